@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# The command and the XDP object. Each *.mk below adds the targets of its own folder.
+
+VERSION := 0.1.0
+BUILD ?= build
+CLANG ?= clang
+BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wvla
+# SANITIZE=address,undefined, with a BUILD of its own, builds the userspace under the sanitizers.
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+BW_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DBLOOMWALL_VERSION='"$(VERSION)"' \
+	-Ibpf -Ikmod -Iuserspace -Itests -isystem $(BUILD)/generated
+COMPILE = $(CC) $(BW_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -fno-strict-aliasing $(SANITIZERS) \
+	$(CFLAGS) -MD -MP
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+BW_LIBS := -lbpf -lxdp -lmnl -lyajl -linih -lz -lpcap -lm -pthread
+BPF_FLAGS = -std=gnu11 -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -Werror -fno-strict-aliasing \
+	-fdebug-prefix-map=$(CURDIR)=. -Ibpf -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+CLI_SOURCES := $(wildcard userspace/cli/*.c)
+CORE_SOURCES := $(wildcard $(foreach part,base lists image control client,\
+	userspace/$(part)/*.c userspace/$(part)/*/*.c))
+CORE := $(BUILD)/libcore.a
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+all: $(BUILD)/bloomwall $(BUILD)/bloomwall.bpf.o
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(CORE): $(call objects,$(CORE_SOURCES))
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/bloomwall: $(call objects,$(CLI_SOURCES)) $(CORE)
+	$(LINK) $^ $(BW_LIBS) -o $@
+
+$(BUILD)/%.bpf.o: %.bpf.c
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_FLAGS) -MD -MP -c $< -o $@
+
+# Linking drops the DWARF and keeps the BTF.
+$(BUILD)/bloomwall.bpf.o: $(BUILD)/bpf/bloomwall.bpf.o
+	$(BPFTOOL) gen object $@ $<
+
+$(BUILD)/generated/bloomwall.skel.h: $(BUILD)/bloomwall.bpf.o
+	@mkdir -p $(@D)
+	$(BPFTOOL) gen skeleton $< name bloomwall_bpf > $@
+
+$(BUILD)/userspace/control/program.o: $(BUILD)/generated/bloomwall.skel.h
+
+clean:
+	$(RM) -r $(BUILD)
+
+include $(wildcard kmod/*.mk userspace/*/*.mk packaging/*.mk tests/*.mk tests/*/*.mk)
+-include $(shell find $(addprefix $(BUILD)/,bpf userspace tests) -name '*.d' 2>/dev/null)

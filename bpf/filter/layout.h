@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The image: what one BPF array map, or one filter file, holds. docs/architecture.md explains it.
+ *
+ * It is an array of 64-byte lines that starts with a header page. Parts refer to each other by line
+ * number, and line 0 stands for "no such part".
+ */
+#pragma once
+
+#include "flow.h"
+
+#define BW_IMAGE_MAGIC 0x4c41574d4f4f4c42ULL /* "BLOOMWAL" on a little-endian machine */
+#define BW_IMAGE_VERSION 1
+
+#define BW_LINE_BYTES 64
+#define BW_PAGE_LINES 64
+#define BW_PAGE_BYTES 4096
+#define BW_IMAGE_LINES_MAX (1U << 29)
+
+#define BW_LISTS_MAX 1000
+#define BW_NAME_BYTES 96
+#define BW_TEXT_BYTES_MAX 4096
+
+/* The bounds of the lookup's loops. The builder keeps every image within them. */
+#define BW_NARROW_LINES 4
+#define BW_WIDE_LINES 8
+#define BW_TREE4_DEPTH 6
+#define BW_TREE6_DEPTH 32
+#define BW_RULES_MAX BW_PAGE_LINES
+#define BW_APPROX_BLOCKS_MAX 4
+#define BW_APPROX_BITS_MAX 16
+
+/* Keys that are hashed whole. Hosts and tuples each come in the order of enum bw_family. */
+enum bw_kind {
+	BW_HOST4,
+	BW_HOST6,
+	BW_TUPLE4,
+	BW_TUPLE6,
+	BW_TEXT,
+	BW_KINDS,
+};
+
+/* A list's mode. The two bits together index struct bw_hits. */
+enum bw_mode {
+	BW_MODE_DROP = 0,
+	BW_MODE_INBOUND = 1 << 0,
+	BW_MODE_COUNT = 1 << 1,
+	BW_MODES = 4,
+};
+
+/* The Bloom filter before the exact tables: a key sets BW_BLOOM_HASHES bits of one 32-bit word. */
+#define BW_BLOOM_HASHES 4
+struct bw_bloom {
+	__u32 line;
+	__u32 words;
+};
+
+/*
+ * The Bloom filter that stands alone under --approximate. A key sets @hashes bits, spread over
+ * @key_blocks blocks. A block takes one line, of which it uses the first @block_bits bits.
+ */
+struct bw_approx {
+	__u32 kinds; /* bit n: it holds keys of enum bw_kind n */
+	__u32 line;
+	__u32 blocks;
+	__u32 block_bits;
+	__u32 hashes;
+	__u32 key_blocks;
+	__u64 keys;
+};
+
+/* An exact table: one-line buckets in hash order. A full bucket spills into the next ones. */
+struct bw_table {
+	__u32 line;
+	__u32 buckets;
+	__u32 class_bits;
+	__u32 keys;
+};
+
+/* A directory of 2^(32 - @shift) references, indexed by the top bits of the address. */
+struct bw_tree {
+	__u32 line;
+	__u32 shift;
+};
+
+/*
+ * A class says who holds a key. Class 0 is nobody. Classes 1 to @plain are that list, without
+ * conditions. A higher class is the chain of rules at line @line + (class - @plain - 1).
+ */
+struct bw_classes {
+	__u32 plain;
+	__u32 line;
+};
+
+/* Prefixes and ranges of both families, as disjoint intervals that each carry a class. */
+struct bw_ranges {
+	struct bw_tree tree[BW_FAMILIES];
+	struct bw_classes classes;
+};
+
+/* An array of records for the tools. No lookup reads one. */
+struct bw_extent {
+	__u32 line;
+	__u32 count;
+};
+
+struct bw_header {
+	__u64 magic;
+	__u32 version;
+	__u32 lines; /* in use; the map may be larger */
+	__u64 seed;
+	struct bw_bloom bloom;
+	struct bw_ranges ranges; /* its classes serve the exact tables too */
+	struct bw_extent lists;	 /* struct bw_list_info */
+	struct bw_table table[BW_KINDS];
+	struct bw_approx approx;
+	__u64 checksum; /* in a file: XXH3-64 of the image, with this field zero */
+	__u64 built;	/* seconds since the epoch */
+
+	/* What follows belongs to one host. It is set at each load, and is zero in a file. */
+	__u32 portable_lines; /* where the host's own parts begin */
+	__u32 origin;	      /* enum bw_origin */
+	__u64 generation;
+	struct bw_ranges allow;	     /* its lists are enum bw_allowance */
+	struct bw_extent allowances; /* what @allow was built from */
+	__u16 counter[1024];	     /* each list's index in the counters map; lists start at 1 */
+};
+
+enum bw_origin {
+	BW_ORIGIN_HAND,
+	BW_ORIGIN_CONFIG,
+};
+
+enum bw_allowance {
+	BW_ALLOW_LISTED = 1, /* the allowlist: wins over lists and bans */
+	BW_ALLOW_SPARED,     /* the host's gateways and the like: wins over lists */
+};
+
+struct bw_count {
+	__u64 packets;
+	__u64 bytes;
+};
+
+/* Two lines. */
+struct bw_list_info {
+	char name[BW_NAME_BYTES];
+	__u64 entries;
+	__u32 mode;
+	__u32 reserved;
+	struct bw_count baseline; /* what its counter read when the list got it */
+};
+
+/* IPv4 hosts. A slot is the hash shifted left by class_bits, with the class below it. */
+#define BW_NARROW_SLOTS 16
+struct bw_narrow_bucket {
+	__u32 slot[BW_NARROW_SLOTS];
+};
+
+/* Other keys. @rest completes a key of up to 16 bytes, and says where a longer one is stored. */
+#define BW_WIDE_SLOTS 4
+struct bw_wide_bucket {
+	__u64 slot[BW_WIDE_SLOTS];
+	__u64 rest[BW_WIDE_SLOTS];
+};
+
+/*
+ * A tree node divides one word of the address: ref[i] serves the values up to last[i]. An even
+ * reference is a class times two. An odd one is a node: its line << 3 | the word it divides << 1.
+ */
+#define BW_NODE_WAYS 8
+struct bw_node {
+	__u32 last[BW_NODE_WAYS];
+	__u32 ref[BW_NODE_WAYS];
+};
+
+/* Which of a source's packets an entry means. Protocol 0 is all of them, whatever the rest says. */
+struct bw_scope {
+	struct bw_span dst;
+	__u16 src_port_first;
+	__u16 src_port_last;
+	__u16 dst_port_first;
+	__u16 dst_port_last;
+	__u32 protocol;
+};
+
+/* A list that holds a key on conditions. A chain of rules never crosses a page. */
+struct bw_rule {
+	struct bw_scope scope;
+	__u16 list;
+	__u8 mode;
+	__u8 allows; /* a packet that hides its ports gets no benefit of the doubt from it */
+	__u64 until;
+	__u32 more; /* the chain goes on in the next line */
+	__u32 reserved;
+};
+
+union bw_line {
+	__u32 word[BW_LINE_BYTES / 4];
+	struct bw_narrow_bucket narrow;
+	struct bw_wide_bucket wide;
+	struct bw_node node;
+	struct bw_rule rule;
+	struct bw_flow tuple;
+};
+
+union bw_page {
+	union bw_line line[BW_PAGE_LINES];
+	struct bw_header header;
+};
+
+_Static_assert(sizeof(union bw_line) == BW_LINE_BYTES, "a line outgrew the cache line");
+_Static_assert(sizeof(union bw_page) == BW_PAGE_BYTES, "the header outgrew its page");

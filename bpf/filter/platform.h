@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What differs between the three places that compile bpf/filter/: BPF, the module, userspace. */
+#pragma once
+
+#include <linux/types.h>
+
+#ifdef __KERNEL__
+#include <linux/nospec.h>
+#include <linux/string.h>
+#include <linux/timekeeping.h>
+#elif defined(__bpf__)
+#include <stdbool.h>
+#include <stddef.h>
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+#include <time.h>
+#endif
+
+#define BW_INLINE static inline __attribute__((__always_inline__))
+
+/*
+ * In BPF a global function is verified once, not once for each path that reaches it. The price is
+ * a call, and that its pointer arguments must be checked for NULL.
+ */
+#ifdef __bpf__
+#define BW_OUTLINE __attribute__((__noinline__))
+#else
+#define BW_OUTLINE static inline
+#endif
+
+/* Keeps clang from rewriting arithmetic into branches, or into forms the verifier cannot bound. */
+#ifdef __bpf__
+#define BW_OPAQUE(value) __asm__("" : "+r"(value))
+#else
+#define BW_OPAQUE(value) ((void)0)
+#endif
+
+/* One read of a field that another process may be writing. */
+#ifdef __bpf__
+#define BW_ACQUIRE(field) (*(const volatile __typeof__(field) *)&(field))
+#else
+#define BW_ACQUIRE(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+#endif
+
+#define BW_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define BW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#define BW_SECOND 1000000000ULL
+#define BW_FOREVER (~0ULL)
+
+/* CLOCK_BOOTTIME in nanoseconds: the clock of every expiry. */
+BW_INLINE __u64 bw_now(void)
+{
+#ifdef __KERNEL__
+	return ktime_get_boottime_ns();
+#elif defined(__bpf__)
+	return bpf_ktime_get_boot_ns();
+#else
+	struct timespec now;
+
+	clock_gettime(CLOCK_BOOTTIME, &now);
+	return (__u64)now.tv_sec * BW_SECOND + (__u64)now.tv_nsec;
+#endif
+}
+
+/* Whether an expiry lies ahead. 0 and BW_FOREVER do not read the clock. */
+BW_INLINE bool bw_in_force(__u64 until)
+{
+	return until == BW_FOREVER || (until && bw_now() < until);
+}

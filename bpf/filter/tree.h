@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Prefixes and ranges: from the directory down the tree to the class of an address's interval. */
+#pragma once
+
+#include "view.h"
+
+BW_INLINE bool bw_ref_is_node(__u32 ref)
+{
+	return ref & 1;
+}
+
+BW_INLINE __u32 bw_ref_class(__u32 ref)
+{
+	return ref >> 1;
+}
+
+BW_INLINE __u32 bw_ref_line(__u32 ref)
+{
+	return ref >> 3;
+}
+
+BW_INLINE __u32 bw_ref_word(__u32 ref)
+{
+	return ref >> 1 & 3;
+}
+
+BW_INLINE __u32 bw_tree_depth_max(enum bw_family family)
+{
+	return family == BW_IPV4 ? BW_TREE4_DEPTH : BW_TREE6_DEPTH;
+}
+
+/* 1 if @value lies beyond @last, with no branch to mispredict. */
+BW_INLINE __u64 bw_node_step(__u32 last, __u32 value)
+{
+	__u64 difference = (__u64)last - value;
+
+	BW_OPAQUE(difference);
+	return difference >> 63;
+}
+
+BW_INLINE __u32 bw_node_descend(const struct bw_node *node, __u32 value)
+{
+	const __u32 *last = node->last;
+
+	last += bw_node_step(last[3], value) * 4;
+	last += bw_node_step(last[0], value) + bw_node_step(last[1], value) +
+		bw_node_step(last[2], value);
+	return last[BW_NODE_WAYS];
+}
+
+BW_INLINE __u32 bw_tree_find(const struct bw_view *view, const struct bw_tree *tree,
+			     const struct bw_addr *addr, enum bw_family family)
+{
+	__u32 ref;
+
+	if (!tree->line)
+		return 0;
+	ref = bw_view_word(view, tree->line, addr->word[0] >> tree->shift % 32);
+	for (__u32 depth = 0; bw_ref_is_node(ref); depth++) {
+		const union bw_line *line = bw_view_line(view, bw_ref_line(ref));
+		__u64 word = family == BW_IPV4 ? 0 : bw_ref_word(ref);
+
+		if (!line || depth == bw_tree_depth_max(family))
+			return 0;
+		ref = bw_node_descend(&line->node, addr->word[word]);
+	}
+	return bw_ref_class(ref);
+}

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# `make test` runs $(SUITES) after building $(TEST_NEEDS). The folders' own *.mk add to both.
+
+TEST_SUPPORT := $(BUILD)/tests/libsupport.a
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+XDP_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/xdp/*_test.c))
+SUITES += $(UNIT_TESTS) $(XDP_TESTS) $(wildcard tests/cli/*.bats)
+TEST_NEEDS += all $(UNIT_TESTS) $(XDP_TESTS)
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+$(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
+	@mkdir -p $(@D)
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(TEST_SUPPORT) $(CORE)
+	$(LINK) $^ $(BW_LIBS) -lcmocka -o $@
+
+.PHONY: test test-needs demo
+test:
+	tests/install-packages Build Demo Test
+	$(MAKE) $(JOBS) --silent test-needs
+	@BUILD=$(BUILD) tests/run $(SUITES)
+
+.SECONDEXPANSION:
+test-needs: $$(TEST_NEEDS)
+
+demo:
+	tests/install-packages Build Demo
+	$(MAKE) $(JOBS) --silent all
+	@PATH=$(abspath $(BUILD)):$$PATH tests/isolate tests/demo/run

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "base/memory.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/message.h"
+
+void *must(void *allocation)
+{
+	if (!allocation) {
+		say("out of memory; free some or raise the limit, then try again");
+		exit(EXIT_ERROR);
+	}
+	return allocation;
+}
+
+void *must_calloc(size_t count, size_t size)
+{
+	return must(calloc(MAX(count, 1), size));
+}
+
+char *must_printf(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+	int length;
+
+	va_start(arguments, format);
+	length = vasprintf(&text, format, arguments);
+	va_end(arguments);
+	return must(length < 0 ? NULL : text);
+}
+
+void vec_reserve(struct vec *vec, size_t more, size_t size)
+{
+	const size_t needed = MAX(vec->count + more, 16);
+
+	if (needed <= vec->capacity)
+		return;
+	vec->capacity = MAX(needed, vec->capacity + vec->capacity / 2);
+	vec->items = must(reallocarray(vec->items, vec->capacity, size));
+}
+
+void vec_free(struct vec *vec)
+{
+	free(vec->items);
+	*vec = (struct vec){ 0 };
+}
+
+void free_indirect(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+void close_indirect(const int *fd)
+{
+	const int error = errno;
+
+	if (*fd >= 0)
+		close(*fd);
+	errno = error;
+}

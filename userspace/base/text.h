@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Text that came from a user or a file, on its way out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Whether @text is UTF-8 with no control character. */
+bool text_is_printable(const char *text, size_t length);
+
+/* Writes @text with each control character, and each byte that is not UTF-8, as \xNN. */
+void text_print(FILE *out, const char *text, size_t length);
+
+/* What text_print() would write. The caller frees it. */
+char *text_escape(const char *text, size_t length);

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/list.h"
+
+#include <stdlib.h>
+
+size_t shape_size(enum shape shape)
+{
+	static const size_t sizes[SHAPES] = {
+		[SHAPE_HOST4] = sizeof(struct item_host4),
+		[SHAPE_HOST6] = sizeof(struct item_host6),
+		[SHAPE_TUPLE4] = sizeof(struct item_tuple),
+		[SHAPE_TUPLE6] = sizeof(struct item_tuple),
+		[SHAPE_TEXT] = sizeof(struct item_text),
+		[SHAPE_RANGE4] = sizeof(struct item_range4),
+		[SHAPE_OTHER] = sizeof(struct item_other),
+	};
+
+	return sizes[shape];
+}
+
+void list_add(struct list *list, const struct entry *entry, uint32_t line)
+{
+	const struct bw_span *src = &entry->src;
+	const bool key = entry_is_key(entry), address = !entry->scope.protocol;
+
+	if (address && key && entry->family == BW_IPV4)
+		list_add_host4(list, src->first.word[0], line);
+	else if (address && key)
+		*vec_push(&list->items[SHAPE_HOST6], struct item_host6) =
+			(struct item_host6){ line, src->first };
+	else if (key)
+		*vec_push(&list->items[SHAPE_TUPLE4 + entry->family], struct item_tuple) =
+			(struct item_tuple){ .line = line, .flow = entry_to_flow(entry) };
+	else if (address && entry->family == BW_IPV4)
+		*vec_push(&list->items[SHAPE_RANGE4], struct item_range4) =
+			(struct item_range4){ line, src->first.word[0], src->last.word[0] };
+	else
+		*vec_push(&list->items[SHAPE_OTHER], struct item_other) =
+			(struct item_other){ line, *entry };
+}
+
+void list_add_text(struct list *list, const char *text, uint32_t length, uint32_t line)
+{
+	*vec_push(&list->items[SHAPE_TEXT], struct item_text) =
+		(struct item_text){ line, length, list->text.count };
+	memcpy(vec_extend(&list->text, length, 1), text, length);
+}
+
+static struct entry entry_from_ipv4(uint32_t first, uint32_t last)
+{
+	return entry_from_span((struct bw_span){ { { first } }, { { last } } }, BW_IPV4);
+}
+
+struct entry list_entry(const struct list *list, enum shape shape, size_t index, uint32_t *line)
+{
+	const void *item = (const char *)list->items[shape].items + index * shape_size(shape);
+	const struct item_range4 *range4 = item;
+	const struct item_host4 *host4 = item;
+	const struct item_host6 *host6 = item;
+
+	if (line)
+		*line = *(const uint32_t *)item;
+	switch (shape) {
+	case SHAPE_HOST4:
+		return entry_from_ipv4(host4->addr, host4->addr);
+	case SHAPE_HOST6:
+		return entry_from_span((struct bw_span){ host6->addr, host6->addr }, BW_IPV6);
+	case SHAPE_RANGE4:
+		return entry_from_ipv4(range4->first, range4->last);
+	case SHAPE_OTHER:
+		return ((const struct item_other *)item)->entry;
+	default:
+		return entry_from_flow(&((const struct item_tuple *)item)->flow);
+	}
+}
+
+bool list_next(const struct list *list, struct list_cursor *cursor)
+{
+	for (; cursor->shape < SHAPES; cursor->shape++, cursor->index = 0) {
+		if (cursor->shape != SHAPE_TEXT &&
+		    cursor->index < list->items[cursor->shape].count) {
+			cursor->entry =
+				list_entry(list, cursor->shape, cursor->index++, &cursor->line);
+			return true;
+		}
+	}
+	return false;
+}
+
+uint64_t list_count(const struct list *list)
+{
+	uint64_t count = 0;
+
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		count += list->items[shape].count;
+	return count;
+}
+
+void list_free(struct list *list)
+{
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		vec_free(&list->items[shape]);
+	vec_free(&list->text);
+	free(list->path);
+	list->path = NULL;
+}
+
+void lists_free(struct vec *lists)
+{
+	struct list *list;
+
+	vec_for_each(list, lists)
+		list_free(list);
+	vec_free(lists);
+}
+
+struct list *lists_find(const struct vec *lists, const char *name)
+{
+	struct list *list;
+
+	vec_for_each(list, lists)
+		if (!strcmp(list->name, name))
+			return list;
+	return NULL;
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A named list in memory. Each shape of entry has an array of its own, no wider than it needs. */
+#pragma once
+
+#include "base/memory.h"
+#include "lists/entry.h"
+
+/* The first five are enum bw_kind. */
+enum shape {
+	SHAPE_HOST4 = BW_HOST4,
+	SHAPE_HOST6 = BW_HOST6,
+	SHAPE_TUPLE4 = BW_TUPLE4,
+	SHAPE_TUPLE6 = BW_TUPLE6,
+	SHAPE_TEXT = BW_TEXT,
+	SHAPE_RANGE4,
+	SHAPE_OTHER,
+	SHAPES,
+};
+
+/* Every item starts with the line of the file that it came from. */
+struct item_host4 {
+	uint32_t line;
+	uint32_t addr;
+};
+
+struct item_host6 {
+	uint32_t line;
+	struct bw_addr addr;
+};
+
+struct item_tuple {
+	uint32_t line;
+	uint32_t reserved;
+	struct bw_flow flow;
+};
+
+struct item_text {
+	uint32_t line;
+	uint32_t length;
+	uint64_t offset; /* in the list's @text */
+};
+
+struct item_range4 {
+	uint32_t line;
+	uint32_t first;
+	uint32_t last;
+};
+
+struct item_other {
+	uint32_t line;
+	struct entry entry;
+};
+
+#define LIST_PORTS_MAX BW_RULES_MAX
+
+struct list_options {
+	uint32_t mode;	     /* enum bw_mode */
+	bool bogons;	     /* keep entries that cover a whole local block */
+	bool fetched;	     /* a feed: spare entries inside local blocks too */
+	uint16_t port_count; /* 0: every packet */
+	struct port_range ports[LIST_PORTS_MAX];
+};
+
+/* All zero is an empty list. It owns @path and its arrays. */
+struct list {
+	char name[BW_NAME_BYTES];
+	char *path;
+	struct list_options options;
+	struct vec items[SHAPES];
+	struct vec text; /* bytes */
+};
+
+size_t shape_size(enum shape shape);
+
+static inline void list_add_host4(struct list *list, uint32_t addr, uint32_t line)
+{
+	*vec_push(&list->items[SHAPE_HOST4], struct item_host4) = (struct item_host4){ line, addr };
+}
+
+void list_add(struct list *list, const struct entry *entry, uint32_t line);
+void list_add_text(struct list *list, const char *text, uint32_t length, uint32_t line);
+
+/* Item @index of any shape but SHAPE_TEXT. @line may be NULL. */
+struct entry list_entry(const struct list *list, enum shape shape, size_t index, uint32_t *line);
+
+/* Walks every entry but the text keys. Start from all zero. */
+struct list_cursor {
+	uint32_t shape;
+	size_t index;
+	struct entry entry;
+	uint32_t line;
+};
+
+bool list_next(const struct list *list, struct list_cursor *cursor);
+
+uint64_t list_count(const struct list *list);
+void list_free(struct list *list);
+
+/* Frees an array of struct list. */
+void lists_free(struct vec *lists);
+#define AUTO_LISTS __attribute__((cleanup(lists_free)))
+
+struct list *lists_find(const struct vec *lists, const char *name);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reading list files, whatever their form. */
+#pragma once
+
+#include "lists/list.h"
+
+struct read_options {
+	bool text;	    /* text keys, not addresses */
+	bool strict;	    /* an allow file: any bad line refuses it */
+	bool force;	    /* take a file although over a tenth of its lines are bad */
+	const char *column; /* of a CSV file, by name or number; or NULL */
+	const char *set;    /* of an ipset or nft dump; or NULL */
+};
+
+struct read_summary {
+	const char *form; /* static */
+	uint64_t skipped_lines;
+};
+
+/*
+ * Adds the entries of the file at @path, or of stdin for "-", to @list. Messages name the file as
+ * @list->path. @summary may be NULL. Returns 0, or -1 after saying why the file is refused.
+ */
+int list_read(struct list *list, const char *path, const struct read_options *options,
+	      struct read_summary *summary);
+
+/*
+ * Turns one LIST argument (FILE, DIRECTORY, -, or NAME= before one of them) into empty lists that
+ * have a name and a path, appended to @lists. Refuses a name that is already there.
+ */
+int lists_expand(struct vec *lists, const char *argument);
