@@ -60,3 +60,21 @@ static inline bool span_overlaps(const struct bw_span *a, const struct bw_span *
 {
 	return !bw_addr_less(&a->last, &b->first) && !bw_addr_less(&b->last, &a->first);
 }
+
+/* The length of the prefix that @span is, or -1 if it is none. */
+static inline int span_prefix_length(const struct bw_span *span, enum bw_family family)
+{
+	const u128 first = addr_number(&span->first, family);
+	const u128 host = first ^ addr_number(&span->last, family);
+
+	if (host & (host + 1) || host & first)
+		return -1;
+	return (int)family_bits(family) - __builtin_popcountll((uint64_t)host) -
+	       __builtin_popcountll((uint64_t)(host >> 64));
+}
+
+/* One less than the number of addresses, so that it always fits. */
+static inline u128 span_width(const struct bw_span *span, enum bw_family family)
+{
+	return addr_number(&span->last, family) - addr_number(&span->first, family);
+}

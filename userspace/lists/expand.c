@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "lists/read.h"
+
+#define STDIN_NAME "stdin"
+
+static int add_list(struct vec *lists, const char *name, const char *path)
+{
+	const struct list *other = lists_find(lists, name);
+	const size_t length = strlen(name);
+	struct list *list;
+
+	if (!length || length >= BW_NAME_BYTES || !text_is_printable(name, length))
+		return fail(
+			"%s: a list's name is 1 to %d bytes of printable UTF-8; give one as NAME=FILE",
+			path, BW_NAME_BYTES - 1);
+	if (other)
+		return fail("%s and %s are both named \"%s\"; give one another name as NAME=FILE",
+			    other->path, path, name);
+	vec_for_each(other, lists)
+		if (!strcmp(path, "-") && other->path && !strcmp(other->path, "-"))
+			return fail("standard input can be read only once; give - once");
+	if (lists->count >= BW_LISTS_MAX)
+		return fail("%s: there can be at most %d lists; join some files", path,
+			    BW_LISTS_MAX);
+	list = vec_push(lists, struct list);
+	*list = (struct list){ .path = must(strdup(path)) };
+	memcpy(list->name, name, length);
+	return 0;
+}
+
+static bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+/* Hidden files and editors' backups are no lists. */
+static int is_visible(const struct dirent *file)
+{
+	return file->d_name[0] != '.' && file->d_name[strlen(file->d_name) - 1] != '~';
+}
+
+static int add_member(struct vec *lists, const char *group, const char *directory, const char *file)
+{
+	const bool slash = directory[strlen(directory) - 1] == '/';
+	AUTO_FREE char *path = must_printf("%s%s%s", directory, slash ? "" : "/", file);
+	AUTO_FREE char *name = must_printf("%s%s%s", group ?: "", group ? "/" : "", file);
+
+	if (!is_directory(path))
+		return add_list(lists, name, path);
+	say("%s is a directory inside a directory, and is left out", path);
+	return 0;
+}
+
+static int add_directory(struct vec *lists, const char *group, const char *path)
+{
+	const size_t before = lists->count;
+	struct dirent **files;
+	const int count = scandir(path, &files, is_visible, alphasort);
+	int error = 0;
+
+	if (count < 0)
+		return fail("cannot read %s: %m", path);
+	for (int i = 0; i < count; i++) {
+		error = error ?: add_member(lists, group, path, files[i]->d_name);
+		free(files[i]);
+	}
+	free(files);
+	if (!error && lists->count == before)
+		return fail("%s holds no files; put lists in it, or leave it out", path);
+	return error;
+}
+
+int lists_expand(struct vec *lists, const char *argument)
+{
+	const size_t name_length = strcspn(argument, "=/");
+	const char *path = argument;
+	AUTO_FREE char *name = NULL;
+
+	if (argument[name_length] == '=' && access(argument, F_OK)) {
+		name = must(strndup(argument, name_length));
+		path += name_length + 1;
+	}
+	if (!strcmp(path, "-"))
+		return add_list(lists, name ?: STDIN_NAME, path);
+	if (is_directory(path))
+		return add_directory(lists, name, path);
+	if (access(path, F_OK))
+		return fail("cannot read %s: %m", path);
+	return add_list(lists, name ?: basename(path), path);
+}

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/scan.h"
+
+#define IPV6_GROUPS 8
+#define MAPPED_LENGTH 96
+
+const char scan_not_an_address[] = "not an IP address";
+const char scan_trailing_text[] = "other text runs into the entry";
+const char scan_reversed[] = "the range is reversed";
+
+bool scan_number(struct slice *text, uint32_t max, uint32_t *number)
+{
+	const char *at = text->at;
+	uint64_t value = 0;
+
+	while (at < text->end && is_digit(*at) && value <= max)
+		value = value * 10 + (*at++ - '0');
+	if (at == text->at || value > max)
+		return false;
+	text->at = at;
+	*number = value;
+	return true;
+}
+
+/* Each hexadecimal digit's value plus one. */
+static const uint8_t hex_digits[256] = {
+	['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+	12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+};
+
+static inline uint32_t scan_group(struct slice *text)
+{
+	uint32_t value = 0;
+
+	for (; text->at < text->end && hex_digits[(uint8_t)*text->at]; text->at++)
+		value = value << 4 | (hex_digits[(uint8_t)*text->at] - 1);
+	return value;
+}
+
+bool scan_ipv6(struct slice *text, struct bw_addr *addr)
+{
+	struct slice rest = *text;
+	bool gap = take(&rest, "::");
+	unsigned int groups = 0;
+	u128 head = 0, tail = 0;
+
+	while (groups < IPV6_GROUPS && hex_digits[(uint8_t)slice_peek(rest)]) {
+		const char *const start = rest.at;
+		uint32_t value = scan_group(&rest);
+
+		if (slice_peek(rest) == '.') {
+			rest.at = start;
+			if (!scan_ipv4(&rest, &value))
+				return false;
+			tail = tail << 32 | value;
+			groups += 2;
+			break;
+		}
+		if (rest.at - start > 4)
+			return false;
+		tail = tail << 16 | value;
+		if (++groups == IPV6_GROUPS || slice_peek(rest) != ':')
+			break;
+		if (!gap && take(&rest, "::")) {
+			gap = true;
+			head = tail << 16 * (IPV6_GROUPS - groups);
+			tail = 0;
+		} else if (++rest.at == rest.end || !hex_digits[(uint8_t)*rest.at]) {
+			return false;
+		}
+	}
+	if (gap ? groups >= IPV6_GROUPS : groups != IPV6_GROUPS)
+		return false;
+	*addr = addr_from_number(head | tail, BW_IPV6);
+	*text = rest;
+	return true;
+}
+
+static inline __attribute__((always_inline)) bool scan_addr(struct slice *text,
+							    struct bw_addr *addr, uint32_t *family)
+{
+	uint32_t ipv4;
+
+	if (scan_ipv4(text, &ipv4)) {
+		*addr = (struct bw_addr){ { ipv4 } };
+		*family = BW_IPV4;
+		return true;
+	}
+	*family = BW_IPV6;
+	return scan_ipv6(text, addr);
+}
+
+bool scan_resembles_address(struct slice text)
+{
+	const char *const start = text.at;
+	struct slice rest = text;
+	struct bw_addr addr;
+	uint32_t number;
+
+	if (scan_number(&rest, 9999, &number) && take(&rest, ".") &&
+	    scan_number(&rest, 9999, &number) && take(&rest, "."))
+		return true;
+	if (scan_ipv6(&text, &addr))
+		return true;
+	scan_group(&text);
+	return text.at - start == 4 && take(&text, ":") && hex_digits[(uint8_t)slice_peek(text)];
+}
+
+const char *scan_apply_netmask(struct scanned *out, uint32_t netmask)
+{
+	struct bw_span *span = &out->entry.src;
+
+	if (~netmask & (~netmask + 1))
+		return "the netmask has holes";
+	if (span->first.word[0] & ~netmask)
+		return "host bits are set under a dotted netmask";
+	span->last.word[0] |= ~netmask;
+	return NULL;
+}
+
+static const char *scan_prefix_length(struct slice *text, struct scanned *out)
+{
+	const enum bw_family family = out->entry.family;
+	const struct bw_addr addr = out->entry.src.first;
+	uint32_t length, shortest_masked = family == BW_IPV4 ? 8 : 16;
+	struct slice mask = *text;
+	const bool number = scan_number(text, family_bits(family), &length);
+
+	if (!number || slice_peek(*text) == '.') {
+		if (family != BW_IPV4 || !scan_ipv4(&mask, &length))
+			return "the prefix length is missing or too large";
+		*text = mask;
+		return scan_apply_netmask(out, length);
+	}
+	if (family == BW_IPV6 && bw_addr_is_mapped(&addr))
+		shortest_masked = MAPPED_LENGTH + 8;
+	out->entry.src = prefix_span(&addr, length, family);
+	out->masked = !bw_addr_equal(&addr, &out->entry.src.first);
+	if (out->masked && length < shortest_masked)
+		return "host bits are set on a very wide prefix, whose length may be cut off";
+	return NULL;
+}
+
+/* A hyphen, or an en dash or em dash in UTF-8 or Windows-1252. */
+static bool take_dash(struct slice *text)
+{
+	return take(text, "-") || take(text, "\xe2\x80\x93") || take(text, "\xe2\x80\x94") ||
+	       take(text, "\x96") || take(text, "\x97");
+}
+
+/* A dash with a blank before it may also lead to a remark, or be a flow's arrow. */
+static const char *scan_range_end(struct slice *text, struct entry *entry)
+{
+	struct slice rest = *text;
+	const bool spaced = take_blanks(&rest);
+	uint32_t family;
+
+	if (!take_dash(&rest) || slice_peek(rest) == '>')
+		return NULL;
+	take_blanks(&rest);
+	if (!scan_addr(&rest, &entry->src.last, &family))
+		return spaced && !scan_resembles_address(rest) ?
+			       NULL :
+			       "the range does not end in an address";
+	if (family != entry->family)
+		return "the range mixes IPv4 and IPv6";
+	*text = rest;
+	return bw_addr_less(&entry->src.last, &entry->src.first) ? scan_reversed : NULL;
+}
+
+const char *scan_span(struct slice *text, struct scanned *out)
+{
+	struct entry *entry = &out->entry;
+	struct bw_span *span = &entry->src;
+	const char *error;
+	struct bw_addr addr;
+
+	if (!scan_addr(text, &addr, &entry->family))
+		return scan_not_an_address;
+	*span = (struct bw_span){ addr, addr };
+	entry->scope = (struct bw_scope){ 0 };
+	out->masked = false;
+	error = take(text, "/") ? scan_prefix_length(text, out) : scan_range_end(text, entry);
+	if (entry->family == BW_IPV6 && bw_addr_is_mapped(&span->first) &&
+	    bw_addr_is_mapped(&span->last)) {
+		*span = (struct bw_span){ { { span->first.word[3] } }, { { span->last.word[3] } } };
+		entry->family = BW_IPV4;
+	}
+	return error;
+}
+
+const char *scan_ports(struct slice *text, uint16_t *first, uint16_t *last)
+{
+	static const char bad_port[] = "a port is a number from 0 to 65535";
+	uint32_t low = 0, high = UINT16_MAX;
+
+	if (!take(text, "*")) {
+		if (!scan_number(text, UINT16_MAX, &low))
+			return bad_port;
+		high = low;
+		if (!slice_starts(*text, "->") && take(text, "-") &&
+		    !scan_number(text, UINT16_MAX, &high))
+			return bad_port;
+	}
+	*first = low;
+	*last = high;
+	return low > high ? "the range of ports is reversed" : NULL;
+}
+
+uint32_t scan_protocol(struct slice *text)
+{
+	const char *const at = text->at;
+	uint32_t protocol;
+
+	if (slice_length(*text) < 3 || (at[2] | 0x20) != 'p')
+		return 0;
+	if ((at[0] | 0x20) == 't' && (at[1] | 0x20) == 'c')
+		protocol = BW_TCP;
+	else if ((at[0] | 0x20) == 'u' && (at[1] | 0x20) == 'd')
+		protocol = BW_UDP;
+	else
+		return 0;
+	text->at += 3;
+	return protocol;
+}
+
+/* One side of a flow. `*` leaves the family as ENTRY_BOTH_FAMILIES. */
+static const char *scan_endpoint(struct slice *text, struct scanned *side, uint16_t *first,
+				 uint16_t *last)
+{
+	const bool bracket = take(text, "[");
+	const char *error = NULL;
+
+	side->masked = false;
+	side->entry.family = ENTRY_BOTH_FAMILIES;
+	if (!take(text, "*"))
+		error = scan_span(text, side);
+	if (error)
+		return error;
+	if (bracket && !take(text, "]"))
+		return "a ] is missing";
+	*first = 0;
+	*last = UINT16_MAX;
+	return take(text, ":") ? scan_ports(text, first, last) : NULL;
+}
+
+static const char *scan_flow(struct slice *text, uint32_t protocol, struct scanned *out)
+{
+	struct entry *entry = &out->entry;
+	struct bw_scope scope = { .protocol = protocol };
+	const struct bw_addr zero = { { 0 } };
+	struct scanned to;
+	const char *error = scan_endpoint(text, out, &scope.src_port_first, &scope.src_port_last);
+
+	if (error)
+		return error;
+	take_blanks(text);
+	if (!take(text, "->"))
+		return "a flow is written as tcp SOURCE:PORT -> DESTINATION:PORT";
+	take_blanks(text);
+	error = scan_endpoint(text, &to, &scope.dst_port_first, &scope.dst_port_last);
+	if (error)
+		return error;
+	if (entry->family == ENTRY_BOTH_FAMILIES) {
+		entry->family = to.entry.family;
+		entry->src = prefix_span(&zero, 0, entry->family);
+	}
+	if (!entry_has_family(&to.entry, entry->family))
+		return "the flow mixes IPv4 and IPv6";
+	scope.dst = to.entry.family == ENTRY_BOTH_FAMILIES ? prefix_span(&zero, 0, entry->family) :
+							     to.entry.src;
+	entry->scope = scope;
+	out->masked |= to.masked;
+	return NULL;
+}
+
+const char *scan_entry(struct slice *text, struct scanned *out)
+{
+	const uint32_t protocol = scan_protocol(text);
+
+	if (!protocol)
+		return scan_span(text, out);
+	return take_blanks(text) ? scan_flow(text, protocol, out) : scan_not_an_address;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A set of addresses of one family, as sorted spans that neither overlap nor touch. */
+#pragma once
+
+#include "lists/list.h"
+
+/* Start from { .family = F }. To iterate, use vec_for_each() on @items. */
+struct spans {
+	struct vec items; /* struct bw_span */
+	enum bw_family family;
+};
+
+/* Adding leaves the set unsorted: call spans_merge() before anything else. */
+void spans_add(struct spans *set, const struct bw_span *span);
+/* Adds the address entries of @list. Flow entries and text keys are left out. */
+void spans_add_list(struct spans *set, const struct list *list);
+/* Returns how many of the added spans were repeats of another. */
+uint64_t spans_merge(struct spans *set);
+
+/* The merged set of one list. */
+struct spans spans_of_list(const struct list *list, enum bw_family family);
+
+/* Each returns a new set. */
+struct spans spans_subtract(const struct spans *set, const struct spans *removed);
+struct spans spans_intersect(const struct spans *set, const struct bw_span *window);
+
+/* The index of the first span that ends at or after @addr, or the number of spans. */
+size_t spans_search(const struct spans *set, const struct bw_addr *addr);
+bool spans_overlap(const struct spans *set, const struct bw_span *span);
+
+/* The number of addresses. All of IPv6 counts as one less than it is, which fits. */
+u128 spans_count(const struct spans *set);
+
+struct count_text {
+	char text[40];
+};
+
+/* The exact number of addresses, in decimal. */
+struct count_text spans_count_text(const struct spans *set);
+struct count_text count_format(u128 count);
+
+void spans_free(struct spans *set);
+#define AUTO_SPANS __attribute__((cleanup(spans_free)))
