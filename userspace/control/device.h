@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Which instance /dev/bloomwall serves. The functions that fail say why. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "filter/state.h"
+
+/*
+ * Binds the instance, or wakes the device's pollers if it is bound already. @tier_fds[0] is unused.
+ * Does nothing if there is no device. Without @take_over it also does nothing if the device serves
+ * another instance, or if this process may not bind.
+ */
+int device_bind(int state_fd, const int tier_fds[BW_TIERS], bool take_over);
+
+/* Does nothing unless the device serves this instance. */
+int device_unbind(int state_fd);
+
+bool device_is_bound(int state_fd);
