@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * From the keys of uapi/bloomwall.h to the shared lookup, and back to its answers. The module and
+ * the library both compile this folder.
+ */
+#pragma once
+
+#include <asm/byteorder.h>
+#include <linux/errno.h>
+#ifdef __KERNEL__
+#include <linux/socket.h>
+#else
+#include <sys/socket.h>
+#endif
+
+#include "filter/lookup.h"
+#include "uapi/bloomwall.h"
+
+_Static_assert((int)BLOOMWALL_REGION_STATE == BW_SLOTS, "the first regions are the slots");
+_Static_assert(BLOOMWALL_TEXT_MAX == BW_TEXT_BYTES_MAX, "the limits on text differ");
+
+BW_INLINE struct bw_addr bw_addr_from_wire(const __be32 word[4])
+{
+	return (struct bw_addr){ { __be32_to_cpu(word[0]), __be32_to_cpu(word[1]),
+				   __be32_to_cpu(word[2]), __be32_to_cpu(word[3]) } };
+}
+
+BW_INLINE bool bw_key_is_valid(const struct bloomwall_key *key)
+{
+	const __be32 src_tail = key->src[1] | key->src[2] | key->src[3];
+	const __be32 dst_tail = key->dst[1] | key->dst[2] | key->dst[3];
+
+	if (key->reserved)
+		return false;
+	if (key->family == AF_INET ? src_tail || dst_tail : key->family != AF_INET6)
+		return false;
+	if (key->protocol)
+		return key->protocol == BW_TCP || key->protocol == BW_UDP;
+	return !(key->dst[0] | dst_tail) && !(key->src_port | key->dst_port);
+}
+
+BW_INLINE int bw_flow_from_key(struct bw_flow *flow, const struct bloomwall_key *key)
+{
+	if (!bw_key_is_valid(key))
+		return -EINVAL;
+	*flow = (struct bw_flow){
+		.src = bw_addr_from_wire(key->src),
+		.dst = bw_addr_from_wire(key->dst),
+		.src_port = __be16_to_cpu(key->src_port),
+		.dst_port = __be16_to_cpu(key->dst_port),
+		.protocol = key->protocol,
+		.family = key->family == AF_INET ? BW_IPV4 : BW_IPV6,
+		.flags = key->protocol ? BW_FLOW_PORTS : 0,
+	};
+	bw_flow_unmap(flow);
+	return 0;
+}
+
+BW_INLINE struct bloomwall_answer bw_answer(struct bw_verdict verdict)
+{
+	static const struct bloomwall_answer answers[] = {
+		[BW_ALLOWED] = { .flags = BLOOMWALL_ANSWER_ALLOWED },
+		[BW_COUNTED] = { .flags = BLOOMWALL_ANSWER_COUNT_ONLY },
+		[BW_BANNED] = { .verdict = BLOOMWALL_BLOCKED, .flags = BLOOMWALL_ANSWER_BANNED },
+		[BW_APPROXIMATE] = { .verdict = BLOOMWALL_MAYBE },
+		[BW_LISTED] = { .verdict = BLOOMWALL_BLOCKED },
+	};
+	struct bloomwall_answer answer = answers[verdict.outcome];
+
+	answer.list = verdict.list;
+	return answer;
+}
+
+BW_INLINE size_t bw_format_bytes(enum bloomwall_format format)
+{
+	switch (format) {
+	case BLOOMWALL_FORMAT_KEY:
+		return sizeof(struct bloomwall_key);
+	case BLOOMWALL_FORMAT_IPV4:
+		return sizeof(__be32);
+	case BLOOMWALL_FORMAT_IPV6:
+		return 4 * sizeof(__be32);
+	case BLOOMWALL_FORMAT_TEXT:
+		return sizeof(struct bloomwall_text);
+	}
+	return 0;
+}
+
+BW_INLINE int bw_text_check(const struct bloomwall_text *text)
+{
+	if (text->reserved)
+		return -EINVAL;
+	return text->length > BLOOMWALL_TEXT_MAX ? -E2BIG : 0;
+}
+
+BW_INLINE bool bw_filter_is_loaded(const struct bw_filter *filter)
+{
+	return filter->slot[BW_SLOT_LISTS].base || filter->slot[BW_SLOT_LIVE].base ||
+	       filter->slot[BW_SLOT_LIVE_RANGES].base;
+}
+
+BW_INLINE __u64 bw_filter_generation(const struct bw_filter *filter)
+{
+	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
+
+	return header ? header->generation : 0;
+}
+
+/* How much of a slot its readers need and may see: whole pages, at least the header's. */
+BW_INLINE __u64 bw_slot_bytes(const struct bw_view *view, enum bw_slot slot)
+{
+	__u32 lines;
+
+	if (!view->base)
+		return 0;
+	if (slot == BW_SLOT_LIVE)
+		lines = BW_ACQUIRE(bw_view_live_header(view)->public_lines);
+	else
+		lines = BW_ACQUIRE(bw_view_header(view)->lines);
+	if (lines > view->lines)
+		lines = view->lines;
+	return (__u64)(lines < BW_PAGE_LINES ? 1 : lines / BW_PAGE_LINES) * BW_PAGE_BYTES;
+}
+
+static inline void bw_describe(const struct bw_filter *filter, struct bloomwall_info *info)
+{
+	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
+
+	info->generation = bw_filter_generation(filter);
+	info->lists = header ? header->lists.count : 0;
+	info->layout = BW_IMAGE_VERSION;
+	for (int slot = 0; slot < BW_SLOTS; slot++)
+		info->bytes[slot] = bw_slot_bytes(&filter->slot[slot], slot);
+}
+
+static inline int bw_describe_list(const struct bw_filter *filter, struct bloomwall_list *list)
+{
+	const struct bw_view *view = &filter->slot[BW_SLOT_LISTS];
+	const struct bw_header *header = bw_view_header(view);
+	const __u32 lines = sizeof(struct bw_list_info) / BW_LINE_BYTES;
+	const struct bw_list_info *info;
+	__u32 line;
+
+	if (!header || list->number - 1 >= header->lists.count)
+		return -ENOENT;
+	line = header->lists.line + (list->number - 1) * lines;
+	info = (const void *)bw_view_line(view, line);
+	if (!info || !bw_view_line(view, line + lines - 1))
+		return -ENOENT;
+	list->mode = info->mode % BW_MODES;
+	list->generation = header->generation;
+	list->entries = info->entries;
+	memcpy(list->name, info->name, sizeof(list->name));
+	list->name[sizeof(list->name) - 1] = '\0';
+	return 0;
+}

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* bloomwall test: the library's answers, for keys on the command line or on stdin. */
+#include <argp.h>
+#include <asm/byteorder.h>
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "client/bloomwall.h"
+#include "client/file.h"
+#include "lists/syntax.h"
+
+#define PENDING_MAX 1024
+#define INPUT_BYTES (64 << 10)
+
+struct tester {
+	bool json, text;
+	const char *filter;
+	struct bloomwall *handle;
+	bool any_blocked, any_bad;
+
+	/* Keys that wait for their answers. @texts has each as it was written. */
+	size_t count;
+	struct bloomwall_text texts[PENDING_MAX];
+	struct bloomwall_key keys[PENDING_MAX];
+	struct bloomwall_answer answers[PENDING_MAX];
+};
+
+static const char *const verdicts[] = {
+	[BLOOMWALL_CLEAR] = "clear",
+	[BLOOMWALL_BLOCKED] = "blocked",
+	[BLOOMWALL_MAYBE] = "maybe",
+};
+
+static int fail_to_ask(int err)
+{
+	if (err == -ENODATA)
+		return fail(
+			"nothing is loaded; run `bloomwall load LIST...`, or use --filter FILE");
+	if (err == -EACCES || err == -EPERM)
+		return fail("cannot read the filter: %s; run this as root, or as a member of the "
+			    "group bloomwall with the kernel module loaded",
+			    strerror(-err));
+	return fail("cannot read the filter: %s", strerror(-err));
+}
+
+static int open_filter(struct tester *tester)
+{
+	const char *directory = getenv("BLOOMWALL_PIN_DIR");
+	struct bloomwall_info info;
+	struct bloomwall *device;
+	int err;
+
+	if (tester->filter) {
+		err = bloomwall_open_file(&tester->handle, tester->filter);
+		return err ? fail("%s: %s", tester->filter, bw_file_strerror(err)) : 0;
+	}
+	if (directory && !*directory)
+		directory = NULL;
+	err = bloomwall_open_pins(&tester->handle, directory);
+	if (!err)
+		err = bloomwall_get_info(tester->handle, &info);
+
+	/* The device may serve another instance than the one that was named. */
+	if (err && !directory && (err != -ENODATA || geteuid()) &&
+	    !bloomwall_open_device(&device)) {
+		bloomwall_close(tester->handle);
+		tester->handle = device;
+		err = bloomwall_get_info(device, &info);
+	}
+	return err ? fail_to_ask(err) : 0;
+}
+
+static void print_json(struct bloomwall *handle, const char *key, size_t length,
+		       struct bloomwall_answer answer)
+{
+	AUTO_FREE char *escaped = text_escape(key, length);
+	struct bloomwall_list list;
+
+	json_object(NULL);
+	json_string("key", escaped);
+	json_string("verdict", verdicts[answer.verdict]);
+	json_string("list", answer.list && !bloomwall_get_list(handle, answer.list, &list) ?
+				    list.name :
+				    NULL);
+	json_bool("count_only", answer.flags & BLOOMWALL_ANSWER_COUNT_ONLY);
+	json_bool("allowed", answer.flags & BLOOMWALL_ANSWER_ALLOWED);
+	json_bool("banned", answer.flags & BLOOMWALL_ANSWER_BANNED);
+	json_object_end();
+}
+
+static void print_line(const char *key, size_t length, struct bloomwall_answer answer)
+{
+	text_print(stdout, key, length);
+	putchar_unlocked('\t');
+	fputs_unlocked(verdicts[answer.verdict], stdout);
+	putchar_unlocked('\n');
+}
+
+static int answer_pending(struct tester *tester)
+{
+	const size_t count = tester->count;
+	const int err = tester->text ? bloomwall_batch_text(tester->handle, tester->texts, count,
+							    tester->answers) :
+				       bloomwall_batch(tester->handle, tester->keys, count,
+						       tester->answers);
+
+	if (err)
+		return fail_to_ask(err);
+	for (size_t i = 0; i < count; i++) {
+		const char *key = (const char *)(uintptr_t)tester->texts[i].bytes;
+
+		tester->any_blocked |= tester->answers[i].verdict != BLOOMWALL_CLEAR;
+		if (tester->json)
+			print_json(tester->handle, key, tester->texts[i].length,
+				   tester->answers[i]);
+		else
+			print_line(key, tester->texts[i].length, tester->answers[i]);
+	}
+	tester->count = 0;
+	return 0;
+}
+
+static const char *parse_key(const char *text, size_t length, struct bloomwall_key *key)
+{
+	struct bw_flow flow;
+	const char *problem = key_parse(text, length, &flow);
+
+	if (problem)
+		return problem;
+	*key = (struct bloomwall_key){
+		.src_port = __cpu_to_be16(flow.src_port),
+		.dst_port = __cpu_to_be16(flow.dst_port),
+		.family = flow.family == BW_IPV4 ? AF_INET : AF_INET6,
+		.protocol = flow.protocol,
+	};
+	for (size_t word = 0; word < ARRAY_SIZE(key->src); word++) {
+		key->src[word] = __cpu_to_be32(flow.src.word[word]);
+		key->dst[word] = __cpu_to_be32(flow.dst.word[word]);
+	}
+	return NULL;
+}
+
+/* @text must last until the next answer_pending(). @line is 0 for an argument. */
+static int add_key(struct tester *tester, const char *text, size_t length, size_t line)
+{
+	const char *problem = NULL;
+
+	if (length > BLOOMWALL_TEXT_MAX)
+		problem = "it is too long to be a key";
+	else if (!tester->text)
+		problem = parse_key(text, length, &tester->keys[tester->count]);
+	if (problem) {
+		AUTO_FREE char *shown = text_escape(text, MIN(length, 100));
+
+		if (line)
+			say("stdin:%zu: \"%s\": %s", line, shown, problem);
+		else
+			say("\"%s\": %s", shown, problem);
+		tester->any_bad = true;
+		return 0;
+	}
+	tester->texts[tester->count++] = (struct bloomwall_text){ (uintptr_t)text, length, 0 };
+	return tester->count == PENDING_MAX ? answer_pending(tester) : 0;
+}
+
+static int add_line(struct tester *tester, const char *text, const char *end, size_t line)
+{
+	while (text < end && isspace((unsigned char)end[-1]))
+		end--;
+	while (text < end && isspace((unsigned char)*text))
+		text++;
+	return text < end ? add_key(tester, text, end - text, line) : 0;
+}
+
+/* Answers what has arrived before it waits for more, so that a script can ask and read in turn. */
+static int add_stdin(struct tester *tester)
+{
+	AUTO_VEC struct vec input = { 0 };
+	size_t line = 0;
+	ssize_t got;
+
+	if (answer_pending(tester))
+		return -1;
+	do {
+		char *text, *end, *newline;
+
+		if (fflush(stdout))
+			return -1;
+		vec_reserve(&input, INPUT_BYTES, 1);
+		text = input.items;
+		got = read(STDIN_FILENO, text + input.count, INPUT_BYTES);
+		if (got < 0)
+			return fail("cannot read stdin: %m");
+		end = text + input.count + got;
+		if (!got)
+			*end++ = '\n';
+		newline = memchr(text + input.count, '\n', end - text - input.count);
+		for (; newline; text = newline + 1, newline = memchr(text, '\n', end - text)) {
+			if (add_line(tester, text, newline, ++line))
+				return -1;
+		}
+		if (answer_pending(tester))
+			return -1;
+		input.count = MIN(end - text, INPUT_BYTES); /* too long for a key either way */
+		memmove(input.items, text, input.count);
+	} while (got);
+	return 0;
+}
+
+enum {
+	OPTION_JSON = 256,
+	OPTION_TEXT,
+	OPTION_FILTER
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct tester *tester = state->input;
+
+	switch (key) {
+	case OPTION_JSON:
+		tester->json = true;
+		return 0;
+	case OPTION_TEXT:
+		tester->text = true;
+		return 0;
+	case OPTION_FILTER:
+		tester->filter = value;
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		argp_error(state, "give a key, or - to read keys from stdin");
+		return EINVAL;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+int command_test(int argc, char **argv)
+{
+	static const struct argp_option options[] = {
+		{ "filter", OPTION_FILTER, "FILE", 0, "Ask a filter file, not the loaded filter",
+		  0 },
+		{ "text", OPTION_TEXT, NULL, 0, "The keys are text, not addresses or tuples", 0 },
+		{ "json", OPTION_JSON, NULL, 0, "Print a JSON object for each key", 0 },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse_option,
+		.args_doc = "KEY...",
+		.doc = "Say whether keys are blocked. A KEY is an address or a full tuple; - reads "
+		       "one a line from stdin. The status is 0 if any key is blocked or maybe, 1 if "
+		       "none is, and 2 after an error.\v"
+		       "Example:\n  bloomwall test 203.0.113.7 'tcp 203.0.113.7:40000 -> 192.0.2.1:443'",
+	};
+	AUTO_FREE struct tester *tester = must_calloc(1, sizeof(*tester));
+	int next, err;
+
+	argp_parse(&argp, argc, argv, 0, &next, tester);
+	err = open_filter(tester);
+	for (; !err && next < argc; next++)
+		err = strcmp(argv[next], "-") ? add_key(tester, argv[next], strlen(argv[next]), 0) :
+						add_stdin(tester);
+	if (!err)
+		err = answer_pending(tester);
+	bloomwall_close(tester->handle);
+	if (err || tester->any_bad)
+		return EXIT_ERROR;
+	return tester->any_blocked ? EXIT_OK : EXIT_NOT_BLOCKED;
+}

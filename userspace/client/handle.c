@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Opening a handle, and keeping its mappings current. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "client/file.h"
+#include "client/handle.h"
+
+#define RETRY_GAP (BW_SECOND / 100)
+
+static const __u64 constant;
+static const struct bw_mapped unwatched = { .swaps = { &constant, 0 }, .binds = { &constant, 0 } };
+
+static void distrust(struct bloomwall *handle)
+{
+	__atomic_store_n(&handle->version, handle->version | 1, __ATOMIC_RELAXED);
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+static void trust(struct bloomwall *handle)
+{
+	__atomic_store_n(&handle->version, handle->version + 1, __ATOMIC_RELEASE);
+}
+
+static bool is_current(const struct bloomwall *handle)
+{
+	return !(handle->version & 1) && bw_watch_holds(handle->mapped.swaps) &&
+	       bw_watch_holds(handle->mapped.binds);
+}
+
+/* After a success the images are current, though during a swap only for the caller. */
+static int remap(struct bloomwall *handle)
+{
+	struct bw_mapped mapped = unwatched;
+	int err;
+
+	if (is_current(handle))
+		return 0;
+	distrust(handle);
+	err = handle->directory ? bw_pins_map(handle, &mapped) : bw_device_map(handle, &mapped);
+	for (int slot = 0; slot < BW_SLOTS; slot++)
+		mapped.filter.slot[slot] = handle->window[slot].view;
+	if (!err && !bw_filter_is_loaded(&mapped.filter))
+		err = -ENODATA;
+	if (err) {
+		for (int region = 0; region < BLOOMWALL_REGIONS; region++)
+			bw_window_blank(&handle->window[region]);
+		return err;
+	}
+	handle->mapped = mapped;
+	if (!((mapped.swaps.seen | mapped.binds.seen) & 1))
+		trust(handle);
+	return 0;
+}
+
+/* The ioctl is always right, so nobody waits for the lock or cares why a mapping failed. */
+static void remap_device(struct bloomwall *handle)
+{
+	if (bw_now() < BW_ACQUIRE(handle->retry_at) || pthread_mutex_trylock(&handle->lock))
+		return;
+	if (remap(handle))
+		__atomic_store_n(&handle->retry_at, bw_now() + RETRY_GAP, __ATOMIC_RELEASE);
+	pthread_mutex_unlock(&handle->lock);
+}
+
+int bw_ask_after_remap(struct bloomwall *handle, const struct bw_question *question, void *context)
+{
+	int err, cancel;
+
+	if (handle->device >= 0) {
+		remap_device(handle);
+		return question->of_device(handle->device, context);
+	}
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+	pthread_mutex_lock(&handle->lock);
+	err = remap(handle);
+	if (!err)
+		err = question->of_filter(&handle->mapped.filter, context);
+	pthread_mutex_unlock(&handle->lock);
+	pthread_setcancelstate(cancel, NULL);
+	return err;
+}
+
+static int from_device(struct bloomwall *handle, const char *path)
+{
+	handle->device = open(path, O_RDONLY | O_CLOEXEC);
+	if (handle->device < 0)
+		return -errno;
+	remap_device(handle);
+	return 0;
+}
+
+static int from_pins(struct bloomwall *handle, const char *path)
+{
+	int err;
+
+	handle->directory = strdup(path);
+	err = handle->directory ? remap(handle) : -ENOMEM;
+	return err == -ENODATA ? 0 : err;
+}
+
+static int from_file(struct bloomwall *handle, const char *path)
+{
+	const int err = bw_file_read(path, &handle->file);
+
+	handle->mapped.filter.slot[BW_SLOT_LISTS] = handle->file;
+	trust(handle);
+	return err;
+}
+
+static int open_handle(struct bloomwall **out, int (*from)(struct bloomwall *, const char *),
+		       const char *path)
+{
+	struct bloomwall *handle = aligned_alloc(_Alignof(struct bloomwall), sizeof(*handle));
+	int err;
+
+	if (!handle)
+		return -ENOMEM;
+	*handle = (struct bloomwall){
+		.version = 1, .mapped = unwatched, .device = -1, .lock = PTHREAD_MUTEX_INITIALIZER
+	};
+	err = from(handle, path);
+	if (err)
+		bloomwall_close(handle);
+	else
+		*out = handle;
+	return err;
+}
+
+int bloomwall_open_device(struct bloomwall **handle)
+{
+	return open_handle(handle, from_device, BLOOMWALL_DEVICE);
+}
+
+int bloomwall_open_pins(struct bloomwall **handle, const char *directory)
+{
+	return open_handle(handle, from_pins, directory ? directory : BW_PIN_DIR);
+}
+
+int bloomwall_open_file(struct bloomwall **handle, const char *path)
+{
+	return open_handle(handle, from_file, path);
+}
+
+void bloomwall_close(struct bloomwall *handle)
+{
+	if (!handle)
+		return;
+	for (int region = 0; region < BLOOMWALL_REGIONS; region++)
+		bw_window_free(&handle->window[region]);
+	if (handle->device >= 0)
+		close(handle->device);
+	bw_file_free(&handle->file);
+	free(handle->directory);
+	free(handle);
+}
+
+int bloomwall_poll_fd(const struct bloomwall *handle)
+{
+	return handle->device < 0 ? -EOPNOTSUPP : handle->device;
+}

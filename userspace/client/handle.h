@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Inside a handle. A lookup takes no lock and writes nothing shared: it checks that the mappings
+ * are current, reads them, and then checks that no other thread replaced them meanwhile.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "client/bloomwall.h"
+#include "client/window.h"
+#include "shared/answer.h"
+
+/* A word in a mapping, and what it read before the images were mapped. */
+struct bw_watch {
+	const __u64 *word;
+	__u64 seen;
+};
+
+struct bw_mapped {
+	struct bw_filter filter;
+	struct bw_watch swaps;
+	struct bw_watch binds;
+};
+
+struct bloomwall {
+	unsigned long version; /* odd while @mapped is changing, or not to be trusted */
+	struct bw_mapped mapped;
+	int device;	 /* or -1 */
+	char *directory; /* of the pins, or NULL */
+	struct bw_view file;
+
+	/* Guards what follows, and changes to @version and @mapped. */
+	pthread_mutex_t lock __attribute__((aligned(64)));
+	struct bw_window window[BLOOMWALL_REGIONS];
+	__u64 retry_at; /* until when a device that could not be mapped is left alone */
+};
+
+/* One thing to ask, either of mapped images or of the device. Both return 0 or a negative errno. */
+struct bw_question {
+	int (*of_filter)(const struct bw_filter *filter, void *context);
+	int (*of_device)(int device, void *context);
+};
+
+/* Each brings the windows of its source up to date, and sets the watches that it has. */
+int bw_device_map(struct bloomwall *handle, struct bw_mapped *mapped);
+int bw_pins_map(struct bloomwall *handle, struct bw_mapped *mapped);
+
+int bw_ask_after_remap(struct bloomwall *handle, const struct bw_question *question, void *context);
+
+static inline struct bw_watch bw_watch_start(const struct bw_window *window)
+{
+	const __u64 *word = (const void *)window->view.base;
+
+	return (struct bw_watch){ word, BW_ACQUIRE(*word) };
+}
+
+BW_INLINE bool bw_watch_holds(struct bw_watch watch)
+{
+	return BW_ACQUIRE(*watch.word) == watch.seen;
+}
+
+BW_INLINE bool bw_version_holds(const struct bloomwall *handle, unsigned long version)
+{
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return __atomic_load_n(&handle->version, __ATOMIC_RELAXED) == version;
+}
+
+/* @question may be asked more than once, and of nonsense before the last time. */
+BW_INLINE int bw_ask(struct bloomwall *handle, const struct bw_question *question, void *context)
+{
+	const unsigned long version = BW_ACQUIRE(handle->version);
+	const struct bw_mapped mapped = handle->mapped;
+
+	if (BW_LIKELY(!(version & 1) && bw_version_holds(handle, version) &&
+		      bw_watch_holds(mapped.swaps) && bw_watch_holds(mapped.binds))) {
+		const int err = question->of_filter(&mapped.filter, context);
+
+		if (BW_LIKELY(bw_version_holds(handle, version)))
+			return err;
+	}
+	return bw_ask_after_remap(handle, question, context);
+}
