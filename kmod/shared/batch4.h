@@ -124,7 +124,7 @@ BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *vi
 	bw_batch4_hosts(batch, view, plain);
 	if (batch->any && bw_batch4_walk(batch, view, &header->allow.tree[BW_IPV4])) {
 		for (__u32 i = 0; i < count; i++)
-			batch->class[i] |= -(__u32)(!!batch->class[i] & !!batch->ref[i]);
+			batch->class[i] |= batch->ref[i] ? -(__u32) !!batch->class[i] : 0;
 	}
 }
 

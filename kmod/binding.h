@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The one instance that the device serves. */
+#pragma once
+
+#include <linux/poll.h>
+
+#include "maps.h"
+#include "shared/answer.h"
+
+int bw_binding_init(void);
+void bw_binding_exit(void);
+
+int bw_bind(const struct bloomwall_bind __user *user);
+int bw_unbind(const u32 __user *user);
+
+/* Both are called inside an RCU section, with which their results end. */
+const struct bw_maps *bw_bound_maps(void);
+int bw_bound_filter(struct bw_filter *filter);
+
+/* The page of BLOOMWALL_REGION_BINDING, from vmalloc_user(). */
+void *bw_binding_page(void);
+
+/* Differs after each reload and each change of the binding. */
+u64 bw_binding_stamp(void);
+
+/* Has @file woken when the stamp changes. */
+void bw_binding_poll_wait(struct file *file, poll_table *table);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* An instance's BPF maps. All that depends on the BPF subsystem's internals is behind this. */
+#pragma once
+
+#include "filter/state.h"
+#include "filter/view.h"
+
+struct bpf_map;
+struct vm_area_struct;
+
+struct bw_maps {
+	struct bpf_map *tier[BW_TIERS]; /* tier[BW_TIER_NONE] is the state map */
+};
+
+/* Takes a reference to each map of the program, after checking that they make an instance. */
+int bw_maps_get(struct bw_maps *maps, int program_fd);
+void bw_maps_put(struct bw_maps *maps);
+
+/* The map in a slot, or NULL. It lasts until the end of the caller's RCU section. */
+struct bpf_map *bw_maps_slot(const struct bw_maps *maps, enum bw_slot slot);
+
+/* Both take NULL. */
+struct bw_view bw_map_view(struct bpf_map *map);
+u32 bw_map_id(const struct bpf_map *map);
+
+/* Called inside the RCU section that found @map. False if it is on its way out. */
+bool bw_map_try_get(struct bpf_map *map);
+void bw_map_put(struct bpf_map *map);
+
+/* Maps the start of @map's values. The caller has checked the length. */
+int bw_map_mmap(struct bpf_map *map, struct vm_area_struct *vma);

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Read-only mappings, and the limit on how many maps they can keep alive. */
+#include <linux/mm.h>
+#include <linux/version.h>
+#include <linux/vmalloc.h>
+
+#include "binding.h"
+#include "mmap.h"
+
+#define REGION_PAGES (BLOOMWALL_OFFSET(1) >> PAGE_SHIFT)
+
+/* One reference to @map, shared by the areas that show it. */
+struct hold {
+	struct bpf_map *map;
+	unsigned long areas;
+};
+
+static DEFINE_MUTEX(hold_lock);
+static struct hold holds[BLOOMWALL_MAPPED_MAX];
+
+/* Takes over the caller's reference to @map. NULL if every hold is in use. */
+static struct hold *hold_get(struct bpf_map *map)
+{
+	struct hold *hold = NULL;
+
+	mutex_lock(&hold_lock);
+	for (int i = 0; i < ARRAY_SIZE(holds); i++) {
+		if (holds[i].map == map || (!hold && !holds[i].map))
+			hold = &holds[i];
+	}
+	if (hold && !hold->areas++)
+		hold->map = map;
+	else
+		bw_map_put(map);
+	mutex_unlock(&hold_lock);
+	return hold;
+}
+
+static void hold_put(struct hold *hold)
+{
+	mutex_lock(&hold_lock);
+	if (!--hold->areas) {
+		bw_map_put(hold->map);
+		hold->map = NULL;
+	}
+	mutex_unlock(&hold_lock);
+}
+
+static void area_open(struct vm_area_struct *vma)
+{
+	struct hold *hold = vma->vm_private_data;
+
+	mutex_lock(&hold_lock);
+	hold->areas++;
+	mutex_unlock(&hold_lock);
+}
+
+static void area_close(struct vm_area_struct *vma)
+{
+	hold_put(vma->vm_private_data);
+}
+
+static const struct vm_operations_struct area_operations = {
+	.open = area_open,
+	.close = area_close,
+};
+
+/* Returns a reference. */
+static struct bpf_map *region_get(enum bloomwall_region region)
+{
+	const struct bw_maps *maps;
+	struct bpf_map *map = NULL;
+
+	rcu_read_lock();
+	maps = bw_bound_maps();
+	if (maps && region == BLOOMWALL_REGION_STATE)
+		map = maps->tier[BW_TIER_NONE];
+	else if (maps)
+		map = bw_maps_slot(maps, (enum bw_slot)region);
+	if (!map)
+		map = ERR_PTR(-ENODATA);
+	else if (!bw_map_try_get(map))
+		map = ERR_PTR(-EAGAIN);
+	rcu_read_unlock();
+	return map;
+}
+
+/* Where pages are larger than an image's, a part of one may be private and so stays unmapped. */
+static u64 region_bytes(struct bpf_map *map, enum bloomwall_region region)
+{
+	const struct bw_view view = bw_map_view(map);
+
+	if (region == BLOOMWALL_REGION_STATE)
+		return PAGE_SIZE;
+	return bw_slot_bytes(&view, (enum bw_slot)region);
+}
+
+static int map_region(struct vm_area_struct *vma, enum bloomwall_region region)
+{
+	struct bpf_map *map = region_get(region);
+	struct hold *hold;
+	int err = -EINVAL;
+
+	/* It lost to a swap, so the slot holds a newer map. */
+	if (map == ERR_PTR(-EAGAIN))
+		map = region_get(region);
+	if (IS_ERR(map))
+		return PTR_ERR(map);
+	hold = hold_get(map);
+	if (!hold)
+		return -EBUSY;
+	if (vma->vm_end - vma->vm_start <= region_bytes(map, region))
+		err = bw_map_mmap(map, vma);
+	if (err) {
+		hold_put(hold);
+		return err;
+	}
+	vma->vm_private_data = hold;
+	vma->vm_ops = &area_operations;
+	return 0;
+}
+
+static void forbid_mprotect(struct vm_area_struct *vma)
+{
+#if KERNEL_VERSION(6, 3, 0) > LINUX_VERSION_CODE
+	vma->vm_flags &= ~(VM_MAYWRITE | VM_MAYEXEC);
+#else
+	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+#endif
+}
+
+int bw_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	const unsigned long region = vma->vm_pgoff / REGION_PAGES;
+
+	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EACCES;
+	if (vma->vm_pgoff % REGION_PAGES || region >= BLOOMWALL_REGIONS)
+		return -EINVAL;
+	forbid_mprotect(vma);
+	if (region != BLOOMWALL_REGION_BINDING)
+		return map_region(vma, region);
+	if (vma_pages(vma) != 1)
+		return -EINVAL;
+	return remap_vmalloc_range(vma, bw_binding_page(), 0);
+}
