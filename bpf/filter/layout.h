@@ -40,7 +40,7 @@ enum bw_kind {
 	BW_KINDS,
 };
 
-/* A list's mode. The two bits together index struct bw_hits. */
+/* A list's mode: two bits that combine. */
 enum bw_mode {
 	BW_MODE_DROP = 0,
 	BW_MODE_INBOUND = 1 << 0,
@@ -114,16 +114,17 @@ struct bw_header {
 	struct bw_extent lists;	 /* struct bw_list_info */
 	struct bw_table table[BW_KINDS];
 	struct bw_approx approx;
-	__u64 checksum; /* in a file: XXH3-64 of the image, with this field zero */
-	__u64 built;	/* seconds since the epoch */
+	__u64 checksum;	      /* in a file: XXH3-64 of the image, with this field zero */
+	__u64 built;	      /* seconds since the epoch */
+	__u32 portable_lines; /* where the host's own parts begin */
 
 	/* What follows belongs to one host. It is set at each load, and is zero in a file. */
-	__u32 portable_lines; /* where the host's own parts begin */
-	__u32 origin;	      /* enum bw_origin */
+	__u32 origin; /* enum bw_origin */
 	__u64 generation;
-	struct bw_ranges allow;	     /* its lists are enum bw_allowance */
-	struct bw_extent allowances; /* what @allow was built from */
-	__u16 counter[1024];	     /* each list's index in the counters map; lists start at 1 */
+	struct bw_ranges allow;		    /* its lists are enum bw_allowance */
+	struct bw_extent allowances;	    /* what @allow was built from */
+	struct bw_extent allowance_sources; /* the strings that those name */
+	__u16 counter[1024]; /* each list's index in the counters map; lists start at 1 */
 };
 
 enum bw_origin {

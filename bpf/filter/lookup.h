@@ -13,12 +13,21 @@
 #include "table.h"
 #include "tree.h"
 
+enum bw_finding {
+	BW_FOUND_LIVE_ALLOW = BW_LIVE_ALLOW,
+	BW_FOUND_LIVE_BAN = BW_LIVE_BAN,
+	/* These two are looked up only after a hit. */
+	BW_FOUND_ALLOWLISTED = BW_ALLOW_LISTED << 2,
+	BW_FOUND_SPARED = BW_ALLOW_SPARED << 2,
+	/* The approximate filter said "maybe". */
+	BW_FOUND_APPROXIMATE = 1 << 4,
+	/* The Bloom filter said "maybe", and the exact table said no. */
+	BW_FOUND_CLEARED = 1 << 5,
+};
+
 struct bw_evidence {
-	struct bw_hits lists;
-	__u16 live;	   /* enum bw_live_list, or 0 */
-	__u16 allowance;   /* enum bw_allowance, or 0; looked up only after a hit */
-	__u16 approximate; /* the approximate filter said "maybe" */
-	__u16 cleared;	   /* the Bloom filter said "maybe" and the exact table said no */
+	__u64 hits;  /* see bw_hits_get() */
+	__u64 found; /* enum bw_finding */
 };
 
 /* The outcomes from BW_BANNED on drop the packet. */
@@ -59,9 +68,10 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 			const __u32 class = bw_table_find(view, flow, kind, key);
 
 			if (!class)
-				evidence->cleared = true;
-			bw_class_apply(view, &header->ranges.classes, class, flow,
-				       &evidence->lists);
+				evidence->found =
+					bw_view_blur(view, evidence->found | BW_FOUND_CLEARED);
+			evidence->hits = bw_class_apply(view, &header->ranges.classes, class, flow,
+							evidence->hits);
 		}
 	}
 	/* Bloom bits cannot rule out a tuple whose ports are hidden. */
@@ -69,31 +79,27 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 	    ((kind >= BW_TUPLE4 && flow->flags & BW_FLOW_HIDDEN) ||
 	     bw_approx_test(view, &header->approx, bw_key_flow(flow, kind, header->seed).hash,
 			    kind)))
-		evidence->approximate = true;
+		evidence->found = bw_view_blur(view, evidence->found | BW_FOUND_APPROXIMATE);
 }
 
-BW_INLINE void bw_gather_ranges(const struct bw_view *view, const struct bw_ranges *ranges,
-				const struct bw_flow *flow, enum bw_family family,
-				struct bw_hits *hits)
+BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_ranges *ranges,
+				const struct bw_flow *flow, enum bw_family family, __u64 hits)
 {
-	bw_class_apply(view, &ranges->classes,
-		       bw_tree_find(view, &ranges->tree[family], &flow->src, family), flow, hits);
+	return bw_class_apply(view, &ranges->classes,
+			      bw_tree_find(view, &ranges->tree[family], &flow->src, family), flow,
+			      hits);
 }
 
-/* The first list of @ranges that holds @flow, where lists have no modes. */
-BW_INLINE __u16 bw_ranges_first(const struct bw_view *view, const struct bw_ranges *ranges,
+/* Which of the two lists of an allow or live index holds @flow first: 1, 2, or 0 for neither. */
+BW_INLINE __u64 bw_ranges_first(const struct bw_view *view, const struct bw_ranges *ranges,
 				const struct bw_flow *flow, enum bw_family family)
 {
-	struct bw_hits hits = { { 0 } };
-
-	bw_gather_ranges(view, ranges, flow, family, &hits);
-	return hits.first[BW_MODE_DROP];
+	return bw_ranges_apply(view, ranges, flow, family, 0) & 3;
 }
 
 BW_INLINE bool bw_evidence_any(const struct bw_evidence *evidence)
 {
-	return bw_hits_any(&evidence->lists) || evidence->approximate ||
-	       evidence->live == BW_LIVE_BAN;
+	return evidence->hits | (evidence->found & (BW_FOUND_LIVE_BAN | BW_FOUND_APPROXIMATE));
 }
 
 /*
@@ -103,18 +109,16 @@ BW_INLINE bool bw_evidence_any(const struct bw_evidence *evidence)
 BW_INLINE void bw_gather_live(const struct bw_view *view, const struct bw_flow *flow,
 			      enum bw_family family, struct bw_evidence *evidence)
 {
-	__u16 list = bw_live_find(view, flow, BW_HOST4 + family);
-
+	evidence->found =
+		bw_view_blur(view, evidence->found | bw_live_find(view, flow, BW_HOST4 + family));
 	if (bw_flow_has_tuple(flow))
-		list = bw_list_earlier(list, bw_live_find(view, flow, BW_TUPLE4 + family));
-	evidence->live = bw_list_earlier(evidence->live, list);
+		evidence->found |= bw_live_find(view, flow, BW_TUPLE4 + family);
 }
 
 BW_INLINE void bw_gather_live_ranges(const struct bw_view *view, const struct bw_flow *flow,
 				     enum bw_family family, struct bw_evidence *evidence)
 {
-	evidence->live = bw_list_earlier(
-		evidence->live, bw_ranges_first(view, &bw_view_header(view)->ranges, flow, family));
+	evidence->found |= bw_ranges_first(view, &bw_view_header(view)->ranges, flow, family);
 }
 
 BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow *flow,
@@ -123,11 +127,11 @@ BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow 
 	const struct bw_header *header = bw_view_header(view);
 
 	bw_gather_key(view, flow, BW_HOST4 + family, evidence);
-	bw_gather_ranges(view, &header->ranges, flow, family, &evidence->lists);
+	evidence->hits = bw_ranges_apply(view, &header->ranges, flow, family, evidence->hits);
 	if (bw_flow_has_tuple(flow))
 		bw_gather_key(view, flow, BW_TUPLE4 + family, evidence);
 	if (bw_evidence_any(evidence))
-		evidence->allowance = bw_ranges_first(view, &header->allow, flow, family);
+		evidence->found |= bw_ranges_first(view, &header->allow, flow, family) << 2;
 }
 
 BW_OUTLINE int bw_flow_is_local_dhcp(const struct bw_flow *flow)
@@ -146,35 +150,34 @@ BW_INLINE bool bw_flow_is_essential(const struct bw_flow *flow)
 }
 
 /* The first list in @mode that applies, with or without BW_MODE_INBOUND. */
-BW_INLINE __u16 bw_hits_first(const struct bw_hits *hits, enum bw_mode mode, bool reply)
+BW_INLINE __u16 bw_hits_first(__u64 hits, enum bw_mode mode, const struct bw_flow *flow)
 {
-	const __u16 inbound = hits->first[mode | BW_MODE_INBOUND];
+	const __u16 inbound = bw_hits_get(hits, mode | BW_MODE_INBOUND);
 
-	return inbound && !reply ? bw_list_earlier(hits->first[mode], inbound) : hits->first[mode];
+	if (BW_LIKELY(!inbound) || flow->flags & BW_FLOW_REPLY)
+		return bw_hits_get(hits, mode);
+	return bw_list_earlier(bw_hits_get(hits, mode), inbound);
 }
 
 /* Precedence: allowances, then live bans, then spared hosts, then lists. */
 BW_INLINE struct bw_verdict bw_decide(const struct bw_evidence *evidence,
 				      const struct bw_flow *flow)
 {
-	const bool reply = flow->flags & BW_FLOW_REPLY;
+	const __u64 found = evidence->found;
 	__u16 list;
 
 	if (!bw_evidence_any(evidence))
-		return (struct bw_verdict){ evidence->cleared ? BW_CLEARED : BW_CLEAR, 0 };
-	if (evidence->live == BW_LIVE_ALLOW || evidence->allowance == BW_ALLOW_LISTED ||
-	    bw_flow_is_essential(flow))
+		return (struct bw_verdict){ found & BW_FOUND_CLEARED ? BW_CLEARED : BW_CLEAR, 0 };
+	if (found & (BW_FOUND_LIVE_ALLOW | BW_FOUND_ALLOWLISTED) || bw_flow_is_essential(flow))
 		return (struct bw_verdict){ BW_ALLOWED, 0 };
-	if (evidence->live)
-		return (struct bw_verdict){ BW_BANNED, 0 };
-	if (evidence->allowance)
-		return (struct bw_verdict){ BW_ALLOWED, 0 };
-	list = bw_hits_first(&evidence->lists, BW_MODE_DROP, reply);
-	if (list)
+	if (BW_UNLIKELY(found & (BW_FOUND_LIVE_BAN | BW_FOUND_SPARED)))
+		return (struct bw_verdict){ found & BW_FOUND_LIVE_BAN ? BW_BANNED : BW_ALLOWED, 0 };
+	list = bw_hits_first(evidence->hits, BW_MODE_DROP, flow);
+	if (BW_LIKELY(list))
 		return (struct bw_verdict){ BW_LISTED, list };
-	if (evidence->approximate)
+	if (found & BW_FOUND_APPROXIMATE)
 		return (struct bw_verdict){ BW_APPROXIMATE, 0 };
-	list = bw_hits_first(&evidence->lists, BW_MODE_COUNT, reply);
+	list = bw_hits_first(evidence->hits, BW_MODE_COUNT, flow);
 	return (struct bw_verdict){ list ? BW_COUNTED : BW_ALLOWED, list };
 }
 
@@ -199,7 +202,7 @@ BW_INLINE void bw_gather_family(const struct bw_filter *filter, const struct bw_
 static inline struct bw_evidence bw_gather(const struct bw_filter *filter,
 					   const struct bw_flow *flow)
 {
-	struct bw_evidence evidence = { .live = 0 };
+	struct bw_evidence evidence = { 0, 0 };
 
 	if (flow->family == BW_IPV4)
 		bw_gather_family(filter, flow, BW_IPV4, &evidence);
@@ -222,7 +225,7 @@ static inline struct bw_verdict bw_lookup_text(const struct bw_filter *filter, c
 {
 	const struct bw_view *view = &filter->slot[BW_SLOT_LISTS];
 	const struct bw_header *header = bw_view_header(view);
-	struct bw_evidence evidence = { .live = 0 };
+	struct bw_evidence evidence = { 0, 0 };
 	const struct bw_flow no_flow = { .flags = 0 };
 	struct bw_key key;
 
@@ -232,11 +235,12 @@ static inline struct bw_verdict bw_lookup_text(const struct bw_filter *filter, c
 	if (header->table[BW_TEXT].line && bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
 		const __u32 class = bw_table_find_text(view, text, length, key);
 
-		evidence.cleared = !class;
-		bw_class_apply(view, &header->ranges.classes, class, &no_flow, &evidence.lists);
+		evidence.found = class ? 0 : BW_FOUND_CLEARED;
+		evidence.hits = bw_class_apply(view, &header->ranges.classes, class, &no_flow, 0);
 	}
-	if (header->approx.kinds & 1U << BW_TEXT)
-		evidence.approximate = bw_approx_test(view, &header->approx, key.hash, BW_TEXT);
+	if (header->approx.kinds & 1U << BW_TEXT &&
+	    bw_approx_test(view, &header->approx, key.hash, BW_TEXT))
+		evidence.found |= BW_FOUND_APPROXIMATE;
 	return bw_decide(&evidence, &no_flow);
 }
 #endif

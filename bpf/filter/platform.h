@@ -24,10 +24,12 @@
 
 /*
  * In BPF a global function is verified once, not once for each path that reaches it. The price is
- * a call, and that its pointer arguments must be checked for NULL.
+ * a call, and that its pointer arguments must be checked for NULL. minsize keeps clang from
+ * rotating its loops so that they fall through into their own start, which 6.1 refuses as a
+ * back-edge.
  */
 #ifdef __bpf__
-#define BW_OUTLINE __attribute__((__noinline__))
+#define BW_OUTLINE __attribute__((__noinline__, __minsize__))
 #else
 #define BW_OUTLINE static inline
 #endif

@@ -4,10 +4,11 @@
 
 #include "view.h"
 
-/* For each enum bw_mode, the first list of that mode that holds the flow, or 0. */
-struct bw_hits {
-	__u16 first[BW_MODES];
-} __attribute__((__aligned__(8)));
+/* Hits: for each enum bw_mode, 16 bits with the first list of that mode to hold a flow, or 0. */
+BW_INLINE __u16 bw_hits_get(__u64 hits, __u32 mode)
+{
+	return hits >> mode % BW_MODES * 16;
+}
 
 /* The earlier of two lists, where 0 is none. */
 BW_INLINE __u16 bw_list_earlier(__u16 a, __u16 b)
@@ -15,12 +16,11 @@ BW_INLINE __u16 bw_list_earlier(__u16 a, __u16 b)
 	return (__u16)(a - 1) < (__u16)(b - 1) ? a : b;
 }
 
-BW_INLINE bool bw_hits_any(const struct bw_hits *hits)
+BW_INLINE __u64 bw_hits_add(__u64 hits, __u32 mode, __u16 list)
 {
-	__u64 all;
+	const __u16 before = bw_hits_get(hits, mode);
 
-	__builtin_memcpy(&all, hits, sizeof(all));
-	return all;
+	return hits ^ (__u64)(before ^ bw_list_earlier(before, list)) << mode % BW_MODES * 16;
 }
 
 /* A flow that hides its ports is taken to match, except by a scope that @allows. */
@@ -40,39 +40,36 @@ BW_INLINE bool bw_scope_holds(const struct bw_scope *scope, const struct bw_flow
 	       bw_span_holds(&scope->dst, &flow->dst);
 }
 
-BW_OUTLINE int bw_rules_apply(const union bw_page *page, __u32 first, const struct bw_flow *flow,
-			      struct bw_hits *hits)
+BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const struct bw_flow *flow,
+				__u64 hits)
 {
-	if (!page || !flow || !hits)
-		return 0;
+	if (!page || !flow)
+		return hits;
 	for (__u32 i = 0; i < BW_RULES_MAX; i++) {
 		__u64 at = first + i;
 		const struct bw_rule *rule;
 
 		BW_OPAQUE(at);
 		rule = &page->line[at % BW_PAGE_LINES].rule;
-		if (bw_scope_holds(&rule->scope, flow, rule->allows) && bw_in_force(rule->until)) {
-			__u16 *hit = &hits->first[rule->mode % BW_MODES];
-
-			*hit = bw_list_earlier(*hit, rule->list);
-		}
+		if (bw_scope_holds(&rule->scope, flow, rule->allows) && bw_in_force(rule->until))
+			hits = bw_hits_add(hits, rule->mode, rule->list);
 		if (!rule->more)
 			break;
 	}
-	return 0;
+	return hits;
 }
 
-BW_INLINE void bw_class_apply(const struct bw_view *view, const struct bw_classes *classes,
-			      __u32 class, const struct bw_flow *flow, struct bw_hits *hits)
+/* Returns @hits with those of @class added. */
+BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_classes *classes,
+			       __u32 class, const struct bw_flow *flow, __u64 hits)
 {
 	__u32 line;
 
 	if (!class)
-		return;
-	if (BW_LIKELY(class <= classes->plain)) {
-		hits->first[BW_MODE_DROP] = bw_list_earlier(hits->first[BW_MODE_DROP], class);
-		return;
-	}
+		return hits;
+	if (BW_LIKELY(class <= classes->plain))
+		return bw_view_blur(
+			view, BW_LIKELY(!hits) ? class : bw_hits_add(hits, BW_MODE_DROP, class));
 	line = classes->line + (class - classes->plain - 1);
-	bw_rules_apply(bw_view_page(view, line), line, flow, hits);
+	return bw_rules_apply(bw_view_page(view, line), line, flow, hits);
 }

@@ -16,7 +16,8 @@
 enum bw_slot {
 	BW_SLOT_LISTS, /* struct bw_header: the lists, the allowlist, the spared hosts */
 	BW_SLOT_LIVE,  /* struct bw_live_header: live bans and allowances of hosts and tuples */
-	BW_SLOT_LIVE_RANGES, /* struct bw_header with only @ranges: the other live entries */
+	/* struct bw_header with only @ranges: the other live entries. Needs BW_SLOT_LIVE. */
+	BW_SLOT_LIVE_RANGES,
 	BW_SLOTS,
 };
 
@@ -60,6 +61,7 @@ struct bw_state {
 	__u64 sequence;
 	__u32 tier[BW_SLOTS];
 	__u32 reserved;
+	__u64 zero;	       /* for bw_view_blur() */
 	__u16 ephemeral_first; /* the local ports on which UDP replies arrive */
 	__u16 ephemeral_last;
 	__u32 sample_gap;   /* nanoseconds between two samples */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the XDP program reports to the tools: its counters, and samples of what it drops. */
+#pragma once
+
+#include "filter/lookup.h"
+
+/*
+ * Keys of the per-CPU counters map. Each packet adds to exactly one. The keys below BW_LISTED are
+ * the other values of enum bw_outcome. No counter is ever reset.
+ */
+enum bw_counter {
+	BW_COUNTER_NOT_IP = BW_LISTED + 1,
+	BW_COUNTER_CUT_OFF,
+	/* From here on, lists that drop take the even keys and count-only lists the odd ones. */
+	BW_COUNTER_LISTS = 16,
+	BW_COUNTERS = BW_COUNTER_LISTS + 2048,
+};
+
+struct bw_sample {
+	__u64 time; /* bw_now() */
+	__u32 ifindex;
+	__u32 counter;
+	struct bw_flow flow;
+};
+
+#define BW_SAMPLES_BYTES (64 << 10)
+
+#define BW_PIN_COUNTERS BW_PIN_PREFIX "count"
+#define BW_PIN_SAMPLES BW_PIN_PREFIX "ring"

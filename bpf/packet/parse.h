@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* From a frame to a flow. @ethernet is false on a link whose frames start with the IP header. */
+#pragma once
+
+#include "ip.h"
+#include "link.h"
+
+BW_INLINE enum bw_parse bw_parse_with(const struct bw_reader *reader, bool ethernet,
+				      struct bw_flow *flow)
+{
+	__u32 offset = 0;
+	const int type =
+		ethernet ? bw_parse_ethernet(reader, &offset) : bw_parse_bare(reader, &offset);
+
+	if (BW_LIKELY(type == ETH_P_IP))
+		return bw_parse_ipv4(reader, offset, flow);
+	if (type == ETH_P_IPV6)
+		return bw_parse_ipv6(reader, offset, flow);
+	return type < 0 ? BW_PARSE_CUT_OFF : BW_PARSE_NOT_IP;
+}
+
+/* True for an ordinary IP packet, which then lies wholly in the linear area. */
+BW_INLINE bool bw_parse_quick(struct bw_frame *frame, bool ethernet, struct bw_flow *flow)
+{
+	const struct bw_reader reader = { .frame = frame, .quick = true };
+
+	return bw_parse_with(&reader, ethernet, flow) == BW_PARSE_IP;
+}
+
+/* Returns an enum bw_parse, for any frame. */
+BW_OUTLINE int bw_parse_thorough(struct bw_frame *frame, int ethernet, struct bw_flow *flow)
+{
+	__u64 copy[BW_HEADER_BYTES_MAX / 8] = { 0 };
+	const struct bw_reader reader = { .frame = frame, .copy = copy };
+
+	return flow ? bw_parse_with(&reader, ethernet, flow) : BW_PARSE_CUT_OFF;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Counting each packet, and sampling drops for `monitor`. */
+#pragma once
+
+#include "maps.h"
+
+BW_INLINE void bw_count(__u32 counter, __u64 bytes)
+{
+	struct bw_count *count = bpf_map_lookup_elem(&bloomwall1_count, &counter);
+
+	if (count) {
+		count->packets++;
+		count->bytes += bytes;
+	}
+}
+
+/* A watcher keeps extending its lease, so sampling stops by itself when the watcher is killed. */
+BW_OUTLINE int bw_sample(struct xdp_md *ctx, const struct bw_flow *flow, __u32 counter)
+{
+	struct bw_state *state = bw_state();
+	const __u64 now = bw_now();
+	struct bw_sample sample;
+
+	if (!state || !flow)
+		return 0;
+	if (now > state->sample_until) {
+		state->sample_until = 0;
+	} else if (now >= state->sample_next) {
+		state->sample_next = now + state->sample_gap;
+		sample = (struct bw_sample){ now, ctx->ingress_ifindex, counter, *flow };
+		bpf_ringbuf_output(&bloomwall1_ring, &sample, sizeof(sample), 0);
+	}
+	return 0;
+}

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "image/classes.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "lists/addr.h"
+
+struct chain {
+	uint32_t class;
+	uint32_t count;
+	const struct bw_rule *rules;
+};
+
+static int chain_compare(const void *left, const void *right)
+{
+	const struct chain *a = left, *b = right;
+
+	if (a->count != b->count)
+		return a->count < b->count ? -1 : 1;
+	return memcmp(a->rules, b->rules, a->count * sizeof(*a->rules));
+}
+
+/* A rule sorts before those that it can make needless. */
+static int rule_compare(const void *left, const void *right)
+{
+	const struct bw_rule *a = left, *b = right;
+
+	if (a->list != b->list)
+		return a->list - b->list;
+	if (a->until != b->until)
+		return a->until > b->until ? -1 : 1;
+	if (a->scope.protocol != b->scope.protocol)
+		return a->scope.protocol < b->scope.protocol ? -1 : 1;
+	return memcmp(&a->scope, &b->scope, sizeof(a->scope));
+}
+
+static bool scope_covers(const struct bw_scope *a, const struct bw_scope *b)
+{
+	return a->protocol == b->protocol && span_covers(&a->dst, &b->dst) &&
+	       a->src_port_first <= b->src_port_first && a->src_port_last >= b->src_port_last &&
+	       a->dst_port_first <= b->dst_port_first && a->dst_port_last >= b->dst_port_last;
+}
+
+/* Whether no verdict changes when @later is left out of a chain that has @earlier. */
+static bool rule_hides(const struct bw_rule *earlier, const struct bw_rule *later)
+{
+	if (earlier->mode & ~later->mode || earlier->until < later->until)
+		return false;
+	return !earlier->scope.protocol ||
+	       (earlier->allows == later->allows && scope_covers(&earlier->scope, &later->scope));
+}
+
+/* Returns how many rules are left, but stops counting after BW_RULES_MAX + 1. */
+static size_t rules_prune(struct bw_rule *rules, size_t count)
+{
+	size_t kept = 0;
+
+	qsort(rules, count, sizeof(*rules), rule_compare);
+	for (size_t i = 0; i < count && kept <= BW_RULES_MAX; i++) {
+		size_t earlier = 0;
+
+		while (earlier < kept && !rule_hides(&rules[earlier], &rules[i]))
+			earlier++;
+		if (earlier == kept)
+			rules[kept++] = rules[i];
+	}
+	for (size_t i = 0; i < kept; i++)
+		rules[i].more = i + 1 < kept;
+	return kept;
+}
+
+static uint32_t chain_add(struct classes *classes, const struct bw_rule *rules, size_t count)
+{
+	const size_t bytes = count * sizeof(*rules);
+	const size_t room = BW_PAGE_LINES - classes->rules.count % BW_PAGE_LINES;
+	struct chain *chain = must(malloc(sizeof(*chain) + bytes));
+
+	if (count > room)
+		memset(vec_extend(&classes->rules, room, sizeof(*rules)), 0, room * sizeof(*rules));
+	*chain = (struct chain){ classes->plain + 1 + classes->rules.count, count,
+				 memcpy(chain + 1, rules, bytes) };
+	memcpy(vec_extend(&classes->rules, count, sizeof(*rules)), rules, bytes);
+	return (*(struct chain **)must(tsearch(chain, &classes->interned, chain_compare)))->class;
+}
+
+uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t count)
+{
+	const struct chain wanted = { .count = rules_prune(rules, count), .rules = rules };
+	struct chain *const *found;
+
+	if (!wanted.count)
+		return 0;
+	if (wanted.count > BW_RULES_MAX)
+		return CLASS_TOO_LARGE;
+	if (!rules->scope.protocol && rules->mode == BW_MODE_DROP && rules->until == BW_FOREVER)
+		return rules->list;
+	found = tfind(&wanted, &classes->interned, chain_compare);
+	return found ? (*found)->class : chain_add(classes, rules, wanted.count);
+}
+
+static void class_expand(struct classes *classes, uint32_t class)
+{
+	const struct bw_rule *rule;
+
+	if (class <= classes->plain) {
+		*vec_push(&classes->scratch, struct bw_rule) =
+			(struct bw_rule){ .list = class, .until = BW_FOREVER };
+		return;
+	}
+	rule = (const struct bw_rule *)classes->rules.items + (class - classes->plain - 1);
+	do
+		*vec_push(&classes->scratch, struct bw_rule) = *rule;
+	while (rule++->more);
+}
+
+uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count)
+{
+	uint32_t lowest = count ? members[0] : 0, highest = lowest;
+
+	for (size_t i = 1; i < count; i++) {
+		lowest = MIN(lowest, members[i]);
+		highest = MAX(highest, members[i]);
+	}
+	if (highest == CLASS_TOO_LARGE)
+		return highest;
+	if (highest <= classes->plain || lowest == highest)
+		return lowest;
+	classes->scratch.count = 0;
+	for (size_t i = 0; i < count; i++)
+		class_expand(classes, members[i]);
+	return classes_intern(classes, classes->scratch.items, classes->scratch.count);
+}
+
+struct bw_classes classes_write(const struct classes *classes, struct image *image)
+{
+	if (!classes->rules.count)
+		return (struct bw_classes){ classes->plain, 0 };
+	image_end_page(image);
+	return (struct bw_classes){
+		classes->plain,
+		image_append(image, classes->rules.items, classes->rules.count * BW_LINE_BYTES),
+	};
+}
+
+void classes_free(struct classes *classes)
+{
+	tdestroy(classes->interned, free);
+	vec_free(&classes->rules);
+	vec_free(&classes->scratch);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Interning classes: one small number for each set of rules that some key has. */
+#pragma once
+
+#include "image/image.h"
+
+/* What the functions below return for a set of over BW_RULES_MAX rules. */
+#define CLASS_TOO_LARGE UINT32_MAX
+
+/* Set @plain to the number of lists, and the rest to zero. */
+struct classes {
+	uint32_t plain;
+	struct vec rules; /* struct bw_rule, as they will lie in the image */
+	struct vec scratch;
+	void *interned;
+};
+
+/* The class of @count rules. Reorders them. */
+uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t count);
+
+/* The class of a key that all of @members hold. */
+uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count);
+
+struct bw_classes classes_write(const struct classes *classes, struct image *image);
+void classes_free(struct classes *classes);
+#define AUTO_CLASSES __attribute__((cleanup(classes_free)))

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "image/ranges.h"
+
+#include "base/message.h"
+#include "base/sort.h"
+#include "image/tree.h"
+#include "lists/syntax.h"
+
+/* At this address, one more (or one fewer) range of this class is open. */
+struct edge {
+	struct bw_addr at;
+	uint32_t class;
+	int32_t change;
+};
+
+/* The classes of the open ranges, and how many of each are open. */
+struct open_set {
+	struct vec classes;
+	struct vec counts;
+};
+
+void ranges_add(struct ranges *ranges, const struct bw_span *span, enum bw_family family,
+		uint32_t class)
+{
+	const u128 last = addr_number(&span->last, family);
+	struct vec *edges = &ranges->edges[family];
+
+	*vec_push(edges, struct edge) = (struct edge){ span->first, class, 1 };
+	if (last != prefix_host_bits(0, family))
+		*vec_push(edges, struct edge) =
+			(struct edge){ addr_from_number(last + 1, family), class, -1 };
+}
+
+void ranges_add_entry(struct ranges *ranges, struct classes *classes, const struct entry *entry,
+		      struct bw_rule rule)
+{
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
+		if (entry_has_family(entry, family)) {
+			const struct entry own = entry_for_family(entry, family);
+
+			rule.scope = own.scope;
+			ranges_add(ranges, &own.src, family, classes_intern(classes, &rule, 1));
+		}
+	}
+}
+
+static void open_set_apply(struct open_set *open, const struct edge *edge)
+{
+	uint32_t *classes = open->classes.items;
+	int64_t *counts = open->counts.items;
+
+	for (size_t i = 0; i < open->classes.count; i++) {
+		if (classes[i] != edge->class)
+			continue;
+		counts[i] += edge->change;
+		if (!counts[i]) {
+			classes[i] = classes[--open->classes.count];
+			counts[i] = counts[--open->counts.count];
+		}
+		return;
+	}
+	*vec_push(&open->classes, uint32_t) = edge->class;
+	*vec_push(&open->counts, int64_t) = edge->change;
+}
+
+static int refuse_rules(const struct bw_addr *at, enum bw_family family)
+{
+	const struct entry host = entry_from_span((struct bw_span){ *at, *at }, family);
+
+	return fail(
+		"over %d different port rules apply to the source %s; join ports into ranges such as 8000-8080, or destinations into prefixes",
+		BW_RULES_MAX, entry_format(&host).text);
+}
+
+static int sweep(struct vec *edges, enum bw_family family, struct classes *classes,
+		 struct vec *steps)
+{
+	struct open_set open = { 0 };
+	const struct edge *edge, *end;
+	uint32_t before = 0, class = 0;
+
+	for (size_t word = family_bits(family) / 32; word--;)
+		sort_by_word(edges, sizeof(*edge), word * sizeof(uint32_t));
+	end = (const struct edge *)edges->items + edges->count;
+	for (edge = edges->items; edge < end && class != CLASS_TOO_LARGE; edge++) {
+		open_set_apply(&open, edge);
+		if (edge + 1 < end && bw_addr_equal(&edge->at, &edge[1].at))
+			continue;
+		class = classes_union(classes, open.classes.items, open.classes.count);
+		if (class != before)
+			*vec_push(steps, struct step) = (struct step){ edge->at, class };
+		before = class;
+	}
+	vec_free(&open.classes);
+	vec_free(&open.counts);
+	return class == CLASS_TOO_LARGE ? refuse_rules(&edge[-1].at, family) : 0;
+}
+
+int ranges_write(struct ranges *ranges, struct classes *classes, struct image *image,
+		 struct bw_ranges *written)
+{
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
+		AUTO_VEC struct vec steps = { 0 };
+
+		if (ranges->edges[family].count &&
+		    sweep(&ranges->edges[family], family, classes, &steps))
+			return -1;
+		vec_free(&ranges->edges[family]);
+		if (tree_write(image, &steps, family, &written->tree[family]))
+			return -1;
+	}
+	written->classes = classes_write(classes, image);
+	return 0;
+}
+
+void ranges_free(struct ranges *ranges)
+{
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
+		vec_free(&ranges->edges[family]);
+}
