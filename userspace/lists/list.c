@@ -87,6 +87,28 @@ bool list_next(const struct list *list, struct list_cursor *cursor)
 	return false;
 }
 
+static void vec_take(struct vec *vec, struct vec *from, size_t size)
+{
+	if (!vec->items) {
+		*vec = *from;
+		from->items = NULL;
+	} else if (from->count) {
+		memcpy(vec_extend(vec, from->count, size), from->items, from->count * size);
+	}
+	vec_free(from);
+}
+
+void list_take(struct list *list, struct list *from)
+{
+	struct item_text *key;
+
+	vec_for_each(key, &from->items[SHAPE_TEXT])
+		key->offset += list->text.count;
+	vec_take(&list->text, &from->text, 1);
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		vec_take(&list->items[shape], &from->items[shape], shape_size(shape));
+}
+
 uint64_t list_count(const struct list *list)
 {
 	uint64_t count = 0;

@@ -93,6 +93,9 @@ struct list_cursor {
 
 bool list_next(const struct list *list, struct list_cursor *cursor);
 
+/* Moves every entry of @from to the end of @list. */
+void list_take(struct list *list, struct list *from);
+
 uint64_t list_count(const struct list *list);
 void list_free(struct list *list);
 

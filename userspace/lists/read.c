@@ -1,35 +1,102 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "lists/read.h"
+/* Finds a file's form from its first lines, and has that form's reader read it. */
+#include "lists/exceptions.h"
+#include "lists/forms/forms.h"
 
-#include <stdlib.h>
+#define VOTING_LINES 200
+#define SAMPLE_BYTES_MIN (32 << 10)
+#define SAMPLE_BYTES_MAX (4 << 20)
 
-#include "base/message.h"
-#include "lists/syntax.h"
+/* A line votes for the first form that knows it, and the first form wins a tie. */
+static const struct form *const forms[] = {
+	&form_emule,	&form_dshield, &form_plain,	   &form_ipset,	     &form_nft,
+	&form_mikrotik, &form_nginx,   &form_peerguardian, &form_hosts_deny, &form_csv,
+};
+
+static const struct form *elect_form(struct slice sample)
+{
+	unsigned int votes[ARRAY_SIZE(forms)] = { 0 }, voters = 0;
+	size_t best = 0;
+	struct slice line;
+
+	while (voters < VOTING_LINES && sample_next(&sample, &line)) {
+		for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+			const enum vote vote = forms[i]->vote(line);
+
+			if (vote == VOTE_CERTAIN)
+				return forms[i];
+			votes[i] += vote;
+			voters += vote;
+			if (vote)
+				break;
+		}
+	}
+	for (size_t i = 1; i < ARRAY_SIZE(forms); i++)
+		if (votes[i] > votes[best])
+			best = i;
+	return voters ? forms[best] : &form_plain;
+}
+
+/* The first line of the window that is no comment, or an empty one. */
+static struct slice first_line(struct slice sample)
+{
+	struct slice line;
+
+	return sample_next(&sample, &line) ? line : sample;
+}
+
+/* Widens the window until it shows more than comments. */
+static struct slice fill_sample(struct reader *reader)
+{
+	const struct slice *window = &reader->source.unread;
+
+	while (window->end - first_line(*window).at < SAMPLE_BYTES_MIN &&
+	       slice_length(*window) < SAMPLE_BYTES_MAX && reader_fill(reader))
+		;
+	return *window;
+}
+
+static const struct form *find_form(struct reader *reader)
+{
+	const struct slice sample = fill_sample(reader), first = first_line(sample);
+
+	if (is_markup(first) ||
+	    (!reader->options->text && slice_peek(first) == '<' && first.end[-1] == '>'))
+		reader_refuse(
+			reader, 0,
+			"this is an HTML or XML page, not a list; check the URL that it came from");
+	if (reader->options->text)
+		return is_hosts_file(sample) ? &form_hosts : &form_text;
+	return form_json.vote(first) ? &form_json : elect_form(sample);
+}
+
+static void read_form(struct reader *reader)
+{
+	const struct form *form = find_form(reader);
+
+	reader->summary.form = form->name;
+	if (!reader->refused)
+		form->read(reader);
+	exceptions_apply(reader);
+	reader_judge(reader);
+}
 
 int list_read(struct list *list, const char *path, const struct read_options *options,
 	      struct read_summary *summary)
 {
-	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
-	AUTO_FREE char *line = NULL;
-	uint64_t skipped = 0;
-	size_t size = 0;
+	struct reader reader = { .options = options };
+	const char *name = list->path ?: path;
 
-	if (!file)
-		return fail("cannot read %s: %m", path);
-	for (uint32_t number = 1; getline(&line, &size, file) >= 0; number++) {
-		const size_t length = strcspn(line, options->text ? "\r\n" : "#;\r\n");
-		const char *error = NULL;
-		struct entry entry;
-
-		if (length && options->text)
-			list_add_text(list, line, length, number);
-		else if (length && !(error = entry_parse(line, length, &entry, NULL)))
-			list_add(list, &entry, number);
-		if (error && skipped++ < 5)
-			say("%s:%u: %s", path, number, error);
-	}
-	fclose(file);
+	reader.refused = source_open(&reader.source, path, strcmp(name, "-") ? name : "stdin");
+	if (!reader.refused)
+		read_form(&reader);
+	if (!reader.refused)
+		list_take(list, &reader.list);
 	if (summary)
-		*summary = (struct read_summary){ "plain", skipped };
-	return skipped && options->strict ? -1 : 0;
+		*summary = reader.summary;
+	source_close(&reader.source);
+	list_free(&reader.list);
+	vec_free(&reader.exceptions);
+	vec_free(&reader.joined);
+	return reader.refused ? -1 : 0;
 }

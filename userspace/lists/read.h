@@ -4,17 +4,21 @@
 
 #include "lists/list.h"
 
+#define LIST_ENTRIES_MAX 250000000
+
 struct read_options {
 	bool text;	    /* text keys, not addresses */
 	bool strict;	    /* an allow file: any bad line refuses it */
 	bool force;	    /* take a file although over a tenth of its lines are bad */
-	const char *column; /* of a CSV file, by name or number; or NULL */
-	const char *set;    /* of an ipset or nft dump; or NULL */
+	const char *column; /* of a CSV file, by name or number, or a JSON member; or NULL */
+	const char *set;    /* of an ipset, nft or MikroTik dump; or NULL */
 };
 
 struct read_summary {
 	const char *form; /* static */
 	uint64_t skipped_lines;
+	uint64_t masked_entries; /* had host bits set */
+	uint64_t exceptions;	 /* rows that say not to block */
 };
 
 /*

@@ -6,7 +6,7 @@
 
 const char scan_not_an_address[] = "not an IP address";
 const char scan_trailing_text[] = "other text runs into the entry";
-const char scan_reversed[] = "the range is reversed";
+static const char bad_length[] = "the prefix length is missing or too large";
 
 bool scan_number(struct slice *text, uint32_t max, uint32_t *number)
 {
@@ -118,27 +118,47 @@ const char *scan_apply_netmask(struct scanned *out, uint32_t netmask)
 	return NULL;
 }
 
-static const char *scan_prefix_length(struct slice *text, struct scanned *out)
+static inline const char *apply_length(struct scanned *out, uint32_t length)
 {
-	const enum bw_family family = out->entry.family;
-	const struct bw_addr addr = out->entry.src.first;
-	uint32_t length, shortest_masked = family == BW_IPV4 ? 8 : 16;
-	struct slice mask = *text;
-	const bool number = scan_number(text, family_bits(family), &length);
+	struct bw_span *span = &out->entry.src;
+	uint32_t shortest_masked = 8;
 
-	if (!number || slice_peek(*text) == '.') {
-		if (family != BW_IPV4 || !scan_ipv4(&mask, &length))
-			return "the prefix length is missing or too large";
-		*text = mask;
-		return scan_apply_netmask(out, length);
+	if (length > family_bits(out->entry.family))
+		return bad_length;
+	if (out->entry.family == BW_IPV4) {
+		const uint32_t host = (uint64_t)UINT32_MAX >> length;
+
+		out->masked = span->first.word[0] & host;
+		span->first.word[0] &= ~host;
+		span->last.word[0] |= host;
+	} else {
+		const struct bw_addr addr = span->first;
+
+		shortest_masked = bw_addr_is_mapped(&addr) ? MAPPED_LENGTH + 8 : 16;
+		*span = prefix_span(&addr, length, BW_IPV6);
+		out->masked = !bw_addr_equal(&addr, &span->first);
 	}
-	if (family == BW_IPV6 && bw_addr_is_mapped(&addr))
-		shortest_masked = MAPPED_LENGTH + 8;
-	out->entry.src = prefix_span(&addr, length, family);
-	out->masked = !bw_addr_equal(&addr, &out->entry.src.first);
 	if (out->masked && length < shortest_masked)
 		return "host bits are set on a very wide prefix, whose length may be cut off";
 	return NULL;
+}
+
+const char *scan_apply_length(struct scanned *out, uint32_t length)
+{
+	return apply_length(out, length);
+}
+
+static inline const char *scan_prefix_length(struct slice *text, struct scanned *out)
+{
+	struct slice mask = *text;
+	uint32_t value;
+
+	if (scan_number(text, 128, &value) && slice_peek(*text) != '.')
+		return apply_length(out, value);
+	if (out->entry.family != BW_IPV4 || !scan_ipv4(&mask, &value))
+		return bad_length;
+	*text = mask;
+	return scan_apply_netmask(out, value);
 }
 
 /* A hyphen, or an en dash or em dash in UTF-8 or Windows-1252. */
@@ -165,7 +185,7 @@ static const char *scan_range_end(struct slice *text, struct entry *entry)
 	if (family != entry->family)
 		return "the range mixes IPv4 and IPv6";
 	*text = rest;
-	return bw_addr_less(&entry->src.last, &entry->src.first) ? scan_reversed : NULL;
+	return bw_addr_less(&entry->src.last, &entry->src.first) ? "the range is reversed" : NULL;
 }
 
 const char *scan_span(struct slice *text, struct scanned *out)
@@ -180,6 +200,8 @@ const char *scan_span(struct slice *text, struct scanned *out)
 	*span = (struct bw_span){ addr, addr };
 	entry->scope = (struct bw_scope){ 0 };
 	out->masked = false;
+	if (entry->family == BW_IPV4 && slice_empty(*text))
+		return NULL;
 	error = take(text, "/") ? scan_prefix_length(text, out) : scan_range_end(text, entry);
 	if (entry->family == BW_IPV6 && bw_addr_is_mapped(&span->first) &&
 	    bw_addr_is_mapped(&span->last)) {
@@ -281,4 +303,34 @@ const char *scan_entry(struct slice *text, struct scanned *out)
 	if (!protocol)
 		return scan_span(text, out);
 	return take_blanks(text) ? scan_flow(text, protocol, out) : scan_not_an_address;
+}
+
+const char *scan_published(struct slice *text, struct scanned *out)
+{
+	const bool bracket = take(text, "[");
+	const char *error = scan_entry(text, out);
+	struct slice rest;
+	uint32_t port;
+
+	if (error)
+		return error;
+	if (bracket && !take(text, "]"))
+		return scan_trailing_text;
+	rest = *text;
+	if (bracket && span_is_host(&out->entry.src) && take(text, "/"))
+		return scan_prefix_length(text, out);
+	if (take(&rest, ":") && (bracket || out->entry.family == BW_IPV4) &&
+	    !out->entry.scope.protocol && scan_number(&rest, UINT16_MAX, &port))
+		*text = rest;
+	return NULL;
+}
+
+const char *scan_whole_span(struct slice text, struct scanned *out)
+{
+	return scan_span(&text, out) ?: slice_empty(text) ? NULL : scan_trailing_text;
+}
+
+const char *scan_whole_published(struct slice text, struct scanned *out)
+{
+	return scan_published(&text, out) ?: slice_empty(text) ? NULL : scan_trailing_text;
 }

@@ -87,7 +87,15 @@ const char *scan_span(struct slice *text, struct scanned *out);
 /* The same, or a flow entry. */
 const char *scan_entry(struct slice *text, struct scanned *out);
 
-/* Widens the IPv4 host in @out to the network under a dotted @netmask. */
+/* An entry as lists publish it: a host may have a port, which is dropped, and brackets. */
+const char *scan_published(struct slice *text, struct scanned *out);
+
+/* Each fails unless it reads all of @text. */
+const char *scan_whole_span(struct slice text, struct scanned *out);
+const char *scan_whole_published(struct slice text, struct scanned *out);
+
+/* Each widens the host in @out to its network. A dotted @netmask is IPv4's alone. */
+const char *scan_apply_length(struct scanned *out, uint32_t length);
 const char *scan_apply_netmask(struct scanned *out, uint32_t netmask);
 
 /* Whether @text starts as an address does, even a damaged one. */
@@ -95,4 +103,3 @@ bool scan_resembles_address(struct slice text);
 
 extern const char scan_not_an_address[];
 extern const char scan_trailing_text[];
-extern const char scan_reversed[];

@@ -99,6 +99,17 @@ struct spans spans_of_list(const struct list *list, enum bw_family family)
 	return set;
 }
 
+void spans_to_list(const struct spans *set, struct list *list, uint32_t line)
+{
+	const struct bw_span *span;
+
+	vec_for_each(span, &set->items) {
+		const struct entry entry = entry_from_span(*span, set->family);
+
+		list_add(list, &entry, line);
+	}
+}
+
 struct spans spans_subtract(const struct spans *set, const struct spans *removed)
 {
 	const struct bw_span *span, *holes = removed->items.items;
@@ -201,11 +212,18 @@ struct count_text count_format(u128 count)
 	return result;
 }
 
+struct count_text spans_count_text_plus(const struct spans *set, uint64_t others)
+{
+	const u128 count = spans_count(set) + others;
+
+	if (is_all_of_ipv6(set) || count < others)
+		return (struct count_text){ "340282366920938463463374607431768211456" };
+	return count_format(count);
+}
+
 struct count_text spans_count_text(const struct spans *set)
 {
-	if (is_all_of_ipv6(set))
-		return (struct count_text){ "340282366920938463463374607431768211456" };
-	return count_format(spans_count(set));
+	return spans_count_text_plus(set, 0);
 }
 
 void spans_free(struct spans *set)

@@ -20,6 +20,9 @@ uint64_t spans_merge(struct spans *set);
 /* The merged set of one list. */
 struct spans spans_of_list(const struct list *list, enum bw_family family);
 
+/* Adds each span to @list as an entry of @line. */
+void spans_to_list(const struct spans *set, struct list *list, uint32_t line);
+
 /* Each returns a new set. */
 struct spans spans_subtract(const struct spans *set, const struct spans *removed);
 struct spans spans_intersect(const struct spans *set, const struct bw_span *window);
@@ -37,6 +40,8 @@ struct count_text {
 
 /* The exact number of addresses, in decimal. */
 struct count_text spans_count_text(const struct spans *set);
+/* The same, with @others that are not in the set. */
+struct count_text spans_count_text_plus(const struct spans *set, uint64_t others);
 struct count_text count_format(u128 count);
 
 void spans_free(struct spans *set);

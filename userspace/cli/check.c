@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <inttypes.h>
+
+#include "base/json.h"
+#include "base/message.h"
+#include "cli/commands.h"
+#include "cli/read_options.h"
+#include "lists/census.h"
+#include "lists/syntax.h"
+
+enum {
+	OPTION_JSON = 0x100,
+	OPTION_TEXT
+};
+
+struct argument {
+	const char *list;
+	bool text;
+};
+
+struct request {
+	struct read_options read;
+	struct vec arguments;
+	bool json;
+};
+
+struct finding {
+	struct read_summary summary;
+	struct census census;
+};
+
+static const struct argp_option options[] = {
+	{ "text", OPTION_TEXT, "FILE", 0, "Read FILE as text keys, not addresses", 0 },
+	{ "json", OPTION_JSON, NULL, 0, "Print one JSON object", 0 },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct request *request = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &request->read;
+		return 0;
+	case OPTION_JSON:
+		request->json = true;
+		return 0;
+	case OPTION_TEXT:
+	case ARGP_KEY_ARG:
+		/* "--text --json FILE" has no file named --json. */
+		if (key == OPTION_TEXT && !strcmp(argument, "--json"))
+			argp_error(state, "--text takes the file after it: --json --text FILE");
+		*vec_push(&request->arguments, struct argument) =
+			(struct argument){ argument, key == OPTION_TEXT };
+		return 0;
+	case ARGP_KEY_END:
+		if (!request->arguments.count)
+			argp_error(state, "give a list to check: a file, a directory or -");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp argp = {
+	.options = options,
+	.parser = parse_option,
+	.args_doc = "LIST...",
+	.doc = "Read lists and report what they hold, as written. It needs no privileges.\v"
+	       "Example:\n  bloomwall check spamhaus-drop.txt feeds/ --text domains.txt",
+	.children = (const struct argp_child[]){ { .argp = &read_options_argp }, { 0 } },
+};
+
+static void print_count(const char *label, uint64_t count)
+{
+	if (count)
+		report("  %-16s%" PRIu64, label, count);
+}
+
+static void print_finding(const struct finding *finding, bool lines)
+{
+	const struct census *census = &finding->census;
+	const char *label = "widest";
+
+	report("  %-16s%" PRIu64, "entries", census->entries);
+	print_count("duplicates", census->duplicates);
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
+		if (strcmp(census->addresses[family].text, "0") != 0)
+			report("  IPv%d addresses  %s", family == BW_IPV4 ? 4 : 6,
+			       census->addresses[family].text);
+	print_count("flows", census->flows);
+	print_count("text keys", census->text_keys);
+	for (enum bw_family family = 0; lines && family < BW_FAMILIES; family++) {
+		for (uint32_t i = 0; i < census->widest_count[family]; i++, label = "")
+			report("  %-16s%s (line %u)", label,
+			       entry_format(&census->widest[family][i].entry).text,
+			       census->widest[family][i].line);
+	}
+	for (uint32_t i = 0; i < census->local_block_count; i++)
+		printf("%s %s%s", i ? "" : "  local blocks   ",
+		       entry_format(&census->local_blocks[i]).text,
+		       i + 1 < census->local_block_count ? "" : "\n");
+	print_count("host bits set", finding->summary.masked_entries);
+	print_count("exceptions", finding->summary.exceptions);
+	report("  %-16s%" PRIu64, "skipped lines", finding->summary.skipped_lines);
+}
+
+static void print_json_finding(const struct finding *finding)
+{
+	const struct census *census = &finding->census;
+
+	json_string("form", finding->summary.form);
+	json_uint("entries", census->entries);
+	json_uint("duplicates", census->duplicates);
+	json_string("ipv4_addresses", census->addresses[BW_IPV4].text);
+	json_string("ipv6_addresses", census->addresses[BW_IPV6].text);
+	json_uint("flows", census->flows);
+	json_uint("text_keys", census->text_keys);
+	json_array("widest");
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
+		for (uint32_t i = 0; i < census->widest_count[family]; i++)
+			json_string(NULL, entry_format(&census->widest[family][i].entry).text);
+	json_array_end();
+	json_array("local_blocks");
+	for (uint32_t i = 0; i < census->local_block_count; i++)
+		json_string(NULL, entry_format(&census->local_blocks[i]).text);
+	json_array_end();
+	json_uint("masked_entries", finding->summary.masked_entries);
+	json_uint("exceptions", finding->summary.exceptions);
+	json_uint("skipped_lines", finding->summary.skipped_lines);
+}
+
+static void print_json(const struct vec *lists, const struct finding *findings,
+		       const struct finding *total)
+{
+	const struct list *list;
+
+	json_object(NULL);
+	print_json_finding(total);
+	json_array("lists");
+	vec_for_each(list, lists) {
+		json_object(NULL);
+		json_string("name", list->name);
+		json_string("path", list->path);
+		print_json_finding(findings++);
+		json_object_end();
+	}
+	json_array_end();
+	json_object_end();
+}
+
+/* Empties @lists. */
+static struct finding add_up(struct vec *lists, const struct finding *findings)
+{
+	struct finding total = { .summary.form = findings->summary.form };
+	struct list all = { 0 }, *list;
+
+	if (lists->count == 1)
+		return *findings;
+	vec_for_each(list, lists) {
+		const struct read_summary *summary = &findings++->summary;
+
+		if (summary->form != total.summary.form)
+			total.summary.form = "mixed";
+		total.summary.skipped_lines += summary->skipped_lines;
+		total.summary.masked_entries += summary->masked_entries;
+		total.summary.exceptions += summary->exceptions;
+		list_take(&all, list);
+	}
+	total.census = census_take(&all);
+	list_free(&all);
+	return total;
+}
+
+static int check_list(const struct request *request, struct list *list, bool text,
+		      struct finding *finding)
+{
+	struct read_options read = request->read;
+
+	read.text = text;
+	if (list_read(list, list->path, &read, &finding->summary))
+		return -1;
+	finding->census = census_take(list);
+	if (!request->json) {
+		report("%s: %s", list->name, finding->summary.form);
+		print_finding(finding, true);
+		fflush(stdout);
+	}
+	return 0;
+}
+
+/* Goes on after a refusal, so that one run names every bad file. */
+static int check_all(const struct request *request, struct vec *lists, struct vec *findings)
+{
+	const struct argument *argument;
+	int error = 0;
+
+	vec_for_each(argument, &request->arguments) {
+		error |= lists_expand(lists, argument->list);
+		while (findings->count < lists->count) {
+			struct list *list = (struct list *)lists->items + findings->count;
+
+			error |= check_list(request, list, argument->text,
+					    vec_push(findings, struct finding));
+		}
+	}
+	return error;
+}
+
+int command_check(int argc, char **argv)
+{
+	AUTO_LISTS struct vec lists = { 0 };
+	AUTO_VEC struct vec findings = { 0 };
+	struct request request = { 0 };
+	struct finding total;
+	int error;
+
+	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &request);
+	error = check_all(&request, &lists, &findings);
+	vec_free(&request.arguments);
+	if (error || !findings.count)
+		return EXIT_ERROR;
+	total = add_up(&lists, findings.items);
+	if (request.json) {
+		print_json(&lists, findings.items, &total);
+	} else if (lists.count > 1) {
+		report("all %zu lists together", lists.count);
+		print_finding(&total, false);
+	}
+	return EXIT_OK;
+}

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/census.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "filter/local.h"
+#include "lists/slice.h"
+
+#define PREFETCH_DISTANCE 16
+
+static const struct local_block {
+	enum bw_family family;
+	struct bw_addr start;
+	unsigned int length;
+} local_blocks[] = {
+#define LOCAL_BLOCK(family, word, length) { family, { { word } }, length },
+	BW_LOCAL_BLOCKS(LOCAL_BLOCK)
+#undef LOCAL_BLOCK
+};
+_Static_assert(ARRAY_SIZE(local_blocks) == CENSUS_LOCAL_BLOCKS, "one place for each block");
+
+struct tally {
+	struct census census;
+	struct spans ranges[BW_FAMILIES];
+	uint64_t lone_hosts[BW_FAMILIES]; /* that no range holds */
+	bool touched[CENSUS_LOCAL_BLOCKS];
+};
+
+static struct entry local_entry(size_t index)
+{
+	const struct local_block *block = &local_blocks[index];
+
+	return entry_from_span(prefix_span(&block->start, block->length, block->family),
+			       block->family);
+}
+
+/* The bytes that tell one item from another: all but its line. */
+static struct slice item_bytes(const struct list *list, enum shape shape, size_t index)
+{
+	const size_t size = shape_size(shape);
+	const void *item = (const char *)list->items[shape].items + index * size;
+	const struct item_text *key = item;
+	const char *text = list->text.items;
+
+	if (shape == SHAPE_TEXT)
+		return (struct slice){ text + key->offset, text + key->offset + key->length };
+	return (struct slice){ (const char *)item + sizeof(uint32_t), (const char *)item + size };
+}
+
+/* An open hash table of item numbers from 1, which takes less memory than sorting would. */
+struct seen {
+	const struct list *list;
+	enum shape shape;
+	uint32_t *slots;
+	size_t size;
+};
+
+static size_t home_slot(const struct seen *seen, size_t index)
+{
+	const struct slice bytes = item_bytes(seen->list, seen->shape, index);
+
+	return (u128)XXH3_64bits(bytes.at, slice_length(bytes)) * seen->size >> 64;
+}
+
+static bool is_repeat(struct seen *seen, size_t index)
+{
+	const struct slice bytes = item_bytes(seen->list, seen->shape, index);
+	size_t slot = home_slot(seen, index);
+
+	if (index + PREFETCH_DISTANCE < seen->list->items[seen->shape].count)
+		__builtin_prefetch(&seen->slots[home_slot(seen, index + PREFETCH_DISTANCE)]);
+	for (; seen->slots[slot]; slot = slot + 1 < seen->size ? slot + 1 : 0) {
+		const struct slice other =
+			item_bytes(seen->list, seen->shape, seen->slots[slot] - 1);
+
+		if (slice_length(other) == slice_length(bytes) &&
+		    !memcmp(other.at, bytes.at, slice_length(bytes)))
+			return true;
+	}
+	seen->slots[slot] = index + 1;
+	return false;
+}
+
+static void rank_width(struct census *census, const struct census_entry *candidate)
+{
+	const enum bw_family family = candidate->entry.family;
+	const u128 width = span_width(&candidate->entry.src, family);
+	struct census_entry *widest = census->widest[family];
+	uint32_t place = census->widest_count[family];
+
+	census->widest_count[family] += place < CENSUS_WIDEST;
+	for (; place && span_width(&widest[place - 1].entry.src, family) < width; place--)
+		if (place < CENSUS_WIDEST)
+			widest[place] = widest[place - 1];
+	if (place < CENSUS_WIDEST)
+		widest[place] = *candidate;
+}
+
+static void count_host(struct tally *tally, const struct entry *host)
+{
+	if (spans_overlap(&tally->ranges[host->family], &host->src))
+		return;
+	tally->lone_hosts[host->family]++;
+	if (!bw_addr_is_local(&host->src.first, host->family))
+		return;
+	for (size_t i = 0; i < CENSUS_LOCAL_BLOCKS; i++) {
+		const struct entry block = local_entry(i);
+
+		tally->touched[i] |=
+			block.family == host->family && span_overlaps(&block.src, &host->src);
+	}
+}
+
+static void count_item(struct tally *tally, const struct list *list, enum shape shape, size_t index)
+{
+	struct census_entry item;
+
+	if (shape == SHAPE_TEXT) {
+		tally->census.text_keys++;
+		return;
+	}
+	item.entry = list_entry(list, shape, index, &item.line);
+	if (item.entry.scope.protocol) {
+		tally->census.flows++;
+	} else if (span_is_host(&item.entry.src)) {
+		count_host(tally, &item.entry);
+	} else {
+		spans_add(&tally->ranges[item.entry.family], &item.entry.src);
+		rank_width(&tally->census, &item);
+	}
+}
+
+static void count_shape(struct tally *tally, const struct list *list, enum shape shape)
+{
+	const size_t count = list->items[shape].count, size = 2 * count + 1;
+	AUTO_FREE uint32_t *slots = must_calloc(size, sizeof(*slots));
+	struct seen seen = { list, shape, slots, size };
+
+	for (size_t index = 0; index < count; index++) {
+		if (is_repeat(&seen, index))
+			tally->census.duplicates++;
+		else
+			count_item(tally, list, shape, index);
+	}
+}
+
+struct census census_take(const struct list *list)
+{
+	struct tally tally = { .census.entries = list_count(list),
+			       .ranges[BW_IPV6].family = BW_IPV6 };
+	struct census *census = &tally.census;
+
+	count_shape(&tally, list, SHAPE_RANGE4);
+	count_shape(&tally, list, SHAPE_OTHER);
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
+		spans_merge(&tally.ranges[family]);
+	for (enum shape shape = 0; shape < SHAPE_RANGE4; shape++)
+		count_shape(&tally, list, shape);
+	for (size_t i = 0; i < CENSUS_LOCAL_BLOCKS; i++) {
+		const struct entry block = local_entry(i);
+
+		if (tally.touched[i] || spans_overlap(&tally.ranges[block.family], &block.src))
+			census->local_blocks[census->local_block_count++] = block;
+	}
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
+		census->addresses[family] =
+			spans_count_text_plus(&tally.ranges[family], tally.lone_hosts[family]);
+		spans_free(&tally.ranges[family]);
+	}
+	return *census;
+}

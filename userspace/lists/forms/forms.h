@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The forms that lists are published in. docs/lists.md has an example of each. */
+#pragma once
+
+#include "lists/reader.h"
+
+enum vote {
+	VOTE_NO,
+	VOTE_YES,
+	VOTE_CERTAIN, /* no other form has such a line */
+};
+
+struct form {
+	const char *name;
+	/* Whether a trimmed line, which is no comment, is of this form. */
+	enum vote (*vote)(struct slice line);
+	/* Reads to the end of the file, or until it is refused. */
+	void (*read)(struct reader *reader);
+};
+
+extern const struct form form_plain, form_dshield, form_emule, form_peerguardian;
+extern const struct form form_csv, form_json;
+extern const struct form form_ipset, form_nft, form_mikrotik;
+extern const struct form form_nginx, form_hosts_deny;
+
+/* Under --text. These do not vote. */
+extern const struct form form_text, form_hosts;
+bool is_hosts_file(struct slice sample);

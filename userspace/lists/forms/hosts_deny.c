@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* TCP Wrappers' DAEMONS : CLIENTS [: OPTIONS], as hosts_access(5) and hosts_options(5) define it.
+ */
+#include "lists/exceptions.h"
+#include "lists/forms/forms.h"
+#include "lists/spans.h"
+
+#define EXCEPT_DEPTH_MAX 8
+
+static bool is_separator(char c)
+{
+	return is_blank(c) || c == ',';
+}
+
+static bool ends_clients(struct slice text)
+{
+	return slice_empty(text) || *text.at == ':' || *text.at == '#';
+}
+
+/* Takes the separators before a client. False if none is left. */
+static bool next_client(struct slice *text)
+{
+	while (is_separator(slice_peek(*text)))
+		text->at++;
+	return !ends_clients(*text);
+}
+
+static bool take_daemons(struct slice *line)
+{
+	const char *at = line->at;
+
+	while (at < line->end && *at != ':' &&
+	       (is_letter(*at) || is_digit(*at) || is_separator(*at) || strchr("._-@", *at)))
+		at++;
+	if (at == line->end || *at != ':' || !is_letter(*line->at))
+		return false;
+	line->at = at + 1;
+	return true;
+}
+
+/* "192.0.2." and "192.0.2.*" match every address that starts so. */
+static bool scan_leading_octets(struct slice *text, struct scanned *out)
+{
+	uint32_t addr = 0, bits = 0, octet;
+
+	for (; bits < 24 && is_digit(slice_peek(*text)); bits += 8) {
+		if (!scan_number(text, 255, &octet) || !take(text, "."))
+			return false;
+		addr |= octet << (24 - bits);
+	}
+	while (take(text, "*") && take(text, "."))
+		;
+	*out = (struct scanned){ .entry = entry_from_span(
+					 prefix_span(&(struct bw_addr){ { addr } }, bits, BW_IPV4),
+					 BW_IPV4) };
+	return bits;
+}
+
+/* Takes one client, even a bad one. */
+static const char *scan_client(struct slice *text, struct scanned *out)
+{
+	const struct slice start = *text;
+	const char *error = *text->at == '[' ? scan_published(text, out) : scan_span(text, out);
+
+	if (error == scan_not_an_address) {
+		*text = start;
+		if (scan_leading_octets(text, out))
+			error = NULL;
+	}
+	if (!error && (ends_clients(*text) || is_separator(*text->at)))
+		return NULL;
+	while (!ends_clients(*text) && !is_separator(*text->at))
+		text->at++;
+	if (slice_is_any_case((struct slice){ start.at, text->at }, "ALL"))
+		return "ALL is no entry; write 0.0.0.0/0 and ::/0 to block everyone";
+	return error ?: scan_trailing_text;
+}
+
+static bool take_except(struct slice *text)
+{
+	const size_t length = strlen("EXCEPT");
+
+	if (slice_length(*text) < length || strncasecmp(text->at, "EXCEPT", length) ||
+	    (slice_length(*text) > length && !is_separator(text->at[length])))
+		return false;
+	text->at += length;
+	return true;
+}
+
+/* Reads "A EXCEPT B EXCEPT C", which is A without (B without C), for one family. */
+static const char *scan_clients(struct slice text, struct spans *result)
+{
+	struct spans levels[EXCEPT_DEPTH_MAX + 1];
+	const char *error = NULL;
+	struct scanned client;
+	int depth = 0;
+
+	levels[0] = *result;
+	while (!error && next_client(&text)) {
+		if (depth < EXCEPT_DEPTH_MAX && take_except(&text))
+			levels[++depth] = (struct spans){ .family = result->family };
+		else if (scan_client(&text, &client) || client.masked)
+			error = "EXCEPT can be honoured only between well-formed addresses";
+		else if (client.entry.family == result->family)
+			spans_add(&levels[depth], &client.entry.src);
+	}
+	for (; depth >= 0; depth--) {
+		AUTO_SPANS struct spans removed = *result;
+
+		spans_merge(&levels[depth]);
+		*result = spans_subtract(&levels[depth], &removed);
+		spans_free(&levels[depth]);
+	}
+	return error;
+}
+
+static void read_excepting(struct reader *reader, struct slice line, struct slice clients)
+{
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
+		AUTO_SPANS struct spans denied = { .family = family };
+		const char *error = scan_clients(clients, &denied);
+
+		if (error) {
+			reader_skip(reader, line, error);
+			return;
+		}
+		spans_to_list(&denied, &reader->list, reader->line);
+	}
+	reader->good_lines++;
+}
+
+static bool has_except(struct slice clients)
+{
+	struct scanned client;
+
+	while (next_client(&clients)) {
+		if (take_except(&clients))
+			return true;
+		scan_client(&clients, &client);
+	}
+	return false;
+}
+
+/* The option `allow` has to come last. */
+static bool has_allow_option(struct slice clients)
+{
+	const char *colon;
+
+	clients = slice_before(clients, '#');
+	colon = memrchr(clients.at, ':', slice_length(clients));
+	return colon &&
+	       slice_is_any_case(slice_trim((struct slice){ colon + 1, clients.end }), "allow");
+}
+
+static void read_clients(struct reader *reader, struct slice line, struct slice clients,
+			 bool allows)
+{
+	const char *first_error = next_client(&clients) ? NULL : "the rule has no client";
+	struct scanned client;
+
+	while (next_client(&clients)) {
+		const char *error = scan_client(&clients, &client);
+
+		if (error)
+			first_error = first_error ?: error;
+		else if (allows)
+			exceptions_add(reader, &client.entry, REACH_LATER);
+		else
+			reader_add(reader, &client);
+	}
+	if (first_error)
+		reader_skip(reader, line, first_error);
+}
+
+static void read_rule(struct reader *reader, struct slice line, struct slice clients)
+{
+	const bool allows = has_allow_option(clients), excepts = has_except(clients);
+
+	if (allows && excepts)
+		reader_refuse(reader, reader->line,
+			      "a rule with both EXCEPT and allow is not supported; split it");
+	else if (excepts)
+		read_excepting(reader, line, clients);
+	else
+		read_clients(reader, line, clients, allows);
+}
+
+static void read_hosts_deny(struct reader *reader)
+{
+	struct scanned client;
+	struct slice line;
+
+	while (reader_next_continued(reader, &line)) {
+		struct slice clients = line;
+
+		if (!take_daemons(&clients))
+			reader_skip_other(reader, line);
+		else if (!scan_whole_span(slice_trim(clients), &client))
+			reader_add(reader, &client);
+		else
+			read_rule(reader, line, clients);
+	}
+}
+
+static enum vote vote_hosts_deny(struct slice line)
+{
+	struct scanned client;
+
+	if (!take_daemons(&line) || !next_client(&line))
+		return VOTE_NO;
+	return slice_starts(line, "ALL") || scan_resembles_address(line) ||
+	       !scan_client(&line, &client);
+}
+
+const struct form form_hosts_deny = { "hosts.deny", vote_hosts_deny, read_hosts_deny };

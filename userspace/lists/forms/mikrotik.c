@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The address lists of a RouterOS script or export. Its other menus hold addresses too. */
+#include "lists/exceptions.h"
+#include "lists/forms/forms.h"
+#include "lists/forms/sets.h"
+
+struct script {
+	struct sets sets;
+	bool in_other_menu;
+};
+
+struct command {
+	struct slice verb, address, list;
+	bool has_path, in_other_menu, disabled;
+};
+
+/* Takes a word, which may hold quoted text. A brace, a bracket or a ; is a word by itself. */
+static inline struct slice take_token(struct slice *text)
+{
+	static const bool stops[256] = { [' '] = true, ['\t'] = true, ['{'] = true, ['}'] = true,
+					 ['['] = true, [']'] = true,  [';'] = true, ['"'] = true };
+	struct slice rest = *text, token = rest;
+
+	for (;;) {
+		while (rest.at < rest.end && !stops[(uint8_t)*rest.at])
+			rest.at++;
+		if (slice_peek(rest) != '"')
+			break;
+		take_quoted(&rest);
+	}
+	rest.at += rest.at == token.at;
+	token.end = rest.at;
+	take_blanks(&rest);
+	*text = rest;
+	return token;
+}
+
+static bool ends_with(struct slice text, const char *suffix)
+{
+	return slice_length(text) >= strlen(suffix) &&
+	       !memcmp(text.end - strlen(suffix), suffix, strlen(suffix));
+}
+
+static bool is_verb(struct slice word)
+{
+	return slice_is(word, "add") || slice_is(word, "remove") || slice_is(word, "set") ||
+	       slice_is(word, "find") || slice_is(word, "print");
+}
+
+static void read_token(struct command *command, struct slice token)
+{
+	if (take(&token, "address=")) {
+		command->address = unquote(token);
+	} else if (take(&token, "list=")) {
+		command->list = unquote(token);
+	} else if (take(&token, "disabled=")) {
+		command->disabled = slice_is(unquote(token), "yes") || slice_is(token, "true");
+	} else if (command->verb.at) {
+		return;
+	} else if (is_verb(token)) {
+		command->verb = token;
+	} else if (*token.at == '/' || command->has_path) {
+		command->has_path = true;
+		if (ends_with(token, "/add")) {
+			command->verb = (struct slice){ token.end - strlen("add"), token.end };
+			token.end -= strlen("/add");
+		}
+		command->in_other_menu = !ends_with(token, "address-list");
+	}
+}
+
+/* Takes the text up to the end of a command. */
+static struct command take_command(struct slice *text, bool in_other_menu)
+{
+	struct command command = { .in_other_menu = in_other_menu };
+	size_t brackets = 0;
+
+	while (!slice_empty(*text)) {
+		const struct slice token = take_token(text);
+		const char first = *token.at;
+
+		if (first == '#')
+			text->at = text->end;
+		else if (first == '[')
+			brackets++;
+		else if (first == ']')
+			brackets -= !!brackets;
+		else if (!brackets && (first == ';' || first == '{' || first == '}'))
+			break;
+		else if (!brackets || command.verb.at)
+			read_token(&command, token);
+	}
+	return command;
+}
+
+static void run_command(struct script *script, const struct command *command, struct slice line)
+{
+	struct reader *reader = script->sets.reader;
+	const bool adds = slice_is(command->verb, "add");
+	struct scanned scanned;
+	const char *error;
+	struct set *set;
+
+	if (!adds && !(slice_is(command->verb, "remove") && command->address.at))
+		return;
+	if (adds && (!command->address.at || !command->list.at)) {
+		reader_skip(reader, line, "the command lacks its address= or list=");
+		return;
+	}
+	set = command->list.at ? sets_get(&script->sets, command->list) : NULL;
+	error = scan_whole_span(command->address, &scanned);
+	if (error && adds && set->chosen)
+		reader_skip(reader, command->address, error);
+	if (error || (set && !set_takes(set, &scanned.entry)))
+		return;
+	if (!adds)
+		exceptions_add(reader, &scanned.entry, REACH_EARLIER_EQUAL);
+	else if (command->disabled)
+		reader_pass(reader);
+	else
+		reader_add(reader, &scanned);
+}
+
+static void read_line(struct script *script, struct slice line)
+{
+	bool known = script->in_other_menu || strchr(":{}", slice_peek(line));
+
+	for (struct slice rest = line; !slice_empty(rest);) {
+		const struct command command = take_command(&rest, script->in_other_menu);
+
+		known |= command.has_path || command.verb.at;
+		if (command.has_path && !command.verb.at)
+			script->in_other_menu = command.in_other_menu;
+		else if (command.verb.at && !command.in_other_menu)
+			run_command(script, &command, line);
+	}
+	if (!known)
+		reader_skip_other(script->sets.reader, line);
+}
+
+static void read_mikrotik(struct reader *reader)
+{
+	struct script script = { .sets.reader = reader };
+	struct slice line;
+
+	while (reader_next_continued(reader, &line))
+		read_line(&script, line);
+	sets_finish(&script.sets);
+}
+
+static enum vote vote_mikrotik(struct slice line)
+{
+	if (slice_starts(line, "/ip") && slice_contains(line, "address"))
+		return VOTE_CERTAIN;
+	return (*line.at == ':' || *line.at == '/' || slice_starts(line, "add ")) &&
+	       slice_contains(line, "address=");
+}
+
+const struct form form_mikrotik = { "MikroTik", vote_mikrotik, read_mikrotik };

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The named sets of an nftables script or listing. Rules and maps are passed over. */
+#include "lists/exceptions.h"
+#include "lists/forms/forms.h"
+#include "lists/forms/sets.h"
+
+struct nft {
+	struct sets sets;
+	struct set *set;       /* whose body or elements are open, or NULL */
+	size_t depth;	       /* of braces */
+	size_t set_depth;      /* inside the set's body, or 0 */
+	size_t elements_depth; /* inside its elements, or 0 */
+	bool deletes;	       /* the open elements are being deleted */
+	bool variable;	       /* they are a define's, and need not be addresses */
+};
+
+/* Takes the text before the next ; brace or comment, or before a comma if @commas. */
+static inline struct slice take_phrase(struct slice *text, bool commas)
+{
+	static const bool stops[256] = {
+		['{'] = true, ['}'] = true, [';'] = true, ['#'] = true, ['"'] = true, [','] = true
+	};
+	struct slice rest = *text, phrase = rest;
+
+	for (;;) {
+		while (rest.at < rest.end && !stops[(uint8_t)*rest.at])
+			rest.at++;
+		if (slice_peek(rest) == '"')
+			take_quoted(&rest);
+		else if (commas || !take(&rest, ","))
+			break;
+	}
+	phrase.end = text->at = rest.at;
+	return slice_trim(phrase);
+}
+
+static struct slice last_word(struct slice text)
+{
+	struct slice word = { text.end, text.end };
+
+	while (word.at > text.at && !is_blank(word.at[-1]))
+		word.at--;
+	return unquote(word);
+}
+
+static void read_element(struct nft *nft, struct slice *text)
+{
+	struct reader *reader = nft->sets.reader;
+	struct slice element = *text, options;
+	struct scanned scanned;
+	const char *error = scan_span(text, &scanned);
+	const bool spaced = take_blanks(text);
+
+	options = take_phrase(text, true);
+	element.end = text->at;
+	if (!error && !slice_empty(options) && (!spaced || !is_letter(*options.at)))
+		error = spaced && !is_digit(*options.at) ?
+				"an element with several parts blocks less than its address" :
+				scan_trailing_text;
+	if (nft->set->foreign ||
+	    (error && nft->variable && !nft->set->filled && !scan_resembles_address(element)))
+		return;
+	if (error && nft->set->chosen)
+		reader_skip(reader, slice_trim(element), error);
+	if (error || !set_takes(nft->set, &scanned.entry))
+		return;
+	if (nft->deletes)
+		exceptions_add(reader, &scanned.entry, REACH_EARLIER);
+	else
+		reader_add(reader, &scanned);
+}
+
+static void open_elements(struct nft *nft, struct set *set, bool deletes, bool variable)
+{
+	nft->set = set;
+	nft->elements_depth = nft->depth + 1;
+	nft->deletes = deletes;
+	nft->variable = variable;
+}
+
+/* @head is the text before an opening brace. */
+static void read_opening(struct nft *nft, struct slice head)
+{
+	const bool deletes = take_keyword(&head, "delete") || take_keyword(&head, "destroy");
+	bool map;
+
+	if (nft->set_depth) {
+		if (slice_starts(head, "elements"))
+			open_elements(nft, nft->set, false, false);
+		return;
+	}
+	if (!take_keyword(&head, "add"))
+		take_keyword(&head, "create");
+	if (take_keyword(&head, "element")) {
+		open_elements(nft, sets_get(&nft->sets, last_word(head)), deletes, false);
+	} else if ((map = take_keyword(&head, "map")) ||
+		   (nft->depth < 2 && take_keyword(&head, "set"))) {
+		nft->set = sets_get(&nft->sets, last_word(head));
+		nft->set->foreign |= map;
+		nft->set_depth = nft->depth + 1;
+	} else if (take_keyword(&head, "define") ||
+		   (!nft->depth && slice_starts(head, "elements"))) {
+		open_elements(nft, sets_get(&nft->sets, slice_trim(slice_before(head, '='))), false,
+			      true);
+	}
+}
+
+static void read_type(struct set *set, struct slice type)
+{
+	if (slice_is(type, "ipv4_addr") || slice_is(type, "ip saddr") || slice_is(type, "ip daddr"))
+		set->has_family[BW_IPV4] = true;
+	else if (slice_is(type, "ipv6_addr") || slice_is(type, "ip6 saddr") ||
+		 slice_is(type, "ip6 daddr"))
+		set->has_family[BW_IPV6] = true;
+	else
+		set->foreign = true;
+}
+
+static void read_statement(struct nft *nft, struct slice statement)
+{
+	if (nft->set_depth) {
+		if (take_keyword(&statement, "type") || take_keyword(&statement, "typeof"))
+			read_type(nft->set, statement);
+	} else if ((take_keyword(&statement, "flush") || take_keyword(&statement, "delete")) &&
+		   take_keyword(&statement, "set")) {
+		sets_empty(&nft->sets, sets_get(&nft->sets, last_word(statement)),
+			   "flush or delete");
+	} else if (!nft->depth && (scan_resembles_address(statement) || is_markup(statement) ||
+				   slice_starts(statement, "add element"))) {
+		reader_skip(nft->sets.reader, statement, "not an element of a set");
+	}
+}
+
+static void close_brace(struct nft *nft)
+{
+	if (nft->depth == nft->elements_depth)
+		nft->elements_depth = 0;
+	if (nft->depth == nft->set_depth)
+		nft->set_depth = 0;
+	nft->depth -= !!nft->depth;
+}
+
+static void read_line(struct nft *nft, struct slice rest)
+{
+	take_keyword(&rest, "nft");
+	for (; !slice_empty(rest) && *rest.at != '#'; take_blanks(&rest)) {
+		struct slice phrase;
+
+		if (take(&rest, "{")) {
+			nft->depth++;
+		} else if (take(&rest, "}")) {
+			close_brace(nft);
+		} else if (take(&rest, ";") || take(&rest, ",")) {
+			continue;
+		} else if (nft->elements_depth) {
+			read_element(nft, &rest);
+		} else {
+			phrase = take_phrase(&rest, false);
+			if (slice_peek(rest) == '{')
+				read_opening(nft, phrase);
+			else
+				read_statement(nft, phrase);
+		}
+	}
+}
+
+static void read_nft(struct reader *reader)
+{
+	struct nft nft = { .sets.reader = reader };
+	struct slice line;
+
+	while (reader_next_continued(reader, &line))
+		read_line(&nft, line);
+	if (nft.depth)
+		reader_refuse(reader, reader->line,
+			      "the nft file is cut off before a closing brace; save it again");
+	sets_finish(&nft.sets);
+}
+
+static enum vote vote_nft(struct slice line)
+{
+	static const char *const starts[] = { "table ",		 "set ",
+					      "add set ",	 "add element ",
+					      "create element ", "define ",
+					      "elements" };
+
+	take_keyword(&line, "nft");
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (slice_starts(line, starts[i]) && slice_find(line, '{') &&
+		    !slice_contains(line, "={}"))
+			return VOTE_CERTAIN;
+	return VOTE_NO;
+}
+
+const struct form form_nft = { "nft", vote_nft, read_nft };

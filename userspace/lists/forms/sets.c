@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/forms/sets.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SETS_MAX 4096
+#define NAMES_SHOWN 12
+
+static bool is_named(const struct set *set, struct slice name)
+{
+	return set->name_length == slice_length(name) &&
+	       !memcmp(set->name, name.at, set->name_length);
+}
+
+struct set *sets_get(struct sets *sets, struct slice name)
+{
+	const char *choices = sets->reader->options->set;
+	struct set *all = sets->all.items, *set;
+
+	if (sets->all.count && is_named(&all[sets->recent], name))
+		return &all[sets->recent];
+	for (sets->recent = 0; sets->recent < sets->all.count; sets->recent++)
+		if (is_named(&all[sets->recent], name))
+			return &all[sets->recent];
+	if (sets->all.count == SETS_MAX) {
+		reader_refuse(sets->reader, sets->reader->line,
+			      "over the limit of %d sets; save only the one to block", SETS_MAX);
+		return &all[--sets->recent];
+	}
+	set = vec_push(&sets->all, struct set);
+	*set = (struct set){
+		.name = must(strndup(name.at, slice_length(name))),
+		.name_length = slice_length(name),
+		.chosen = !choices || is_chosen(choices, name),
+	};
+	return set;
+}
+
+void sets_empty(struct sets *sets, const struct set *set, const char *command)
+{
+	if (set->chosen && set->filled && !set->swapped)
+		reader_refuse(
+			sets->reader, sets->reader->line,
+			"%s empties the set \"%s\" after it was filled; remove that line or the entries",
+			command, set->name);
+}
+
+/* The empty half of a swap is the same set under its other name. */
+static bool counts_for(const struct set *set, enum bw_family family)
+{
+	return family == BW_FAMILIES ||
+	       (set->has_family[family] && !set->foreign && (set->filled || !set->swapped));
+}
+
+/* The sets of @family, or all for BW_FAMILIES. The caller frees @names. */
+static size_t list_names(const struct sets *sets, enum bw_family family, char **names)
+{
+	size_t count = 0, size;
+	FILE *out = must(open_memstream(names, &size));
+	const struct set *set;
+
+	vec_for_each(set, &sets->all)
+		if (counts_for(set, family) && count++ < NAMES_SHOWN)
+			fprintf(out, "%s%.40s", count > 1 ? ", " : "", set->name);
+	fputs(count > NAMES_SHOWN ? ", ..." : "", out);
+	fclose(out);
+	return count;
+}
+
+static void check_choice(struct sets *sets, const char *choices)
+{
+	AUTO_FREE char *copy = must(strdup(choices));
+	AUTO_FREE char *names = NULL;
+
+	const struct set *set;
+
+	list_names(sets, BW_FAMILIES, &names);
+	for (char *rest = copy; rest;) {
+		const char *choice = strsep(&rest, ",");
+
+		bool found = false;
+
+		vec_for_each(set, &sets->all)
+			found |= !set->foreign && !strcmp(set->name, choice);
+		if (!found)
+			reader_refuse(sets->reader, 0,
+				      "it has no set of addresses named \"%s\"; its sets are: %s",
+				      choice, names);
+	}
+}
+
+static void check_ambiguity(struct sets *sets)
+{
+	size_t address_sets = 0;
+
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
+		AUTO_FREE char *names = NULL;
+		const size_t count = list_names(sets, family, &names);
+
+		address_sets += count;
+		if (count > 1)
+			reader_refuse(
+				sets->reader, 0,
+				"ambiguous: it has several IPv%d sets (%s), and one may be a whitelist; choose with --set NAME",
+				family == BW_IPV4 ? 4 : 6, names);
+	}
+	if (!address_sets && !sets->reader->summary.skipped_lines && !sets->reader->options->force)
+		reader_refuse(
+			sets->reader, 0,
+			"it has no set of plain addresses, and rules and sets of pairs are not read; pass --force to take it as empty");
+}
+
+void sets_finish(struct sets *sets)
+{
+	struct set *set;
+
+	if (sets->reader->options->set)
+		check_choice(sets, sets->reader->options->set);
+	else
+		check_ambiguity(sets);
+	vec_for_each(set, &sets->all)
+		free(set->name);
+	vec_free(&sets->all);
+}

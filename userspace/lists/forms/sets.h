@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The named sets of a firewall's dump. One may be a whitelist, so two of a family need a choice. */
+#pragma once
+
+#include "lists/reader.h"
+
+struct set {
+	char *name;
+	size_t name_length;
+	bool has_family[BW_FAMILIES];
+	bool chosen;
+	bool foreign; /* of ports, pairs or anything else that is not addresses */
+	bool filled;
+	bool swapped;
+	bool holds_networks; /* so a deletion removes one element, not its addresses */
+	uint32_t netmask;    /* each address stands for its prefix of this length, if not 0 */
+};
+
+struct sets {
+	struct reader *reader;
+	struct vec all; /* struct set */
+	size_t recent;
+};
+
+/* The set of this name, new if need be. It is valid until the next call. */
+struct set *sets_get(struct sets *sets, struct slice name);
+
+/* Notes that @set holds @entry's family. Returns whether the set is to be read. */
+static inline bool set_takes(struct set *set, const struct entry *entry)
+{
+	set->has_family[entry->family] = true;
+	set->filled = true;
+	return set->chosen;
+}
+
+/* Refuses the file if @command empties a set that has been read. */
+void sets_empty(struct sets *sets, const struct set *set, const char *command);
+
+/* Once all is read: refuses the file if the choice is unclear or wrong, and frees @sets. */
+void sets_finish(struct sets *sets);

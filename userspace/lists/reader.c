@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/reader.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <sys/param.h>
+
+#include "base/message.h"
+#include "lists/syntax.h"
+
+#define LINES_MAX 4000000000U
+#define SHOWN_LINES 5
+#define SHOWN_BYTES 80
+#define TITLE_LINES_MAX 8
+#define FOOTER_LINES_MAX 2
+
+const char reader_hosts_row[] = "a row of a hosts file";
+
+void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...)
+{
+	char cause[1024];
+	va_list arguments;
+
+	if (reader->refused)
+		return;
+	reader->refused = true;
+	va_start(arguments, format);
+	vsnprintf(cause, sizeof(cause), format, arguments);
+	va_end(arguments);
+	source_hide_progress(&reader->source);
+	if (line)
+		say("%s:%u: %s", reader->source.name, line, cause);
+	else
+		say("%s: %s", reader->source.name, cause);
+}
+
+static void check_line_length(struct reader *reader, size_t length, uint32_t line)
+{
+	if (length > SOURCE_LINE_BYTES_MAX)
+		reader_refuse(
+			reader, line,
+			"the line is longer than the limit of %d MiB; check that this is a list",
+			SOURCE_LINE_MIB_MAX);
+}
+
+bool reader_fill(struct reader *reader)
+{
+	check_line_length(reader, slice_length(reader->source.unread), reader->line + 1);
+	if (list_count(&reader->list) > LIST_ENTRIES_MAX || reader->line > LINES_MAX)
+		reader_refuse(reader, 0, "over the limit of %d entries or %u lines; split it",
+			      LIST_ENTRIES_MAX, LINES_MAX);
+	if (reader->refused || reader->source.ended)
+		return false;
+	reader->refused = source_fill(&reader->source);
+	return !reader->refused;
+}
+
+bool reader_join(struct reader *reader, struct slice *line)
+{
+	struct vec *joined = &reader->joined;
+	const uint32_t first = reader->line;
+	bool continued;
+
+	joined->count = 0;
+	do {
+		size_t length;
+
+		take_blanks(line);
+		continued = !slice_empty(*line) && line->end[-1] == '\\';
+		length = slice_length(*line) - continued;
+		memcpy(vec_extend(joined, length, 1), line->at, length);
+		check_line_length(reader, joined->count, first);
+	} while (continued && reader_next_raw(reader, line));
+	memset(vec_extend(joined, SLICE_PADDING, 1), 0, SLICE_PADDING);
+	line->at = joined->items;
+	line->end = line->at + joined->count - SLICE_PADDING;
+	reader->joined_lines = reader->line - first;
+	reader->line = first;
+	return !reader->refused;
+}
+
+bool sample_next(struct slice *sample, struct slice *line)
+{
+	while (!slice_empty(*sample)) {
+		*line = trim_spaces(take_line(sample, slice_find(*sample, '\n')));
+		if (!is_comment(*line))
+			return true;
+	}
+	return false;
+}
+
+void reader_note_masked(struct reader *reader, const struct entry *entry)
+{
+	if (reader->options->strict) {
+		reader_refuse(
+			reader, reader->line,
+			"host bits are set; write the address alone, or %s for the whole prefix",
+			entry_format(entry).text);
+	} else if (reader->summary.masked_entries++ < SHOWN_LINES) {
+		source_hide_progress(&reader->source);
+		say("%s:%u: host bits are set; read as %s", reader->source.name, reader->line,
+		    entry_format(entry).text);
+	}
+}
+
+void reader_pass(struct reader *reader)
+{
+	reader->good_lines++;
+	reader->summary.exceptions++;
+	if (reader->options->strict)
+		reader_refuse(
+			reader, reader->line,
+			"an exception has no clear meaning in an allow file; list the allowed entries alone");
+}
+
+void reader_skip(struct reader *reader, struct slice text, const char *reason)
+{
+	const int shown = (int)MIN(slice_length(text), SHOWN_BYTES);
+	const char *more = slice_length(text) > SHOWN_BYTES ? "..." : "";
+
+	if (reason == scan_not_an_address && is_text_key(text)) {
+		reason = "a name, and names are never resolved";
+		reader->name_lines++;
+	}
+	reader->name_lines += reason == reader_hosts_row;
+	if (is_markup(text))
+		reader_refuse(reader, reader->line, "an HTML page starts here; check the download");
+	if (reader->options->strict)
+		reader_refuse(
+			reader, reader->line,
+			"\"%.*s%s\": %s; correct it, since an allow file can have no bad line",
+			shown, text.at, more, reason);
+	if (reader->summary.skipped_lines++ < SHOWN_LINES && !reader->refused) {
+		source_hide_progress(&reader->source);
+		say("%s:%u: skipped \"%.*s%s\": %s", reader->source.name, reader->line, shown,
+		    text.at, more, reason);
+	}
+}
+
+void reader_skip_other(struct reader *reader, struct slice line)
+{
+	const bool prose = is_prose(line);
+
+	if (reader->footer_start != reader->good_lines) {
+		reader->footer_start = reader->good_lines;
+		reader->footer_lines = 0;
+	}
+	if (prose && !reader->good_lines)
+		reader->title_lines++;
+	else if (prose && (slice_find(line, ' ') || slice_find(line, ',') ||
+			   slice_find(line, ';') || slice_find(line, '\t')))
+		reader->footer_lines++;
+	reader_skip(reader, line,
+		    prose || scan_resembles_address(line) ? "not an entry" : scan_not_an_address);
+}
+
+/* A short title and footer were never meant to be entries, provided that something was. */
+static uint64_t count_bad_lines(const struct reader *reader)
+{
+	uint64_t bad = reader->summary.skipped_lines;
+
+	if (reader->good_lines && reader->title_lines <= TITLE_LINES_MAX)
+		bad -= reader->title_lines;
+	if (reader->footer_start == reader->good_lines && reader->footer_lines <= FOOTER_LINES_MAX)
+		bad -= reader->footer_lines;
+	return bad;
+}
+
+void reader_judge(struct reader *reader)
+{
+	const struct read_summary *summary = &reader->summary;
+	const uint64_t bad = count_bad_lines(reader), all = bad + reader->good_lines;
+	const bool damaged = bad * 10 > all && !reader->options->force;
+
+	if (damaged && reader->name_lines * 2 > bad)
+		reader_refuse(
+			reader, 0,
+			"this is a hosts file or a list of names, not of addresses; give it with --text%s",
+			reader->good_lines ? ", or pass --force to take only its addresses" : "");
+	else if (damaged && !reader->good_lines)
+		reader_refuse(
+			reader, 0,
+			"no line is an entry; check the file, or pass --force to take it as empty");
+	else if (damaged)
+		reader_refuse(
+			reader, 0,
+			"%" PRIu64 " of %" PRIu64
+			" lines are bad, which is over a tenth; check the file, or pass --force to take the rest",
+			bad, all);
+	if (reader->refused)
+		return;
+	source_hide_progress(&reader->source);
+	if (summary->skipped_lines > SHOWN_LINES)
+		say("%s: skipped %" PRIu64 " lines in all", reader->source.name,
+		    summary->skipped_lines);
+	if (summary->masked_entries > SHOWN_LINES)
+		say("%s: cleared the host bits of %" PRIu64 " entries in all", reader->source.name,
+		    summary->masked_entries);
+	if (summary->exceptions && !list_count(&reader->list))
+		say("%s blocks nothing: its rows say not to block", reader->source.name);
+}

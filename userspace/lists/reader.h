@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the reader of every form shares: lines in, entries out, and the account of bad lines. */
+#pragma once
+
+#include "lists/read.h"
+#include "lists/scan.h"
+#include "lists/source.h"
+#include "lists/words.h"
+
+struct reader {
+	struct source source;
+	struct list list;
+	const struct read_options *options;
+	struct read_summary summary;
+	uint32_t line;
+	bool refused; /* and said why. No more lines come. */
+
+	uint64_t good_lines;
+	uint64_t name_lines;   /* skipped lines that --text would take */
+	uint64_t title_lines;  /* skipped words before the first entry */
+	uint64_t footer_lines; /* skipped words since the last one */
+	uint64_t footer_start; /* @good_lines when those began */
+
+	struct vec exceptions;
+	struct vec joined;     /* bytes of a continued line */
+	uint32_t joined_lines; /* that @line does not count yet */
+};
+
+/* Refuses the file, as "FILE:LINE: ..." or, with @line 0, "FILE: ...". Only the first is said. */
+void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* Reads on, within the limits. False at the end, or if the file is refused. */
+bool reader_fill(struct reader *reader);
+
+/* Takes a line from @text, without its line end. */
+static inline struct slice take_line(struct slice *text, const char *newline)
+{
+	struct slice line = { text->at, newline ?: text->end };
+
+	text->at = newline ? newline + 1 : text->end;
+	line.end -= line.at < line.end && line.end[-1] == '\r';
+	return line;
+}
+
+/* The next line, byte for byte. It is valid until the next call. */
+static inline bool reader_next_raw(struct reader *reader, struct slice *line)
+{
+	struct slice *unread = &reader->source.unread;
+	const char *newline;
+
+	while (!(newline = slice_find(*unread, '\n')) && reader_fill(reader))
+		;
+	if (reader->refused || slice_empty(*unread))
+		return false;
+	*line = take_line(unread, newline);
+	reader->line++;
+	return true;
+}
+
+/* The next line that is neither blank nor a comment, trimmed. */
+static inline bool reader_next(struct reader *reader, struct slice *line)
+{
+	while (reader_next_raw(reader, line)) {
+		*line = trim_spaces(*line);
+		if (!is_comment(*line))
+			return true;
+	}
+	return false;
+}
+
+bool reader_join(struct reader *reader, struct slice *line);
+
+/* The same, where a backslash at the end continues a line. */
+static inline bool reader_next_continued(struct reader *reader, struct slice *line)
+{
+	reader->line += reader->joined_lines;
+	reader->joined_lines = 0;
+	return reader_next(reader, line) && (line->end[-1] != '\\' || reader_join(reader, line));
+}
+
+/* Takes the next trimmed line that is no comment from @sample, a copy of the unread window. */
+bool sample_next(struct slice *sample, struct slice *line);
+
+void reader_note_masked(struct reader *reader, const struct entry *entry);
+
+static inline void reader_add(struct reader *reader, const struct scanned *scanned)
+{
+	const struct entry *entry = &scanned->entry;
+	const uint32_t first = entry->src.first.word[0], last = entry->src.last.word[0];
+
+	reader->good_lines++;
+	if (scanned->masked)
+		reader_note_masked(reader, entry);
+	if (entry->family != BW_IPV4 || entry->scope.protocol)
+		list_add(&reader->list, entry, reader->line);
+	else if (first == last)
+		list_add_host4(&reader->list, first, reader->line);
+	else
+		*vec_push(&reader->list.items[SHAPE_RANGE4], struct item_range4) =
+			(struct item_range4){ reader->line, first, last };
+}
+
+/* Counts a sound row that says not to block. */
+void reader_pass(struct reader *reader);
+
+/* Skips @text, which should have been an entry. */
+void reader_skip(struct reader *reader, struct slice text, const char *reason);
+/* Skips a line that is nothing like the form. It may be a title or a footer. */
+void reader_skip_other(struct reader *reader, struct slice line);
+
+extern const char reader_hosts_row[];
+
+/* Once all is read: refuses the file if too much of it was bad. */
+void reader_judge(struct reader *reader);

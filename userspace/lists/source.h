@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The bytes of a list file, decompressed, a window at a time. It refuses what is not text. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+#include <zlib.h>
+
+#include "lists/slice.h"
+
+#define SOURCE_LINE_MIB_MAX 16
+#define SOURCE_LINE_BYTES_MAX ((size_t)SOURCE_LINE_MIB_MAX << 20)
+
+struct source {
+	struct slice unread;
+	bool ended; /* nothing follows @unread */
+	const char *name;
+	gzFile file;
+	char *buffer;
+	uint64_t bytes;
+	bool lines_end_in_cr;
+	bool progress_shown;
+	time_t progress_due; /* in tenths of a second; 0 off a terminal */
+};
+
+/* Opens @path, or stdin for "-", and fills the window. Close @source even if this fails. */
+int source_open(struct source *source, const char *path, const char *name);
+void source_close(struct source *source);
+
+/* Appends to @unread, which moves: earlier slices are void. */
+int source_fill(struct source *source);
+
+/* Call it before saying anything. */
+void source_hide_progress(struct source *source);

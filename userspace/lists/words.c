@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/words.h"
+
+#include "lists/scan.h"
+
+#define LABEL_BYTES_MAX 64
+
+static const char *const unusual_spaces[] = {
+	" ",	"\t",		"\r",		"\f",		"\v",		"\x1a", "\xc2\xa0",
+	"\xa0", "\xef\xbb\xbf", "\xe2\x80\x8b", "\xe2\x80\xaf", "\xe3\x80\x80", NULL,
+};
+
+struct slice trim_unusual_spaces(struct slice text)
+{
+	text = slice_trim(text);
+	for (const char *const *space = unusual_spaces; *space && !slice_empty(text);) {
+		const size_t length = strlen(*space);
+
+		if ((signed char)text.at[0] > ' ' && (signed char)text.end[-1] > ' ')
+			break;
+		if (take(&text, *space)) {
+			space = unusual_spaces;
+		} else if (slice_length(text) >= length &&
+			   !memcmp(text.end - length, *space, length)) {
+			text.end -= length;
+			space = unusual_spaces;
+		} else {
+			space++;
+		}
+	}
+	return text;
+}
+
+void take_quoted(struct slice *text)
+{
+	const char *at = text->at + 1;
+
+	while (at < text->end && *at != '"')
+		at += *at == '\\' && at + 1 < text->end ? 2 : 1;
+	text->at = at < text->end ? at + 1 : at;
+}
+
+struct slice take_quoted_word(struct slice *text)
+{
+	struct slice word = *text;
+
+	if (slice_peek(*text) != '"')
+		return take_word(text);
+	take_quoted(text);
+	word.end = text->at;
+	take_blanks(text);
+	return word;
+}
+
+struct slice unquote(struct slice text)
+{
+	if (slice_length(text) >= 2 && text.at[0] == '"' && text.end[-1] == '"')
+		return (struct slice){ text.at + 1, text.end - 1 };
+	return text;
+}
+
+static bool starts_with_any(struct slice text, const char *const *prefixes)
+{
+	for (; *prefixes; prefixes++)
+		if (slice_length(text) >= strlen(*prefixes) &&
+		    !strncasecmp(text.at, *prefixes, strlen(*prefixes)))
+			return true;
+	return false;
+}
+
+static bool is_any(struct slice text, const char *const *words)
+{
+	for (; *words; words++)
+		if (slice_is_any_case(text, *words))
+			return true;
+	return false;
+}
+
+bool is_markup(struct slice line)
+{
+	static const char *const tags[] = { "!doctype", "?xml",	 "html",  "head>", "body",
+					    "title>",	"meta ", "!--",	  "h1>",   "pre>",
+					    "br",	"div",	 "/html", "/body", NULL };
+
+	return take(&line, "<") && starts_with_any(line, tags);
+}
+
+bool is_host_name(struct slice word)
+{
+	const char *const dot = memrchr(word.at, '.', slice_length(word));
+
+	if (!dot || word.end - dot < 3 || !is_letter(dot[1]))
+		return false;
+	for (const char *at = word.at; at < word.end; at++)
+		if (!is_letter(*at) && !is_digit(*at) && (signed char)*at >= 0 &&
+		    !strchr(".-_*", *at))
+			return false;
+	return true;
+}
+
+bool is_text_key(struct slice line)
+{
+	const struct slice word = take_word(&line);
+
+	return is_comment(line) && (is_host_name(slice_before(word, '/')) ||
+				    slice_contains(word, "://") || slice_starts(word, "||"));
+}
+
+bool is_localhost_name(struct slice word)
+{
+	static const char *const prefixes[] = { "localhost4", "localhost6", "ip6-", NULL };
+	static const char *const names[] = { "localhost", "localhost.localdomain",
+					     "local",	  "broadcasthost",
+					     "0.0.0.0",	  NULL };
+	const char first = slice_peek(word) | 0x20;
+
+	if (first != 'l' && first != 'i' && first != 'b' && first != '0')
+		return false;
+	return is_any(word, names) ||
+	       (starts_with_any(word, prefixes) &&
+		(!slice_find(word, '.') || slice_contains(word, ".localdomain")));
+}
+
+bool is_prose(struct slice line)
+{
+	struct slice rest = line;
+	bool letters = false, digits = false;
+
+	if (scan_resembles_address(line) || is_text_key(line))
+		return false;
+	for (const char *at = line.at; at < line.end; at++) {
+		letters |= is_letter(*at) || (signed char)*at < 0;
+		digits |= is_digit(*at);
+	}
+	take_word(&rest);
+	return !digits || (letters && (!slice_empty(rest) || is_letter(*line.at)));
+}
+
+/* Whether some word of "abuse_notes" or "lastComment" starts with one of @stems. */
+static bool label_has(struct slice label, const char *const *stems)
+{
+	if (slice_length(label) > LABEL_BYTES_MAX)
+		return false;
+	for (const char *at = label.at; at < label.end; at++) {
+		const bool starts_word =
+			at == label.at || !is_letter(at[-1]) || (*at <= 'Z' && at[-1] >= 'a');
+
+		if (starts_word && starts_with_any((struct slice){ at, label.end }, stems))
+			return true;
+	}
+	return false;
+}
+
+bool label_describes(struct slice label)
+{
+	static const char *const stems[] = { "descr",	"comment", "note",    "remark",	 "reason",
+					     "message", "title",   "summary", "version", "hostname",
+					     "rdns",	"ptr",	   NULL };
+	static const char *const names[] = { "desc", "meta",  "metadata", "info",
+					     "tags", "label", NULL };
+
+	return label_has(label, stems) || is_any(label, names);
+}
+
+bool label_allows(struct slice label)
+{
+	static const char *const stems[] = { "allow",  "whitelist", "white_list", "except",
+					     "exclu",  "exempt",    "ignore",	  "permit",
+					     "accept", "trusted",   "unblock",	  NULL };
+
+	return label_has(label, stems);
+}
+
+bool label_is_action(struct slice label)
+{
+	static const char *const names[] = { "action", "mode", "policy", "verdict", "list", NULL };
+
+	return is_any(label, names);
+}
+
+bool is_chosen(const char *choices, struct slice name)
+{
+	for (;;) {
+		const char *const end = strchrnul(choices, ',');
+
+		if ((size_t)(end - choices) == slice_length(name) &&
+		    !memcmp(choices, name.at, slice_length(name)))
+			return true;
+		if (!*end)
+			return false;
+		choices = end + 1;
+	}
+}

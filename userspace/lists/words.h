@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the text around entries looks like: spaces, comments, names, titles and labels. */
+#pragma once
+
+#include "lists/slice.h"
+
+struct slice trim_unusual_spaces(struct slice text);
+
+/* Trims blanks, and what editors leave: no-break and zero-width spaces, a BOM, form feeds. */
+static inline struct slice trim_spaces(struct slice text)
+{
+	if (slice_empty(text) || ((signed char)text.at[0] > ' ' && (signed char)text.end[-1] > ' '))
+		return text;
+	return trim_unusual_spaces(text);
+}
+
+/* Whether trimmed @text is empty or a comment. */
+static inline bool is_comment(struct slice text)
+{
+	return slice_empty(text) || *text.at == '#' || *text.at == ';' || slice_starts(text, "//");
+}
+
+/* Takes a word in which blanks between double quotes do not count. */
+struct slice take_quoted_word(struct slice *text);
+/* Takes the text from an opening double quote to the closing one. */
+void take_quoted(struct slice *text);
+struct slice unquote(struct slice text);
+
+bool is_markup(struct slice line);
+bool is_host_name(struct slice word);
+/* A domain, a URL, or an ad blocker's rule. */
+bool is_text_key(struct slice line);
+/* The names that hosts files give to the machine itself. */
+bool is_localhost_name(struct slice word);
+/* Words, as in a title or a header, and no attempt at an entry. */
+bool is_prose(struct slice line);
+
+/* Whether a column or member of this name describes an entry, and is not one. */
+bool label_describes(struct slice label);
+/* Whether this name or value says "do not block". */
+bool label_allows(struct slice label);
+/* Whether a column or member of this name says what to do with its row. */
+bool label_is_action(struct slice label);
+
+/* Whether @name is one of the comma-separated @choices. */
+bool is_chosen(const char *choices, struct slice name);
