@@ -137,6 +137,16 @@ void reader_skip(struct reader *reader, struct slice text, const char *reason)
 	}
 }
 
+static bool is_one_word(struct slice line)
+{
+	if (!is_letter(slice_peek(line)))
+		return false;
+	for (const char *separator = " \t,;"; *separator; separator++)
+		if (slice_find(line, *separator))
+			return false;
+	return true;
+}
+
 void reader_skip_other(struct reader *reader, struct slice line)
 {
 	const bool prose = is_prose(line);
@@ -147,8 +157,7 @@ void reader_skip_other(struct reader *reader, struct slice line)
 	}
 	if (prose && !reader->good_lines)
 		reader->title_lines++;
-	else if (prose && (slice_find(line, ' ') || slice_find(line, ',') ||
-			   slice_find(line, ';') || slice_find(line, '\t')))
+	else if (prose && !is_one_word(line))
 		reader->footer_lines++;
 	reader_skip(reader, line,
 		    prose || scan_resembles_address(line) ? "not an entry" : scan_not_an_address);

@@ -8,20 +8,6 @@ const char scan_not_an_address[] = "not an IP address";
 const char scan_trailing_text[] = "other text runs into the entry";
 static const char bad_length[] = "the prefix length is missing or too large";
 
-bool scan_number(struct slice *text, uint32_t max, uint32_t *number)
-{
-	const char *at = text->at;
-	uint64_t value = 0;
-
-	while (at < text->end && is_digit(*at) && value <= max)
-		value = value * 10 + (*at++ - '0');
-	if (at == text->at || value > max)
-		return false;
-	text->at = at;
-	*number = value;
-	return true;
-}
-
 /* Each hexadecimal digit's value plus one. */
 static const uint8_t hex_digits[256] = {
 	['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
@@ -162,10 +148,12 @@ static inline const char *scan_prefix_length(struct slice *text, struct scanned 
 }
 
 /* A hyphen, or an en dash or em dash in UTF-8 or Windows-1252. */
-static bool take_dash(struct slice *text)
+static inline bool take_dash(struct slice *text)
 {
-	return take(text, "-") || take(text, "\xe2\x80\x93") || take(text, "\xe2\x80\x94") ||
-	       take(text, "\x96") || take(text, "\x97");
+	if ((signed char)slice_peek(*text) >= 0)
+		return take(text, "-");
+	return take(text, "\xe2\x80\x93") || take(text, "\xe2\x80\x94") || take(text, "\x96") ||
+	       take(text, "\x97");
 }
 
 /* A dash with a blank before it may also lead to a remark, or be a flow's arrow. */
@@ -188,23 +176,25 @@ static const char *scan_range_end(struct slice *text, struct entry *entry)
 	return bw_addr_less(&entry->src.last, &entry->src.first) ? "the range is reversed" : NULL;
 }
 
-const char *scan_span(struct slice *text, struct scanned *out)
+const char *scan_span_end(struct slice *text, struct scanned *out)
+{
+	return take(text, "/") ? scan_prefix_length(text, out) : scan_range_end(text, &out->entry);
+}
+
+const char *scan_ipv6_span(struct slice *text, struct scanned *out)
 {
 	struct entry *entry = &out->entry;
 	struct bw_span *span = &entry->src;
 	const char *error;
-	struct bw_addr addr;
 
-	if (!scan_addr(text, &addr, &entry->family))
+	if (!scan_ipv6(text, &span->first))
 		return scan_not_an_address;
-	*span = (struct bw_span){ addr, addr };
+	span->last = span->first;
 	entry->scope = (struct bw_scope){ 0 };
+	entry->family = BW_IPV6;
 	out->masked = false;
-	if (entry->family == BW_IPV4 && slice_empty(*text))
-		return NULL;
-	error = take(text, "/") ? scan_prefix_length(text, out) : scan_range_end(text, entry);
-	if (entry->family == BW_IPV6 && bw_addr_is_mapped(&span->first) &&
-	    bw_addr_is_mapped(&span->last)) {
+	error = slice_empty(*text) ? NULL : scan_span_end(text, out);
+	if (bw_addr_is_mapped(&span->first) && bw_addr_is_mapped(&span->last)) {
 		*span = (struct bw_span){ { { span->first.word[3] } }, { { span->last.word[3] } } };
 		entry->family = BW_IPV4;
 	}
@@ -229,7 +219,7 @@ const char *scan_ports(struct slice *text, uint16_t *first, uint16_t *last)
 	return low > high ? "the range of ports is reversed" : NULL;
 }
 
-uint32_t scan_protocol(struct slice *text)
+inline uint32_t scan_protocol(struct slice *text)
 {
 	const char *const at = text->at;
 	uint32_t protocol;

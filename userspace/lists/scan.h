@@ -68,7 +68,19 @@ static inline __attribute__((always_inline)) bool scan_ipv4(struct slice *text, 
 bool scan_ipv6(struct slice *text, struct bw_addr *addr);
 
 /* A decimal number of at most @max. */
-bool scan_number(struct slice *text, uint32_t max, uint32_t *number);
+static inline bool scan_number(struct slice *text, uint32_t max, uint32_t *number)
+{
+	const char *at = text->at;
+	uint64_t value = 0;
+
+	while (at < text->end && is_digit(*at) && value <= max)
+		value = value * 10 + (*at++ - '0');
+	if (at == text->at || value > max)
+		return false;
+	text->at = at;
+	*number = value;
+	return true;
+}
 
 /* "80", "1000-2000" or "*". This and the functions below return as entry_parse(). */
 const char *scan_ports(struct slice *text, uint16_t *first, uint16_t *last);
@@ -81,8 +93,35 @@ struct scanned {
 	bool masked; /* host bits were cleared */
 };
 
+/* The parts of scan_span() that are not worth inlining. */
+const char *scan_ipv6_span(struct slice *text, struct scanned *out);
+const char *scan_span_end(struct slice *text, struct scanned *out);
+
 /* An address, a prefix, or a range. */
-const char *scan_span(struct slice *text, struct scanned *out);
+static inline __attribute__((always_inline)) const char *scan_span(struct slice *text,
+								   struct scanned *out)
+{
+	uint32_t addr;
+	char next;
+
+	if (!scan_ipv4(text, &addr))
+		return scan_ipv6_span(text, out);
+	out->entry.src = (struct bw_span){ { { addr } }, { { addr } } };
+	out->entry.scope = (struct bw_scope){ 0 };
+	out->entry.family = BW_IPV4;
+	out->masked = false;
+	next = slice_peek(*text);
+	return !next || next == ':' || next == ';' || next == ',' ? NULL : scan_span_end(text, out);
+}
+
+/* A quick test that every address passes: a dot or a colon comes early. */
+static inline bool scan_may_be_address(struct slice text)
+{
+	for (size_t i = 0; i < slice_length(text) && i < sizeof("[2001"); i++)
+		if (text.at[i] == '.' || text.at[i] == ':')
+			return true;
+	return false;
+}
 
 /* The same, or a flow entry. */
 const char *scan_entry(struct slice *text, struct scanned *out);

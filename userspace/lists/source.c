@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "base/message.h"
 #include "base/text.h"
 
@@ -129,16 +128,19 @@ static int check_stream(struct source *source)
 int source_fill(struct source *source)
 {
 	const size_t kept = slice_length(source->unread);
-	char *const chunk = source->buffer + kept;
+	char *chunk;
 	int length;
 
-	if (source->unread.at != source->buffer)
-		memmove(source->buffer, source->unread.at, kept);
+	if (kept && source->unread.at != source->buffer.items)
+		memmove(source->buffer.items, source->unread.at, kept);
+	source->buffer.count = kept;
+	chunk = vec_extend(&source->buffer, CHUNK_BYTES + SLICE_PADDING, 1);
+	source->unread = (struct slice){ source->buffer.items, chunk };
 	length = gzread(source->file, chunk, CHUNK_BYTES);
 	if (check_stream(source) || length < 0)
 		return -1;
 	memset(chunk + length, 0, SLICE_PADDING);
-	source->unread = (struct slice){ source->buffer, chunk + length };
+	source->unread.end += length;
 	source->ended = length < CHUNK_BYTES;
 	source->bytes += length;
 	if (check_content(source, (struct slice){ chunk, chunk + length }) || check_size(source))
@@ -159,9 +161,6 @@ int source_open(struct source *source, const char *path, const char *name)
 	if (fd < 0)
 		return fail("cannot read %s: %m", name);
 	source->file = must(gzdopen(fd, "r"));
-	/* Only the pages that the longest line needs are ever touched. */
-	source->buffer = must(malloc(SOURCE_LINE_BYTES_MAX + CHUNK_BYTES + SLICE_PADDING));
-	source->unread = (struct slice){ source->buffer, source->buffer };
 	source->progress_due = isatty(STDERR_FILENO) ? tenths_now() + 5 : 0;
 	if (source_fill(source))
 		return -1;
@@ -174,5 +173,5 @@ void source_close(struct source *source)
 	source_hide_progress(source);
 	if (source->file)
 		gzclose(source->file);
-	free(source->buffer);
+	vec_free(&source->buffer);
 }

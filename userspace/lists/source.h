@@ -6,6 +6,7 @@
 #include <time.h>
 #include <zlib.h>
 
+#include "base/memory.h"
 #include "lists/slice.h"
 
 #define SOURCE_LINE_MIB_MAX 16
@@ -16,7 +17,7 @@ struct source {
 	bool ended; /* nothing follows @unread */
 	const char *name;
 	gzFile file;
-	char *buffer;
+	struct vec buffer; /* bytes */
 	uint64_t bytes;
 	bool lines_end_in_cr;
 	bool progress_shown;

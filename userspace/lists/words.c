@@ -178,6 +178,26 @@ bool label_is_action(struct slice label)
 	return is_any(label, names);
 }
 
+bool label_is_length(struct slice label)
+{
+	static const char *const names[] = {
+		"cidr",	      "mask",	      "netmask",       "prefix",	"prefixlen",
+		"prefix_len", "prefixlength", "prefix_length", "prefix length", NULL
+	};
+
+	return is_any(label, names);
+}
+
+bool label_is_address(struct slice label)
+{
+	static const char *const stems[] = {
+		"ip", "addr", "cidr", "network", "prefix", "ioc", NULL
+	};
+
+	return slice_is_any_case(label, "ip address") ||
+	       (!slice_find(label, ' ') && label_has(label, stems));
+}
+
 bool is_chosen(const char *choices, struct slice name)
 {
 	for (;;) {

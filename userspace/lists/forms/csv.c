@@ -125,6 +125,26 @@ static void finish_row(struct reader *reader, const struct table *table, struct 
 	reader->line = last_line;
 }
 
+static bool names_address_column(struct slice line)
+{
+	struct cells cells = { .rest = line, .delimiter = slice_find(line, ';') ? ';' : ',' };
+	bool found = false;
+	struct slice cell;
+
+	while (cells_take(&cells, &cell))
+		found |= label_is_address(cell);
+	return found && cells.next > 1;
+}
+
+/* A feed with nothing to report. */
+static bool is_only_a_header(struct slice file)
+{
+	struct slice line;
+
+	return sample_next(&file, &line) && names_address_column(line) && !table_delimiter(line) &&
+	       !sample_next(&file, &line);
+}
+
 static void read_csv(struct reader *reader)
 {
 	struct cells cells = { 0 };
@@ -132,6 +152,8 @@ static void read_csv(struct reader *reader)
 	struct slice line;
 	struct row row = { 0 };
 
+	if (reader->source.ended && is_only_a_header(reader->source.unread))
+		return;
 	table_survey(reader, &table);
 	cells.delimiter = table.delimiter;
 	while (reader_next_raw(reader, &line)) {
@@ -155,7 +177,7 @@ static void read_csv(struct reader *reader)
 
 static enum vote vote_csv(struct slice line)
 {
-	return table_delimiter(line) ? VOTE_YES : VOTE_NO;
+	return table_delimiter(line) || names_address_column(line);
 }
 
 const struct form form_csv = { "CSV", vote_csv, read_csv };

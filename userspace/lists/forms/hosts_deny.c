@@ -25,12 +25,13 @@ static bool next_client(struct slice *text)
 	return !ends_clients(*text);
 }
 
-static bool take_daemons(struct slice *line)
+static inline bool take_daemons(struct slice *line)
 {
 	const char *at = line->at;
 
 	while (at < line->end && *at != ':' &&
-	       (is_letter(*at) || is_digit(*at) || is_separator(*at) || strchr("._-@", *at)))
+	       (is_letter(*at) || is_digit(*at) || is_separator(*at) || *at == '.' || *at == '_' ||
+		*at == '-' || *at == '@'))
 		at++;
 	if (at == line->end || *at != ':' || !is_letter(*line->at))
 		return false;
@@ -191,11 +192,15 @@ static void read_hosts_deny(struct reader *reader)
 	struct slice line;
 
 	while (reader_next_continued(reader, &line)) {
-		struct slice clients = line;
+		struct slice clients = line, rest;
 
-		if (!take_daemons(&clients))
+		if (!take_daemons(&clients)) {
 			reader_skip_other(reader, line);
-		else if (!scan_whole_span(slice_trim(clients), &client))
+			continue;
+		}
+		rest = clients;
+		take_blanks(&rest);
+		if (!scan_span(&rest, &client) && slice_empty(rest))
 			reader_add(reader, &client);
 		else
 			read_rule(reader, line, clients);

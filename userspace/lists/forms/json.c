@@ -20,7 +20,7 @@
 struct member {
 	char name[NAME_BYTES];
 	size_t length;
-	bool describes, allows, is_action, chosen;
+	bool describes, allows, is_action, is_length, chosen;
 	bool has_entries;
 	/* Other strings, which were bad lines if an entry follows. */
 	uint64_t doubts;
@@ -36,6 +36,8 @@ struct frame {
 	/* In an object: the members under which each family's addresses were found. */
 	const struct member *holder[BW_FAMILIES], *rival[BW_FAMILIES];
 	bool has_own[BW_FAMILIES];
+	bool has_host;
+	const struct member *length; /* that holds a prefix length */
 };
 
 struct json {
@@ -88,10 +90,19 @@ static struct member *find_member(struct json *json, struct slice name)
 		.describes = label_describes(name),
 		.allows = label_allows(name),
 		.is_action = label_is_action(name),
+		.is_length = label_is_length(name),
 		.chosen = choices && is_chosen(choices, name),
 	};
 	memcpy(member->name, name.at, length);
 	return member;
+}
+
+/* yajl passes a string in place unless it has escapes or crosses windows. */
+static bool in_window(const struct json *json, struct slice text)
+{
+	const struct slice window = json->reader->source.unread;
+
+	return (uintptr_t)text.at - (uintptr_t)window.at < slice_length(window);
 }
 
 /* Copies @text to @padded, for the scanner. */
@@ -157,6 +168,7 @@ static void add_entry(struct json *json, const struct scanned *scanned)
 	if (member->doubts)
 		settle_doubts(json->reader, member);
 	member->has_entries = true;
+	json->frames[json->depth].has_host |= span_is_host(&scanned->entry.src);
 	if (!json->reader->options->column && !scanned->entry.scope.protocol)
 		note_holders(json, scanned->entry.family);
 	reader_add(json->reader, scanned);
@@ -168,10 +180,12 @@ static bool is_read(const struct json *json, const struct frame *frame)
 }
 
 /* Spares the scanner most strings that are no entry. */
-static bool may_be_entry(struct slice text)
+static inline bool may_be_entry(struct slice text)
 {
+	take_blanks(&text);
 	return slice_length(text) <= VALUE_BYTES &&
-	       (slice_find(text, '.') || slice_find(text, ':') || slice_find(text, '*'));
+	       (scan_may_be_address(text) || slice_starts(text, "tcp ") ||
+		slice_starts(text, "udp "));
 }
 
 static int on_string(void *context, const unsigned char *bytes, size_t length)
@@ -194,7 +208,8 @@ static int on_string(void *context, const unsigned char *bytes, size_t length)
 	if (!is_read(json, frame) || !length)
 		return !json->reader->refused;
 	if (may_be_entry(text))
-		error = scan_whole_published(pad(padded, text), &scanned);
+		error = scan_whole_published(
+			in_window(json, text) ? trim_spaces(text) : pad(padded, text), &scanned);
 	if (!error) {
 		add_entry(json, &scanned);
 	} else if (member->has_entries) {
@@ -267,9 +282,14 @@ static int on_array(void *context)
 static int on_end(void *context)
 {
 	struct json *json = context;
+	const struct frame *frame = &json->frames[json->depth--];
 
-	json->depth--;
-	return true;
+	if (frame->has_host && frame->length && !json->reader->options->column)
+		reader_refuse(
+			json->reader, locate(json),
+			"a record has its prefix length apart, in \"%s\"; join it to the address, or take the addresses alone with --column",
+			frame->length->name);
+	return !json->reader->refused;
 }
 
 static int on_null(void *context)
@@ -289,6 +309,11 @@ static int on_boolean(void *context, __attribute__((unused)) int value)
 static int on_number(void *context, __attribute__((unused)) const char *digits,
 		     __attribute__((unused)) size_t length)
 {
+	struct json *json = context;
+	struct frame *frame = &json->frames[json->depth];
+
+	if (frame->member->is_length)
+		frame->length = frame->member;
 	return on_null(context);
 }
 

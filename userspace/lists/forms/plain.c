@@ -60,7 +60,7 @@ static bool starts_with_address(struct slice text)
 	struct bw_addr addr;
 	uint32_t ipv4;
 
-	return scan_ipv4(&text, &ipv4) || scan_ipv6(&text, &addr);
+	return scan_may_be_address(text) && (scan_ipv4(&text, &ipv4) || scan_ipv6(&text, &addr));
 }
 
 static bool starts_with_name(struct slice text)
@@ -83,6 +83,7 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 	struct slice *rest = &row->rest, after;
 	uint32_t level;
 
+	take_blanks(rest);
 	*rest = trim_spaces(*rest);
 	if (is_comment(*rest))
 		return NULL;

@@ -315,14 +315,7 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 
 static bool is_length_column(const struct column *column)
 {
-	static const char *const names[] = { "cidr",	      "mask",	      "netmask",
-					     "prefix",	      "prefixlen",    "prefix_len",
-					     "prefix_length", "prefix length" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (slice_is_any_case(column->name, names[i]))
-			return column->lengths * 2 > column->filled;
-	return false;
+	return label_is_length(column->name) && column->lengths * 2 > column->filled;
 }
 
 void table_survey(struct reader *reader, struct table *table)
