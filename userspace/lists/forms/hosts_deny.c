@@ -81,7 +81,7 @@ static bool take_except(struct slice *text)
 {
 	const size_t length = strlen("EXCEPT");
 
-	if (slice_length(*text) < length || strncasecmp(text->at, "EXCEPT", length) ||
+	if (slice_length(*text) < length || strncasecmp(text->at, "EXCEPT", length) != 0 ||
 	    (slice_length(*text) > length && !is_separator(text->at[length])))
 		return false;
 	text->at += length;
@@ -213,6 +213,9 @@ static enum vote vote_hosts_deny(struct slice line)
 
 	if (!take_daemons(&line) || !next_client(&line))
 		return VOTE_NO;
+	/* The lines that continue it would pass for a plain list. */
+	if (line.end[-1] == '\\')
+		return VOTE_CERTAIN;
 	return slice_starts(line, "ALL") || scan_resembles_address(line) ||
 	       !scan_client(&line, &client);
 }

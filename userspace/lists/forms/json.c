@@ -14,7 +14,7 @@
 #define TOKEN_MIB_MAX 1
 #define NAME_BYTES 64
 #define MEMBERS_MAX 128
-#define VALUE_BYTES 128
+#define VALUE_BYTES 255
 
 /* What is known of all the members of one name. */
 struct member {

@@ -131,7 +131,8 @@ static void read_line(struct script *script, struct slice line)
 		known |= command.has_path || command.verb.at;
 		if (command.has_path && !command.verb.at)
 			script->in_other_menu = command.in_other_menu;
-		else if (command.verb.at && !command.in_other_menu)
+		else if (command.verb.at &&
+			 (!command.in_other_menu || (command.address.at && command.list.at)))
 			run_command(script, &command, line);
 	}
 	if (!known)

@@ -34,10 +34,15 @@ static inline struct slice take_phrase(struct slice *text, bool commas)
 	return slice_trim(phrase);
 }
 
+/* A shell script puts a quote or a backslash between a set's name and its brace. */
 static struct slice last_word(struct slice text)
 {
-	struct slice word = { text.end, text.end };
+	struct slice word;
 
+	while (text.end > text.at &&
+	       (text.end[-1] == '\'' || text.end[-1] == '\\' || is_blank(text.end[-1])))
+		text.end--;
+	word = (struct slice){ text.end, text.end };
 	while (word.at > text.at && !is_blank(word.at[-1]))
 		word.at--;
 	return unquote(word);

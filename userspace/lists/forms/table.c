@@ -205,8 +205,7 @@ static void survey_rows(struct survey *survey, struct table *table, struct slice
 	}
 }
 
-/* Lists the columns that have @role, or all that are named if none is given. The caller frees it.
- */
+/* Lists @all columns, or those of entries. The caller frees the text. */
 static char *describe_columns(const struct survey *survey, const struct table *table, bool all)
 {
 	const char *separator = "";
@@ -233,7 +232,8 @@ static int find_column(const struct survey *survey, struct slice choice)
 	uint32_t number;
 
 	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX && !slice_empty(choice); i++)
-		if (slice_length(survey->columns[i].name) == slice_length(choice) &&
+		if (survey->columns[i].name.at &&
+		    slice_length(survey->columns[i].name) == slice_length(choice) &&
 		    !strncasecmp(survey->columns[i].name.at, choice.at, slice_length(choice)))
 			return (int)i;
 	return scan_number(&choice, survey->width, &number) && slice_empty(choice) ?

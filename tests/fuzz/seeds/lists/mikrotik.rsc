@@ -7,6 +7,7 @@ add address=192.0.2.1 comment="was address=203.0.113.2" list=block
 add comment=long list=block address=\
     198.51.100.0/30
 add address=203.0.113.3 disabled=yes list=block
+/log info "half way"
 :do { add address=192.0.2.5-192.0.2.6 list=block } on-error={}
 /ip firewall filter
 add action=accept chain=input src-address=203.0.113.4

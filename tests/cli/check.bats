@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# The report of `check`, bad lines, bad downloads and the limits.
+# shellcheck disable=SC2154 # bats sets stderr
+
+load lists
+
+@test "the report gives duplicates, the widest prefixes and the local blocks touched" {
+	list 192.0.2.1 192.0.2.1 192.0.2.0/24 10.1.2.3 100.0.0.0/8 fe80::/64 198.51.100.7/24
+	reads "plain 16777729 18446744073709551616 0"
+	gives '[.entries, .duplicates, .masked_entries]' '[7,1,1]'
+	gives .widest '["100.0.0.0/8","192.0.2.0/24","198.51.100.0/24","fe80::/64"]'
+	gives .local_blocks '["10.0.0.0/8","100.64.0.0/10","fe80::/10"]'
+	said 'list:7: host bits are set; read as 198.51.100.0/24'
+	run -0 bloomwall check list
+	[[ $output == *"widest          100.0.0.0/8 (line 5)"* ]]
+}
+
+@test "directories, gzip, stdin and names add up to one report" {
+	mkdir feeds
+	hosts 2 >feeds/a
+	hosts 3 | gzip >feeds/b.gz
+	echo junk >feeds/.hidden
+	reads "plain 4 0 0" feeds piped=- < <(hosts 4)
+	gives '[.duplicates, .lists[].name]' '[5,"a","b.gz","piped"]'
+	refuses 'both named "a"' feeds feeds/a
+	refuses 'only once' a=- b=-
+	refuses 'cannot read missing' missing
+}
+
+@test "files as editors save them read the same" {
+	printf '\xef\xbb\xbf 192.0.2.1 \r\n\r\n\t2001:DB8::1\xc2\xa0\r\n# caf\xe9\r\n\xef\xbb\xbf192.0.2.2' >list
+	reads "plain 2 1 0"
+}
+
+@test "each kind of bad line is skipped, counted and shown with its place" {
+	for bad in 404 203.0.113 example.com 192.0.2.9-192.0.2.1 192.0.2.0/255.0.255.0 203.0.113.0/2 \
+		203.0.113.1203.0.113.2 '203.0.113.1 203.0.113.2' '203.0.113.0 /24' '127.0.0.1 example.com'; do
+		{ hosts 9 && echo "$bad"; } >list
+		reads "plain 9 0 1"
+		said "list:10: skipped \"$bad\""
+	done
+}
+
+@test "over a tenth of bad lines refuses a file, unless forced" {
+	{ hosts 53 && seq 6; } >list
+	refuses '6 of 59 lines are bad'
+	reads "plain 53 0 6" --force list
+	[[ $(grep -c 'skipped "' <<<"$stderr") == 5 ]]
+}
+
+@test "a title and a footer are no bad lines, but words alone are no list" {
+	list 'Our list' 'Updated on 1 May 2024' 192.0.2.1 'End of the list'
+	reads "plain 1 0 3"
+	list 'Too many requests'
+	refuses 'no line is an entry'
+	list '{"error": "too many requests"}'
+	refuses 'holds no address'
+}
+
+@test "an empty file, or one of comments, is an empty list" {
+	: >list
+	reads "plain 0 0 0"
+	list '; none today'
+	reads "plain 0 0 0"
+	list '[]'
+	reads "JSON 0 0 0"
+}
+
+@test "HTML is refused even by force, at the start or after entries" {
+	list '' '<!DOCTYPE html>' 192.0.2.1
+	refuses HTML --force list
+	refuses HTML --force --text list
+	{ hosts 99 && echo '<html><body>Bad gateway'; } >list
+	refuses 'list:100: an HTML page' --force list
+}
+
+@test "binary and UTF-16 files are refused even by force" {
+	{ hosts 99 && printf '\0\0'; } >list
+	refuses binary --force list
+	printf 'PK\3\4' >list
+	refuses zip --force list
+	for encoding in UTF-16 UTF-16BE; do
+		hosts 3 | iconv -t "$encoding" >list
+		refuses UTF-16 --force list
+	done
+}
+
+@test "cut-off gzip, JSON and CSV are refused even by force" {
+	hosts 200 | gzip | head -c -3 >list
+	refuses 'cut-off gzip' --force list
+	for json in '["192.0.2.1",' '{"ip": "192.0.2.1"}\n{"ip": "192.0' '{"ip": "192.0.2.1"}\n{'; do
+		printf '%b' "$json" >list
+		refuses 'cut off' --force list
+	done
+	list '"a","192.0.2.1"' '"b","192.0.2.2'
+	refuses 'list:2: a quote is never closed' --force list
+}
+
+@test "control characters never reach the terminal" {
+	{ hosts 20 && printf '\033[2J\xc2\x9bwiped\a\n'; } >list
+	reads "plain 20 0 1"
+	said '"\x1b[2J\xc2\x9bwiped\x07"'
+}
+
+@test "past a limit, a file is refused within 100 MB of memory" {
+	capped() (ulimit -v 100000 && bloomwall check "$@")
+	run -2 capped - < <(yes 1 | tr -d '\n')
+	[[ $output == *"longer than the limit of 16 MiB"* ]]
+	run -2 capped - < <(yes '[')
+	[[ $output == *"deeper than the limit of 64"* ]]
+	run -2 capped - < <(printf '["' && yes 1 | tr -d '\n')
+	[[ $output == *"longer than the limit of 1 MiB"* ]]
+	yes 192.0.2.1 | head -c 80000000 | gzip >list
+	run -2 capped list
+	[[ $output == *"expands past the limit"* ]]
+}
+
+@test "a slow read shows progress on a terminal" {
+	run -0 script -qec '{ seq -f "# %g" 30000; sleep 1; echo 192.0.2.1; } | bloomwall check -' /dev/null
+	[[ $output == *"reading stdin: "* ]]
+}
