@@ -58,6 +58,13 @@ load lists
 @test "CSV honours a column of prefix lengths and one of actions" {
 	list network,mask,action 192.0.2.0,24,block 198.51.100.0,24,allow
 	reads "CSV 256 0 0"
+	list 'ip\taction' '192.0.2.1\tblock' '192.0.2.2\tallow'
+	reads "CSV 1 0 0"
+}
+
+@test "a last CSV row that stops inside its address is a bad line" {
+	printf 'ip,port\n192.0.2.1,80\n192.0.2.2' >list
+	reads "CSV 1 0 1" --force list
 }
 
 @test "JSON of any shape gives its addresses and not its descriptions" {
@@ -136,6 +143,8 @@ load lists
 	reads "nginx 4 1 0" "$samples/nginx.conf"
 	list 'allow 192.0.2.1;' 'deny all;'
 	refuses 'deny all'
+	list "geo \$blocked {" '192.0.2.0/24 1;' '192.0.2.1 0;' '}'
+	refuses 'geo block'
 }
 
 @test "a MikroTik export gives its enabled list entries, and not its other menus" {

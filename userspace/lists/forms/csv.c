@@ -125,15 +125,20 @@ static void finish_row(struct reader *reader, const struct table *table, struct 
 	reader->line = last_line;
 }
 
-static bool names_address_column(struct slice line)
+static bool has_label(struct slice line, char delimiter, bool (*matches)(struct slice label))
 {
-	struct cells cells = { .rest = line, .delimiter = slice_find(line, ';') ? ';' : ',' };
+	struct cells cells = { .rest = line, .delimiter = delimiter };
 	bool found = false;
 	struct slice cell;
 
 	while (cells_take(&cells, &cell))
-		found |= label_is_address(cell);
+		found |= matches(cell);
 	return found && cells.next > 1;
+}
+
+static bool names_address_column(struct slice line)
+{
+	return has_label(line, slice_find(line, ';') ? ';' : ',', label_is_address);
 }
 
 /* A feed with nothing to report. */
@@ -143,6 +148,15 @@ static bool is_only_a_header(struct slice file)
 
 	return sample_next(&file, &line) && names_address_column(line) && !table_delimiter(line) &&
 	       !sample_next(&file, &line);
+}
+
+/* The last line stops in its entry, short of the header's width and with no line end. */
+static bool is_cut_in_entry(const struct reader *reader, const struct table *table,
+			    const struct cells *cells)
+{
+	return cells->rest.at == reader->source.unread.end && cells->next <= table->used_columns &&
+	       cells->next < table->header_cells && table->roles[cells->next - 1] == COLUMN_ENTRY &&
+	       is_digit(cells->rest.at[-1]);
 }
 
 static void read_csv(struct reader *reader)
@@ -165,6 +179,8 @@ static void read_csv(struct reader *reader)
 		}
 		cells_start_line(&cells, line);
 		read_cells(&table, &cells, &row);
+		if (is_cut_in_entry(reader, &table, &cells))
+			row.error = "the file ends inside this row";
 		if (!cells.in_quotes)
 			finish_row(reader, &table, &row, line);
 	}
@@ -177,6 +193,10 @@ static void read_csv(struct reader *reader)
 
 static enum vote vote_csv(struct slice line)
 {
+	/* The rows under such a header would pass for a plain list with trailing columns. */
+	if (has_label(line, '\t', label_is_address) &&
+	    (has_label(line, '\t', label_is_action) || has_label(line, '\t', label_is_length)))
+		return VOTE_CERTAIN;
 	return table_delimiter(line) || names_address_column(line);
 }
 

@@ -41,8 +41,17 @@ static const char *read_rule(struct reader *reader, struct slice *text, bool den
 	return NULL;
 }
 
+static bool opens_geo_block(struct slice line)
+{
+	return take_keyword(&line, "geo") && slice_peek(line) == '$';
+}
+
 static void read_line(struct reader *reader, struct slice line)
 {
+	if (opens_geo_block(line))
+		reader_refuse(
+			reader, reader->line,
+			"a geo block does not say which of its values block; list those addresses alone");
 	for (struct slice rest = line; !slice_empty(rest) && *rest.at != '#'; take_blanks(&rest)) {
 		const bool denies = take_keyword(&rest, "deny");
 		const char *error;
@@ -71,6 +80,8 @@ static void read_nginx(struct reader *reader)
 
 static enum vote vote_nginx(struct slice line)
 {
+	if (opens_geo_block(line))
+		return VOTE_CERTAIN;
 	do {
 		take_blanks(&line);
 		if ((take_keyword(&line, "deny") || take_keyword(&line, "allow")) &&

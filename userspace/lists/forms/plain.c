@@ -94,7 +94,7 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 		return NULL;
 	}
 	after = *rest;
-	if (take(&after, ",") || take(&after, "|"))
+	if (take(&after, ",") || take(&after, "|") || take(&after, ": "))
 		return starts_with_address(slice_trim(after)) ? two_addresses : NULL;
 	if (rest->at == entry_end)
 		return scan_trailing_text;

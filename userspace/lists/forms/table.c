@@ -179,6 +179,7 @@ static void find_header(struct survey *survey, struct table *table, struct slice
 		if (!read_names(survey, names, first_row, table->delimiter) || comment)
 			continue;
 		free(table->header);
+		table->header_cells = width;
 		table->header = must(strndup(line.at, slice_length(line)));
 	}
 }

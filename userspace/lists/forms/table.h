@@ -38,7 +38,8 @@ struct table {
 	char delimiter;
 	uint8_t roles[TABLE_COLUMNS_MAX];
 	uint32_t used_columns; /* those after have no role */
-	char *header;	       /* the header row, or NULL. The caller frees it. */
+	uint32_t header_cells;
+	char *header; /* the header row, or NULL. The caller frees it. */
 };
 
 /* The delimiter that sets an address apart in @line, or NUL. */
