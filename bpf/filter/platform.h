@@ -41,11 +41,12 @@
 #define BW_OPAQUE(value) ((void)0)
 #endif
 
-/* One read of a field that another process may be writing. */
+/* One access to a field that another process uses at the same time. */
 #ifdef __bpf__
 #define BW_ACQUIRE(field) (*(const volatile __typeof__(field) *)&(field))
 #else
 #define BW_ACQUIRE(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+#define BW_RELEASE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELEASE)
 #endif
 
 #define BW_LIKELY(condition) __builtin_expect(!!(condition), 1)

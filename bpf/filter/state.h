@@ -49,6 +49,8 @@ BW_INLINE __u32 bw_slot_last_tier(enum bw_slot slot)
 	return slot == BW_SLOT_LISTS ? BW_TIER_PAGED - 1 : 3;
 }
 
+#define BW_TRIAL_LINKS 16
+
 /*
  * The state map's one element, which can be mapped.
  *
@@ -67,6 +69,12 @@ struct bw_state {
 	__u32 sample_gap;   /* nanoseconds between two samples */
 	__u64 sample_until; /* nobody watches after this time */
 	__u64 sample_next;
+
+	/* The rest is for the tools alone. */
+	__u64 generations;
+	__u64 trial_until; /* when a --try is undone, or 0 */
+	__u64 trial_netns; /* the inode of the namespace that the interfaces are in */
+	__u32 trial_links[BW_TRIAL_LINKS]; /* interfaces attached on trial, or 0 */
 };
 
 /* Pins and maps carry the layout's version in their names, because iproute2 reuses maps by name. */

@@ -29,6 +29,17 @@ void allowances_read(struct allowances *set, const struct bw_view *view, enum bw
 			allowances_add(set, &items[i], sources + items[i].source);
 }
 
+const struct allowance *allowances_inside(const struct allowances *set, const struct entry *entry)
+{
+	const struct allowance *allowance;
+
+	vec_for_each(allowance, &set->items)
+		if (entry_has_family(entry, allowance->entry.family) &&
+		    span_covers(&entry->src, &allowance->entry.src))
+			return allowance;
+	return NULL;
+}
+
 void allowances_free(struct allowances *set)
 {
 	vec_free(&set->items);

@@ -30,6 +30,9 @@ static inline const char *allowance_source(const struct allowances *set,
 	return (const char *)set->sources.items + allowance->source;
 }
 
+/* The first of @set whose source address lies within @entry's, or NULL. */
+const struct allowance *allowances_inside(const struct allowances *set, const struct entry *entry);
+
 void allowances_free(struct allowances *set);
 #define AUTO_ALLOWANCES __attribute__((cleanup(allowances_free)))
 

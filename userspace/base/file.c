@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+/* The writer before may rename or remove the file while this one waits for the lock. */
+static int open_locked(const char *path, mode_t mode)
+{
+	for (;;) {
+		AUTO_CLOSE int fd =
+			open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, mode);
+		struct stat held, named;
+
+		if (fd < 0 || flock(fd, LOCK_EX) || fstat(fd, &held))
+			return -1;
+		if (lstat(path, &named) || named.st_ino != held.st_ino)
+			continue;
+		if (held.st_uid != geteuid() || held.st_nlink != 1) {
+			errno = EEXIST;
+			return -1;
+		}
+		return ftruncate(fd, 0) ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	}
+}
+
+static void replacement_end(struct replacement *file)
+{
+	const int error = errno;
+
+	if (file->stream)
+		fclose(file->stream);
+	free(file->path);
+	free(file->temporary);
+	*file = (struct replacement){ 0 };
+	errno = error;
+}
+
+int replacement_open(struct replacement *file, const char *path, mode_t mode)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	struct stat existing;
+	int fd;
+
+	/* Renaming would replace a device or a pipe, not write to it. */
+	if (!stat(path, &existing) && !S_ISREG(existing.st_mode)) {
+		errno = S_ISDIR(existing.st_mode) ? EISDIR : ENOTSUP;
+		return -1;
+	}
+	*file = (struct replacement){
+		.path = must(strdup(path)),
+		.temporary = must_printf("%.*s.%s.part", (int)(name - path), path, name),
+	};
+	fd = open_locked(file->temporary, mode);
+	if (fd < 0) {
+		replacement_end(file);
+		return -1;
+	}
+	file->stream = must(fdopen(fd, "w"));
+	return 0;
+}
+
+int replacement_commit(struct replacement *file, bool durable)
+{
+	AUTO_CLOSE int directory = -1;
+
+	if (fflush(file->stream) || ferror(file->stream) ||
+	    (durable && fsync(fileno(file->stream))) || rename(file->temporary, file->path)) {
+		replacement_abandon(file);
+		return -1;
+	}
+	if (durable)
+		directory = open(dirname(file->temporary), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	replacement_end(file);
+	return directory >= 0 ? fsync(directory) : 0;
+}
+
+void replacement_abandon(struct replacement *file)
+{
+	const int error = errno;
+
+	if (file->stream)
+		unlink(file->temporary);
+	errno = error;
+	replacement_end(file);
+}
+
+int directory_make(const char *path, mode_t mode)
+{
+	AUTO_FREE char *prefix = must(strdup(path));
+	char *slash = prefix;
+
+	do {
+		slash = *slash ? strchr(slash + 1, '/') : NULL;
+		if (slash)
+			*slash = '\0';
+		if (mkdir(prefix, mode) && errno != EEXIST)
+			return -1;
+		if (slash)
+			*slash = '/';
+	} while (slash);
+	return 0;
+}
+
+int directory_remove(const char *path)
+{
+	DIR *directory = opendir(path);
+	int error = 0;
+
+	if (!directory)
+		return errno == ENOENT ? 0 : -1;
+	for (const struct dirent *entry; (entry = readdir(directory));)
+		if (unlinkat(dirfd(directory), entry->d_name, 0) && errno != EISDIR)
+			error = errno;
+	closedir(directory);
+	rmdir(path);
+	errno = error;
+	return error ? -1 : 0;
+}

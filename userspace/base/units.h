@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Durations and sizes, to and from text. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct short_text {
+	char text[40];
+};
+
+/* "90", "60s", "1h30m", "2.5d", "1w": over zero, and at most 100 years. */
+bool duration_parse(const char *text, uint64_t *nanoseconds);
+
+/* Whole seconds, and at least one: "1h5s". */
+struct short_text duration_format(uint64_t nanoseconds);
+
+/* "7.3 MiB". */
+struct short_text bytes_format(uint64_t bytes);

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "base/json.h"
+#include "base/message.h"
+#include "cli/ban_report.h"
+#include "cli/commands.h"
+#include "cli/usage.h"
+#include "control/live.h"
+#include "image/live_table.h"
+#include "lists/syntax.h"
+
+void ban_json(const struct ban *ban)
+{
+	json_object(NULL);
+	json_string("entry", entry_format(&ban->entry).text);
+	json_string("kind", ban_kind(ban));
+	if (ban->until == BW_FOREVER)
+		json_null("seconds_left");
+	else
+		json_uint("seconds_left", ban_time_left(ban) / BW_SECOND);
+	json_string("owner", *ban->owner ? ban->owner : NULL);
+	json_string("note", *ban->note ? ban->note : NULL);
+	json_object_end();
+}
+
+int command_bans(int argc, char **argv)
+{
+	bool json = false;
+	const struct usage usage = {
+		.doc = "Print the live bans and allowances, one a line, as `add -` and `del -` take them.\v"
+		       "Example:\n  bloomwall bans | grep owner=fail2ban | bloomwall del -",
+		.json = &json,
+	};
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_MAPPED struct mapped table = { 0 };
+	struct ban ban;
+
+	usage_parse(&usage, argc, argv);
+	if (instance_open(&instance, INSTANCE_READ) || slot_open(&instance, BW_SLOT_LIVE, &table))
+		return EXIT_ERROR;
+	instance_unlock(&instance);
+	if (!json) {
+		live_print(stdout, &table, false);
+		return EXIT_OK;
+	}
+	json_object(NULL);
+	json_array("bans");
+	for (uint32_t at = 0; live_table_next(table.base, LIVE_ALL, &at, &ban);)
+		ban_json(&ban);
+	json_array_end();
+	json_object_end();
+	return EXIT_OK;
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <argp.h>
+
+#include "base/message.h"
+#include "cli/commands.h"
+#include "control/record.h"
+#include "control/trial.h"
+
+enum action {
+	KEEP,
+	UNDO = 0x100,
+	TIMER
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+	(void)argument;
+	if (key != UNDO && key != TIMER)
+		return ARGP_ERR_UNKNOWN;
+	*(enum action *)state->input = key;
+	return 0;
+}
+
+static int end_trial(enum action action)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_MAPPED struct mapped kept = { 0 };
+
+	if (trial_open_settled(&instance, INSTANCE_WRITE))
+		return -1;
+	if (!trial_time_left(&instance))
+		return fail("nothing is on trial; a --try that ran out has been undone");
+	if (action == UNDO && trial_undo(&instance))
+		return -1;
+	trial_confirm(&instance);
+	if (!slot_open(&instance, BW_SLOT_LISTS, &kept))
+		records_prune((const void *)kept.base, NULL);
+	report(action == UNDO ? "undone" : "confirmed");
+	return 0;
+}
+
+int command_confirm(int argc, char **argv)
+{
+	static const struct argp_option options[] = {
+		{ "undo", UNDO, NULL, 0, "Undo the change now instead", 0 },
+		{ TRIAL_TIMER_OPTION, TIMER, NULL, OPTION_HIDDEN, NULL, 0 },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse,
+		.doc = "Keep what `load --try` or `attach --try` changed. It works from any terminal.\v"
+		       "Example:\n  bloomwall load --try 60s country.txt\n  bloomwall confirm",
+	};
+	enum action action = KEEP;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &action);
+	return (action == TIMER ? trial_wait() : end_trial(action)) ? EXIT_ERROR : EXIT_OK;
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* `load` and `attach`. */
+#include "base/message.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/configured.h"
+#include "cli/sources.h"
+
+enum {
+	KEY_DRY_RUN = 0x100,
+	KEY_TRY,
+	KEY_MODE
+};
+
+struct arguments {
+	struct sources sources;
+	struct load_request request;
+};
+
+static error_t parse_load(int key, char *argument, struct argp_state *state)
+{
+	struct arguments *arguments = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &arguments->sources;
+		return 0;
+	case KEY_DRY_RUN:
+		arguments->request.dry_run = true;
+		return 0;
+	case KEY_TRY:
+		if (!duration_parse(argument, &arguments->request.trial))
+			argp_error(state, "--try takes a duration such as 60s or 5m");
+		return 0;
+	case ARGP_KEY_ARG:
+		sources_add(&arguments->sources, argument);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static error_t parse_attach(int key, char *argument, struct argp_state *state)
+{
+	struct load_request *request = &((struct arguments *)state->input)->request;
+
+	switch (key) {
+	case KEY_MODE:
+		if (!strcmp(argument, "native"))
+			request->mode = MODE_NATIVE;
+		else if (!strcmp(argument, "generic"))
+			request->mode = MODE_GENERIC;
+		else
+			argp_error(state, "--mode is native or generic");
+		return 0;
+	case ARGP_KEY_NO_ARGS:
+		argp_error(state, "name the interface to filter");
+		return 0;
+	case ARGP_KEY_ARG:
+		if (request->interface)
+			break;
+		request->interface = argument;
+		return 0;
+	}
+	return parse_load(key, argument, state);
+}
+
+/* `load` takes all but the first. */
+static const struct argp_option options[] = {
+	{ "mode", KEY_MODE, "MODE", 0, "Insist on native or on generic XDP", 0 },
+	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Show what would be added, removed and spared", 0 },
+	{ "try", KEY_TRY, "TIME", 0, "Undo this after TIME, unless `bloomwall confirm` is run", 0 },
+	{ 0 },
+};
+
+static const struct argp_child children[] = { { .argp = &sources_argp }, { 0 } };
+
+static int run(const struct argp *argp, int argc, char **argv)
+{
+	struct arguments arguments = { 0 };
+	int result;
+
+	argp_parse(argp, argc, argv, 0, NULL, &arguments);
+	result = sources_read(&arguments.sources, &arguments.request);
+	if (!result && !sources_any(&arguments.sources) && !arguments.request.interface)
+		result = configured_load(&arguments.request);
+	else if (!result)
+		result = load_run(&arguments.request);
+	sources_free(&arguments.sources);
+	return result ? EXIT_ERROR : EXIT_OK;
+}
+
+int command_load(int argc, char **argv)
+{
+	static const struct argp argp = {
+		.options = options + 1,
+		.parser = parse_load,
+		.args_doc = "[LIST...]",
+		.doc = "Replace the whole set of lists, atomically. With no LIST, load those of the configuration file.\v"
+		       "A LIST is a file, a directory of files, - for stdin, or NAME=FILE. A filter file from `bloomwall build` stands alone.\n\n"
+		       "Example:\n  bloomwall load --allow office.txt --try 60s ipsum.txt spamhaus-drop.txt",
+		.children = children,
+	};
+
+	return run(&argp, argc, argv);
+}
+
+int command_attach(int argc, char **argv)
+{
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse_attach,
+		.args_doc = "IFACE [LIST...]",
+		.doc = "Filter what arrives on an interface, loading the lists first if any are given. All interfaces share one set of lists.\v"
+		       "Example:\n  bloomwall attach eth0 ipsum.txt spamhaus-drop.txt",
+		.children = children,
+	};
+
+	return run(&argp, argc, argv);
+}

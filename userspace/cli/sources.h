@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The LIST arguments and their options, which `load`, `attach`, `build` and `replay` share. */
+#pragma once
+
+#include <argp.h>
+
+#include "control/load.h"
+#include "lists/read.h"
+
+/* All zero is empty. */
+struct sources {
+	/* From the command line. */
+	struct vec arguments; /* const char *: the caller adds each LIST with sources_add() */
+	struct vec texts;     /* const char * */
+	struct vec allows;    /* const char * */
+	struct list_options options;
+	struct read_options read;
+	struct approx_request approx;
+
+	/* From the files. */
+	struct vec lists;
+	struct bw_view filter_file;
+	struct allowances allowlist;
+};
+
+/* argp children. The input of the first is a struct sources, of the second an approx_request. */
+extern const struct argp sources_argp;
+extern const struct argp shape_argp;
+
+void sources_add(struct sources *sources, const char *argument);
+
+/* Whether any LIST or --text was given. */
+bool sources_any(const struct sources *sources);
+
+/* Reads the files, and points @request at what they hold. */
+int sources_read(struct sources *sources, struct load_request *request);
+
+/* Adds the entries of an allow file, or of a directory of them, to @set. */
+int allowlist_read(struct allowances *set, const char *argument);
+
+void sources_free(struct sources *sources);
+#define AUTO_SOURCES __attribute__((cleanup(sources_free)))
+
+/* "1e-4", "0.01" or "1%", from RATE_LOWEST to RATE_HIGHEST. */
+double rate_argument(struct argp_state *state, const char *text);
+
+/* "250000", "10M" or "1e6", from 1 to @most. */
+uint64_t count_argument(struct argp_state *state, const char *text, uint64_t most);

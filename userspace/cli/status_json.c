@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <math.h>
+
+#include "base/json.h"
+#include "cli/status.h"
+#include "image/image.h"
+#include "image/sizing.h"
+
+static void count_members(struct bw_count count)
+{
+	json_uint("packets", count.packets);
+	json_uint("bytes", count.bytes);
+}
+
+static void count_json(const char *name, struct bw_count count)
+{
+	json_object(name);
+	count_members(count);
+	json_object_end();
+}
+
+static void links_json(const struct snapshot *snapshot)
+{
+	const struct link *link;
+
+	json_array("interfaces");
+	vec_for_each(link, &snapshot->links) {
+		json_object(NULL);
+		json_string("name", link->name);
+		json_string("mode", link_mode_name(link->mode));
+		json_string("problem", link_problem(link));
+		json_object_end();
+	}
+	json_array_end();
+}
+
+static void lists_json(const struct snapshot *snapshot)
+{
+	const struct bw_list_info *infos;
+	const uint32_t count = view_lists(snapshot_image(snapshot), &infos);
+
+	json_array("lists");
+	for (uint32_t i = 0; i < count; i++) {
+		json_object(NULL);
+		json_string("name", infos[i].name);
+		json_uint("entries", infos[i].entries);
+		json_bool("inbound", infos[i].mode & BW_MODE_INBOUND);
+		json_bool("count_only", infos[i].mode & BW_MODE_COUNT);
+		count_members(counts_of_list(snapshot->counts, snapshot_image(snapshot), i + 1));
+		json_object_end();
+	}
+	json_array_end();
+}
+
+static void fill_members(struct fill fill)
+{
+	json_uint("bits", fill.bits);
+	json_uint("hashes", fill.hashes);
+	json_real("fill", fill.share);
+	json_real("predicted_rate", fill.rate);
+}
+
+static void filters_json(const struct snapshot *snapshot)
+{
+	const struct bw_view *image = snapshot_image(snapshot);
+	const struct bw_header *header = bw_view_header(image);
+
+	if (header && header->bloom.words) {
+		json_object("bloom");
+		fill_members(bloom_fill(image, &header->bloom));
+		json_real("seen_rate", snapshot_seen_rate(snapshot));
+		json_object_end();
+	} else {
+		json_null("bloom");
+	}
+	if (header && header->approx.kinds) {
+		json_object("approximate_filter");
+		fill_members(approx_fill(image));
+		json_uint("keys", header->approx.keys);
+		json_object_end();
+	} else {
+		json_null("approximate_filter");
+	}
+}
+
+void status_json(const struct snapshot *snapshot)
+{
+	const struct bw_header *header = bw_view_header(snapshot_image(snapshot));
+	const struct totals *totals = &snapshot->totals;
+
+	json_object(NULL);
+	json_uint("generation", header ? header->generation : 0);
+	links_json(snapshot);
+	lists_json(snapshot);
+	json_object("dropped");
+	count_members(totals->dropped);
+	count_json("listed", totals->listed);
+	count_json("banned", totals->banned);
+	count_json("approximate", totals->approximate);
+	json_object_end();
+	json_object("passed");
+	count_members(totals->passed);
+	count_json("allowed", totals->allowed);
+	count_json("counted", totals->counted);
+	count_json("cleared", totals->cleared);
+	count_json("not_ip", totals->not_ip);
+	count_json("cut_off", totals->cut_off);
+	json_object_end();
+	json_uint("bans", snapshot->bans);
+	json_uint("live_allowances", snapshot->live_allowances);
+	json_uint("allowlist_entries", snapshot->allowlist_entries);
+	json_uint("spared_addresses", snapshot->spared);
+	filters_json(snapshot);
+	json_uint("memory_bytes", snapshot->memory);
+	json_bool("device", snapshot->device);
+	json_real("trial_seconds_left",
+		  snapshot->trial_left ? (double)snapshot->trial_left / BW_SECOND : NAN);
+	json_object_end();
+}

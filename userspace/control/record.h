@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The lists of a loaded image as they were read, on disk, for `why`, --dry-run and the reload
+ * guard. No verdict depends on a record, and it is of no use after a reboot.
+ */
+#pragma once
+
+#include "image/sizing.h"
+#include "lists/list.h"
+
+/* All zero is closed. The arrays of its lists lie in the mapped file. */
+struct record {
+	struct vec lists; /* struct list */
+	void *mapping;
+	size_t bytes;
+};
+
+/* Leaves out the keys that @approx keeps only as Bloom bits. A failure is only reported. */
+void record_write(const struct bw_header *image, const struct vec *lists,
+		  const struct approx_request *approx);
+
+/* Leaves @record without lists if @image, which may be NULL, has no readable record. */
+void record_open(struct record *record, const struct bw_header *image);
+
+void record_close(struct record *record);
+#define AUTO_RECORD __attribute__((cleanup(record_close)))
+
+/* Removes all records but those of two images, each of which may be NULL. */
+void records_prune(const struct bw_header *keep, const struct bw_header *keep_too);

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The addresses that this host cannot do without, which no list may block. */
+#pragma once
+
+#include "image/allow.h"
+
+/* Adds the host's own addresses, next hops, resolvers and SSH clients, as they are now. */
+int spared_find(struct allowances *set);
+
+/* False while no network is up. */
+bool spared_has_own_address(const struct allowances *set);
+
+/*
+ * For a load: spared_find(), and with @at_boot, or while the host has no address yet, also the set
+ * that spared_remember() stored.
+ */
+int spared_for_load(struct allowances *set, bool at_boot);
+
+/* Stores the spared addresses of @set for the next boot. */
+void spared_remember(const struct allowances *set);
+
+/* For the finders. Does nothing if @addr is there already. @af is AF_INET or AF_INET6. */
+void spared_add(struct allowances *set, int af, const void *addr, const char *reason);
+void spared_add_text(struct allowances *set, const char *text, const char *reason);
+void spared_find_ssh_clients(struct allowances *set);
