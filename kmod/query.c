@@ -71,14 +71,16 @@ int bw_query_lookup(struct bloomwall_lookup __user *user)
 	return put_user(lookup.generation, &user->generation);
 }
 
+#define CHUNK_KEYS 320
+static_assert(CHUNK_KEYS <= BW_CHUNK);
+
 /* The keys of a batch that are in the kernel at one time. */
 struct chunk {
 	enum bloomwall_format format;
 	u32 count;
 	u64 generation;
 	union {
-		u8 bytes[BW_CHUNK * sizeof(__be32)];
-		__be32 ipv4[BW_CHUNK];
+		__be32 ipv4[CHUNK_KEYS]; /* or as many other keys as fit */
 		struct bloomwall_text text;
 	} keys;
 	union {
@@ -86,7 +88,7 @@ struct chunk {
 		struct bw_group flows;
 		u8 text[BLOOMWALL_TEXT_MAX];
 	} scratch;
-	struct bloomwall_answer answers[BW_CHUNK];
+	struct bloomwall_answer answers[CHUNK_KEYS];
 };
 
 static int chunk_fetch(struct chunk *chunk, const struct bloomwall_batch *batch, u32 first)
@@ -178,10 +180,10 @@ int bw_query_batch(struct bloomwall_batch __user *user)
 		return -EINVAL;
 	if (batch.count > BLOOMWALL_BATCH_MAX)
 		return -E2BIG;
-	chunk = kvmalloc(sizeof(*chunk), GFP_KERNEL);
+	chunk = kmalloc(sizeof(*chunk), GFP_KERNEL);
 	if (!chunk)
 		return -ENOMEM;
 	err = batch_answer(&batch, chunk);
-	kvfree(chunk);
+	kfree(chunk);
 	return err ?: put_user(batch.generation, &user->generation);
 }

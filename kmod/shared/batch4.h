@@ -1,77 +1,112 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A batch of IPv4 addresses. It takes all keys through one part of the filter before the next, so
- * that their cache misses overlap. It settles only the two common cases, that nothing holds a key
- * or that lists without conditions do, and hands every other key to bw_lookup().
+ * A batch of IPv4 addresses. It takes all keys through one short loop before the next, so that the
+ * arithmetic can use vectors and the cache misses overlap. It settles only the two common cases,
+ * that nothing holds a key or that lists without conditions do, and leaves the rest to bw_lookup().
  */
 #pragma once
 
 #include "shared/steps.h"
 
+#define BW_CHUNK 512
+
 /* In place of a class: only bw_lookup() can tell. */
 #define BW_UNSETTLED (~0U)
 
-struct bw_batch4 {
-	__u32 class[BW_CHUNK + BW_CHUNK_SLACK];
-	__u32 ref[BW_CHUNK + BW_CHUNK_SLACK];
-	__u32 at[BW_CHUNK + BW_CHUNK_SLACK];
-	const struct bw_steps *steps;
-	struct bw_keys4 keys;
-	bool any; /* whether @class is filled in; until then no key has one */
+struct bw_keys4 {
+	const __be32 *addr;
+	__u32 count;
 };
 
-/* The array of @count words at @line, if it lies inside the image and has 31-bit indexes. */
-BW_INLINE const __u32 *bw_view_words(const struct bw_view *view, __u32 line, __u64 count)
-{
-	if (!count || count >> 31 || line + (count + 15) / 16 > view->lines)
-		return NULL;
-	return view->base[line].word;
-}
+struct bw_batch4 {
+	/* For each key. */
+	_Alignas(BW_LINE_BYTES) __u32 addr[BW_CHUNK];
+	__u32 class[BW_CHUNK];
+	__u32 word[BW_CHUNK];
+	/* For each picked key: its position, its hash, and where it has got to. */
+	__u32 at[BW_CHUNK];
+	__u32 key[BW_CHUNK];
+	__u32 ref[BW_CHUNK];
+
+	const struct bw_steps *steps;
+	__u32 count;
+	bool any; /* whether @class is filled in; until then no key has one */
+};
 
 BW_INLINE void bw_batch4_begin_classes(struct bw_batch4 *batch)
 {
 	if (!batch->any)
-		memset(batch->class, 0, batch->keys.count * sizeof(batch->class[0]));
+		memset(batch->class, 0, batch->count * sizeof(batch->class[0]));
 	batch->any = true;
 }
 
 BW_INLINE void bw_batch4_give_up(struct bw_batch4 *batch)
 {
-	memset(batch->class, 0xff, batch->keys.count * sizeof(batch->class[0]));
+	memset(batch->class, 0xff, batch->count * sizeof(batch->class[0]));
 	batch->any = true;
 }
 
+/* The array of @count words at @line. If it leaves the image, the batch gives up and gets NULL. */
+BW_INLINE const __u32 *bw_batch4_array(struct bw_batch4 *batch, const struct bw_view *view,
+				       __u32 line, __u64 count)
+{
+	if (count && line + (count + 15) / 16 <= view->lines)
+		return view->base[line].word;
+	bw_batch4_give_up(batch);
+	return NULL;
+}
+
+/* Replaces each index by that element. Plain loads are as fast as the gather instructions. */
+BW_INLINE void bw_batch4_gather(struct bw_batch4 *batch, const __u32 *array)
+{
+	const __u32 count = batch->count;
+
+#pragma GCC unroll 8
+	for (__u32 i = 0; i < count; i++)
+		batch->word[i] = __atomic_load_n(&array[batch->word[i]], __ATOMIC_RELAXED);
+}
+
+/* Picks the keys whose Bloom bits are all set, and leaves every key's hash in @batch->key. */
 BW_INLINE __u32 bw_batch4_sift(struct bw_batch4 *batch, const struct bw_view *view,
 			       const struct bw_bloom *bloom, __u64 seed)
 {
-	struct bw_sieve sieve = { .count = BW_ACQUIRE(bloom->words), .seed = seed };
+	const __u32 count = batch->count, size = BW_ACQUIRE(bloom->words);
+	const __u32 *words = bw_batch4_array(batch, view, BW_ACQUIRE(bloom->line), size);
 
-	sieve.words = bw_view_words(view, BW_ACQUIRE(bloom->line), sieve.count);
-	if (sieve.words)
-		return batch->steps->sift(sieve, batch->keys, batch->at);
-	bw_batch4_give_up(batch);
-	return 0;
+	if (!words)
+		return 0;
+	for (__u32 i = 0; i < count; i++) {
+		batch->key[i] = bw_hash_ipv4(batch->addr[i], seed);
+		batch->word[i] = bw_scale(batch->key[i], size);
+	}
+	bw_batch4_gather(batch, words);
+	for (__u32 i = 0; i < count; i++)
+		batch->word[i] = bw_bloom_word_holds(batch->word[i], batch->key[i]);
+	return batch->steps->pick(batch->word, NULL, count, batch->at);
 }
 
-/* Leaves each key's last reference in @batch->ref. False if there is no tree to walk. */
+/* Leaves each key's last reference in @batch->word. False if there is no tree to walk. */
 BW_INLINE bool bw_batch4_walk(struct bw_batch4 *batch, const struct bw_view *view,
 			      const struct bw_tree *tree)
 {
 	const __u32 line = BW_ACQUIRE(tree->line), shift = BW_ACQUIRE(tree->shift) % 32;
-	const __u32 *directory = bw_view_words(view, line, 1ULL << (32 - shift));
-	__u32 left;
+	const __u32 *directory =
+		line ? bw_batch4_array(batch, view, line, 1ULL << (32 - shift)) : NULL;
+	const struct bw_steps *steps = batch->steps;
+	__u32 left = batch->count;
 
-	if (!line)
+	if (!directory)
 		return false;
-	if (!directory) {
-		bw_batch4_give_up(batch);
-		return false;
+	for (__u32 i = 0; i < left; i++)
+		batch->word[i] = batch->addr[i] >> shift;
+	bw_batch4_gather(batch, directory);
+	left = steps->pick(batch->word, NULL, left, batch->at);
+	for (__u32 depth = 0; left && depth < BW_TREE4_DEPTH; depth++) {
+		steps->descend(*view, batch->addr, batch->word, batch->at, batch->ref, left);
+		left = steps->pick(batch->ref, batch->at, left, batch->at);
 	}
-	left = batch->steps->enter(directory, shift, batch->keys, batch->ref, batch->at);
-	for (__u32 depth = 0; left && depth < BW_TREE4_DEPTH; depth++)
-		left = batch->steps->descend(*view, batch->keys.addr, batch->ref, batch->at, left);
 	while (left)
-		batch->ref[batch->at[--left]] = 0;
+		batch->word[batch->at[--left]] = 0;
 	return true;
 }
 
@@ -87,30 +122,32 @@ BW_INLINE void bw_batch4_hosts(struct bw_batch4 *batch, const struct bw_view *vi
 {
 	const struct bw_header *header = bw_view_header(view);
 	const struct bw_table table = header->table[BW_HOST4];
-	const __u64 seed = header->seed;
-	const __u32 picked = table.line ? bw_batch4_sift(batch, view, &header->bloom, seed) : 0;
-	__u32 *hash = batch->ref;
+	const __u32 picked =
+		table.line ? bw_batch4_sift(batch, view, &header->bloom, header->seed) : 0;
+	__u32 found = 0;
 
 	for (__u32 i = 0; i < picked; i++) {
-		hash[i] = bw_hash_ipv4(__be32_to_cpu(batch->keys.addr[batch->at[i]]), seed);
-		__builtin_prefetch(
-			bw_view_line(view, table.line + bw_scale(hash[i], table.buckets)));
+		batch->key[i] = batch->key[batch->at[i]];
+		batch->ref[i] = table.line + bw_scale(batch->key[i], table.buckets);
+		__builtin_prefetch(bw_view_line(view, batch->ref[i]));
 	}
+	batch->steps->probe(*view, &table, batch->ref, batch->key, picked);
+	for (__u32 i = 0; i < picked; i++)
+		found |= batch->ref[i];
+	if (!found)
+		return;
+	bw_batch4_begin_classes(batch);
 	for (__u32 i = 0; i < picked; i++) {
-		const __u32 class = bw_narrow_find(view, &table, hash[i]);
 		__u32 *known = &batch->class[batch->at[i]];
 
-		if (class) {
-			bw_batch4_begin_classes(batch);
-			*known = bw_class_merge(*known, class, plain);
-		}
+		*known = bw_class_merge(*known, batch->ref[i], plain);
 	}
 }
 
 BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *view, __u32 plain)
 {
 	const struct bw_header *header = bw_view_header(view);
-	const __u32 count = batch->keys.count;
+	const __u32 count = batch->count;
 
 	if (header->approx.kinds & 1U << BW_HOST4) {
 		bw_batch4_give_up(batch);
@@ -118,13 +155,16 @@ BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *vi
 	}
 	if (bw_batch4_walk(batch, view, &header->ranges.tree[BW_IPV4])) {
 		for (__u32 i = 0; i < count; i++)
-			batch->class[i] = bw_ref_class(batch->ref[i]);
+			batch->class[i] = bw_ref_class(batch->word[i]);
 		batch->any = true;
 	}
 	bw_batch4_hosts(batch, view, plain);
 	if (batch->any && bw_batch4_walk(batch, view, &header->allow.tree[BW_IPV4])) {
-		for (__u32 i = 0; i < count; i++)
-			batch->class[i] |= batch->ref[i] ? -(__u32) !!batch->class[i] : 0;
+		for (__u32 i = 0; i < count; i++) {
+			const __u32 class = batch->class[i];
+
+			batch->class[i] = batch->word[i] && class ? BW_UNSETTLED : class;
+		}
 	}
 }
 
@@ -144,32 +184,42 @@ BW_INLINE void bw_batch4_live(struct bw_batch4 *batch, const struct bw_view *vie
 
 BW_INLINE void bw_batch4_live_ranges(struct bw_batch4 *batch, const struct bw_view *view)
 {
-	const __u32 count = batch->keys.count;
+	const __u32 count = batch->count;
 
 	if (!bw_batch4_walk(batch, view, &bw_view_header(view)->ranges.tree[BW_IPV4]))
 		return;
 	bw_batch4_begin_classes(batch);
 	for (__u32 i = 0; i < count; i++)
-		batch->class[i] |= -(__u32) !!batch->ref[i];
+		batch->class[i] |= batch->word[i] ? BW_UNSETTLED : 0;
+}
+
+/* An answer as one word, because compilers make poor vector code of its fields. */
+BW_INLINE __u32 bw_answer_word(struct bloomwall_answer answer)
+{
+	__u32 word;
+
+	memcpy(&word, &answer, sizeof(word));
+	return word;
 }
 
 BW_INLINE void bw_batch4_settle(const struct bw_batch4 *batch, const struct bw_filter *filter,
 				__u32 plain, struct bloomwall_answer *restrict answers)
 {
-	const __u32 count = batch->keys.count;
+	const __u32 blocked = bw_answer_word((struct bloomwall_answer){ BLOOMWALL_BLOCKED, 0, 0 });
+	const __u32 list = bw_answer_word((struct bloomwall_answer){ .list = 1 });
+	const __u32 count = batch->count;
 	__u32 highest = 0;
 
 	for (__u32 i = 0; i < count; i++) {
 		const __u32 class = batch->class[i];
+		const __u32 word = (class & 0xffff) * list | (class ? blocked : 0);
 
-		answers[i] = (struct bloomwall_answer){ class ? BLOOMWALL_BLOCKED : 0, 0, class };
+		memcpy(&answers[i], &word, sizeof(word));
 		highest = class > highest ? class : highest;
 	}
 	for (__u32 i = 0; highest > plain && i < count; i++) {
 		if (batch->class[i] > plain) {
-			const struct bw_flow flow = {
-				.src = { { __be32_to_cpu(batch->keys.addr[i]) } }
-			};
+			const struct bw_flow flow = { .src = { { batch->addr[i] } } };
 
 			answers[i] = bw_answer(bw_lookup(filter, &flow));
 		}
@@ -185,8 +235,10 @@ BW_INLINE void bw_answer_ipv4(const struct bw_steps *steps, struct bw_batch4 *ba
 	__u32 plain = 0;
 
 	batch->steps = steps;
-	batch->keys = keys;
+	batch->count = keys.count;
 	batch->any = false;
+	for (__u32 i = 0; i < keys.count; i++)
+		batch->addr[i] = __be32_to_cpu(keys.addr[i]);
 	if (slot[BW_SLOT_LISTS].base) {
 		plain = bw_view_header(&slot[BW_SLOT_LISTS])->ranges.classes.plain;
 		bw_batch4_lists(batch, &slot[BW_SLOT_LISTS], plain);

@@ -11,7 +11,8 @@ LIBRARY := $(BUILD)/libbloomwall.so $(BUILD)/libbloomwall.a
 
 all: $(LIBRARY)
 
-$(CLIENT_OBJECTS): BW_CPPFLAGS += -fPIC -fvisibility=hidden -ftree-vectorize
+# Without the macro, <asm/byteorder.h> swaps bytes in assembly, which no compiler can vectorize.
+$(CLIENT_OBJECTS): BW_CPPFLAGS += -fPIC -fvisibility=hidden -ftree-vectorize -D__HAVE_BUILTIN_BSWAP32__
 
 $(BUILD)/$(SONAME): $(CLIENT_OBJECTS) userspace/client/libbloomwall.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,$(filter %.map,$^) \

@@ -3,85 +3,81 @@
  * The steps of shared/steps.h for vectors of any width. The file that includes this defines TARGET,
  * LANES, the type `lanes`, and these:
  *
- *   lanes_load(addr)              addresses, in host order
- *   lanes_gather(words, index)
- *   lanes_scale(hash, range)      bw_scale()
- *   lanes_pick(odd, values, out)  stores the values whose lane of @odd is odd; returns how many
+ *   lanes_signs(values)            a mask of the lanes whose top bit is set
+ *   lanes_compress(values, mask)   the lanes of the mask, moved to the front
  */
 #pragma once
 
-static TARGET inline lanes lanes_first_positions(void)
+static TARGET inline lanes lanes_load(const __u32 *words)
 {
-	lanes position;
+	lanes loaded;
 
-	for (int lane = 0; lane < LANES; lane++)
-		position[lane] = lane;
-	return position;
+	memcpy(&loaded, words, sizeof(loaded));
+	return loaded;
 }
 
-/* bw_hash_ipv4() */
-static TARGET inline lanes lanes_hash(lanes addr, __u64 seed)
+static TARGET __u32 lanes_pick(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked)
 {
-	lanes x = (addr ^ (__u32)seed) * 0x85ebca6bU;
+	static const __u32 first[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+	lanes position = lanes_load(first);
+	__u32 i, kept = 0;
 
-	x = (x ^ x >> 15) + (__u32)(seed >> 32);
-	x *= 0xc2b2ae35U;
-	return x ^ x >> 16;
-}
+	for (i = 0; i + LANES <= count; i += LANES, position += LANES) {
+		const __u32 mask = lanes_signs(lanes_load(odd + i) << 31);
+		const lanes some = lanes_compress(values ? lanes_load(values + i) : position, mask);
 
-/* bw_bloom_word_holds(), in the lowest bit. */
-static TARGET inline lanes lanes_word_holds(lanes word, lanes hash)
-{
-	const lanes bits = hash * BW_GOLDEN32;
-
-	return word >> (bits >> 27) & word >> (bits >> 22 & 31) & word >> (bits >> 17 & 31) &
-	       word >> (bits >> 12 & 31);
-}
-
-static TARGET __u32 lanes_sift(struct bw_sieve sieve, struct bw_keys4 keys, __u32 *at)
-{
-	lanes position = lanes_first_positions();
-	__u32 i, picked = 0;
-
-	for (i = 0; i + LANES <= keys.count; i += LANES, position += LANES) {
-		const lanes hash = lanes_hash(lanes_load(keys.addr + i), sieve.seed);
-		const lanes word = lanes_gather(sieve.words, lanes_scale(hash, sieve.count));
-
-		picked += lanes_pick(lanes_word_holds(word, hash), position, at + picked);
+		memcpy(picked + kept, &some, sizeof(some));
+		kept += __builtin_popcount(mask);
 	}
-	return picked + bw_sift_from(i, sieve, keys, at + picked);
+	return bw_pick_from(i, kept, odd, values, count, picked);
 }
 
-static TARGET __u32 lanes_enter(const __u32 *directory, __u32 shift, struct bw_keys4 keys,
-				__u32 *ref, __u32 *at)
-{
-	lanes position = lanes_first_positions();
-	__u32 i, picked = 0;
-
-	for (i = 0; i + LANES <= keys.count; i += LANES, position += LANES) {
-		const lanes root = lanes_gather(directory, lanes_load(keys.addr + i) >> shift);
-
-		memcpy(ref + i, &root, sizeof(root));
-		picked += lanes_pick(root, position, at + picked);
-	}
-	return picked + bw_enter_from(i, directory, shift, keys, ref, at + picked);
-}
-
-/* bw_node_descend(): one comparison for the whole node. */
+/* bw_node_descend(), with one comparison for the whole node. */
 static TARGET inline __u32 lanes_child(const struct bw_node *node, __u32 value)
 {
 	const __m256i last = _mm256_load_si256((const void *)node->last);
-	const __m256i serves =
-		_mm256_cmpeq_epi32(_mm256_max_epu32(last, _mm256_set1_epi32(value)), last);
+	const __m256i later = _mm256_max_epu32(last, _mm256_set1_epi32(value));
+	const __u32 serving = _mm256_movemask_ps((__m256)_mm256_cmpeq_epi32(later, last));
 
-	return node
-		->ref[__builtin_ctz(_mm256_movemask_ps((__m256)serves) | 1 << (BW_NODE_WAYS - 1))];
+	return node->ref[__builtin_ctz(serving | 1 << (BW_NODE_WAYS - 1))];
 }
 
-static TARGET __u32 lanes_descend(struct bw_view view, const __be32 *addr, __u32 *ref, __u32 *at,
-				  __u32 count)
+static TARGET void lanes_descend(struct bw_view view, const __u32 *addr, __u32 *ref,
+				 const __u32 *at, __u32 *next, __u32 count)
 {
-	return bw_descend_with(lanes_child, view, addr, ref, at, count);
+	bw_descend_with(lanes_child, view, addr, ref, at, next, count);
 }
 
-static const struct bw_steps lanes_steps = { lanes_sift, lanes_enter, lanes_descend };
+/* How many of a bucket's slots sort before @wanted. */
+static TARGET inline __u32 lanes_rank(const struct bw_narrow_bucket *bucket, __u32 wanted)
+{
+	__u32 before = 0;
+
+	for (int first = 0; first < BW_NARROW_SLOTS; first += LANES)
+		before +=
+			__builtin_popcount(lanes_signs(lanes_load(bucket->slot + first) - wanted));
+	return before;
+}
+
+/* bw_narrow_find() in each key's own bucket. The few that spilled are left to that function. */
+static TARGET void lanes_probe(struct bw_view view, const struct bw_table *table, __u32 *line,
+			       const __u32 *hash, __u32 count)
+{
+	const __u32 class_bits = table->class_bits % 32;
+	__u32 spilled[BW_CHUNK];
+
+	for (__u32 i = 0; i < count; i++) {
+		const union bw_line *found = bw_view_line(&view, line[i]) ?: view.base;
+		const __u32 wanted = hash[i] << class_bits,
+			    rank = lanes_rank(&found->narrow, wanted);
+		const __u32 excess = found->narrow.slot[rank % BW_NARROW_SLOTS] - wanted;
+
+		line[i] = excess & -(__u32) !(excess >> class_bits);
+		spilled[i] = rank / BW_NARROW_SLOTS;
+	}
+	count = lanes_pick(spilled, NULL, count, spilled);
+	for (__u32 i = 0; i < count; i++)
+		line[spilled[i]] = bw_narrow_find(&view, table, hash[spilled[i]]);
+}
+
+static const struct bw_steps lanes_steps = { lanes_pick, lanes_descend, lanes_probe };

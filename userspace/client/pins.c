@@ -23,6 +23,7 @@ static int bpf(enum bpf_cmd command, union bpf_attr *attr)
 	return result < 0 ? -errno : (int)result;
 }
 
+/* Not BPF_F_RDONLY: the kernel maps a BPF map, even read-only, only through a writable file. */
 static int open_pin(const char *directory, const char *name)
 {
 	union bpf_attr attr = zero_attr;
@@ -31,7 +32,6 @@ static int open_pin(const char *directory, const char *name)
 	if (snprintf(path, sizeof(path), "%s/%s", directory, name) >= (int)sizeof(path))
 		return -ENAMETOOLONG;
 	attr.pathname = (uintptr_t)path;
-	attr.file_flags = BPF_F_RDONLY;
 	return bpf(BPF_OBJ_GET, &attr);
 }
 
@@ -76,7 +76,6 @@ static int open_slot(const char *directory, __u32 tier, __u32 slot)
 		return err;
 	attr = zero_attr;
 	attr.map_id = id;
-	attr.open_flags = BPF_F_RDONLY;
 	return bpf(BPF_MAP_GET_FD_BY_ID, &attr);
 }
 
