@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# TAP for the scripts that run in a guest, where bats would start too many processes.
+
+tests=0
+
+# check NAME COMMAND...: one test. It ends at the first command in it that fails.
+check() {
+	local name=$1 log=/run/check.log status
+	shift
+	(
+		set -e
+		"$@"
+	) >$log 2>&1
+	status=$?
+	((++tests, status)) && echo -n "not "
+	echo "ok $tests - $name"
+	((!status)) || sed 's/^/# /' $log
+}
+
+# expect PATTERN COMMAND...: its output, whatever its status, matches the glob.
+expect() {
+	local pattern=$1 output
+	shift
+	output=$("$@" 2>&1) || true
+	# shellcheck disable=SC2053
+	[[ $output == $pattern ]] && return
+	echo "$*: expected '$pattern', got '$output'"
+	return 1
+}
+
+plan() {
+	echo "1..$tests"
+}
