@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +70,25 @@ struct short_text duration_format(uint64_t nanoseconds)
 		seconds %= unit;
 	}
 	return out;
+}
+
+bool bytes_parse(const char *text, uint64_t *bytes)
+{
+	static const char prefixes[] = "KMG";
+	char *end;
+	double size = strtod(text, &end);
+	const char *unit = end + strspn(end, " ");
+	const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+
+	if (prefix) {
+		unit++;
+		size *= pow(strcmp(unit, "B") ? 1024 : 1000, prefix - prefixes + 1);
+		unit += !strcmp(unit, "iB");
+	}
+	if ((*unit && strcmp(unit, "B") != 0) || !(size >= 1 && size < 1e18))
+		return false;
+	*bytes = (uint64_t)size;
+	return true;
 }
 
 struct short_text bytes_format(uint64_t bytes)

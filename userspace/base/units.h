@@ -15,5 +15,8 @@ bool duration_parse(const char *text, uint64_t *nanoseconds);
 /* Whole seconds, and at least one: "1h5s". */
 struct short_text duration_format(uint64_t nanoseconds);
 
+/* "4096", "512KiB", "2MB", "1.5G": a bare K, M or G is a power of 1024. At least one byte. */
+bool bytes_parse(const char *text, uint64_t *bytes);
+
 /* "7.3 MiB". */
 struct short_text bytes_format(uint64_t bytes);

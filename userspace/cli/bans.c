@@ -1,26 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/json.h"
 #include "base/message.h"
-#include "cli/ban_report.h"
 #include "cli/commands.h"
+#include "cli/report.h"
 #include "cli/usage.h"
 #include "control/live.h"
 #include "image/live_table.h"
-#include "lists/syntax.h"
-
-void ban_json(const struct ban *ban)
-{
-	json_object(NULL);
-	json_string("entry", entry_format(&ban->entry).text);
-	json_string("kind", ban_kind(ban));
-	if (ban->until == BW_FOREVER)
-		json_null("seconds_left");
-	else
-		json_uint("seconds_left", ban_time_left(ban) / BW_SECOND);
-	json_string("owner", *ban->owner ? ban->owner : NULL);
-	json_string("note", *ban->note ? ban->note : NULL);
-	json_object_end();
-}
 
 int command_bans(int argc, char **argv)
 {

@@ -171,6 +171,8 @@ static int try_filter_file(struct sources *sources, const char *path)
 	error = bw_file_read(path, &sources->filter_file);
 	if (error == -EMEDIUMTYPE)
 		return 0;
+	if (!error && !view_is_sound(&sources->filter_file))
+		error = -EBADMSG;
 	if (error)
 		return fail("%s: %s", path, bw_file_strerror(error));
 	if (sources->arguments.count > 1 || sources->texts.count || has_list_options(sources))

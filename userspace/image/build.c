@@ -37,7 +37,7 @@ static uint32_t class_of(struct builder *b, const struct entry *entry)
 	struct bw_rule rules[LIST_PORTS_MAX];
 	size_t count = 0;
 
-	for (unsigned int i = 0; i < (options->port_count ?: 1); i++) {
+	for (unsigned int i = 0; i < (options->port_count ?: 1U); i++) {
 		struct entry narrowed = *entry;
 
 		if (options->port_count && !entry_limit_ports(&narrowed, &options->ports[i]))

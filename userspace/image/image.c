@@ -77,6 +77,33 @@ uint32_t view_lists(const struct bw_view *view, const struct bw_list_info **list
 	return *lists ? MIN(header->lists.count, BW_LISTS_MAX) : 0;
 }
 
+static bool approx_is_sound(const struct bw_view *view, const struct bw_approx *approx)
+{
+	return view_extent(view, (struct bw_extent){ approx->line, approx->blocks },
+			   BW_LINE_BYTES) &&
+	       approx->block_bits && approx->block_bits <= BW_LINE_BYTES * 8 &&
+	       approx->key_blocks && approx->key_blocks <= BW_APPROX_BLOCKS_MAX &&
+	       approx->hashes <= approx->key_blocks * BW_APPROX_BITS_MAX;
+}
+
+bool view_is_sound(const struct bw_view *view)
+{
+	const struct bw_header *header = bw_view_header(view);
+	const struct bw_extent bloom = { header->bloom.line, header->bloom.words };
+	const struct bw_list_info *lists;
+	const uint32_t count = view_lists(view, &lists);
+
+	for (uint32_t i = 0; i < count; i++)
+		if (!memchr(lists[i].name, '\0', sizeof(lists[i].name)))
+			return false;
+	return header->portable_lines == view->lines && count == header->lists.count &&
+	       header->ranges.classes.plain == count && header->lists.line >= BW_PAGE_LINES &&
+	       !header->allowances.count && !header->allow.tree[BW_IPV4].line &&
+	       !header->allow.tree[BW_IPV6].line &&
+	       (!bloom.count || view_extent(view, bloom, sizeof(uint32_t))) &&
+	       (!header->approx.kinds || approx_is_sound(view, &header->approx));
+}
+
 uint32_t view_find_list(const struct bw_view *view, const char *name)
 {
 	const struct bw_list_info *lists;

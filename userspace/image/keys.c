@@ -24,6 +24,18 @@ static const struct geometry narrow = { sizeof(struct narrow_key), BW_NARROW_SLO
 					23 };
 static const struct geometry wide = { sizeof(struct wide_key), BW_WIDE_SLOTS, BW_WIDE_LINES, 5 };
 
+/* The second bound is what lets a slot do without the top bits: see filter/table.h. */
+static uint64_t buckets_for(const struct geometry *geometry, uint64_t keys, uint32_t class_bits)
+{
+	return MAX(keys * 2 / geometry->keys_per_two_buckets, (geometry->reach + 1ULL)
+								      << (class_bits + 1));
+}
+
+static uint64_t bloom_words(uint64_t keys)
+{
+	return MAX(keys * BLOOM_BITS_PER_KEY / 32, MIN(keys, BLOOM_SMALL_WORDS));
+}
+
 BW_INLINE struct narrow_key *key_at(const struct vec *keys, const struct geometry *geometry,
 				    size_t index)
 {
@@ -133,9 +145,7 @@ BW_INLINE int table_write(struct vec *keys, const struct geometry *geometry, enu
 			BW_RULES_MAX);
 	table.keys = keys->count;
 	table.class_bits = 32 - __builtin_clz(all_classes | 1);
-	/* The second bound is what lets a slot do without the top bits: see filter/table.h. */
-	buckets = MAX(keys->count * 2 / geometry->keys_per_two_buckets,
-		      (geometry->reach + 1ULL) << (table.class_bits + 1));
+	buckets = buckets_for(geometry, keys->count, table.class_bits);
 	for (;; buckets += buckets / 8) {
 		table.line = image_alloc(image, buckets + geometry->reach - 1);
 		table.buckets = buckets;
@@ -157,7 +167,7 @@ static void bloom_write(const struct keys *keys, struct image *image)
 		count += keys->kind[kind].count;
 	if (!count)
 		return;
-	bloom.words = MAX(count * BLOOM_BITS_PER_KEY / 32, MIN(count, BLOOM_SMALL_WORDS));
+	bloom.words = bloom_words(count);
 	bloom.line = image_alloc(image, lines_for(bloom.words * sizeof(*words)));
 	words = (uint32_t *)image_line(image, bloom.line);
 	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++) {
@@ -187,6 +197,14 @@ int keys_write(struct keys *keys, struct classes *classes, struct image *image)
 	}
 	bloom_write(keys, image);
 	return 0;
+}
+
+uint64_t keys_bytes(enum bw_kind kind, uint64_t count)
+{
+	const struct geometry *geometry = kind == BW_HOST4 ? &narrow : &wide;
+
+	return (buckets_for(geometry, count, 1) + geometry->reach - 1) * BW_LINE_BYTES +
+	       bloom_words(count) * sizeof(uint32_t);
 }
 
 void keys_free(struct keys *keys)

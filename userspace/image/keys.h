@@ -40,4 +40,7 @@ static inline void keys_add(struct keys *keys, enum bw_kind kind, struct bw_key 
 /* Returns 0, KEYS_RESEED or -1. */
 int keys_write(struct keys *keys, struct classes *classes, struct image *image);
 
+/* About what keys_write() takes for this many hosts of one list. */
+uint64_t keys_bytes(enum bw_kind kind, uint64_t count);
+
 void keys_free(struct keys *keys);

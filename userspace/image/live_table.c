@@ -371,14 +371,3 @@ bool live_table_next(const union bw_line *table, enum live_walk walk, uint32_t *
 	}
 	return false;
 }
-
-void live_table_find(const union bw_line *table, const struct entry *entry, struct vec *bans)
-{
-	const struct chains chains =
-		table ? chains_of((union bw_line *)table) : (struct chains){ 0 };
-
-	for (uint32_t offset = table ? first_hold(&chains, entry) : 0; offset;
-	     offset = hold_at(table, offset)->next)
-		if (bw_in_force(hold_at(table, offset)->until))
-			*vec_push(bans, struct ban) = hold_ban(table, hold_at(table, offset));
-}

@@ -8,7 +8,6 @@
  */
 #pragma once
 
-#include "base/memory.h"
 #include "lists/ban.h"
 
 /* Bans and allowances together, counting an entry once for each owner. */
@@ -67,6 +66,3 @@ enum live_walk {
  */
 bool live_table_next(const union bw_line *table, enum live_walk walk, uint32_t *cursor,
 		     struct ban *ban);
-
-/* Appends a struct ban for each hold in force on exactly @entry. */
-void live_table_find(const union bw_line *table, const struct entry *entry, struct vec *bans);

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "cli/query.h"
+
+#include "base/message.h"
+#include "client/file.h"
+#include "image/image.h"
+#include "lists/syntax.h"
+
+enum {
+	KEY_JSON = 0x100,
+	KEY_TEXT,
+	KEY_FILTER
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+	struct query *query = state->input;
+
+	switch (key) {
+	case KEY_JSON:
+		query->json = true;
+		return 0;
+	case KEY_TEXT:
+		query->text = true;
+		return 0;
+	case KEY_FILTER:
+		query->file = argument;
+		return 0;
+	case ARGP_KEY_ARG:
+		if (query->key)
+			argp_error(state, "it takes one KEY; put a tuple in quotes");
+		query->key = argument;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static int parse_key(struct query *query)
+{
+	const char *problem;
+
+	if (query->text)
+		problem = strlen(query->key) > BW_TEXT_BYTES_MAX ?
+				  "a text key is at most 4096 bytes" :
+				  NULL;
+	else
+		problem = key_parse(query->key, strlen(query->key), &query->flow);
+	return problem ? fail("\"%.200s\": %s", query->key, problem) : 0;
+}
+
+static int open_filter(struct query *query)
+{
+	int error;
+
+	if (!query->file)
+		return slots_open_loaded(&query->slots);
+	error = bw_file_read(query->file, &query->file_image);
+	if (!error && !view_is_sound(&query->file_image))
+		error = -EBADMSG;
+	query->slots.filter.slot[BW_SLOT_LISTS] = query->file_image;
+	return error ? fail("%s: %s", query->file, bw_file_strerror(error)) : 0;
+}
+
+int query_open(struct query *query, const char *arguments, const char *doc, int argc, char **argv)
+{
+	static const struct argp_option options[] = {
+		{ "text", KEY_TEXT, NULL, 0, "KEY is a text key", 0 },
+		{ "filter", KEY_FILTER, "FILE", 0, "Ask a filter file, not the kernel", 0 },
+		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
+		{ 0 },
+	};
+	const struct argp argp = {
+		.options = options, .parser = parse, .args_doc = arguments, .doc = doc
+	};
+	const struct bw_filter *filter = &query->slots.filter;
+
+	argp_parse(&argp, argc, argv, 0, NULL, query);
+	if (!query->key && *arguments != '[')
+		return fail("name a KEY: an address, a tuple, or with --text a text key");
+	if ((query->key && parse_key(query)) || open_filter(query))
+		return -1;
+	if (query->key)
+		query->verdict = query->text ?
+					 bw_lookup_text(filter, query->key, strlen(query->key)) :
+					 bw_lookup(filter, &query->flow);
+	return 0;
+}
+
+void query_close(struct query *query)
+{
+	slots_close(&query->slots);
+	bw_file_free(&query->file_image);
+}
+
+const char *query_verdict(const struct query *query)
+{
+	if (query->verdict.outcome == BW_APPROXIMATE)
+		return "maybe";
+	return bw_outcome_drops(query->verdict.outcome) ? "blocked" : "clear";
+}
+
+const char *query_list(const struct query *query)
+{
+	const struct bw_list_info *infos;
+	const uint32_t list = query->verdict.list;
+
+	return list && list <= view_lists(query_image(query), &infos) ? infos[list - 1].name : NULL;
+}

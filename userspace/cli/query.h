@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* One key and the filter to ask about it, as `why` and `inspect` take them. */
+#pragma once
+
+#include <argp.h>
+
+#include "control/slot.h"
+
+/* All zero is closed. */
+struct query {
+	const char *key; /* as written, or NULL */
+	const char *file;
+	bool text;
+	bool json;
+
+	struct slots slots;
+	struct bw_view file_image;
+	struct bw_flow flow;
+	struct bw_verdict verdict;
+};
+
+/* Parses --json, --text, --filter and KEY, opens the filter and looks the key up. */
+int query_open(struct query *query, const char *arguments, const char *doc, int argc, char **argv);
+
+void query_close(struct query *query);
+#define AUTO_QUERY __attribute__((cleanup(query_close)))
+
+static inline const struct bw_view *query_image(const struct query *query)
+{
+	return &query->slots.filter.slot[BW_SLOT_LISTS];
+}
+
+/* "blocked", "clear" or "maybe". */
+const char *query_verdict(const struct query *query);
+
+/* The name of the list that the verdict names, or NULL. */
+const char *query_list(const struct query *query);

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <sys/param.h>
+
+#include "base/json.h"
+#include "base/message.h"
+#include "cli/commands.h"
+#include "cli/report.h"
+#include "cli/sources.h"
+#include "cli/status.h"
+#include "control/capture.h"
+#include "control/counts.h"
+#include "control/slot.h"
+#include "lists/syntax.h"
+
+enum {
+	KEY_JSON = 0x100,
+	KEY_TOP
+};
+
+struct replay {
+	struct sources sources;
+	const char *capture;
+	uint64_t top;
+	bool json;
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+	struct replay *replay = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &replay->sources;
+		return 0;
+	case KEY_JSON:
+		replay->json = true;
+		return 0;
+	case KEY_TOP:
+		replay->top = count_argument(state, argument, UINT32_MAX);
+		return 0;
+	case ARGP_KEY_ARG:
+		if (replay->capture)
+			sources_add(&replay->sources, argument);
+		else
+			replay->capture = argument;
+		return 0;
+	case ARGP_KEY_END:
+		if (!replay->capture)
+			argp_error(state, "name the capture to read");
+		if (replay->sources.allows.count && !sources_any(&replay->sources))
+			argp_error(state, "--allow needs the lists that it is to be tried with");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+/* In JSON, a row with a @member is an item of an array, and one without is named by @label. */
+static void show_row(const struct replay *replay, const char *member, const char *label,
+		     struct bw_count count, const char *mode)
+{
+	if (!replay->json) {
+		report("  %-39s %12llu %14llu  %s", label, count.packets, count.bytes, mode ?: "");
+		return;
+	}
+	json_object(member ? NULL : label);
+	if (member)
+		json_string(member, label);
+	if (mode)
+		json_string("mode", mode);
+	count_json_members(count);
+	json_object_end();
+}
+
+static void show_lists(const struct replay *replay, const struct bw_view *image,
+		       const struct tally *tally)
+{
+	const struct bw_list_info *infos;
+	const uint32_t count = view_lists(image, &infos);
+
+	for (uint32_t i = 0; i < count; i++)
+		show_row(replay, "name", infos[i].name, tally->list[i + 1],
+			 list_mode_name(infos[i].mode));
+}
+
+static void show_sources(const struct replay *replay, const struct tally *tally)
+{
+	const struct source_count *source = tally->sources.items;
+
+	for (size_t i = 0; i < MIN(replay->top, tally->sources.count); i++, source++) {
+		const struct entry host = entry_from_span(
+			(struct bw_span){ source->addr, source->addr }, source->family);
+
+		show_row(replay, "address", entry_format(&host).text, source->count, NULL);
+	}
+}
+
+static void show_totals(const struct replay *replay, const struct tally *tally)
+{
+	const struct bw_count *of = tally->outcome;
+	const struct bw_count dropped =
+		count_sum(of[BW_LISTED], count_sum(of[BW_BANNED], of[BW_APPROXIMATE]));
+	const struct {
+		const char *name;
+		struct bw_count count;
+	} rows[] = {
+		{ "total", tally->all },
+		{ "dropped", dropped },
+		{ "passed",
+		  { tally->all.packets - dropped.packets, tally->all.bytes - dropped.bytes } },
+		{ "banned", of[BW_BANNED] },
+		{ "approximate", of[BW_APPROXIMATE] },
+		{ "allowed", of[BW_ALLOWED] },
+		{ "counted", of[BW_COUNTED] },
+		{ "not_ip", tally->not_ip },
+		{ "cut_off", tally->cut_off },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		if (replay->json || i < 3 || rows[i].count.packets)
+			show_row(replay, NULL, rows[i].name, rows[i].count, NULL);
+}
+
+static void show(const struct replay *replay, const struct bw_view *image,
+		 const struct tally *tally)
+{
+	if (!replay->json) {
+		report("%-41s %12s %14s", "Capture:", "packets", "bytes");
+		show_totals(replay, tally);
+		report("By list:");
+		show_lists(replay, image, tally);
+		report("Top sources, of %zu dropped:", tally->sources.count);
+		show_sources(replay, tally);
+		return;
+	}
+	json_object(NULL);
+	show_totals(replay, tally);
+	json_array("lists");
+	show_lists(replay, image, tally);
+	json_array_end();
+	json_uint("dropped_sources", tally->sources.count);
+	json_array("top_sources");
+	show_sources(replay, tally);
+	json_array_end();
+	json_object_end();
+}
+
+static int run(struct replay *replay)
+{
+	AUTO_FREE struct tally *tally = must_calloc(1, sizeof(*tally));
+	AUTO_IMAGE struct image image = { 0 };
+	AUTO_SLOTS struct slots slots = { 0 };
+	struct load_request request = { 0 };
+	int result;
+
+	if (sources_read(&replay->sources, &request))
+		return -1;
+	if (sources_any(&replay->sources) ? load_preview(&request, &image) :
+					    slots_open_loaded(&slots))
+		return -1;
+	if (image.lines.count)
+		slots.filter.slot[BW_SLOT_LISTS] = image_view(&image);
+	result = capture_replay(replay->capture, &slots.filter, tally);
+	/* A capture that was cut short still has its packets so far. */
+	if (!result || tally->all.packets)
+		show(replay, &slots.filter.slot[BW_SLOT_LISTS], tally);
+	vec_free(&tally->sources);
+	return result;
+}
+
+int command_replay(int argc, char **argv)
+{
+	static const struct argp_option options[] = {
+		{ "top", KEY_TOP, "N", 0, "Show the N busiest dropped sources, not 10", 0 },
+		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
+		{ 0 },
+	};
+	static const struct argp_child children[] = { { .argp = &sources_argp }, { 0 } };
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse,
+		.args_doc = "CAPTURE [LIST...]",
+		.doc = "Show what lists would have dropped from a packet capture. With no LIST, use the loaded lists and bans.\v"
+		       "Example:\n  bloomwall replay attack.pcap ipsum.txt spamhaus-drop.txt",
+		.children = children,
+	};
+	struct replay replay = { .top = 10 };
+	int result;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &replay);
+	result = run(&replay);
+	sources_free(&replay.sources);
+	return result ? EXIT_ERROR : EXIT_OK;
+}

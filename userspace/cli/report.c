@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "cli/report.h"
+
+#include "base/json.h"
+#include "lists/syntax.h"
+
+void ban_json(const struct ban *ban)
+{
+	json_object(NULL);
+	json_string("entry", entry_format(&ban->entry).text);
+	json_string("kind", ban_kind(ban));
+	if (ban->until == BW_FOREVER)
+		json_null("seconds_left");
+	else
+		json_uint("seconds_left", ban_time_left(ban) / BW_SECOND);
+	json_string("owner", *ban->owner ? ban->owner : NULL);
+	json_string("note", *ban->note ? ban->note : NULL);
+	json_object_end();
+}
+
+void count_json_members(struct bw_count count)
+{
+	json_uint("packets", count.packets);
+	json_uint("bytes", count.bytes);
+}
+
+void fill_json_members(struct fill fill)
+{
+	json_uint("bits", fill.bits);
+	json_uint("hashes", fill.hashes);
+	json_real("fill", fill.share);
+	json_real("predicted_rate", fill.rate);
+}

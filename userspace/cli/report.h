@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* How several commands name and print the same things. */
+#pragma once
+
+#include "image/sizing.h"
+#include "lists/ban.h"
+
+/* One object, in an array. */
+void ban_json(const struct ban *ban);
+
+/* Members of an object that the caller has opened. */
+void count_json_members(struct bw_count count);
+void fill_json_members(struct fill fill);

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "base/json.h"
+#include "base/message.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/query.h"
+#include "cli/report.h"
+#include "cli/status.h"
+#include "control/reasons.h"
+#include "image/local.h"
+#include "lists/syntax.h"
+
+#define ONLY_ITS_PORTS "; applies only to those flows"
+
+/* As --ports takes them, or NULL if the list has none. */
+static char *ports_text(const struct list_options *options)
+{
+	char *text = NULL;
+
+	for (unsigned int i = 0; i < options->port_count; i++) {
+		const struct port_range *ports = &options->ports[i];
+		AUTO_FREE char *before = text;
+
+		text = must_printf(ports->first == ports->last ? "%s%s%s/%u" : "%s%s%s/%u-%u",
+				   before ?: "", before ? "," : "",
+				   ports->protocol == BW_TCP ? "tcp" : "udp", ports->first,
+				   ports->last);
+	}
+	return text;
+}
+
+static void show_list_reason(const struct query *query, const struct list_reason *reason)
+{
+	const struct list *list = reason->list;
+	const struct entry_text entry = entry_format(&reason->entry);
+	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
+	AUTO_FREE char *ports = query->text ? NULL : ports_text(&list->options);
+
+	if (query->json) {
+		json_object(NULL);
+		json_string("list", list->name);
+		json_string("entry", query->text ? query->key : entry.text);
+		json_string("file", list->path);
+		json_uint("line", reason->line);
+		json_string("mode", list_mode_name(list->options.mode));
+		json_string("ports", ports);
+		json_bool("applies", reason->applies && reason->local_block < 0);
+		json_string("spared_block",
+			    reason->local_block < 0 ? NULL : entry_format(&block).text);
+		json_object_end();
+		return;
+	}
+	report("  list %s: %s at %s:%u%s%s%s%s%s", list->name,
+	       query->text ? query->key : entry.text, list->path, reason->line,
+	       ports ? ", ports " : "", ports ?: "", list->options.mode ? ", " : "",
+	       list->options.mode ? list_mode_name(list->options.mode) : "",
+	       reason->applies ? "" : ONLY_ITS_PORTS);
+	if (reason->local_block >= 0)
+		report("    spared: the entry is cut around the local block %s; --bogons keeps it whole",
+		       entry_format(&block).text);
+}
+
+static void show_ban(const struct query *query, const struct ban *ban)
+{
+	const bool timed = ban->until != BW_FOREVER;
+
+	if (query->json)
+		ban_json(ban);
+	else
+		report("  live %s: %s, %s%s%s%s%s%s%s",
+		       ban->list == BW_LIVE_BAN ? "ban" : "allowance",
+		       entry_format(&ban->entry).text,
+		       timed ? duration_format(ban_time_left(ban)).text : "permanent",
+		       timed ? " left" : "", *ban->owner ? ", owner " : "", ban->owner,
+		       *ban->note ? ", note: " : "", ban->note,
+		       entry_holds(&ban->entry, &query->flow) ? "" : ONLY_ITS_PORTS);
+}
+
+static void show_allowance(const struct query *query, const struct allowance *allowance,
+			   const char *source)
+{
+	const bool listed = allowance->kind == BW_ALLOW_LISTED;
+	const struct entry_text entry = entry_format(&allowance->entry);
+
+	if (query->json) {
+		json_object(NULL);
+		json_string("kind", listed ? "allowlist" : "spared");
+		json_string("entry", entry.text);
+		json_string(listed ? "file" : "reason", source);
+		if (listed)
+			json_uint("line", allowance->line);
+		json_object_end();
+	} else if (listed) {
+		report("  allowlist: %s at %s:%u%s", entry.text, source, allowance->line,
+		       entry_holds(&allowance->entry, &query->flow) ?
+			       ", which overrides lists and bans" :
+			       ONLY_ITS_PORTS);
+	} else {
+		report("  spared: it is %s, which overrides lists", source);
+	}
+}
+
+static void open_section(const struct query *query, const char *name, bool first)
+{
+	if (query->json && !first)
+		json_array_end();
+	if (query->json)
+		json_array(name);
+}
+
+static void show_reasons(const struct query *query, const struct reasons *reasons)
+{
+	const struct list_reason *reason;
+	const struct allowance *allowance;
+	const struct ban *ban;
+
+	open_section(query, "lists", true);
+	vec_for_each(reason, &reasons->lists)
+		show_list_reason(query, reason);
+	open_section(query, "bans", false);
+	vec_for_each(ban, &reasons->bans)
+		show_ban(query, ban);
+	open_section(query, "allowances", false);
+	vec_for_each(allowance, &reasons->allowances.items)
+		show_allowance(query, allowance, allowance_source(&reasons->allowances, allowance));
+	if (query->json)
+		json_array_end();
+}
+
+/* What no entry, ban or allowance on record accounts for. */
+static void show_rest(const struct query *query, const struct reasons *reasons)
+{
+	if (query->verdict.outcome == BW_APPROXIMATE)
+		report("  approximate filter: all of the key's bits are set, so it is listed or a false positive");
+	else if (query_list(query) && !reasons->lists.count)
+		report("  list %s%s: its lines are not on record here, as after loading a filter file",
+		       query_list(query),
+		       query->verdict.outcome == BW_COUNTED ? ", count-only" : "");
+	else if (query->verdict.outcome == BW_ALLOWED && bw_flow_is_essential(&query->flow))
+		report("  spared: a DHCP reply from a local block always passes");
+	else if (!reasons->lists.count && !reasons->bans.count && !reasons->allowances.items.count)
+		report("  no list, ban or allowance holds it");
+}
+
+int command_why(int argc, char **argv)
+{
+	AUTO_REASONS struct reasons reasons = { 0 };
+	AUTO_QUERY struct query query = { 0 };
+
+	if (query_open(
+		    &query, "KEY",
+		    "Show every list entry, ban and allowance that bears on an address, a tuple or a text key.\v"
+		    "Example:\n  bloomwall why 203.0.113.7\n  bloomwall why 'tcp 203.0.113.7:40000 -> 192.0.2.1:22'",
+		    argc, argv))
+		return EXIT_ERROR;
+	if (query.text)
+		reasons_find_text(&reasons, &query.slots.filter, query.key);
+	else
+		reasons_find(&reasons, &query.slots.filter, &query.flow);
+	if (query.json) {
+		json_object(NULL);
+		json_string("key", query.key);
+		json_string("verdict", query_verdict(&query));
+		json_string("list", query_list(&query));
+		json_bool("count_only", query.verdict.outcome == BW_COUNTED);
+		show_reasons(&query, &reasons);
+		json_object_end();
+	} else {
+		report("%s\t%s", query.key, query_verdict(&query));
+		show_reasons(&query, &reasons);
+		show_rest(&query, &reasons);
+	}
+	return bw_outcome_drops(query.verdict.outcome) ? EXIT_OK : EXIT_NOT_BLOCKED;
+}
