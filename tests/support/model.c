@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "support/model.h"
+
+#define EXTENSIONS_FOLLOWED 16
+
+struct interval prefix_around(u128 address, unsigned int length, enum bw_family family)
+{
+	const u128 host = prefix_host_bits(length, family);
+
+	return (struct interval){ address & ~host, address | host };
+}
+
+bool rule_parse(const char *text, struct rule *rule)
+{
+	const char *slash = strchr(text, '/');
+	char address[64];
+	u128 number;
+
+	*rule = (struct rule){ 0 };
+	snprintf(address, sizeof(address), "%.*s", (int)strcspn(text, "/"), text);
+	if (!address_parse(address, &number, &rule->family))
+		return false;
+	rule->src = prefix_around(number,
+				  slash ? strtoul(slash + 1, NULL, 10) : family_bits(rule->family),
+				  rule->family);
+	return true;
+}
+
+const struct rule *model_local_block(unsigned int index)
+{
+	static const char *const texts[MODEL_LOCAL_BLOCKS] = {
+		"0.0.0.0/8",	 "10.0.0.0/8",	   "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16",
+		"172.16.0.0/12", "192.168.0.0/16", "::/127",	    "fc00::/7",	   "fe80::/10",
+	};
+	static struct rule blocks[MODEL_LOCAL_BLOCKS];
+
+	if (!blocks[index].src.last)
+		rule_parse(texts[index], &blocks[index]);
+	return &blocks[index];
+}
+
+static bool within(u128 value, struct interval interval)
+{
+	return value >= interval.first && value <= interval.last;
+}
+
+static const struct rule *local_block_of(const struct packet *packet)
+{
+	for (unsigned int i = 0; i < MODEL_LOCAL_BLOCKS; i++)
+		if (model_local_block(i)->family == packet->family &&
+		    within(packet->src, model_local_block(i)->src))
+			return model_local_block(i);
+	return NULL;
+}
+
+static bool chain_is_overlong(const struct packet *packet)
+{
+	return packet->family == BW_IPV6 &&
+	       packet->options + (packet->piece != WHOLE) > EXTENSIONS_FOLLOWED;
+}
+
+/* A packet as the policy sees it. */
+struct sight {
+	struct packet packet;
+	const struct rule *local_block;
+	bool shows_header;
+	bool hides_protocol;
+	bool hides_ports;
+	bool is_reply;
+	bool is_essential;
+};
+
+static bool is_icmp_error(const struct packet *packet)
+{
+	const uint8_t type = packet->icmp_type;
+
+	if (packet->family == BW_IPV4)
+		return packet->protocol == IPPROTO_ICMP && (type == 3 || type == 11 || type == 12);
+	return packet->protocol == IPPROTO_ICMPV6 && type >= 1 && type <= 4;
+}
+
+static bool is_reply(const struct packet *packet, const struct sight *sight)
+{
+	if (sight->hides_ports)
+		return false;
+	if (packet->piece == LATER_FRAGMENT)
+		return packet_has_ports(packet);
+	if (packet->protocol == IPPROTO_TCP)
+		return !(packet->tcp_flags & TCP_SYN) || packet->tcp_flags & TCP_ACK;
+	return is_icmp_error(packet);
+}
+
+static bool is_neighbour_discovery(const struct packet *packet)
+{
+	return packet->family == BW_IPV6 && packet->protocol == IPPROTO_ICMPV6 && packet->on_link &&
+	       packet->piece == WHOLE && packet->icmp_type >= 133 && packet->icmp_type <= 137;
+}
+
+static bool is_dhcp_reply(const struct packet *packet)
+{
+	return packet->protocol == IPPROTO_UDP &&
+	       (packet->family == BW_IPV4 ? packet->src_port == 67 && packet->dst_port == 68 :
+					    packet->src_port == 547 && packet->dst_port == 546);
+}
+
+static struct sight look_at(const struct packet *packet)
+{
+	struct sight sight = { .packet = *packet, .hides_protocol = chain_is_overlong(packet) };
+
+	if (packet->family == BW_IPV6 && packet->src >> 32 == 0xffff) {
+		sight.packet.family = BW_IPV4;
+		sight.packet.src = (uint32_t)packet->src;
+		sight.packet.dst = packet->dst >> 32 == 0xffff ? (uint32_t)packet->dst : 0;
+	}
+	sight.local_block = local_block_of(&sight.packet);
+	sight.hides_ports = sight.hides_protocol ||
+			    (packet->piece == TINY_FRAGMENT && packet_has_ports(packet));
+	sight.shows_header = !sight.hides_ports && packet->piece != LATER_FRAGMENT;
+	sight.is_reply = is_reply(packet, &sight);
+	sight.is_essential =
+		sight.shows_header && (is_neighbour_discovery(packet) ||
+				       (is_dhcp_reply(&sight.packet) && sight.local_block));
+	return sight;
+}
+
+static bool is_full_tuple(const struct rule *rule)
+{
+	return rule->src.first == rule->src.last && rule->dst.first == rule->dst.last &&
+	       rule->src_port.first == rule->src_port.last &&
+	       rule->dst_port.first == rule->dst_port.last;
+}
+
+static bool rule_matches(const struct rule *rule, const struct sight *sight, bool blocks)
+{
+	const struct packet *packet = &sight->packet;
+
+	if (!rule->any_family &&
+	    (rule->family != packet->family || !within(packet->src, rule->src)))
+		return false;
+	if (!rule->protocol)
+		return true;
+	if (!rule->any_family && !within(packet->dst, rule->dst))
+		return false;
+	if (sight->hides_ports)
+		return blocks && (sight->hides_protocol || rule->protocol == packet->protocol ||
+				  is_full_tuple(rule));
+	return sight->shows_header && rule->protocol == packet->protocol &&
+	       within(packet->src_port, rule->src_port) && within(packet->dst_port, rule->dst_port);
+}
+
+static bool matches_on_ports(struct rule rule, const struct port_range *ports,
+			     const struct sight *sight)
+{
+	if (!rule.protocol) {
+		rule.protocol = ports->protocol;
+		rule.dst = prefix_around(0, 0, rule.family);
+		rule.src_port = rule.dst_port = ANY_PORT;
+	}
+	return rule.protocol == ports->protocol && rule_matches(&rule, sight, true) &&
+	       (sight->hides_ports ?
+			rule.dst_port.first <= ports->last && rule.dst_port.last >= ports->first :
+			within(sight->packet.dst_port,
+			       (struct interval){ ports->first, ports->last }));
+}
+
+static bool is_cut_out(const struct rule *rule, const struct list_options *options,
+		       const struct rule *block)
+{
+	return block && !options->bogons &&
+	       (options->fetched || rule->any_family ||
+		(within(block->src.first, rule->src) && within(block->src.last, rule->src)));
+}
+
+static bool list_holds(const struct model_list *list, const struct sight *sight)
+{
+	const struct list_options *options = &list->options;
+	const struct rule *rule;
+
+	if (options->mode & BW_MODE_INBOUND && sight->is_reply)
+		return false;
+	vec_for_each(rule, &list->rules) {
+		if (!rule_matches(rule, sight, true) ||
+		    is_cut_out(rule, options, sight->local_block))
+			continue;
+		if (!options->port_count)
+			return true;
+		for (unsigned int i = 0; i < options->port_count; i++)
+			if (matches_on_ports(*rule, &options->ports[i], sight))
+				return true;
+	}
+	return false;
+}
+
+static bool any_allows(const struct vec *rules, const struct sight *sight)
+{
+	const struct rule *rule;
+
+	vec_for_each(rule, rules)
+		if (rule_matches(rule, sight, false))
+			return true;
+	return false;
+}
+
+static bool any_hold(const struct policy *policy, const struct sight *sight, bool allows)
+{
+	const struct hold *hold;
+
+	vec_for_each(hold, &policy->holds)
+		if (hold->allows == allows && rule_matches(&hold->rule, sight, !allows) &&
+		    hold->until > bw_now())
+			return true;
+	return false;
+}
+
+struct judgement model_judge(const struct policy *policy, const struct packet *packet)
+{
+	const struct model_list *lists = policy->lists.items;
+	const struct sight sight = look_at(packet);
+	struct judgement result = { PASSES, 0 };
+
+	if (sight.is_essential || any_allows(&policy->allowlist, &sight) ||
+	    any_hold(policy, &sight, true))
+		return result;
+	if (any_hold(policy, &sight, false))
+		return (struct judgement){ BANNED, 0 };
+	if (any_allows(&policy->spared, &sight))
+		return result;
+	for (uint32_t i = 0; i < policy->lists.count; i++) {
+		if (!list_holds(&lists[i], &sight))
+			continue;
+		if (!(lists[i].options.mode & BW_MODE_COUNT))
+			return (struct judgement){ LISTED, i + 1 };
+		if (!result.list)
+			result = (struct judgement){ COUNTED, i + 1 };
+	}
+	return result;
+}
+
+struct model_list *policy_add_list(struct policy *policy, const char *name)
+{
+	struct model_list *list = vec_push(&policy->lists, struct model_list);
+
+	*list = (struct model_list){ 0 };
+	snprintf(list->name, sizeof(list->name), "%s", name);
+	return list;
+}
+
+uint32_t policy_release(struct policy *policy, const struct rule *rule, const char *owner)
+{
+	const struct text text = rule_text(rule);
+	uint32_t ended = 0;
+	struct hold *hold;
+
+	vec_for_each(hold, &policy->holds) {
+		if ((*owner && strcmp(owner, hold->owner) != 0) ||
+		    strcmp(text.text, rule_text(&hold->rule).text) != 0)
+			continue;
+		ended += hold->until > bw_now();
+		hold->until = 0;
+	}
+	return ended;
+}
+
+void policy_free(struct policy *policy)
+{
+	struct model_list *list;
+
+	vec_for_each(list, &policy->lists)
+		vec_free(&list->rules);
+	vec_free(&policy->lists);
+	vec_free(&policy->allowlist);
+	vec_free(&policy->spared);
+	vec_free(&policy->holds);
+	*policy = (struct policy){ 0 };
+}

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "support/rig.h"
+
+#include <bpf/bpf.h>
+
+#include "base/file.h"
+#include "control/live.h"
+#include "control/program.h"
+#include "control/spared.h"
+#include "image/live_table.h"
+#include "lists/syntax.h"
+
+/* A place where loads look for resolvers. tests/isolate gives us a /run of our own. */
+#define RESOLVER_FOLDER "/run/dnsmasq"
+
+int rig_setup(void **state)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+
+	(void)state;
+	if (strcmp(getenv("BLOOMWALL_STATE_DIR") ?: "", "/run/bloomwall-state") != 0) {
+		print_error("run this through tests/run\n");
+		return -1;
+	}
+	return directory_make(RESOLVER_FOLDER, 0755) ?: instance_open(&instance, INSTANCE_CREATE);
+}
+
+void rig_load_request(const struct load_request *request)
+{
+	const char *said;
+	int result;
+
+	capture_begin();
+	result = load_run(request);
+	said = capture_end();
+	if (result)
+		fail_msg("the load failed: %s", said);
+}
+
+static struct list *new_list(struct vec *lists, const char *name,
+			     const struct list_options *options)
+{
+	struct list *list = vec_push(lists, struct list);
+
+	*list = (struct list){ .path = must(strdup(name)), .options = *options };
+	snprintf(list->name, sizeof(list->name), "%s", name);
+	return list;
+}
+
+void rig_lists(const struct policy *policy, struct vec *lists)
+{
+	const struct model_list *from;
+	const struct rule *rule;
+
+	vec_for_each(from, &policy->lists) {
+		struct list *list = new_list(lists, from->name, &from->options);
+		uint32_t line = 0;
+
+		vec_for_each(rule, &from->rules) {
+			const struct entry entry = rule_entry(rule);
+
+			list_add(list, &entry, ++line);
+		}
+	}
+}
+
+static void write_resolvers(const struct vec *hosts)
+{
+	FILE *file = must(fopen(RESOLVER_FOLDER "/resolv.conf", "we"));
+	const struct rule *host;
+
+	vec_for_each(host, hosts)
+		fprintf(file, "nameserver %s\n", rule_text(host).text);
+	assert_int_equal(fclose(file), 0);
+}
+
+static void spare(struct policy *policy)
+{
+	AUTO_ALLOWANCES struct allowances anyway = { 0 };
+	const struct allowance *host;
+
+	write_resolvers(&(struct vec){ 0 });
+	assert_int_equal(spared_find(&anyway), 0);
+	write_resolvers(&policy->spared);
+	vec_for_each(host, &anyway.items)
+		assert_true(rule_parse(entry_format(&host->entry).text,
+				       vec_push(&policy->spared, struct rule)));
+}
+
+void rig_load(struct policy *policy, const struct vec *lists)
+{
+	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
+	AUTO_LISTS struct vec own = { 0 };
+	const struct rule *rule;
+
+	if (!lists)
+		rig_lists(policy, &own);
+	vec_for_each(rule, &policy->allowlist)
+		allowances_add(&allowlist,
+			       &(struct allowance){ rule_entry(rule), BW_ALLOW_LISTED, 1, 0 },
+			       "allowlist");
+	spare(policy);
+	rig_load_request(&(struct load_request){
+		.lists = lists ?: &own, .allowlist = &allowlist, .force = true });
+}
+
+void rig_load_entries(const struct list_options *options, const char *const *entries)
+{
+	AUTO_POLICY struct policy nothing_else = { 0 };
+	AUTO_LISTS struct vec lists = { 0 };
+	struct list *list = new_list(&lists, "entries", options ?: &(struct list_options){ 0 });
+	struct entry entry;
+
+	for (uint32_t i = 0; entries[i]; i++) {
+		assert_null(entry_parse(entries[i], strlen(entries[i]), &entry, NULL));
+		list_add(list, &entry, i + 1);
+	}
+	rig_load(&nothing_else, &lists);
+}
+
+static struct vec bans_of(const struct vec *holds)
+{
+	struct vec bans = { 0 };
+	const struct hold *hold;
+
+	vec_for_each(hold, holds)
+		*vec_push(&bans, struct ban) = hold_as_ban(hold);
+	return bans;
+}
+
+size_t rig_add_bans(const struct vec *bans)
+{
+	struct instance instance;
+	size_t added = 0;
+	const int result =
+		instance_open(&instance, INSTANCE_WRITE) ?: live_add(&instance, bans, &added);
+
+	instance_close(&instance);
+	assert_int_equal(result, 0);
+	return added;
+}
+
+void rig_del_bans(const struct vec *bans)
+{
+	AUTO_FREE uint32_t *ended = must_calloc(bans->count, sizeof(*ended));
+	struct instance instance;
+	const int result =
+		instance_open(&instance, INSTANCE_WRITE) ?: live_del(&instance, bans, ended);
+
+	instance_close(&instance);
+	assert_int_equal(result, 0);
+}
+
+void rig_hold(struct policy *policy, const struct vec *holds)
+{
+	AUTO_VEC struct vec bans = bans_of(holds);
+	const struct hold *hold;
+
+	rig_add_bans(&bans);
+	vec_for_each(hold, holds)
+		*vec_push(&policy->holds, struct hold) = *hold;
+}
+
+void rig_release(struct policy *policy, const struct vec *holds)
+{
+	AUTO_VEC struct vec bans = bans_of(holds);
+	const struct hold *hold;
+
+	rig_del_bans(&bans);
+	vec_for_each(hold, holds)
+		policy_release(policy, &hold->rule, hold->owner);
+}
+
+void rig_release_all(void)
+{
+	AUTO_SNAPSHOT struct snapshot now = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	struct ban ban;
+
+	assert_int_equal(snapshot_take(&now), 0);
+	for (uint32_t at = 0;
+	     live_table_next(now.slots.map[BW_SLOT_LIVE].base, LIVE_ALL, &at, &ban);)
+		*vec_push(&bans, struct ban) = ban;
+	rig_del_bans(&bans);
+}
+
+int rig_action(const void *bytes, size_t length)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = bytes, .data_size_in = length);
+	static int program;
+
+	if (!program)
+		program = program_load(instance_pin_dir(), PROGRAM_ETHERNET);
+	return bpf_prog_test_run_opts(program, &run) ? -1 : (int)run.retval;
+}
+
+static bool frame_is_dropped(const struct frame *frame)
+{
+	const int action = rig_action(frame->bytes, frame->length);
+
+	assert_in_range(action, XDP_DROP, XDP_PASS);
+	return action == XDP_DROP;
+}
+
+bool rig_drops(const struct packet *packet)
+{
+	return frame_is_dropped(packet_frame(packet));
+}
+
+bool rig_drops_key(const char *key)
+{
+	const struct packet packet = packet_parse(key);
+
+	return rig_drops(&packet);
+}
+
+struct totals rig_totals(void)
+{
+	AUTO_SNAPSHOT struct snapshot now = { 0 };
+
+	assert_int_equal(snapshot_take(&now), 0);
+	return now.totals;
+}
+
+struct bw_count rig_list_count(const char *name)
+{
+	AUTO_SNAPSHOT struct snapshot now = { 0 };
+	uint32_t list;
+
+	assert_int_equal(snapshot_take(&now), 0);
+	list = view_find_list(snapshot_image(&now), name);
+	assert_int_not_equal(list, 0);
+	return counts_of_list(now.counts, snapshot_image(&now), list);
+}
+
+uint32_t rig_tier(enum bw_slot slot)
+{
+	AUTO_SNAPSHOT struct snapshot now = { 0 };
+
+	assert_int_equal(snapshot_take(&now), 0);
+	return now.slots.map[slot].tier;
+}
+
+/* What the counters should read, and do. */
+struct tally {
+	struct bw_count passed, dropped, banned;
+	struct bw_count list[BW_LISTS_MAX + 1];
+};
+
+static void tally_read(struct tally *tally, size_t lists)
+{
+	AUTO_SNAPSHOT struct snapshot now = { 0 };
+
+	assert_int_equal(snapshot_take(&now), 0);
+	*tally = (struct tally){
+		now.totals.passed, now.totals.dropped, now.totals.banned, { { 0 } }
+	};
+	for (uint32_t list = 1; list <= lists; list++)
+		tally->list[list] = counts_of_list(now.counts, snapshot_image(&now), list);
+}
+
+static void tally_add(struct tally *tally, struct judgement judgement, size_t bytes)
+{
+	const struct bw_count one = { 1, bytes };
+	struct bw_count *total = fate_drops(judgement.fate) ? &tally->dropped : &tally->passed;
+
+	*total = count_sum(*total, one);
+	if (judgement.fate == BANNED)
+		tally->banned = count_sum(tally->banned, one);
+	if (judgement.list)
+		tally->list[judgement.list] = count_sum(tally->list[judgement.list], one);
+}
+
+void rig_compare(const struct policy *policy, struct packet (*next)(const struct policy *),
+		 size_t count)
+{
+	static struct tally expected, counted;
+
+	tally_read(&expected, policy->lists.count);
+	while (count--) {
+		const struct packet p = next(policy);
+		const struct judgement judgement = model_judge(policy, &p);
+		const struct frame *frame = packet_frame(&p);
+
+		if (frame_is_dropped(frame) != fate_drops(judgement.fate))
+			fail_msg(
+				"XDP disagrees with fate %d, list %u: %s, protocol %u, piece %d, %u options, flags %#x, type %u",
+				judgement.fate, judgement.list, packet_key(&p).text, p.protocol,
+				p.piece, p.options, p.tcp_flags, p.icmp_type);
+		tally_add(&expected, judgement, frame->length);
+	}
+	tally_read(&counted, policy->lists.count);
+	assert_memory_equal(&expected, &counted, sizeof(expected));
+}
+
+void rig_shell(const char *command)
+{
+	assert_int_equal(system(command), 0);
+}

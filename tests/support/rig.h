@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A real instance and the XDP program over it, driven in-process. It needs tests/isolate. */
+#pragma once
+
+#include "control/load.h"
+#include "control/snapshot.h"
+#include "support/model.h"
+
+/* cmocka's group setup. The program itself is loaded when the first frame needs it. */
+int rig_setup(void **state);
+
+/* load_run(), in silence unless it fails, which fails the test. */
+void rig_load_request(const struct load_request *request);
+
+/* Appends a struct list for each of @policy's. */
+void rig_lists(const struct policy *policy, struct vec *lists);
+
+/*
+ * Loads @policy's lists, allowlist and spared hosts, and adds to the last those that this machine
+ * spares anyway. @lists, unless it is NULL, stands in for the policy's.
+ */
+void rig_load(struct policy *policy, const struct vec *lists);
+
+/* Loads one list of entries in text, up to a NULL, with no allowlist. @options may be NULL. */
+void rig_load_entries(const struct list_options *options, const char *const *entries);
+#define RIG_LOAD(options, ...) rig_load_entries(options, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* Each changes both the instance and @policy. @holds is an array of struct hold. */
+void rig_hold(struct policy *policy, const struct vec *holds);
+void rig_release(struct policy *policy, const struct vec *holds);
+
+/* live_add() and live_del() under the lock. The first returns how many were new. */
+size_t rig_add_bans(const struct vec *bans);
+void rig_del_bans(const struct vec *bans);
+
+/* Ends every live ban and allowance. */
+void rig_release_all(void);
+
+/* The program's action, or -1. It asserts nothing, so any thread may call it after the first call.
+ */
+int rig_action(const void *bytes, size_t length);
+
+/* Anything but XDP_PASS or XDP_DROP fails the test. */
+bool rig_drops(const struct packet *packet);
+bool rig_drops_key(const char *key);
+
+struct totals rig_totals(void);
+
+/* The counter of the list with this name. */
+struct bw_count rig_list_count(const char *name);
+
+/* The tier that holds @slot now. */
+uint32_t rig_tier(enum bw_slot slot);
+
+/* Runs @count packets from @next, and holds each verdict, then all counters, against the model. */
+void rig_compare(const struct policy *policy, struct packet (*next)(const struct policy *),
+		 size_t count);
+
+/* Runs a shell command that must succeed. */
+void rig_shell(const char *command);
