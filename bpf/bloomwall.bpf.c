@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The XDP program: parse, decide, count. */
+#include <xdp/xdp_helpers.h>
+
 #include "judge.h"
 #include "packet/parse.h"
 #include "report.h"
@@ -57,5 +59,11 @@ int bloomwall_bare(struct xdp_md *ctx)
 {
 	return bw_filter(ctx, false);
 }
+
+/* In libxdp's dispatcher, run before the filters (10) and hand on whatever passes. */
+struct {
+	__uint(priority, 5);
+	__uint(XDP_PASS, 1);
+} XDP_RUN_CONFIG(bloomwall), XDP_RUN_CONFIG(bloomwall_frags), XDP_RUN_CONFIG(bloomwall_bare);
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";

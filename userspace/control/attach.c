@@ -8,7 +8,8 @@
 #include <net/if_arp.h>
 
 #include "base/message.h"
-#include "control/program.h"
+#include "control/dispatcher.h"
+#include "control/stacking.h"
 
 /* Only on these is the IP header known to come first. */
 static bool link_is_bare(const struct link *link)
@@ -18,9 +19,20 @@ static bool link_is_bare(const struct link *link)
 
 int link_check(const struct link *link, enum link_mode mode)
 {
+	if (link->owner == OWNER_FOREIGN && !strcmp(link->program, DISPATCHER_NAME))
+		return fail(
+			"%s runs a libxdp dispatcher whose pins cannot be read from here; use the BPF file system that holds them (LIBXDP_BPFFS names another)",
+			link->name);
+	if (link->owner == OWNER_OTHER_MAPS && link->shared)
+		return fail(
+			"%s already runs \"%s\" on other maps; detach it with its own BLOOMWALL_PIN_DIR, or with `xdp-loader unload %s --id %u`",
+			link->name, link->program, link->name, link->program_id);
+	if (link->shared && mode != MODE_ANY && mode != link->mode)
+		return fail("%s has a dispatcher in %s mode, which all of its programs must share",
+			    link->name, link_mode_name(link->mode));
 	if (link->owner == OWNER_FOREIGN)
 		return fail(
-			"%s already runs the XDP program \"%s\" (id %u), which Bloomwall will not replace; remove it first if it is not needed",
+			"%s already runs the XDP program \"%s\" (id %u), which Bloomwall will not replace; remove it, or load it with xdp-loader so that the two can share the interface",
 			link->name, link->program, link->program_id);
 	if (link->owner == OWNER_OTHER_MAPS)
 		return fail(
@@ -34,7 +46,7 @@ int link_check(const struct link *link, enum link_mode mode)
 		return fail(
 			"%s has link type %u, whose frames Bloomwall cannot read; attach to the interface that carries it",
 			link->name, link->type);
-	return 0;
+	return stacking_explain(link);
 }
 
 /* Puts @program (-1: none) in place of exactly what links_read() saw. Returns an errno. */
@@ -51,18 +63,28 @@ static int exchange(const struct link *link, enum link_mode mode, int program)
 	return -bpf_xdp_attach((int)link->index, program, flags, &options);
 }
 
-int link_attach(const struct link *link, enum link_mode mode)
+/* The new copy goes in before the old one comes out. */
+static int attach_shared(const struct link *link, enum program which)
 {
-	AUTO_CLOSE const int program = program_load(
-		instance_pin_dir(), link_is_ethernet(link) ? PROGRAM_ETHERNET : PROGRAM_BARE);
-	enum link_mode used = link->owner ? link->mode : mode ?: MODE_NATIVE;
+	if (dispatcher_join(link, which) || dispatcher_leave(link))
+		return -1;
+	report("attached to %s in %s mode, through its dispatcher", link->name,
+	       link_mode_name(link->mode));
+	return 0;
+}
+
+static int attach_alone(const struct link *link, enum link_mode mode, enum program which)
+{
+	AUTO_CLOSE const int program = program_load(instance_pin_dir(), which);
+	const enum link_mode best = stacking_wants_generic(link) ? MODE_GENERIC : MODE_NATIVE;
+	enum link_mode used = link->owner ? link->mode : mode ?: best;
 	int error;
 
 	if (program < 0)
 		return -1;
 	error = exchange(link, used, program);
-	if (error && !mode && !link->owner && error != EBUSY && error != EEXIST &&
-	    error != ENODEV && error != EPERM) {
+	if (error && used == MODE_NATIVE && !mode && !link->owner && error != EBUSY &&
+	    error != EEXIST && error != ENODEV && error != EPERM) {
 		say("%s has no native XDP (%s); using the slower generic mode", link->name,
 		    libbpf_reason(error));
 		used = MODE_GENERIC;
@@ -75,10 +97,19 @@ int link_attach(const struct link *link, enum link_mode mode)
 	return 0;
 }
 
+int link_attach(const struct link *link, enum link_mode mode)
+{
+	const enum program which = link_is_ethernet(link) ? PROGRAM_ETHERNET : PROGRAM_BARE;
+
+	return link->shared ? attach_shared(link, which) : attach_alone(link, mode, which);
+}
+
 int link_detach(const struct link *link)
 {
-	const int error = exchange(link, link->mode, -1);
+	const int error = link->shared ? 0 : exchange(link, link->mode, -1);
 
+	if (link->shared && dispatcher_leave(link))
+		return -1;
 	if (error && error != ENODEV)
 		return fail("cannot detach from %s: %s", link->name, libbpf_reason(error));
 	report("detached from %s", link->name);

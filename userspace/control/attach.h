@@ -4,10 +4,13 @@
 
 #include "control/link.h"
 
-/* Says why, and returns -1, if link_attach() would have to refuse. */
+/* Says why, and returns -1, if link_attach() would have to refuse. Warns of what it would miss. */
 int link_check(const struct link *link, enum link_mode mode);
 
-/* Native, else generic, unless @mode says which. Our own program is replaced with no gap. */
+/*
+ * Native, else generic, unless @mode says which; or into the dispatcher, if there is one. Our own
+ * program is replaced with no gap.
+ */
 int link_attach(const struct link *link, enum link_mode mode);
 
 /* @link is OWNER_US. */

@@ -6,6 +6,7 @@
 #include <net/if_arp.h>
 
 #include "base/message.h"
+#include "control/dispatcher.h"
 #include "control/netlink.h"
 #include "control/program.h"
 
@@ -44,6 +45,7 @@ static int read_link(const struct nlmsghdr *message, void *links)
 	const struct ifinfomsg *info = mnl_nlmsg_get_payload(message);
 	struct link *link = vec_push(links, struct link);
 	const struct nlattr *attribute;
+	bool lower_is_elsewhere = false;
 
 	*link = (struct link){ .index = info->ifi_index, .type = info->ifi_type };
 	mnl_attr_for_each(attribute, message, sizeof(*info)) {
@@ -53,11 +55,17 @@ static int read_link(const struct nlmsghdr *message, void *links)
 			snprintf(link->name, sizeof(link->name), "%s", mnl_attr_get_str(attribute));
 		else if (type == IFLA_MASTER)
 			link->master = mnl_attr_get_u32(attribute);
+		else if (type == IFLA_LINK)
+			link->lower = mnl_attr_get_u32(attribute);
 		else if (type == IFLA_LINKINFO)
 			read_kind(link, attribute);
 		else if (type == IFLA_XDP)
 			read_xdp(link, attribute);
+		else if (type == IFLA_LINK_NETNSID)
+			lower_is_elsewhere = true;
 	}
+	if (lower_is_elsewhere)
+		link->lower = 0;
 	return MNL_CB_OK;
 }
 
@@ -82,6 +90,41 @@ static int identify(struct link *link, uint32_t state_id)
 	return 0;
 }
 
+/* A dispatcher whose pins are out of reach stays a foreign program. */
+static int identify_members(struct link *link, uint32_t state_id)
+{
+	uint32_t ids[LINK_PROGRAMS_MAX];
+	const int count = dispatcher_members(link, ids);
+
+	if (count < 0)
+		return 0;
+	link->shared = true;
+	link->owner = OWNER_NONE;
+	for (int i = 0; i < count; i++) {
+		struct link member = *link;
+
+		member.program_id = ids[i];
+		member.owner = OWNER_NONE;
+		if (identify(&member, state_id))
+			return -1;
+		if (member.owner == OWNER_US)
+			member.copy_ids[member.copies++] = ids[i];
+		if (member.owner == OWNER_US || (member.owner == OWNER_OTHER_MAPS && !link->owner))
+			*link = member;
+	}
+	return 0;
+}
+
+static struct link *link_at(const struct vec *links, uint32_t index)
+{
+	struct link *link;
+
+	vec_for_each(link, links)
+		if (link->index == index)
+			return link;
+	return NULL;
+}
+
 int links_read(const struct instance *instance, struct vec *links)
 {
 	struct bpf_map_info state = { 0 };
@@ -92,22 +135,31 @@ int links_read(const struct instance *instance, struct vec *links)
 		return fail("cannot look at the state map: %m");
 	if (netlink_dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, links))
 		return -1;
-	vec_for_each(link, links)
+	vec_for_each(link, links) {
+		struct link *master = link->master ? link_at(links, link->master) : NULL;
+
+		if (master)
+			master->ports++;
 		if (link->program_id && identify(link, state.id))
 			return -1;
+		if (!strcmp(link->program, DISPATCHER_NAME) && identify_members(link, state.id))
+			return -1;
+	}
 	return 0;
+}
+
+const struct link *links_at(const struct vec *links, uint32_t index)
+{
+	return link_at(links, index);
 }
 
 const struct link *links_find(const struct vec *links, const char *name)
 {
-	const uint32_t index = if_nametoindex(name);
-	const struct link *link;
+	const struct link *link = link_at(links, if_nametoindex(name));
 
-	vec_for_each(link, links)
-		if (link->index == index)
-			return link;
-	say("there is no interface \"%s\"; `ip link` lists them", name);
-	return NULL;
+	if (!link)
+		say("there is no interface \"%s\"; `ip link` lists them", name);
+	return link;
 }
 
 const char *link_mode_name(enum link_mode mode)
@@ -124,6 +176,8 @@ bool link_is_ethernet(const struct link *link)
 
 const char *link_problem(const struct link *link)
 {
+	if (link->owner == OWNER_OTHER_MAPS && link->shared)
+		return "its program is bound to other maps, so these lists do not apply; if it is not another instance's, remove it with `xdp-loader unload IFACE --id ID` and attach again";
 	if (link->owner == OWNER_OTHER_MAPS)
 		return "its program is bound to other maps, so these lists do not apply; if it is not another instance's, remove it with `ip link set dev IFACE xdp off` and attach again";
 	if (link->owner == OWNER_US && !link_is_ethernet(link) &&

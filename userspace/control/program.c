@@ -51,27 +51,48 @@ static int refuse(int error)
 		strerror(error));
 }
 
-int program_load(const char *pin_dir, enum program which)
+const char *program_name(enum program which)
 {
-	LIBBPF_OPTS(bpf_object_open_opts, options, .pin_root_path = pin_dir);
-	struct bpf_program *wanted = NULL, *program;
-	struct bloomwall_bpf *skeleton;
-	int result;
+	static const char *const names[] = { "", PROGRAM_NAME "_frags", PROGRAM_BARE_NAME };
+
+	return names[which];
+}
+
+struct bpf_object *program_open(const char *pin_dir, enum program which)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = PROGRAM_NAME,
+		    .pin_root_path = pin_dir);
+	struct bpf_program *program;
+	struct bpf_object *object;
+	size_t size;
+	const void *bytes = bloomwall_bpf__elf_bytes(&size);
 
 	libbpf_capture();
-	skeleton = bloomwall_bpf__open_opts(&options);
-	if (!skeleton)
-		return refuse(errno);
-	if (which != PROGRAM_NONE)
-		wanted = which == PROGRAM_BARE ? skeleton->progs.bloomwall_bare :
-						 skeleton->progs.bloomwall_frags;
-	bpf_object__for_each_program(program, skeleton->obj)
-		bpf_program__set_autoload(program, program == wanted);
-	result = bloomwall_bpf__load(skeleton) ? -1 : 0;
+	object = bpf_object__open_mem(bytes, size, &options);
+	if (!object) {
+		refuse(errno);
+		return NULL;
+	}
+	bpf_object__for_each_program(program, object)
+		bpf_program__set_autoload(program,
+					  !strcmp(bpf_program__name(program), program_name(which)));
+	return object;
+}
+
+int program_load(const char *pin_dir, enum program which)
+{
+	struct bpf_object *object = program_open(pin_dir, which);
+	const struct bpf_program *wanted;
+	int result;
+
+	if (!object)
+		return -1;
+	wanted = bpf_object__find_program_by_name(object, program_name(which));
+	result = bpf_object__load(object) ? -1 : 0;
 	if (!result && wanted)
 		result = fcntl(bpf_program__fd(wanted), F_DUPFD_CLOEXEC, 3);
 	if (result < 0)
 		refuse(errno);
-	bloomwall_bpf__destroy(skeleton);
+	bpf_object__close(object);
 	return result;
 }

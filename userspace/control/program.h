@@ -12,6 +12,11 @@ enum program {
 #define PROGRAM_NAME "bloomwall"
 #define PROGRAM_BARE_NAME "bloomwall_bare"
 
+const char *program_name(enum program which);
+
+/* The object, set to load only @which over the maps in @pin_dir; NULL on failure. */
+struct bpf_object *program_open(const char *pin_dir, enum program which);
+
 /*
  * Creates and pins the maps that @pin_dir lacks, and loads one program over them. Returns its fd,
  * 0 for PROGRAM_NONE, or -1.
