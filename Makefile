@@ -21,7 +21,7 @@ BPF_FLAGS = -std=gnu11 -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -Werror -fno-st
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
-CORE_SOURCES := $(wildcard $(foreach part,base lists image control client,\
+CORE_SOURCES := $(wildcard $(foreach part,base lists image control client feeds,\
 	userspace/$(part)/*.c userspace/$(part)/*/*.c))
 CORE := $(BUILD)/libcore.a
 

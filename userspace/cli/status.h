@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The two forms of `status`. */
+/* The forms of `status`. */
 #pragma once
 
 #include "control/snapshot.h"
+#include "feeds/config.h"
 
-void status_text(const struct snapshot *snapshot);
-void status_json(const struct snapshot *snapshot);
+void status_text(const struct snapshot *snapshot, const struct config *config);
+void status_json(const struct snapshot *snapshot, const struct config *config);
+
+/* Prints the rates every @interval nanoseconds: @count times, or with 0 until it is interrupted. */
+int status_watch(uint64_t interval, uint64_t count, bool json);
 
 /* "drop", "inbound", "count-only" or "count-only inbound". */
 const char *list_mode_name(uint32_t mode);

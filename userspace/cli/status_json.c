@@ -2,20 +2,16 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "cli/report.h"
 #include "cli/status.h"
+#include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
-
-static void count_members(struct bw_count count)
-{
-	json_uint("packets", count.packets);
-	json_uint("bytes", count.bytes);
-}
 
 static void count_json(const char *name, struct bw_count count)
 {
 	json_object(name);
-	count_members(count);
+	count_json_members(count);
 	json_object_end();
 }
 
@@ -46,18 +42,38 @@ static void lists_json(const struct snapshot *snapshot)
 		json_uint("entries", infos[i].entries);
 		json_bool("inbound", infos[i].mode & BW_MODE_INBOUND);
 		json_bool("count_only", infos[i].mode & BW_MODE_COUNT);
-		count_members(counts_of_list(snapshot->counts, snapshot_image(snapshot), i + 1));
+		count_json_members(
+			counts_of_list(snapshot->counts, snapshot_image(snapshot), i + 1));
 		json_object_end();
 	}
 	json_array_end();
 }
 
-static void fill_members(struct fill fill)
+static void age_json(const char *name, time_t then)
 {
-	json_uint("bits", fill.bits);
-	json_uint("hashes", fill.hashes);
-	json_real("fill", fill.share);
-	json_real("predicted_rate", fill.rate);
+	if (then)
+		json_uint(name, seconds_since(then));
+	else
+		json_null(name);
+}
+
+static void configured_json(const struct config *config)
+{
+	const struct config_list *list;
+
+	json_array("configured");
+	vec_for_each(list, &config->lists) {
+		const struct list_health health = store_health(list);
+
+		json_object(NULL);
+		json_string("name", list->name);
+		json_string("kind", config_list_kind(list));
+		age_json("age_seconds", health.fresh);
+		json_string("failure", health.failed ? health.failure : NULL);
+		age_json("failure_age_seconds", health.failed);
+		json_object_end();
+	}
+	json_array_end();
 }
 
 static void filters_json(const struct snapshot *snapshot)
@@ -67,7 +83,7 @@ static void filters_json(const struct snapshot *snapshot)
 
 	if (header && header->bloom.words) {
 		json_object("bloom");
-		fill_members(bloom_fill(image, &header->bloom));
+		fill_json_members(bloom_fill(image, &header->bloom));
 		json_real("seen_rate", snapshot_seen_rate(snapshot));
 		json_object_end();
 	} else {
@@ -75,7 +91,7 @@ static void filters_json(const struct snapshot *snapshot)
 	}
 	if (header && header->approx.kinds) {
 		json_object("approximate_filter");
-		fill_members(approx_fill(image));
+		fill_json_members(approx_fill(image));
 		json_uint("keys", header->approx.keys);
 		json_object_end();
 	} else {
@@ -83,7 +99,7 @@ static void filters_json(const struct snapshot *snapshot)
 	}
 }
 
-void status_json(const struct snapshot *snapshot)
+void status_json(const struct snapshot *snapshot, const struct config *config)
 {
 	const struct bw_header *header = bw_view_header(snapshot_image(snapshot));
 	const struct totals *totals = &snapshot->totals;
@@ -92,14 +108,15 @@ void status_json(const struct snapshot *snapshot)
 	json_uint("generation", header ? header->generation : 0);
 	links_json(snapshot);
 	lists_json(snapshot);
+	configured_json(config);
 	json_object("dropped");
-	count_members(totals->dropped);
+	count_json_members(totals->dropped);
 	count_json("listed", totals->listed);
 	count_json("banned", totals->banned);
 	count_json("approximate", totals->approximate);
 	json_object_end();
 	json_object("passed");
-	count_members(totals->passed);
+	count_json_members(totals->passed);
 	count_json("allowed", totals->allowed);
 	count_json("counted", totals->counted);
 	count_json("cleared", totals->cleared);

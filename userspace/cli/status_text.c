@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/status.h"
+#include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
 
@@ -41,6 +42,29 @@ static void show_lists(const struct snapshot *snapshot)
 	}
 }
 
+static struct short_text age_format(time_t then)
+{
+	return duration_format(seconds_since(then) * BW_SECOND);
+}
+
+static void show_configured(const struct config *config)
+{
+	const struct config_list *list;
+
+	if (config->lists.count)
+		report("%-26s %12s", "Configured:", "age");
+	vec_for_each(list, &config->lists) {
+		const struct list_health health = store_health(list);
+
+		report("  %-24s %12s  %s", list->name,
+		       health.fresh ? age_format(health.fresh).text : "missing",
+		       config_list_kind(list));
+		if (health.failed)
+			report("    FAILED %s ago: %s", age_format(health.failed).text,
+			       health.failure);
+	}
+}
+
 static void show_filters(const struct snapshot *snapshot)
 {
 	const struct bw_view *image = snapshot_image(snapshot);
@@ -71,13 +95,14 @@ static void show_count(const char *label, struct bw_count count)
 		report("  %-37s %14llu %16llu", label, count.packets, count.bytes);
 }
 
-void status_text(const struct snapshot *snapshot)
+void status_text(const struct snapshot *snapshot, const struct config *config)
 {
 	const struct bw_header *header = bw_view_header(snapshot_image(snapshot));
 	const struct totals *totals = &snapshot->totals;
 
 	show_links(snapshot);
 	show_lists(snapshot);
+	show_configured(config);
 	report("%-39s %14s %16s", "Counters:", "packets", "bytes");
 	show_count("dropped", totals->dropped);
 	show_count("  by lists", totals->listed);

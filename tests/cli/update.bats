@@ -1,0 +1,221 @@
+#!/usr/bin/env bats
+# `update`, against a server on loopback.
+
+load operations
+
+setup_file() {
+	local server=$PWD/tests/cli/feed-server plain secure
+	export www=$BATS_FILE_TMPDIR/www certificate=$BATS_FILE_TMPDIR/certificate
+	cd "$BATS_FILE_TMPDIR" || return
+	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=feeds \
+		-addext subjectAltName=IP:127.0.0.1 -keyout key -out "$certificate"
+	mkdir www
+	mkfifo ports
+	env -C www "$server" "$certificate" ../key >ports 2>/dev/null 3>&- &
+	echo $! >pid
+	read -r plain secure <ports
+	export http=http://127.0.0.1:$plain https=https://127.0.0.1:$secure no_proxy='*'
+	cd - || return
+}
+
+teardown_file() {
+	kill "$(<"$BATS_FILE_TMPDIR/pid")"
+}
+
+# The feed "a" lists 203.0.113.1 to .200 and "b" lists 192.0.2.1. Arguments are keys of "a".
+two_feeds() {
+	rm -f "$www"/*
+	seq -f 203.0.113.%g 200 >"$www/a"
+	echo 192.0.2.1 >"$www/b"
+	config "[list a]" "url = ${url-$http/a}" "$@" "[list b]" "url = $http/b"
+}
+
+# survives MESSAGE: "a" fails and keeps its entries, also over a reboot, while "b" moves on.
+survives() {
+	local moved=192.0.2.$((++round + 1))
+	echo "$moved" >"$www/b"
+	run -2 bloomwall update
+	said "$1"
+	blocked 203.0.113.200 "$moved"
+	run -0 bloomwall status
+	said "FAILED"
+	said "$1"
+	bloomwall unload
+	bloomwall load
+	shows '[.lists[0].entries, (.configured[] | .failure != null)]' '[200,true,false]'
+}
+
+answers() {
+	run -0 awk -v path="$1" '$2 == path { printf "%s ", $1 }' "$www/log"
+	[[ $output == "$2 " ]]
+}
+
+@test "a feed is fetched once, and again only when it has changed" {
+	two_feeds
+	echo no-etag >"$www/b.fault"
+	bloomwall update
+	blocked 203.0.113.200 192.0.2.1
+	touch -d '2 hours ago' state/default/feeds/a/confirmed
+	shows '.configured[0].age_seconds / 3600 | floor' 2
+	run -0 bloomwall update
+	said "a: unchanged"
+	shows '.configured[0].age_seconds < 3600' true
+	echo 203.0.113.201 >>"$www/a"
+	bloomwall update
+	blocked 203.0.113.201
+	answers /a "200 304 200"
+	answers /b "200 304 304"
+}
+
+@test "a lost copy or a new URL is fetched in full" {
+	two_feeds
+	bloomwall update
+	rm state/default/feeds/a/list
+	sed -i 's|/b$|/b?new|' bloomwall.conf
+	bloomwall update
+	answers /a "200 200"
+	answers '/b?new' 200
+}
+
+@test "a redirect is followed, and a long URL arrives whole" {
+	query="?key=$(printf %03000d 7);x"
+	url=$http/moved$query two_feeds
+	echo /a >"$www/moved.fault"
+	bloomwall update
+	blocked 203.0.113.200
+	answers "/moved$query" 302
+}
+
+@test "the last good copy stays through 404, 500, a cut-off body, a stall and a loop" {
+	two_feeds "timeout = 1s"
+	bloomwall update
+	seq -f 203.0.113.%g 150 >"$www/a"
+	for fault in "404:status 404" "500:status 500" "206:status 206" "cut:transfer closed" \
+		"stall:timed out" "/a:redirects"; do
+		echo "${fault%:*}" >"$www/a.fault"
+		survives "${fault#*:}"
+	done
+	rm "$www/a.fault"
+	bloomwall update
+	clear 203.0.113.200
+	shows '[.configured[].failure]' '[null,null]'
+}
+
+@test "the last good copy stays through a page, an empty, shrunken, poisoned or huge body" {
+	two_feeds "max-size = 8K"
+	bloomwall update
+	echo 0.0.0.0/1 >>"$www/a"
+	survives "newly covers"
+	printf '<!DOCTYPE html>\n<html>192.0.2.99</html>\n' >"$www/a"
+	survives "HTML"
+	: >"$www/a"
+	survives "now empty"
+	echo 203.0.113.1 >"$www/a"
+	survives "lost over half"
+	seq -f 203.0.113.%g 200 | sed 'p;p;p;p' >"$www/a"
+	survives "max-size"
+}
+
+@test "--force=NAME takes that list alone" {
+	two_feeds
+	bloomwall update
+	echo 203.0.113.1 >"$www/a"
+	: >"$www/b"
+	run -2 bloomwall update --force=a
+	clear 203.0.113.200
+	blocked 192.0.2.1
+	bloomwall update --force
+	clear 192.0.2.1
+}
+
+@test "TLS is verified, by authority and by name" {
+	url=$https/a two_feeds
+	run -2 bloomwall update
+	said "certificate"
+	url=${https/127.0.0.1/localhost}/a two_feeds "ca-file = $certificate"
+	run -2 bloomwall update
+	said "host name"
+	clear 203.0.113.200
+	url=$https/a two_feeds "ca-file = $certificate"
+	bloomwall update
+	blocked 203.0.113.200
+}
+
+@test "a redirect may lead to https, but neither back to http nor to a file" {
+	url=$http/first two_feeds "ca-file = $certificate"
+	echo "$https/a" >"$www/first.fault"
+	bloomwall update
+	echo "$http/third" >"$www/a.fault"
+	cp "$www/a" "$www/third"
+	survives "from https to http"
+	run -1 grep third "$www/log"
+	echo "file://$www/third" >"$www/first.fault"
+	survives '"file"'
+}
+
+@test "a download frees nothing that another list blocks, and takes no local address" {
+	two_feeds
+	printf '%s\n' 'allow 192.0.2.1;' 'deny 203.0.113.1;' 'deny 172.17.0.2;' >"$www/a"
+	bloomwall update
+	blocked 192.0.2.1 203.0.113.1
+	clear 172.17.0.2
+	shows .allowlist_entries 0
+}
+
+@test "lists that were loaded by hand or are on trial stay" {
+	two_feeds
+	echo 198.51.100.1 | bloomwall load -
+	run -2 bloomwall update
+	said "loaded by hand"
+	blocked 198.51.100.1
+	bloomwall load --try 1m
+	echo 192.0.2.2 >"$www/b"
+	run -2 bloomwall update
+	said "on trial"
+	clear 192.0.2.2
+	bloomwall confirm
+	bloomwall update
+	blocked 192.0.2.2
+}
+
+@test "a stalled feed holds no other up, and a killed update leaves nothing to pile up" {
+	two_feeds
+	bloomwall update
+	echo stall >"$www/a.fault"
+	for round in 2 3 4; do
+		echo "192.0.2.$round" >"$www/b"
+		bloomwall update 3>&- &
+		eventually cmp -s "$www/b" state/default/feeds/b/list
+		kill -KILL $!
+		wait $! || true
+	done
+	blocked 203.0.113.200
+	rm "$www/a.fault"
+	timeout 10 bloomwall update
+	blocked 203.0.113.200 192.0.2.4
+	run -0 find state -name '.*'
+	[[ -z $output ]]
+}
+
+@test "an update killed at any moment leaves a whole copy that the next one mends" {
+	two_feeds
+	bloomwall update
+	for round in {1..20}; do
+		{ seq -f 203.0.113.%g 200 && echo "198.51.100.$round"; } >"$www/a"
+		timeout --foreground -s KILL "$((round * 2))e-3" bloomwall update || true
+		blocked 203.0.113.200
+		(($(wc -l <state/default/feeds/a/list) >= 200))
+	done
+	bloomwall update
+	blocked 198.51.100.20
+}
+
+@test "more feeds than run at once all arrive, and the copy of a removed one goes" {
+	two_feeds
+	printf "[list more%d]\nurl = $http/b\n" {1..20} >>bloomwall.conf
+	bloomwall update
+	shows '.lists | length' 22
+	two_feeds
+	bloomwall update
+	[[ $(echo state/default/feeds/*) == "state/default/feeds/a state/default/feeds/b" ]]
+}
