@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Flows, list options, allowances and live bans: XDP, the lookup, `test` and `why` as the model. */
+#include <netdb.h>
+#include <unistd.h>
+
+#include "support/generate.h"
+#include "support/rig.h"
+
+#define KEYS_FILE "/run/keys"
+
+static void change_holds(struct policy *policy, size_t added, uint64_t until)
+{
+	AUTO_VEC struct vec fresh = { 0 }, ended = { 0 };
+	const struct hold *old = policy->holds.items;
+
+	while (added--) {
+		struct hold hold = generate_hold();
+
+		if (policy->holds.count && one_in(3))
+			hold.rule = old[random_below(policy->holds.count)].rule;
+		hold.until = until ?: hold.until;
+		*vec_push(&fresh, struct hold) = hold;
+	}
+	rig_hold(policy, &fresh);
+	if (until)
+		return;
+	vec_for_each(old, &policy->holds)
+		if (one_in(6))
+			*vec_push(&ended, struct hold) = *old;
+	rig_release(policy, &ended);
+}
+
+/* The bans come first, so they also have to outlast a load. Some expire with no writer about. */
+static void load_random_policy(struct policy *policy, uint64_t seed)
+{
+	uint64_t soon;
+
+	rig_release_all();
+	generate_start(seed);
+	for (size_t round = 0; round < seed % 3; round++)
+		change_holds(policy, 12, 0);
+	soon = bw_now() + sized(400, 60, 60) * BW_SECOND / 1000;
+	change_holds(policy, seed % 2 * 6, soon);
+	generate_policy(policy);
+	rig_load(policy, NULL);
+	sleep_until(seed % 2 ? soon : 0);
+}
+
+static void compare_lookup(const struct policy *policy, size_t count)
+{
+	AUTO_SLOTS struct slots slots = { 0 };
+
+	assert_int_equal(slots_open_loaded(&slots), 0);
+	while (count--) {
+		const struct packet query = generate_query(policy);
+		const struct judgement expected = model_judge(policy, &query);
+		const struct bw_flow flow = packet_query(&query);
+		const struct bw_verdict verdict = bw_lookup(&slots.filter, &flow);
+
+		if (bw_outcome_drops(verdict.outcome) != fate_drops(expected.fate) ||
+		    verdict.list != expected.list)
+			fail_msg("the lookup is wrong about %s", packet_key(&query).text);
+	}
+}
+
+static void xdp_and_the_lookup_agree_with_the_model(void **state)
+{
+	(void)state;
+	for (size_t seed = 0; seed < sized(6, 60, 600); seed++) {
+		AUTO_POLICY struct policy policy = { 0 };
+
+		load_random_policy(&policy, seed);
+		rig_compare(&policy, generate_packet, sized(1000, 8000, 20000));
+		compare_lookup(&policy, sized(300, 2000, 5000));
+	}
+}
+
+/* Whether the next line of @output, in JSON, has the model's verdict and list. */
+static bool says_as_the_model(FILE *output, const struct policy *policy, const struct packet *query)
+{
+	const struct judgement expected = model_judge(policy, query);
+	AUTO_FREE char *line = NULL,
+		       *wanted = must_printf(
+			       expected.list ?
+				       "\"verdict\":\"%s\",\"list\":\"list%u\",\"count_only\":%s" :
+				       "\"verdict\":\"%s\",\"list\":null",
+			       fate_drops(expected.fate) ? "blocked" : "clear", expected.list,
+			       expected.fate == COUNTED ? "true" : "false");
+	size_t capacity = 0;
+
+	assert_true(getline(&line, &capacity, output) > 0);
+	if (!strstr(line, wanted))
+		print_error("expected %s in %s", wanted, line);
+	return strstr(line, wanted);
+}
+
+static void compare_test_command(const struct policy *policy, size_t count)
+{
+	AUTO_FREE struct packet *queries = must_calloc(count, sizeof(*queries));
+	FILE *file = must(fopen(KEYS_FILE, "we"));
+
+	for (size_t i = 0; i < count; i++) {
+		queries[i] = generate_query(policy);
+		fprintf(file, "%s\n", packet_key(&queries[i]).text);
+	}
+	fclose(file);
+	file = must(popen("bloomwall test --json - <" KEYS_FILE, "re"));
+	for (size_t i = 0; i < count; i++)
+		assert_true(says_as_the_model(file, policy, &queries[i]));
+	assert_in_range(WEXITSTATUS(pclose(file)), 0, 1);
+}
+
+/* A drop is also explained: by an entry of the model's list that applies, or by a ban. */
+static void compare_why_command(const struct policy *policy)
+{
+	const struct packet query = generate_query(policy);
+	const struct judgement expected = model_judge(policy, &query);
+	AUTO_FREE char *command = must_printf("bloomwall why --json '%s'", packet_key(&query).text);
+	AUTO_FREE char *reason = must_printf("{\"list\":\"list%u\",\"entry\"", expected.list);
+	FILE *output = must(popen(command, "re"));
+	static char text[1 << 16];
+
+	text[fread(text, 1, sizeof(text) - 1, output)] = '\0';
+	assert_int_equal(WEXITSTATUS(pclose(output)), !fate_drops(expected.fate));
+	output = must(fmemopen(text, strlen(text), "r"));
+	assert_true(says_as_the_model(output, policy, &query));
+	fclose(output);
+	if (expected.list)
+		assert_non_null(strstr(strstr(text, reason) ?: "", "\"applies\":true"));
+	if (expected.fate == BANNED)
+		assert_non_null(strstr(text, "\"kind\":\"ban\""));
+}
+
+static void test_and_why_agree_with_the_model(void **state)
+{
+	(void)state;
+	for (size_t seed = 1001; seed < 1001 + sized(1, 12, 100); seed++) {
+		AUTO_POLICY struct policy policy = { 0 };
+
+		load_random_policy(&policy, seed);
+		compare_test_command(&policy, sized(300, 3000, 3000));
+		for (size_t i = 0; i < sized(2, 40, 100); i++)
+			compare_why_command(&policy);
+	}
+}
+
+static void hold(struct policy *policy, const char *entry, const char *owner, uint64_t until)
+{
+	struct hold one = { .until = until, .owner = owner };
+
+	assert_true(rule_parse(entry, &one.rule));
+	if (until)
+		rig_hold(policy, &(struct vec){ &one, 1, 1 });
+	else
+		rig_release(policy, &(struct vec){ &one, 1, 1 });
+}
+
+static int start_empty(void **state)
+{
+	(void)state;
+	rig_release_all();
+	RIG_LOAD(NULL, "192.0.2.255");
+	return 0;
+}
+
+static void a_ban_ends_by_itself_and_adding_again_only_extends_it(void **state)
+{
+	const uint64_t soon = bw_now() + sized(4, 1, 1) * BW_SECOND;
+	AUTO_POLICY struct policy policy = { 0 };
+	bool held;
+
+	(void)state;
+	hold(&policy, "203.0.113.1", "", soon);
+	hold(&policy, "198.51.100.0/24", "", soon);
+	held = rig_drops_key("203.0.113.1") && rig_drops_key("198.51.100.9");
+	assert_true(held || bw_now() > soon);
+	hold(&policy, "203.0.113.2", "", BW_FOREVER);
+	hold(&policy, "203.0.113.2", "", soon);
+	hold(&policy, "203.0.113.3", "", soon);
+	hold(&policy, "203.0.113.3", "", BW_FOREVER);
+	sleep_until(soon);
+	assert_false(rig_drops_key("203.0.113.1"));
+	assert_false(rig_drops_key("198.51.100.9"));
+	assert_true(rig_drops_key("203.0.113.2"));
+	assert_true(rig_drops_key("203.0.113.3"));
+}
+
+/* The table moves to larger tiers as it grows, and is given back when it empties. */
+static void bans_hold_in_every_tier_of_the_live_table(void **state)
+{
+	static const uint32_t tiers[] = { 1, 2, 3, BW_TIER_PAGED };
+	static const size_t counts[] = { 500, 5000, 30000, 100000 };
+	size_t banned = 0;
+
+	(void)state;
+	for (size_t step = 0; step < ARRAY_SIZE(tiers); step++) {
+		AUTO_VEC struct vec bans = { 0 };
+
+		for (; banned < counts[step]; banned++) {
+			const struct bw_flow host = { .src = { { 0x2d000000 + 2 * banned } } };
+
+			*vec_push(&bans, struct ban) =
+				(struct ban){ entry_from_flow(&host), BW_LIVE_BAN, BW_FOREVER, "",
+					      "" };
+		}
+		assert_int_equal(rig_add_bans(&bans), bans.count);
+		assert_int_equal(rig_tier(BW_SLOT_LIVE), tiers[step]);
+		for (size_t i = 0; i < 2 * banned; i += sized(301, 1, 1))
+			assert_int_equal(rig_drops(&(struct packet){ .src = 0x2d000000 + i }),
+					 !(i % 2));
+	}
+	rig_release_all();
+	assert_int_equal(rig_tier(BW_SLOT_LIVE), BW_TIER_NONE);
+	assert_false(rig_drops(&(struct packet){ .src = 0x2d000000 }));
+}
+
+static struct sockaddr_storage socket_address(const struct packet *packet, bool source)
+{
+	const struct text text = address_text(source ? packet->src : packet->dst, packet->family);
+	AUTO_FREE char *port = must_printf("%u", source ? packet->src_port : packet->dst_port);
+	struct sockaddr_storage address = { 0 };
+	struct addrinfo *found;
+
+	assert_int_equal(getaddrinfo(text.text, port,
+				     &(struct addrinfo){ .ai_flags = AI_NUMERICHOST }, &found),
+			 0);
+	memcpy(&address, found->ai_addr, found->ai_addrlen);
+	freeaddrinfo(found);
+	return address;
+}
+
+/* Whether @packet drops while a socket is bound to its destination, and perhaps connected. */
+static bool drops_with_socket(struct packet packet, uint16_t port, uint16_t connected_to)
+{
+	struct packet expected = packet;
+	struct sockaddr_storage own, peer;
+	AUTO_CLOSE int fd = -1;
+
+	packet.dst_port = expected.dst_port = port;
+	expected.src_port = connected_to;
+	own = socket_address(&expected, false);
+	peer = socket_address(&expected, true);
+	fd = socket(own.ss_family, SOCK_DGRAM, 0);
+	assert_int_equal(bind(fd, (struct sockaddr *)&own, sizeof(own)), 0);
+	if (connected_to)
+		assert_int_equal(connect(fd, (struct sockaddr *)&peer, sizeof(peer)), 0);
+	return rig_drops(&packet);
+}
+
+static void an_inbound_list_passes_udp_only_to_a_client_socket(void **state)
+{
+	static const char *const replies[] = { "udp 203.0.113.7:53 -> 127.0.0.1:40000",
+					       "udp [2001:db8::7]:53 -> [::1]:40000" };
+
+	(void)state;
+	rig_shell(
+		"ip route add local 203.0.113.0/24 dev lo && ip route add local 2001:db8::/64 dev lo");
+	for (size_t i = 0; i < ARRAY_SIZE(replies); i++) {
+		const struct packet reply = packet_parse(replies[i]);
+
+		RIG_LOAD(&(struct list_options){ .mode = BW_MODE_INBOUND }, "203.0.113.0/24",
+			 "2001:db8::7");
+		assert_true(rig_drops(&reply));
+		assert_false(drops_with_socket(reply, 40000, 0));
+		assert_true(drops_with_socket(reply, 5060, 0));
+		assert_false(drops_with_socket(reply, 5060, 53));
+		assert_true(drops_with_socket(reply, 5060, 54));
+		RIG_LOAD(NULL, "203.0.113.0/24", "2001:db8::7");
+		assert_true(drops_with_socket(reply, 40000, 53));
+	}
+}
+
+/* Tuple @i of a series that differs in every field. */
+static struct packet nth_tuple(size_t i)
+{
+	const enum bw_family family = i / 2 % 2;
+	const u128 base = family == BW_IPV4 ? 0x2d000000 : (u128)0x20010db8 << 96;
+
+	return (struct packet){ .src = base + i / 64,
+				.dst = base + i / 16 % 4,
+				.family = family,
+				.protocol = i / 4 % 2 ? IPPROTO_TCP : IPPROTO_UDP,
+				.src_port = 1000 + i / 8 % 2,
+				.dst_port = 443 + i % 2 };
+}
+
+static bool tuple_is_listed(size_t i)
+{
+	return __builtin_parityll(i);
+}
+
+static void full_tuples_are_exact_in_their_millions(void **state)
+{
+	const size_t count = sized(2000, 200000, 6000000);
+	AUTO_POLICY struct policy policy = { 0 };
+	AUTO_LISTS struct vec lists = { 0 };
+
+	(void)state;
+	policy_add_list(&policy, "tuples");
+	rig_lists(&policy, &lists);
+	for (size_t i = 0; i < count; i++) {
+		const struct packet tuple = nth_tuple(i);
+		const struct bw_flow flow = packet_query(&tuple);
+		const struct entry entry = entry_from_flow(&flow);
+
+		if (tuple_is_listed(i))
+			list_add(lists.items, &entry, i);
+	}
+	rig_load(&policy, &lists);
+	for (size_t i = 0; i < count; i++) {
+		const struct packet tuple = nth_tuple(i);
+
+		assert_int_equal(rig_drops(&tuple), tuple_is_listed(i));
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(xdp_and_the_lookup_agree_with_the_model),
+		cmocka_unit_test(test_and_why_agree_with_the_model),
+		cmocka_unit_test_setup(a_ban_ends_by_itself_and_adding_again_only_extends_it,
+				       start_empty),
+		cmocka_unit_test_setup(bans_hold_in_every_tier_of_the_live_table, start_empty),
+		cmocka_unit_test_setup(an_inbound_list_passes_udp_only_to_a_client_socket,
+				       start_empty),
+		cmocka_unit_test_setup(full_tuples_are_exact_in_their_millions, start_empty),
+	};
+
+	return cmocka_run_group_tests(tests, rig_setup, NULL);
+}
