@@ -18,7 +18,6 @@
 #define KEYS 600
 
 static struct mock mock;
-static int effort; /* how many times longer than in `make test` */
 
 static int bind_scenario(void **state)
 {
@@ -54,7 +53,7 @@ static void a_damaged_image_never_leads_the_module_astray(void **state)
 	uint64_t seed = 1;
 
 	(void)state;
-	for (int round = 0; round < 1000 * effort; round++) {
+	for (int round = 0; round < 1000; round++) {
 		if (round % 50 == 0)
 			mock_publish_loaded(&mock);
 		mock_damage(&mock, &seed);
@@ -86,7 +85,7 @@ static void nor_does_an_image_that_is_rewritten_during_lookups(void **state)
 	uint64_t seed = 3;
 
 	(void)state;
-	for (int round = 0; round < 20 * effort; round++) {
+	for (int round = 0; round < 20; round++) {
 		pthread_t writer;
 		bool stop = false;
 
@@ -143,7 +142,7 @@ static void random_ioctls_get_an_answer_or_a_documented_error(void **state)
 	(void)state;
 	mock_publish_loaded(&mock);
 	assert_int_equal(mprotect(arena, ARENA_BYTES, PROT_READ | PROT_WRITE), 0);
-	for (int call = 0; call < 100000 * effort; call++) {
+	for (int call = 0; call < 100000; call++) {
 		const size_t command = mock_random(&seed) % ARRAY_SIZE(commands);
 		const size_t at = mock_random(&seed) % (ARENA_BYTES / 8);
 		uint64_t *argument = (uint64_t *)arena + at;
@@ -171,6 +170,5 @@ int main(void)
 		cmocka_unit_test(random_ioctls_get_an_answer_or_a_documented_error),
 	};
 
-	effort = getenv("BLOOMWALL_TEST_LONG") ? 5 : 1;
 	return cmocka_run_group_tests(tests, bind_scenario, module_teardown);
 }

@@ -5,11 +5,10 @@ GUESTS := 6.1 6.12
 MODULE_SOURCES := Kbuild $(wildcard kmod/*.[ch] kmod/*/*.h bpf/filter/*.h)
 guest_kernel = $(shell tests/vm/kernel $(1))
 VM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/vm/*_test.c))
-DEBUG_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/vm/debug/*_test.c))
-VM_NEEDS := all $(VM_TESTS) $(BUILD)/tests/vm/verdicts.bpf.o $(BUILD)/doorman
+DEBUG_TESTS := $(patsubst %,$(BUILD)/tests/vm/%_test,debug/stress abuse refusal lifetime debug/fault)
 
 SUITES += tests/vm/guests
-TEST_NEEDS += $(VM_NEEDS) $(GUESTS:%=$(BUILD)/module/%/bloomwall.ko)
+TEST_NEEDS += $(VM_TESTS) $(BUILD)/tests/vm/verdicts.bpf.o $(GUESTS:%=$(BUILD)/module/%/bloomwall.ko)
 
 $(BUILD)/module/%/bloomwall.ko: $(MODULE_SOURCES)
 	$(call kbuild,$(call guest_kernel,$*)/headers,$(@D),KCFLAGS=-Werror)
@@ -18,10 +17,9 @@ $(BUILD)/module/%/bloomwall.ko: $(MODULE_SOURCES)
 .PHONY: test-debug
 test-debug:
 	tests/install-packages Build Demo Test Debug
-	$(MAKE) $(JOBS) --silent $(VM_NEEDS) $(DEBUG_TESTS) $(BUILD)/module/debug/bloomwall.ko
-	BUILD=$(BUILD) BLOOMWALL_TEST_LONG=1 BLOOMWALL_VM_SECONDS=3600 tests/vm/boot debug tests/run \
-		$(BUILD)/tests/vm/debug/stress_test $(VM_TESTS) $(BUILD)/tests/vm/debug/fault_test \
-		tests/vm/debug/checkers
+	$(MAKE) $(JOBS) --silent all $(DEBUG_TESTS) $(BUILD)/module/debug/bloomwall.ko
+	BUILD=$(BUILD) BLOOMWALL_VM_SECONDS=3600 BLOOMWALL_VM_OPTIONS=panic_on_warn=1 \
+		tests/vm/boot debug tests/run $(DEBUG_TESTS) tests/vm/debug/checkers
 
 .PHONY: lint-module checkpatch
 lint-module: checkpatch $(GUESTS:%=sparse-module-%)

@@ -69,7 +69,9 @@ static int map_lists(void)
 	void *page;
 	const int err = module_mmap(BLOOMWALL_REGION_LISTS, 1, PROT_READ, &page);
 
-	return err ? err : munmap(page, 1);
+	while (!err && munmap(page, 1))
+		continue;
+	return err;
 }
 
 static int describe(void)

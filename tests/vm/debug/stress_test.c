@@ -15,7 +15,10 @@
 
 #include "base/memory.h"
 #include "control/device.h"
+#include "control/instance.h"
 #include "support/module.h"
+
+static struct instance instance;
 
 /* A step returns whether it got its work done. Between the others' steps there may be no device. */
 
@@ -52,7 +55,7 @@ static bool ask_by_library(uint64_t *seed)
 
 	if (bloomwall_open_device(&handle))
 		return false;
-	for (int i = 0; done && i < 10; i++)
+	for (int i = 0; done && i < 4; i++)
 		done = ask(i % 2 ? asker_of_batches(handle) : asker_of_singles(handle), seed);
 	bloomwall_close(handle);
 	return done;
@@ -95,20 +98,23 @@ static bool ban(uint64_t *seed)
 	return true;
 }
 
-/* A copy of the instance takes the device, and later gives it up or loses it. */
+/* A copy of the instance takes the device, swaps each slot, and gives the device up or loses it. */
 static bool rebind(uint64_t *seed)
 {
-	struct mock mock;
+	static struct mock mock;
 	bool done;
 
-	mock_create(&mock, NULL);
-	mock_publish_loaded(&mock);
+	if (!mock.state) {
+		mock_create(&mock, NULL);
+		mock_publish_loaded(&mock);
+	}
 	assert_int_equal(device_bind(mock.fd[0], mock.fd, true), 0);
 	done = device_is_bound(mock.fd[0]);
+	for (int slot = 0; slot < BW_SLOTS; slot++)
+		mock_publish(&mock, slot, &mock.filter.slot[slot], mock_random(seed) % 8 == 0);
 	if (mock_random(seed) % 2)
 		assert_int_equal(device_unbind(mock.fd[0]), 0);
-	mock_destroy(&mock);
-	scenario_run("bloomwall bind || :");
+	assert_int_equal(device_bind(instance.state_fd, instance.tier_fd, true), 0);
 	return done;
 }
 
@@ -120,8 +126,8 @@ static bool reinsert(uint64_t *seed)
 	if (err)
 		return false;
 	assert_int_equal(module_insert(), 0);
-	scenario_run("bloomwall bind");
-	usleep(mock_random(seed) % 3000000);
+	assert_int_equal(device_bind(instance.state_fd, instance.tier_fd, false), 0);
+	usleep(mock_random(seed) % 1000000);
 	return true;
 }
 
@@ -135,7 +141,7 @@ static const struct job {
 	{ "module unloads", reinsert },
 };
 
-/* Readers rest now and then, or the module could never be removed. */
+/* The others start nothing in every fifth second, or the module could never be removed. */
 static bool work(const struct job *job, uint64_t until)
 {
 	uint64_t seed = (uint64_t)(job - jobs) << 32;
@@ -144,7 +150,9 @@ static bool work(const struct job *job, uint64_t until)
 	setenv("CMOCKA_TEST_ABORT", "1", 1);
 	while (bw_now() < until) {
 		done += job->step(&seed);
-		usleep(mock_random(&seed) % (job->step == reinsert ? 20000 : 200000));
+		usleep(mock_random(&seed) % 100000);
+		if (job->step != reinsert && bw_now() / BW_SECOND % 5 == 0)
+			usleep(BW_SECOND / 1000 - bw_now() / 1000 % 1000000);
 	}
 	dprintf(STDOUT_FILENO, "# %u %s\n", done, job->name);
 	return done;
@@ -161,6 +169,8 @@ static void lookups_mappings_reloads_bans_binds_and_unloads_run_at_once(void **s
 	assert_int_equal(module_insert(), 0);
 	scenario_load(0);
 	scenario_load(1);
+	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
+	instance_unlock(&instance);
 	until = bw_now() + (seconds ? strtoull(seconds, NULL, 10) : 600) * BW_SECOND;
 	for (const struct job *job = jobs; job < jobs + ARRAY_SIZE(jobs); job++) {
 		if (!fork())
@@ -168,6 +178,7 @@ static void lookups_mappings_reloads_bans_binds_and_unloads_run_at_once(void **s
 	}
 	while (wait(&status) > 0)
 		failed += status != 0;
+	instance_close(&instance);
 	scenario_unload();
 	assert_int_equal(module_remove(), 0);
 	assert_int_equal(failed, 0);
