@@ -36,12 +36,18 @@ monitor() {
 	eventually sampling
 }
 
+rates_add_up_to() {
+	[[ $(jq -sc '[map(.seconds * .dropped.packets_per_second),
+		map(.seconds * (.lists[] | select(.name == "b").packets_per_second))] |
+		map(add | round)' rates) == "$1" ]]
+}
+
 @test "metrics count each drop, keep names as text, and pass promtool" {
 	config "[list gone]" "file = /no/such/file" "[list b]" "file = $PWD/b"
 	echo 198.51.100.8 >b
-	touch -d '86410 seconds ago' b
 	run -2 bloomwall update
 	attach
+	touch -d '86410 seconds ago' b
 	bloomwall add 198.51.100.9
 	run -1 pings 7 3
 	run -1 pings 9 2
@@ -121,15 +127,13 @@ monitor() {
 	eventually test -s rates
 	run -1 pings 7 5
 	run -1 pings 8 9
+	eventually rates_add_up_to '[14,9]'
 	kill $!
-	run -0 jq -sc '[map(.seconds * .dropped.packets_per_second),
-		map(.seconds * (.lists[] | select(.name == "b").packets_per_second))] |
-		map(add | round)' rates
-	[[ $output == "[14,9]" ]]
 
-	pings 7 8 0.1 3>&- &
-	pings 8 80 0.01 3>&- &
-	run -0 bloomwall status --watch=500ms --count 1
+	nsenter --net=/run/netns/peer ping -qn -i 0.1 -w 30 -I 198.51.100.7 198.51.100.1 3>&- &
+	slow=$!
+	nsenter --net=/run/netns/peer ping -qn -i 0.002 -w 30 -I 198.51.100.8 198.51.100.1 3>&- &
+	run -0 bloomwall status --watch=700ms --count 1
+	kill $slow $!
 	[[ $output == *$'Busiest lists:\n  b '*$'\n  '"$odd "* ]]
-	wait $! || true
 }

@@ -46,8 +46,7 @@ survives() {
 }
 
 answers() {
-	run -0 awk -v path="$1" '$2 == path { printf "%s ", $1 }' "$www/log"
-	[[ $output == "$2 " ]]
+	[[ $(awk -v path="$1" '$2 == path { printf "%s ", $1 }' "$www/log") == "$2 " ]]
 }
 
 @test "a feed is fetched once, and again only when it has changed" {
@@ -128,6 +127,18 @@ answers() {
 	clear 192.0.2.1
 }
 
+@test "a copy with many bad lines that was forced in loads again, and a damaged one is mended" {
+	two_feeds
+	echo rubbish >>"$www/b"
+	bloomwall update --force=b
+	bloomwall unload
+	echo rubbish >state/default/feeds/a/list
+	run -2 bloomwall service start
+	blocked 192.0.2.1
+	bloomwall update
+	blocked 203.0.113.200
+}
+
 @test "TLS is verified, by authority and by name" {
 	url=$https/a two_feeds
 	run -2 bloomwall update
@@ -176,6 +187,17 @@ answers() {
 	bloomwall confirm
 	bloomwall update
 	blocked 192.0.2.2
+}
+
+@test "with no list enabled, update removes the configured lists and leaves others alone" {
+	two_feeds
+	bloomwall update
+	config "interfaces = eth0"
+	bloomwall update
+	clear 192.0.2.1
+	echo 192.0.2.1 | bloomwall load -
+	bloomwall update
+	blocked 192.0.2.1
 }
 
 @test "a stalled feed holds no other up, and a killed update leaves nothing to pile up" {

@@ -78,6 +78,8 @@ int configured_apply(const struct config *config, const struct load_request *opt
 	if (open_in_force(&map))
 		return -1;
 	in_force = mapped_view(&map);
+	if (!config->lists.count && lists_are_by_hand(bw_view_header(&in_force)))
+		return 0;
 	if (!options->allowlist && config->allows.count) {
 		unread_allowlist = read_allowlist(config, &allowlist);
 		if (!unread_allowlist)

@@ -39,7 +39,8 @@ static bool is_attached(const struct snapshot *snapshot, const char *name)
 /* A bond, a VLAN or a slow NIC appears only while the network starts. */
 static int attach_new(const struct config *config, const struct snapshot *snapshot, bool early)
 {
-	struct load_request request = { .mode = config->mode, .at_boot = early };
+	struct load_request request = { .mode = config->mode,
+					.at_boot = !snapshot_image(snapshot)->base };
 	const char *const *name;
 	int result = 0;
 
@@ -72,7 +73,7 @@ static int load_lists(const struct config *config, const struct snapshot *snapsh
 
 	if (snapshot->trial_left)
 		say("a change is on trial, so the lists stay as they are");
-	else if (in_force && in_force->lists.count && in_force->origin == BW_ORIGIN_HAND)
+	else if (lists_are_by_hand(in_force))
 		say("the lists in force were loaded by hand, so they stay; `bloomwall load` returns to the configured ones");
 	else
 		return configured_apply(config, &(struct load_request){ .keep_by_hand = true,

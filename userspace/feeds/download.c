@@ -64,7 +64,8 @@ static void describe_job(struct fetch_job *job, const struct config_list *feed)
 	snprintf(job->ca_file, sizeof(job->ca_file), "%s", feed->ca_file ?: "");
 	job->milliseconds = feed->timeout / 1000000 ?: 1;
 	job->max_bytes = feed->max_bytes;
-	if (!feed->read.force)
+	/* A copy that failed to load may be damaged, which a 304 would never mend. */
+	if (!feed->read.force && !store_has_failed(feed, STEP_LOAD))
 		job->validators = store_validators(feed);
 }
 
@@ -107,7 +108,7 @@ static int guard_against_copy(const struct download *download, const struct list
 	__attribute__((cleanup(list_free))) struct list old = { 0 };
 
 	if (download->feed->read.force || access(download->copy.path, F_OK) ||
-	    feed_read(&old, download->feed, download->copy.path, true))
+	    feed_read(&old, download->feed, download->copy.path, store_is_forced(download->feed)))
 		return 0;
 	return guard_check(fresh, list_count(&old), &old);
 }
@@ -122,8 +123,12 @@ static int adopt(struct download *download)
 	if (feed_read(&fresh, feed, download->copy.temporary, feed->read.force) ||
 	    guard_against_copy(download, &fresh))
 		return -1;
+	if (feed->read.force && store_set_forced(feed, true))
+		return -1;
 	if (replacement_commit(&download->copy, true))
 		return fail("cannot store the download of %s: %m", feed->name);
+	if (!feed->read.force)
+		store_set_forced(feed, false);
 	report("%s: fetched %" PRIu64 " entr%s", feed->name, list_count(&fresh),
 	       list_count(&fresh) == 1 ? "y" : "ies");
 	return 0;

@@ -44,7 +44,6 @@ static int read_files(struct section *section)
 	return 0;
 }
 
-/* A copy was judged when it was fetched, and may have been let in with --force. */
 static int read_copy(struct section *section)
 {
 	const struct config_list *feed = section->source;
@@ -58,7 +57,7 @@ static int read_copy(struct section *section)
 	}
 	list = vec_push(&section->lists, struct list);
 	*list = (struct list){ 0 };
-	return feed_read(list, feed, path, true);
+	return feed_read(list, feed, path, section->how->force || store_is_forced(feed));
 }
 
 static int read_section(void *context)

@@ -14,6 +14,7 @@
 #define FOLDER "feeds"
 #define COPY "list"
 #define CONFIRMATION "confirmed"
+#define FORCED "forced"
 #define MESSAGE_PREFIX "bloomwall: "
 
 static const char *const failure_files[STEPS] = { "fetch-failure", "load-failure" };
@@ -135,6 +136,33 @@ int store_confirm(const struct config_list *list, const struct validators *valid
 
 	confirmation.validators = *validators;
 	return write_file(list, CONFIRMATION, &confirmation, sizeof(confirmation));
+}
+
+static bool has_file(const struct config_list *list, const char *name)
+{
+	AUTO_FREE char *path = store_path(list->name, name);
+
+	return !access(path, F_OK);
+}
+
+bool store_has_failed(const struct config_list *list, enum list_step kind)
+{
+	return has_file(list, failure_files[kind]);
+}
+
+bool store_is_forced(const struct config_list *list)
+{
+	return has_file(list, FORCED);
+}
+
+int store_set_forced(const struct config_list *list, bool forced)
+{
+	AUTO_FREE char *path = store_path(list->name, FORCED);
+
+	if (forced)
+		return write_file(list, FORCED, "", 0);
+	unlink(path);
+	return 0;
 }
 
 /* Without the program's name and the newline. It changes @messages. */

@@ -38,10 +38,15 @@ struct validators store_validators(const struct config_list *list);
 /* Records that the server vouched for the copy just now. */
 int store_confirm(const struct config_list *list, const struct validators *validators);
 
+/* Whether the copy was let in with --force, and so has to be read that way. */
+bool store_is_forced(const struct config_list *list);
+int store_set_forced(const struct config_list *list, bool forced);
+
 /* Runs @step, and keeps its last message as the list's failure if it returns -1. */
 int store_attempt(const struct config_list *list, enum list_step kind, int (*step)(void *context),
 		  void *context);
 
+bool store_has_failed(const struct config_list *list, enum list_step kind);
 struct list_health store_health(const struct config_list *list);
 
 /* Seconds since @then, and never negative. */
