@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `detach` and `unload`. */
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/message.h"
 #include "cli/commands.h"
@@ -47,6 +49,9 @@ static int unload(const struct instance *instance)
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *link;
 
+	if (access(instance_pin_dir(), W_OK))
+		return fail("cannot remove the pins in %s: %m; nothing was changed",
+			    instance_pin_dir());
 	if (links_read(instance, &links))
 		return -1;
 	vec_for_each(link, &links)
