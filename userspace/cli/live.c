@@ -132,7 +132,7 @@ static int add(struct change *change, const struct instance *instance, struct ve
 	else
 		change->unchanged += bans->count - added;
 	change->done += added;
-	if (bans->count <= REMARKS_SHOWN && !slots_open(instance, &slots))
+	if (bans->count && bans->count <= REMARKS_SHOWN && !slots_open(instance, &slots))
 		vec_for_each(ban, bans)
 			if (ban->list == BW_LIVE_BAN)
 				remark_on(change, &slots.filter, ban, true);
