@@ -40,19 +40,14 @@ BW_INLINE void bw_batch4_begin_classes(struct bw_batch4 *batch)
 	batch->any = true;
 }
 
-BW_INLINE void bw_batch4_give_up(struct bw_batch4 *batch)
-{
-	memset(batch->class, 0xff, batch->count * sizeof(batch->class[0]));
-	batch->any = true;
-}
-
-/* The array of @count words at @line. If it leaves the image, the batch gives up and gets NULL. */
+/* The @count words at @line. If they leave the image, it is NULL and no key is settled. */
 BW_INLINE const __u32 *bw_batch4_array(struct bw_batch4 *batch, const struct bw_view *view,
 				       __u32 line, __u64 count)
 {
 	if (count && line + (count + 15) / 16 <= view->lines)
 		return view->base[line].word;
-	bw_batch4_give_up(batch);
+	memset(batch->class, 0xff, batch->count * sizeof(batch->class[0]));
+	batch->any = true;
 	return NULL;
 }
 
@@ -144,21 +139,44 @@ BW_INLINE void bw_batch4_hosts(struct bw_batch4 *batch, const struct bw_view *vi
 	}
 }
 
+BW_INLINE __u64 bw_batch4_hash(const struct bw_batch4 *batch, __u32 i, __u64 seed)
+{
+	const struct bw_flow flow = { .src = { { batch->addr[i] } } };
+
+	return bw_key_flow(&flow, BW_HOST4, seed).hash;
+}
+
+BW_INLINE void bw_batch4_approximate(struct bw_batch4 *batch, const struct bw_view *view)
+{
+	const struct bw_approx approx = bw_view_header(view)->approx;
+	const __u64 seed = bw_view_header(view)->seed;
+
+	bw_batch4_begin_classes(batch);
+	for (__u32 i = 0; i < batch->count; i++) {
+		const __u64 hash = bw_batch4_hash(batch, i, seed);
+		const __u32 block = bw_approx_probe(&approx, hash, BW_HOST4, 0).block;
+
+		__builtin_prefetch(bw_view_line(view, approx.line + block));
+	}
+	for (__u32 i = 0; i < batch->count; i++) {
+		if (bw_approx_test(view, &approx, bw_batch4_hash(batch, i, seed), BW_HOST4))
+			batch->class[i] = BW_UNSETTLED;
+	}
+}
+
 BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *view, __u32 plain)
 {
 	const struct bw_header *header = bw_view_header(view);
 	const __u32 count = batch->count;
 
-	if (header->approx.kinds & 1U << BW_HOST4) {
-		bw_batch4_give_up(batch);
-		return;
-	}
 	if (bw_batch4_walk(batch, view, &header->ranges.tree[BW_IPV4])) {
 		for (__u32 i = 0; i < count; i++)
 			batch->class[i] = bw_ref_class(batch->word[i]);
 		batch->any = true;
 	}
 	bw_batch4_hosts(batch, view, plain);
+	if (header->approx.kinds & 1U << BW_HOST4)
+		bw_batch4_approximate(batch, view);
 	if (batch->any && bw_batch4_walk(batch, view, &header->allow.tree[BW_IPV4])) {
 		for (__u32 i = 0; i < count; i++) {
 			const __u32 class = batch->class[i];

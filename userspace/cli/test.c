@@ -4,6 +4,7 @@
 #include <asm/byteorder.h>
 #include <ctype.h>
 #include <errno.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -99,9 +100,9 @@ static void print_json(struct bloomwall *handle, const char *key, size_t length,
 static void print_line(const char *key, size_t length, struct bloomwall_answer answer)
 {
 	text_print(stdout, key, length);
-	putchar_unlocked('\t');
-	fputs_unlocked(verdicts[answer.verdict], stdout);
-	putchar_unlocked('\n');
+	putchar('\t');
+	fputs(verdicts[answer.verdict], stdout);
+	putchar('\n');
 }
 
 static int answer_pending(struct tester *tester)
@@ -265,6 +266,7 @@ int command_test(int argc, char **argv)
 	int next, err;
 
 	argp_parse(&argp, argc, argv, 0, &next, tester);
+	__fsetlocking(stdout, FSETLOCKING_BYCALLER);
 	err = open_filter(tester);
 	for (; !err && next < argc; next++)
 		err = strcmp(argv[next], "-") ? add_key(tester, argv[next], strlen(argv[next]), 0) :
