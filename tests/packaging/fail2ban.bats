@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# Debian's fail2ban, with our action, on a test host.
+# shellcheck disable=SC2154 # hosts.bash sets the addresses
+
+load hosts
+
+setup_file() {
+	local root
+	root=$(tests/support/unpack fail2ban crowdsec crowdsec-custom-bouncer)
+	export PYTHONPATH=$root/usr/lib/python3/dist-packages PYTHONPYCACHEPREFIX=/run/pycache
+	export F2B=$root/usr/bin/fail2ban
+	cp -R "$root/etc/fail2ban" /run/f2b
+	cp packaging/fail2ban/bloomwall.conf /run/f2b/action.d/
+	cd /run/f2b || return
+	rm jail.d/*
+	touch sshd.log web.log names.log
+	cat >fail2ban.local <<-END
+		[Definition]
+		logtarget = STDOUT
+		dbfile = None
+		socket = /run/f2b/socket
+		pidfile = /run/f2b/pid
+	END
+	cat >jail.local <<-END
+		[DEFAULT]
+		banaction = bloomwall
+		backend = polling
+		usedns = no
+		ignoreself = false
+		maxretry = 3
+		[sshd]
+		enabled = true
+		logpath = /run/f2b/sshd.log
+		[web]
+		enabled = true
+		filter = nginx-http-auth
+		logpath = /run/f2b/web.log
+		bantime = -1
+		[brief]
+		enabled = true
+		filter = nginx-http-auth
+		logpath = /run/f2b/web.log
+		bantime = 3
+		[names]
+		enabled = true
+		filter =
+		failregex = refused <F-ID>.+</F-ID>$
+		logpath = /run/f2b/names.log
+		maxretry = 1
+	END
+	make_host 1
+	on 1 bloomwall attach eth0
+	start_on 1 /usr/bin/python3 "$F2B-server" -f -c /run/f2b start
+	eventually grep -q 'Server ready' "$BATS_FILE_TMPDIR/daemons.log"
+}
+
+teardown_file() {
+	stop_daemons
+}
+
+client() {
+	/usr/bin/python3 "$F2B-client" -c /run/f2b -s /run/f2b/socket "$@"
+}
+
+log() {
+	echo "$(LC_ALL=C date '+%b %e %T') host $2" >>"/run/f2b/$1.log"
+}
+
+@test "failed logins in the log get the offender dropped, until the unban" {
+	reaches 1 "$offender"
+	for port in 40001 40002 40003; do
+		log sshd "sshd[99]: Failed password for root from $offender port $port ssh2"
+	done
+	eventually drops 1
+	bans_match 1 "$offender*for=*m*owner=fail2ban-sshd*failures: 3"
+	client set sshd unbanip "$offender"
+	eventually reaches 1 "$offender"
+}
+
+@test "one jail's unban leaves another jail's permanent ban" {
+	client set sshd banip "$offender"
+	client set web banip "$offender"
+	eventually bans_match 1 '*fail2ban-*fail2ban-*'
+	client set sshd unbanip "$offender"
+	eventually bans_match 1 "$offender?ban?for=ever?owner=fail2ban-web?note=failures: +([0-9])"
+	drops 1
+	client set web unbanip "$offender"
+	eventually reaches 1 "$offender"
+}
+
+@test "an IPv6 ban ends with the ban time" {
+	client set brief banip 2001:db8::7
+	eventually bans_match 1 '*2001:db8::7*fail2ban-brief*'
+	eventually bans_match 1 '!(*2001:db8::7*)'
+}
+
+@test "shell syntax from a log reaches Bloomwall as text" {
+	# shellcheck disable=SC2016 # a shell would make an address of each
+	for name in '$(echo 192.0.2.1)' '192.0.2.2";: "' '`echo 192.0.2.3`'; do
+		log names "refused $name"
+		eventually grep -qF "bloomwall: \"$name\":" "$BATS_FILE_TMPDIR/daemons.log"
+	done
+	bans_match 1 '!(*192.0.2.*)'
+}
