@@ -1,0 +1,33 @@
+[EXIT STATUS]
+0 is success, which for \fBtest\fR and \fBwhy\fR means that some key is blocked.
+1 means that no key is blocked, and 2 is an error.
+
+[ENVIRONMENT]
+.TP
+.B BLOOMWALL_PIN_DIR
+Where the maps are pinned. Each directory is a filter of its own.
+.TP
+.B BLOOMWALL_STATE_DIR
+Takes the place of \fI/var/lib/bloomwall\fR.
+.TP
+.B BLOOMWALL_CONFIG
+Takes the place of \fI/etc/bloomwall/bloomwall.conf\fR.
+.TP
+.B BLOOMWALL_DEBUG
+If set, the messages of libbpf and libxdp are shown.
+
+[FILES]
+.TP
+.I /etc/bloomwall/bloomwall.conf
+The interfaces, the allowlist and the lists.
+.TP
+.I /sys/fs/bpf/xdp/globals
+The pinned maps.
+.TP
+.I /var/lib/bloomwall
+Copies of the feeds, saved bans, and the entries that \fBwhy\fR reports.
+.TP
+.I /dev/bloomwall
+The kernel module's device, which members of the group \fBbloomwall\fR may ask.
+
+[SEE ALSO]
