@@ -6,6 +6,8 @@ BUILD ?= build
 CLANG ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 
+MULTIARCH := $(shell $(CC) -print-multiarch)
+
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wvla
 # SANITIZE=address,undefined, with a BUILD of its own, builds the userspace under the sanitizers.
@@ -17,7 +19,7 @@ COMPILE = $(CC) $(BW_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -fno-strict-aliasing $(SA
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 BW_LIBS := -lbpf -lxdp -lmnl -lyajl -linih -lz -lpcap -lm -pthread
 BPF_FLAGS = -std=gnu11 -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -Werror -fno-strict-aliasing \
-	-fdebug-prefix-map=$(CURDIR)=. -Ibpf -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	-fdebug-prefix-map=$(CURDIR)=. -Ibpf -idirafter /usr/include/$(MULTIARCH)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CLI_SOURCES := $(wildcard userspace/cli/*.c)

@@ -9,6 +9,21 @@
 
 #define ROUNDS 9
 
+void race_print(const char *work, const char *load, const char *contender, const double *ns,
+		size_t rounds)
+{
+	json_object(NULL);
+	json_string("work", work);
+	json_string("load", load);
+	json_string("contender", contender);
+	json_string("unit", "ns");
+	json_array("rounds");
+	for (size_t round = 0; round < rounds; round++)
+		json_real(NULL, ns[round]);
+	json_array_end();
+	json_object_end();
+}
+
 void race(const char *work, const char *load, const struct runner *runners, size_t count)
 {
 	AUTO_FREE double *ns = must_calloc(count * ROUNDS, sizeof(*ns));
@@ -18,20 +33,11 @@ void race(const char *work, const char *load, const struct runner *runners, size
 		const uint64_t start = bw_now();
 
 		runner->run(runner->keys);
-		ns[turn] = (double)(bw_now() - start) / runner->keys;
+		ns[turn % count * ROUNDS + turn / count] =
+			(double)(bw_now() - start) / runner->keys;
 	}
-	for (size_t i = 0; i < count; i++) {
-		json_object(NULL);
-		json_string("work", work);
-		json_string("load", load);
-		json_string("contender", runners[i].name);
-		json_string("unit", "ns");
-		json_array("rounds");
-		for (size_t round = 0; round < ROUNDS; round++)
-			json_real(NULL, ns[round * count + i]);
-		json_array_end();
-		json_object_end();
-	}
+	for (size_t i = 0; i < count; i++)
+		race_print(work, load, runners[i].name, ns + i * ROUNDS, ROUNDS);
 }
 
 uint32_t race_random(void)

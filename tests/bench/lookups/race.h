@@ -16,6 +16,9 @@ struct runner {
 /* Prints a JSON line for each runner, with its nanoseconds a key in each round. */
 void race(const char *work, const char *load, const struct runner *runners, size_t count);
 
+void race_print(const char *work, const char *load, const char *contender, const double *ns,
+		size_t rounds);
+
 uint32_t race_random(void);
 
 /* Host @index of a million that race_load_hosts() loads, or from there on an absent one. */

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * The XDP program's time a packet beside its peers', for one work:
+ *
+ *   costs WORK ipv4|ipv6|tuple COUNT    made-up hosts or tuples
+ *   costs WORK ipv4|ipv6 LIST...        lists of prefixes
+ *   costs WORK policy COUNT             IPv4 hosts, with and without the other features in use
+ *
+ * $BLOOMWALL_BENCH_PEERS=0 leaves the peers out, for tuning.
+ */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/message.h"
+#include "bench/lookups/race.h"
+#include "bench/xdp/traffic.h"
+#include "control/live.h"
+#include "lists/read.h"
+#include "lists/syntax.h"
+
+#define POLICY_BANS 10000
+#define POLICY_ALLOWED 100
+#define POLICY_PREFIXES 10000
+#define TRIE_HOSTS_MAX 1000000
+
+/* It sends to port 9, so the port rules are looked at and do not apply. */
+static void add_port_rules(struct vec *lists)
+{
+	struct list *list = traffic_list(lists, "ports", FEED_IPV4, 0);
+
+	ports_parse("tcp/22,25", &list->options);
+	for (uint32_t line = 1; line <= POLICY_PREFIXES; line++) {
+		const struct bw_flow flow = traffic_random(FEED_IPV4);
+		const struct entry entry = entry_from_span(
+			prefix_span(&flow.src, 16 + race_random() % 9, BW_IPV4), BW_IPV4);
+
+		list_add(list, &entry, line);
+	}
+}
+
+static void add_policy(struct rig *rig, struct vec *lists)
+{
+	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	size_t added;
+
+	for (uint32_t i = 0; i < POLICY_BANS + POLICY_ALLOWED; i++) {
+		const struct bw_flow flow = traffic_random(FEED_IPV4);
+
+		if (i < POLICY_ALLOWED)
+			allowances_add(&allowlist,
+				       &(struct allowance){ entry_from_flow(&flow), BW_ALLOW_LISTED,
+							    i, 0 },
+				       "allow");
+		else
+			*vec_push(&bans, struct ban) =
+				(struct ban){ entry_from_flow(&flow), BW_LIVE_BAN,
+					      bw_now() + 3600 * BW_SECOND, "", "" };
+	}
+	add_port_rules(lists);
+	rig_add_bloomwall(rig, "bloomwall", lists, &allowlist);
+	list_free((struct list *)lists->items + --lists->count);
+	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
+			     !live_add(&instance, &bans, &added),
+		     "the bans are added");
+}
+
+/* With --bogons, since the trie spares nothing. */
+static void read_lists(struct vec *lists, int count, char **paths)
+{
+	struct list *list;
+
+	for (int i = 0; i < count; i++)
+		race_require(!lists_expand(lists, paths[i]), "the lists are there");
+	vec_for_each(list, lists) {
+		list->options.bogons = true;
+		race_require(!list_read(list, list->path, &(struct read_options){ 0 }, NULL),
+			     "the lists can be read");
+	}
+}
+
+static unsigned int peers_for(enum feed_shape shape, uint32_t count)
+{
+	if (!count)
+		return PEER_TRIE;
+	if (shape == FEED_TUPLE)
+		return PEER_HASH | PEER_BLOOM;
+	return PEER_XDP_FILTER | PEER_HASH | PEER_BLOOM |
+	       (shape == FEED_IPV4 && count == TRIE_HOSTS_MAX ? PEER_TRIE : 0);
+}
+
+int main(int argc, char **argv)
+{
+	const bool alone = !strcmp(getenv("BLOOMWALL_BENCH_PEERS") ?: "", "0");
+	AUTO_LISTS struct vec lists = { 0 };
+	enum feed_shape shape;
+	uint32_t count;
+	struct rig rig;
+	bool policy;
+
+	race_require(argc > 3, "it is given WORK, a shape, and a count or lists");
+	policy = !strcmp(argv[2], "policy");
+	shape = !strcmp(argv[2], "ipv6")  ? FEED_IPV6 :
+		!strcmp(argv[2], "tuple") ? FEED_TUPLE :
+					    FEED_IPV4;
+	count = isdigit((unsigned char)*argv[3]) ? strtoul(argv[3], NULL, 10) : 0;
+	if (count)
+		traffic_list(&lists, "hosts", shape, count);
+	else
+		read_lists(&lists, argc - 3, argv + 3);
+	rig_open(&rig, shape, &lists, alone || policy ? 0 : peers_for(shape, count));
+	rig_add_bloomwall(&rig, policy ? "bloomwall, plain" : "bloomwall", &lists, NULL);
+	if (policy)
+		add_policy(&rig, &lists);
+	for (enum traffic traffic = TRAFFIC_CLEAN; traffic <= TRAFFIC_FLOOD; traffic++) {
+		traffic_fill(&rig, &lists, traffic);
+		rig_race(&rig, argv[1], traffic_name(traffic));
+	}
+	if (!policy && (!count || count == TRIE_HOSTS_MAX)) {
+		traffic_fill(&rig, &lists, TRAFFIC_WORST);
+		rig_drop_peers(&rig);
+		rig_race(&rig, argv[1], traffic_name(TRAFFIC_WORST));
+	}
+	rig_close(&rig);
+	return EXIT_OK;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the benchmark's programs in BPF and in userspace agree on. */
+#pragma once
+
+#include <linux/types.h>
+
+/* More sources than any cache holds, so that no table looks hotter than it would be. */
+#define FEED_SOURCES (1U << 22)
+
+enum feed_shape {
+	FEED_IPV4,
+	FEED_IPV6,
+	FEED_TUPLE, /* IPv4 source, destination, and both ports */
+};
+
+/* The words that one source takes. It is also the key of the peers' maps. */
+static inline __u32 feed_words(enum feed_shape shape)
+{
+	return shape == FEED_IPV4 ? 1 : shape == FEED_IPV6 ? 4 : 3;
+}
+
+struct feed {
+	__u32 next;
+	__u32 out; /* the interface that `flood` sends on */
+	__be32 word[FEED_SOURCES * 4];
+};

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "bench/xdp/rig.h"
+
+#include <arpa/inet.h>
+#include <bpf/bpf.h>
+#include <fcntl.h>
+#include <linux/if_ether.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "bench/lookups/race.h"
+#include "control/load.h"
+#include "control/program.h"
+
+#define ROUNDS 7
+#define TURN_SECONDS 0.04
+#define AGREEMENT_PACKETS 20000
+#define FRAME_BYTES 64
+#define XDP_FILTER_SOURCE 1
+
+static int map_fd(const struct bpf_object *object, const char *name)
+{
+	return bpf_object__find_map_fd_by_name(object, name);
+}
+
+static int program_fd(const struct rig *rig, const char *name)
+{
+	return bpf_program__fd(bpf_object__find_program_by_name(rig->object, name));
+}
+
+static void enter(struct rig *rig, const char *name, int program)
+{
+	race_require(program > 0 && rig->count < CONTENDERS_MAX, "each contender loads");
+	rig->contenders[rig->count++] =
+		(struct contender){ name, fcntl(program, F_DUPFD_CLOEXEC, 3) };
+}
+
+static void flow_to_words(const struct bw_flow *flow, enum feed_shape shape, __be32 *word)
+{
+	for (uint32_t i = 0; i < feed_words(shape); i++)
+		word[i] = htonl(flow->src.word[i]);
+	if (shape == FEED_TUPLE) {
+		word[1] = htonl(flow->dst.word[0]);
+		word[2] = htonl((uint32_t)flow->src_port << 16 | flow->dst_port);
+	}
+}
+
+void rig_set_source(struct rig *rig, uint32_t index, const struct bw_flow *flow)
+{
+	flow_to_words(flow, rig->shape, rig->feed->word + (size_t)index * feed_words(rig->shape));
+}
+
+static void size_map(struct bpf_object *object, const char *name, uint32_t entries)
+{
+	race_require(!bpf_map__set_max_entries(bpf_object__find_map_by_name(object, name), entries),
+		     "a peer's map can be sized");
+}
+
+static void open_object(struct rig *rig, uint32_t entries, unsigned int peers)
+{
+	AUTO_FREE char *path =
+		must_printf("%s/tests/bench/xdp/race.bpf.o", getenv("BUILD") ?: "build");
+	const uint32_t key_bytes = feed_words(rig->shape) * sizeof(__be32);
+	struct bpf_object *object = rig->object = must(bpf_object__open(path));
+
+	bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata"), &rig->shape,
+				   sizeof(rig->shape));
+	bpf_map__set_key_size(bpf_object__find_map_by_name(object, "hash"), key_bytes);
+	bpf_map__set_value_size(bpf_object__find_map_by_name(object, "bloom"), key_bytes);
+	bpf_map__set_key_size(bpf_object__find_map_by_name(object, "trie"),
+			      sizeof(uint32_t) + key_bytes);
+	size_map(object, "hash", peers & PEER_HASH ? entries : 1);
+	size_map(object, "bloom", peers & PEER_BLOOM ? entries : 1);
+	size_map(object, "trie", UINT32_MAX / 2);
+	race_require(!bpf_object__load(object), "the driver loads");
+	rig->feed = mmap(NULL, sizeof(*rig->feed), PROT_READ | PROT_WRITE, MAP_SHARED,
+			 map_fd(object, "feed"), 0);
+	race_require(rig->feed != MAP_FAILED, "the feed can be mapped");
+}
+
+static const char *xdp_filter_map(const struct rig *rig)
+{
+	return rig->shape == FEED_IPV6 ? "filter_ipv6" : "filter_ipv4";
+}
+
+/* Debian's own object, with its limit of 10,000 lifted. */
+static void open_xdp_filter(struct rig *rig, uint32_t entries)
+{
+	struct bpf_object *object = bpf_object__open(XDP_TOOLS_OBJECTS "/xdpfilt_alw_ip.o");
+	struct bpf_program *program = bpf_object__next_program(must(object), NULL);
+	struct bpf_map *map;
+
+	bpf_object__for_each_map(map, object)
+		bpf_map__set_pin_path(map, NULL);
+	size_map(object, xdp_filter_map(rig), MAX(entries, 10000));
+	bpf_program__set_flags(program, BPF_F_XDP_HAS_FRAGS);
+	race_require(!bpf_object__load(object), "xdp-filter loads");
+	rig->xdp_filter = object;
+	enter(rig, "xdp-filter", bpf_program__fd(program));
+}
+
+static void trie_add(const struct rig *rig, const struct entry *entry)
+{
+	const enum bw_family family = entry->family;
+	const u128 last = addr_number(&entry->src.last, family);
+	u128 first = addr_number(&entry->src.first, family), host;
+
+	do {
+		const struct bw_flow flow = { .src = addr_from_number(first, family) };
+		uint32_t key[5] = { 0 };
+
+		while (host = prefix_host_bits(key[0], family),
+		       first & host || (first | host) > last)
+			key[0]++;
+		flow_to_words(&flow, rig->shape, key + 1);
+		race_require(!bpf_map_update_elem(map_fd(rig->object, "trie"), key, "", 0),
+			     "the trie takes every prefix");
+		first += host + 1;
+	} while (first - 1 != last);
+}
+
+static void hash_add(const struct rig *rig, const struct entry *entry, unsigned int peers,
+		     const uint64_t *per_cpu)
+{
+	const struct bw_flow flow = entry_to_flow(entry);
+	__be32 key[4];
+	int error = 0;
+
+	flow_to_words(&flow, rig->shape, key);
+	if (peers & PEER_HASH)
+		error |= bpf_map_update_elem(map_fd(rig->object, "hash"), key, "", 0);
+	if (peers & PEER_BLOOM)
+		error |= bpf_map_update_elem(map_fd(rig->object, "bloom"), NULL, key, 0);
+	if (peers & PEER_XDP_FILTER)
+		error |= bpf_map_update_elem(map_fd(rig->xdp_filter, xdp_filter_map(rig)), key,
+					     per_cpu, 0);
+	race_require(!error, "the peers take every key");
+}
+
+void rig_open(struct rig *rig, enum feed_shape shape, const struct vec *lists, unsigned int peers)
+{
+	const int cpus = libbpf_num_possible_cpus();
+	AUTO_FREE uint64_t *per_cpu = must_calloc(cpus, sizeof(*per_cpu));
+	const struct list *list;
+	uint32_t entries = 0;
+
+	*rig = (struct rig){ .shape = shape };
+	vec_for_each(list, lists)
+		entries += list_count(list);
+	for (int cpu = 0; cpu < cpus; cpu++)
+		per_cpu[cpu] = XDP_FILTER_SOURCE;
+	open_object(rig, entries, peers);
+	enter(rig, "empty", program_fd(rig, "empty"));
+	if (peers & PEER_XDP_FILTER)
+		open_xdp_filter(rig, entries);
+	if (peers & PEER_HASH)
+		enter(rig, "hash map", program_fd(rig, "by_hash"));
+	if (peers & PEER_BLOOM)
+		enter(rig, "Bloom map + hash map", program_fd(rig, "by_bloom"));
+	if (peers & PEER_TRIE)
+		enter(rig, "LPM trie", program_fd(rig, "by_trie"));
+	vec_for_each(list, lists) {
+		for (struct list_cursor at = { 0 }; peers && list_next(list, &at);) {
+			if (at.entry.family != feed_family(shape))
+				continue;
+			if (peers & PEER_TRIE)
+				trie_add(rig, &at.entry);
+			hash_add(rig, &at.entry, peers, per_cpu);
+		}
+	}
+}
+
+void rig_close(struct rig *rig)
+{
+	while (rig->count)
+		close(rig->contenders[--rig->count].program);
+	munmap(rig->feed, sizeof(*rig->feed));
+	bpf_object__close(rig->xdp_filter);
+	bpf_object__close(rig->object);
+}
+
+void rig_drop_peers(struct rig *rig)
+{
+	for (size_t i = 1; i + 1 < rig->count; i++)
+		close(rig->contenders[i].program);
+	rig->contenders[1] = rig->contenders[rig->count - 1];
+	rig->count = 2;
+}
+
+void rig_add_bloomwall(struct rig *rig, const char *name, const struct vec *lists,
+		       const struct allowances *allowlist)
+{
+	AUTO_FREE char *pins = must_printf("/sys/fs/bpf/%zu", rig->count);
+	AUTO_CLOSE const int results = dup(STDOUT_FILENO);
+	AUTO_CLOSE int program = -1;
+
+	setenv("BLOOMWALL_PIN_DIR", pins, true);
+	fflush(stdout);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	race_require(!load_run(&(struct load_request){
+			     .lists = lists, .allowlist = allowlist, .force = true }),
+		     "the lists load");
+	fflush(stdout);
+	dup2(results, STDOUT_FILENO);
+	program = program_load(pins, PROGRAM_ETHERNET);
+	enter(rig, name, program);
+}
+
+/* A UDP packet to port 9, from 02:00:00:00:00:02 to 02:00:00:00:00:01. */
+static void make_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES])
+{
+	const size_t ip_bytes = shape == FEED_IPV6 ? 40 : 20,
+		     udp_bytes = FRAME_BYTES - ETH_HLEN - ip_bytes;
+	const uint8_t ipv4[20] = { 0x45, 0, 0, ip_bytes + udp_bytes, [8] = 64, BW_UDP, [16] = 192,
+				   0,	 2, 1 };
+	const uint8_t ipv6[40] = { 0x60, [5] = udp_bytes, BW_UDP, 64, [24] = 0x20, 1, 0xd,
+				   0xb8, [39] = 1 };
+	const struct ethhdr ethernet = { { 2, [5] = 1 },
+					 { 2, [5] = 2 },
+					 htons(shape == FEED_IPV6 ? ETH_P_IPV6 : ETH_P_IP) };
+
+	memset(frame, 0, FRAME_BYTES);
+	frame = mempcpy(frame, &ethernet, sizeof(ethernet));
+	frame = mempcpy(frame, shape == FEED_IPV6 ? ipv6 : ipv4, ip_bytes);
+	memcpy(frame, (uint8_t[]){ 0x9c, 0x40, 0, 9, 0, udp_bytes }, 6);
+}
+
+static double cpu_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / BW_SECOND;
+}
+
+/* Returns the last packet's verdict. */
+static uint32_t run(const struct rig *rig, const char *program, uint32_t packets, uint32_t flags)
+{
+	uint8_t frame[FRAME_BYTES];
+	LIBBPF_OPTS(bpf_test_run_opts, test, .data_in = frame, .data_size_in = sizeof(frame),
+		    .repeat = (int)packets, .flags = flags);
+
+	make_frame(rig->shape, frame);
+	race_require(!bpf_prog_test_run_opts(program_fd(rig, program), &test), "the driver runs");
+	return test.retval;
+}
+
+static void select_contender(const struct rig *rig, size_t index)
+{
+	race_require(!bpf_map_update_elem(map_fd(rig->object, "contender"), &(uint32_t){ 0 },
+					  &rig->contenders[index].program, 0),
+		     "the driver can jump to each contender");
+}
+
+static void check_agreement(const struct rig *rig)
+{
+	static uint8_t verdicts[AGREEMENT_PACKETS];
+
+	for (size_t i = 1; i < rig->count; i++) {
+		select_contender(rig, i);
+		rig->feed->next = 0;
+		for (size_t packet = 0; packet < AGREEMENT_PACKETS; packet++) {
+			const uint32_t verdict = run(rig, "driver", 1, 0);
+
+			race_require(verdict != XDP_ABORTED &&
+					     (i == 1 || verdict == verdicts[packet]),
+				     "all contenders give the same verdicts");
+			verdicts[packet] = verdict;
+		}
+	}
+}
+
+static double time_packets(const struct rig *rig, uint32_t packets)
+{
+	const double start = cpu_seconds();
+
+	run(rig, "driver", packets, 0);
+	return (cpu_seconds() - start) / packets;
+}
+
+/* Each turn runs once untimed, to let the contender have the caches. */
+void rig_race(const struct rig *rig, const char *work, const char *load)
+{
+	double ns[CONTENDERS_MAX][ROUNDS];
+
+	check_agreement(rig);
+	for (size_t round = 0; round < ROUNDS; round++) {
+		for (size_t i = 0; i < rig->count; i++) {
+			uint32_t packets;
+
+			select_contender(rig, i);
+			packets = (uint32_t)(TURN_SECONDS / time_packets(rig, AGREEMENT_PACKETS));
+			time_packets(rig, packets);
+			ns[i][round] = time_packets(rig, packets) * BW_SECOND;
+		}
+	}
+	for (size_t i = 0; i < rig->count; i++)
+		race_print(work, load, rig->contenders[i].name, ns[i], ROUNDS);
+}
+
+double rig_flood(const struct rig *rig, uint32_t interface, uint32_t packets)
+{
+	const uint64_t start = bw_now();
+
+	rig->feed->out = interface;
+	run(rig, "flood", packets, BPF_F_TEST_XDP_LIVE_FRAMES);
+	return (double)(bw_now() - start) / BW_SECOND;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The driver and the peers, loaded for one shape of key. */
+#pragma once
+
+#include <bpf/libbpf.h>
+
+#include "bench/xdp/feed.h"
+#include "image/allow.h"
+#include "lists/list.h"
+
+enum peer {
+	PEER_XDP_FILTER = 1 << 0,
+	PEER_HASH = 1 << 1,
+	PEER_BLOOM = 1 << 2,
+	PEER_TRIE = 1 << 3,
+};
+
+struct contender {
+	const char *name;
+	int program;
+};
+
+#define CONTENDERS_MAX 8
+
+struct rig {
+	enum feed_shape shape;
+	struct bpf_object *object;
+	struct bpf_object *xdp_filter;
+	struct feed *feed;
+	struct contender contenders[CONTENDERS_MAX]; /* the first is the empty program */
+	size_t count;
+};
+
+/* Fills the maps of @peers, an enum peer set, with the entries of @lists of the shape's family. */
+void rig_open(struct rig *rig, enum feed_shape shape, const struct vec *lists, unsigned int peers);
+void rig_close(struct rig *rig);
+
+/* Loads @lists as an instance of its own, and enters it. $BLOOMWALL_PIN_DIR names it afterwards. */
+void rig_add_bloomwall(struct rig *rig, const char *name, const struct vec *lists,
+		       const struct allowances *allowlist);
+
+/* Leaves only the empty program and the contender that was added last. */
+void rig_drop_peers(struct rig *rig);
+
+void rig_set_source(struct rig *rig, uint32_t index, const struct bw_flow *flow);
+
+/* Checks that the contenders agree, times them in turns, and prints a JSON line for each. */
+void rig_race(const struct rig *rig, const char *work, const char *load);
+
+/* Sends @packets from the feed out of an interface, and returns the seconds that took. */
+double rig_flood(const struct rig *rig, uint32_t interface, uint32_t packets);
+
+static inline enum bw_family feed_family(enum feed_shape shape)
+{
+	return shape == FEED_IPV6 ? BW_IPV6 : BW_IPV4;
+}
