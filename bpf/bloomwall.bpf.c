@@ -3,41 +3,47 @@
 #include <xdp/xdp_helpers.h>
 
 #include "judge.h"
-#include "packet/parse.h"
-#include "report.h"
+#include "shortcut.h"
 
-BW_INLINE int bw_filter(struct xdp_md *ctx, bool ethernet)
+/* Counts any frame, and returns its counter. */
+BW_INLINE __u32 bw_filter_fully(struct xdp_md *ctx, bool ethernet)
 {
 	const struct bw_state *state = bw_state();
 	__u64 bytes = bw_frame_linear(ctx);
 	struct bw_flow flow = { .flags = 0 };
-	struct bw_case c = { .ctx = ctx, .flow = &flow };
+	enum bw_parse parsed = BW_PARSE_IP;
+	__u32 counter;
+
+	if (BW_UNLIKELY(!bw_parse_quick(ctx, ethernet, &flow))) {
+		parsed = bw_parse_thorough(ctx, ethernet, &flow);
+		bytes = bpf_xdp_get_buff_len(ctx);
+	}
+	if (parsed != BW_PARSE_IP || !state)
+		counter = parsed == BW_PARSE_NOT_IP ? BW_COUNTER_NOT_IP : BW_COUNTER_CUT_OFF;
+	else if (flow.family == BW_IPV4)
+		counter = bw_judge(ctx, state, &flow, BW_IPV4);
+	else
+		counter = bw_judge(ctx, state, &flow, BW_IPV6);
+	bw_count(counter, bytes);
+	return counter;
+}
+
+BW_INLINE int bw_filter(struct xdp_md *ctx, bool ethernet)
+{
+	const struct bw_state *state = bw_state();
 	__u32 counter;
 
 	if (!state)
 		return XDP_PASS;
-	if (BW_UNLIKELY(!bw_parse_quick(ctx, ethernet, &flow))) {
-		const enum bw_parse parsed = bw_parse_thorough(ctx, ethernet, &flow);
-
-		bytes = bpf_xdp_get_buff_len(ctx);
-		if (parsed != BW_PARSE_IP) {
-			bw_count(parsed == BW_PARSE_NOT_IP ? BW_COUNTER_NOT_IP : BW_COUNTER_CUT_OFF,
-				 bytes);
-			return XDP_PASS;
-		}
-	}
-
-	if (flow.family == BW_IPV4)
-		bw_judge(&c, state, BW_IPV4);
+	counter = bw_shortcut(ctx, state, ethernet);
+	if (BW_LIKELY(counter != BW_UNSETTLED))
+		bw_count(counter, bw_frame_linear(ctx));
 	else
-		bw_judge(&c, state, BW_IPV6);
-
-	counter = c.verdict.list ? c.list_counter : c.verdict.outcome;
-	bw_count(counter, bytes);
-	if (!bw_outcome_drops(c.verdict.outcome))
+		counter = bw_filter_fully(ctx, ethernet);
+	if (!bw_counter_drops(counter))
 		return XDP_PASS;
 	if (BW_UNLIKELY(state->sample_until))
-		bw_sample(ctx, &flow, counter);
+		bw_sample(ctx, ethernet, counter);
 	return XDP_DROP;
 }
 

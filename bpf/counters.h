@@ -16,6 +16,13 @@ enum bw_counter {
 	BW_COUNTERS = BW_COUNTER_LISTS + 2048,
 };
 
+BW_INLINE bool bw_counter_drops(__u32 counter)
+{
+	if (counter >= BW_COUNTER_LISTS)
+		return counter % 2 == 0;
+	return counter == BW_BANNED || counter == BW_APPROXIMATE;
+}
+
 struct bw_sample {
 	__u64 time; /* bw_now() */
 	__u32 ifindex;

@@ -26,6 +26,11 @@ struct bw_span {
 /* No real protocol: the header chain was too long to follow. */
 #define BW_PROTOCOL_UNKNOWN 255
 
+#define BW_DHCP_SERVER 67
+#define BW_DHCP_CLIENT 68
+#define BW_DHCP6_SERVER 547
+#define BW_DHCP6_CLIENT 546
+
 enum bw_flow_flags {
 	/* The ports are known. Port rules apply only with this flag or the next. */
 	BW_FLOW_PORTS = 1 << 0,

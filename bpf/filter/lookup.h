@@ -56,6 +56,12 @@ BW_INLINE bool bw_flow_has_tuple(const struct bw_flow *flow)
 	return flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDDEN);
 }
 
+/* Neither Bloom filter holds the keys of tuples whose ports are hidden. */
+BW_INLINE bool bw_key_is_hidden(const struct bw_flow *flow, enum bw_kind kind)
+{
+	return kind >= BW_TUPLE4 && flow->flags & BW_FLOW_HIDDEN;
+}
+
 BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *flow,
 			     enum bw_kind kind, struct bw_evidence *evidence)
 {
@@ -64,7 +70,8 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 	if (header->table[kind].line) {
 		const struct bw_key key = bw_key_flow(flow, kind, header->seed);
 
-		if (bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
+		if (bw_key_is_hidden(flow, kind) ||
+		    bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
 			const __u32 class = bw_table_find(view, flow, kind, key);
 
 			if (!class)
@@ -74,9 +81,8 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 							evidence->hits);
 		}
 	}
-	/* Bloom bits cannot rule out a tuple whose ports are hidden. */
 	if (BW_UNLIKELY(header->approx.kinds & 1U << kind) &&
-	    ((kind >= BW_TUPLE4 && flow->flags & BW_FLOW_HIDDEN) ||
+	    (bw_key_is_hidden(flow, kind) ||
 	     bw_approx_test(view, &header->approx, bw_key_flow(flow, kind, header->seed).hash,
 			    kind)))
 		evidence->found = bw_view_blur(view, evidence->found | BW_FOUND_APPROXIMATE);
@@ -137,7 +143,7 @@ BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow 
 BW_OUTLINE int bw_flow_is_local_dhcp(const struct bw_flow *flow)
 {
 	return flow && flow->protocol == BW_UDP &&
-	       flow->dst_port == (flow->family == BW_IPV4 ? 68 : 546) &&
+	       flow->dst_port == (flow->family == BW_IPV4 ? BW_DHCP_CLIENT : BW_DHCP6_CLIENT) &&
 	       bw_addr_is_local(&flow->src, flow->family);
 }
 
@@ -145,7 +151,8 @@ BW_OUTLINE int bw_flow_is_local_dhcp(const struct bw_flow *flow)
 BW_INLINE bool bw_flow_is_essential(const struct bw_flow *flow)
 {
 	return flow->flags & BW_FLOW_NEIGHBOUR ||
-	       (BW_UNLIKELY(flow->src_port == (flow->family == BW_IPV4 ? 67 : 547)) &&
+	       (BW_UNLIKELY(flow->src_port ==
+			    (flow->family == BW_IPV4 ? BW_DHCP_SERVER : BW_DHCP6_SERVER)) &&
 		bw_flow_is_local_dhcp(flow));
 }
 

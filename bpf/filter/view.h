@@ -12,7 +12,7 @@ struct bw_view {
 	const union bw_line *base; /* in the paged tier, only the first page */
 	__u64 mask;		   /* in a fixed tier, the offset of its last 32-bit word */
 	void *paged;		   /* in the paged tier, the map */
-	__u64 zero;
+	const __u64 *zero;
 };
 
 /*
@@ -21,7 +21,7 @@ struct bw_view {
  */
 BW_INLINE __u64 bw_view_blur(const struct bw_view *view, __u64 value)
 {
-	return value ^ view->zero;
+	return value ^ BW_ACQUIRE(*view->zero);
 }
 
 /* Where byte @offset is, rounded down to @size. An offset past a fixed tier wraps around. */

@@ -11,7 +11,10 @@
 
 BW_INLINE __u32 bw_frame_linear(const struct bw_frame *frame)
 {
-	return (const char *)(long)frame->data_end - (const char *)(long)frame->data;
+	__u64 length = (const char *)(long)frame->data_end - (const char *)(long)frame->data;
+
+	BW_OPAQUE(length);
+	return length;
 }
 
 /* @length bytes at a small @offset, if they lie in the linear area. */

@@ -5,6 +5,7 @@
 #include "transport.h"
 
 #define BW_IPV4_BYTES 20
+#define BW_IPV4_PLAIN 0x45 /* the first byte of a header with no options */
 #define BW_IPV4_MORE_FRAGMENTS 0x2000
 #define BW_IPV4_FRAGMENT_OFFSET 0x1fff
 
@@ -43,8 +44,8 @@ BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offs
 	if (!header)
 		return BW_PARSE_CUT_OFF;
 	first = bw_get8(header, 0);
-	if (BW_UNLIKELY(first != 0x45)) {
-		if (reader->quick || first < 0x45 || first > 0x4f)
+	if (BW_UNLIKELY(first != BW_IPV4_PLAIN)) {
+		if (reader->quick || first < BW_IPV4_PLAIN || first > 0x4f)
 			return BW_PARSE_CUT_OFF;
 		payload.offset = offset + (first & 0xf) * 4;
 	}

@@ -136,8 +136,7 @@ static void add_tuples(struct builder *b, enum bw_family family)
 		add_key(b, kind, key, class);
 		if (!b->approximate) {
 			flow.flags = BW_FLOW_HIDDEN;
-			key.hash = bw_key_flow(&flow, kind, b->seed).hash;
-			add_key(b, kind, key, class);
+			keys_add_hidden(&b->keys, kind, bw_key_flow(&flow, kind, b->seed).hash);
 		}
 	}
 }

@@ -157,6 +157,11 @@ BW_INLINE int table_write(struct vec *keys, const struct geometry *geometry, enu
 	return 0;
 }
 
+static bool key_is_hidden(const struct keys *keys, enum bw_kind kind, size_t index)
+{
+	return kind != BW_HOST4 && ((const struct wide_key *)keys->kind[kind].items)[index].hidden;
+}
+
 static void bloom_write(const struct keys *keys, struct image *image)
 {
 	struct bw_bloom bloom;
@@ -164,7 +169,8 @@ static void bloom_write(const struct keys *keys, struct image *image)
 	uint32_t *words;
 
 	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++)
-		count += keys->kind[kind].count;
+		for (size_t i = 0; i < keys->kind[kind].count; i++)
+			count += !key_is_hidden(keys, kind, i);
 	if (!count)
 		return;
 	bloom.words = bloom_words(count);
@@ -176,7 +182,8 @@ static void bloom_write(const struct keys *keys, struct image *image)
 		for (size_t i = 0; i < keys->kind[kind].count; i++) {
 			const uint32_t hash = key_at(&keys->kind[kind], geometry, i)->hash;
 
-			words[bw_scale(hash, bloom.words)] |= bw_bloom_mask(hash);
+			if (!key_is_hidden(keys, kind, i))
+				words[bw_scale(hash, bloom.words)] |= bw_bloom_mask(hash);
 		}
 	}
 	image_header(image)->bloom = bloom;

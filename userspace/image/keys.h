@@ -14,7 +14,8 @@ struct wide_key {
 	uint32_t high; /* of the hash */
 	uint32_t class;
 	uint32_t low;
-	uint32_t reserved;
+	uint32_t hidden; /* it stands in for a tuple whose ports are hidden, and gets no Bloom bits
+			  */
 	uint64_t rest;
 };
 
@@ -31,7 +32,16 @@ static inline void keys_add(struct keys *keys, enum bw_kind kind, struct bw_key 
 			(struct narrow_key){ key.hash >> 32, class };
 	else
 		*vec_push(&keys->kind[kind], struct wide_key) =
-			(struct wide_key){ key.hash >> 32, class, (uint32_t)key.hash, 0, key.rest };
+			(struct wide_key){ key.hash >> 32, class, (uint32_t)key.hash, false,
+					   key.rest };
+}
+
+/* Adds the key that stands in for the tuple added last, in a packet that hides its ports. */
+static inline void keys_add_hidden(struct keys *keys, enum bw_kind kind, uint64_t hash)
+{
+	struct wide_key *key = vec_push(&keys->kind[kind], struct wide_key);
+
+	*key = (struct wide_key){ hash >> 32, key[-1].class, (uint32_t)hash, true, key[-1].rest };
 }
 
 /* Two different keys share a hash: start again with another seed. */
