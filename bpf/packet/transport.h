@@ -72,10 +72,11 @@ BW_INLINE bool bw_parse_transport(const struct bw_reader *reader, const struct b
 			flow->flags = BW_FLOW_PORTS | BW_FLOW_REPLY;
 	} else if (protocol == (flow->family == BW_IPV4 ? BW_ICMP : BW_ICMPV6)) {
 		header = bw_read_payload(reader, payload, 1);
-		if (header)
-			flow->flags = flow->family == BW_IPV4 ?
-					      bw_icmp_flags(bw_get8(header, 0)) :
-					      bw_icmpv6_flags(bw_get8(header, 0), payload);
+		if (!header)
+			return !reader->quick;
+		flow->flags = flow->family == BW_IPV4 ?
+				      bw_icmp_flags(bw_get8(header, 0)) :
+				      bw_icmpv6_flags(bw_get8(header, 0), payload);
 	}
 	return true;
 }
