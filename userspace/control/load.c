@@ -170,6 +170,14 @@ static void read_ephemeral_ports(struct bw_state *state)
 		fclose(file);
 }
 
+static void prune_records(const struct load *load, const struct mapped *in_force)
+{
+	AUTO_MAPPED struct mapped prior = { 0 };
+
+	if (!trial_open_prior(&load->instance, &prior))
+		records_prune((const void *)in_force->base, (const void *)prior.base);
+}
+
 /* Everything that can fail for want of memory, and all that goes to disk, before the swap. */
 static int stage(struct load *load, struct mapped *map)
 {
@@ -185,19 +193,13 @@ static int stage(struct load *load, struct mapped *map)
 	if (mapped_copy(map, BW_SLOT_LISTS, &view, header->approx.kinds))
 		return -1;
 	directory_make(folder, 0700);
+	/* First, or each of a series of killed loads would leave its record. */
+	prune_records(load, &load->old_map);
 	if (load->request->lists)
 		record_write(header, load->request->lists, &load->request->approx);
 	spared_remember(&load->allowances);
 	read_ephemeral_ports(load->instance.state);
 	return 0;
-}
-
-static void prune_records(const struct load *load, const struct mapped *in_force)
-{
-	AUTO_MAPPED struct mapped prior = { 0 };
-
-	if (!trial_open_prior(&load->instance, &prior))
-		records_prune((const void *)in_force->base, (const void *)prior.base);
 }
 
 /*
