@@ -186,7 +186,8 @@ static int count_file(const char *path, const struct stat *file, int type)
 /* The files in every place that a command writes to, and the maps that the instance holds. */
 static size_t count_remains(void)
 {
-	const char *const places[] = { instance_pin_dir(), getenv("BLOOMWALL_STATE_DIR"), "out" };
+	const char *const places[] = { instance_pin_dir(), must(getenv("BLOOMWALL_STATE_DIR")),
+				       "out" };
 	AUTO_INSTANCE struct instance instance = { 0 };
 	uint32_t id;
 

@@ -116,8 +116,10 @@ static enum bw_kind kind_of(const struct bw_flow *flow)
 
 static uint32_t find(const struct bw_flow *flow)
 {
-	return bw_live_find(&(struct bw_view){ table, table_bytes / BW_LINE_BYTES }, flow,
-			    kind_of(flow));
+	const struct bw_filter filter = { .slot[BW_SLOT_LIVE] = { table,
+								  table_bytes / BW_LINE_BYTES } };
+
+	return bw_gather(&filter, flow).found;
 }
 
 static void check_key(uint32_t key)

@@ -34,6 +34,8 @@ static int setup(void **state)
 {
 	if (rig_setup(state))
 		return -1;
+	if (getenv("BLOOMWALL_VM"))
+		rig_shell("modprobe tun");
 	RIG_LOAD(NULL, "203.0.113.7", "2001:db8::7", "tcp 198.51.100.0/24 -> *:22",
 		 "tcp [2001:db8:1::/48] -> *:22");
 	return 0;
