@@ -36,11 +36,12 @@ static uint32_t block_hashes(const struct bw_approx *approx, uint32_t n)
 static long double chance_all_clear(const struct bw_approx *approx, uint32_t bits)
 {
 	const long double miss = 1 - (long double)bits / approx->block_bits;
-	long double chance = 1;
+	long double logarithm = 0;
 
+	/* In logarithms, because the sum that uses this cancels all but its last digits. */
 	for (uint32_t n = 0; n < approx->key_blocks; n++)
-		chance *= 1 - (1 - powl(miss, block_hashes(approx, n))) / approx->blocks;
-	return powl(chance, approx->keys);
+		logarithm += log1pl((powl(miss, block_hashes(approx, n)) - 1) / approx->blocks);
+	return approx->keys ? expl(logarithm * approx->keys) : 1;
 }
 
 /*

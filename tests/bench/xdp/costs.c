@@ -15,7 +15,6 @@
 #include "bench/lookups/race.h"
 #include "bench/xdp/traffic.h"
 #include "control/live.h"
-#include "lists/read.h"
 #include "lists/syntax.h"
 
 #define POLICY_BANS 10000
@@ -66,20 +65,6 @@ static void add_policy(struct rig *rig, struct vec *lists)
 		     "the bans are added");
 }
 
-/* With --bogons, since the trie spares nothing. */
-static void read_lists(struct vec *lists, int count, char **paths)
-{
-	struct list *list;
-
-	for (int i = 0; i < count; i++)
-		race_require(!lists_expand(lists, paths[i]), "the lists are there");
-	vec_for_each(list, lists) {
-		list->options.bogons = true;
-		race_require(!list_read(list, list->path, &(struct read_options){ 0 }, NULL),
-			     "the lists can be read");
-	}
-}
-
 static unsigned int peers_for(enum feed_shape shape, uint32_t count)
 {
 	if (!count)
@@ -108,7 +93,7 @@ int main(int argc, char **argv)
 	if (count)
 		traffic_list(&lists, "hosts", shape, count);
 	else
-		read_lists(&lists, argc - 3, argv + 3);
+		traffic_read(&lists, argc - 3, argv + 3);
 	rig_open(&rig, shape, &lists, alone || policy ? 0 : peers_for(shape, count));
 	rig_add_bloomwall(&rig, policy ? "bloomwall, plain" : "bloomwall", &lists, NULL);
 	if (policy)

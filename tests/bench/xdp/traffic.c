@@ -5,6 +5,7 @@
 
 #include "bench/lookups/race.h"
 #include "control/slot.h"
+#include "lists/read.h"
 #include "lists/spans.h"
 
 #define WORST_SOURCES (1U << 20)
@@ -51,6 +52,19 @@ struct list *traffic_list(struct vec *lists, const char *name, enum feed_shape s
 		list_add(list, &entry, line);
 	}
 	return list;
+}
+
+void traffic_read(struct vec *lists, int count, char **paths)
+{
+	struct list *list;
+
+	for (int i = 0; i < count; i++)
+		race_require(!lists_expand(lists, paths[i]), "the lists are there");
+	vec_for_each(list, lists) {
+		list->options.bogons = true;
+		race_require(!list_read(list, list->path, &(struct read_options){ 0 }, NULL),
+			     "the lists can be read");
+	}
 }
 
 const char *traffic_name(enum traffic traffic)

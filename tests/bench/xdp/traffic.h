@@ -8,6 +8,9 @@
 struct list *traffic_list(struct vec *lists, const char *name, enum feed_shape shape,
 			  uint32_t count);
 
+/* Appends lists from files, as with --bogons, since the peers spare nothing. */
+void traffic_read(struct vec *lists, int count, char **paths);
+
 struct bw_flow traffic_random(enum feed_shape shape);
 
 enum traffic {

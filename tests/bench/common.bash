@@ -1,0 +1,44 @@
+# What the benchmark's scripts share. They start at the top of the tree, and print JSON lines.
+# shellcheck shell=bash
+
+BUILD=$(realpath "${BUILD:-build}")
+export BUILD LC_ALL=C PATH=$BUILD:$BUILD/tests/bench:$PATH:/usr/sbin
+
+# Moves to a folder on disk that also takes the state, and goes away at the end.
+enter_scratch() {
+	scratch=$(mktemp -d "$BUILD/bench.XXXXXX")
+	trap 'rm -rf "$scratch"' EXIT
+	export BLOOMWALL_STATE_DIR=$scratch/state
+	cd "$scratch" || exit
+}
+
+# figure WORK LOAD CONTENDER UNIT VALUE. The table joins the rounds of lines that are alike.
+figure() {
+	printf '{"work":"%s","load":"%s","contender":"%s","unit":"%s","rounds":[%s]}\n' "$@"
+}
+
+# timed WORK LOAD CONTENDER COMMAND... Status 1 is an answer, not a failure.
+timed() {
+	local start=${EPOCHREALTIME/./}
+	"${@:4}" >/dev/null || (($? == 1))
+	figure "$1" "$2" "$3" ns "$((${EPOCHREALTIME/./} - start))000"
+}
+
+# The input of `ipset restore` for a set that is sized for a file of hosts.
+ipset_script() {
+	echo "create hosts hash:ip hashsize $(wc -l <"$1") maxelem 2000000${2-}"
+	sed 's/^/add hosts /' "$1"
+}
+
+# What the kernel charges for all of Bloomwall's maps.
+kernel_bytes() {
+	local pins id total=0
+	pins=$(for pin in /sys/fs/bpf/xdp/globals/bloomwall1_*; do bpftool -j map show pinned "$pin"; done)
+	for id in $(jq 'select(.type == "array_of_maps").id' <<<"$pins"); do
+		id=$(bpftool -j map dump id "$id" | jq '.[].value // empty | arrays | reverse | join("") | gsub("0x"; "")' -r)
+		for id in $id; do
+			((total += $(bpftool -j map show id "$((16#$id))" | jq .bytes_memlock)))
+		done
+	done
+	echo $((total + $(jq -s 'map(.bytes_memlock) | add' <<<"$pins")))
+}

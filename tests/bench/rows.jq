@@ -1,0 +1,43 @@
+# From the contenders' rounds to one row for each work and load. A contender's figure is its best
+# round, less the empty program's where there is one. The ratio is the best peer's over ours.
+
+# [work, load, the ratio to reach, the ratio to aim for]; the first that matches counts.
+def targets: [
+  ["", "worst", 0.5, null],
+  ["XDP, 10?,000 ", "", 1, 1.5],
+  ["with a policy", "", 1 / 1.5, 1 / 1.2],
+  ["XDP, prefixes", "clean", 2, 10],
+  ["XDP, prefixes", "", 5, 10],
+  ["XDP", "", 2, 3],
+  ["veth", "", 2, 4],
+  ["text to live", "", 20, 40],
+  ["kernel memory", "", 25 / 10, 25 / 6],
+  ["library batch, 1M", "absent", 8, 20],
+  ["library batch, 1M|library single", "", null, null],
+  ["library", "", 1, 2],
+  ["batch", "", 20, 50],
+  ["", "", 1, null]
+];
+
+def in_order(key):
+  reduce .[] as $item ({}; .[$item | key | tojson] += [$item]) | [.[]];
+
+def contenders:
+  in_order(.contender)
+  | map({name: .[0].contender, rounds: (map(.rounds) | add | sort)})
+  | ((.[] | select(.name == "empty").rounds[0]) // 0) as $empty
+  | map(select(.name != "empty")
+        | {name, best: (.rounds[0] - $empty), median: (.rounds[.rounds | length / 2 | floor] - $empty), rounds});
+
+[in_order([.work, .load])[] | .[0] as $first | contenders
+ | {work: $first.work, load: $first.load, unit: $first.unit,
+    ours: (.[] | select(.name == "bloomwall")),
+    peers: (map(select(.name != "bloomwall")) | sort_by(.best))}]
+| . as $rows
+| map(. as $row
+      | if .load == "worst" then
+          .peers = [$rows[] | select(.work == $row.work and .load == "flood").ours | .name = "our flood"]
+        else . end
+      | .ratio = .peers[0].best / .ours.best
+      | first(targets[] | . as [$work, $load] | select(($row.work | test($work)) and ($row.load | test($load)))) as $target
+      | .reach = $target[2] | .aim = $target[3])

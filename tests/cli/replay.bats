@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# `replay`, on captures that are written here byte by byte.
+# shellcheck disable=SC2154 # bats sets output and stderr
+
+load lists
+
+MACS=020000000001020000000002
+
+bytes() {
+	# shellcheck disable=SC2001 # each pair needs a prefix
+	printf '%b' "$(sed 's/../\\x&/g' <<<"$1")"
+}
+
+# capture LINK_TYPE FRAME...: a big-endian pcap file.
+capture() {
+	local frame
+	bytes "$(printf 'a1b2c3d400020004%016x%08x%08x' 0 65535 "$1")"
+	for frame in "${@:2}"; do
+		bytes "$(printf '%016x%08x%08x%s' 0 $((${#frame} / 2)) $((${#frame} / 2)) "$frame")"
+	done
+}
+
+# udp HOST PORT: from 203.0.113.HOST.
+udp() {
+	printf '4500001c0000000040110000cb0071%02xc00002019c40%04x00080000' "$1" "$2"
+}
+
+udp6() {
+	printf '6000000000081140%s%024x%s%024x9c40000900080000' 20010db8 "$1" 20010db8 1
+}
+
+replays() {
+	run -0 --separate-stderr bloomwall replay --json capture "$@"
+}
+
+@test "replay counts an Ethernet capture by list and by top source" {
+	echo 203.0.113.7 >first
+	printf '%s\n' 203.0.113.0/29 2001:db8::7 >second
+	capture 1 "${MACS}0800$(udp 7 9)" "${MACS}810000050800$(udp 7 9)" "${MACS}0800$(udp 6 9)" \
+		"${MACS}86dd$(udp6 7)" "${MACS}0800$(udp 99 9)" "${MACS}0806$MACS" "${MACS}08004500" >capture
+	replays first second
+	gives '[.total, .dropped, .passed, .not_ip, .cut_off] | map(.packets)' '[7,4,3,1,1]'
+	gives '.lists | map([.name, .packets, .bytes])' '[["first",2,88],["second",2,104]]'
+	gives '[.dropped_sources, .top_sources[0].address, .top_sources[0].packets]' '[3,"203.0.113.7",2]'
+}
+
+@test "replay reads raw IP, and applies ports and the allowlist" {
+	list 203.0.113.0/24
+	echo 203.0.113.6 >allowed
+	capture 101 "$(udp 7 53)" "$(udp 7 9)" "$(udp 6 53)" "$(udp6 7)" >capture
+	replays --ports udp/53 --allow allowed list
+	gives '[.total, .dropped, .allowed] | map(.packets)' '[4,1,1]'
+}
+
+@test "replay reads both Linux cooked forms, and leaves out what the host sent" {
+	list 203.0.113.7
+	capture 113 "00000001000602000000000200000800$(udp 7 9)" \
+		"00040001000602000000000200000800$(udp 7 9)" >capture
+	replays list
+	gives '[.total.packets, .dropped.packets]' '[1,1]'
+	capture 276 "0800000000000002000100060200000000020000$(udp 7 9)" \
+		"0800000000000002000104060200000000020000$(udp 7 9)" >capture
+	replays list
+	gives '[.total.packets, .dropped.packets]' '[1,1]'
+}
+
+@test "with no list, replay uses what is loaded, bans included" {
+	list 203.0.113.7
+	capture 101 "$(udp 7 9)" "$(udp 6 9)" "$(udp 5 9)" >capture
+	run -2 bloomwall replay capture
+	bloomwall load list
+	bloomwall add 203.0.113.6
+	replays
+	bloomwall unload
+	gives '[.dropped.packets, .banned.packets]' '[2,1]'
+}
+
+@test "replay refuses another link type, and reports a cut-off capture with what it read" {
+	list 203.0.113.7
+	capture 105 "$MACS" >capture
+	run -2 --separate-stderr bloomwall replay capture list
+	said 802.11
+	capture 101 "$(udp 7 9)" "$(udp 7 9)" | head -c -5 >capture
+	run -2 --separate-stderr bloomwall replay --json capture list
+	said truncated
+	gives .dropped.packets 1
+}

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# `make lint`: format, clang-tidy and shellcheck on all code; sparse on the source.
+
+LINTED := bpf kmod userspace tests
+C_FILES = $(shell find $(LINTED) -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^(.!/(usr/)?bin/(env |busybox )?(ba|da)?(sh|ts)|. shellcheck shell)' \
+	.ci debian packaging $(LINTED) --exclude='*.mk')
+# clang cannot read a kernel's headers with gcc's flags; checkpatch and sparse cover the module.
+TIDY_FILES = $(filter-out kmod/%,$(filter %.c,$(C_FILES)))
+# sparse cannot read the vector intrinsics, nor the byte-order macros of installed kernel headers.
+SPARSE_FILES = $(filter-out userspace/client/% userspace/example/% userspace/cli/test.c,\
+	$(filter userspace/%.c,$(C_FILES)))
+
+.PHONY: lint lint-all lint-format lint-shell
+lint:
+	tests/install-packages Build Test Lint Bench
+	$(MAKE) $(JOBS) --silent lint-all
+
+lint-all: lint-format lint-shell lint-module $(TIDY_FILES:%=$(BUILD)/lint/%.tidy) \
+	$(SPARSE_FILES:%=$(BUILD)/lint/%.sparse)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	shellcheck --external-sources $(SHELL_FILES)
+
+$(BUILD)/lint/%.bpf.c.tidy: %.bpf.c
+	clang-tidy --quiet $< -- $(BPF_FLAGS) -fno-caret-diagnostics
+
+$(BUILD)/lint/%.tidy: % $(BUILD)/generated/bloomwall.skel.h
+	clang-tidy --quiet $< -- $(BW_CPPFLAGS) -Iuserspace/client -fno-caret-diagnostics
+
+$(BUILD)/lint/%.sparse: % $(BUILD)/generated/bloomwall.skel.h
+	sparse -Wsparse-error -Wno-universal-initializer -D__STDC_NO_VLA__ \
+		$(filter-out -std=%,$(BW_CPPFLAGS)) $<
