@@ -29,6 +29,13 @@ hosts() {
 	run -2 bloomwall plan --entries 10 --rate 0.5
 }
 
+@test "a rate that no filter can reach is refused at once" {
+	hosts 1000 >hosts
+	run -2 bloomwall build --approximate 1e-9 --hashes 1 hosts -o filter
+	[[ $output == *"leave out --hashes"* ]]
+	run -2 bloomwall plan --entries 10G --rate 1e-9
+}
+
 @test "plan --measure finds the rate that it predicts" {
 	run -0 bloomwall plan --json --entries 200k --rate 0.05 --measure
 	gives '.measured | [length, (last | .rate / .predicted_rate | . > 0.9 and . < 1.1)]' '[10,true]'

@@ -56,7 +56,7 @@ static int dispatch(int argc, char **argv)
 		return EXIT_OK;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (!strcmp(argv[0], commands[i].name) && commands[i].run) {
+		if (!strcmp(argv[0], commands[i].name)) {
 			AUTO_FREE char *title = must_printf("bloomwall %s", argv[0]);
 
 			argv[0] = title; /* argp puts it in its messages */

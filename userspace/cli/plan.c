@@ -197,6 +197,8 @@ static int show_plan(const struct plan *plan)
 	const struct figures ours = { "bloomwall", shape.keys, approx_bits(&shape), shape.hashes,
 				      approx_model_rate(&shape) };
 
+	if (approx_check_shape(&shape, &plan->request))
+		return -1;
 	if (plan->measure && shape.keys > MEASURE_ENTRIES_MAX)
 		return fail("--measure builds the filter, and takes at most 250M entries");
 	if (plan->json)

@@ -68,7 +68,7 @@ static void insert_all(const struct approx_keys *keys, struct image *image)
 	}
 }
 
-void approx_keys_write(struct approx_keys *keys, const struct approx_request *request,
+int approx_keys_write(struct approx_keys *keys, const struct approx_request *request,
 		       struct image *image)
 {
 	struct approx_request per_key = *request;
@@ -82,7 +82,7 @@ void approx_keys_write(struct approx_keys *keys, const struct approx_request *re
 		kinds |= (keys->kind[kind].count > 0) << kind;
 	}
 	if (!count)
-		return;
+		return 0;
 	per_key.rate /= approx_keys_per_packet(kinds);
 	promised = per_key.rate * RATE_TOLERANCE;
 
@@ -92,12 +92,14 @@ void approx_keys_write(struct approx_keys *keys, const struct approx_request *re
 		struct bw_approx shape = approx_shape(count, &per_key);
 		struct bw_view view;
 
+		if (approx_check_shape(&shape, &per_key))
+			return -1;
 		shape.kinds = kinds;
 		approx_alloc(image, shape);
 		insert_all(keys, image);
 		view = image_view(image);
 		if (request->bits || approx_fill(&view).rate <= promised)
-			return;
+			return 0;
 		image->lines.count = image_header(image)->approx.line;
 	}
 }

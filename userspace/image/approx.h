@@ -15,8 +15,8 @@ static inline void approx_keys_add(struct approx_keys *keys, enum bw_kind kind, 
 	*vec_push(&keys->kind[kind], uint64_t) = hash;
 }
 
-/* Sizes the filter for the distinct keys, and fills it. */
-void approx_keys_write(struct approx_keys *keys, const struct approx_request *request,
+/* Sizes the filter for the distinct keys, and fills it. Returns 0 or -1. */
+int approx_keys_write(struct approx_keys *keys, const struct approx_request *request,
 		       struct image *image);
 
 void approx_keys_free(struct approx_keys *keys);

@@ -239,7 +239,8 @@ static int build(struct builder *b, const struct vec *lists, const struct approx
 	if (result)
 		return result;
 	keys_free(&b->keys);
-	approx_keys_write(&b->approx_keys, approx, b->image);
+	if (approx_keys_write(&b->approx_keys, approx, b->image))
+		return -1;
 
 	for (size_t i = 0; i < lists->count; i++) {
 		select_list(b, lists, i, approx);

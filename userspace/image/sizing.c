@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "base/message.h"
 #include "filter/bloom.h"
 #include "image/image.h"
 
@@ -137,6 +138,14 @@ struct bw_approx approx_shape(uint64_t keys, const struct approx_request *reques
 			break;
 	}
 	return shape;
+}
+
+int approx_check_shape(const struct bw_approx *shape, const struct approx_request *request)
+{
+	if (request->bits || approx_model_rate(shape) <= request->rate)
+		return 0;
+	return fail("that rate would take over 16 GiB for %llu keys; ask for a higher one%s", shape->keys,
+		    request->hashes ? ", or leave out --hashes" : "");
 }
 
 /* @blocks[n] blocks have n of their @block_bits bits set. The mean of (share set)^@power. */

@@ -31,6 +31,9 @@ double classic_rate(double keys, double bits, uint32_t hashes);
 /* The filter for @keys keys: all of the result but @line and @kinds. */
 struct bw_approx approx_shape(uint64_t keys, const struct approx_request *request);
 
+/* Says so, and returns -1, if no filter within APPROX_BITS_MAX could reach the requested rate. */
+int approx_check_shape(const struct bw_approx *shape, const struct approx_request *request);
+
 static inline uint64_t approx_bits(const struct bw_approx *approx)
 {
 	return (uint64_t)approx->blocks * approx->block_bits;
