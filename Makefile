@@ -3,6 +3,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
+BPF_BUILD ?= $(BUILD)
 CLANG ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 
@@ -13,7 +14,7 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wvla
 # SANITIZE=address,undefined, with a BUILD of its own, builds the userspace under the sanitizers.
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 BW_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DBLOOMWALL_VERSION='"$(VERSION)"' \
-	-Ibpf -Ikmod -Iuserspace -Itests -isystem $(BUILD)/generated
+	-Ibpf -Ikmod -Iuserspace -Itests -isystem $(BPF_BUILD)/generated
 COMPILE = $(CC) $(BW_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -fno-strict-aliasing $(SANITIZERS) \
 	$(CFLAGS) -MD -MP
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
@@ -30,7 +31,7 @@ CORE := $(BUILD)/libcore.a
 .PHONY: all clean
 .DELETE_ON_ERROR:
 .SECONDARY:
-all: $(BUILD)/bloomwall $(BUILD)/bloomwall.bpf.o
+all: $(BUILD)/bloomwall $(BPF_BUILD)/bloomwall.bpf.o
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -55,7 +56,7 @@ $(BUILD)/generated/bloomwall.skel.h: $(BUILD)/bloomwall.bpf.o
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen skeleton $< name bloomwall_bpf > $@
 
-$(BUILD)/userspace/control/program.o: $(BUILD)/generated/bloomwall.skel.h
+$(BUILD)/userspace/control/program.o: $(BPF_BUILD)/generated/bloomwall.skel.h
 
 clean:
 	$(RM) -r $(BUILD)

@@ -5,7 +5,8 @@ TEST_SUPPORT := $(BUILD)/tests/libsupport.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 XDP_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/xdp/*_test.c))
 SUITES += $(UNIT_TESTS) $(XDP_TESTS) $(wildcard tests/cli/*.bats)
-TEST_NEEDS += all $(UNIT_TESTS) $(XDP_TESTS)
+SUITES += tests/sanitized
+TEST_NEEDS += all $(UNIT_TESTS) $(XDP_TESTS) sanitized
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
@@ -16,7 +17,14 @@ $(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(TEST_SUPPORT) $(CORE)
 	$(LINK) $^ $(BW_LIBS) -lcmocka -o $@
 
-.PHONY: test test-needs demo
+.PHONY: test test-needs demo sanitized programs
+programs: all $(UNIT_TESTS) $(XDP_TESTS)
+
+# The XDP object is the same in every build, so the sanitized ones take it from this one.
+sanitized: $(BUILD)/generated/bloomwall.skel.h
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized BPF_BUILD=$(BUILD) CFLAGS='-O1 -g1' \
+		SANITIZE=address,undefined programs
+
 test:
 	tests/install-packages Build Demo Test
 	$(MAKE) $(JOBS) --silent test-needs

@@ -11,8 +11,9 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(CORE)
 	$(LINK) -fsanitize=fuzzer $^ $(BW_LIBS) -o $@
 
 .PHONY: fuzzers fuzz
-fuzzers:
-	$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='-O1 -g' WARNINGS= \
+fuzzers: $(BUILD)/generated/bloomwall.skel.h
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz BPF_BUILD=$(BUILD) \
+		CC=$(CLANG) CFLAGS='-O1 -g' WARNINGS= \
 		SANITIZE=fuzzer-no-link,address,undefined \
 		$(FUZZ_NAMES:%=$(BUILD)/fuzz/tests/fuzz/%_fuzz)
 
