@@ -8,7 +8,8 @@
 
 #define KEYS_FILE "/run/keys"
 
-static void change_holds(struct policy *policy, size_t added, uint64_t until)
+/* XDP takes another path while no tuple is banned, hence @flows. */
+static void change_holds(struct policy *policy, size_t added, bool flows, uint64_t until)
 {
 	AUTO_VEC struct vec fresh = { 0 }, ended = { 0 };
 	const struct hold *old = policy->holds.items;
@@ -16,6 +17,8 @@ static void change_holds(struct policy *policy, size_t added, uint64_t until)
 	while (added--) {
 		struct hold hold = generate_hold();
 
+		if (!flows)
+			hold.rule = generate_addresses();
 		if (policy->holds.count && one_in(3))
 			hold.rule = old[random_below(policy->holds.count)].rule;
 		hold.until = until ?: hold.until;
@@ -33,14 +36,16 @@ static void change_holds(struct policy *policy, size_t added, uint64_t until)
 /* The bans come first, so they also have to outlast a load. Some expire with no writer about. */
 static void load_random_policy(struct policy *policy, uint64_t seed)
 {
+	const bool flows = seed / 2 % 2 == 0;
 	uint64_t soon;
 
 	rig_release_all();
 	generate_start(seed);
 	for (size_t round = 0; round < seed % 3; round++)
-		change_holds(policy, 12, 0);
+		change_holds(policy, 12, flows, 0);
 	soon = bw_now() + sized(400, 60, 60) * BW_SECOND / 1000;
-	change_holds(policy, seed % 2 * 6, soon);
+	change_holds(policy, seed % 2 * 6, flows, soon);
+	generate_lists(policy, seed % 5 < 2, 20);
 	generate_policy(policy);
 	rig_load(policy, NULL);
 	sleep_until(seed % 2 ? soon : 0);
