@@ -8,7 +8,7 @@ gives() {
 	[[ $(jq -c "$1" <<<"$output") == "$2" ]]
 }
 
-hosts() {
+some_hosts() {
 	seq "$@" | awk '{ printf "11.%d.%d.%d\n", $1 / 65536, $1 / 256 % 256, $1 % 256 }'
 }
 
@@ -30,7 +30,7 @@ hosts() {
 }
 
 @test "a rate that no filter can reach is refused at once" {
-	hosts 1000 >hosts
+	some_hosts 1000 >hosts
 	run -2 bloomwall build --approximate 1e-9 --hashes 1 hosts -o filter
 	[[ $output == *"leave out --hashes"* ]]
 	run -2 bloomwall plan --entries 10G --rate 1e-9
@@ -42,7 +42,7 @@ hosts() {
 }
 
 @test "plan knows the exact mode's size" {
-	hosts 300000 >hosts
+	some_hosts 300000 >hosts
 	bloomwall build hosts -o filter
 	run -0 bloomwall plan --json --entries 300k --rate 1%
 	gives ".exact.ipv4_bytes / $(stat -c %s filter) * 100 | round" 100
@@ -60,10 +60,10 @@ hosts() {
 }
 
 @test "each approximate build picks other innocent sources, and the allowlist frees them" {
-	hosts 2000 >hosts
+	some_hosts 2000 >hosts
 	for round in 1 2; do
 		bloomwall load --approximate 0.1 hosts
-		hosts 3000 5000 | bloomwall test - | awk '$2 == "maybe" { print $1 }' >"unlucky$round"
+		some_hosts 3000 5000 | bloomwall test - | awk '$2 == "maybe" { print $1 }' >"unlucky$round"
 	done
 	(($(sort unlucky1 unlucky2 | uniq -d | wc -l) < $(wc -l <unlucky1) / 2))
 	bloomwall load --approximate 0.1 --allow unlucky2 hosts
@@ -90,7 +90,7 @@ hosts() {
 }
 
 @test "inspect draws each bit of a tiny filter, and marks the probes" {
-	hosts 10 >ten
+	some_hosts 10 >ten
 	bloomwall build --bits 64 --hashes 3 ten -o tiny
 	run -0 bloomwall inspect --json --filter tiny 11.0.0.1
 	gives '[.verdict, (.filters[] | .bits, .hashes, (.probes | map(.set)))]' '["maybe",64,3,[true,true,true]]'
@@ -103,9 +103,9 @@ hosts() {
 }
 
 @test "inspect explains a false positive that the exact table clears" {
-	hosts 100000 >hosts
+	some_hosts 100000 >hosts
 	bloomwall build hosts -o filter
-	for host in $(hosts 200000 202000); do
+	for host in $(some_hosts 200000 202000); do
 		run -0 bloomwall inspect --filter filter "$host"
 		[[ $output == *"A probed bit is clear"* ]] || break
 	done

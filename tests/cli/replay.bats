@@ -11,8 +11,8 @@ bytes() {
 	printf '%b' "$(sed 's/../\\x&/g' <<<"$1")"
 }
 
-# capture LINK_TYPE FRAME...: a big-endian pcap file.
-capture() {
+# pcap LINK_TYPE FRAME...: a big-endian pcap file.
+pcap() {
 	local frame
 	bytes "$(printf 'a1b2c3d400020004%016x%08x%08x' 0 65535 "$1")"
 	for frame in "${@:2}"; do
@@ -36,7 +36,7 @@ replays() {
 @test "replay counts an Ethernet capture by list and by top source" {
 	echo 203.0.113.7 >first
 	printf '%s\n' 203.0.113.0/29 2001:db8::7 >second
-	capture 1 "${MACS}0800$(udp 7 9)" "${MACS}810000050800$(udp 7 9)" "${MACS}0800$(udp 6 9)" \
+	pcap 1 "${MACS}0800$(udp 7 9)" "${MACS}810000050800$(udp 7 9)" "${MACS}0800$(udp 6 9)" \
 		"${MACS}86dd$(udp6 7)" "${MACS}0800$(udp 99 9)" "${MACS}0806$MACS" "${MACS}08004500" >capture
 	replays first second
 	gives '[.total, .dropped, .passed, .not_ip, .cut_off] | map(.packets)' '[7,4,3,1,1]'
@@ -47,18 +47,18 @@ replays() {
 @test "replay reads raw IP, and applies ports and the allowlist" {
 	list 203.0.113.0/24
 	echo 203.0.113.6 >allowed
-	capture 101 "$(udp 7 53)" "$(udp 7 9)" "$(udp 6 53)" "$(udp6 7)" >capture
+	pcap 101 "$(udp 7 53)" "$(udp 7 9)" "$(udp 6 53)" "$(udp6 7)" >capture
 	replays --ports udp/53 --allow allowed list
 	gives '[.total, .dropped, .allowed] | map(.packets)' '[4,1,1]'
 }
 
 @test "replay reads both Linux cooked forms, and leaves out what the host sent" {
 	list 203.0.113.7
-	capture 113 "00000001000602000000000200000800$(udp 7 9)" \
+	pcap 113 "00000001000602000000000200000800$(udp 7 9)" \
 		"00040001000602000000000200000800$(udp 7 9)" >capture
 	replays list
 	gives '[.total.packets, .dropped.packets]' '[1,1]'
-	capture 276 "0800000000000002000100060200000000020000$(udp 7 9)" \
+	pcap 276 "0800000000000002000100060200000000020000$(udp 7 9)" \
 		"0800000000000002000104060200000000020000$(udp 7 9)" >capture
 	replays list
 	gives '[.total.packets, .dropped.packets]' '[1,1]'
@@ -66,7 +66,7 @@ replays() {
 
 @test "with no list, replay uses what is loaded, bans included" {
 	list 203.0.113.7
-	capture 101 "$(udp 7 9)" "$(udp 6 9)" "$(udp 5 9)" >capture
+	pcap 101 "$(udp 7 9)" "$(udp 6 9)" "$(udp 5 9)" >capture
 	run -2 bloomwall replay capture
 	bloomwall load list
 	bloomwall add 203.0.113.6
@@ -77,10 +77,10 @@ replays() {
 
 @test "replay refuses another link type, and reports a cut-off capture with what it read" {
 	list 203.0.113.7
-	capture 105 "$MACS" >capture
+	pcap 105 "$MACS" >capture
 	run -2 --separate-stderr bloomwall replay capture list
 	said 802.11
-	capture 101 "$(udp 7 9)" "$(udp 7 9)" | head -c -5 >capture
+	pcap 101 "$(udp 7 9)" "$(udp 7 9)" | head -c -5 >capture
 	run -2 --separate-stderr bloomwall replay --json capture list
 	said truncated
 	gives .dropped.packets 1

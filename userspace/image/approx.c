@@ -69,7 +69,7 @@ static void insert_all(const struct approx_keys *keys, struct image *image)
 }
 
 int approx_keys_write(struct approx_keys *keys, const struct approx_request *request,
-		       struct image *image)
+		      struct image *image)
 {
 	struct approx_request per_key = *request;
 	uint64_t count = 0;

@@ -144,8 +144,8 @@ int approx_check_shape(const struct bw_approx *shape, const struct approx_reques
 {
 	if (request->bits || approx_model_rate(shape) <= request->rate)
 		return 0;
-	return fail("that rate would take over 16 GiB for %llu keys; ask for a higher one%s", shape->keys,
-		    request->hashes ? ", or leave out --hashes" : "");
+	return fail("that rate would take over 16 GiB for %llu keys; ask for a higher one%s",
+		    shape->keys, request->hashes ? ", or leave out --hashes" : "");
 }
 
 /* @blocks[n] blocks have n of their @block_bits bits set. The mean of (share set)^@power. */
