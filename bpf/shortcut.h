@@ -51,8 +51,9 @@ BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx
 						bw_tree_find(view, &header->ranges.tree[family],
 							     &glance->src, family)));
 	if (BW_UNLIKELY(header->table[BW_TUPLE4 + family].line | header->approx.kinds)) {
-		if (header->approx.kinds || !bw_parse_quick(ctx, ethernet, &flow) ||
-		    flow.family != family || !(flow.flags & BW_FLOW_PORTS))
+		if (header->approx.kinds & ~(1U << BW_TEXT) ||
+		    !bw_parse_quick(ctx, ethernet, &flow) || flow.family != family ||
+		    !(flow.flags & BW_FLOW_PORTS))
 			return BW_UNSETTLED;
 		class = bw_view_blur(
 			view, bw_shortcut_merge(

@@ -35,9 +35,10 @@ BW_INLINE bool bw_open_fixed(struct bw_view *view, enum bw_slot slot, __u32 tier
 	return view->base;
 }
 
-BW_INLINE bool bw_open_paged(struct bw_view *view, enum bw_slot slot)
+BW_INLINE bool bw_open_paged(struct bw_view *view, enum bw_slot slot, __u32 tier)
 {
-	view->base = bw_tier_open(&bloomwall1_any, slot, &view->paged);
+	if (tier == BW_TIER_PAGED)
+		view->base = bw_tier_open(&bloomwall1_any, slot, &view->paged);
 	return view->base;
 }
 
@@ -51,7 +52,6 @@ BW_INLINE bool bw_open_paged(struct bw_view *view, enum bw_slot slot)
 		struct bw_view fixed_ = { .zero = &(state)->zero }, paged_ = fixed_;              \
                                                                                                   \
 		BW_LIKELY(bw_open_fixed(&fixed_, slot, tier_)) ? function(&fixed_, __VA_ARGS__) : \
-		tier_ == BW_TIER_PAGED &&bw_open_paged(&paged_, slot) ?                           \
-								 function(&paged_, __VA_ARGS__) : \
-								 (empty);                         \
+		bw_open_paged(&paged_, slot, tier_)	       ? function(&paged_, __VA_ARGS__) : \
+								 (empty);                                    \
 	})

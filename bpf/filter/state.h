@@ -28,12 +28,11 @@ enum bw_slot {
 	X(3, 8m, 8U << 20)     \
 	X(4, 16m, 16U << 20)   \
 	X(5, 32m, 32U << 20)   \
-	X(6, 64m, 64U << 20)   \
-	X(7, 128m, 128U << 20)
+	X(6, 64m, 64U << 20)
 
 #define BW_TIER_NONE 0
-#define BW_TIER_PAGED 8
-#define BW_TIERS 9
+#define BW_TIER_PAGED 7
+#define BW_TIERS 8
 
 /* The size of a fixed tier's one element, and of each element in the paged tier. */
 BW_INLINE __u32 bw_tier_bytes(__u32 tier)

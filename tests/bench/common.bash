@@ -30,15 +30,7 @@ ipset_script() {
 	sed 's/^/add hosts /' "$1"
 }
 
-# What the kernel charges for all of Bloomwall's maps.
+# What the kernel charges for all of Bloomwall's maps. No other instance may be loaded.
 kernel_bytes() {
-	local pins id total=0
-	pins=$(for pin in /sys/fs/bpf/xdp/globals/bloomwall1_*; do bpftool -j map show pinned "$pin"; done)
-	for id in $(jq 'select(.type == "array_of_maps").id' <<<"$pins"); do
-		id=$(bpftool -j map dump id "$id" | jq '.[].value // empty | arrays | reverse | join("") | gsub("0x"; "")' -r)
-		for id in $id; do
-			((total += $(bpftool -j map show id "$((16#$id))" | jq .bytes_memlock)))
-		done
-	done
-	echo $((total + $(jq -s 'map(.bytes_memlock) | add' <<<"$pins")))
+	bpftool -j map show | jq 'map(select(.name // "" | startswith("bloomwall")).bytes_memlock) | add'
 }

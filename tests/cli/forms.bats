@@ -182,3 +182,8 @@ load lists
 	done < <(tail -n +2 "$folder/EXPECTED.tsv")
 	((files > 0))
 }
+
+@test "a registry's delegation file is refused, not read as single hosts" {
+	list 'apnic|*|ipv4|*|1|summary' 'apnic|ZZ|ipv4|192.0.2.0|256|20110414|allocated'
+	refuses "delegation file" --force list
+}

@@ -8,8 +8,8 @@
 #include "filter/bloom.h"
 #include "filter/table.h"
 
-/* About 1.7% false positives. A filter that fits the first-level cache anyway gets more. */
-#define BLOOM_BITS_PER_KEY 12
+/* About 2.6% false positives. A filter that fits the first-level cache anyway gets more. */
+#define BLOOM_BITS_PER_KEY 10
 #define BLOOM_SMALL_WORDS 8192
 
 /* The two kinds of table differ only in these. Both kinds of key start as a struct narrow_key. */
@@ -21,7 +21,7 @@ struct geometry {
 };
 
 static const struct geometry narrow = { sizeof(struct narrow_key), BW_NARROW_SLOTS, BW_NARROW_LINES,
-					23 };
+					24 };
 static const struct geometry wide = { sizeof(struct wide_key), BW_WIDE_SLOTS, BW_WIDE_LINES, 5 };
 
 /* The second bound is what lets a slot do without the top bits: see filter/table.h. */

@@ -56,6 +56,12 @@ static struct slice fill_sample(struct reader *reader)
 	return *window;
 }
 
+/* Its rows, such as "apnic|CN|ipv4|192.0.2.0|256|...", would pass for a table of single hosts. */
+static bool is_delegation_file(struct slice sample)
+{
+	return memmem(sample.at, slice_length(sample), "|*|ipv4|*|", strlen("|*|ipv4|*|"));
+}
+
 static const struct form *find_form(struct reader *reader)
 {
 	const struct slice sample = fill_sample(reader), first = first_line(sample);
@@ -65,6 +71,10 @@ static const struct form *find_form(struct reader *reader)
 		reader_refuse(
 			reader, 0,
 			"this is an HTML or XML page, not a list; check the URL that it came from");
+	if (!reader->options->text && is_delegation_file(sample))
+		reader_refuse(
+			reader, 0,
+			"this is a registry's delegation file, whose sizes are counts; convert the rows that you want to prefixes");
 	if (reader->options->text)
 		return is_hosts_file(sample) ? &form_hosts : &form_text;
 	return form_json.vote(first) ? &form_json : elect_form(sample);
