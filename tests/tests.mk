@@ -28,7 +28,7 @@ sanitized: $(BUILD)/generated/bloomwall.skel.h
 test:
 	tests/install-packages Build Demo Test
 	$(MAKE) $(JOBS) --silent test-needs
-	@BUILD=$(BUILD) tests/run $(SUITES)
+	@BUILD=$(BUILD) tests/run -j$(shell nproc) $(SUITES)
 
 .SECONDEXPANSION:
 test-needs: $$(TEST_NEEDS)

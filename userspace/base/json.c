@@ -19,11 +19,9 @@ static void write_out(void *out, const char *text, size_t length)
 
 static void write_string(const char *text)
 {
-	AUTO_FREE char *escaped = NULL;
+	AUTO_FREE char *escaped = text_escape(text, strlen(text));
 
-	if (!text_is_printable(text, strlen(text)))
-		text = escaped = text_escape(text, strlen(text));
-	yajl_gen_string(generator, (const unsigned char *)text, strlen(text));
+	yajl_gen_string(generator, (const unsigned char *)escaped, strlen(escaped));
 }
 
 static yajl_gen member(const char *name)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 
 #include <locale.h>
+#include <string.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -57,8 +58,11 @@ char *text_escape(const char *text, size_t length)
 {
 	char *escaped = NULL;
 	size_t size;
-	FILE *out = must(open_memstream(&escaped, &size));
+	FILE *out;
 
+	if (text_is_printable(text, length))
+		return must(strndup(text, length));
+	out = must(open_memstream(&escaped, &size));
 	text_print(out, text, length);
 	fclose(out);
 	return must(escaped);

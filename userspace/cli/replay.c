@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/sources.h"
-#include "cli/status.h"
 #include "control/capture.h"
 #include "control/counts.h"
 #include "control/slot.h"

@@ -4,6 +4,14 @@
 #include "base/json.h"
 #include "lists/syntax.h"
 
+const char *list_mode_name(uint32_t mode)
+{
+	static const char *const names[BW_MODES] = { "drop", "inbound", "count-only",
+						     "count-only inbound" };
+
+	return names[mode % BW_MODES];
+}
+
 void ban_json(const struct ban *ban)
 {
 	json_object(NULL);

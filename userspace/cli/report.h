@@ -5,6 +5,9 @@
 #include "image/sizing.h"
 #include "lists/ban.h"
 
+/* "drop", "inbound", "count-only" or "count-only inbound". */
+const char *list_mode_name(uint32_t mode);
+
 /* One object, in an array. */
 void ban_json(const struct ban *ban);
 

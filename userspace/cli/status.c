@@ -18,14 +18,6 @@ struct arguments {
 	uint64_t count;
 };
 
-const char *list_mode_name(uint32_t mode)
-{
-	static const char *const names[BW_MODES] = { "drop", "inbound", "count-only",
-						     "count-only inbound" };
-
-	return names[mode % BW_MODES];
-}
-
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
 	struct arguments *arguments = state->input;

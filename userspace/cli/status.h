@@ -10,6 +10,3 @@ void status_json(const struct snapshot *snapshot, const struct config *config);
 
 /* Prints the rates every @interval nanoseconds: @count times, or with 0 until it is interrupted. */
 int status_watch(uint64_t interval, uint64_t count, bool json);
-
-/* "drop", "inbound", "count-only" or "count-only inbound". */
-const char *list_mode_name(uint32_t mode);

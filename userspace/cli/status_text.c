@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
+#include "cli/report.h"
 #include "cli/status.h"
 #include "feeds/store.h"
 #include "image/image.h"

@@ -5,7 +5,6 @@
 #include "cli/commands.h"
 #include "cli/query.h"
 #include "cli/report.h"
-#include "cli/status.h"
 #include "control/reasons.h"
 #include "image/local.h"
 #include "lists/syntax.h"
