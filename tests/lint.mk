@@ -7,9 +7,10 @@ SHELL_FILES = $(shell grep -rlE '^(.!/(usr/)?bin/(env |busybox )?(ba|da)?(sh|ts)
 	.ci debian packaging $(LINTED) --exclude='*.mk')
 # clang cannot read a kernel's headers with gcc's flags; checkpatch and sparse cover the module.
 TIDY_FILES = $(filter-out kmod/%,$(filter %.c,$(C_FILES)))
-# sparse cannot read the vector intrinsics, nor the byte-order macros of installed kernel headers.
-SPARSE_FILES = $(filter-out userspace/client/% userspace/example/% userspace/cli/test.c,\
-	$(filter userspace/%.c,$(C_FILES)))
+# sparse cannot read the vector intrinsics, the byte-order macros of installed kernel headers, or
+# the skeleton's one long string.
+SPARSE_FILES = $(filter-out userspace/client/% userspace/example/% userspace/cli/test.c \
+	userspace/control/program.c,$(filter userspace/%.c,$(C_FILES)))
 
 .PHONY: lint lint-all lint-format lint-shell
 lint:
@@ -31,6 +32,6 @@ $(BUILD)/lint/%.bpf.c.tidy: %.bpf.c
 $(BUILD)/lint/%.tidy: % $(BUILD)/generated/bloomwall.skel.h
 	clang-tidy --quiet $< -- $(BW_CPPFLAGS) -Iuserspace/client -fno-caret-diagnostics
 
-$(BUILD)/lint/%.sparse: % $(BUILD)/generated/bloomwall.skel.h
+$(BUILD)/lint/%.sparse: %
 	sparse -Wsparse-error -Wno-universal-initializer -D__STDC_NO_VLA__ \
 		$(filter-out -std=%,$(BW_CPPFLAGS)) $<

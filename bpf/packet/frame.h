@@ -58,6 +58,13 @@ BW_INLINE bool bw_frame_copy(struct bw_frame *frame, __u32 offset, void *to, __u
 }
 #endif
 
+/* libbpf's byte swaps know nothing of sparse's types. */
+#ifdef __CHECKER__
+#define BW_FORCE __attribute__((force))
+#else
+#define BW_FORCE
+#endif
+
 #define BW_HEADER_BYTES_MAX 40
 
 /*
@@ -91,7 +98,7 @@ BW_INLINE __u16 bw_get16(const void *header, __u32 offset)
 #else
 	memcpy(&value, (const char *)header + offset, sizeof(value));
 #endif
-	return bpf_ntohs(value);
+	return bpf_ntohs((BW_FORCE __u16)value);
 }
 
 BW_INLINE __u32 bw_get32(const void *header, __u32 offset)
@@ -103,7 +110,7 @@ BW_INLINE __u32 bw_get32(const void *header, __u32 offset)
 #else
 	memcpy(&value, (const char *)header + offset, sizeof(value));
 #endif
-	return bpf_ntohl(value);
+	return bpf_ntohl((BW_FORCE __u32)value);
 }
 
 BW_INLINE __u8 bw_get8(const void *header, __u32 offset)

@@ -28,7 +28,8 @@ BW_OUTLINE __u32 bw_skip_tags(struct bw_frame *frame, __u32 at)
 	__be16 type;
 
 	for (__u32 i = 0; i < BW_TAG_RUN; i++, at += BW_VLAN_BYTES)
-		if (!bw_frame_copy(frame, at, &type, sizeof(type)) || !bw_is_vlan(bpf_ntohs(type)))
+		if (!bw_frame_copy(frame, at, &type, sizeof(type)) ||
+		    !bw_is_vlan(bw_get16(&type, 0)))
 			break;
 	return at;
 }

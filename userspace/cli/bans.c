@@ -20,7 +20,9 @@ int command_bans(int argc, char **argv)
 	struct ban ban;
 
 	usage_parse(&usage, argc, argv);
-	if (instance_open(&instance, INSTANCE_READ) || slot_open(&instance, BW_SLOT_LIVE, &table))
+	/* Tidying first makes the list what is in force, also after a killed `add` or `del`. */
+	if (instance_open(&instance, INSTANCE_WRITE) || live_tidy(&instance) ||
+	    slot_open(&instance, BW_SLOT_LIVE, &table))
 		return EXIT_ERROR;
 	instance_unlock(&instance);
 	if (!json) {

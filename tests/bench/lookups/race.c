@@ -100,10 +100,8 @@ bool race_is_listed(uint32_t index)
 	return answers[index % RACE_BURST].verdict || answers[index % RACE_BURST].flags;
 }
 
-void race_require(int condition, const char *what)
+void race_give_up(const char *what)
 {
-	if (!condition) {
-		say("the benchmark needs that %s", what);
-		exit(EXIT_ERROR);
-	}
+	say("the benchmark needs that %s", what);
+	exit(EXIT_ERROR);
 }

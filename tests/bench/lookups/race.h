@@ -37,5 +37,11 @@ void race_run_library(uint32_t keys);
 /* Whether a list holds key @index, by the library's batch. Ask in order, from 0. */
 bool race_is_listed(uint32_t index);
 
+void race_give_up(const char *what) __attribute__((noreturn));
+
 /* Exits with a message unless @condition holds. */
-void race_require(int condition, const char *what);
+static inline void race_require(int condition, const char *what)
+{
+	if (!condition)
+		race_give_up(what);
+}

@@ -85,14 +85,10 @@ static struct bw_addr somewhere_in(const struct bw_span *span, enum bw_family fa
 	return addr_from_number(first + (~width ? offset % (width + 1) : offset), family);
 }
 
-static const struct entry *any_entry(const struct picker *picker)
-{
-	return (const struct entry *)picker->listed.items + race_random() % picker->listed.count;
-}
-
 static struct bw_flow in_an_entry(const struct picker *picker)
 {
-	const struct entry *entry = any_entry(picker);
+	const struct entry *entry = (const struct entry *)picker->listed.items +
+				    bw_scale(race_random(), picker->listed.count);
 	struct bw_flow flow = entry_to_flow(entry);
 
 	flow.src = somewhere_in(&entry->src, flow.family);
@@ -185,6 +181,7 @@ void traffic_fill(struct rig *rig, const struct vec *lists, enum traffic traffic
 		     traffic != TRAFFIC_CLEAN && list_next(list, &at);)
 			if (at.entry.family == feed_family(rig->shape))
 				*vec_push(&picker.listed, struct entry) = at.entry;
+	race_require(traffic == TRAFFIC_CLEAN || picker.listed.items, "the lists have that family");
 	if (rig->shape == FEED_IPV6)
 		find_gaps(&picker, lists);
 	if (traffic == TRAFFIC_WORST)
