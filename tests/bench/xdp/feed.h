@@ -7,6 +7,9 @@
 /* More sources than any cache holds, so that no table looks hotter than it would be. */
 #define FEED_SOURCES (1U << 22)
 
+/* The copies that `fan_out` makes of each packet. */
+#define FEED_COPIES 64
+
 enum feed_shape {
 	FEED_IPV4,
 	FEED_IPV6,
@@ -21,6 +24,5 @@ static inline __u32 feed_words(enum feed_shape shape)
 
 struct feed {
 	__u32 next;
-	__u32 out; /* the interface that `flood` sends on */
 	__be32 word[FEED_SOURCES * 4];
 };

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
  * `flood WORK PACKETS LIST NAME=INTERFACE...` sends packets from the hosts of LIST, which is
- * loaded, out of each interface in turns. The far ends drop them on this processor, so the time
- * that it prints is that of sending and dropping together.
+ * loaded, out of each interface in turns. It makes them on the veth pair feed0 and feed1. The far
+ * ends drop them on this processor, so the time that it prints is that of sending and dropping
+ * together.
  */
+#include <bpf/bpf.h>
+#include <linux/if_packet.h>
 #include <net/if.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 #include "base/message.h"
 #include "bench/lookups/race.h"
@@ -13,6 +17,30 @@
 
 #define ROUNDS 10
 #define FIRST_INTERFACE 4
+
+/* Returns the nanoseconds a packet. */
+static double flood(const struct rig *rig, const char *interface, uint32_t packets)
+{
+	const struct bpf_devmap_val out = { if_nametoindex(interface),
+					    { rig_program(rig, "vary") } };
+	const struct sockaddr_ll to = { .sll_family = AF_PACKET,
+					.sll_ifindex = (int)if_nametoindex("feed0") };
+	const int fan = bpf_object__find_map_fd_by_name(rig->object, "fan");
+	AUTO_CLOSE const int sender = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	uint8_t frame[FRAME_BYTES];
+	uint64_t start;
+
+	for (uint32_t copy = 0; copy < FEED_COPIES; copy++)
+		race_require(!bpf_map_update_elem(fan, &copy, &out, 0),
+			     "each interface takes XDP frames");
+	rig_frame(FEED_IPV4, frame);
+	start = bw_now();
+	for (uint32_t sent = 0; sent < packets; sent += FEED_COPIES)
+		race_require(sendto(sender, frame, sizeof(frame), 0, (const struct sockaddr *)&to,
+				    sizeof(to)) > 0,
+			     "feed0 takes packets");
+	return (double)(bw_now() - start) / packets;
+}
 
 int main(int argc, char **argv)
 {
@@ -27,11 +55,13 @@ int main(int argc, char **argv)
 	traffic_read(&lists, 1, argv + 3);
 	rig_open(&rig, FEED_IPV4, &lists, 0);
 	traffic_fill(&rig, &lists, TRAFFIC_FLOOD);
+	race_require(!bpf_xdp_attach((int)if_nametoindex("feed1"), rig_program(&rig, "fan_out"), 0,
+				     NULL),
+		     "feed1 takes XDP");
 	for (int turn = 0; turn < count * ROUNDS; turn++) {
 		const char *name = must(strchr(argv[FIRST_INTERFACE + turn % count], '='));
 
-		ns[turn % count][turn / count] =
-			rig_flood(&rig, if_nametoindex(name + 1), packets) * BW_SECOND / packets;
+		ns[turn % count][turn / count] = flood(&rig, name + 1, packets);
 	}
 	for (int i = 0; i < count; i++)
 		race_print(argv[1], "flood", strsep(&argv[FIRST_INTERFACE + i], "="), ns[i],

@@ -96,12 +96,26 @@ int driver(struct xdp_md *ctx)
 	return XDP_ABORTED;
 }
 
-/* Sends the packet out with a right checksum, for contenders further up the stack. */
+struct {
+	__uint(type, BPF_MAP_TYPE_DEVMAP);
+	__uint(max_entries, FEED_COPIES);
+	__type(key, __u32);
+	__type(value, struct bpf_devmap_val);
+} fan SEC(".maps");
+
+/* A socket sends too slowly to be a flood, so each of its packets is copied many times. */
 SEC("xdp")
-int flood(struct xdp_md *ctx)
+int fan_out(struct xdp_md *ctx)
 {
-	struct feed *sources = get_feed();
-	struct iphdr *ipv4 = write_next(ctx, sources);
+	(void)ctx;
+	return (int)bpf_redirect_map(&fan, 0, BPF_F_BROADCAST);
+}
+
+/* Gives a copy its own source, and a right checksum for contenders further up the stack. */
+SEC("xdp/devmap")
+int vary(struct xdp_md *ctx)
+{
+	struct iphdr *ipv4 = write_next(ctx, get_feed());
 	__u32 sum = 0;
 
 	if (!ipv4)
@@ -111,7 +125,7 @@ int flood(struct xdp_md *ctx)
 		sum += ((const __u16 *)ipv4)[i];
 	sum = (sum & 0xffff) + (sum >> 16);
 	ipv4->check = ~(sum + (sum >> 16));
-	return (int)bpf_redirect(sources->out, 0);
+	return XDP_PASS;
 }
 
 SEC("xdp.frags")

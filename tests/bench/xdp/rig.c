@@ -17,7 +17,6 @@
 #define ROUNDS 7
 #define TURN_SECONDS 0.04
 #define AGREEMENT_PACKETS 20000
-#define FRAME_BYTES 64
 #define XDP_FILTER_SOURCE 1
 
 static int map_fd(const struct bpf_object *object, const char *name)
@@ -25,7 +24,7 @@ static int map_fd(const struct bpf_object *object, const char *name)
 	return bpf_object__find_map_fd_by_name(object, name);
 }
 
-static int program_fd(const struct rig *rig, const char *name)
+int rig_program(const struct rig *rig, const char *name)
 {
 	return bpf_program__fd(bpf_object__find_program_by_name(rig->object, name));
 }
@@ -152,15 +151,15 @@ void rig_open(struct rig *rig, enum feed_shape shape, const struct vec *lists, u
 	for (int cpu = 0; cpu < cpus; cpu++)
 		per_cpu[cpu] = XDP_FILTER_SOURCE;
 	open_object(rig, entries, peers);
-	enter(rig, "empty", program_fd(rig, "empty"));
+	enter(rig, "empty", rig_program(rig, "empty"));
 	if (peers & PEER_XDP_FILTER)
 		open_xdp_filter(rig, entries);
 	if (peers & PEER_HASH)
-		enter(rig, "hash map", program_fd(rig, "by_hash"));
+		enter(rig, "hash map", rig_program(rig, "by_hash"));
 	if (peers & PEER_BLOOM)
-		enter(rig, "Bloom map + hash map", program_fd(rig, "by_bloom"));
+		enter(rig, "Bloom map + hash map", rig_program(rig, "by_bloom"));
 	if (peers & PEER_TRIE)
-		enter(rig, "LPM trie", program_fd(rig, "by_trie"));
+		enter(rig, "LPM trie", rig_program(rig, "by_trie"));
 	vec_for_each(list, lists) {
 		for (struct list_cursor at = { 0 }; peers && list_next(list, &at);) {
 			if (at.entry.family != feed_family(shape))
@@ -208,8 +207,7 @@ void rig_add_bloomwall(struct rig *rig, const char *name, const struct vec *list
 	enter(rig, name, program);
 }
 
-/* A UDP packet to port 9, from 02:00:00:00:00:02 to 02:00:00:00:00:01. */
-static void make_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES])
+void rig_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES])
 {
 	const size_t ip_bytes = shape == FEED_IPV6 ? 40 : 20,
 		     udp_bytes = FRAME_BYTES - ETH_HLEN - ip_bytes;
@@ -236,14 +234,14 @@ static double cpu_seconds(void)
 }
 
 /* Returns the last packet's verdict. */
-static uint32_t run(const struct rig *rig, const char *program, uint32_t packets, uint32_t flags)
+static uint32_t run(const struct rig *rig, uint32_t packets)
 {
 	uint8_t frame[FRAME_BYTES];
 	LIBBPF_OPTS(bpf_test_run_opts, test, .data_in = frame, .data_size_in = sizeof(frame),
-		    .repeat = (int)packets, .flags = flags);
+		    .repeat = (int)packets);
 
-	make_frame(rig->shape, frame);
-	race_require(!bpf_prog_test_run_opts(program_fd(rig, program), &test), "the driver runs");
+	rig_frame(rig->shape, frame);
+	race_require(!bpf_prog_test_run_opts(rig_program(rig, "driver"), &test), "the driver runs");
 	return test.retval;
 }
 
@@ -262,7 +260,7 @@ static void check_agreement(const struct rig *rig)
 		select_contender(rig, i);
 		rig->feed->next = 0;
 		for (size_t packet = 0; packet < AGREEMENT_PACKETS; packet++) {
-			const uint32_t verdict = run(rig, "driver", 1, 0);
+			const uint32_t verdict = run(rig, 1);
 
 			race_require(verdict != XDP_ABORTED &&
 					     (i == 1 || verdict == verdicts[packet]),
@@ -276,7 +274,7 @@ static double time_packets(const struct rig *rig, uint32_t packets)
 {
 	const double start = cpu_seconds();
 
-	run(rig, "driver", packets, 0);
+	run(rig, packets);
 	return (cpu_seconds() - start) / packets;
 }
 
@@ -298,13 +296,4 @@ void rig_race(const struct rig *rig, const char *work, const char *load)
 	}
 	for (size_t i = 0; i < rig->count; i++)
 		race_print(work, load, rig->contenders[i].name, ns[i], ROUNDS);
-}
-
-double rig_flood(const struct rig *rig, uint32_t interface, uint32_t packets)
-{
-	const uint64_t start = bw_now();
-
-	rig->feed->out = interface;
-	run(rig, "flood", packets, BPF_F_TEST_XDP_LIVE_FRAMES);
-	return (double)(bw_now() - start) / BW_SECOND;
 }

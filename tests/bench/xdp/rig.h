@@ -47,8 +47,12 @@ void rig_set_source(struct rig *rig, uint32_t index, const struct bw_flow *flow)
 /* Checks that the contenders agree, times them in turns, and prints a JSON line for each. */
 void rig_race(const struct rig *rig, const char *work, const char *load);
 
-/* Sends @packets from the feed out of an interface, and returns the seconds that took. */
-double rig_flood(const struct rig *rig, uint32_t interface, uint32_t packets);
+#define FRAME_BYTES 64
+
+/* A UDP packet to port 9, from 02:00:00:00:00:02 to 02:00:00:00:00:01. */
+void rig_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES]);
+
+int rig_program(const struct rig *rig, const char *name);
 
 static inline enum bw_family feed_family(enum feed_shape shape)
 {
