@@ -152,7 +152,7 @@ static void check_bloom_words(void)
 	AUTO_FREE uint32_t *expected = must_calloc(count, sizeof(*expected));
 
 	for (uint32_t i = 0; i <= count / 1000; i++)
-		live_table_sweep(table);
+		live_table_sweep(table, 1000);
 	for (uint32_t key = 0; key < KEYS; key++) {
 		struct bw_flow flow = nth_key(key);
 

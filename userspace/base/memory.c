@@ -5,10 +5,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "base/message.h"
+
+#define HUGE_BYTES (4 << 20)
 
 void *must(void *allocation)
 {
@@ -19,9 +22,19 @@ void *must(void *allocation)
 	return allocation;
 }
 
+/* Large arrays are read at random, where huge pages save most page faults and TLB misses. */
+static void *prefer_huge_pages(void *allocation, size_t bytes)
+{
+	const uintptr_t start = (uintptr_t)allocation & -(uintptr_t)getpagesize();
+
+	if (bytes >= HUGE_BYTES)
+		madvise((void *)start, (uintptr_t)allocation + bytes - start, MADV_HUGEPAGE);
+	return allocation;
+}
+
 void *must_calloc(size_t count, size_t size)
 {
-	return must(calloc(MAX(count, 1), size));
+	return prefer_huge_pages(must(calloc(MAX(count, 1), size)), count * size);
 }
 
 char *must_printf(const char *format, ...)
@@ -43,7 +56,8 @@ void vec_reserve(struct vec *vec, size_t more, size_t size)
 	if (needed <= vec->capacity)
 		return;
 	vec->capacity = MAX(needed, vec->capacity + vec->capacity / 2);
-	vec->items = must(reallocarray(vec->items, vec->capacity, size));
+	vec->items = prefer_huge_pages(must(reallocarray(vec->items, vec->capacity, size)),
+				       vec->capacity * size);
 }
 
 void vec_free(struct vec *vec)

@@ -84,9 +84,10 @@ static void show_lists(const struct replay *replay, const struct bw_view *image,
 
 static void show_sources(const struct replay *replay, const struct tally *tally)
 {
-	const struct source_count *source = tally->sources.items;
+	const struct source_count *sources = tally->sources.items;
 
-	for (size_t i = 0; i < MIN(replay->top, tally->sources.count); i++, source++) {
+	for (size_t rank = 1; rank <= MIN(replay->top, tally->sources.count); rank++) {
+		const struct source_count *source = &sources[tally->sources.count - rank];
 		const struct entry host = entry_from_span(
 			(struct bw_span){ source->addr, source->addr }, source->family);
 

@@ -9,42 +9,69 @@
 #include "base/sort.h"
 #include "packet/parse.h"
 
-#define SOURCES_BATCH (1 << 20)
+#define SOURCES_FEWEST 1024
 
-static void count_add(struct bw_count *count, uint64_t packets, uint64_t bytes)
+static void count_add(struct bw_count *count, uint32_t bytes)
 {
-	count->packets += packets;
+	count->packets++;
 	count->bytes += bytes;
 }
 
-/* Leaves one item for each source. */
-static void merge_sources(struct vec *sources)
+/* While a capture is read, the sources are a hash table: a slot with no packets is free. */
+static struct source_count *source_slot(const struct vec *sources, const struct bw_addr *addr,
+					uint32_t family)
 {
-	struct source_count *source;
-	size_t kept = 0;
+	static uint64_t seed;
+	struct source_count *slots = sources->items;
+	size_t at;
 
-	/* The family is the word after the address. */
-	for (size_t word = 0; word <= ARRAY_SIZE(source->addr.word); word++)
-		sort_by_word(sources, sizeof(*source), word * sizeof(uint32_t));
-	source = sources->items;
-	for (size_t i = 0; i < sources->count; i++) {
-		if (kept && source[i].family == source[kept - 1].family &&
-		    bw_addr_equal(&source[i].addr, &source[kept - 1].addr))
-			count_add(&source[kept - 1].count, source[i].count.packets,
-				  source[i].count.bytes);
-		else
-			source[kept++] = source[i];
-	}
-	sources->count = kept;
+	if (!seed)
+		arc4random_buf(&seed, sizeof(seed));
+	at = bw_scale(bw_key_pair(bw_addr_high(addr), bw_addr_low(addr), seed).hash >> 32,
+		      sources->capacity);
+	while (slots[at].count.packets &&
+	       (slots[at].family != family || !bw_addr_equal(&slots[at].addr, addr)))
+		at = (at + 1) % sources->capacity;
+	return &slots[at];
 }
 
-static int busier_first(const void *left, const void *right)
+static void sources_grow(struct vec *sources)
 {
-	const struct source_count *a = left, *b = right;
+	const size_t capacity = 2 * sources->capacity ?: SOURCES_FEWEST;
+	const struct vec grown = { must_calloc(capacity, sizeof(struct source_count)),
+				   sources->count, capacity };
+	const struct source_count *old = sources->items;
 
-	if (a->count.packets != b->count.packets)
-		return a->count.packets > b->count.packets ? -1 : 1;
-	return bw_addr_less(&a->addr, &b->addr) ? -1 : bw_addr_less(&b->addr, &a->addr);
+	for (size_t i = 0; i < sources->capacity; i++)
+		if (old[i].count.packets)
+			*source_slot(&grown, &old[i].addr, old[i].family) = old[i];
+	vec_free(sources);
+	*sources = grown;
+}
+
+static void sources_count(struct vec *sources, const struct bw_flow *flow, uint32_t bytes)
+{
+	struct source_count *slot;
+
+	if (sources->count >= sources->capacity * 3 / 4)
+		sources_grow(sources);
+	slot = source_slot(sources, &flow->src, flow->family);
+	sources->count += !slot->count.packets;
+	slot->addr = flow->src;
+	slot->family = flow->family;
+	count_add(&slot->count, bytes);
+}
+
+static void sources_sort(struct vec *sources)
+{
+	const size_t packets = offsetof(struct source_count, count.packets);
+	struct source_count *slots = sources->items;
+
+	for (size_t i = 0, kept = 0; i < sources->capacity; i++)
+		if (slots[i].count.packets)
+			slots[kept++] = slots[i];
+	sort_by_word(sources, sizeof(*slots), packets);
+	sort_by_word(sources, sizeof(*slots), packets + sizeof(uint32_t));
 }
 
 /*
@@ -82,18 +109,17 @@ static void tally_frame(struct tally *tally, const struct bw_filter *filter, str
 					     bw_parse_thorough(frame, ethernet, &flow);
 	struct bw_verdict verdict;
 
-	count_add(&tally->all, 1, bytes);
+	count_add(&tally->all, bytes);
 	if (parsed != BW_PARSE_IP) {
-		count_add(parsed == BW_PARSE_NOT_IP ? &tally->not_ip : &tally->cut_off, 1, bytes);
+		count_add(parsed == BW_PARSE_NOT_IP ? &tally->not_ip : &tally->cut_off, bytes);
 		return;
 	}
 	verdict = bw_lookup(filter, &flow);
-	count_add(&tally->outcome[verdict.outcome], 1, bytes);
+	count_add(&tally->outcome[verdict.outcome], bytes);
 	if (verdict.list <= BW_LISTS_MAX)
-		count_add(&tally->list[verdict.list], 1, bytes);
+		count_add(&tally->list[verdict.list], bytes);
 	if (bw_outcome_drops(verdict.outcome))
-		*vec_push(&tally->sources, struct source_count) =
-			(struct source_count){ flow.src, flow.family, { 1, bytes } };
+		sources_count(&tally->sources, &flow, bytes);
 }
 
 static int read_packets(pcap_t *capture, const char *path, const struct bw_filter *filter,
@@ -103,7 +129,6 @@ static int read_packets(pcap_t *capture, const char *path, const struct bw_filte
 	const bool cooked = link == DLT_LINUX_SLL || link == DLT_LINUX_SLL2;
 	const bool bare = link == DLT_RAW || link == DLT_IPV4 || link == DLT_IPV6;
 	AUTO_VEC struct vec scratch = { 0 };
-	size_t merge_at = SOURCES_BATCH;
 	struct pcap_pkthdr *header;
 	const uint8_t *data;
 	int result;
@@ -118,10 +143,6 @@ static int read_packets(pcap_t *capture, const char *path, const struct bw_filte
 		if (!cooked || uncook(link, &frame, &scratch))
 			tally_frame(tally, filter, &frame, !bare,
 				    header->len - header->caplen + frame.length);
-		if (tally->sources.count == merge_at) {
-			merge_sources(&tally->sources);
-			merge_at = 2 * tally->sources.count + SOURCES_BATCH;
-		}
 	}
 	if (result == PCAP_ERROR)
 		return fail("%s: after %llu packets: %s", path, tally->all.packets,
@@ -139,9 +160,6 @@ int capture_replay(const char *path, const struct bw_filter *filter, struct tall
 		return fail("cannot read the capture %s: %s", path, problem);
 	result = read_packets(capture, path, filter, tally);
 	pcap_close(capture);
-	merge_sources(&tally->sources);
-	if (tally->sources.count)
-		qsort(tally->sources.items, tally->sources.count, sizeof(struct source_count),
-		      busier_first);
+	sources_sort(&tally->sources);
 	return result;
 }

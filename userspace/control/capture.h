@@ -18,7 +18,7 @@ struct tally {
 	struct bw_count cut_off;
 	struct bw_count outcome[BW_LISTED + 1];
 	struct bw_count list[BW_LISTS_MAX + 1];
-	struct vec sources; /* struct source_count: those dropped, most packets first */
+	struct vec sources; /* struct source_count: those dropped, the busiest last */
 };
 
 /* @path is a pcap or pcapng file, or "-". */

@@ -7,6 +7,9 @@
 #include "image/live_table.h"
 #include "image/ranges.h"
 
+/* Each costs a page fault or two, and one command should take only milliseconds. */
+#define SWEEP_CHAINS 128
+
 struct live {
 	const struct instance *instance;
 	struct mapped table;
@@ -147,11 +150,11 @@ static int live_begin(struct live *live, const struct instance *instance)
 }
 
 /* On failure the table stays dirty, and the next writer tries again. */
-static int live_end(struct live *live)
+static int live_end(struct live *live, uint32_t sweep)
 {
 	if (!live->table.base)
 		return 0;
-	if (live_table_sweep(live->table.base) && !live->index_stale &&
+	if (live_table_sweep(live->table.base, sweep) && !live->index_stale &&
 	    index_prepare(live, NULL, NULL))
 		return -1;
 	if (index_publish(live) ||
@@ -251,7 +254,7 @@ int live_add(const struct instance *instance, const struct vec *bans, size_t *ad
 			LIVE_HOLDS_MAX, adding.refused);
 	if (result && ranges.count && index_prepare(&live, NULL, NULL))
 		return -1;
-	return live_end(&live) ?: result;
+	return live_end(&live, SWEEP_CHAINS) ?: result;
 }
 
 int live_del(const struct instance *instance, const struct vec *bans, uint32_t *ended)
@@ -268,7 +271,7 @@ int live_del(const struct instance *instance, const struct vec *bans, uint32_t *
 	if (ranges.count) {
 		qsort(ranges.items, ranges.count, sizeof(*ban), ban_compare);
 		if (index_prepare(&live, NULL, &ranges)) {
-			live_end(&live);
+			live_end(&live, SWEEP_CHAINS);
 			return fail(
 				"nothing was deleted, as those rules would come into force; delete some of them first");
 		}
@@ -276,14 +279,14 @@ int live_del(const struct instance *instance, const struct vec *bans, uint32_t *
 	vec_for_each(ban, bans)
 		*ended++ = live_table_del(live.table.base, &ban->entry,
 					  *ban->owner ? ban->owner : NULL);
-	return live_end(&live);
+	return live_end(&live, SWEEP_CHAINS);
 }
 
 int live_tidy(const struct instance *instance)
 {
 	AUTO_LIVE struct live live = { 0 };
 
-	return live_begin(&live, instance) ?: live_end(&live);
+	return live_begin(&live, instance) ?: live_end(&live, UINT32_MAX);
 }
 
 void live_print(FILE *out, const struct mapped *table, bool dated)

@@ -9,7 +9,6 @@
 
 #define RECORDS_PER_CHAIN 2
 #define RECORDS_FEWEST 1024
-#define SWEEP_CHAINS 1024
 #define UNIT 8 /* the ledger is addressed in these */
 
 /* At the start of the ledger, so that no hold has offset 0. */
@@ -314,7 +313,7 @@ uint32_t live_table_del(union bw_line *table, const struct entry *entry, const c
 	return ended;
 }
 
-bool live_table_sweep(union bw_line *table)
+bool live_table_sweep(union bw_line *table, uint32_t most)
 {
 	const struct chains chains = chains_of(table);
 	const uint32_t count = chains.header->bloom.words;
@@ -322,7 +321,7 @@ bool live_table_sweep(union bw_line *table)
 	const uint64_t now = bw_now();
 	bool ranges = false;
 
-	for (uint32_t swept = 0; swept < MIN(count, SWEEP_CHAINS); swept++) {
+	for (uint32_t swept = 0; swept < MIN(count, most); swept++) {
 		ledger->sweep = (ledger->sweep + 1) % count;
 		for (uint32_t line = chains.heads[ledger->sweep]; line;) {
 			const struct bw_live_record *record = chains_record(&chains, line);

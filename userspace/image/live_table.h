@@ -52,8 +52,8 @@ enum live_added live_table_add(union bw_line *table, const struct ban *ban);
 /* Ends the holds of @owner, or of everyone for NULL, on exactly @entry. Returns how many. */
 uint32_t live_table_del(union bw_line *table, const struct entry *entry, const char *owner);
 
-/* Takes what has expired out of the next few chains. Returns whether any was not a key. */
-bool live_table_sweep(union bw_line *table);
+/* Takes what has expired out of the next @most chains. Returns whether any was not a key. */
+bool live_table_sweep(union bw_line *table, uint32_t most);
 
 enum live_walk {
 	LIVE_ALL,
