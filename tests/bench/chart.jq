@@ -3,7 +3,7 @@
 def x: 330 + (log2 + 1) * 70;
 def colour: {clean: "#2b7bba", mixed: "#8a63b8", flood: "#d1603d"}[.];
 
-map(select((.work | startswith("XDP")) and (.work | contains("policy") | not) and .load != "worst")) as $rows
+map(select((.work | startswith("XDP")) and (.work | contains(" with ") | not) and .load != "worst")) as $rows
 | ($rows | length * 13 + 60) as $height
 | "<svg xmlns='http://www.w3.org/2000/svg' width='860' height='\($height)' font-family='sans-serif' font-size='11'>",
   "<rect width='100%' height='100%' fill='white'/>",

@@ -6,6 +6,8 @@ def targets: [
   ["", "worst", 0.5, null],
   ["XDP, 10?,000 ", "", 1, 1.5],
   ["with a policy", "", 1 / 1.5, 1 / 1.2],
+  ["with --", "", null, null],
+  ["text to live", "first", null, null],
   ["XDP, prefixes", "clean", 2, 10],
   ["XDP, prefixes", "", 5, 10],
   ["XDP", "", 2, 3],

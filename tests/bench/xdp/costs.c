@@ -4,7 +4,7 @@
  *
  *   costs WORK ipv4|ipv6|tuple COUNT    made-up hosts or tuples
  *   costs WORK ipv4|ipv6 LIST...        lists of prefixes
- *   costs WORK policy COUNT             IPv4 hosts, with and without the other features in use
+ *   costs WORK policy|inbound|approximate COUNT    IPv4 hosts, with and without that feature
  *
  * $BLOOMWALL_BENCH_PEERS=0 leaves the peers out, for tuning.
  */
@@ -21,6 +21,20 @@
 #define POLICY_ALLOWED 100
 #define POLICY_PREFIXES 10000
 #define TRIE_HOSTS_MAX 1000000
+
+/* At this rate the two instances agree on all of the packets that are compared. */
+static void add_approximate(struct rig *rig, struct vec *lists)
+{
+	rig_add_bloomwall(rig, "bloomwall",
+			  (struct load_request){ .lists = lists, .approx.rate = 1e-9 });
+}
+
+/* Each listed packet then costs a socket lookup. */
+static void add_inbound(struct rig *rig, struct vec *lists)
+{
+	((struct list *)lists->items)->options.mode = BW_MODE_INBOUND;
+	rig_add_bloomwall(rig, "bloomwall", (struct load_request){ .lists = lists });
+}
 
 /* It sends to port 9, so the port rules are looked at and do not apply. */
 static void add_port_rules(struct vec *lists)
@@ -58,7 +72,8 @@ static void add_policy(struct rig *rig, struct vec *lists)
 					      bw_now() + 3600 * BW_SECOND, "", "" };
 	}
 	add_port_rules(lists);
-	rig_add_bloomwall(rig, "bloomwall", lists, &allowlist);
+	rig_add_bloomwall(rig, "bloomwall",
+			  (struct load_request){ .lists = lists, .allowlist = &allowlist });
 	list_free((struct list *)lists->items + --lists->count);
 	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
 			     !live_add(&instance, &bans, &added),
@@ -82,10 +97,13 @@ int main(int argc, char **argv)
 	enum feed_shape shape;
 	uint32_t count;
 	struct rig rig;
-	bool policy;
+	void (*add_feature)(struct rig * rig, struct vec * lists);
 
 	race_require(argc > 3, "it is given WORK, a shape, and a count or lists");
-	policy = !strcmp(argv[2], "policy");
+	add_feature = !strcmp(argv[2], "policy")      ? add_policy :
+		      !strcmp(argv[2], "inbound")     ? add_inbound :
+		      !strcmp(argv[2], "approximate") ? add_approximate :
+							NULL;
 	shape = !strcmp(argv[2], "ipv6")  ? FEED_IPV6 :
 		!strcmp(argv[2], "tuple") ? FEED_TUPLE :
 					    FEED_IPV4;
@@ -94,15 +112,16 @@ int main(int argc, char **argv)
 		traffic_list(&lists, "hosts", shape, count);
 	else
 		traffic_read(&lists, argc - 3, argv + 3);
-	rig_open(&rig, shape, &lists, alone || policy ? 0 : peers_for(shape, count));
-	rig_add_bloomwall(&rig, policy ? "bloomwall, plain" : "bloomwall", &lists, NULL);
-	if (policy)
-		add_policy(&rig, &lists);
+	rig_open(&rig, shape, &lists, alone || add_feature ? 0 : peers_for(shape, count));
+	rig_add_bloomwall(&rig, add_feature ? "our plain case" : "bloomwall",
+			  (struct load_request){ .lists = &lists });
+	if (add_feature)
+		add_feature(&rig, &lists);
 	for (enum traffic traffic = TRAFFIC_CLEAN; traffic <= TRAFFIC_FLOOD; traffic++) {
 		traffic_fill(&rig, &lists, traffic);
 		rig_race(&rig, argv[1], traffic_name(traffic));
 	}
-	if (!policy && (!count || count == TRIE_HOSTS_MAX)) {
+	if (!add_feature && (!count || count == TRIE_HOSTS_MAX)) {
 		traffic_fill(&rig, &lists, TRAFFIC_WORST);
 		rig_drop_peers(&rig);
 		rig_race(&rig, argv[1], traffic_name(TRAFFIC_WORST));

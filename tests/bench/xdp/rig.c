@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "bench/lookups/race.h"
-#include "control/load.h"
 #include "control/program.h"
 
 #define ROUNDS 7
@@ -188,8 +187,7 @@ void rig_drop_peers(struct rig *rig)
 	rig->count = 2;
 }
 
-void rig_add_bloomwall(struct rig *rig, const char *name, const struct vec *lists,
-		       const struct allowances *allowlist)
+void rig_add_bloomwall(struct rig *rig, const char *name, struct load_request request)
 {
 	AUTO_FREE char *pins = must_printf("/sys/fs/bpf/%zu", rig->count);
 	AUTO_CLOSE const int results = dup(STDOUT_FILENO);
@@ -198,9 +196,8 @@ void rig_add_bloomwall(struct rig *rig, const char *name, const struct vec *list
 	setenv("BLOOMWALL_PIN_DIR", pins, true);
 	fflush(stdout);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	race_require(!load_run(&(struct load_request){
-			     .lists = lists, .allowlist = allowlist, .force = true }),
-		     "the lists load");
+	request.force = true;
+	race_require(!load_run(&request), "the lists load");
 	fflush(stdout);
 	dup2(results, STDOUT_FILENO);
 	program = program_load(pins, PROGRAM_ETHERNET);

@@ -5,8 +5,7 @@
 #include <bpf/libbpf.h>
 
 #include "bench/xdp/feed.h"
-#include "image/allow.h"
-#include "lists/list.h"
+#include "control/load.h"
 
 enum peer {
 	PEER_XDP_FILTER = 1 << 0,
@@ -35,9 +34,8 @@ struct rig {
 void rig_open(struct rig *rig, enum feed_shape shape, const struct vec *lists, unsigned int peers);
 void rig_close(struct rig *rig);
 
-/* Loads @lists as an instance of its own, and enters it. $BLOOMWALL_PIN_DIR names it afterwards. */
-void rig_add_bloomwall(struct rig *rig, const char *name, const struct vec *lists,
-		       const struct allowances *allowlist);
+/* Loads an instance of its own, and enters it. $BLOOMWALL_PIN_DIR names it afterwards. */
+void rig_add_bloomwall(struct rig *rig, const char *name, struct load_request request);
 
 /* Leaves only the empty program and the contender that was added last. */
 void rig_drop_peers(struct rig *rig);

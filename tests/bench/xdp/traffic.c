@@ -113,7 +113,8 @@ static struct bw_flow pick(const struct picker *picker, bool listed)
 		const struct bw_flow flow = listed ? in_an_entry(picker) : outside(picker);
 		const uint32_t outcome = bw_lookup(picker->filter, &flow).outcome;
 
-		if (flow.src.word[0] && (listed ? outcome == BW_LISTED : outcome <= BW_CLEARED))
+		if (flow.src.word[0] &&
+		    (listed ? bw_outcome_drops(outcome) : outcome <= BW_CLEARED))
 			return flow;
 	}
 }
