@@ -103,6 +103,7 @@ load lists
 }
 
 @test "past a limit, a file is refused within 100 MB of memory" {
+	[[ $BUILD != */sanitized ]] || skip "ASan reserves more address space than any cap"
 	capped() (ulimit -v 100000 && bloomwall check "$@")
 	run -2 capped - < <(yes 1 | tr -d '\n')
 	[[ $output == *"longer than the limit of 16 MiB"* ]]
