@@ -36,8 +36,10 @@ BW_INLINE __u32 bw_shortcut_merge(const struct bw_header *header, __u32 class, _
 	return other > header->ranges.classes.plain || other < class ? other : class;
 }
 
+/* @found is BW_FOUND_LIVE_BAN or 0. */
 BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx, bool ethernet,
-				  const struct bw_glance *glance, enum bw_family family, __u32 live)
+				  const struct bw_glance *glance, enum bw_family family,
+				  __u32 found)
 {
 	const struct bw_header *header = bw_view_header(view);
 	struct bw_flow flow = { .src = glance->src };
@@ -50,9 +52,18 @@ BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx
 			view, bw_shortcut_merge(header, class,
 						bw_tree_find(view, &header->ranges.tree[family],
 							     &glance->src, family)));
-	if (BW_UNLIKELY(header->table[BW_TUPLE4 + family].line | header->approx.kinds)) {
-		if (header->approx.kinds & ~(1U << BW_TEXT) ||
-		    !bw_parse_quick(ctx, ethernet, &flow) || flow.family != family ||
+	if (BW_UNLIKELY(header->approx.kinds)) {
+		const enum bw_kind kind = BW_HOST4 + family;
+
+		if (header->approx.kinds & 1U << (BW_TUPLE4 + family))
+			return BW_UNSETTLED;
+		if (header->approx.kinds & 1U << kind &&
+		    bw_approx_test(view, &header->approx,
+				   bw_key_flow(&flow, kind, header->seed).hash, kind))
+			found = bw_view_blur(view, found | BW_FOUND_APPROXIMATE);
+	}
+	if (BW_UNLIKELY(header->table[BW_TUPLE4 + family].line)) {
+		if (!bw_parse_quick(ctx, ethernet, &flow) || flow.family != family ||
 		    !(flow.flags & BW_FLOW_PORTS))
 			return BW_UNSETTLED;
 		class = bw_view_blur(
@@ -60,12 +71,14 @@ BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx
 				      header, class,
 				      bw_shortcut_key(view, &flow, BW_TUPLE4 + family, &outcome)));
 	}
-	if (!(class | live))
+	if (!(class | found))
 		return outcome;
 	if (class > header->ranges.classes.plain || bw_glance_may_be_essential(glance, family) ||
 	    bw_tree_find(view, &header->allow.tree[family], &glance->src, family))
 		return BW_UNSETTLED;
-	return live ? BW_BANNED : bw_list_counter(view, class);
+	if (BW_UNLIKELY(found & BW_FOUND_LIVE_BAN))
+		return BW_BANNED;
+	return class ? bw_list_counter(view, class) : BW_APPROXIMATE;
 }
 
 /* These two return BW_LIVE_BAN, 0, or something else for what the shortcut cannot settle. */

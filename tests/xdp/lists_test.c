@@ -247,6 +247,54 @@ static void real_lists_are_exact_at_their_edges(void **state)
 	check_real_list(REAL_LISTS "fullbogons-ipv6.txt", BW_IPV6);
 }
 
+/* Loads @lists again, approximately. Returns how many keys then drop that @exact passes. */
+static size_t compare_approximate(const struct policy *policy, const struct vec *lists,
+				  const struct bw_filter *exact)
+{
+	AUTO_SLOTS struct slots slots = { 0 };
+	size_t unlucky = 0;
+
+	rig_load_request(
+		&(struct load_request){ .lists = lists, .approx.rate = 0.1, .force = true });
+	assert_int_equal(slots_open_loaded(&slots), 0);
+	for (size_t i = 0; i < sized(500, 5000, 50000); i++) {
+		const struct packet any = generate_query(policy), packet = packet_as_asked(&any);
+		const struct bw_flow flow = packet_query(&packet);
+		const uint32_t outcome = bw_lookup(&slots.filter, &flow).outcome;
+		const bool listed = bw_outcome_drops(bw_lookup(exact, &flow).outcome);
+
+		assert_int_equal(rig_drops(&packet), bw_outcome_drops(outcome));
+		if (!listed && bw_outcome_drops(outcome))
+			unlucky++;
+		assert_true(listed ? bw_outcome_drops(outcome) : outcome != BW_LISTED);
+	}
+	return unlucky;
+}
+
+/* No model knows which keys are unlucky, so XDP is held against the lookup that daemons get. */
+static void approximate_lists_miss_nothing_and_agree_with_the_shared_lookup(void **state)
+{
+	size_t unlucky = 0;
+
+	(void)state;
+	for (size_t seed = 0; seed < sized(4, 40, 200); seed++) {
+		AUTO_POLICY struct policy policy = { 0 };
+		AUTO_LISTS struct vec lists = { 0 };
+		AUTO_SLOTS struct slots slots = { 0 };
+
+		generate_start(seed);
+		generate_policy(&policy);
+		rig_lists(&policy, &lists);
+		for (struct list *list = lists.items;
+		     seed % 2 && list < (struct list *)lists.items + lists.count; list++)
+			list->items[SHAPE_TUPLE4].count = list->items[SHAPE_TUPLE6].count = 0;
+		rig_load(&policy, &lists);
+		assert_int_equal(slots_open_loaded(&slots), 0);
+		unlucky += compare_approximate(&policy, &lists, &slots.filter);
+	}
+	assert_true(unlucky > 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -255,6 +303,7 @@ int main(void)
 		cmocka_unit_test(the_ends_of_each_address_space_can_be_listed),
 		cmocka_unit_test(dense_runs_of_hosts_are_exact),
 		cmocka_unit_test(every_size_tier_gives_the_models_verdicts),
+		cmocka_unit_test(approximate_lists_miss_nothing_and_agree_with_the_shared_lookup),
 		cmocka_unit_test(real_lists_are_exact_at_their_edges),
 	};
 

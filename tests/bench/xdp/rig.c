@@ -13,8 +13,8 @@
 #include "bench/lookups/race.h"
 #include "control/program.h"
 
-#define ROUNDS 7
-#define TURN_SECONDS 0.04
+#define ROUNDS 13
+#define TURN_SECONDS 0.02
 #define AGREEMENT_PACKETS 20000
 #define XDP_FILTER_SOURCE 1
 
