@@ -4,9 +4,9 @@
 # [work, load, the ratio to reach, the ratio to aim for]; the first that matches counts.
 def targets: [
   ["", "worst", 0.5, null],
+  ["with --|with unused", "", null, null],
   ["XDP, 10?,000 ", "", 1, 1.5],
   ["with a policy", "", 1 / 1.5, 1 / 1.2],
-  ["with --", "", null, null],
   ["text to live", "first", null, null],
   ["XDP, prefixes", "clean", 2, 10],
   ["XDP, prefixes", "", 5, 10],

@@ -4,7 +4,7 @@
  *
  *   costs WORK ipv4|ipv6|tuple COUNT    made-up hosts or tuples
  *   costs WORK ipv4|ipv6 LIST...        lists of prefixes
- *   costs WORK policy|inbound|approximate COUNT    IPv4 hosts, with and without that feature
+ *   costs WORK FEATURE COUNT            IPv4 hosts, with and without one of features[]
  *
  * $BLOOMWALL_BENCH_PEERS=0 leaves the peers out, for tuning.
  */
@@ -34,6 +34,33 @@ static void add_inbound(struct rig *rig, struct vec *lists)
 {
 	((struct list *)lists->items)->options.mode = BW_MODE_INBOUND;
 	rig_add_bloomwall(rig, "bloomwall", (struct load_request){ .lists = lists });
+}
+
+static void ban_and_unban(void)
+{
+	const struct bw_flow flow = traffic_random(FEED_IPV4);
+	struct ban ban = { entry_from_flow(&flow), BW_LIVE_BAN, BW_FOREVER, "", "" };
+	const struct vec bans = { &ban, 1, 1 };
+	AUTO_INSTANCE struct instance instance = { 0 };
+	uint32_t ended;
+	size_t added;
+
+	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
+			     !live_add(&instance, &bans, &added) &&
+			     !live_del(&instance, &bans, &ended),
+		     "a ban comes and goes");
+}
+
+/* Features that IPv4 packets have no use for: IPv6 port rules, a text key, a ban that is gone. */
+static void add_unused(struct rig *rig, struct vec *lists)
+{
+	struct list *list = traffic_list(lists, "unused", FEED_IPV6, POLICY_ALLOWED);
+
+	ports_parse("tcp/22,25", &list->options);
+	list_add_text(list, "key", strlen("key"), 1);
+	rig_add_bloomwall(rig, "bloomwall", (struct load_request){ .lists = lists });
+	list_free((struct list *)lists->items + --lists->count);
+	ban_and_unban();
 }
 
 /* It sends to port 9, so the port rules are looked at and do not apply. */
@@ -80,6 +107,18 @@ static void add_policy(struct rig *rig, struct vec *lists)
 		     "the bans are added");
 }
 
+typedef void feature_adder(struct rig *rig, struct vec *lists);
+
+static const struct {
+	const char *name;
+	feature_adder *add;
+} features[] = {
+	{ "policy", add_policy },
+	{ "inbound", add_inbound },
+	{ "approximate", add_approximate },
+	{ "unused", add_unused },
+};
+
 static unsigned int peers_for(enum feed_shape shape, uint32_t count)
 {
 	if (!count)
@@ -97,13 +136,12 @@ int main(int argc, char **argv)
 	enum feed_shape shape;
 	uint32_t count;
 	struct rig rig;
-	void (*add_feature)(struct rig * rig, struct vec * lists);
+	feature_adder *add_feature = NULL;
 
 	race_require(argc > 3, "it is given WORK, a shape, and a count or lists");
-	add_feature = !strcmp(argv[2], "policy")      ? add_policy :
-		      !strcmp(argv[2], "inbound")     ? add_inbound :
-		      !strcmp(argv[2], "approximate") ? add_approximate :
-							NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
+		if (!strcmp(argv[2], features[i].name))
+			add_feature = features[i].add;
 	shape = !strcmp(argv[2], "ipv6")  ? FEED_IPV6 :
 		!strcmp(argv[2], "tuple") ? FEED_TUPLE :
 					    FEED_IPV4;
