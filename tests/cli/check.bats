@@ -96,6 +96,13 @@ load lists
 	refuses 'list:2: a quote is never closed' --force list
 }
 
+@test "gzip files that were joined read as one, and other data after them is damage" {
+	{ hosts 2 | gzip && gzip <<<198.51.100.1; } >list
+	reads "plain 3 0 0"
+	echo 198.51.100.2 >>list
+	refuses 'damaged gzip' --force list
+}
+
 @test "control characters never reach the terminal" {
 	{ hosts 20 && printf '\033[2J\xc2\x9bwiped\a\n'; } >list
 	reads "plain 20 0 1"
@@ -114,6 +121,39 @@ load lists
 	yes 192.0.2.1 | head -c 80000000 | gzip >list
 	run -2 capped list
 	[[ $output == *"expands past the limit"* ]]
+	run -2 capped - < <(cat list)
+	[[ $output == *"expands past the limit"* ]]
+}
+
+@test "256 columns are searched for addresses, and no more" {
+	list "$(printf 'x,%.0s' {1..255})192.0.2.1"
+	reads "CSV 1 0 0"
+	list "$(printf 'x,%.0s' {1..256})192.0.2.1"
+	refuses 'first 256 columns'
+}
+
+@test "a dump may have 4096 sets, and no more" {
+	{ seq -f 'create s%g hash:ip' 4096 && echo add s4096 192.0.2.1; } >list
+	reads "ipset 1 0 0" --set s4096 list
+	echo create s4097 hash:ip >>list
+	refuses 'limit of 4096 sets' --set s4096 list
+}
+
+@test "exceptions may overlap entries 20 million times, and no more" {
+	{ yes 'deny 192.0.2.0/24;' | head -n 5000 && yes 'allow 192.0.2.1;' | head -n 4001; } >list
+	reads "nginx 256 0 0"
+	echo 'allow 192.0.2.1;' >>list
+	refuses 'past the limit of 20000000 times'
+}
+
+@test "there may be 1000 lists with names of 95 bytes, and no more" {
+	mkdir feeds
+	touch feeds/{1..1000}
+	hosts 1 >list
+	reads "plain 0 0 0" feeds
+	refuses 'at most 1000 lists' feeds list
+	reads "plain 1 0 0" "$(printf 'n%.0s' {1..95})=list"
+	refuses '1 to 95 bytes' "$(printf 'n%.0s' {1..96})=list"
 }
 
 @test "a slow read shows progress on a terminal" {

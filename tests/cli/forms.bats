@@ -32,6 +32,32 @@ load lists
 	reads "CSV 2 0 1"
 }
 
+@test "semicolon rows with an empty first cell are rows, and commented-out ones are not" {
+	for header in 'id;ip;port' ';ip;port' '#;ip;port' 'Export\n; of March\n;ip;port'; do
+		list "$header" ';192.0.2.1;22' ';192.0.2.2;22'
+		run -0 bloomwall check list
+		[[ $output == *"list: CSV"*"IPv4 addresses  2"* ]]
+	done
+	list 'id;ip' ';192.0.2.1' '2;192.0.2.2' ';192.0.2.3'
+	reads "CSV 3 0 0"
+	list 'ipv4;ipv6' '192.0.2.1;' ';2001:db8::1' ';192.0.2.2;'
+	reads "CSV 1 1 0" --column ipv4,ipv6 list
+	list 'ip;port' '192.0.2.1;22' ';192.0.2.2;22'
+	reads "CSV 1 0 0"
+}
+
+@test "with no header, such rows are ambiguous until --column or --force decides" {
+	list ';192.0.2.1;22' ';192.0.2.2;22'
+	refuses 'every address is on a line that starts with ;'
+	reads "CSV 2 0 0" --column 2 list
+	reads "CSV 0 0 0" --force list
+}
+
+@test "a comment under a CSV header does not take its place" {
+	list ip,action '; as of March, mostly' 192.0.2.1,block 192.0.2.2,allow
+	reads "CSV 1 0 0"
+}
+
 @test "a CSV feed with only its header is empty" {
 	list '# nothing today' '"first_seen","dst_ip"'
 	reads "CSV 0 0 0"
@@ -87,6 +113,16 @@ load lists
 	refuses '"action" says to allow'
 	list '[{"ip": "192.0.2.0", "prefix_length": 24}]'
 	refuses '"prefix_length"'
+}
+
+@test "JSON in a Markdown fence or under a title is refused by name" {
+	local fence=$'\x60\x60\x60'
+	list "${fence}json" '{"ip": "192.0.2.1"}' "$fence"
+	refuses 'JSON inside a Markdown code fence'
+	list 'Our list' "$fence" '{' '"whitelist": [' '"192.0.2.1",' '"192.0.2.2"' ']}' "$fence"
+	refuses 'JSON inside a Markdown code fence' --force list
+	list "$fence" 192.0.2.1 "$fence"
+	reads "plain 1 0 2"
 }
 
 @test "a bad value in JSON is counted with its line" {

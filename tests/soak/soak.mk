@@ -11,6 +11,7 @@ test-soak: export BLOOMWALL_TEST_SOAK := 1
 test-soak:
 	tests/install-packages Build Demo Test
 	$(MAKE) $(JOBS) --silent all $(SOAK_TESTS) $(XDP_TESTS) $(BUILD)/tests/unit/live_table_test
-	BUILD=$(BUILD) tests/run $(XDP_TESTS) $(BUILD)/tests/unit/live_table_test $(SOAK_TESTS)
+	BUILD=$(BUILD) tests/run $(XDP_TESTS) $(BUILD)/tests/unit/live_table_test $(SOAK_TESTS) \
+		tests/soak/limits.bats
 	BUILD=$(BUILD) BLOOMWALL_TEST_SMALL= BLOOMWALL_VM_SECONDS=3600 \
 		tests/vm/boot 6.12 tests/run $(BUILD)/tests/soak/memory_test

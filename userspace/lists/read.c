@@ -2,8 +2,10 @@
 /* Finds a file's form from its first lines, and has that form's reader read it. */
 #include "lists/exceptions.h"
 #include "lists/forms/forms.h"
+#include "lists/forms/table.h"
 
 #define VOTING_LINES 200
+#define TITLE_LINES 10
 #define SAMPLE_BYTES_MIN (32 << 10)
 #define SAMPLE_BYTES_MAX (4 << 20)
 
@@ -59,25 +61,61 @@ static struct slice fill_sample(struct reader *reader)
 /* Its rows, such as "apnic|CN|ipv4|192.0.2.0|256|...", would pass for a table of single hosts. */
 static bool is_delegation_file(struct slice sample)
 {
-	return memmem(sample.at, slice_length(sample), "|*|ipv4|*|", strlen("|*|ipv4|*|"));
+	return slice_contains(sample, "|*|ipv4|*|");
+}
+
+/* Whether brackets open at the start of @text, and a string follows them. */
+static bool opens_json(struct slice text)
+{
+	const char *const start = text.at;
+
+	while (!slice_empty(text) && strchr("[{ \t\r\n", *text.at))
+		text.at++;
+	return text.at > start && slice_peek(text) == '"';
+}
+
+/* With a title or a fence before it, JSON with a value on each line would pass for a table. */
+static bool is_wrapped_json(struct slice sample)
+{
+	struct slice line;
+
+	for (unsigned int i = 0; i < TITLE_LINES && sample_next(&sample, &line); i++) {
+		if (opens_json((struct slice){ line.at, sample.end }))
+			return i > 0;
+		if (!is_prose(line) || cells_delimiter(line))
+			break;
+	}
+	return false;
+}
+
+/* Why the file is no list, although some form might take it for one; or NULL. */
+static const char *find_impostor(struct slice sample, bool text)
+{
+	const struct slice first = first_line(sample);
+
+	if (is_markup(first) || (!text && slice_peek(first) == '<' && first.end[-1] == '>'))
+		return "this is an HTML or XML page, not a list; check the URL that it came from";
+	if (text || form_json.vote(first))
+		return NULL;
+	if (is_delegation_file(sample))
+		return "this is a registry's delegation file, whose sizes are counts; convert the rows that you want to prefixes";
+	if (is_wrapped_json(sample))
+		return "this is JSON inside a Markdown code fence or under a title; remove the lines around the JSON";
+	return NULL;
 }
 
 static const struct form *find_form(struct reader *reader)
 {
-	const struct slice sample = fill_sample(reader), first = first_line(sample);
+	const struct slice sample = fill_sample(reader);
+	const char *impostor = find_impostor(sample, reader->options->text);
 
-	if (is_markup(first) ||
-	    (!reader->options->text && slice_peek(first) == '<' && first.end[-1] == '>'))
-		reader_refuse(
-			reader, 0,
-			"this is an HTML or XML page, not a list; check the URL that it came from");
-	if (!reader->options->text && is_delegation_file(sample))
-		reader_refuse(
-			reader, 0,
-			"this is a registry's delegation file, whose sizes are counts; convert the rows that you want to prefixes");
+	if (impostor)
+		reader_refuse(reader, 0, "%s", impostor);
 	if (reader->options->text)
 		return is_hosts_file(sample) ? &form_hosts : &form_text;
-	return form_json.vote(first) ? &form_json : elect_form(sample);
+	if (form_json.vote(first_line(sample)))
+		return &form_json;
+	return table_lacks_first_cells(sample) ? &form_csv : elect_form(sample);
 }
 
 static void read_form(struct reader *reader)

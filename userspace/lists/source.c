@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/source.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -100,11 +101,10 @@ static int check_content(struct source *source, struct slice chunk)
 
 static int check_size(struct source *source)
 {
-	const int64_t packed = source->bytes > EXPANSION_FREE_BYTES ? gzoffset(source->file) : -1;
-
 	if (source->bytes > (uint64_t)FILE_GIB_MAX << 30)
 		return refuse(source, "is over the limit of %d GiB; split it", FILE_GIB_MAX);
-	if (packed > 0 && source->bytes / packed > EXPANSION_MAX)
+	if (source->bytes > EXPANSION_FREE_BYTES &&
+	    source->bytes / unpacker_consumed(&source->file) > EXPANSION_MAX)
 		return refuse(
 			source,
 			"expands past the limit of %d times its gzip size; if it is a list, unpack it first",
@@ -112,40 +112,35 @@ static int check_size(struct source *source)
 	return 0;
 }
 
-static int check_stream(struct source *source)
+static int refuse_unreadable(struct source *source)
 {
-	int error;
-
-	gzerror(source->file, &error);
-	if (error == Z_ERRNO)
+	if (errno != EMSGSIZE && errno != EBADMSG)
 		return refuse(source, "cannot be read: %m");
-	if (error)
-		return refuse(source, "is a %s gzip file; download it again",
-			      error == Z_BUF_ERROR ? "cut-off" : "damaged");
-	return 0;
+	return refuse(source, "is a %s gzip file; download it again",
+		      errno == EMSGSIZE ? "cut-off" : "damaged");
 }
 
 int source_fill(struct source *source)
 {
 	const size_t kept = slice_length(source->unread);
 	char *chunk;
-	int length;
+	ssize_t length;
 
 	if (kept && source->unread.at != source->buffer.items)
 		memmove(source->buffer.items, source->unread.at, kept);
 	source->buffer.count = kept;
 	chunk = vec_extend(&source->buffer, CHUNK_BYTES + SLICE_PADDING, 1);
 	source->unread = (struct slice){ source->buffer.items, chunk };
-	length = gzread(source->file, chunk, CHUNK_BYTES);
-	if (check_stream(source) || length < 0)
-		return -1;
+	length = unpacker_read(&source->file, chunk, CHUNK_BYTES);
+	if (length < 0)
+		return refuse_unreadable(source);
 	memset(chunk + length, 0, SLICE_PADDING);
 	source->unread.end += length;
 	source->ended = length < CHUNK_BYTES;
 	source->bytes += length;
 	if (check_content(source, (struct slice){ chunk, chunk + length }) || check_size(source))
 		return -1;
-	for (int i = 0; source->lines_end_in_cr && i < length; i++)
+	for (ssize_t i = 0; source->lines_end_in_cr && i < length; i++)
 		if (chunk[i] == '\r')
 			chunk[i] = '\n';
 	show_progress(source);
@@ -157,10 +152,9 @@ int source_open(struct source *source, const char *path, const char *name)
 	const int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :
 					   fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 
-	*source = (struct source){ .name = name };
+	*source = (struct source){ .name = name, .file.fd = fd };
 	if (fd < 0)
 		return fail("cannot read %s: %m", name);
-	source->file = must(gzdopen(fd, "r"));
 	source->progress_due = isatty(STDERR_FILENO) ? tenths_now() + 5 : 0;
 	if (source_fill(source))
 		return -1;
@@ -171,7 +165,6 @@ int source_open(struct source *source, const char *path, const char *name)
 void source_close(struct source *source)
 {
 	source_hide_progress(source);
-	if (source->file)
-		gzclose(source->file);
+	unpacker_close(&source->file);
 	vec_free(&source->buffer);
 }

@@ -4,10 +4,10 @@
 
 #include <stdint.h>
 #include <time.h>
-#include <zlib.h>
 
 #include "base/memory.h"
 #include "lists/slice.h"
+#include "lists/unpack.h"
 
 #define SOURCE_LINE_MIB_MAX 16
 #define SOURCE_LINE_BYTES_MAX ((size_t)SOURCE_LINE_MIB_MAX << 20)
@@ -16,7 +16,7 @@ struct source {
 	struct slice unread;
 	bool ended; /* nothing follows @unread */
 	const char *name;
-	gzFile file;
+	struct unpacker file;
 	struct vec buffer; /* bytes */
 	uint64_t bytes;
 	bool lines_end_in_cr;

@@ -146,7 +146,7 @@ static bool is_only_a_header(struct slice file)
 {
 	struct slice line;
 
-	return sample_next(&file, &line) && names_address_column(line) && !table_delimiter(line) &&
+	return sample_next(&file, &line) && names_address_column(line) && !cells_delimiter(line) &&
 	       !sample_next(&file, &line);
 }
 
@@ -155,8 +155,8 @@ static bool is_cut_in_entry(const struct reader *reader, const struct table *tab
 			    const struct cells *cells)
 {
 	return cells->rest.at == reader->source.unread.end && cells->next <= table->used_columns &&
-	       cells->next < table->header_cells && table->roles[cells->next - 1] == COLUMN_ENTRY &&
-	       is_digit(cells->rest.at[-1]);
+	       table->header && cells->next < table->width &&
+	       table->roles[cells->next - 1] == COLUMN_ENTRY && is_digit(cells->rest.at[-1]);
 }
 
 static void read_csv(struct reader *reader)
@@ -166,7 +166,8 @@ static void read_csv(struct reader *reader)
 	struct slice line;
 	struct row row = { 0 };
 
-	if (reader->source.ended && is_only_a_header(reader->source.unread))
+	if (reader->source.ended && is_only_a_header(reader->source.unread) &&
+	    !table_lacks_first_cells(reader->source.unread))
 		return;
 	table_survey(reader, &table);
 	cells.delimiter = table.delimiter;
@@ -197,7 +198,7 @@ static enum vote vote_csv(struct slice line)
 	if (has_label(line, '\t', label_is_address) &&
 	    (has_label(line, '\t', label_is_action) || has_label(line, '\t', label_is_length)))
 		return VOTE_CERTAIN;
-	return table_delimiter(line) || names_address_column(line);
+	return cells_delimiter(line) || names_address_column(line);
 }
 
 const struct form form_csv = { "CSV", vote_csv, read_csv };

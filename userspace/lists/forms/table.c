@@ -7,8 +7,6 @@
 
 #define SURVEY_ROWS 2000
 
-static const char delimiters[] = ",;\t| ";
-
 struct column {
 	struct slice name;
 	uint32_t filled;
@@ -19,98 +17,41 @@ struct column {
 struct survey {
 	struct column columns[TABLE_COLUMNS_MAX];
 	uint32_t width;
+	bool lacks_first_cells;
+	bool too_wide; /* some row has cells that were not looked at */
 };
 
-static inline const char *find_byte(const char *at, const char *end, char c)
+bool table_lacks_first_cells(struct slice sample)
 {
-	while (at < end && *at != c)
-		at++;
-	return at;
-}
+	bool found = false;
 
-/* Takes the rest of a quoted cell, in which "" is a quote. */
-static struct slice take_quoted_cell(struct cells *cells)
-{
-	struct slice *rest = &cells->rest, cell = *rest;
+	while (!slice_empty(sample)) {
+		const struct slice line = trim_spaces(take_line(&sample, slice_find(sample, '\n')));
 
-	do {
-		cell.end = slice_find(*rest, '"') ?: rest->end;
-		rest->at = cell.end;
-		cells->in_quotes = !take(rest, "\"");
-	} while (take(rest, "\""));
-	return cell;
-}
-
-bool cells_take(struct cells *cells, struct slice *cell)
-{
-	struct slice *rest = &cells->rest;
-	const char *end;
-
-	if (cells->line_ended)
-		return false;
-	while (slice_peek(*rest) == ' ')
-		rest->at++;
-	if (cells->in_quotes || take(rest, "\"")) {
-		*cell = take_quoted_cell(cells);
-		end = find_byte(rest->at, rest->end, cells->delimiter);
-	} else {
-		end = find_byte(rest->at, rest->end, cells->delimiter);
-		*cell = (struct slice){ rest->at, end };
+		if (is_comment(line))
+			found = found || may_lack_first_cell(line);
+		else if (!is_prose(line) || cells_delimiter(line))
+			return false;
 	}
-	*cell = trim_spaces(*cell);
-	cells->line_ended = end == rest->end;
-	rest->at = end + !cells->line_ended;
-	cells->next++;
-	return true;
+	return found;
 }
 
-static bool is_address(struct slice cell)
+/* A row that is commented out has one cell more than the others. */
+static bool is_row_without_first_cell(const struct table *table, struct slice line)
 {
-	struct scanned scanned;
-
-	return !scan_whole_published(cell, &scanned);
-}
-
-char table_delimiter(struct slice line)
-{
-	for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-		struct cells cells = { .rest = line, .delimiter = *delimiter };
-		uint32_t addresses = 0;
-		struct slice cell;
-
-		while (cells_take(&cells, &cell))
-			addresses += is_address(cell);
-		/* Blanks part the words of any sentence, so they need two addresses first. */
-		if (*delimiter == ' ')
-			return addresses >= 2 && is_address(take_word(&line)) ? ' ' : '\0';
-		if (addresses && (cells.next > 1 || !slice_find(line, *delimiter)) &&
-		    (cells.next > 1 ||
-		     (line.end[-1] == '"' && slice_length(line) == slice_length(cell) + 2)))
-			return *delimiter;
-	}
-	return '\0';
-}
-
-static char elect_delimiter(struct slice sample)
-{
-	uint32_t votes[sizeof(delimiters)] = { 0 };
-	struct slice line;
-	size_t best = 0;
-
-	for (uint32_t row = 0; row < SURVEY_ROWS / 10 && sample_next(&sample, &line); row++)
-		votes[strchr(delimiters, table_delimiter(line)) - delimiters]++;
-	for (size_t i = 1; delimiters[i]; i++)
-		if (votes[i] > votes[best])
-			best = i;
-	return delimiters[best];
+	return table->delimiter == ';' && may_lack_first_cell(line) &&
+	       cells_count(line, ';') == table->width;
 }
 
 bool table_skips(const struct table *table, struct slice line)
 {
 	line = trim_spaces(line);
-	return is_comment(line) && !(slice_peek(line) == ';' && table->delimiter == ';' &&
-				     table->used_columns > 1 && table->roles[0] == COLUMN_OTHER &&
-				     slice_find((struct slice){ line.at + 1, line.end }, ';'));
+	if (slice_peek(line) != ';' || table->delimiter != ';')
+		return is_comment(line);
+	if (table->used_columns > 1 && table->roles[0] == COLUMN_OTHER &&
+	    slice_find((struct slice){ line.at + 1, line.end }, ';'))
+		return false;
+	return !is_row_without_first_cell(table, line);
 }
 
 /* Returns whether the line holds an address, even a damaged one. */
@@ -123,26 +64,17 @@ static bool survey_line(struct survey *survey, struct cells *cells, bool counts)
 	while (cells_take(cells, &cell) && cells->next <= TABLE_COLUMNS_MAX) {
 		struct column *column = &survey->columns[cells->next - 1];
 
-		found |= is_address(cell);
+		found |= cell_is_address(cell);
 		if (!counts || slice_empty(cell))
 			continue;
 		column->filled++;
-		column->addresses += is_address(cell);
+		column->addresses += cell_is_address(cell);
 		take(&cell, "/");
 		column->lengths += scan_number(&cell, 128, &length) && slice_empty(cell);
 		survey->width = MAX(survey->width, cells->next);
 	}
+	survey->too_wide |= cells->next > TABLE_COLUMNS_MAX;
 	return found;
-}
-
-static uint32_t count_cells(struct slice line, char delimiter)
-{
-	struct cells cells = { .rest = line, .delimiter = delimiter };
-	struct slice cell;
-
-	while (cells_take(&cells, &cell))
-		;
-	return cells.next;
 }
 
 /* Names the columns, unless @line has a damaged entry where the first row has a sound one. */
@@ -155,8 +87,8 @@ static bool read_names(struct survey *survey, struct slice line, struct slice fi
 
 	while (cells_take(&row, &cell))
 		if (!cells_take(&names, &name) ?
-			    is_address(cell) :
-			    is_address(cell) && (slice_empty(name) || !is_prose(name)))
+			    cell_is_address(cell) :
+			    cell_is_address(cell) && (slice_empty(name) || !is_prose(name)))
 			return false;
 	names = (struct cells){ .rest = line, .delimiter = delimiter };
 	while (cells_take(&names, &name) && names.next <= TABLE_COLUMNS_MAX)
@@ -168,18 +100,17 @@ static bool read_names(struct survey *survey, struct slice line, struct slice fi
 static void find_header(struct survey *survey, struct table *table, struct slice before,
 			struct slice first_row)
 {
-	const uint32_t width = count_cells(first_row, table->delimiter);
-
 	while (!slice_empty(before)) {
 		struct slice line = take_line(&before, slice_find(before, '\n')), names = line;
-		const bool comment = take(&names, "#") || take(&names, "//");
+		const bool comment = take(&names, "#") || take(&names, "//") ||
+				     (table->delimiter != ';' && take(&names, ";"));
+		const bool fits = cells_count(names, table->delimiter) == table->width;
 
-		if (comment && (table->header || count_cells(names, table->delimiter) != width))
+		if (comment ? table->header || !fits : slice_peek(line) == ';' && !fits)
 			continue;
 		if (!read_names(survey, names, first_row, table->delimiter) || comment)
 			continue;
 		free(table->header);
-		table->header_cells = width;
 		table->header = must(strndup(line.at, slice_length(line)));
 	}
 }
@@ -193,13 +124,15 @@ static void survey_rows(struct survey *survey, struct table *table, struct slice
 		const struct slice line = take_line(&sample, slice_find(sample, '\n'));
 		struct cells again;
 
-		if (!cells.in_quotes && is_comment(trim_spaces(line)))
+		if (!cells.in_quotes && table_skips(table, line) &&
+		    !(survey->lacks_first_cells && may_lack_first_cell(line)))
 			continue;
 		cells_start_line(&cells, line);
 		again = cells;
 		if (!survey_line(survey, &cells, rows) && !rows)
 			continue;
 		if (!rows++) {
+			table->width = cells_count(line, table->delimiter);
 			find_header(survey, table, (struct slice){ start, line.at }, line);
 			survey_line(survey, &again, true);
 		}
@@ -297,6 +230,10 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 		if (column->addresses > survey->columns[fullest].addresses)
 			fullest = i;
 	}
+	if (!survey->columns[fullest].addresses && survey->too_wide)
+		reader_refuse(reader, 0,
+			      "none of its first %d columns holds addresses; cut it down",
+			      TABLE_COLUMNS_MAX);
 	if (!found && !label_describes(survey->columns[fullest].name)) {
 		table->roles[fullest] = COLUMN_ENTRY;
 		return;
@@ -314,6 +251,23 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 			names);
 }
 
+static bool header_names_addresses(const struct survey *survey)
+{
+	for (uint32_t i = 0; i < survey->width; i++)
+		if (survey->columns[i].addresses && label_is_address(survey->columns[i].name))
+			return true;
+	return false;
+}
+
+/* Without a header to tell, nothing sets such a table apart from a list that is all comments. */
+static void doubt_first_cells(struct reader *reader)
+{
+	if (!reader->options->force)
+		reader_refuse(
+			reader, 0,
+			"ambiguous: every address is on a line that starts with ;. If those are rows with an empty first cell, choose a column with --column NUMBER; if they are comments, start them with #, or pass --force to take the list as empty");
+}
+
 static bool is_length_column(const struct column *column)
 {
 	return label_is_length(column->name) && column->lengths * 2 > column->filled;
@@ -321,14 +275,22 @@ static bool is_length_column(const struct column *column)
 
 void table_survey(struct reader *reader, struct table *table)
 {
-	struct survey survey = { 0 };
+	const struct slice sample = reader->source.unread;
+	struct survey survey = { .lacks_first_cells = table_lacks_first_cells(sample) };
 
-	*table = (struct table){ .delimiter = elect_delimiter(reader->source.unread) };
-	survey_rows(&survey, table, reader->source.unread);
-	if (reader->options->column)
+	*table = (struct table){
+		.delimiter = survey.lacks_first_cells ? ';' : cells_elect_delimiter(sample),
+	};
+	survey_rows(&survey, table, sample);
+	if (reader->options->column) {
 		choose_columns(reader, &survey, table);
-	else
+	} else if (survey.lacks_first_cells && !header_names_addresses(&survey)) {
+		doubt_first_cells(reader);
+		table->width = 0;
+		return;
+	} else {
 		guess_columns(reader, &survey, table);
+	}
 	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
 		if (!table->roles[i] && label_is_action(survey.columns[i].name))
 			table->roles[i] = COLUMN_ACTION;
