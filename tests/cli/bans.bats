@@ -84,6 +84,12 @@ load network
 	[[ $(bloomwall bans --json | jq -c "$shape") == "$before" && $(wc -l <saved) == 5 ]]
 }
 
+@test "bans lists beside another reader, without waiting for the lock" {
+	bloomwall add 203.0.113.7
+	run -0 flock --shared /sys/fs/bpf/xdp/globals timeout 20 bloomwall bans
+	[[ $output == 203.0.113.7* ]]
+}
+
 @test "a million bans fit, and take memory only while they are there" {
 	bloomwall add 203.0.113.7
 	(($(status_of .memory_bytes) < 4000000))

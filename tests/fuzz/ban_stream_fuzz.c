@@ -42,6 +42,7 @@ static void check_spelling(const struct ban *ban, bool dated)
 
 static void check_table(const struct vec *bans)
 {
+	AUTO_FREE uint32_t *each = must_calloc(bans->count, sizeof(*each));
 	AUTO_FREE union bw_line *table = NULL;
 	struct live_demand demand = { 0 };
 	size_t fewest = 0, ended = 0;
@@ -59,8 +60,9 @@ static void check_table(const struct vec *bans)
 			return;
 		fewest += added == LIVE_ADDED && lasts(ban);
 	}
-	vec_for_each(ban, bans)
-		ended += live_table_del(table, &ban->entry, ban->owner);
+	live_table_del(table, bans->items, bans->count, each);
+	for (size_t i = 0; i < bans->count; i++)
+		ended += each[i];
 	assert(ended >= fewest && ended <= bans->count);
 	assert(!live_table_holds(table));
 }

@@ -96,8 +96,9 @@ static void add(uint32_t key, uint32_t owner)
 /* @owner is OWNERS for all of them. */
 static void del(uint32_t key, uint32_t owner)
 {
-	const struct entry entry = nth_entry(key);
-	uint32_t ended = 0;
+	const struct ban ban = { .entry = nth_entry(key),
+				 .owner = owner < OWNERS ? owners[owner] : "" };
+	uint32_t ended = 0, reported;
 
 	for (uint32_t i = 0; i < OWNERS; i++) {
 		if (owner != OWNERS && owner != i)
@@ -105,8 +106,8 @@ static void del(uint32_t key, uint32_t owner)
 		ended += (until[key][i][BW_LIVE_ALLOW] > now) + (until[key][i][BW_LIVE_BAN] > now);
 		memset(until[key][i], 0, sizeof(until[key][i]));
 	}
-	assert_int_equal(live_table_del(table, &entry, owner < OWNERS ? owners[owner] : NULL),
-			 ended);
+	live_table_del(table, &ban, 1, &reported);
+	assert_int_equal(reported, ended);
 }
 
 static enum bw_kind kind_of(const struct bw_flow *flow)
@@ -129,10 +130,14 @@ static void check_key(uint32_t key)
 	assert_int_equal(find(&flow), is_held(key, BW_LIVE_ALLOW) ? BW_LIVE_ALLOW :
 				      is_held(key, BW_LIVE_BAN)	  ? BW_LIVE_BAN :
 								    0);
-	if (flow.protocol && is_held(key, BW_LIVE_BAN)) {
+	if (flow.protocol) {
+		bool banned = false;
+
+		for (uint32_t port = 0; port <= 6; port += 2)
+			banned |= is_held((key & ~6U) | port, BW_LIVE_BAN);
 		flow.flags = BW_FLOW_HIDDEN;
 		flow.dst_port = 0;
-		assert_int_equal(find(&flow), BW_LIVE_BAN);
+		assert_int_equal(find(&flow), banned ? BW_LIVE_BAN : 0);
 	}
 }
 

@@ -15,16 +15,12 @@ int command_bans(int argc, char **argv)
 		       "Example:\n  bloomwall bans | grep owner=fail2ban | bloomwall del -",
 		.json = &json,
 	};
-	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_MAPPED struct mapped table = { 0 };
 	struct ban ban;
 
 	usage_parse(&usage, argc, argv);
-	/* Tidying first makes the list what is in force, also after a killed `add` or `del`. */
-	if (instance_open(&instance, INSTANCE_WRITE) || live_tidy(&instance) ||
-	    slot_open(&instance, BW_SLOT_LIVE, &table))
+	if (live_open(&table))
 		return EXIT_ERROR;
-	instance_unlock(&instance);
 	if (!json) {
 		live_print(stdout, &table, false);
 		return EXIT_OK;

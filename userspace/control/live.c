@@ -106,8 +106,7 @@ static bool copy_bans(union bw_line *to, const union bw_line *from)
 	return true;
 }
 
-/* Swaps in a fresh table with the bans in force and room for @demand; or none, if both are nothing.
- */
+/* Swaps in a fresh table with the bans in force and room for @demand, or none if it is empty. */
 static int rebuild(struct live *live, struct live_demand demand)
 {
 	AUTO_MAPPED struct mapped fresh = { 0 };
@@ -261,7 +260,6 @@ int live_del(const struct instance *instance, const struct vec *bans, uint32_t *
 {
 	AUTO_VEC struct vec ranges = ranges_of(bans);
 	AUTO_LIVE struct live live = { 0 };
-	const struct ban *ban;
 
 	memset(ended, 0, bans->count * sizeof(*ended));
 	if (live_begin(&live, instance))
@@ -269,16 +267,14 @@ int live_del(const struct instance *instance, const struct vec *bans, uint32_t *
 	if (!live.table.base)
 		return 0;
 	if (ranges.count) {
-		qsort(ranges.items, ranges.count, sizeof(*ban), ban_compare);
+		qsort(ranges.items, ranges.count, sizeof(struct ban), ban_compare);
 		if (index_prepare(&live, NULL, &ranges)) {
 			live_end(&live, SWEEP_CHAINS);
 			return fail(
 				"nothing was deleted, as those rules would come into force; delete some of them first");
 		}
 	}
-	vec_for_each(ban, bans)
-		*ended++ = live_table_del(live.table.base, &ban->entry,
-					  *ban->owner ? ban->owner : NULL);
+	live_table_del(live.table.base, bans->items, bans->count, ended);
 	return live_end(&live, SWEEP_CHAINS);
 }
 
@@ -287,6 +283,22 @@ int live_tidy(const struct instance *instance)
 	AUTO_LIVE struct live live = { 0 };
 
 	return live_begin(&live, instance) ?: live_end(&live, UINT32_MAX);
+}
+
+/* A table that is dirty while a reader holds the lock was left so by a killed writer. */
+int live_open(struct mapped *table)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+
+	if (instance_open(&instance, INSTANCE_READ) || slot_open(&instance, BW_SLOT_LIVE, table))
+		return -1;
+	if (!table->base || !live_table_is_dirty(table->base))
+		return 0;
+	mapped_close(table);
+	instance_close(&instance);
+	if (instance_open(&instance, INSTANCE_WRITE) || live_tidy(&instance))
+		return -1;
+	return slot_open(&instance, BW_SLOT_LIVE, table);
 }
 
 void live_print(FILE *out, const struct mapped *table, bool dated)

@@ -9,14 +9,14 @@
 /* @bans is an array of struct ban. Applies those that it can. Sets @added to how many were new. */
 int live_add(const struct instance *instance, const struct vec *bans, size_t *added);
 
-/*
- * Ends the bans and allowances on exactly each entry of @bans: those of its owner, or everyone's if
- * that is empty. Sets each of @ended to how many that was.
- */
+/* As live_table_del(). */
 int live_del(const struct instance *instance, const struct vec *bans, uint32_t *ended);
 
 /* Finishes what a killed writer began, and frees what has expired. */
 int live_tidy(const struct instance *instance);
+
+/* Opens the table for listing, with no lock held before or after. It shows what is in force. */
+int live_open(struct mapped *table);
 
 /* Writes all that are in force as ban_print() does. It needs no lock. */
 void live_print(FILE *out, const struct mapped *table, bool dated);

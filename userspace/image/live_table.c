@@ -24,14 +24,14 @@ struct ledger {
 };
 
 /*
- * One owner's ban or allowance. A record's @ledger field starts the list of its holds, except in
- * the record for a hidden tuple, where it counts the banned tuples that it stands for.
+ * One owner's ban or allowance. A record's @ledger field starts the list of its holds, through
+ * @next. That of a hidden key starts the list of the bans on all its tuples, through @sibling.
  */
 struct hold {
 	uint64_t until; /* 0 once it has ended */
 	uint32_t record;
 	uint32_t next;
-	uint32_t earlier_range;
+	uint32_t sibling; /* for a range, the range before it */
 	uint16_t units;
 	uint8_t list;
 	uint8_t is_range;
@@ -169,20 +169,52 @@ static uint32_t record_get(const struct chains *chains, const struct bw_live_rec
 	return line;
 }
 
-/* Keeps a tuple's hidden key in step as the tuple's ban changes to @until. */
-static void hidden_follow(const struct chains *chains, const struct bw_live_record *tuple,
-			  uint64_t until)
+/* Makes the hidden key of @tuple last at least to @until. Returns its list, or NULL for no room. */
+static uint32_t *hidden_extend(const struct chains *chains, const struct bw_live_record *tuple,
+			       uint64_t until)
+{
+	const struct bw_live_record key = record_for_hidden(tuple);
+	const uint32_t line = record_get(chains, &key);
+	struct bw_live_record *hidden = chains_record(chains, line);
+
+	if (!line)
+		return NULL;
+	BW_RELEASE(hidden->ban_until, MAX(hidden->ban_until, until));
+	return &hidden->ledger;
+}
+
+/*
+ * Ends the hidden key of @tuple with the last of its bans. The longest moves to the front, so that
+ * deleting many others takes one walk in all.
+ */
+static void hidden_refresh(const struct chains *chains, const struct bw_live_record *tuple,
+			   uint64_t now)
 {
 	const struct bw_live_record key = record_for_hidden(tuple);
 	uint32_t length;
 	const uint32_t line = chains_find(chains, &key, &length);
 	struct bw_live_record *hidden = chains_record(chains, line);
+	uint32_t rest = hidden->ledger;
+	uint64_t longest = 0;
 
-	if (!line)
+	if (!line || (rest && hold_at(chains->base, rest)->until == hidden->ban_until))
 		return;
-	hidden->ledger += (until != 0) - (tuple->ban_until != 0);
-	BW_RELEASE(hidden->ban_until, hidden->ledger ? MAX(hidden->ban_until, until) : 0);
-	if (!hidden->ledger)
+	for (hidden->ledger = 0; rest;) {
+		const uint32_t offset = rest;
+		struct hold *hold = hold_at(chains->base, offset);
+		uint32_t *link = &hidden->ledger;
+
+		rest = hold->sibling;
+		if (hold->until <= now)
+			continue;
+		if (hold->until <= longest)
+			link = &hold_at(chains->base, *link)->sibling;
+		longest = MAX(longest, hold->until);
+		hold->sibling = *link;
+		*link = offset;
+	}
+	BW_RELEASE(hidden->ban_until, longest);
+	if (!longest)
 		chains_unlink(chains, line);
 }
 
@@ -204,16 +236,15 @@ static void record_refresh(const struct chains *chains, uint32_t line, uint64_t 
 			ledger_of(chains->base)->holds--;
 		}
 	}
-	if (record_is_tuple(record) && (until[BW_LIVE_BAN] || record->ban_until))
-		hidden_follow(chains, record, until[BW_LIVE_BAN]);
 	BW_RELEASE(record->allow_until, until[BW_LIVE_ALLOW]);
 	BW_RELEASE(record->ban_until, until[BW_LIVE_BAN]);
 	if (!record->ledger)
 		chains_unlink(chains, line);
 }
 
+/* @siblings is the start of the list that the hold joins, or NULL. */
 static void hold_append(const struct chains *chains, uint32_t line, const struct ban *ban,
-			uint64_t until)
+			uint64_t until, uint32_t *siblings)
 {
 	struct bw_live_record *record = chains_record(chains, line);
 	struct ledger *ledger = ledger_of(chains->base);
@@ -225,7 +256,7 @@ static void hold_append(const struct chains *chains, uint32_t line, const struct
 		.until = until,
 		.record = line,
 		.next = record->ledger,
-		.earlier_range = ledger->ranges,
+		.sibling = siblings ? *siblings : 0,
 		.units = hold_bytes(ban) / UNIT,
 		.list = ban->list,
 		.is_range = record_kind(record) == BW_KINDS,
@@ -236,8 +267,8 @@ static void hold_append(const struct chains *chains, uint32_t line, const struct
 	BW_RELEASE(ledger->end, offset + hold->units);
 	record->ledger = offset;
 	ledger->holds++;
-	if (hold->is_range)
-		BW_RELEASE(ledger->ranges, offset);
+	if (siblings)
+		BW_RELEASE(*siblings, offset);
 }
 
 static struct hold *hold_find(const struct chains *chains, uint32_t line, const struct ban *ban,
@@ -258,24 +289,29 @@ static struct hold *hold_find(const struct chains *chains, uint32_t line, const 
 enum live_added live_table_add(union bw_line *table, const struct ban *ban)
 {
 	const struct bw_live_record key = record_for_entry(&ban->entry);
-	const struct bw_live_record hidden = record_for_hidden(&key);
 	const struct chains chains = chains_of(table);
 	const uint64_t now = bw_now();
 	uint32_t length, line = chains_find(&chains, &key, &length);
 	struct hold *held = hold_find(&chains, line, ban, now);
+	const uint64_t until = MAX(held ? held->until : 0, ban->until);
+	uint32_t *siblings = record_kind(&key) == BW_KINDS ? &ledger_of(table)->ranges : NULL;
 
 	if (ban->until <= now)
 		return LIVE_KEPT;
 	if (!held && ledger_of(table)->holds >= LIVE_HOLDS_MAX)
 		return LIVE_FULL;
 	line = line ?: record_get(&chains, &key);
-	if (!line ||
-	    (record_is_tuple(&key) && ban->list == BW_LIVE_BAN && !record_get(&chains, &hidden)))
+	if (!line)
 		return LIVE_CROWDED;
+	if (record_is_tuple(&key) && ban->list == BW_LIVE_BAN) {
+		siblings = hidden_extend(&chains, &key, until);
+		if (!siblings)
+			return LIVE_CROWDED;
+	}
 	if (held && (!*ban->note || !strcmp(ban->note, hold_note(held)))) {
-		held->until = MAX(held->until, ban->until);
+		held->until = until;
 	} else {
-		hold_append(&chains, line, ban, MAX(held ? held->until : 0, ban->until));
+		hold_append(&chains, line, ban, until, siblings);
 		if (held)
 			BW_RELEASE(held->until, 0);
 	}
@@ -283,34 +319,40 @@ enum live_added live_table_add(union bw_line *table, const struct ban *ban)
 	return held ? LIVE_KEPT : LIVE_ADDED;
 }
 
-/* The first hold on exactly @entry, or 0. */
-static uint32_t first_hold(const struct chains *chains, const struct entry *entry)
+static uint32_t end_holds(const struct chains *chains, const struct ban *ban, uint64_t now)
 {
-	const struct bw_live_record key = record_for_entry(entry);
-	uint32_t length;
+	const struct bw_live_record key = record_for_entry(&ban->entry);
+	uint32_t length, ended = 0;
 	const uint32_t line = chains_find(chains, &key, &length);
 
-	return line ? chains_record(chains, line)->ledger : 0;
-}
+	if (!line)
+		return 0;
+	for (uint32_t offset = chains_record(chains, line)->ledger; offset;) {
+		struct hold *hold = hold_at(chains->base, offset);
 
-uint32_t live_table_del(union bw_line *table, const struct entry *entry, const char *owner)
-{
-	const struct chains chains = chains_of(table);
-	const uint32_t first = first_hold(&chains, entry);
-	const uint64_t now = bw_now();
-	uint32_t ended = 0;
-
-	for (uint32_t offset = first; offset; offset = hold_at(table, offset)->next) {
-		struct hold *hold = hold_at(table, offset);
-
-		if (!owner || !strcmp(hold_owner(hold), owner)) {
+		if (!*ban->owner || !strcmp(hold_owner(hold), ban->owner)) {
 			ended += hold->until > now;
 			hold->until = 0;
 		}
+		offset = hold->next;
 	}
-	if (first)
-		record_refresh(&chains, hold_at(table, first)->record, now);
+	record_refresh(chains, line, now);
 	return ended;
+}
+
+void live_table_del(union bw_line *table, const struct ban *bans, size_t count, uint32_t *ended)
+{
+	const struct chains chains = chains_of(table);
+	const uint64_t now = bw_now();
+
+	for (size_t i = 0; i < count; i++)
+		ended[i] = end_holds(&chains, &bans[i], now);
+	for (size_t i = 0; i < count; i++) {
+		const struct bw_live_record key = record_for_entry(&bans[i].entry);
+
+		if (record_is_tuple(&key))
+			hidden_refresh(&chains, &key, now);
+	}
 }
 
 bool live_table_sweep(union bw_line *table, uint32_t most)
@@ -328,6 +370,8 @@ bool live_table_sweep(union bw_line *table, uint32_t most)
 
 			if (!record_is_hidden(record))
 				record_refresh(&chains, line, now);
+			else if (record->ban_until <= now)
+				chains_unlink(&chains, line);
 			ranges |= !record->ledger && record_kind(record) == BW_KINDS;
 			line = record->next;
 		}
@@ -354,7 +398,7 @@ static uint32_t hold_after(const union bw_line *table, enum live_walk walk, uint
 	const struct ledger *ledger = ledger_of(table);
 
 	if (walk == LIVE_RANGES)
-		return offset ? hold_at(table, offset)->earlier_range : BW_ACQUIRE(ledger->ranges);
+		return offset ? hold_at(table, offset)->sibling : BW_ACQUIRE(ledger->ranges);
 	offset += offset ? hold_at(table, offset)->units : sizeof(*ledger) / UNIT;
 	return offset < BW_ACQUIRE(ledger->end) ? offset : 0;
 }

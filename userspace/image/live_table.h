@@ -49,8 +49,11 @@ enum live_added {
 /* The caller has made sure of the room. */
 enum live_added live_table_add(union bw_line *table, const struct ban *ban);
 
-/* Ends the holds of @owner, or of everyone for NULL, on exactly @entry. Returns how many. */
-uint32_t live_table_del(union bw_line *table, const struct entry *entry, const char *owner);
+/*
+ * Ends the holds on exactly the entry of each of @bans: those of its owner, or everyone's if that
+ * is empty. Sets each of @ended to how many that was.
+ */
+void live_table_del(union bw_line *table, const struct ban *bans, size_t count, uint32_t *ended);
 
 /* Takes what has expired out of the next @most chains. Returns whether any was not a key. */
 bool live_table_sweep(union bw_line *table, uint32_t most);
