@@ -9,6 +9,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=feeds \
 		-addext subjectAltName=IP:127.0.0.1 -keyout key -out "$certificate"
+	chmod 600 "$certificate"
 	mkdir www
 	mkfifo ports
 	env -C www "$server" "$certificate" ../key >ports 2>/dev/null 3>&- &
@@ -115,6 +116,73 @@ answers() {
 	survives "max-size"
 }
 
+# first_download URL "WORD..." [MESSAGE]: the server sends it so. With a MESSAGE, it is refused.
+first_download() {
+	url=$1/moved two_feeds "ca-file = $certificate"
+	seq -f "203.0.113.1 # %g" 20000 >"$www/a"
+	echo /a >"$www/moved.fault"
+	echo "send $2" >"$www/a.fault"
+	rm -rf state/default/feeds/a
+	run "-$((${#3} ? 2 : 0))" bloomwall update
+	said "${3-a: fetched}"
+	if [[ ${3-} ]]; then
+		[[ ! -e state/default/feeds/a/list ]]
+	else
+		cmp "$www/a" state/default/feeds/a/list
+	fi
+}
+
+@test "a whole body is taken however its end is shown" {
+	for words in "" chunked gzip "gzip chunked" "gzip length"; do
+		first_download "$http" "$words"
+	done
+	for words in close-notify chunked gzip length; do
+		first_download "$https" "$words"
+	done
+}
+
+@test "a first download is refused if its encoding, chunks, TLS or last line show a cut" {
+	first_download "$http" cut "within a line"
+	first_download "$http" headless "within a line"
+	first_download "$http" "chunked unfinished" "transfer closed"
+	first_download "$http" "gzip cut" "compressed download is cut off"
+	first_download "$http" "gzip cut length" "compressed download is cut off"
+	first_download "$http" "brotli length" "not asked for"
+	first_download "$https" "" "broke off TLS"
+}
+
+@test "max-size counts what a compressed body unpacks to" {
+	two_feeds "max-size = 2K"
+	echo "send gzip length" >"$www/a.fault"
+	run -2 bloomwall update
+	said max-size
+}
+
+@test "the download runs as nobody, with no capability, and ends with its update" {
+	two_feeds
+	echo stall >"$www/a.fault"
+	bloomwall update 3>&- &
+	eventually grep -qs ' /a$' "$www/log"
+	eventually test -e state/default/feeds/b/list
+	fetcher=$(pgrep -P $!)
+	run -0 cat "/proc/$fetcher/status"
+	kill -KILL $!
+	said $'Uid:\t65534\t65534\t65534\t65534\nGid:\t65534\t65534\t65534\t65534'
+	said $'CapPrm:\t0000000000000000'
+	said $'NoNewPrivs:\t1'
+	eventually test ! -e "/proc/$fetcher/fd/1"
+}
+
+@test "a resolver that never answers does not outlast the timeout" {
+	url=http://feeds.test/a two_feeds "timeout = 1s"
+	printf '%s\n' "nameserver 127.0.0.1" "options timeout:30" >resolv.conf
+	socat -u udp-recv:53,bind=127.0.0.1 /dev/null 3>&- &
+	eventually grep -q ':0035 ' /proc/net/udp
+	run unshare --mount sh -c 'mount --bind resolv.conf /etc/resolv.conf && timeout 20 bloomwall update'
+	kill $!
+	said "Resolving timed out"
+}
+
 @test "--force=NAME takes that list alone" {
 	two_feeds
 	bloomwall update
@@ -146,6 +214,9 @@ answers() {
 	url=${https/127.0.0.1/localhost}/a two_feeds "ca-file = $certificate"
 	run -2 bloomwall update
 	said "host name"
+	url=$https/a two_feeds "ca-file = /no/such/file"
+	run -2 bloomwall update
+	said "/no/such/file: No such file"
 	clear 203.0.113.200
 	url=$https/a two_feeds "ca-file = $certificate"
 	bloomwall update

@@ -73,11 +73,12 @@ static void describe_job(struct fetch_job *job, const struct config_list *feed)
 static int start(struct download *download)
 {
 	AUTO_FREE char *path = store_copy_path(download->feed);
-	AUTO_CLOSE const int job_fd = memfd_create("fetch", MFD_CLOEXEC);
+	AUTO_CLOSE const int job_fd = memfd_create("fetch", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	const pid_t parent = getpid();
 	struct fetch_job *job;
 
-	if (job_fd < 0 || ftruncate(job_fd, sizeof(*job)) || store_prepare(download->feed) ||
+	if (job_fd < 0 || ftruncate(job_fd, sizeof(*job)) ||
+	    fcntl(job_fd, F_ADD_SEALS, F_SEAL_SHRINK) || store_prepare(download->feed) ||
 	    replacement_open(&download->copy, path, 0600))
 		return -1;
 	job = mmap(NULL, sizeof(*job), PROT_READ | PROT_WRITE, MAP_SHARED, job_fd, 0);
@@ -143,7 +144,7 @@ static int judge(void *context)
 	if (download->error)
 		return fail("cannot start the download of %s: %s", name, strerror(download->error));
 	if (job->outcome == FETCH_FAILED)
-		return fail("cannot fetch %s: %s", name,
+		return fail("cannot fetch %s: %.*s", name, (int)sizeof(job->failure),
 			    *job->failure ? job->failure : FETCH_PROGRAM " ended early");
 	if (job->outcome == FETCH_UNCHANGED)
 		report("%s: unchanged", name);

@@ -3,5 +3,5 @@
 
 all: $(BUILD)/bloomwall-fetch
 
-$(BUILD)/bloomwall-fetch: $(BUILD)/userspace/fetch/main.o
-	$(LINK) $^ -lcurl -o $@
+$(BUILD)/bloomwall-fetch: $(call objects,$(wildcard userspace/fetch/*.c))
+	$(LINK) $^ -lcurl -lz -o $@

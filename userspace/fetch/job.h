@@ -3,11 +3,13 @@
  * How `update` talks to bloomwall-fetch, which is a program of its own because loading libcurl
  * would slow every start of the command. Its stdin is a file with one struct fetch_job, which both
  * map, so that a URL with a secret in it shows in no process list. The body goes to its stdout.
+ * It has read what strangers sent, so `update` checks whatever it leaves in the job.
  */
 #pragma once
 
 #include <limits.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define FETCH_PROGRAM "bloomwall-fetch"
 #define FETCH_URL_BYTES 4096
@@ -33,3 +35,7 @@ struct fetch_job {
 	uint32_t outcome;	      /* enum fetch_outcome */
 	char failure[512];
 };
+
+/* The first reason stands. */
+#define give_up(job, ...) \
+	((void)(*(job)->failure || snprintf((job)->failure, sizeof((job)->failure), __VA_ARGS__)))
