@@ -32,6 +32,24 @@ refuses() {
 	shows '[.lists[] | select(.inbound).name]' '["plain"]'
 }
 
+@test "approximate applies to the lists, and one that then fails to read stays in force" {
+	echo 203.0.113.1 >list
+	config "approximate = 1e-9" "[list a]" "file = $PWD/list"
+	bloomwall load
+	rm list
+	run -2 bloomwall update
+	said "a stays as it is in force"
+	run -0 bloomwall why 203.0.113.1
+	said $'203.0.113.1\tmaybe\n  list a: 203.0.113.1'
+}
+
+@test "options for lists are refused when the command line has no list" {
+	for option in --inbound --approximate=1% --column=ip --set=bad; do
+		run -2 bloomwall load $option
+		said "there are none"
+	done
+}
+
 @test "a mistake is named with its file and line" {
 	refuses "3: colour: unknown key" "[list a]" "file = /a" "colour = red"
 	refuses "1: interface: unknown key" "interface = eth0"
@@ -45,6 +63,7 @@ refuses() {
 	refuses "2: file: write a local path" "[list a]" "file = a"
 	refuses "2: url: it must start with https://" "[list a]" "url = file:///etc/hosts"
 	refuses "2: inbound: write yes or no" "[list a]" "inbound = perhaps"
+	refuses "1: approximate: write a rate" "approximate = 50%"
 	refuses "2: allow: move this key above" "[list a]" "allow = /a"
 	refuses "1: allow: write a local path" "allow = https://localhost/allow.txt"
 	refuses "2: the line is too long" "[list a]" "url = http://localhost/$(printf %05000d 0)"

@@ -105,6 +105,18 @@ check_home_network() {
 	verdicts "clear clear blocked" 192.0.2.254 192.0.2.1 192.0.2.2
 }
 
+@test "attach with no list swaps the image only if the spared addresses have changed" {
+	ip link set eth0 addrgenmode none
+	ip -6 address flush dev eth0 scope link
+	bloomwall load - <<<192.0.2.0/24
+	bloomwall attach eth0
+	status_is .generation 1
+	ip route add default via 192.0.2.254
+	bloomwall attach eth0
+	status_is .generation 2
+	verdicts "clear blocked" 192.0.2.254 192.0.2.253
+}
+
 @test "an SSH client is spared although sudo strips SSH_CONNECTION" {
 	echo 198.18.0.0/24 >clients
 	SSH_CONNECTION="198.18.0.1 50000 192.0.2.1 22" bash -c \

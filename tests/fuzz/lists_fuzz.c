@@ -44,7 +44,7 @@ static void check_list(const struct list *list)
 		check_spelling(&cursor.entry);
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
 		AUTO_SPANS struct spans set = spans_of_list(list, family);
-		const struct count_text count = spans_count_text(&set);
+		const struct count_text count = spans_count_text(&set, 0);
 
 		assert(!strcmp(count.text, census.addresses[family].text));
 	}

@@ -54,7 +54,7 @@ static void assert_set(const struct spans *set, u128 base, const bool *holds)
 		runs += holds[i] && (!i || !holds[i - 1]);
 	}
 	assert_int_equal(set->items.count, runs);
-	assert_int_equal(strtoul(spans_count_text(set).text, NULL, 10), count);
+	assert_int_equal(strtoul(spans_count_text(set, 0).text, NULL, 10), count);
 }
 
 static void compare_with_model(u128 base, enum bw_family family)
@@ -71,7 +71,7 @@ static void compare_with_model(u128 base, enum bw_family family)
 	inside = spans_intersect(&rest, &window);
 	assert_set(&left, base, a.holds);
 	assert_string_equal(census_take(&a.list).addresses[family].text,
-			    spans_count_text(&left).text);
+			    spans_count_text(&left, 0).text);
 	for (size_t i = 0; i < UNIVERSE; i++)
 		a.holds[i] &= !b.holds[i];
 	assert_set(&rest, base, a.holds);
@@ -117,9 +117,10 @@ static void all_of_ipv6_is_counted_exactly(void **state)
 	AUTO_SPANS struct spans set = spans_of_list(&list, BW_IPV6);
 
 	(void)state;
-	assert_string_equal(spans_count_text(&set).text, "340282366920938463463374607431768211456");
+	assert_string_equal(spans_count_text(&set, 0).text,
+			    "340282366920938463463374607431768211456");
 	assert_string_equal(census_take(&list).addresses[BW_IPV6].text,
-			    spans_count_text(&set).text);
+			    spans_count_text(&set, 0).text);
 	list_free(&list);
 }
 
@@ -152,8 +153,7 @@ static void the_guard_refuses_just_past_each_threshold(void **state)
 		struct list old = make_list(cases[i].old_hosts, cases[i].old_entries);
 		struct list fresh = make_list(cases[i].new_hosts, cases[i].new_entries);
 
-		if (guard_check(&fresh, list_count(&old), guard_needs_old(&fresh) ? &old : NULL) !=
-		    cases[i].result)
+		if (guard_check(&fresh, list_count(&old), &old) != cases[i].result)
 			fail_msg("case %zu is judged wrongly", i);
 		list_free(&old);
 		list_free(&fresh);

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -37,16 +38,34 @@ void *must_calloc(size_t count, size_t size)
 	return prefer_huge_pages(must(calloc(MAX(count, 1), size)), count * size);
 }
 
+static __attribute__((format(printf, 1, 0))) char *must_vprintf(const char *format,
+								va_list arguments)
+{
+	char *text;
+
+	return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *must_printf(const char *format, ...)
 {
 	va_list arguments;
 	char *text;
-	int length;
 
 	va_start(arguments, format);
-	length = vasprintf(&text, format, arguments);
+	text = must_vprintf(format, arguments);
 	va_end(arguments);
-	return must(length < 0 ? NULL : text);
+	return text;
+}
+
+void must_append(char **text, const char *format, ...)
+{
+	AUTO_FREE char *before = *text, *more = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	more = must_vprintf(format, arguments);
+	va_end(arguments);
+	*text = must_printf("%s%s", before ?: "", more);
 }
 
 void vec_reserve(struct vec *vec, size_t more, size_t size)
@@ -58,6 +77,12 @@ void vec_reserve(struct vec *vec, size_t more, size_t size)
 	vec->capacity = MAX(needed, vec->capacity + vec->capacity / 2);
 	vec->items = prefer_huge_pages(must(reallocarray(vec->items, vec->capacity, size)),
 				       vec->capacity * size);
+}
+
+void vec_append(struct vec *vec, const void *items, size_t count, size_t size)
+{
+	if (count)
+		memcpy(vec_extend(vec, count, size), items, count * size);
 }
 
 void vec_free(struct vec *vec)

@@ -15,6 +15,9 @@ void *must(void *allocation) __attribute__((returns_nonnull));
 void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *must_printf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
+/* Adds to the end of the allocated text at @text, which may be NULL. */
+void must_append(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* All zero is an empty array. Growing moves the items. */
 struct vec {
 	void *items;
@@ -33,6 +36,9 @@ static inline void *vec_extend(struct vec *vec, size_t count, size_t size)
 	vec->count += count;
 	return (char *)vec->items + (vec->count - count) * size;
 }
+
+/* Appends a copy of @count items. */
+void vec_append(struct vec *vec, const void *items, size_t count, size_t size);
 
 #define vec_push(vec, type) ((type *)vec_extend(vec, 1, sizeof(type)))
 

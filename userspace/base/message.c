@@ -7,22 +7,28 @@
 
 #include "base/text.h"
 
-/* On the stack, so that running out of memory can be reported too. */
+/* Nothing is allocated, so that running out of memory can be reported too. */
 #define LINE_BYTES 8192
+
+static char last_said[LINE_BYTES];
 
 void say(const char *format, ...)
 {
 	const int error = errno;
-	char line[LINE_BYTES];
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(line, sizeof(line), format, arguments);
+	vsnprintf(last_said, sizeof(last_said), format, arguments);
 	va_end(arguments);
 	fputs("bloomwall: ", stderr);
-	text_print(stderr, line, strlen(line));
+	text_print(stderr, last_said, strlen(last_said));
 	fputc('\n', stderr);
 	errno = error;
+}
+
+const char *last_message(void)
+{
+	return last_said;
 }
 
 void report(const char *format, ...)

@@ -20,6 +20,9 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* say(), then -1. Formats may use %m. */
 #define fail(...) (say(__VA_ARGS__), -1)
 
+/* What say() was last given, unescaped. After a failure, it is the cause. */
+const char *last_message(void);
+
 /* One line of results on stdout, written through text_print() except for tabs. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -27,4 +30,9 @@ void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 static inline const char *plural(unsigned long long count)
 {
 	return count == 1 ? "" : "s";
+}
+
+static inline const char *entry_or_entries(unsigned long long count)
+{
+	return count == 1 ? "entry" : "entries";
 }

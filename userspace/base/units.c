@@ -100,3 +100,32 @@ struct short_text bytes_format(uint64_t bytes)
 	sprintf(out.text, "%.*f %s", power > 0, (double)bytes / (1ULL << 10 * power), names[power]);
 	return out;
 }
+
+bool count_parse(const char *text, uint64_t most, uint64_t *count)
+{
+	static const char suffixes[] = "kMG";
+	char *end;
+	double number = strtod(text, &end);
+	const char *suffix = *end ? strchr(suffixes, *end == 'K' ? 'k' : *end) : NULL;
+
+	if (suffix) {
+		number = round(number * pow(1000, suffix - suffixes + 1));
+		end++;
+	}
+	if (*end || !(number >= 1 && number <= (double)most) || number != floor(number))
+		return false;
+	*count = (uint64_t)number;
+	return true;
+}
+
+bool share_parse(const char *text, double lowest, double highest, double *share)
+{
+	char *end;
+	const double written = strtod(text, &end), number = *end == '%' ? written / 100 : written;
+
+	/* The slack is for the rounding of that division. */
+	if (end[*end == '%'] || !(number >= lowest * 0.999 && number <= highest * 1.001))
+		return false;
+	*share = number;
+	return true;
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Durations and sizes, to and from text. */
+/* Durations, sizes, counts and shares, to and from text. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,3 +20,9 @@ bool bytes_parse(const char *text, uint64_t *bytes);
 
 /* "7.3 MiB". */
 struct short_text bytes_format(uint64_t bytes);
+
+/* "250000", "10M" or "1e6": a whole number from 1 to @most. k, M and G are powers of 1000. */
+bool count_parse(const char *text, uint64_t most, uint64_t *count);
+
+/* "1e-4", "0.01" or "1%", from @lowest to @highest. */
+bool share_parse(const char *text, double lowest, double highest, double *share);

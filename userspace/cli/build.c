@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "base/file.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/filter_file.h"
 #include "cli/sources.h"
-#include "client/file.h"
 #include "control/summary.h"
 
 struct arguments {
@@ -43,22 +42,16 @@ static int build(struct sources *sources, const char *output)
 	AUTO_IMAGE struct image image = { 0 };
 	struct load_request request = { 0 };
 	struct build_notes notes;
-	struct replacement file;
 	struct bw_view view;
 
 	if (sources_read(sources, &request))
 		return -1;
 	if (!request.lists)
 		return fail("that is a filter file already; give `build` the lists");
-	if (image_build(&image, request.lists, &request.approx, &notes))
+	if (image_build(&image, request.lists, &request.approx, &notes) ||
+	    filter_file_write(output, &image))
 		return -1;
 	view = image_view(&image);
-	image_header(&image)->checksum = bw_file_checksum(&view);
-	if (replacement_open(&file, output, 0666))
-		return fail("cannot write %s: %m", output);
-	fwrite(view.base, BW_LINE_BYTES, view.lines, file.stream);
-	if (replacement_commit(&file, true))
-		return fail("cannot write %s: %m", output);
 	report("wrote %s: %zu list%s in %s", output, request.lists->count,
 	       plural(request.lists->count), bytes_format((size_t)view.lines * BW_LINE_BYTES).text);
 	summary_cautions(&view, &notes, NULL);

@@ -94,6 +94,7 @@ int configured_apply(const struct config *config, const struct load_request *opt
 	if (!lenient && (unread_lists || !lists.count))
 		return fail("nothing was changed");
 	request.lists = &lists;
+	request.approx.rate = config->approximate;
 	request.origin = BW_ORIGIN_CONFIG;
 	request.force = true; /* lists_gather() has run the guard, list by list */
 	if (load_run(&request))

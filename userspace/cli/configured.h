@@ -5,11 +5,6 @@
 #include "control/load.h"
 #include "feeds/config.h"
 
-static inline bool lists_are_by_hand(const struct bw_header *in_force)
-{
-	return in_force && in_force->lists.count && in_force->origin == BW_ORIGIN_HAND;
-}
-
 /* `load` with no LIST. @options holds what the command line gave: --allow, --try and the like. */
 int configured_load(const struct load_request *options);
 

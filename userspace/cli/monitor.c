@@ -3,6 +3,7 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <net/if.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/sources.h"
+#include "cli/numbers.h"
 #include "control/slot.h"
 #include "image/image.h"
 #include "lists/syntax.h"

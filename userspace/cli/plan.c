@@ -7,9 +7,10 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/sources.h"
+#include "cli/numbers.h"
 #include "image/keys.h"
 #include "image/measure.h"
+#include "image/sizing.h"
 
 #define ENTRIES_MAX 10000000000ULL
 #define MEASURE_ENTRIES_MAX 250000000

@@ -2,8 +2,8 @@
 #include "cli/query.h"
 
 #include "base/message.h"
+#include "cli/filter_file.h"
 #include "client/file.h"
-#include "image/image.h"
 #include "lists/syntax.h"
 
 enum {
@@ -51,15 +51,12 @@ static int parse_key(struct query *query)
 
 static int open_filter(struct query *query)
 {
-	int error;
-
 	if (!query->file)
 		return slots_open_loaded(&query->slots);
-	error = bw_file_read(query->file, &query->file_image);
-	if (!error && !view_is_sound(&query->file_image))
-		error = -EBADMSG;
+	if (filter_file_read(query->file, &query->file_image))
+		return -1;
 	query->slots.filter.slot[BW_SLOT_LISTS] = query->file_image;
-	return error ? fail("%s: %s", query->file, bw_file_strerror(error)) : 0;
+	return 0;
 }
 
 int query_open(struct query *query, const char *arguments, const char *doc, int argc, char **argv)

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "cli/commands.h"
+#include "cli/numbers.h"
 #include "cli/report.h"
 #include "cli/sources.h"
 #include "control/capture.h"

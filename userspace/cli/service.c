@@ -109,7 +109,7 @@ static int online(void)
 
 	if (taken)
 		return taken == INSTANCE_ABSENT ? instance_say_absent() : -1;
-	result = load_run(&(struct load_request){ .respare = true });
+	result = load_run(&(struct load_request){ 0 });
 	if (config_read(&config))
 		return -1;
 	return attach_new(&config, &snapshot, false) | result;

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/sources.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/message.h"
+#include "cli/filter_file.h"
+#include "cli/numbers.h"
 #include "cli/read_options.h"
 #include "client/file.h"
 #include "lists/syntax.h"
@@ -16,69 +14,10 @@ enum {
 	KEY_ALLOW = 0x600,
 	KEY_TEXT,
 	KEY_APPROXIMATE,
-	KEY_BITS,
-	KEY_HASHES,
 	KEY_BOGONS,
 	KEY_INBOUND,
 	KEY_COUNT_ONLY,
 	KEY_PORTS,
-};
-
-double rate_argument(struct argp_state *state, const char *text)
-{
-	char *end;
-	double rate = strtod(text, &end);
-
-	if (*end == '%') {
-		rate /= 100;
-		end++;
-	}
-	if (*end || !(rate >= RATE_LOWEST * 0.999 && rate <= RATE_HIGHEST * 1.001))
-		argp_error(state, "a rate is from 1e-9 to 0.1, such as 1e-4 or 1%%");
-	return rate;
-}
-
-uint64_t count_argument(struct argp_state *state, const char *text, uint64_t most)
-{
-	static const char suffixes[] = "kMG";
-	char *end;
-	double count = strtod(text, &end);
-	const char *suffix = *end ? strchr(suffixes, *end == 'K' ? 'k' : *end) : NULL;
-
-	if (suffix) {
-		count = round(count * pow(1000, suffix - suffixes + 1));
-		end++;
-	}
-	if (*end || !(count >= 1 && count <= (double)most) || count != floor(count)) {
-		argp_error(state, "\"%s\" is not a whole number from 1 to %" PRIu64, text, most);
-		return 1;
-	}
-	return (uint64_t)count;
-}
-
-static error_t parse_shape(int key, char *argument, struct argp_state *state)
-{
-	struct approx_request *approx = state->input;
-
-	if (key == KEY_BITS)
-		approx->bits = count_argument(state, argument, APPROX_BITS_MAX);
-	else if (key == KEY_HASHES)
-		approx->hashes = count_argument(state, argument, APPROX_HASHES_MAX);
-	else
-		return ARGP_ERR_UNKNOWN;
-	return 0;
-}
-
-const struct argp shape_argp = {
-	.options =
-		(const struct argp_option[]){
-			{ "bits", KEY_BITS, "M", 0,
-			  "Give the approximate filter exactly this many bits", 0 },
-			{ "hashes", KEY_HASHES, "K", 0, "Set this many bits for each of its keys",
-			  0 },
-			{ 0 },
-		},
-	.parser = parse_shape,
 };
 
 static error_t parse_source(int key, char *argument, struct argp_state *state)
@@ -157,24 +96,20 @@ bool sources_any(const struct sources *sources)
 static bool has_list_options(const struct sources *sources)
 {
 	return sources->options.mode || sources->options.bogons || sources->options.port_count ||
-	       approx_requested(&sources->approx);
+	       sources->read.column || sources->read.set || approx_requested(&sources->approx);
 }
 
 /* Returns 1 if @path is a filter file, and 0 if it is to be read as a list. */
 static int try_filter_file(struct sources *sources, const char *path)
 {
 	struct stat file;
-	int error;
+	int result;
 
 	if (stat(path, &file) || !S_ISREG(file.st_mode))
 		return 0;
-	error = bw_file_read(path, &sources->filter_file);
-	if (error == -EMEDIUMTYPE)
-		return 0;
-	if (!error && !view_is_sound(&sources->filter_file))
-		error = -EBADMSG;
-	if (error)
-		return fail("%s: %s", path, bw_file_strerror(error));
+	result = filter_file_try_read(path, &sources->filter_file);
+	if (result)
+		return result == NOT_A_FILTER_FILE ? 0 : -1;
 	if (sources->arguments.count > 1 || sources->texts.count || has_list_options(sources))
 		return fail(
 			"%s is a filter file, which is loaded alone and as it was built; give other lists and their options to `bloomwall build`",
@@ -182,29 +117,12 @@ static int try_filter_file(struct sources *sources, const char *path)
 	return 1;
 }
 
-static int read_lists(struct vec *lists, const char *argument, const struct list_options *options,
-		      const struct read_options *how)
-{
-	size_t next = lists->count;
-
-	if (lists_expand(lists, argument))
-		return -1;
-	for (; next < lists->count; next++) {
-		struct list *list = (struct list *)lists->items + next;
-
-		list->options = *options;
-		if (list_read(list, list->path, how, NULL))
-			return -1;
-	}
-	return 0;
-}
-
 int allowlist_read(struct allowances *set, const char *argument)
 {
 	AUTO_LISTS struct vec lists = { 0 };
 	const struct list *list;
 
-	if (read_lists(&lists, argument, &(struct list_options){ 0 },
+	if (lists_read(&lists, argument, &(struct list_options){ 0 },
 		       &(struct read_options){ .strict = true }))
 		return -1;
 	vec_for_each(list, &lists)
@@ -229,12 +147,12 @@ int sources_read(struct sources *sources, struct load_request *request)
 	vec_for_each(argument, &sources->arguments) {
 		const int filter = try_filter_file(sources, *argument);
 
-		if (filter < 0 || (!filter && read_lists(&sources->lists, *argument,
+		if (filter < 0 || (!filter && lists_read(&sources->lists, *argument,
 							 &sources->options, &sources->read)))
 			return -1;
 	}
 	vec_for_each(argument, &sources->texts)
-		if (read_lists(&sources->lists, *argument, &sources->options, &as_text))
+		if (lists_read(&sources->lists, *argument, &sources->options, &as_text))
 			return -1;
 	if (sources->filter_file.base)
 		request->filter_file = &sources->filter_file;
@@ -252,7 +170,6 @@ void sources_free(struct sources *sources)
 	vec_free(&sources->texts);
 	vec_free(&sources->allows);
 	lists_free(&sources->lists);
-	if (sources->filter_file.base)
-		bw_file_free(&sources->filter_file);
+	bw_file_free(&sources->filter_file);
 	allowances_free(&sources->allowlist);
 }

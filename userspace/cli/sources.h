@@ -23,9 +23,8 @@ struct sources {
 	struct allowances allowlist;
 };
 
-/* argp children. The input of the first is a struct sources, of the second an approx_request. */
+/* An argp child whose input is a struct sources. */
 extern const struct argp sources_argp;
-extern const struct argp shape_argp;
 
 void sources_add(struct sources *sources, const char *argument);
 
@@ -40,9 +39,3 @@ int allowlist_read(struct allowances *set, const char *argument);
 
 void sources_free(struct sources *sources);
 #define AUTO_SOURCES __attribute__((cleanup(sources_free)))
-
-/* "1e-4", "0.01" or "1%", from RATE_LOWEST to RATE_HIGHEST. */
-double rate_argument(struct argp_state *state, const char *text);
-
-/* "250000", "10M" or "1e6", from 1 to @most. */
-uint64_t count_argument(struct argp_state *state, const char *text, uint64_t most);

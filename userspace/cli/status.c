@@ -4,7 +4,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/sources.h"
+#include "cli/numbers.h"
 
 enum {
 	KEY_JSON = 0x100,

@@ -11,29 +11,12 @@
 
 #define ONLY_ITS_PORTS "; applies only to those flows"
 
-/* As --ports takes them, or NULL if the list has none. */
-static char *ports_text(const struct list_options *options)
-{
-	char *text = NULL;
-
-	for (unsigned int i = 0; i < options->port_count; i++) {
-		const struct port_range *ports = &options->ports[i];
-		AUTO_FREE char *before = text;
-
-		text = must_printf(ports->first == ports->last ? "%s%s%s/%u" : "%s%s%s/%u-%u",
-				   before ?: "", before ? "," : "",
-				   ports->protocol == BW_TCP ? "tcp" : "udp", ports->first,
-				   ports->last);
-	}
-	return text;
-}
-
 static void show_list_reason(const struct query *query, const struct list_reason *reason)
 {
 	const struct list *list = reason->list;
 	const struct entry_text entry = entry_format(&reason->entry);
 	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
-	AUTO_FREE char *ports = query->text ? NULL : ports_text(&list->options);
+	AUTO_FREE char *ports = query->text ? NULL : ports_format(&list->options);
 
 	if (query->json) {
 		json_object(NULL);

@@ -11,7 +11,6 @@
 #include "control/spared.h"
 #include "control/summary.h"
 #include "control/trial.h"
-#include "lists/guard.h"
 
 struct load {
 	const struct load_request *request;
@@ -65,14 +64,12 @@ static int open_current(struct load *load)
 
 static int check_origin(const struct load *load)
 {
-	const struct bw_header *old = bw_view_header(&load->old);
-
 	if (!load->request->keep_by_hand || !load->instance.state)
 		return 0;
 	if (trial_time_left(&load->instance))
 		return fail(
 			"a change is on trial, so the lists stay as they are; run `bloomwall confirm` or let it expire");
-	if (old && old->lists.count && old->origin == BW_ORIGIN_HAND)
+	if (lists_are_by_hand(bw_view_header(&load->old)))
 		return fail(
 			"the lists in force were loaded by hand, so they stay; `bloomwall load` with no LIST returns to the configured ones");
 	return 0;
@@ -82,21 +79,11 @@ static int check_origin(const struct load *load)
 static int check_lists(const struct load *load)
 {
 	AUTO_RECORD struct record record = { 0 };
-	const struct bw_list_info *infos;
-	const struct list *list;
-	int result = 0;
 
-	if (load->request->force || !load->request->lists || !view_lists(&load->old, &infos))
+	if (load->request->force || !load->request->lists)
 		return 0;
 	record_open(&record, bw_view_header(&load->old));
-	vec_for_each(list, load->request->lists) {
-		const uint32_t was = view_find_list(&load->old, list->name);
-
-		if (was)
-			result |= guard_check(list, infos[was - 1].entries,
-					      lists_find(&record.lists, list->name));
-	}
-	return result;
+	return record_guard(&record, &load->old, load->request->lists);
 }
 
 /* All interfaces share the lists, which `attach IFACE LIST` does not look like it changes. */
@@ -131,33 +118,52 @@ static int check_link(struct load *load)
 	return check_other_links(load);
 }
 
-/* Adds the host's own part, to the new lists or to a copy of those in force. */
+static int gather_allowances(struct load *load)
+{
+	const struct allowances *allowlist = load->request->allowlist;
+	const struct allowance *allowance;
+
+	if (allowlist)
+		vec_for_each(allowance, &allowlist->items)
+			allowances_add(&load->allowances, allowance,
+				       allowance_source(allowlist, allowance));
+	else
+		allowances_read(&load->allowances, &load->old, BW_ALLOW_LISTED);
+	return spared_for_load(&load->allowances, load->request->at_boot);
+}
+
+static bool vec_equal(const struct vec *a, const struct vec *b, size_t size)
+{
+	return a->count == b->count && (!a->count || !memcmp(a->items, b->items, a->count * size));
+}
+
+static bool allowances_are_in_force(const struct load *load)
+{
+	AUTO_ALLOWANCES struct allowances old = { 0 };
+
+	allowances_read(&old, &load->old, BW_ALLOW_LISTED);
+	allowances_read(&old, &load->old, BW_ALLOW_SPARED);
+	return vec_equal(&old.items, &load->allowances.items, sizeof(struct allowance)) &&
+	       vec_equal(&old.sources, &load->allowances.sources, 1);
+}
+
+/* Adds the host's own part to the new lists or, if that part changes, to a copy of the old. */
 static int localise(struct load *load)
 {
 	const struct load_request *request = load->request;
 	const struct bw_header *old = bw_view_header(&load->old);
-	const struct allowance *allowance;
 
-	if (!replaces_lists(request)) {
-		if (!request->allowlist && !(old && (request->respare || request->interface)))
-			return 0;
-		if (old)
-			image_copy(&load->image, &load->old, old->portable_lines);
-		else
-			image_start(&load->image);
-	}
-	if (request->allowlist)
-		vec_for_each(allowance, &request->allowlist->items)
-			allowances_add(&load->allowances, allowance,
-				       allowance_source(request->allowlist, allowance));
-	else
-		allowances_read(&load->allowances, &load->old, BW_ALLOW_LISTED);
-	if (spared_for_load(&load->allowances, request->at_boot) ||
-	    image_set_allowances(&load->image, &load->allowances))
+	if (!replaces_lists(request) && !request->allowlist && !old)
+		return 0;
+	if (gather_allowances(load))
 		return -1;
 	if (replaces_lists(request))
 		image_header(&load->image)->origin = request->origin;
-	return 0;
+	else if (!old)
+		image_start(&load->image);
+	else if (request->dry_run || !allowances_are_in_force(load))
+		image_copy(&load->image, &load->old, old->portable_lines);
+	return load->image.lines.count ? image_set_allowances(&load->image, &load->allowances) : 0;
 }
 
 static void read_ephemeral_ports(struct bw_state *state)
@@ -197,8 +203,6 @@ static int stage(struct load *load, struct mapped *map)
 	prune_records(load, &load->old_map);
 	if (load->request->lists)
 		record_write(header, load->request->lists, &load->request->approx);
-	spared_remember(&load->allowances);
-	read_ephemeral_ports(load->instance.state);
 	return 0;
 }
 
@@ -213,6 +217,8 @@ static int commit(struct load *load, const struct mapped *map)
 	const bool was_on_trial = trial_time_left(instance);
 	const uint32_t new_link = load->link && !load->link->owner ? load->link->index : 0;
 
+	spared_remember(&load->allowances);
+	read_ephemeral_ports(instance->state);
 	if (request->trial && trial_begin(instance, request->trial, new_link))
 		return -1;
 	if ((load->link && link_attach(load->link, request->mode)) ||
@@ -233,6 +239,14 @@ static int commit(struct load *load, const struct mapped *map)
 	return 0;
 }
 
+static int apply(struct load *load, struct mapped *map)
+{
+	const int result = (load->image.lines.count ? stage(load, map) : 0) ?: commit(load, map);
+
+	prune_records(load, result || !map->base ? &load->old_map : map);
+	return result;
+}
+
 static void summarise(const struct load *load, size_t bytes)
 {
 	const struct load_request *request = load->request;
@@ -244,7 +258,7 @@ static void summarise(const struct load *load, size_t bytes)
 		summary_loaded(&load->old, &fresh, bytes);
 	else if (!load->old.base)
 		say("no lists are loaded yet; `bloomwall load LIST...` loads some");
-	if (fresh.base && (request->allowlist || request->dry_run))
+	if (request->allowlist || (fresh.base && request->dry_run))
 		summary_allowlist(&load->allowances, !request->allowlist);
 	if (fresh.base && (replaces_lists(request) || request->dry_run))
 		summary_cautions(&fresh, &load->notes, &load->allowances);
@@ -265,14 +279,8 @@ int load_run(const struct load_request *request)
 	if (compile(&load) || open_current(&load) || check_origin(&load) || check_lists(&load) ||
 	    check_link(&load) || localise(&load))
 		return -1;
-	if (!request->dry_run) {
-		const bool failed =
-			(load.image.lines.count && stage(&load, &map)) || commit(&load, &map);
-
-		prune_records(&load, failed || !map.base ? &load.old_map : &map);
-		if (failed)
-			return -1;
-	}
+	if (!request->dry_run && apply(&load, &map))
+		return -1;
 	if (load.instance.state)
 		instance_unlock(&load.instance);
 	summarise(&load, map.bytes);

@@ -12,8 +12,7 @@ struct load_request {
 	const struct bw_view *filter_file;
 
 	const struct allowances *allowlist; /* NULL keeps the one in force */
-	bool respare; /* work out the spared addresses again, even if nothing else changes */
-	bool at_boot; /* spare the remembered addresses too */
+	bool at_boot;			    /* spare the remembered addresses too */
 	struct approx_request approx;
 	enum bw_origin origin; /* of @lists */
 	bool keep_by_hand; /* refuse to replace lists that were loaded by hand or are on trial */
@@ -25,7 +24,15 @@ struct load_request {
 	enum link_mode mode;
 };
 
-/* Reports on stdout. On failure, the lists and attachments are as they were. */
+static inline bool lists_are_by_hand(const struct bw_header *in_force)
+{
+	return in_force && in_force->lists.count && in_force->origin == BW_ORIGIN_HAND;
+}
+
+/*
+ * Also works out the spared addresses again, which is all that an empty request does. Reports on
+ * stdout. On failure, the lists and attachments are as they were.
+ */
 int load_run(const struct load_request *request);
 
 /* The image of @request's lists or filter file, with its allowlist and this host's spared set. */

@@ -12,6 +12,7 @@
 #include "base/message.h"
 #include "control/instance.h"
 #include "image/build.h"
+#include "lists/guard.h"
 
 #define RECORD_MAGIC (0x62777265636f7200ULL + sizeof(struct stored_list))
 #define RECORD_PREFIX "lists-"
@@ -42,7 +43,7 @@ static void put(FILE *stream, const void *bytes, size_t size)
 	fwrite(padding, 1, roundup(size, ALIGNMENT) - size, stream);
 }
 
-static void put_list(FILE *stream, const struct list *list, bool approximate)
+static void put_list(FILE *stream, const struct list *list, bool without_keys)
 {
 	const char *path = list->path ?: list->name;
 	struct stored_list stored;
@@ -50,10 +51,10 @@ static void put_list(FILE *stream, const struct list *list, bool approximate)
 	memset(&stored, 0, sizeof(stored));
 	stored.magic = RECORD_MAGIC;
 	stored.path_bytes = strlen(path) + 1;
-	stored.text_bytes = approximate ? 0 : list->text.count;
+	stored.text_bytes = without_keys ? 0 : list->text.count;
 	stored.options = list->options;
 	memcpy(stored.name, list->name, sizeof(stored.name));
-	for (enum shape shape = approximate ? SHAPE_RANGE4 : 0; shape < SHAPES; shape++)
+	for (enum shape shape = without_keys ? SHAPE_RANGE4 : 0; shape < SHAPES; shape++)
 		stored.count[shape] = list->items[shape].count;
 	put(stream, &stored, sizeof(stored));
 	put(stream, path, stored.path_bytes);
@@ -71,7 +72,9 @@ void record_write(const struct bw_header *image, const struct vec *lists,
 
 	if (!replacement_open(&file, path, 0600)) {
 		vec_for_each(list, lists)
-			put_list(file.stream, list, list_is_approximate(list, approx));
+			put_list(file.stream, list,
+				 image->origin == BW_ORIGIN_HAND &&
+					 list_is_approximate(list, approx));
 		if (!replacement_commit(&file, false))
 			return;
 	}
@@ -143,6 +146,24 @@ void record_close(struct record *record)
 		munmap(record->mapping, record->bytes);
 	vec_free(&record->lists);
 	*record = (struct record){ 0 };
+}
+
+int record_guard(const struct record *record, const struct bw_view *in_force,
+		 const struct vec *lists)
+{
+	const struct bw_list_info *infos;
+	const struct list *list;
+	int result = 0;
+
+	view_lists(in_force, &infos);
+	vec_for_each(list, lists) {
+		const uint32_t was = view_find_list(in_force, list->name);
+
+		if (was)
+			result |= guard_check(list, infos[was - 1].entries,
+					      lists_find(&record->lists, list->name));
+	}
+	return result;
 }
 
 void records_prune(const struct bw_header *keep, const struct bw_header *keep_too)

@@ -15,7 +15,10 @@ struct record {
 	size_t bytes;
 };
 
-/* Leaves out the keys that @approx keeps only as Bloom bits. A failure is only reported. */
+/*
+ * Leaves out the keys that @approx keeps only as Bloom bits, unless the lists are the configured
+ * ones: `update` takes one that fails to read from here. A failure is only reported.
+ */
 void record_write(const struct bw_header *image, const struct vec *lists,
 		  const struct approx_request *approx);
 
@@ -24,6 +27,10 @@ void record_open(struct record *record, const struct bw_header *image);
 
 void record_close(struct record *record);
 #define AUTO_RECORD __attribute__((cleanup(record_close)))
+
+/* The reload guard, for each of @lists that has a namesake in @in_force, whose record this is. */
+int record_guard(const struct record *record, const struct bw_view *in_force,
+		 const struct vec *lists);
 
 /* Removes all records but those of two images, each of which may be NULL. */
 void records_prune(const struct bw_header *keep, const struct bw_header *keep_too);

@@ -21,8 +21,8 @@ static void name_removed(const struct bw_view *old, const struct bw_view *fresh,
 
 	for (uint32_t i = 0; i < count; i++)
 		if (!view_find_list(fresh, infos[i].name))
-			report("%s list %s (%llu entr%s)", verb, infos[i].name, infos[i].entries,
-			       infos[i].entries == 1 ? "y" : "ies");
+			report("%s list %s (%llu %s)", verb, infos[i].name, infos[i].entries,
+			       entry_or_entries(infos[i].entries));
 }
 
 void summary_loaded(const struct bw_view *old, const struct bw_view *fresh, size_t bytes)
@@ -33,8 +33,8 @@ void summary_loaded(const struct bw_view *old, const struct bw_view *fresh, size
 
 	for (uint32_t i = 0; i < count; i++)
 		entries += infos[i].entries;
-	report("loaded %" PRIu64 " entr%s from %u list%s into %s", entries,
-	       entries == 1 ? "y" : "ies", count, plural(count), bytes_format(bytes).text);
+	report("loaded %" PRIu64 " %s from %u list%s into %s", entries, entry_or_entries(entries),
+	       count, plural(count), bytes_format(bytes).text);
 	name_removed(old, fresh, "removed");
 }
 
@@ -102,16 +102,8 @@ void summary_allowlist(const struct allowances *set, bool kept)
 	vec_for_each(allowance, &set->items)
 		count += allowance->kind == BW_ALLOW_LISTED;
 	if (count || !kept)
-		report("the allowlist %s %" PRIu64 " entr%s", kept ? "keeps its" : "has", count,
-		       count == 1 ? "y" : "ies");
-}
-
-static void append(char **line, const char *item, const char *remark)
-{
-	AUTO_FREE char *before = *line;
-
-	*line = must_printf("%s%s%s%s%s%s", before ?: "", before ? ", " : "", item,
-			    remark ? " (" : "", remark ?: "", remark ? ")" : "");
+		report("the allowlist %s %" PRIu64 " %s", kept ? "keeps its" : "has", count,
+		       entry_or_entries(count));
 }
 
 static void tell_local(const struct build_notes *notes)
@@ -121,7 +113,7 @@ static void tell_local(const struct build_notes *notes)
 	for (uint32_t rest = notes->spared; rest; rest &= rest - 1) {
 		const struct entry block = local_block(__builtin_ctz(rest));
 
-		append(&blocks, entry_format(&block).text, NULL);
+		must_append(&blocks, "%s%s", blocks ? ", " : "", entry_format(&block).text);
 	}
 	if (blocks)
 		say("spared the local blocks %s; --bogons would block them", blocks);
@@ -153,8 +145,9 @@ static void tell_spared(const struct bw_view *image, const struct allowances *se
 		flow.protocol = BW_PROTOCOL_UNKNOWN;
 		with_ports = bw_gather(&filter, &flow);
 		if ((bw_evidence_any(&alone) || with_ports.hits) && count++ < EXAMPLES)
-			append(&hosts, entry_format(&spared->entry).text,
-			       allowance_source(set, spared));
+			must_append(&hosts, "%s%s (%s)", hosts ? ", " : "",
+				    entry_format(&spared->entry).text,
+				    allowance_source(set, spared));
 	}
 	if (count)
 		say("spared %s%s, although listed", hosts, count > EXAMPLES ? " and more" : "");

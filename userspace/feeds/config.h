@@ -34,6 +34,7 @@ struct config {
 	struct vec interfaces; /* const char * */
 	struct vec allows;     /* const char * */
 	enum link_mode mode;
+	double approximate;  /* the rate, or 0 for exact */
 	struct vec lists;    /* struct config_list: those that are enabled */
 	struct vec disabled; /* struct config_list */
 	struct vec strings;  /* char *: all that the rest points to */

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "image/sizing.h"
 #include "lists/syntax.h"
 
 #define TIMEOUT_MAX (3600 * BW_SECOND)
@@ -12,6 +13,7 @@ enum key {
 	KEY_INTERFACES,
 	KEY_ALLOW,
 	KEY_MODE,
+	KEY_APPROXIMATE,
 	/* The rest belong to a list, and those from KEY_CA_FILE on to a feed. */
 	KEY_FILE,
 	KEY_URL,
@@ -33,6 +35,7 @@ static const char *const key_names[KEYS] = {
 	[KEY_INTERFACES] = "interfaces",
 	[KEY_ALLOW] = "allow",
 	[KEY_MODE] = "mode",
+	[KEY_APPROXIMATE] = "approximate",
 	[KEY_FILE] = "file",
 	[KEY_URL] = "url",
 	[KEY_ENABLED] = "enabled",
@@ -99,16 +102,28 @@ static const char *parse_interfaces(char *value, struct vec *interfaces)
 	return NULL;
 }
 
-static const char *set_global(struct config *config, enum key key, char *value)
+static const char *parse_link_mode(const char *value, enum link_mode *mode)
 {
-	if (key == KEY_INTERFACES)
-		return parse_interfaces(value, &config->interfaces);
-	if (key == KEY_ALLOW)
-		return parse_path(value, vec_push(&config->allows, const char *));
-	for (config->mode = MODE_NATIVE; config->mode <= MODE_GENERIC; config->mode++)
-		if (!strcmp(value, link_mode_name(config->mode)))
+	for (*mode = MODE_NATIVE; *mode <= MODE_GENERIC; ++*mode)
+		if (!strcmp(value, link_mode_name(*mode)))
 			return NULL;
 	return "write native or generic, or leave it out for the best that works";
+}
+
+static const char *set_global(struct config *config, enum key key, char *value)
+{
+	switch (key) {
+	case KEY_INTERFACES:
+		return parse_interfaces(value, &config->interfaces);
+	case KEY_ALLOW:
+		return parse_path(value, vec_push(&config->allows, const char *));
+	case KEY_MODE:
+		return parse_link_mode(value, &config->mode);
+	default:
+		if (!share_parse(value, RATE_LOWEST, RATE_HIGHEST, &config->approximate))
+			return "write a rate from 1e-9 to 0.1, or leave it out for exact answers";
+		return NULL;
+	}
 }
 
 static const char *set_in_list(struct config_list *list, enum key key, const char *value)
@@ -158,7 +173,7 @@ const char *config_set(struct config *config, struct config_list *list, uint32_t
 		key++;
 	if (key == KEYS)
 		return list ? "unknown key; a list takes file, url, enabled, inbound, count-only, bogons, ports, column, set, text, ca-file, timeout and max-size" :
-			      "unknown key; before the first list come interfaces, allow and mode";
+			      "unknown key; before the first list come interfaces, allow, mode and approximate";
 	if (list && key < KEY_FILE)
 		return "move this key above the first [list NAME]";
 	if (!list && key >= KEY_FILE)

@@ -135,9 +135,8 @@ static int adopt(struct download *download)
 	return 0;
 }
 
-static int judge(void *context)
+static int judge(struct download *download)
 {
-	struct download *download = context;
 	const struct fetch_job *job = download->job;
 	const char *name = download->feed->name;
 
@@ -155,7 +154,7 @@ static int judge(void *context)
 
 static int finish(struct download *download)
 {
-	const int result = store_attempt(download->feed, STEP_FETCH, judge, download);
+	const int result = store_note(download->feed, STEP_FETCH, judge(download));
 	const time_t fresh = store_health(download->feed).fresh;
 
 	if (result && fresh)

@@ -86,7 +86,7 @@ static int restore(const struct instance *instance, int fd, const char *path)
 	}
 	ban_stream_free(&stream);
 	if (restored)
-		report("restored %zu live entr%s", restored, restored == 1 ? "y" : "ies");
+		report("restored %zu live %s", restored, entry_or_entries(restored));
 	return more < 0 || stream.bad_lines ? -1 : result;
 }
 
@@ -114,8 +114,7 @@ static int save(const struct instance *instance, const char *path, const struct 
 	if (!table.base && saved == SAVED_EMPTY_HERE)
 		return 0;
 	if (!directory_make(folder, 0700) && !replacement_open(&file, path, 0600)) {
-		/* Until the file has the new stamp, a ban that was deleted could be restored again.
-		 */
+		/* Until the file has the new stamp, a deleted ban could be restored again. */
 		if (saved != SAVED_FROM_OTHER)
 			instance_unlock(instance);
 		fputs(stamp->text, file.stream);

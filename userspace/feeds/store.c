@@ -15,7 +15,6 @@
 #define COPY "list"
 #define CONFIRMATION "confirmed"
 #define FORCED "forced"
-#define MESSAGE_PREFIX "bloomwall: "
 
 static const char *const failure_files[STEPS] = { "fetch-failure", "load-failure" };
 
@@ -145,9 +144,9 @@ static bool has_file(const struct config_list *list, const char *name)
 	return !access(path, F_OK);
 }
 
-bool store_has_failed(const struct config_list *list, enum list_step kind)
+bool store_has_failed(const struct config_list *list, enum list_step step)
 {
-	return has_file(list, failure_files[kind]);
+	return has_file(list, failure_files[step]);
 }
 
 bool store_is_forced(const struct config_list *list)
@@ -165,34 +164,12 @@ int store_set_forced(const struct config_list *list, bool forced)
 	return 0;
 }
 
-/* Without the program's name and the newline. It changes @messages. */
-static const char *last_message(char *messages)
+int store_note(const struct config_list *list, enum list_step step, int result)
 {
-	const char *last = "";
+	AUTO_FREE char *path = store_path(list->name, failure_files[step]);
 
-	for (const char *line; (line = strsep(&messages, "\n"));)
-		if (strstr(line, MESSAGE_PREFIX))
-			last = strstr(line, MESSAGE_PREFIX) + strlen(MESSAGE_PREFIX);
-	return last;
-}
-
-int store_attempt(const struct config_list *list, enum list_step kind, int (*step)(void *context),
-		  void *context)
-{
-	AUTO_FREE char *path = store_path(list->name, failure_files[kind]), *messages = NULL;
-	FILE *const terminal = stderr;
-	const char *failure;
-	size_t size;
-	int result;
-
-	stderr = must(open_memstream(&messages, &size));
-	result = step(context);
-	fclose(stderr);
-	stderr = terminal;
-	fputs(messages, stderr);
-	failure = last_message(messages);
 	if (result < 0)
-		write_file(list, failure_files[kind], failure, strlen(failure));
+		write_file(list, failure_files[step], last_message(), strlen(last_message()));
 	else
 		unlink(path);
 	return result;

@@ -42,11 +42,10 @@ int store_confirm(const struct config_list *list, const struct validators *valid
 bool store_is_forced(const struct config_list *list);
 int store_set_forced(const struct config_list *list, bool forced);
 
-/* Runs @step, and keeps its last message as the list's failure if it returns -1. */
-int store_attempt(const struct config_list *list, enum list_step kind, int (*step)(void *context),
-		  void *context);
+/* Keeps the last message as the failure of @step, or forgets the one before. Returns @result. */
+int store_note(const struct config_list *list, enum list_step step, int result);
 
-bool store_has_failed(const struct config_list *list, enum list_step kind);
+bool store_has_failed(const struct config_list *list, enum list_step step);
 struct list_health store_health(const struct config_list *list);
 
 /* Seconds since @then, and never negative. */

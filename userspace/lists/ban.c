@@ -33,9 +33,9 @@ const char *ban_parse_entry(const char *text, size_t length, struct ban *ban)
 	bool masked = false;
 	const char *problem = entry_parse(text, length, &ban->entry, &masked);
 
-	return problem	      ?:
-		       masked ? "the prefix has host bits set; write the host or the network" :
-				NULL;
+	if (!problem && masked)
+		return "the prefix has host bits set; write the host or the network";
+	return problem;
 }
 
 static char *after(char *word, const char *prefix)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A live ban or allowance, and its line of text: ENTRY [ban|allow] [for=TIME] [owner=NAME]
- * [note=TEXT]. */
+/*
+ * A live ban or allowance, and its line of text:
+ * ENTRY [ban|allow] [for=TIME] [owner=NAME] [note=TEXT]
+ */
 #pragma once
 
 #include <stdio.h>

@@ -35,19 +35,6 @@ static struct entry local_entry(size_t index)
 			       block->family);
 }
 
-/* The bytes that tell one item from another: all but its line. */
-static struct slice item_bytes(const struct list *list, enum shape shape, size_t index)
-{
-	const size_t size = shape_size(shape);
-	const void *item = (const char *)list->items[shape].items + index * size;
-	const struct item_text *key = item;
-	const char *text = list->text.items;
-
-	if (shape == SHAPE_TEXT)
-		return (struct slice){ text + key->offset, text + key->offset + key->length };
-	return (struct slice){ (const char *)item + sizeof(uint32_t), (const char *)item + size };
-}
-
 /* An open hash table of item numbers from 1, which takes less memory than sorting would. */
 struct seen {
 	const struct list *list;
@@ -58,21 +45,21 @@ struct seen {
 
 static size_t home_slot(const struct seen *seen, size_t index)
 {
-	const struct slice bytes = item_bytes(seen->list, seen->shape, index);
+	const struct slice bytes = list_item_bytes(seen->list, seen->shape, index);
 
 	return (u128)XXH3_64bits(bytes.at, slice_length(bytes)) * seen->size >> 64;
 }
 
 static bool is_repeat(struct seen *seen, size_t index)
 {
-	const struct slice bytes = item_bytes(seen->list, seen->shape, index);
+	const struct slice bytes = list_item_bytes(seen->list, seen->shape, index);
 	size_t slot = home_slot(seen, index);
 
 	if (index + PREFETCH_DISTANCE < seen->list->items[seen->shape].count)
 		__builtin_prefetch(&seen->slots[home_slot(seen, index + PREFETCH_DISTANCE)]);
 	for (; seen->slots[slot]; slot = slot + 1 < seen->size ? slot + 1 : 0) {
 		const struct slice other =
-			item_bytes(seen->list, seen->shape, seen->slots[slot] - 1);
+			list_item_bytes(seen->list, seen->shape, seen->slots[slot] - 1);
 
 		if (slice_length(other) == slice_length(bytes) &&
 		    !memcmp(other.at, bytes.at, slice_length(bytes)))
@@ -165,7 +152,7 @@ struct census census_take(const struct list *list)
 	}
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
 		census->addresses[family] =
-			spans_count_text_plus(&tally.ranges[family], tally.lone_hosts[family]);
+			spans_count_text(&tally.ranges[family], tally.lone_hosts[family]);
 		spans_free(&tally.ranges[family]);
 	}
 	return *census;

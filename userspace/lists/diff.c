@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "lists/slice.h"
+
 /* An item without its line number. */
 struct content {
 	const char *bytes;
@@ -21,20 +23,13 @@ static int content_compare(const void *left, const void *right)
 
 static struct content *sorted_contents(const struct list *list, enum shape shape)
 {
-	const size_t count = list->items[shape].count, size = shape_size(shape);
+	const size_t count = list->items[shape].count;
 	struct content *contents = must_calloc(count, sizeof(*contents));
 
 	for (size_t i = 0; i < count; i++) {
-		const char *item = (const char *)list->items[shape].items + i * size;
-		const struct item_text *text = (const void *)item;
+		const struct slice bytes = list_item_bytes(list, shape, i);
 
-		if (shape == SHAPE_TEXT)
-			contents[i] =
-				(struct content){ (const char *)list->text.items + text->offset,
-						  text->length, i };
-		else
-			contents[i] = (struct content){ item + sizeof(uint32_t),
-							size - sizeof(uint32_t), i };
+		contents[i] = (struct content){ bytes.at, slice_length(bytes), i };
 	}
 	qsort(contents, count, sizeof(*contents), content_compare);
 	return contents;

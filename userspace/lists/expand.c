@@ -98,3 +98,20 @@ int lists_expand(struct vec *lists, const char *argument)
 		return fail("cannot read %s: %m", path);
 	return add_list(lists, name ?: basename(path), path);
 }
+
+int lists_read(struct vec *lists, const char *argument, const struct list_options *options,
+	       const struct read_options *how)
+{
+	size_t next = lists->count;
+
+	if (lists_expand(lists, argument))
+		return -1;
+	for (; next < lists->count; next++) {
+		struct list *list = (struct list *)lists->items + next;
+
+		list->options = *options;
+		if (list_read(list, list->path, how, NULL))
+			return -1;
+	}
+	return 0;
+}

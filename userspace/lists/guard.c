@@ -41,11 +41,6 @@ static bool may_reach_limit(const struct list *list, enum bw_family family)
 	return total >= limit;
 }
 
-bool guard_needs_old(const struct list *fresh)
-{
-	return may_reach_limit(fresh, BW_IPV4) || may_reach_limit(fresh, BW_IPV6);
-}
-
 static int check_growth(const struct list *fresh, const struct list *old, enum bw_family family)
 {
 	const struct space *space = &spaces[family];
@@ -67,8 +62,8 @@ int guard_check(const struct list *fresh, uint64_t old_entries, const struct lis
 	const uint64_t entries = list_count(fresh);
 
 	if (old_entries && !entries)
-		return fail("list %s had %" PRIu64 " entr%s and is now empty; " ADVICE, fresh->name,
-			    old_entries, old_entries == 1 ? "y" : "ies");
+		return fail("list %s had %" PRIu64 " %s and is now empty; " ADVICE, fresh->name,
+			    old_entries, entry_or_entries(old_entries));
 	if (old_entries >= SHRINK_ENTRIES_MIN && entries * 2 < old_entries)
 		return fail("list %s lost over half of its entries, from %" PRIu64 " to %" PRIu64
 			    "; " ADVICE,

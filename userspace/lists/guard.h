@@ -9,6 +9,3 @@
  * of entries are compared. Returns 0, or -1 after saying why it looks damaged.
  */
 int guard_check(const struct list *fresh, uint64_t old_entries, const struct list *old);
-
-/* Whether @fresh covers so much that guard_check() has any use for the old list's entries. */
-bool guard_needs_old(const struct list *fresh);

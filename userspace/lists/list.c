@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "lists/slice.h"
+
 size_t shape_size(enum shape shape)
 {
 	static const size_t sizes[SHAPES] = {
@@ -43,7 +45,7 @@ void list_add_text(struct list *list, const char *text, uint32_t length, uint32_
 {
 	*vec_push(&list->items[SHAPE_TEXT], struct item_text) =
 		(struct item_text){ line, length, list->text.count };
-	memcpy(vec_extend(&list->text, length, 1), text, length);
+	vec_append(&list->text, text, length, 1);
 }
 
 static struct entry entry_from_ipv4(uint32_t first, uint32_t last)
@@ -74,6 +76,22 @@ struct entry list_entry(const struct list *list, enum shape shape, size_t index,
 	}
 }
 
+struct slice list_item_bytes(const struct list *list, enum shape shape, size_t index)
+{
+	const size_t size = shape_size(shape);
+	const void *item = (const char *)list->items[shape].items + index * size;
+	const struct item_text *key = item;
+	const char *text = list->text.items;
+
+	if (shape != SHAPE_TEXT)
+		return (struct slice){ (const char *)item + sizeof(key->line),
+				       (const char *)item + size };
+	/* A list that comes from a record on disk may be damaged. */
+	if (key->offset > list->text.count || key->length > list->text.count - key->offset)
+		return (struct slice){ text, text };
+	return (struct slice){ text + key->offset, text + key->offset + key->length };
+}
+
 bool list_next(const struct list *list, struct list_cursor *cursor)
 {
 	for (; cursor->shape < SHAPES; cursor->shape++, cursor->index = 0) {
@@ -92,8 +110,8 @@ static void vec_take(struct vec *vec, struct vec *from, size_t size)
 	if (!vec->items) {
 		*vec = *from;
 		from->items = NULL;
-	} else if (from->count) {
-		memcpy(vec_extend(vec, from->count, size), from->items, from->count * size);
+	} else {
+		vec_append(vec, from->items, from->count, size);
 	}
 	vec_free(from);
 }
@@ -107,6 +125,16 @@ void list_take(struct list *list, struct list *from)
 	vec_take(&list->text, &from->text, 1);
 	for (enum shape shape = 0; shape < SHAPES; shape++)
 		vec_take(&list->items[shape], &from->items[shape], shape_size(shape));
+}
+
+void list_copy(struct list *to, const struct list *from)
+{
+	*to = (struct list){ .path = must(strdup(from->path)), .options = from->options };
+	memcpy(to->name, from->name, sizeof(to->name));
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		vec_append(&to->items[shape], from->items[shape].items, from->items[shape].count,
+			   shape_size(shape));
+	vec_append(&to->text, from->text.items, from->text.count, 1);
 }
 
 uint64_t list_count(const struct list *list)

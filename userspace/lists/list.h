@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "lists/entry.h"
 
+struct slice;
+
 /* The first five are enum bw_kind. */
 enum shape {
 	SHAPE_HOST4 = BW_HOST4,
@@ -83,6 +85,9 @@ void list_add_text(struct list *list, const char *text, uint32_t length, uint32_
 /* Item @index of any shape but SHAPE_TEXT. @line may be NULL. */
 struct entry list_entry(const struct list *list, enum shape shape, size_t index, uint32_t *line);
 
+/* What tells item @index from others: a text key, or all of an entry but its line. */
+struct slice list_item_bytes(const struct list *list, enum shape shape, size_t index);
+
 /* Walks every entry but the text keys. Start from all zero. */
 struct list_cursor {
 	uint32_t shape;
@@ -96,6 +101,7 @@ bool list_next(const struct list *list, struct list_cursor *cursor);
 /* Moves every entry of @from to the end of @list. */
 void list_take(struct list *list, struct list *from);
 
+void list_copy(struct list *to, const struct list *from);
 uint64_t list_count(const struct list *list);
 void list_free(struct list *list);
 

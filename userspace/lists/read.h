@@ -33,3 +33,7 @@ int list_read(struct list *list, const char *path, const struct read_options *op
  * have a name and a path, appended to @lists. Refuses a name that is already there.
  */
 int lists_expand(struct vec *lists, const char *argument);
+
+/* lists_expand(), and then list_read() for each new list, which gets @options. */
+int lists_read(struct vec *lists, const char *argument, const struct list_options *options,
+	       const struct read_options *how);

@@ -49,7 +49,7 @@ static void sort_spans(struct bw_span *spans, size_t count, unsigned int word)
 		qsort(spans, count, sizeof(*spans), compare_spans);
 		return;
 	}
-	memcpy(vec_extend(&sorted, count, sizeof(*spans)), spans, count * sizeof(*spans));
+	vec_append(&sorted, spans, count, sizeof(*spans));
 	sort_by_word(&sorted, sizeof(*spans), word * sizeof(uint32_t));
 	memcpy(spans, sorted.items, count * sizeof(*spans));
 	vec_free(&sorted);
@@ -66,28 +66,22 @@ static struct bw_addr addr_plus(const struct bw_addr *addr, int step, enum bw_fa
 	return addr_from_number(addr_number(addr, family) + step, family);
 }
 
-uint64_t spans_merge(struct spans *set)
+void spans_merge(struct spans *set)
 {
-	struct bw_span *spans = set->items.items, *open = spans, previous;
-	uint64_t repeats = 0;
+	struct bw_span *spans = set->items.items, *open = spans;
 
 	if (!set->items.count)
-		return 0;
+		return;
 	sort_spans(spans, set->items.count, 0);
-	previous = spans[0];
-	for (size_t i = 1; i < set->items.count; i++) {
+	for (const struct bw_span *next = spans + 1; next < spans + set->items.count; next++) {
 		const struct bw_addr after = addr_plus(&open->last, 1, set->family);
 
-		repeats += !memcmp(&previous, &spans[i], sizeof(previous));
-		previous = spans[i];
-		if (bw_addr_less(&open->last, &previous.first) &&
-		    !bw_addr_equal(&after, &previous.first))
-			*++open = previous;
-		else if (bw_addr_less(&open->last, &previous.last))
-			open->last = previous.last;
+		if (bw_addr_less(&open->last, &next->first) && !bw_addr_equal(&after, &next->first))
+			*++open = *next;
+		else if (bw_addr_less(&open->last, &next->last))
+			open->last = next->last;
 	}
 	set->items.count = open + 1 - spans;
-	return repeats;
 }
 
 struct spans spans_of_list(const struct list *list, enum bw_family family)
@@ -142,7 +136,8 @@ struct spans spans_subtract(const struct spans *set, const struct spans *removed
 	return result;
 }
 
-size_t spans_search(const struct spans *set, const struct bw_addr *addr)
+/* The index of the first span that ends at or after @addr, or the number of spans. */
+static size_t spans_search(const struct spans *set, const struct bw_addr *addr)
 {
 	const struct bw_span *spans = set->items.items;
 	size_t low = 0, high = set->items.count;
@@ -200,7 +195,7 @@ u128 spans_count(const struct spans *set)
 	return count - is_all_of_ipv6(set);
 }
 
-struct count_text count_format(u128 count)
+static struct count_text count_format(u128 count)
 {
 	struct count_text result = { { 0 } };
 	size_t digits = 1;
@@ -212,18 +207,13 @@ struct count_text count_format(u128 count)
 	return result;
 }
 
-struct count_text spans_count_text_plus(const struct spans *set, uint64_t others)
+struct count_text spans_count_text(const struct spans *set, uint64_t others)
 {
 	const u128 count = spans_count(set) + others;
 
 	if (is_all_of_ipv6(set) || count < others)
 		return (struct count_text){ "340282366920938463463374607431768211456" };
 	return count_format(count);
-}
-
-struct count_text spans_count_text(const struct spans *set)
-{
-	return spans_count_text_plus(set, 0);
 }
 
 void spans_free(struct spans *set)

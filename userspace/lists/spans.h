@@ -14,8 +14,7 @@ struct spans {
 void spans_add(struct spans *set, const struct bw_span *span);
 /* Adds the address entries of @list. Flow entries and text keys are left out. */
 void spans_add_list(struct spans *set, const struct list *list);
-/* Returns how many of the added spans were repeats of another. */
-uint64_t spans_merge(struct spans *set);
+void spans_merge(struct spans *set);
 
 /* The merged set of one list. */
 struct spans spans_of_list(const struct list *list, enum bw_family family);
@@ -27,8 +26,6 @@ void spans_to_list(const struct spans *set, struct list *list, uint32_t line);
 struct spans spans_subtract(const struct spans *set, const struct spans *removed);
 struct spans spans_intersect(const struct spans *set, const struct bw_span *window);
 
-/* The index of the first span that ends at or after @addr, or the number of spans. */
-size_t spans_search(const struct spans *set, const struct bw_addr *addr);
 bool spans_overlap(const struct spans *set, const struct bw_span *span);
 
 /* The number of addresses. All of IPv6 counts as one less than it is, which fits. */
@@ -38,11 +35,8 @@ struct count_text {
 	char text[40];
 };
 
-/* The exact number of addresses, in decimal. */
-struct count_text spans_count_text(const struct spans *set);
-/* The same, with @others that are not in the set. */
-struct count_text spans_count_text_plus(const struct spans *set, uint64_t others);
-struct count_text count_format(u128 count);
+/* The exact number of addresses, and of @others that are not in the set, in decimal. */
+struct count_text spans_count_text(const struct spans *set, uint64_t others);
 
 void spans_free(struct spans *set);
 #define AUTO_SPANS __attribute__((cleanup(spans_free)))

@@ -76,6 +76,26 @@ const char *ports_parse(const char *text, struct list_options *options)
 	return error;
 }
 
+static const char *protocol_name(uint32_t protocol)
+{
+	return protocol == BW_TCP ? "tcp" : "udp";
+}
+
+char *ports_format(const struct list_options *options)
+{
+	char *text = NULL;
+
+	for (unsigned int i = 0; i < options->port_count; i++) {
+		const struct port_range *ports = &options->ports[i];
+
+		must_append(&text, "%s%s/%u", i ? "," : "", protocol_name(ports->protocol),
+			    ports->first);
+		if (ports->last != ports->first)
+			must_append(&text, "-%u", ports->last);
+	}
+	return text;
+}
+
 static char *format_addr(char *out, const struct bw_addr *addr, enum bw_family family)
 {
 	uint32_t words[4];
@@ -127,7 +147,7 @@ struct entry_text entry_format(const struct entry *entry)
 	any_dst = !span_prefix_length(&scope->dst, family);
 	any_src = !span_prefix_length(&entry->src, family) &&
 		  (!any_dst || family == ENTRY_BOTH_FAMILIES);
-	out = stpcpy(result.text, scope->protocol == BW_TCP ? "tcp " : "udp ");
+	out = stpcpy(stpcpy(result.text, protocol_name(scope->protocol)), " ");
 	out = format_endpoint(out, any_src ? NULL : &entry->src, family, scope->src_port_first,
 			      scope->src_port_last);
 	format_endpoint(stpcpy(out, " -> "), any_dst ? NULL : &scope->dst, family,

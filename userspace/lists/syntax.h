@@ -16,6 +16,9 @@ const char *key_parse(const char *text, size_t length, struct bw_flow *flow);
 /* Adds the ranges of "tcp/22,25,8000-8080,udp/53" to @options. Returns as entry_parse(). */
 const char *ports_parse(const char *text, struct list_options *options);
 
+/* What ports_parse() reads back, or NULL if @options has no ports. The caller frees it. */
+char *ports_format(const struct list_options *options);
+
 /* Returned by value, so that `entry_format(&entry).text` can be an argument of printf(). */
 struct entry_text {
 	char text[256];
