@@ -124,15 +124,11 @@ static int stop(void)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_VEC struct vec links = { 0 };
-	const struct link *link;
-	int result = save();
+	const int saved = save();
 
 	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
 		return -1;
-	vec_for_each(link, &links)
-		if (link->owner == OWNER_US)
-			result |= link_detach(link);
-	return result;
+	return links_detach(&links) | saved;
 }
 
 int command_service(int argc, char **argv)

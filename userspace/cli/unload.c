@@ -47,16 +47,12 @@ static int unload(const struct instance *instance)
 {
 	AUTO_FREE char *folder = instance_file("");
 	AUTO_VEC struct vec links = { 0 };
-	const struct link *link;
 
 	if (access(instance_pin_dir(), W_OK))
 		return fail("cannot remove the pins in %s: %m; nothing was changed",
 			    instance_pin_dir());
-	if (links_read(instance, &links))
+	if (links_read(instance, &links) || links_detach(&links))
 		return -1;
-	vec_for_each(link, &links)
-		if (link->owner == OWNER_US && link_detach(link))
-			return -1;
 	trial_confirm(instance);
 	for (enum bw_slot slot = BW_SLOTS; slot--;)
 		if (slot_publish(instance, slot, &(struct mapped){ 0 }))

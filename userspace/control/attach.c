@@ -11,10 +11,11 @@
 #include "control/dispatcher.h"
 #include "control/stacking.h"
 
-/* Only on these is the IP header known to come first. */
+/* Only on these is the IP header known to come first. IPsec keeps the carrier's link header. */
 static bool link_is_bare(const struct link *link)
 {
-	return link->type == ARPHRD_NONE || link->type == ARPHRD_RAWIP || link->type == ARPHRD_PPP;
+	return (link->type == ARPHRD_NONE && !link_is_kind(link, "xfrm")) ||
+	       link->type == ARPHRD_RAWIP || link->type == ARPHRD_PPP;
 }
 
 int link_check(const struct link *link, enum link_mode mode)
@@ -110,8 +111,33 @@ int link_detach(const struct link *link)
 
 	if (link->shared && dispatcher_leave(link))
 		return -1;
-	if (error && error != ENODEV)
+	/* An interface that has vanished takes its program along. */
+	if (error && error != ENODEV && error != ENOENT)
 		return fail("cannot detach from %s: %s", link->name, libbpf_reason(error));
 	report("detached from %s", link->name);
 	return 0;
+}
+
+static int detach_from_top(struct vec *links, struct link *link)
+{
+	struct link *upper;
+	int result = 0;
+
+	vec_for_each(upper, links)
+		if (upper->owner == OWNER_US && stacking_lies_on(upper, link))
+			result |= detach_from_top(links, upper);
+	result |= link_detach(link);
+	link->owner = OWNER_NONE;
+	return result;
+}
+
+int links_detach(struct vec *links)
+{
+	struct link *link;
+	int result = 0;
+
+	vec_for_each(link, links)
+		if (link->owner == OWNER_US)
+			result |= detach_from_top(links, link);
+	return result;
 }

@@ -15,3 +15,6 @@ int link_attach(const struct link *link, enum link_mode mode);
 
 /* @link is OWNER_US. */
 int link_detach(const struct link *link);
+
+/* Detaches each of @links that is OWNER_US, in an order that the kernel allows. */
+int links_detach(struct vec *links);

@@ -12,6 +12,16 @@
 
 #define PROGRAM_MAPS_MAX 64
 
+struct link *links_at(const struct vec *links, uint32_t index)
+{
+	struct link *link;
+
+	vec_for_each(link, links)
+		if (link->index == index)
+			return link;
+	return NULL;
+}
+
 static void read_xdp(struct link *link, const struct nlattr *nest)
 {
 	const struct nlattr *attribute;
@@ -40,10 +50,10 @@ static void read_kind(struct link *link, const struct nlattr *nest)
 			snprintf(link->kind, sizeof(link->kind), "%s", mnl_attr_get_str(attribute));
 }
 
-static int read_link(const struct nlmsghdr *message, void *links)
+static void read_link(const struct nlmsghdr *message, void *links)
 {
 	const struct ifinfomsg *info = mnl_nlmsg_get_payload(message);
-	struct link *link = vec_push(links, struct link);
+	struct link *link = links_at(links, info->ifi_index) ?: vec_push(links, struct link);
 	const struct nlattr *attribute;
 	bool lower_is_elsewhere = false;
 
@@ -66,7 +76,6 @@ static int read_link(const struct nlmsghdr *message, void *links)
 	}
 	if (lower_is_elsewhere)
 		link->lower = 0;
-	return MNL_CB_OK;
 }
 
 static int identify(struct link *link, uint32_t state_id)
@@ -115,16 +124,6 @@ static int identify_members(struct link *link, uint32_t state_id)
 	return 0;
 }
 
-static struct link *link_at(const struct vec *links, uint32_t index)
-{
-	struct link *link;
-
-	vec_for_each(link, links)
-		if (link->index == index)
-			return link;
-	return NULL;
-}
-
 int links_read(const struct instance *instance, struct vec *links)
 {
 	struct bpf_map_info state = { 0 };
@@ -136,7 +135,7 @@ int links_read(const struct instance *instance, struct vec *links)
 	if (netlink_dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, links))
 		return -1;
 	vec_for_each(link, links) {
-		struct link *master = link->master ? link_at(links, link->master) : NULL;
+		struct link *master = link->master ? links_at(links, link->master) : NULL;
 
 		if (master)
 			master->ports++;
@@ -148,14 +147,9 @@ int links_read(const struct instance *instance, struct vec *links)
 	return 0;
 }
 
-const struct link *links_at(const struct vec *links, uint32_t index)
-{
-	return link_at(links, index);
-}
-
 const struct link *links_find(const struct vec *links, const char *name)
 {
-	const struct link *link = link_at(links, if_nametoindex(name));
+	const struct link *link = links_at(links, if_nametoindex(name));
 
 	if (!link)
 		say("there is no interface \"%s\"; `ip link` lists them", name);
@@ -167,6 +161,16 @@ const char *link_mode_name(enum link_mode mode)
 	static const char *const names[] = { "any", "native", "generic", "offloaded" };
 
 	return names[mode];
+}
+
+bool link_runs_bloomwall(const struct link *link)
+{
+	return link->owner == OWNER_US || link->owner == OWNER_OTHER_MAPS;
+}
+
+bool link_is_kind(const struct link *link, const char *kind)
+{
+	return link && !strcmp(link->kind, kind);
 }
 
 bool link_is_ethernet(const struct link *link)

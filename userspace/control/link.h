@@ -46,12 +46,14 @@ struct link {
 int links_read(const struct instance *instance, struct vec *links);
 
 /* NULL if there is none. */
-const struct link *links_at(const struct vec *links, uint32_t index);
+struct link *links_at(const struct vec *links, uint32_t index);
 
 /* Says so if there is none. */
 const struct link *links_find(const struct vec *links, const char *name);
 
 const char *link_mode_name(enum link_mode mode);
+bool link_runs_bloomwall(const struct link *link);
+bool link_is_kind(const struct link *link, const char *kind);
 bool link_is_ethernet(const struct link *link);
 
 /* Why a Bloomwall program on @link does not filter with this instance's lists, or NULL. */

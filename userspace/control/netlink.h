@@ -5,5 +5,11 @@
 #include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
 
-/* Calls @each for every message of a dump, such as RTM_GETLINK with a struct ifinfomsg. */
-int netlink_dump(uint16_t type, size_t header_bytes, mnl_cb_t each, void *context);
+typedef void netlink_reader(const struct nlmsghdr *message, void *context);
+
+/*
+ * Calls @each for every message of a dump, such as RTM_GETLINK with a struct ifinfomsg. A change
+ * during a dump can hide objects that did not change, so it is then repeated: @each may see an
+ * object more than once.
+ */
+int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context);

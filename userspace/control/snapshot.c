@@ -59,7 +59,7 @@ static int read_own_links(const struct instance *instance, struct vec *own)
 	if (links_read(instance, &links))
 		return -1;
 	vec_for_each(link, &links)
-		if (link->owner == OWNER_US || link->owner == OWNER_OTHER_MAPS)
+		if (link_runs_bloomwall(link))
 			*vec_push(own, struct link) = *link;
 	return 0;
 }

@@ -55,7 +55,7 @@ void spared_add_text(struct allowances *set, const char *text, const char *reaso
 }
 
 /* On a point-to-point link, IFA_ADDRESS is the peer and IFA_LOCAL this end. */
-static int read_address(const struct nlmsghdr *message, void *set)
+static void read_address(const struct nlmsghdr *message, void *set)
 {
 	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
 	const struct nlattr *attribute, *local = NULL, *peer = NULL;
@@ -67,11 +67,10 @@ static int read_address(const struct nlmsghdr *message, void *set)
 			peer = attribute;
 	}
 	if (!peer)
-		return MNL_CB_OK;
+		return;
 	spared_add(set, info->ifa_family, mnl_attr_get_payload(local ?: peer),
 		   info->ifa_scope >= RT_SCOPE_LINK ? LOOPBACK_ADDRESS : OWN_ADDRESS);
 	spared_add(set, info->ifa_family, mnl_attr_get_payload(peer), NEXT_HOP);
-	return MNL_CB_OK;
 }
 
 static void read_gateways(struct allowances *set, int af, const void *attributes, size_t size)
@@ -95,16 +94,15 @@ static void read_gateways(struct allowances *set, int af, const void *attributes
 	}
 }
 
-static int read_route(const struct nlmsghdr *message, void *set)
+static void read_route(const struct nlmsghdr *message, void *set)
 {
 	const struct rtmsg *info = mnl_nlmsg_get_payload(message);
 
 	read_gateways(set, info->rtm_family, mnl_nlmsg_get_payload_offset(message, sizeof(*info)),
 		      mnl_nlmsg_get_payload_len(message) - sizeof(*info));
-	return MNL_CB_OK;
 }
 
-static int read_next_hop(const struct nlmsghdr *message, void *set)
+static void read_next_hop(const struct nlmsghdr *message, void *set)
 {
 	const struct nhmsg *info = mnl_nlmsg_get_payload(message);
 	const struct nlattr *attribute;
@@ -112,7 +110,6 @@ static int read_next_hop(const struct nlmsghdr *message, void *set)
 	mnl_attr_for_each(attribute, message, sizeof(*info))
 		if (mnl_attr_get_type(attribute) == NHA_GATEWAY)
 			spared_add(set, info->nh_family, mnl_attr_get_payload(attribute), NEXT_HOP);
-	return MNL_CB_OK;
 }
 
 static void read_resolvers(struct allowances *set, const char *path)

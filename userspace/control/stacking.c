@@ -1,21 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "control/stacking.h"
 
-#include <string.h>
-
 #include "base/message.h"
 
 #define NAMES_SHOWN 8
-
-static bool is(const struct link *link, const char *kind)
-{
-	return link && !strcmp(link->kind, kind);
-}
-
-static bool has_bloomwall(const struct link *link)
-{
-	return link->owner == OWNER_US || link->owner == OWNER_OTHER_MAPS;
-}
 
 /* The names of @master's ports that run no Bloomwall, apart from @skip; NULL if there are none. */
 static char *open_ports(const struct vec *links, uint32_t master, uint32_t skip)
@@ -27,7 +15,7 @@ static char *open_ports(const struct vec *links, uint32_t master, uint32_t skip)
 	vec_for_each(port, links) {
 		AUTO_FREE char *before = NULL;
 
-		if (port->master != master || port->index == skip || has_bloomwall(port) ||
+		if (port->master != master || port->index == skip || link_runs_bloomwall(port) ||
 		    count > NAMES_SHOWN)
 			continue;
 		before = names;
@@ -50,7 +38,7 @@ static int explain_member(const struct vec *links, const struct link *member,
 {
 	AUTO_FREE char *others = open_ports(links, bond->index, member->index);
 
-	if (has_bloomwall(bond) && !has_bloomwall(member))
+	if (link_runs_bloomwall(bond) && !link_runs_bloomwall(member))
 		return fail("%s is a member of %s, where Bloomwall already sees its packets",
 			    member->name, bond->name);
 	if (others)
@@ -59,29 +47,55 @@ static int explain_member(const struct vec *links, const struct link *member,
 	return 0;
 }
 
+bool stacking_lies_on(const struct link *upper, const struct link *lower)
+{
+	/* Other kinds name a peer or a route there. */
+	static const char *const carried[] = { "vlan",	 "macvlan", "macvtap",
+					       "ipvlan", "ipvtap",  "macsec" };
+
+	for (size_t i = 0; upper->lower == lower->index && i < ARRAY_SIZE(carried); i++)
+		if (link_is_kind(upper, carried[i]))
+			return true;
+	return lower->master == upper->index;
+}
+
+static int check_lower_links(const struct vec *links, const struct link *link)
+{
+	const struct link *lower;
+
+	vec_for_each(lower, links)
+		if (link_runs_bloomwall(lower) && stacking_lies_on(link, lower))
+			return fail(
+				"%s lies on %s, which runs Bloomwall, and the kernel would then refuse to replace or detach that; attach to one of the two",
+				link->name, lower->name);
+	return 0;
+}
+
 int stacking_explain(const struct link *link)
 {
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *master, *lower;
 
-	if (!link->master && !stacking_wants_generic(link))
+	if (!link->master && !link->lower && !link->ports && !stacking_wants_generic(link))
 		return 0;
-	if (links_read(&(struct instance){ 0 }, &links))
+	if (links_read(&(struct instance){ 0 }, &links) ||
+	    (!link->program_id && check_lower_links(&links, link)))
 		return -1;
 	master = links_at(&links, link->master);
 	lower = links_at(&links, link->lower);
-	if (is(link, "bridge"))
+	if (link_is_kind(link, "bridge"))
 		explain_bridge(&links, link);
-	else if (is(link, "vlan") && lower)
+	else if (link_is_kind(link, "vlan") && lower)
 		say("%s is a VLAN, which has only the slower generic mode; attach to %s to filter all of its VLANs as the packets arrive",
 		    link->name, lower->name);
-	else if (is(link, "bond") && !link->ports && !link->program_id)
+	else if (link_is_kind(link, "bond") && !link->ports && !link->program_id)
 		say("%s has no members yet, and in native mode it would turn away any that lacks native XDP",
 		    link->name);
-	return is(master, "bond") ? explain_member(&links, link, master) : 0;
+	return link_is_kind(master, "bond") ? explain_member(&links, link, master) : 0;
 }
 
 bool stacking_wants_generic(const struct link *link)
 {
-	return is(link, "bridge") || is(link, "vlan") || (is(link, "bond") && !link->ports);
+	return link_is_kind(link, "bridge") || link_is_kind(link, "vlan") ||
+	       (link_is_kind(link, "bond") && !link->ports);
 }

@@ -111,9 +111,17 @@ int trial_open_prior(const struct instance *instance, struct mapped *prior)
 	return mapped_from_fd(prior, fd);
 }
 
+static bool is_on_trial(const struct bw_state *state, const struct link *link)
+{
+	for (size_t i = 0; i < BW_TRIAL_LINKS; i++)
+		if (state->trial_links[i] == link->index)
+			return true;
+	return false;
+}
+
 static int detach_trial_links(const struct instance *instance)
 {
-	AUTO_VEC struct vec links = { 0 };
+	AUTO_VEC struct vec links = { 0 }, on_trial = { 0 };
 	const struct link *link;
 	int result;
 
@@ -121,11 +129,9 @@ static int detach_trial_links(const struct instance *instance)
 		return 0;
 	result = links_read(instance, &links);
 	vec_for_each(link, &links)
-		for (size_t i = 0; i < BW_TRIAL_LINKS; i++)
-			if (link->index == instance->state->trial_links[i] &&
-			    link->owner == OWNER_US)
-				result |= link_detach(link);
-	return result;
+		if (is_on_trial(instance->state, link))
+			*vec_push(&on_trial, struct link) = *link;
+	return links_detach(&on_trial) | result;
 }
 
 int trial_undo(const struct instance *instance)
