@@ -66,7 +66,12 @@ void bw_maps_put(struct bw_maps *maps)
 		bpf_map_put(maps->tier[tier]);
 }
 
-/* An inner map is freed a grace period after it leaves its slot, since 6.1.75 and 6.6.14. */
+/*
+ * An inner map must outlive its slot by a grace period. This field came with that, in 6.1.75,
+ * 6.6.14 and 6.7.2, and keeps the module from building for a kernel where it would be unsafe.
+ */
+static_assert(sizeof_field(struct bpf_map, free_after_mult_rcu_gp));
+
 struct bpf_map *bw_maps_slot(const struct bw_maps *maps, enum bw_slot slot)
 {
 	const struct bw_state *state = array_values(maps->tier[BW_TIER_NONE]);
