@@ -172,3 +172,25 @@ stock_attach() {
 	run -0 bloomwall status
 	[[ $output == *"eth0"*"NOT FILTERING"* ]]
 }
+
+@test "interfaces with more names than a page holds hide neither themselves nor others" {
+	ip link add eth1 type veth peer name eth2
+	printf 'link property add dev lo altname %0120d\n' {1..400} | ip -batch -
+	run bloomwall attach eth1 seven
+	printf 'link property del dev lo altname %0120d\n' {1..400} | ip -batch -
+	[[ $status == 0 && $(program_on eth1) != null ]]
+}
+
+@test "attach refuses to cover its own program with another, and unload detaches such a stack" {
+	ip link add bridge0 type bridge
+	ip link set eth0 master bridge0
+	bloomwall attach eth0 seven
+	fails "bridge0 lies on eth0" bloomwall attach bridge0
+	stock_attach bridge0 xdp
+	bloomwall unload
+	[[ $(program_on eth0) == null && $(program_on bridge0) == null ]]
+}
+
+@test "a pin directory with a dot, which bpffs refuses, is explained" {
+	BLOOMWALL_PIN_DIR=/sys/fs/bpf/eth0.5 fails "no dot" bloomwall load seven
+}

@@ -97,3 +97,31 @@ with_mount() {
 	run -0 bloomwall why 203.0.113.7
 	[[ $output == *seven:1* ]]
 }
+
+@test "with standard descriptors closed, commands work, keep their files clean and hold no lock" {
+	printf '[list local]\nfile = %s\n' "$PWD/seven" >config
+	export BLOOMWALL_CONFIG=$PWD/config
+	timeout 20 bloomwall service start <&- 2>&-
+	bloomwall add 203.0.113.6 <&-
+	timeout 20 bloomwall service save <&- 2>&-
+	timeout 20 bloomwall service stop <&-
+	run -2 sh -c 'bloomwall update <&- >&- 2>&-'
+	run -1 grep -rE '^bloomwall: |^loaded' "$BLOOMWALL_STATE_DIR"
+	fails "Bad file descriptor" sh -c 'bloomwall load --force - <&-'
+	fails "cannot write the output" sh -c 'bloomwall status >&-'
+	verdicts "blocked blocked" 203.0.113.7 203.0.113.6
+}
+
+@test "addresses that come and go during a load hide none that stays" {
+	printf 'address add 198.18.%s/32 dev eth0\n' {0..3}.{0..255} | ip -batch -
+	echo 198.18.0.0/22 >own
+	# Of a narrower scope than the others, so that the kernel lists them first.
+	for _ in {1..300}; do
+		printf 'address %s 198.19.0.1/32 dev eth0 scope host\n' add del
+	done >churn
+	start timeout 60 sh -c 'while ip -force -batch churn; do :; done'
+	for _ in {1..30}; do
+		bloomwall load own
+		run -1 bloomwall test 198.18.{0..3}.{0..255}
+	done
+}

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <argp.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/message.h"
@@ -67,10 +69,21 @@ static int dispatch(int argc, char **argv)
 	return EXIT_ERROR;
 }
 
+/* So that no file or lock takes a closed one's number. Reading and writing it still fail. */
+static int reserve_standard_fds(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_PATH) < 0)
+			return fail("cannot open /dev/null: %m");
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	int status;
 
+	if (reserve_standard_fds())
+		return EXIT_ERROR;
 	argp_err_exit_status = EXIT_ERROR;
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	if (argc < 2 || !strcmp(argv[1], "--json")) {

@@ -72,6 +72,9 @@ static int *pin_fd(struct instance *instance, unsigned int pin)
 
 static int refuse(const char *action, const char *path)
 {
+	if (errno == EPERM && strchr(instance_pin_dir(), '.'))
+		return fail("cannot %s %s: a BPF file system allows no dot in a name", action,
+			    path);
 	if (errno == EPERM || errno == EACCES)
 		return fail("cannot %s %s: %m; run this as root", action, path);
 	return fail("cannot %s %s: %m", action, path);
@@ -102,7 +105,7 @@ static int open_pins(struct instance *instance)
 		AUTO_FREE char *path = instance_pin(pin_name(pin));
 		int *fd = pin_fd(instance, pin);
 
-		if (*fd <= 0)
+		if (*fd < 0)
 			*fd = bpf_obj_get(path);
 		if (*fd < 0)
 			return errno == ENOENT ? INSTANCE_ABSENT : refuse("open", path);
@@ -141,7 +144,9 @@ int instance_try_open(struct instance *instance, enum instance_access access)
 {
 	int result;
 
-	*instance = (struct instance){ 0 };
+	*instance = (struct instance){ .has_fds = true, .directory = -1 };
+	for (unsigned int pin = 0; pin < PINS; pin++)
+		*pin_fd(instance, pin) = -1;
 	result = open_locked(instance, access);
 	if (result)
 		instance_close(instance);
@@ -179,10 +184,10 @@ void instance_close(struct instance *instance)
 {
 	if (instance->state)
 		munmap(instance->state, sizeof(*instance->state));
-	for (unsigned int pin = 0; pin < PINS; pin++)
-		if (*pin_fd(instance, pin) > 0)
-			close(*pin_fd(instance, pin));
-	if (instance->directory > 0)
-		close(instance->directory);
+	if (instance->has_fds) {
+		for (unsigned int pin = 0; pin < PINS; pin++)
+			close_indirect(pin_fd(instance, pin));
+		close_indirect(&instance->directory);
+	}
 	*instance = (struct instance){ 0 };
 }

@@ -2,6 +2,7 @@
 /* One instance of the filter: its pinned maps, and the lock that makes commands take turns. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "counters.h"
@@ -15,6 +16,7 @@ enum instance_access {
 /* All zero is closed. */
 struct instance {
 	struct bw_state *state;
+	bool has_fds; /* each of those below is then open or negative */
 	int directory;
 	int state_fd;
 	int counters_fd;

@@ -36,19 +36,24 @@ void libbpf_capture(void)
 
 const char *libbpf_reason(int error)
 {
-	return kernel_reason[0] ? kernel_reason : strerror(error);
+	/* libbpf has numbers of its own, which strerror() does not know. */
+	if (!kernel_reason[0])
+		libbpf_strerror(error, kernel_reason, sizeof(kernel_reason));
+	return kernel_reason;
 }
 
 static int refuse(int error)
 {
 	if (error == EPERM)
 		return fail("not permitted to load BPF programs; run this as root");
+	if (error == ENOMEM)
+		return fail("cannot get kernel memory for the XDP program or its maps; free some");
 	if (error == EROFS)
 		return fail(
 			"cannot pin the maps: the BPF file system is read-only; remount it read-write");
 	return fail(
 		"the kernel refused the XDP program or its maps: %s. Bloomwall needs Linux 6.1.75 or later; BLOOMWALL_DEBUG=1 shows the details",
-		strerror(error));
+		libbpf_reason(error));
 }
 
 const char *program_name(enum program which)

@@ -26,5 +26,5 @@ int program_load(const char *pin_dir, enum program which);
 /* Keeps libbpf's warnings off stderr, and forgets the last. */
 void libbpf_capture(void);
 
-/* The reason that the kernel gave libbpf since libbpf_capture(), or else strerror(@error). */
+/* The reason that the kernel gave libbpf since libbpf_capture(), or else that of @error. */
 const char *libbpf_reason(int error);
