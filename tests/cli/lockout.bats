@@ -95,6 +95,32 @@ check_home_network() {
 	verdicts blocked 192.0.2.254
 }
 
+@test "add takes a port rule from anywhere, unless it drops what keeps the host online" {
+	ip route add default via 192.0.2.254
+	bloomwall add 'udp *:11211 -> *' 'udp * -> *:53' 'udp * -> *:51820' 'tcp * -> *:23'
+	verdicts "blocked clear" 'udp 203.0.113.7:'{11211,53}' -> 192.0.2.1:40000'
+	for rule in 'udp *:53 -> *' 'udp * -> *:1024-65535' 'udp * -> *' 'tcp [::/0] -> *'; do
+		fails "DNS replies; --force" bloomwall add "$rule"
+	done
+	fails "DHCP replies" bloomwall add 'udp * -> *:1-1023'
+	fails "BGP" bloomwall add 'tcp * -> *:179'
+	fails "192.0.2.254 is a next hop" bloomwall add 'udp 192.0.2.128/25:11211 -> *'
+	status_is .bans 4
+	bloomwall add --force 'udp *:53 -> *'
+}
+
+@test "add refuses a port rule from anywhere that cuts off an SSH user, on whatever port" {
+	logged_in() {
+		SSH_CONNECTION="198.18.0.1 50000 192.0.2.1 2222" "$@"
+	}
+	for rule in 'tcp *:* -> *:2222' 'tcp *:50000 -> *' 'tcp *:60000-65535 -> *:2000-3000'; do
+		fails "cut off 198.18.0.1, a logged-in SSH user" logged_in bloomwall add "$rule"
+	done
+	logged_in bloomwall add 'tcp *:* -> *:2223' 'tcp *:11211 -> *' 'udp * -> *:2222'
+	bloomwall add 'tcp *:* -> *:2222'
+	status_is .bans 4
+}
+
 @test "the spared addresses are remembered while no network is up" {
 	ip route add default via 192.0.2.254
 	echo 192.0.2.0/24 >own

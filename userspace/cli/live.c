@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "control/live.h"
-#include "control/spared.h"
+#include "control/lockout.h"
 #include "control/trial.h"
 #include "lists/ban_stream.h"
 #include "lists/syntax.h"
@@ -45,8 +45,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 			problem = "--for takes a duration such as 90s, 1h30m or 7d";
 		break;
 	case KEY_NOTE:
-		/* A note often quotes a log, and no byte of that should keep a ban from being made.
-		 */
+		/* A note often quotes a log, and no byte of that should prevent the ban. */
 		free_indirect(&change->note);
 		defaults->note = change->note = text_escape(argument, strlen(argument));
 		problem = ban_check_note(change->note);
@@ -72,31 +71,26 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 /* Takes the bans that would cut this host off out of @bans. */
 static int keep_harmless(struct change *change, const struct instance *instance, struct vec *bans)
 {
-	AUTO_ALLOWANCES struct allowances spared = { 0 };
-	AUTO_MAPPED struct mapped lists = { 0 };
+	AUTO_LOCKOUT struct lockout lockout = { 0 };
 	struct ban *ban, *kept = bans->items;
-	const struct allowance *host;
-	struct bw_view view;
 	int result = 0;
 
-	if (slot_open(instance, BW_SLOT_LISTS, &lists) || spared_find(&spared)) {
+	if (lockout_open(&lockout, instance)) {
 		bans->count = 0;
 		return -1;
 	}
-	view = mapped_view(&lists);
-	if (!spared_has_own_address(&spared))
-		allowances_read(&spared, &view, BW_ALLOW_SPARED);
 	vec_for_each(ban, bans) {
-		host = ban->list == BW_LIVE_BAN ? allowances_inside(&spared, &ban->entry) : NULL;
-		if (!host) {
+		AUTO_FREE char *objection =
+			ban->list == BW_LIVE_BAN ? lockout_objection(&lockout, &ban->entry) : NULL;
+
+		if (!objection) {
 			*kept++ = *ban;
 			continue;
 		}
 		result = -1;
 		if (change->remarks++ < REMARKS_SHOWN)
-			say("%s is not banned: %s is %s; --force bans it anyway",
-			    entry_format(&ban->entry).text, entry_format(&host->entry).text,
-			    allowance_source(&spared, host));
+			say("%s is not banned: %s; --force bans it anyway",
+			    entry_format(&ban->entry).text, objection);
 	}
 	bans->count = kept - (struct ban *)bans->items;
 	return result;
@@ -206,7 +200,7 @@ static int apply_arguments(struct change *change, int count, char **arguments)
 	return (from_stdin ? apply_stdin(change) : 0) | result;
 }
 
-/* `del` takes only the last. */
+/* `add` takes all, `allow` all but the first, and `del` only the last. */
 static const struct argp_option options[] = {
 	{ "force", KEY_FORCE, NULL, 0, "Ban even this host's gateway, resolver or SSH client", 0 },
 	{ "for", KEY_FOR, "TIME", 0, "End after TIME, such as 90s, 1h30m or 7d", 0 },
@@ -216,12 +210,12 @@ static const struct argp_option options[] = {
 	{ 0 },
 };
 
+/* @list is 0 for `del`. */
 static int run(enum bw_live_list list, const char *doc, int argc, char **argv)
 {
+	static const size_t first_option[] = { [BW_LIVE_BAN] = 0, [BW_LIVE_ALLOW] = 1, [0] = 3 };
 	const struct argp argp = {
-		.options = options + (list == BW_LIVE_BAN ? 0 :
-				      list		  ? 1 :
-							    3),
+		.options = options + first_option[list],
 		.parser = parse,
 		.args_doc = "ENTRY...",
 		.doc = doc,

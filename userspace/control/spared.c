@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "control/instance.h"
 #include "control/netlink.h"
+#include "control/ssh_clients.h"
 #include "lists/syntax.h"
 
 #define REMEMBERED "spared"
@@ -33,7 +34,7 @@ static void add_flow(struct allowances *set, const struct bw_flow *flow, const c
 	allowances_add(set, &added, reason);
 }
 
-void spared_add(struct allowances *set, int af, const void *addr, const char *reason)
+static void spared_add(struct allowances *set, int af, const void *addr, const char *reason)
 {
 	struct bw_flow flow = { .family = af == AF_INET ? BW_IPV4 : BW_IPV6 };
 
@@ -46,7 +47,7 @@ void spared_add(struct allowances *set, int af, const void *addr, const char *re
 	add_flow(set, &flow, reason);
 }
 
-void spared_add_text(struct allowances *set, const char *text, const char *reason)
+static void spared_add_text(struct allowances *set, const char *text, const char *reason)
 {
 	struct bw_flow flow;
 
@@ -124,6 +125,17 @@ static void read_resolvers(struct allowances *set, const char *path)
 		fclose(file);
 }
 
+static void read_ssh_clients(struct allowances *set)
+{
+	AUTO_VEC struct vec logins = { 0 };
+	const struct bw_flow *login;
+
+	ssh_clients_find(&logins);
+	vec_for_each(login, &logins)
+		add_flow(set, &(struct bw_flow){ .src = login->src, .family = login->family },
+			 SSH_CLIENT_REASON);
+}
+
 int spared_find(struct allowances *set)
 {
 	if (netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address, set) ||
@@ -135,7 +147,7 @@ int spared_find(struct allowances *set)
 	read_resolvers(set, "/run/systemd/resolve/resolv.conf");
 	read_resolvers(set, "/run/NetworkManager/no-stub-resolv.conf");
 	read_resolvers(set, "/run/dnsmasq/resolv.conf");
-	spared_find_ssh_clients(set);
+	read_ssh_clients(set);
 	return 0;
 }
 

@@ -18,8 +18,3 @@ int spared_for_load(struct allowances *set, bool at_boot);
 
 /* Stores the spared addresses of @set for the next boot. */
 void spared_remember(const struct allowances *set);
-
-/* For the finders. Does nothing if @addr is there already. @af is AF_INET or AF_INET6. */
-void spared_add(struct allowances *set, int af, const void *addr, const char *reason);
-void spared_add_text(struct allowances *set, const char *text, const char *reason);
-void spared_find_ssh_clients(struct allowances *set);

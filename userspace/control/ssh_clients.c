@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Who is logged in over SSH. sudo strips SSH_CONNECTION and a timer never had it, so this looks at
- * other processes. A connection alone proves nothing: an attacker at the password prompt has one.
+ * sudo strips SSH_CONNECTION and a timer never had it, so this looks at other processes. A
+ * connection alone proves nothing: an attacker at the password prompt has one.
  */
+#include "control/ssh_clients.h"
+
+#include <arpa/inet.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 #include <unistd.h>
 #include <utmpx.h>
 
-#include "control/spared.h"
+#include "lists/syntax.h"
 
-#define REASON "a logged-in SSH user"
+#define SSH_PORT 22
 
 struct process {
 	pid_t pid;
@@ -75,7 +77,20 @@ static const struct process *find_process(const struct vec *processes, pid_t pid
 		       process_compare);
 }
 
-static void read_environment(struct allowances *set, pid_t pid)
+/* "CLIENT PORT SERVER PORT", "CLIENT PORT PORT" or "CLIENT". */
+static void add_login(struct vec *logins, const char *text)
+{
+	const char *second = strchr(text, ' '), *last = strrchr(text, ' ');
+	struct bw_flow flow;
+
+	if (key_parse(text, strcspn(text, "% "), &flow))
+		return;
+	flow.src_port = second ? strtoul(second, NULL, 10) : 0;
+	flow.dst_port = last ? strtoul(last, NULL, 10) : SSH_PORT;
+	*vec_push(logins, struct bw_flow) = flow;
+}
+
+static void read_environment(struct vec *logins, pid_t pid)
 {
 	AUTO_FREE char *path = must_printf("/proc/%d/environ", pid), *variable = NULL;
 	FILE *file = fopen(path, "re");
@@ -84,26 +99,28 @@ static void read_environment(struct allowances *set, pid_t pid)
 	while (file && getdelim(&variable, &capacity, '\0', file) > 0)
 		if (!strncmp(variable, "SSH_CONNECTION=", strlen("SSH_CONNECTION=")) ||
 		    !strncmp(variable, "SSH_CLIENT=", strlen("SSH_CLIENT=")))
-			spared_add_text(set, strchr(variable, '=') + 1, REASON);
+			add_login(logins, strchr(variable, '=') + 1);
 	if (file)
 		fclose(file);
 }
 
 /* Sessions with a terminal, whatever server they came through. */
-static void read_logins(struct allowances *set)
+static void read_logins(struct vec *logins)
 {
 	setutxent();
 	for (const struct utmpx *login; (login = getutxent());) {
 		const int32_t *word = login->ut_addr_v6;
+		const int af = word[1] | word[2] | word[3] ? AF_INET6 : AF_INET;
+		char client[INET6_ADDRSTRLEN];
 
-		if (login->ut_type == USER_PROCESS && (!kill(login->ut_pid, 0) || errno == EPERM))
-			spared_add(set, word[1] | word[2] | word[3] ? AF_INET6 : AF_INET, word,
-				   REASON);
+		if (login->ut_type == USER_PROCESS && (af == AF_INET6 || word[0]) &&
+		    (!kill(login->ut_pid, 0) || errno == EPERM))
+			add_login(logins, inet_ntop(af, word, client, sizeof(client)));
 	}
 	endutxent();
 }
 
-void spared_find_ssh_clients(struct allowances *set)
+void ssh_clients_find(struct vec *logins)
 {
 	AUTO_VEC struct vec processes = { 0 };
 	const struct process *process;
@@ -111,7 +128,7 @@ void spared_find_ssh_clients(struct allowances *set)
 	read_processes(&processes);
 	process = find_process(&processes, getpid());
 	for (size_t depth = 0; process && depth < processes.count; depth++) {
-		read_environment(set, process->pid);
+		read_environment(logins, process->pid);
 		process = find_process(&processes, process->parent);
 	}
 	/* A server starts a command that is not itself only for a user who has logged in. */
@@ -119,7 +136,7 @@ void spared_find_ssh_clients(struct allowances *set)
 		const struct process *parent = find_process(&processes, process->parent);
 
 		if (parent && parent->ssh_server && !process->ssh_server)
-			read_environment(set, process->pid);
+			read_environment(logins, process->pid);
 	}
-	read_logins(set);
+	read_logins(logins);
 }
