@@ -102,9 +102,8 @@ with_mount() {
 	printf '[list local]\nfile = %s\n' "$PWD/seven" >config
 	export BLOOMWALL_CONFIG=$PWD/config
 	timeout 20 bloomwall service start <&- 2>&-
-	bloomwall add 203.0.113.6 <&-
-	timeout 20 bloomwall service save <&- 2>&-
 	timeout 20 bloomwall service stop <&-
+	bloomwall add 203.0.113.6 <&-
 	run -2 sh -c 'bloomwall update <&- >&- 2>&-'
 	run -1 grep -rE '^bloomwall: |^loaded' "$BLOOMWALL_STATE_DIR"
 	fails "Bad file descriptor" sh -c 'bloomwall load --force - <&-'
