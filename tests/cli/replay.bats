@@ -85,3 +85,45 @@ replays() {
 	said truncated
 	gives .dropped.packets 1
 }
+
+# record LENGTH FRAME: one more packet, which was LENGTH bytes long.
+record() {
+	bytes "$(printf '%016x%08x%08x%s' 0 $((${#2} / 2)) "$1" "$2")"
+}
+
+@test "replay counts the bytes that were sent, and warns when the snap length hid headers" {
+	list 203.0.113.7
+	whole=$(udp 7 9)
+	{ pcap 101 && record 1500 "$whole" && record 1 "$whole"; } >capture
+	replays list
+	gives .dropped.bytes 1528
+	[[ $stderr != *snap* ]]
+	{ record 28 "${whole:0:40}" && record 28 "${whole:0:20}"; } >>capture
+	replays list
+	said "snap length cut the headers of 2 packets"
+}
+
+@test "replay ranks many sources of both families as a naive count does" {
+	list 203.0.0.0/16 2001:db8::/32
+	python3 - >expected <<-'END'
+		import collections, ipaddress, json, random, struct
+		random.seed(1)
+		sizes = collections.defaultdict(list)
+		with open("capture", "wb") as capture:
+		    capture.write(struct.pack("!IHH8xII", 0xA1B2C3D4, 2, 4, 65535, 101))
+		    for _ in range(100000):
+		        host, size = int(3000 * random.random() ** 3), random.choice((60, 1 << 31))
+		        if random.getrandbits(1):
+		            source = ipaddress.ip_address("203.0.0.0") + host
+		            packet = b"\x45" + bytes(11) + source.packed + bytes(4)
+		        else:
+		            source = ipaddress.ip_address("2001:db8::") + (host % 7 << 64) + host // 7
+		            packet = b"\x60" + bytes(5) + b"\x3b\0" + source.packed + bytes(16)
+		        capture.write(struct.pack("!8xII", len(packet), size) + packet)
+		        sizes[source].append(size)
+		top = sorted(sizes, key=lambda s: (-len(sizes[s]), s.version, s))[:500]
+		print(json.dumps([len(sizes), [[str(s), len(sizes[s]), sum(sizes[s])] for s in top]]))
+	END
+	replays --top 500 list
+	gives '[.dropped_sources, (.top_sources | map([.address, .packets, .bytes]))]' "$(jq -c . expected)"
+}

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <sys/param.h>
-
 #include "base/json.h"
 #include "base/message.h"
 #include "cli/commands.h"
@@ -22,6 +20,8 @@ struct replay {
 	const char *capture;
 	uint64_t top;
 	bool json;
+	size_t dropped_sources;
+	struct vec busiest; /* struct talker */
 };
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -83,12 +83,11 @@ static void show_lists(const struct replay *replay, const struct bw_view *image,
 			 list_mode_name(infos[i].mode));
 }
 
-static void show_sources(const struct replay *replay, const struct tally *tally)
+static void show_sources(const struct replay *replay)
 {
-	const struct source_count *sources = tally->sources.items;
+	const struct talker *source;
 
-	for (size_t rank = 1; rank <= MIN(replay->top, tally->sources.count); rank++) {
-		const struct source_count *source = &sources[tally->sources.count - rank];
+	vec_for_each(source, &replay->busiest) {
 		const struct entry host = entry_from_span(
 			(struct bw_span){ source->addr, source->addr }, source->family);
 
@@ -130,8 +129,8 @@ static void show(const struct replay *replay, const struct bw_view *image,
 		show_totals(replay, tally);
 		report("By list:");
 		show_lists(replay, image, tally);
-		report("Top sources, of %zu dropped:", tally->sources.count);
-		show_sources(replay, tally);
+		report("Top sources, of %zu dropped:", replay->dropped_sources);
+		show_sources(replay);
 		return;
 	}
 	json_object(NULL);
@@ -139,9 +138,9 @@ static void show(const struct replay *replay, const struct bw_view *image,
 	json_array("lists");
 	show_lists(replay, image, tally);
 	json_array_end();
-	json_uint("dropped_sources", tally->sources.count);
+	json_uint("dropped_sources", replay->dropped_sources);
 	json_array("top_sources");
-	show_sources(replay, tally);
+	show_sources(replay);
 	json_array_end();
 	json_object_end();
 }
@@ -162,10 +161,11 @@ static int run(struct replay *replay)
 	if (image.lines.count)
 		slots.filter.slot[BW_SLOT_LISTS] = image_view(&image);
 	result = capture_replay(replay->capture, &slots.filter, tally);
+	replay->dropped_sources = talkers_rank(&tally->dropped, replay->top, &replay->busiest);
 	/* A capture that was cut short still has its packets so far. */
 	if (!result || tally->all.packets)
 		show(replay, &slots.filter.slot[BW_SLOT_LISTS], tally);
-	vec_free(&tally->sources);
+	vec_free(&replay->busiest);
 	return result;
 }
 

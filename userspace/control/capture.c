@@ -1,77 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "control/capture.h"
 
+#include <inttypes.h>
 #include <pcap/pcap.h>
 #include <pcap/sll.h>
-#include <stdlib.h>
+#include <stdio_ext.h>
+#include <sys/param.h>
 
 #include "base/message.h"
-#include "base/sort.h"
 #include "packet/parse.h"
+#include "shared/batch.h"
 
-#define SOURCES_FEWEST 1024
+struct reading {
+	const struct bw_filter *filter;
+	struct tally *tally;
+	uint64_t snapped; /* packets that the capture cut off before their ports */
+	/* Packets wait here, so that their lookups' cache misses overlap. */
+	struct bw_group group;
+	uint32_t bytes[BW_GROUP];
+	uint32_t waiting;
+};
 
 static void count_add(struct bw_count *count, uint32_t bytes)
 {
 	count->packets++;
 	count->bytes += bytes;
-}
-
-/* While a capture is read, the sources are a hash table: a slot with no packets is free. */
-static struct source_count *source_slot(const struct vec *sources, const struct bw_addr *addr,
-					uint32_t family)
-{
-	static uint64_t seed;
-	struct source_count *slots = sources->items;
-	size_t at;
-
-	if (!seed)
-		arc4random_buf(&seed, sizeof(seed));
-	at = bw_scale(bw_key_pair(bw_addr_high(addr), bw_addr_low(addr), seed).hash >> 32,
-		      sources->capacity);
-	while (slots[at].count.packets &&
-	       (slots[at].family != family || !bw_addr_equal(&slots[at].addr, addr)))
-		at = (at + 1) % sources->capacity;
-	return &slots[at];
-}
-
-static void sources_grow(struct vec *sources)
-{
-	const size_t capacity = 2 * sources->capacity ?: SOURCES_FEWEST;
-	const struct vec grown = { must_calloc(capacity, sizeof(struct source_count)),
-				   sources->count, capacity };
-	const struct source_count *old = sources->items;
-
-	for (size_t i = 0; i < sources->capacity; i++)
-		if (old[i].count.packets)
-			*source_slot(&grown, &old[i].addr, old[i].family) = old[i];
-	vec_free(sources);
-	*sources = grown;
-}
-
-static void sources_count(struct vec *sources, const struct bw_flow *flow, uint32_t bytes)
-{
-	struct source_count *slot;
-
-	if (sources->count >= sources->capacity * 3 / 4)
-		sources_grow(sources);
-	slot = source_slot(sources, &flow->src, flow->family);
-	sources->count += !slot->count.packets;
-	slot->addr = flow->src;
-	slot->family = flow->family;
-	count_add(&slot->count, bytes);
-}
-
-static void sources_sort(struct vec *sources)
-{
-	const size_t packets = offsetof(struct source_count, count.packets);
-	struct source_count *slots = sources->items;
-
-	for (size_t i = 0, kept = 0; i < sources->capacity; i++)
-		if (slots[i].count.packets)
-			slots[kept++] = slots[i];
-	sort_by_word(sources, sizeof(*slots), packets);
-	sort_by_word(sources, sizeof(*slots), packets + sizeof(uint32_t));
 }
 
 /*
@@ -100,30 +53,57 @@ static bool uncook(int link, struct bw_frame *frame, struct vec *scratch)
 	return true;
 }
 
-static void tally_frame(struct tally *tally, const struct bw_filter *filter, struct bw_frame *frame,
-			bool ethernet, uint32_t bytes)
+static void judge_waiting(struct reading *reading)
 {
-	struct bw_flow flow = { .flags = 0 };
-	const enum bw_parse parsed = bw_parse_quick(frame, ethernet, &flow) ?
-					     BW_PARSE_IP :
-					     bw_parse_thorough(frame, ethernet, &flow);
-	struct bw_verdict verdict;
+	const struct bw_view *lists = &reading->filter->slot[BW_SLOT_LISTS];
+	struct tally *tally = reading->tally;
 
+	if (lists->base)
+		bw_group_prefetch(&reading->group, reading->waiting, lists);
+	for (uint32_t i = 0; i < reading->waiting; i++) {
+		const struct bw_flow *flow = &reading->group.flow[i];
+		const struct bw_verdict verdict = bw_lookup(reading->filter, flow);
+
+		count_add(&tally->outcome[verdict.outcome], reading->bytes[i]);
+		if (verdict.list <= BW_LISTS_MAX)
+			count_add(&tally->list[verdict.list], reading->bytes[i]);
+		if (bw_outcome_drops(verdict.outcome))
+			talkers_add(&tally->dropped, flow, reading->bytes[i]);
+	}
+	reading->waiting = 0;
+}
+
+static bool lacks_ports(const struct bw_flow *flow)
+{
+	return !(flow->flags & (BW_FLOW_PORTS | BW_FLOW_REPLY)) &&
+	       (flow->protocol == BW_TCP || flow->protocol == BW_UDP ||
+		flow->protocol == BW_PROTOCOL_UNKNOWN);
+}
+
+/* @missing bytes of the packet are not in the capture. */
+static void take_frame(struct reading *reading, struct bw_frame *frame, bool ethernet,
+		       uint32_t missing)
+{
+	struct bw_flow *flow = &reading->group.flow[reading->waiting];
+	struct tally *tally = reading->tally;
+	const uint32_t bytes = frame->length + missing;
+	enum bw_parse parsed = BW_PARSE_IP;
+
+	*flow = (struct bw_flow){ .flags = 0 };
+	if (!bw_parse_quick(frame, ethernet, flow))
+		parsed = bw_parse_thorough(frame, ethernet, flow);
+	reading->snapped += missing && (parsed == BW_PARSE_CUT_OFF || lacks_ports(flow));
 	count_add(&tally->all, bytes);
 	if (parsed != BW_PARSE_IP) {
 		count_add(parsed == BW_PARSE_NOT_IP ? &tally->not_ip : &tally->cut_off, bytes);
 		return;
 	}
-	verdict = bw_lookup(filter, &flow);
-	count_add(&tally->outcome[verdict.outcome], bytes);
-	if (verdict.list <= BW_LISTS_MAX)
-		count_add(&tally->list[verdict.list], bytes);
-	if (bw_outcome_drops(verdict.outcome))
-		sources_count(&tally->sources, &flow, bytes);
+	reading->bytes[reading->waiting++] = bytes;
+	if (reading->waiting == BW_GROUP)
+		judge_waiting(reading);
 }
 
-static int read_packets(pcap_t *capture, const char *path, const struct bw_filter *filter,
-			struct tally *tally)
+static int read_packets(struct reading *reading, pcap_t *capture, const char *path)
 {
 	const int link = pcap_datalink(capture);
 	const bool cooked = link == DLT_LINUX_SLL || link == DLT_LINUX_SLL2;
@@ -140,26 +120,34 @@ static int read_packets(pcap_t *capture, const char *path, const struct bw_filte
 	while ((result = pcap_next_ex(capture, &header, &data)) == 1) {
 		struct bw_frame frame = { data, header->caplen };
 
+		/* libpcap passes on a length that is less than what was captured. */
 		if (!cooked || uncook(link, &frame, &scratch))
-			tally_frame(tally, filter, &frame, !bare,
-				    header->len - header->caplen + frame.length);
+			take_frame(reading, &frame, !bare,
+				   MAX(header->len, header->caplen) - header->caplen);
 	}
+	judge_waiting(reading);
 	if (result == PCAP_ERROR)
-		return fail("%s: after %llu packets: %s", path, tally->all.packets,
+		return fail("%s: after %llu packets: %s", path, reading->tally->all.packets,
 			    pcap_geterr(capture));
 	return 0;
 }
 
 int capture_replay(const char *path, const struct bw_filter *filter, struct tally *tally)
 {
+	struct reading reading = { .filter = filter, .tally = tally };
 	char problem[PCAP_ERRBUF_SIZE];
 	pcap_t *capture = pcap_open_offline(path, problem);
 	int result;
 
 	if (!capture)
 		return fail("cannot read the capture %s: %s", path, problem);
-	result = read_packets(capture, path, filter, tally);
+	/* libpcap calls fread() twice for each packet. */
+	__fsetlocking(pcap_file(capture), FSETLOCKING_BYCALLER);
+	result = read_packets(&reading, capture, path);
+	if (reading.snapped)
+		say("%s: the snap length cut the headers of %" PRIu64
+		    " packet%s, which XDP may judge differently; capture with `tcpdump -s 0`",
+		    path, reading.snapped, plural(reading.snapped));
 	pcap_close(capture);
-	sources_sort(&tally->sources);
 	return result;
 }

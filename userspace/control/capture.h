@@ -2,14 +2,7 @@
 /* Running a packet capture through a filter, with the XDP program's own parser and lookup. */
 #pragma once
 
-#include "base/memory.h"
-#include "counters.h"
-
-struct source_count {
-	struct bw_addr addr;
-	uint32_t family;
-	struct bw_count count;
-};
+#include "control/talkers.h"
 
 /* Start from all zero. */
 struct tally {
@@ -18,7 +11,7 @@ struct tally {
 	struct bw_count cut_off;
 	struct bw_count outcome[BW_LISTED + 1];
 	struct bw_count list[BW_LISTS_MAX + 1];
-	struct vec sources; /* struct source_count: those dropped, the busiest last */
+	struct talkers dropped;
 };
 
 /* @path is a pcap or pcapng file, or "-". */
