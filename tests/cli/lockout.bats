@@ -172,6 +172,28 @@ check_home_network() {
 	[[ $output == *"wide:1"*"live ban"*"allowlist"*"six:1"* ]]
 }
 
+@test "why finds each shape of entry in long lists, and gives them in the order of their lines" {
+	local holders=(198.0.0.0/8 'tcp 198.51.100.7:1 -> 192.0.2.1:2' 198.51.100.0/24 198.51.100.7
+		'udp 198.51.100.0/25 -> *:53' 'udp *:11211 -> *' 198.50.0.0-198.51.200.0)
+	local holders6=(2001::/16 'tcp [2001:db8::7]:1 -> [2001:db8::1]:2' 2001:db8::/64 2001:db8::7)
+	awk 'BEGIN { for (i = 0; i < 20000; i++) {
+		a = sprintf("%d.%d.%d", 11 + i % 80, i / 80, i % 7); b = sprintf("2a00:%x::", i)
+		printf "%s.1\n%s.0/24\n%s1\n%s/48\n", a, a, b, b
+		printf "tcp %s.1:1 -> 192.0.2.1:2\ntcp [%s1]:1 -> [%s2]:2\n", a, b, b } }' >long
+	printf '%s\n' "${holders[@]}" "${holders6[@]}" >>long
+	seq -f word%g 20000 >words
+	bloomwall load long --text words
+	lines_of() {
+		bloomwall why --json "$@" | jq -c '[.lists[].line % 120000]'
+	}
+	[[ $(lines_of 198.51.100.7) == '[1,2,3,4,5,6,7]' && $(lines_of 2001:db8::7) == '[6,8,9,10,11]' ]]
+	for i in 1 77 4242 19999; do
+		[[ $(lines_of "$(sed -n "$((i * 6 + 1))p" long)") == "[$((i * 6 + 1)),$((i * 6 + 2)),$((i * 6 + 5)),6]" ]]
+		[[ $(lines_of "$(sed -n "$((i * 6 + 3))p" long)") == "[$((i * 6 + 3)),$((i * 6 + 4)),"*",6]" ]]
+		[[ $(lines_of --text "word$i") == "[$i]" ]]
+	done
+}
+
 @test "any bad line in an allow file refuses the load" {
 	bloomwall load seven
 	{ seq -f 198.51.100.%g 200 && echo 198.51.100.300; } >allowed

@@ -12,13 +12,17 @@
 #include "base/message.h"
 #include "control/instance.h"
 #include "image/build.h"
+#include "lists/groups.h"
 #include "lists/guard.h"
 
-#define RECORD_MAGIC (0x62777265636f7200ULL + sizeof(struct stored_list))
+#define RECORD_MAGIC (0x6277726563320000ULL + sizeof(struct stored_list))
 #define RECORD_PREFIX "lists-"
 #define ALIGNMENT 8
 
-/* Followed by the path, the array of each shape, and the text, each padded to ALIGNMENT. */
+/*
+ * Followed by the path, by each shape's items and the starts of their groups, and by the text. Each
+ * part is padded to ALIGNMENT.
+ */
 struct stored_list {
 	uint64_t magic;
 	uint64_t path_bytes;
@@ -43,6 +47,16 @@ static void put(FILE *stream, const void *bytes, size_t size)
 	fwrite(padding, 1, roundup(size, ALIGNMENT) - size, stream);
 }
 
+static void put_items(FILE *stream, const struct list *list, enum shape shape)
+{
+	const size_t count = list->items[shape].count;
+	struct groups groups;
+	AUTO_FREE void *items = groups_make(list, shape, &groups);
+
+	put(stream, items, count * shape_size(shape));
+	put(stream, groups.start, (groups_count(count) + 1) * sizeof(*groups.start));
+}
+
 static void put_list(FILE *stream, const struct list *list, bool without_keys)
 {
 	const char *path = list->path ?: list->name;
@@ -59,7 +73,8 @@ static void put_list(FILE *stream, const struct list *list, bool without_keys)
 	put(stream, &stored, sizeof(stored));
 	put(stream, path, stored.path_bytes);
 	for (enum shape shape = 0; shape < SHAPES; shape++)
-		put(stream, list->items[shape].items, stored.count[shape] * shape_size(shape));
+		if (stored.count[shape])
+			put_items(stream, list, shape);
 	put(stream, list->text.items, stored.text_bytes);
 }
 
@@ -105,11 +120,14 @@ static bool take_list(struct record *record, size_t *offset)
 	memcpy(list.name, stored->name, sizeof(list.name) - 1);
 	list.options = stored->options;
 	list.path = take(record, offset, stored->path_bytes, 1);
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		list.items[shape] = (struct vec){
-			.items = take(record, offset, stored->count[shape], shape_size(shape)),
-			.count = stored->count[shape],
-		};
+	for (enum shape shape = 0; shape < SHAPES; shape++) {
+		const uint64_t count = stored->count[shape];
+
+		list.items[shape].items = take(record, offset, count, shape_size(shape));
+		list.items[shape].count = count;
+		if (count)
+			take(record, offset, groups_count(count) + 1, sizeof(uint32_t));
+	}
 	list.text =
 		(struct vec){ take(record, offset, stored->text_bytes, 1), stored->text_bytes, 0 };
 	if (!list.text.items || !list.path || !memchr(list.path, '\0', stored->path_bytes))
@@ -138,6 +156,18 @@ void record_open(struct record *record, const struct bw_header *image)
 		continue;
 	if (record->lists.count != image->lists.count)
 		record_close(record);
+}
+
+struct run record_group(const struct list *list, enum shape shape, uint32_t group)
+{
+	const struct vec *items = &list->items[shape];
+	const uint32_t *start =
+		(const void *)((const char *)items->items +
+			       roundup(items->count * shape_size(shape), ALIGNMENT));
+
+	if (!items->count)
+		return (struct run){ 0, 0 };
+	return (struct run){ start[group], MIN(start[group + 1], items->count) };
 }
 
 void record_close(struct record *record)

@@ -8,7 +8,7 @@
 #include "image/sizing.h"
 #include "lists/list.h"
 
-/* All zero is closed. The arrays of its lists lie in the mapped file. */
+/* All zero is closed. The arrays of its lists lie in the mapped file, in groups. */
 struct record {
 	struct vec lists; /* struct list */
 	void *mapping;
@@ -24,6 +24,15 @@ void record_write(const struct bw_header *image, const struct vec *lists,
 
 /* Leaves @record without lists if @image, which may be NULL, has no readable record. */
 void record_open(struct record *record, const struct bw_header *image);
+
+/* The items from @first up to @end. */
+struct run {
+	size_t first;
+	size_t end;
+};
+
+/* One group of @list, which is one of a record's. See lists/groups.h. */
+struct run record_group(const struct list *list, enum shape shape, uint32_t group);
 
 void record_close(struct record *record);
 #define AUTO_RECORD __attribute__((cleanup(record_close)))
