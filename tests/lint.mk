@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-# `make lint`: format, clang-tidy and shellcheck on all code; sparse on the source.
+# `make lint`: format, clang-tidy and shellcheck on all code; sparse and the order of includes on the
+# source.
 
 LINTED := bpf kmod userspace tests
 C_FILES = $(shell find $(LINTED) -name '*.[ch]')
@@ -7,17 +8,15 @@ SHELL_FILES = $(shell grep -rlE '^(.!/(usr/)?bin/(env |busybox )?(ba|da)?(sh|ts)
 	.ci debian packaging $(LINTED) --exclude='*.mk')
 # clang cannot read a kernel's headers with gcc's flags; checkpatch and sparse cover the module.
 TIDY_FILES = $(filter-out kmod/%,$(filter %.c,$(C_FILES)))
-# sparse cannot read the vector intrinsics, the byte-order macros of installed kernel headers, or
-# the skeleton's one long string.
-SPARSE_FILES = $(filter-out userspace/client/% userspace/example/% userspace/cli/test.c \
-	userspace/control/program.c,$(filter userspace/%.c,$(C_FILES)))
+# sparse cannot read the vector intrinsics.
+SPARSE_FILES = $(filter-out userspace/client/avx%,$(filter userspace/%.c,$(C_FILES)))
 
-.PHONY: lint lint-all lint-format lint-shell
+.PHONY: lint lint-all lint-format lint-shell lint-includes
 lint:
 	tests/install-packages Build Test Lint Bench
 	$(MAKE) $(JOBS) --silent lint-all
 
-lint-all: lint-format lint-shell lint-module $(TIDY_FILES:%=$(BUILD)/lint/%.tidy) \
+lint-all: lint-format lint-shell lint-includes lint-module $(TIDY_FILES:%=$(BUILD)/lint/%.tidy) \
 	$(SPARSE_FILES:%=$(BUILD)/lint/%.sparse)
 
 lint-format:
@@ -26,12 +25,20 @@ lint-format:
 lint-shell:
 	shellcheck --external-sources $(SHELL_FILES)
 
+lint-includes:
+	tests/includes
+
 $(BUILD)/lint/%.bpf.c.tidy: %.bpf.c
 	clang-tidy --quiet $< -- $(BPF_FLAGS) -fno-caret-diagnostics
 
 $(BUILD)/lint/%.tidy: % $(BUILD)/generated/bloomwall.skel.h
 	clang-tidy --quiet $< -- $(BW_CPPFLAGS) -Iuserspace/client -fno-caret-diagnostics
 
-$(BUILD)/lint/%.sparse: %
-	sparse -Wsparse-error -Wno-universal-initializer -D__STDC_NO_VLA__ \
-		$(filter-out -std=%,$(BW_CPPFLAGS)) $<
+# The skeleton without its one string, which is too long for sparse.
+$(BUILD)/lint/bloomwall.skel.h: $(BUILD)/generated/bloomwall.skel.h
+	@mkdir -p $(@D)
+	sed '/"\\$$/,/";$$/c return "";' $< > $@
+
+$(BUILD)/lint/%.sparse: % $(BUILD)/lint/bloomwall.skel.h
+	sparse -Wsparse-error -Wno-universal-initializer -D__STDC_NO_VLA__ -include tests/sparse.h \
+		-I$(BUILD)/lint -Iuserspace/client $(filter-out -std=%,$(BW_CPPFLAGS)) $<
