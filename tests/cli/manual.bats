@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# The examples in README.md, docs/ and --help, taken from there and run.
+# shellcheck disable=SC2154 # bats sets output
+
+load network
+
+top=$BATS_TEST_DIRNAME/../..
+
+# These need a feed's server, the module or a minute, and have tests of their own.
+not_run='bloomwall (update|bind|monitor|service)'
+
+sudo() {
+	"$@"
+}
+
+make_files() {
+	local name
+	for name in {ipsum,spamhaus-drop,dshield-block,hosts,country,ten,office}.txt feeds/a; do
+		install -D seven "$name"
+	done
+	echo mailinator.com | tee domains.txt >disposable-domains.txt
+	printf '%s\n' 192.0.2.1 192.0.2.1 198.51.100.0/24 10.1.2.3 >feed.txt
+	printf '\xd4\xc3\xb2\xa1\2\0\4\0%b\xff\xff\0\0\1\0\0\0' '\0\0\0\0\0\0\0\0' |
+		tee traffic.pcap >attack.pcap
+	ip link add eth1 type veth
+}
+
+# blocks LANGUAGE PAGE
+blocks() {
+	sed -n "/^\`\`\`$1\$/,/^\`\`\`/{/^\`\`\`/!p}" "$2"
+}
+
+# Runs the lines of stdin that call bloomwall. Status 1 is an answer, not a failure.
+run_lines() {
+	local line
+	while read -r line; do
+		[[ $line =~ ^(sudo )?bloomwall && ! $line =~ $not_run ]] || continue
+		echo "$line"
+		eval "${line//\/var\/lib\/prometheus\/node-exporter\//}" </dev/null || (($? == 1))
+		((++ran))
+	done
+}
+
+# Takes out what depends on the clock or on a random seed.
+steady() {
+	sed -E 's/59m[0-9]+s/1h/; /^\$ .*--bits/,$ { /^\$/!d }'
+}
+
+@test "the commands of each page work in their order" {
+	local ran=0
+	make_files
+	for page in "$top"/README.md "$top"/docs/*.md; do
+		bloomwall load seven
+		run_lines < <(blocks sh "$page")
+		bloomwall unload 2>/dev/null
+	done
+	((ran > 25))
+}
+
+@test "the example in each command's help works" {
+	local ran=0
+	make_files
+	for command in $(bloomwall --help | sed -nE '/^Example/q; s/^  ([a-z]+) .*/\1/p'); do
+		bloomwall load seven
+		run_lines < <(bloomwall "$command" --help | sed '1,/^Example/d')
+	done
+	((ran > 15))
+}
+
+@test "each session that a page shows has the output that it shows" {
+	make_files
+	for page in "$top"/docs/*.md; do
+		blocks console "$page" | tee -a all >shown
+		grep '^\$ ' shown | while read -r line; do
+			echo "$line"
+			eval "${line#$ }" </dev/null 2>&1 || (($? == 1))
+		done >real
+		diff <(steady <shown) <(steady <real)
+	done
+	[[ -s all ]]
+}
+
+@test "the configuration that the manual shows is valid" {
+	blocks ini "$top/docs/operations.md" >shown
+	bloomwall load seven
+	BLOOMWALL_CONFIG=shown bloomwall status --json | jq -e '.configured | length == 2'
+}
