@@ -53,6 +53,11 @@ load lists
 	reads "CSV 0 0 0" --force list
 }
 
+@test "rows may end in CR while a cell has an LF in it" {
+	printf 'ip,note\r192.0.2.1,"two\nlines"\r192.0.2.2,\r' >list
+	reads "CSV 2 0 0"
+}
+
 @test "a comment under a CSV header does not take its place" {
 	list ip,action '; as of March, mostly' 192.0.2.1,block 192.0.2.2,allow
 	reads "CSV 1 0 0"

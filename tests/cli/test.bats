@@ -26,10 +26,18 @@ teardown() {
 	run -1 bloomwall test 'tcp 198.51.100.1:40000 -> 192.0.2.1:23' 198.51.100.1
 }
 
-@test "stdin may have blank lines, CRLF and no last newline" {
-	run -0 bloomwall test 192.0.2.1 - 192.0.2.2 < <(printf '\n 203.0.113.7\r\n\n203.0.113.8')
+@test "stdin may have a BOM, blank lines, CRLF and no last newline" {
+	run -0 bloomwall test 192.0.2.1 - 192.0.2.2 < <(printf '\xef\xbb\xbf\n 203.0.113.7\r\n\n203.0.113.8')
 	[ "$output" = "$(printf '%s\t%s\n' 192.0.2.1 clear 203.0.113.7 blocked 203.0.113.8 clear \
 		192.0.2.2 clear)" ]
+}
+
+@test "a text key on stdin keeps its blanks, as it does in a list" {
+	printf ' spaced \r\n' >words.txt
+	bloomwall load --force --text words.txt
+	run -0 bloomwall test --text - <words.txt
+	[ "$output" = $' spaced \tblocked' ]
+	run -1 bloomwall test --text - <<<spaced
 }
 
 @test "a long stream loses and reorders nothing" {

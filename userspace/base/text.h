@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Text that came from a user or a file, on its way out. */
+/* Text that came from a user or a file. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
+
+/* Some editors start a file with it. */
+#define UTF8_BOM "\xef\xbb\xbf"
 
 /* Whether @text is UTF-8 with no control character. */
 bool text_is_printable(const char *text, size_t length);

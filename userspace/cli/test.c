@@ -2,7 +2,6 @@
 /* bloomwall test: the library's answers, for keys on the command line or on stdin. */
 #include <argp.h>
 #include <asm/byteorder.h>
-#include <ctype.h>
 #include <errno.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -17,6 +16,7 @@
 #include "client/bloomwall.h"
 #include "client/file.h"
 #include "lists/syntax.h"
+#include "lists/words.h"
 
 #define PENDING_MAX 1024
 #define INPUT_BYTES (64 << 10)
@@ -172,13 +172,16 @@ static int add_key(struct tester *tester, const char *text, size_t length, size_
 	return tester->count == PENDING_MAX ? answer_pending(tester) : 0;
 }
 
-static int add_line(struct tester *tester, const char *text, const char *end, size_t line)
+/* A text key is taken as a list file gives it: with its blanks. */
+static int add_line(struct tester *tester, struct slice text, size_t line)
 {
-	while (text < end && isspace((unsigned char)end[-1]))
-		end--;
-	while (text < end && isspace((unsigned char)*text))
-		text++;
-	return text < end ? add_key(tester, text, end - text, line) : 0;
+	if (line == 1)
+		take(&text, UTF8_BOM);
+	if (!tester->text)
+		text = trim_spaces(text);
+	else if (!slice_empty(text) && text.end[-1] == '\r')
+		text.end--;
+	return slice_empty(text) ? 0 : add_key(tester, text.at, slice_length(text), line);
 }
 
 /* Answers what has arrived before it waits for more, so that a script can ask and read in turn. */
@@ -205,7 +208,7 @@ static int add_stdin(struct tester *tester)
 			*end++ = '\n';
 		newline = memchr(text + input.count, '\n', end - text - input.count);
 		for (; newline; text = newline + 1, newline = memchr(text, '\n', end - text)) {
-			if (add_line(tester, text, newline, ++line))
+			if (add_line(tester, (struct slice){ text, newline }, ++line))
 				return -1;
 		}
 		if (answer_pending(tester))

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "base/text.h"
 #include "feeds/config_keys.h"
 
 #define CONFIG_PATH "/etc/bloomwall/bloomwall.conf"
 #define DEFAULT_TIMEOUT (120 * BW_SECOND)
 #define DEFAULT_MAX_BYTES (256 << 20)
 #define BLANKS " \t\r\v\f"
-#define BOM "\xef\xbb\xbf"
 #define SECTION "[list "
 
 struct parser {
@@ -110,8 +110,8 @@ static char *next_line(char *line, int size, void *context)
 			line[length++] = (char)byte;
 	}
 	line[length] = '\0';
-	if (!strncmp(start, BOM, strlen(BOM)))
-		start += strlen(BOM);
+	if (!strncmp(start, UTF8_BOM, strlen(UTF8_BOM)))
+		start += strlen(UTF8_BOM);
 	start += strspn(start, BLANKS);
 	memmove(line, start, strlen(start) + 1);
 	if (*line == '[') {

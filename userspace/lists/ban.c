@@ -10,7 +10,6 @@
 #include "lists/syntax.h"
 
 #define BLANKS " \t\r"
-#define BOM "\xef\xbb\xbf"
 #define DATE_AHEAD_MAX (101 * 366 * 86400LL)
 
 const char *ban_check_owner(const char *owner)
@@ -110,7 +109,7 @@ const char *ban_parse(char *line, struct ban *ban, bool *blank)
 
 	if (length && line[length - 1] == '\r')
 		line[length - 1] = '\0';
-	line = after(line, BOM) ?: line;
+	line = after(line, UTF8_BOM) ?: line;
 	line += strspn(line, BLANKS);
 	*blank = !*line || *line == '#' || *line == ';';
 	if (*blank)

@@ -83,6 +83,20 @@ static bool is_mostly_text(struct slice start)
 	return controls < 4 || controls * 25 < length;
 }
 
+/* A file with such line ends may still have a few LFs, inside the cells of a table. */
+static bool most_lines_end_in_cr(struct slice start)
+{
+	size_t returns = 0, feeds = 0;
+
+	if (!slice_find(start, '\r'))
+		return false;
+	for (const char *at = start.at; at < start.end; at++) {
+		returns += at[0] == '\r' && at[1] != '\r' && at[1] != '\n';
+		feeds += at[0] == '\n';
+	}
+	return returns > feeds;
+}
+
 static int check_content(struct source *source, struct slice chunk)
 {
 	const bool first = source->bytes == slice_length(chunk);
@@ -95,7 +109,7 @@ static int check_content(struct source *source, struct slice chunk)
 	if (slice_find(chunk, '\0') || (first && !is_mostly_text(chunk)))
 		return refuse(source, "holds binary data, so it is not a list; check the download");
 	if (first)
-		source->lines_end_in_cr = slice_find(chunk, '\r') && !slice_find(chunk, '\n');
+		source->lines_end_in_cr = most_lines_end_in_cr(chunk);
 	return 0;
 }
 
@@ -158,7 +172,7 @@ int source_open(struct source *source, const char *path, const char *name)
 	source->progress_due = isatty(STDERR_FILENO) ? tenths_now() + 5 : 0;
 	if (source_fill(source))
 		return -1;
-	take(&source->unread, "\xef\xbb\xbf");
+	take(&source->unread, UTF8_BOM);
 	return 0;
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reading a file or a pipe that may be gzipped. gzread() cannot say how much it took from a pipe.
- */
+/* Reading a file that may be gzipped. gzread() cannot say how much it took from a pipe. */
 #pragma once
 
 #include <stdbool.h>

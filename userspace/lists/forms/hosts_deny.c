@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* TCP Wrappers' DAEMONS : CLIENTS [: OPTIONS], as hosts_access(5) and hosts_options(5) define it.
- */
+/* TCP Wrappers' DAEMONS : CLIENTS [: OPTIONS], as in hosts_access(5) and hosts_options(5). */
 #include "lists/exceptions.h"
 #include "lists/forms/forms.h"
 #include "lists/spans.h"

@@ -4,14 +4,12 @@
  * names of members that are. Descriptions are passed over, and a record with two addresses is as
  * ambiguous as a table with two columns of them.
  */
-#include <stdio.h>
 #include <sys/param.h>
-#include <yajl/yajl_parse.h>
 
 #include "lists/forms/forms.h"
+#include "lists/forms/json_stream.h"
 
 #define DEPTH_MAX 64
-#define TOKEN_MIB_MAX 1
 #define NAME_BYTES 64
 #define MEMBERS_MAX 128
 #define VALUE_BYTES 255
@@ -42,32 +40,13 @@ struct frame {
 
 struct json {
 	struct reader *reader;
-	yajl_handle parser;
-	const char *chunk, *counted; /* lines are counted up to @counted */
-	uint64_t tokens, scalars;
+	struct json_stream stream;
+	uint64_t scalars;
 	const struct member *blocking, *allowing;
 	size_t depth, member_count, recent;
 	struct frame frames[DEPTH_MAX + 1];
 	struct member members[MEMBERS_MAX + 1];
 };
-
-static void count_lines(struct json *json, const char *end)
-{
-	while (json->counted < end &&
-	       (json->counted = memchr(json->counted, '\n', end - json->counted))) {
-		json->counted++;
-		json->reader->line++;
-	}
-	json->counted = end;
-}
-
-static uint32_t locate(struct json *json)
-{
-	if (json->chunk)
-		count_lines(json, MAX(json->counted,
-				      json->chunk + yajl_get_bytes_consumed(json->parser)));
-	return json->reader->line;
-}
 
 /* Records repeat their members in order, so the search starts after the last one found. */
 static struct member *find_member(struct json *json, struct slice name)
@@ -116,7 +95,7 @@ static struct slice pad(char *padded, struct slice text)
 
 static void refuse_ambiguous(struct json *json, const struct member *a, const struct member *b)
 {
-	reader_refuse(json->reader, locate(json),
+	reader_refuse(json->reader, json_stream_line(&json->stream),
 		      "ambiguous: both \"%s\" and \"%s\" hold addresses; choose with --column NAME",
 		      a->name, b->name);
 }
@@ -164,7 +143,7 @@ static void add_entry(struct json *json, const struct scanned *scanned)
 {
 	struct member *member = json->frames[json->depth].member;
 
-	locate(json);
+	json_stream_line(&json->stream);
 	if (member->doubts)
 		settle_doubts(json->reader, member);
 	member->has_entries = true;
@@ -198,11 +177,11 @@ static int on_string(void *context, const unsigned char *bytes, size_t length)
 	const char *error = scan_not_an_address;
 	struct scanned scanned;
 
-	json->tokens++;
+	json->stream.tokens++;
 	json->scalars++;
 	if (member->is_action && label_allows(text))
 		reader_refuse(
-			json->reader, locate(json),
+			json->reader, json_stream_line(&json->stream),
 			"a record's \"%s\" says to allow it; filter such records out first, for example with jq",
 			member->name);
 	if (!is_read(json, frame) || !length)
@@ -213,10 +192,10 @@ static int on_string(void *context, const unsigned char *bytes, size_t length)
 	if (!error) {
 		add_entry(json, &scanned);
 	} else if (member->has_entries) {
-		locate(json);
+		json_stream_line(&json->stream);
 		reader_skip(json->reader, pad(padded, text), error);
 	} else if (!member->doubts++) {
-		member->doubt_line = locate(json);
+		member->doubt_line = json_stream_line(&json->stream);
 		pad(member->doubt, text);
 	}
 	return !json->reader->refused;
@@ -231,7 +210,7 @@ static int on_name(void *context, const unsigned char *bytes, size_t length)
 	char padded[VALUE_BYTES + SLICE_PADDING];
 	struct scanned scanned;
 
-	json->tokens++;
+	json->stream.tokens++;
 	if (may_be_entry(name) && !scan_whole_published(pad(padded, name), &scanned)) {
 		/* What stands under an address describes it. */
 		frame->member = outer->member;
@@ -252,10 +231,10 @@ static int open_frame(struct json *json, bool is_object)
 {
 	const struct frame *outer = &json->frames[json->depth];
 
-	json->tokens++;
+	json->stream.tokens++;
 	if (json->depth == DEPTH_MAX) {
 		reader_refuse(
-			json->reader, locate(json),
+			json->reader, json_stream_line(&json->stream),
 			"the JSON is nested deeper than the limit of %d; check that this is a list",
 			DEPTH_MAX);
 		return false;
@@ -286,7 +265,7 @@ static int on_end(void *context)
 
 	if (frame->has_host && frame->length && !json->reader->options->column)
 		reader_refuse(
-			json->reader, locate(json),
+			json->reader, json_stream_line(&json->stream),
 			"a record has its prefix length apart, in \"%s\"; join it to the address, or take the addresses alone with --column",
 			frame->length->name);
 	return !json->reader->refused;
@@ -296,7 +275,7 @@ static int on_null(void *context)
 {
 	struct json *json = context;
 
-	json->tokens++;
+	json->stream.tokens++;
 	json->scalars++;
 	return true;
 }
@@ -317,43 +296,6 @@ static int on_number(void *context, __attribute__((unused)) const char *digits,
 	return on_null(context);
 }
 
-static void refuse_syntax(struct json *json)
-{
-	unsigned char *error = must(yajl_get_error(json->parser, false, NULL, 0));
-
-	reader_refuse(json->reader, locate(json),
-		      "the JSON is damaged or cut off (%.*s); download it again",
-		      (int)strcspn((const char *)error, "\n"), error);
-	yajl_free_error(json->parser, error);
-}
-
-static void parse_chunks(struct json *json)
-{
-	struct reader *reader = json->reader;
-	struct slice *unread = &reader->source.unread;
-	size_t token_bytes = 0;
-
-	do {
-		const uint64_t tokens = json->tokens;
-
-		json->chunk = json->counted = unread->at;
-		if (yajl_parse(json->parser, (const unsigned char *)unread->at,
-			       slice_length(*unread)))
-			refuse_syntax(json);
-		count_lines(json, unread->end);
-		token_bytes = json->tokens == tokens ? token_bytes + slice_length(*unread) : 0;
-		if (token_bytes > TOKEN_MIB_MAX << 20)
-			reader_refuse(
-				reader, reader->line,
-				"a JSON value is longer than the limit of %d MiB; check that this is a list",
-				TOKEN_MIB_MAX);
-		unread->at = unread->end;
-	} while (reader_fill(reader));
-	json->chunk = NULL;
-	if (!reader->refused && (yajl_complete_parse(json->parser) || json->depth))
-		reader_refuse(reader, 0, "the JSON is cut off; download it again");
-}
-
 static void read_json(struct reader *reader)
 {
 	static const yajl_callbacks callbacks = {
@@ -368,22 +310,13 @@ static void read_json(struct reader *reader)
 		.yajl_end_array = on_end,
 	};
 	AUTO_FREE struct json *json = must_calloc(1, sizeof(*json));
-	struct slice *unread = &reader->source.unread, sample = *unread, first;
+	const struct slice no_name = { reader->source.unread.at, reader->source.unread.at };
 
-	/* Comments may come first. The line after them can be longer than any window. */
-	sample_next(&sample, &first);
-	reader->line = 1;
-	json->counted = unread->at;
-	unread->at = first.at;
-	json->reader = reader;
-	count_lines(json, first.at);
-	json->frames[0].member = find_member(json, (struct slice){ first.at, first.at });
-	json->parser = must(yajl_alloc(&callbacks, NULL, json));
-	yajl_config(json->parser, yajl_allow_multiple_values, 1);
-	yajl_config(json->parser, yajl_allow_comments, 1);
-	yajl_config(json->parser, yajl_dont_validate_strings, 1);
-	parse_chunks(json);
-	yajl_free(json->parser);
+	json->reader = json->stream.reader = reader;
+	json->frames[0].member = find_member(json, no_name);
+	json_stream_parse(&json->stream, &callbacks, json);
+	if (json->depth)
+		json_stream_refuse_cut(&json->stream);
 	if (!reader->good_lines && json->scalars && reader->options->column)
 		reader_refuse(reader, 0, "no member \"%s\" holds an address; check --column",
 			      reader->options->column);
