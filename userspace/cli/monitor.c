@@ -9,14 +9,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
+#include "cli/sample.h"
 #include "control/slot.h"
 #include "image/image.h"
-#include "lists/syntax.h"
 
 #define LEASE (2 * BW_SECOND)
 #define POLL_MILLISECONDS 200
@@ -65,88 +64,6 @@ static void learn_names(struct monitor *monitor)
 	for (uint32_t list = view_lists(&image, &infos); list; list--)
 		memcpy(monitor->names[bw_view_header(&image)->counter[list] % BW_COUNTERS],
 		       infos[list - 1].name, BW_NAME_BYTES - 1);
-}
-
-/* RFC 3339 in UTC, to the millisecond. */
-static struct short_text time_format(uint64_t since_boot)
-{
-	struct short_text out;
-	struct timespec now;
-	uint64_t then;
-	time_t seconds;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	then = now.tv_sec * BW_SECOND + now.tv_nsec - (bw_now() - since_boot);
-	seconds = (time_t)(then / BW_SECOND);
-	sprintf(out.text + strftime(out.text, sizeof(out.text), "%FT%T", gmtime(&seconds)),
-		".%03uZ", (unsigned int)(then % BW_SECOND / 1000000));
-	return out;
-}
-
-static struct short_text protocol_format(uint8_t protocol)
-{
-	static const char *const names[UINT8_MAX + 1] = {
-		[1] = "icmp", [BW_TCP] = "tcp", [BW_UDP] = "udp", [47] = "gre",
-		[50] = "esp", [58] = "icmpv6",	[132] = "sctp",	  [BW_PROTOCOL_UNKNOWN] = "unknown",
-	};
-	struct short_text out;
-
-	if (names[protocol])
-		sprintf(out.text, "%s", names[protocol]);
-	else
-		sprintf(out.text, "ip-%u", protocol);
-	return out;
-}
-
-static struct entry_text address_format(const struct bw_addr *addr, enum bw_family family)
-{
-	const struct entry entry = entry_from_span((struct bw_span){ *addr, *addr }, family);
-
-	return entry_format(&entry);
-}
-
-static const char *reason_name(uint32_t counter)
-{
-	if (counter == BW_BANNED)
-		return "banned";
-	return counter == BW_APPROXIMATE ? "approximate" : "listed";
-}
-
-static void sample_json(const struct bw_sample *sample, const char *interface, const char *list)
-{
-	const struct bw_flow *flow = &sample->flow;
-
-	json_object(NULL);
-	json_string("time", time_format(sample->time).text);
-	json_string("interface", interface);
-	json_string("protocol", protocol_format(flow->protocol).text);
-	json_string("source", address_format(&flow->src, flow->family).text);
-	json_string("destination", address_format(&flow->dst, flow->family).text);
-	if (flow->flags & BW_FLOW_PORTS) {
-		json_uint("source_port", flow->src_port);
-		json_uint("destination_port", flow->dst_port);
-	} else {
-		json_null("source_port");
-		json_null("destination_port");
-	}
-	json_string("reason", reason_name(sample->counter));
-	json_string("list", *list ? list : NULL);
-	json_object_end();
-}
-
-static void sample_text(const struct bw_sample *sample, const char *interface, const char *list)
-{
-	const struct bw_flow *flow = &sample->flow;
-	const struct entry entry = entry_from_flow(flow);
-	AUTO_FREE char *portless = NULL;
-
-	if (!entry.scope.protocol)
-		portless = must_printf("%s %s -> %s", protocol_format(flow->protocol).text,
-				       address_format(&flow->src, flow->family).text,
-				       address_format(&flow->dst, flow->family).text);
-	report("%s\t%s\t%s\t%s%s%s", time_format(sample->time).text, interface,
-	       portless ?: entry_format(&entry).text, reason_name(sample->counter),
-	       *list ? " in " : "", list);
 }
 
 static bool is_over(const struct monitor *monitor)
