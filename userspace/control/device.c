@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "control/device.h"
+
 #include <bpf/bpf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -6,7 +8,6 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "control/device.h"
 #include "uapi/bloomwall.h"
 
 static int device_open(void)
@@ -59,7 +60,7 @@ int device_bind(int state_fd, const int tier_fds[BW_TIERS], bool take_over)
 	if (!take_over && (err == -EBUSY || err == -EPERM || err == -EACCES))
 		return 0;
 	errno = -err;
-	if (err == -EINVAL)
+	if (err == -EINVAL || err == -ENOTTY)
 		return fail("the kernel module is of another release; reload it: "
 			    "rmmod bloomwall && modprobe bloomwall && bloomwall bind");
 	return fail("cannot bind " BLOOMWALL_DEVICE ": %m; run `bloomwall bind` as root");

@@ -88,9 +88,10 @@ int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped 
 	int fd;
 
 	*map = (struct mapped){ 0 };
-	if (tier == BW_TIER_NONE || tier >= BW_TIERS ||
-	    bpf_map_lookup_elem(instance->tier_fd[tier], &key, &id))
+	if (tier == BW_TIER_NONE || tier >= BW_TIERS)
 		return 0;
+	if (bpf_map_lookup_elem(instance->tier_fd[tier], &key, &id))
+		return errno == ENOENT ? 0 : fail("cannot find the loaded filter: %m");
 	fd = bpf_map_get_fd_by_id(id);
 	if (fd < 0)
 		return fail("cannot open the loaded filter: %m; run this as root");

@@ -44,6 +44,5 @@ int slots_open(const struct instance *instance, struct slots *slots);
 void slots_close(struct slots *slots);
 #define AUTO_SLOTS __attribute__((cleanup(slots_close)))
 
-/* Opens the slots of the instance under its lock, and lets go of that. Nothing loaded is an error.
- */
+/* Holds the instance's lock only while it opens them. Nothing loaded is an error. */
 int slots_open_loaded(struct slots *slots);
