@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "feeds/download.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
@@ -27,7 +26,6 @@ struct download {
 	struct replacement copy;
 	struct fetch_job *job;
 	pid_t fetcher;
-	int error; /* the errno that kept the fetcher from starting */
 };
 
 /* Beside the command in the build tree, and under libexec once installed. */
@@ -140,8 +138,6 @@ static int judge(struct download *download)
 	const struct fetch_job *job = download->job;
 	const char *name = download->feed->name;
 
-	if (download->error)
-		return fail("cannot start the download of %s: %s", name, strerror(download->error));
 	if (job->outcome == FETCH_FAILED)
 		return fail("cannot fetch %s: %.*s", name, (int)sizeof(job->failure),
 			    *job->failure ? job->failure : FETCH_PROGRAM " ended early");
@@ -152,9 +148,10 @@ static int judge(struct download *download)
 	return store_confirm(download->feed, &job->validators);
 }
 
-static int finish(struct download *download)
+/* Notes the @verdict, and frees the download. */
+static int finish(struct download *download, int verdict)
 {
-	const int result = store_note(download->feed, STEP_FETCH, judge(download));
+	const int result = store_note(download->feed, STEP_FETCH, verdict);
 	const time_t fresh = store_health(download->feed).fresh;
 
 	if (result && fresh)
@@ -190,15 +187,14 @@ int feeds_download(const struct config *config)
 			if (++download < downloads + DOWNLOADS_AT_ONCE)
 				continue;
 			download = must(next_done(downloads));
-			result |= finish(download);
+			result |= finish(download, judge(download));
 		}
 		*download = (struct download){ .feed = feed };
-		if (start(download)) {
-			download->error = errno;
-			result |= finish(download);
-		}
+		if (start(download))
+			result |= finish(download,
+					 fail("cannot start the download of %s: %m", feed->name));
 	}
 	while ((download = next_done(downloads)))
-		result |= finish(download);
+		result |= finish(download, judge(download));
 	return result;
 }
