@@ -253,8 +253,8 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 
 static bool header_names_addresses(const struct survey *survey)
 {
-	for (uint32_t i = 0; i < survey->width; i++)
-		if (survey->columns[i].addresses && label_is_address(survey->columns[i].name))
+	for (const struct column *c = survey->columns; c < survey->columns + survey->width; c++)
+		if (c->addresses && !slice_empty(c->name) && label_is_address(c->name))
 			return true;
 	return false;
 }
