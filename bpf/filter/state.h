@@ -74,6 +74,10 @@ struct bw_state {
 	__u64 trial_until; /* when a --try is undone, or 0 */
 	__u64 trial_netns; /* the inode of the namespace that the interfaces are in */
 	__u32 trial_links[BW_TRIAL_LINKS]; /* interfaces attached on trial, or 0 */
+	/* Linux 6.1 makes each lookup in a tier through bpf(2) wait a grace period. These avoid it.
+	 */
+	__u32 map_id[BW_SLOTS];	    /* of the slot's image, or 0 if the tier must be asked */
+	__u32 tiers_used[BW_SLOTS]; /* a bit for each tier that may hold a map in the slot */
 };
 
 /* Pins and maps carry the layout's version in their names, because iproute2 reuses maps by name. */

@@ -58,6 +58,14 @@ static int show_map(struct bw_window *window, int fd)
 	return err;
 }
 
+static int open_map(__u32 id)
+{
+	union bpf_attr attr = zero_attr;
+
+	attr.map_id = id;
+	return bpf(BPF_MAP_GET_FD_BY_ID, &attr);
+}
+
 static int open_slot(const char *directory, __u32 tier, __u32 slot)
 {
 	const int outer = open_pin(directory, bw_tier_pin(tier));
@@ -72,11 +80,7 @@ static int open_slot(const char *directory, __u32 tier, __u32 slot)
 	attr.value = (uintptr_t)&id;
 	err = bpf(BPF_MAP_LOOKUP_ELEM, &attr);
 	close(outer);
-	if (err)
-		return err;
-	attr = zero_attr;
-	attr.map_id = id;
-	return bpf(BPF_MAP_GET_FD_BY_ID, &attr);
+	return err ?: open_map(id);
 }
 
 static int show_slot(struct bloomwall *handle, const struct bw_state *state, enum bw_slot slot)
@@ -85,12 +89,14 @@ static int show_slot(struct bloomwall *handle, const struct bw_state *state, enu
 
 	for (int try = 0; err == -ENOENT && try < TRIES; try++) {
 		const __u32 tier = BW_ACQUIRE(state->tier[slot]);
+		const __u32 id = BW_ACQUIRE(state->map_id[slot]);
 
 		if (tier == BW_TIER_NONE) {
 			bw_window_blank(&handle->window[slot]);
 			return 0;
 		}
-		err = show_map(&handle->window[slot], open_slot(handle->directory, tier, slot));
+		err = show_map(&handle->window[slot],
+			       id ? open_map(id) : open_slot(handle->directory, tier, slot));
 	}
 	return err;
 }

@@ -40,6 +40,7 @@ int mapped_from_fd(struct mapped *map, int fd)
 		.bytes = bytes,
 		.tier = info.map_flags & BPF_F_INNER_MAP ? BW_TIER_PAGED :
 							   tier_for(BW_SLOT_LISTS, bytes, false),
+		.id = info.id,
 		.fd = fd,
 	};
 	return 0;
@@ -84,13 +85,13 @@ void mapped_close(struct mapped *map)
 int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped *map)
 {
 	const uint32_t tier = instance->state->tier[slot], key = slot;
-	uint32_t id;
+	uint32_t id = instance->state->map_id[slot];
 	int fd;
 
 	*map = (struct mapped){ 0 };
 	if (tier == BW_TIER_NONE || tier >= BW_TIERS)
 		return 0;
-	if (bpf_map_lookup_elem(instance->tier_fd[tier], &key, &id))
+	if (!id && bpf_map_lookup_elem(instance->tier_fd[tier], &key, &id))
 		return errno == ENOENT ? 0 : fail("cannot find the loaded filter: %m");
 	fd = bpf_map_get_fd_by_id(id);
 	if (fd < 0)
@@ -109,11 +110,12 @@ static int put(const struct instance *instance, uint32_t slot, const struct mapp
 static void empty_other_tiers(const struct instance *instance, uint32_t slot,
 			      const struct mapped *map)
 {
-	for (uint32_t tier = 1, id; tier < BW_TIERS; tier++)
-		if (tier != map->tier &&
-		    !bpf_map_lookup_elem(instance->tier_fd[tier], &slot, &id) &&
-		    !put(instance, slot, map))
-			bpf_map_delete_elem(instance->tier_fd[tier], &slot);
+	uint32_t *used = &instance->state->tiers_used[slot];
+
+	for (uint32_t tier = 1; tier < BW_TIERS; tier++)
+		if (tier != map->tier && *used & 1U << tier && !put(instance, slot, map) &&
+		    (!bpf_map_delete_elem(instance->tier_fd[tier], &slot) || errno == ENOENT))
+			*used &= ~(1U << tier);
 }
 
 int slot_publish(const struct instance *instance, enum bw_slot slot, const struct mapped *map)
@@ -123,10 +125,14 @@ int slot_publish(const struct instance *instance, enum bw_slot slot, const struc
 	int result = 0;
 
 	__atomic_store_n(&state->sequence, odd, __ATOMIC_SEQ_CST);
-	if (put(instance, slot, map))
+	__atomic_store_n(&state->map_id[slot], 0, __ATOMIC_SEQ_CST);
+	state->tiers_used[slot] |= 1U << map->tier;
+	if (put(instance, slot, map)) {
 		result = fail("cannot swap in the new filter: %m; the old one is still in force");
-	else
+	} else {
 		__atomic_store_n(&state->tier[slot], map->tier, __ATOMIC_SEQ_CST);
+		__atomic_store_n(&state->map_id[slot], map->id, __ATOMIC_SEQ_CST);
+	}
 	__atomic_store_n(&state->sequence, odd + 1, __ATOMIC_SEQ_CST);
 	if (result)
 		return result;

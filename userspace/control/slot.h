@@ -9,6 +9,7 @@ struct mapped {
 	union bw_line *base;
 	size_t bytes;
 	uint32_t tier;
+	uint32_t id;
 	int fd;
 };
 
