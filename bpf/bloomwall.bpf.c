@@ -30,7 +30,7 @@ BW_INLINE __u32 bw_filter_fully(struct xdp_md *ctx, bool ethernet)
 
 BW_INLINE int bw_filter(struct xdp_md *ctx, bool ethernet)
 {
-	const struct bw_state *state = bw_state();
+	struct bw_state *state = bw_state();
 	__u32 counter;
 
 	if (!state)

@@ -13,17 +13,50 @@
 /* No counter: the shortcut does not settle this packet. */
 #define BW_UNSETTLED BW_COUNTERS
 
-/* The class of one key. Sets @outcome if the Bloom filter says "maybe". */
-BW_INLINE __u32 bw_shortcut_key(const struct bw_view *view, const struct bw_flow *flow,
-				enum bw_kind kind, __u32 *outcome)
+/* One in this many listed keys marks a table as crowded, and of other keys clears the mark. */
+#define BW_CROWDED_AFTER 4096
+#define BW_UNCROWDED_AFTER 256
+
+/*
+ * The class of one key. Sets @outcome if the Bloom filter says "maybe".
+ *
+ * In a flood the Bloom filter clears nothing, and only takes cache from the table. So while the
+ * table is crowded it comes first, and the Bloom word is read just to count a miss rightly.
+ */
+BW_INLINE __u32 bw_shortcut_key(const struct bw_view *view, struct bw_state *state,
+				const struct bw_flow *flow, enum bw_kind kind, __u32 *outcome)
 {
 	const struct bw_header *header = bw_view_header(view);
 	const struct bw_key key = bw_key_flow(flow, kind, header->seed);
+	const __u32 hash = key.hash >> 32;
+	__u32 class;
 
-	if (!bw_bloom_test(view, &header->bloom, key.hash >> 32))
+	if (!state->crowded[kind] && !bw_bloom_test(view, &header->bloom, hash))
 		return 0;
-	*outcome = bw_view_blur(view, BW_CLEARED);
-	return bw_view_blur(view, bw_table_find(view, flow, kind, key));
+	class = bw_view_blur(view, bw_table_find(view, flow, kind, key));
+	if (BW_LIKELY(class)) {
+		if (BW_UNLIKELY(hash % BW_CROWDED_AFTER == 0) && !state->crowded[kind])
+			state->crowded[kind] = true;
+		return class;
+	}
+	if (hash % BW_UNCROWDED_AFTER == 0 && state->crowded[kind])
+		state->crowded[kind] = false;
+	*outcome = bw_view_blur(view,
+				*outcome | bw_bloom_test(view, &header->bloom, hash) * BW_CLEARED);
+	return 0;
+}
+
+/* Whether a port rule of this image may apply, which the shortcut cannot settle. */
+BW_INLINE bool bw_shortcut_scoped(const struct bw_view *view, const struct bw_glance *glance,
+				  enum bw_family family)
+{
+	const struct bw_scoped *scoped = &bw_view_header(view)->scoped;
+	const struct bw_flow flow = { .src_port = glance->ports >> 16,
+				      .dst_port = glance->ports,
+				      .flags = BW_FLOW_PORTS };
+
+	return BW_UNLIKELY(scoped->tree[family].line) && bw_scoped_may_hold(scoped, &flow) &&
+	       bw_tree_find(view, &scoped->tree[family], &glance->src, family);
 }
 
 /* Of two plain classes the earlier; otherwise one that is not plain. */
@@ -37,16 +70,18 @@ BW_INLINE __u32 bw_shortcut_merge(const struct bw_header *header, __u32 class, _
 }
 
 /* @found is BW_FOUND_LIVE_BAN or 0. */
-BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx, bool ethernet,
-				  const struct bw_glance *glance, enum bw_family family,
-				  __u32 found)
+BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx,
+				  struct bw_state *state, const struct bw_glance *glance,
+				  enum bw_family family, __u32 found)
 {
 	const struct bw_header *header = bw_view_header(view);
 	struct bw_flow flow = { .src = glance->src };
 	__u32 class = 0, outcome = BW_CLEAR;
 
+	if (bw_shortcut_scoped(view, glance, family))
+		return BW_UNSETTLED;
 	if (header->table[BW_HOST4 + family].line)
-		class = bw_shortcut_key(view, &flow, BW_HOST4 + family, &outcome);
+		class = bw_shortcut_key(view, state, &flow, BW_HOST4 + family, &outcome);
 	if (header->ranges.tree[family].line)
 		class = bw_view_blur(
 			view, bw_shortcut_merge(header, class,
@@ -63,13 +98,12 @@ BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx
 			found = bw_view_blur(view, found | BW_FOUND_APPROXIMATE);
 	}
 	if (BW_UNLIKELY(header->table[BW_TUPLE4 + family].line)) {
-		if (!bw_parse_quick(ctx, ethernet, &flow) || flow.family != family ||
-		    !(flow.flags & BW_FLOW_PORTS))
+		if (!bw_glance_again(ctx, glance, family, &flow))
 			return BW_UNSETTLED;
 		class = bw_view_blur(
-			view, bw_shortcut_merge(
-				      header, class,
-				      bw_shortcut_key(view, &flow, BW_TUPLE4 + family, &outcome)));
+			view, bw_shortcut_merge(header, class,
+						bw_shortcut_key(view, state, &flow,
+								BW_TUPLE4 + family, &outcome)));
 	}
 	if (!(class | found))
 		return outcome;
@@ -83,29 +117,35 @@ BW_INLINE __u32 bw_shortcut_lists(const struct bw_view *view, struct xdp_md *ctx
 
 /* These two return BW_LIVE_BAN, 0, or something else for what the shortcut cannot settle. */
 
-BW_INLINE __u32 bw_shortcut_live(const struct bw_view *view, const struct bw_glance *glance,
-				 enum bw_family family)
+BW_INLINE __u32 bw_shortcut_live(const struct bw_view *view, struct xdp_md *ctx,
+				 const struct bw_glance *glance, enum bw_family family)
 {
-	const struct bw_flow flow = { .src = glance->src };
+	struct bw_flow flow = { .src = glance->src };
+	const __u32 found = bw_view_blur(view, bw_live_find(view, &flow, BW_HOST4 + family));
 
-	if (bw_view_live_header(view)->kinds & 1U << (BW_TUPLE4 + family))
+	if (BW_LIKELY(!(bw_view_live_header(view)->kinds & 1U << (BW_TUPLE4 + family))))
+		return found;
+	if (!bw_glance_again(ctx, glance, family, &flow))
 		return BW_UNSETTLED;
-	return bw_live_find(view, &flow, BW_HOST4 + family);
+	return found | bw_live_find(view, &flow, BW_TUPLE4 + family);
 }
 
 BW_INLINE __u32 bw_shortcut_live_ranges(const struct bw_view *view, const struct bw_glance *glance,
 					enum bw_family family)
 {
+	if (bw_shortcut_scoped(view, glance, family))
+		return BW_UNSETTLED;
 	return bw_tree_find(view, &bw_view_header(view)->ranges.tree[family], &glance->src, family);
 }
 
-BW_INLINE __u32 bw_shortcut_family(struct xdp_md *ctx, const struct bw_state *state, bool ethernet,
-				   const struct bw_glance *glance, enum bw_family family)
+BW_INLINE __u32 bw_shortcut_family(struct xdp_md *ctx, struct bw_state *state,
+				   struct bw_glance *glance, enum bw_family family)
 {
 	__u32 live = state->zero;
 
+	glance->offset ^= live;
 	if (BW_UNLIKELY(state->tier[BW_SLOT_LIVE])) {
-		live = BW_IN_SLOT(state, BW_SLOT_LIVE, 0, bw_shortcut_live, glance, family);
+		live = BW_IN_SLOT(state, BW_SLOT_LIVE, 0, bw_shortcut_live, ctx, glance, family);
 		live ^= state->zero;
 		if (state->tier[BW_SLOT_LIVE_RANGES])
 			live |= BW_IN_SLOT(state, BW_SLOT_LIVE_RANGES, 0, bw_shortcut_live_ranges,
@@ -114,18 +154,17 @@ BW_INLINE __u32 bw_shortcut_family(struct xdp_md *ctx, const struct bw_state *st
 			return BW_UNSETTLED;
 		live ^= BW_ACQUIRE(state->zero);
 	}
-	return BW_IN_SLOT(state, BW_SLOT_LISTS, BW_UNSETTLED, bw_shortcut_lists, ctx, ethernet,
-			  glance, family, live);
+	return BW_IN_SLOT(state, BW_SLOT_LISTS, BW_UNSETTLED, bw_shortcut_lists, ctx, state, glance,
+			  family, live);
 }
 
 /* Returns the packet's counter, or BW_UNSETTLED. A packet that it settles is wholly linear. */
-BW_INLINE __u32 bw_shortcut(struct xdp_md *ctx, const struct bw_state *state, bool ethernet)
+BW_INLINE __u32 bw_shortcut(struct xdp_md *ctx, struct bw_state *state, bool ethernet)
 {
 	struct bw_glance glance;
 	const int family = bw_glance(ctx, ethernet, &glance);
 
 	if (BW_LIKELY(family == BW_IPV4))
-		return bw_shortcut_family(ctx, state, ethernet, &glance, BW_IPV4);
-	return family == BW_IPV6 ? bw_shortcut_family(ctx, state, ethernet, &glance, BW_IPV6) :
-				   BW_UNSETTLED;
+		return bw_shortcut_family(ctx, state, &glance, BW_IPV4);
+	return family == BW_IPV6 ? bw_shortcut_family(ctx, state, &glance, BW_IPV6) : BW_UNSETTLED;
 }

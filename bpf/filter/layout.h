@@ -10,7 +10,7 @@
 #include "flow.h"
 
 #define BW_IMAGE_MAGIC 0x4c41574d4f4f4c42ULL /* "BLOOMWAL" on a little-endian machine */
-#define BW_IMAGE_VERSION 1
+#define BW_IMAGE_VERSION 2
 
 #define BW_LINE_BYTES 64
 #define BW_PAGE_LINES 64
@@ -26,6 +26,7 @@
 #define BW_WIDE_LINES 8
 #define BW_TREE4_DEPTH 6
 #define BW_TREE6_DEPTH 32
+#define BW_TREE_WORDS_MAX (1U << 25)
 #define BW_RULES_MAX BW_PAGE_LINES
 #define BW_APPROX_BLOCKS_MAX 4
 #define BW_APPROX_BITS_MAX 16
@@ -39,6 +40,10 @@ enum bw_kind {
 	BW_TEXT,
 	BW_KINDS,
 };
+
+/* Each kind has a table. Two more hold tuples' addresses, for packets that hide their ports. */
+#define BW_HIDDEN4 BW_KINDS
+#define BW_TABLES (BW_HIDDEN4 + BW_FAMILIES)
 
 /* A list's mode: two bits that combine. */
 enum bw_mode {
@@ -77,10 +82,27 @@ struct bw_table {
 	__u32 keys;
 };
 
-/* A directory of 2^(32 - @shift) references, indexed by the top bits of the address. */
+/*
+ * Most IPv4 hosts of one large list, at two bytes each: the low half of the hash, in the bucket
+ * that the whole hash picks. With BW_PACKED_BUCKETS_MIN buckets, the hashes of a bucket all differ
+ * in that half, and leave a value over for its empty slots. The other hosts are in the table of
+ * BW_HOST4.
+ */
+#define BW_PACKED_BUCKETS_MIN 65540
+struct bw_packed {
+	__u32 line;
+	__u32 buckets;
+	__u32 class;
+};
+
+/*
+ * A directory of 2^(32 - @shift) references, indexed by the top bits of the address. Its grids
+ * follow it, and the two take @words references together.
+ */
 struct bw_tree {
 	__u32 line;
 	__u32 shift;
+	__u32 words;
 };
 
 /*
@@ -98,6 +120,17 @@ struct bw_ranges {
 	struct bw_classes classes;
 };
 
+/*
+ * The entries that name a protocol have trees of their own, which most packets need not walk. Each
+ * such entry sets the bits of its source ports or of its destination ports, modulo BW_PORT_BITS.
+ */
+#define BW_PORT_BITS 256
+struct bw_scoped {
+	struct bw_tree tree[BW_FAMILIES];
+	__u32 src_ports[BW_PORT_BITS / 32];
+	__u32 dst_ports[BW_PORT_BITS / 32];
+};
+
 /* An array of records for the tools. No lookup reads one. */
 struct bw_extent {
 	__u32 line;
@@ -110,9 +143,12 @@ struct bw_header {
 	__u32 lines; /* in use; the map may be larger */
 	__u64 seed;
 	struct bw_bloom bloom;
-	struct bw_ranges ranges; /* its classes serve the exact tables too */
-	struct bw_extent lists;	 /* struct bw_list_info */
-	struct bw_table table[BW_KINDS];
+	struct bw_ranges ranges; /* its classes serve the exact tables and @scoped too */
+	struct bw_packed packed;
+	struct bw_table table[BW_TABLES];
+	struct bw_scoped scoped;
+	struct bw_extent lists; /* struct bw_list_info */
+	__u32 reserved;
 	struct bw_approx approx;
 	__u64 checksum;	      /* in a file: XXH3-64 of the image, with this field zero */
 	__u64 built;	      /* seconds since the epoch */
@@ -151,6 +187,12 @@ struct bw_list_info {
 	struct bw_count baseline; /* what its counter read when the list got it */
 };
 
+#define BW_PACKED_SLOTS 8
+union bw_packed_bucket {
+	__u16 slot[BW_PACKED_SLOTS];
+	__u64 four[BW_PACKED_SLOTS / 4];
+};
+
 /* IPv4 hosts. A slot is the hash shifted left by class_bits, with the class below it. */
 #define BW_NARROW_SLOTS 16
 struct bw_narrow_bucket {
@@ -165,8 +207,14 @@ struct bw_wide_bucket {
 };
 
 /*
- * A tree node divides one word of the address: ref[i] serves the values up to last[i]. An even
- * reference is a class times two. An odd one is a node: its line << 3 | the word it divides << 1.
+ * A reference is one of:
+ *
+ *   class << 2
+ *   a grid: offset << 7 | shift << 2 | 2. Only a directory holds these. A grid is an array of
+ *           references, @offset words into the directory, that the address's next 32 - @shift bits
+ *           index.
+ *   a node: line << 3 | word << 1 | 1. It divides that word of the address: ref[i] serves the
+ *           values up to last[i].
  */
 #define BW_NODE_WAYS 8
 struct bw_node {

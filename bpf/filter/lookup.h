@@ -56,12 +56,6 @@ BW_INLINE bool bw_flow_has_tuple(const struct bw_flow *flow)
 	return flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDDEN);
 }
 
-/* Neither Bloom filter holds the keys of tuples whose ports are hidden. */
-BW_INLINE bool bw_key_is_hidden(const struct bw_flow *flow, enum bw_kind kind)
-{
-	return kind >= BW_TUPLE4 && flow->flags & BW_FLOW_HIDDEN;
-}
-
 BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *flow,
 			     enum bw_kind kind, struct bw_evidence *evidence)
 {
@@ -88,19 +82,29 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 		evidence->found = bw_view_blur(view, evidence->found | BW_FOUND_APPROXIMATE);
 }
 
-BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_ranges *ranges,
-				const struct bw_flow *flow, enum bw_family family, __u64 hits)
+/* Returns @hits with those of an image's prefixes, ranges and port rules added. */
+BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_flow *flow,
+				enum bw_family family, __u64 hits)
 {
-	return bw_class_apply(view, &ranges->classes,
-			      bw_tree_find(view, &ranges->tree[family], &flow->src, family), flow,
-			      hits);
+	const struct bw_header *header = bw_view_header(view);
+	const struct bw_tree *scoped = &header->scoped.tree[family];
+	__u32 class = bw_tree_find(view, &header->ranges.tree[family], &flow->src, family);
+
+	hits = bw_class_apply(view, &header->ranges.classes, class, flow, hits);
+	if (BW_LIKELY(!scoped->line) || !bw_scoped_may_hold(&header->scoped, flow))
+		return hits;
+	class = bw_tree_find(view, scoped, &flow->src, family);
+	return bw_class_apply(view, &header->ranges.classes, class, flow, hits);
 }
 
-/* Which of the two lists of an allow or live index holds @flow first: 1, 2, or 0 for neither. */
-BW_INLINE __u64 bw_ranges_first(const struct bw_view *view, const struct bw_ranges *ranges,
-				const struct bw_flow *flow, enum bw_family family)
+/* Returns the enum bw_allowance that holds @flow first, or 0. */
+BW_INLINE __u64 bw_allowance_find(const struct bw_view *view, const struct bw_flow *flow,
+				  enum bw_family family)
 {
-	return bw_ranges_apply(view, ranges, flow, family, 0) & 3;
+	const struct bw_ranges *allow = &bw_view_header(view)->allow;
+	const __u32 class = bw_tree_find(view, &allow->tree[family], &flow->src, family);
+
+	return bw_class_apply(view, &allow->classes, class, flow, 0) & 3;
 }
 
 BW_INLINE bool bw_evidence_any(const struct bw_evidence *evidence)
@@ -124,20 +128,18 @@ BW_INLINE void bw_gather_live(const struct bw_view *view, const struct bw_flow *
 BW_INLINE void bw_gather_live_ranges(const struct bw_view *view, const struct bw_flow *flow,
 				     enum bw_family family, struct bw_evidence *evidence)
 {
-	evidence->found |= bw_ranges_first(view, &bw_view_header(view)->ranges, flow, family);
+	evidence->found |= bw_ranges_apply(view, flow, family, 0) & 3;
 }
 
 BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow *flow,
 			       enum bw_family family, struct bw_evidence *evidence)
 {
-	const struct bw_header *header = bw_view_header(view);
-
 	bw_gather_key(view, flow, BW_HOST4 + family, evidence);
-	evidence->hits = bw_ranges_apply(view, &header->ranges, flow, family, evidence->hits);
+	evidence->hits = bw_ranges_apply(view, flow, family, evidence->hits);
 	if (bw_flow_has_tuple(flow))
 		bw_gather_key(view, flow, BW_TUPLE4 + family, evidence);
 	if (bw_evidence_any(evidence))
-		evidence->found |= bw_ranges_first(view, &header->allow, flow, family) << 2;
+		evidence->found |= bw_allowance_find(view, flow, family) << 2;
 }
 
 BW_OUTLINE int bw_flow_is_local_dhcp(const struct bw_flow *flow)

@@ -40,6 +40,21 @@ BW_INLINE bool bw_scope_holds(const struct bw_scope *scope, const struct bw_flow
 	       bw_span_holds(&scope->dst, &flow->dst);
 }
 
+BW_INLINE __u32 bw_port_bit(const __u32 ports[BW_PORT_BITS / 32], __u64 port)
+{
+	BW_OPAQUE(port);
+	return ports[port % BW_PORT_BITS / 32] >> port % 32 & 1;
+}
+
+/* False if no entry of @scoped has @flow's ports. */
+BW_INLINE bool bw_scoped_may_hold(const struct bw_scoped *scoped, const struct bw_flow *flow)
+{
+	if (!(flow->flags & BW_FLOW_PORTS))
+		return flow->flags & BW_FLOW_HIDDEN;
+	return bw_port_bit(scoped->src_ports, flow->src_port) |
+	       bw_port_bit(scoped->dst_ports, flow->dst_port);
+}
+
 BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const struct bw_flow *flow,
 				__u64 hits)
 {

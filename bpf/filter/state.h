@@ -16,7 +16,7 @@
 enum bw_slot {
 	BW_SLOT_LISTS, /* struct bw_header: the lists, the allowlist, the spared hosts */
 	BW_SLOT_LIVE,  /* struct bw_live_header: live bans and allowances of hosts and tuples */
-	/* struct bw_header with only @ranges: the other live entries. Needs BW_SLOT_LIVE. */
+	/* struct bw_header with only trees: the other live entries. Needs BW_SLOT_LIVE. */
 	BW_SLOT_LIVE_RANGES,
 	BW_SLOTS,
 };
@@ -25,14 +25,15 @@ enum bw_slot {
 #define BW_FIXED_TIERS(X)      \
 	X(1, 256k, 256U << 10) \
 	X(2, 2m, 2U << 20)     \
-	X(3, 8m, 8U << 20)     \
-	X(4, 16m, 16U << 20)   \
-	X(5, 32m, 32U << 20)   \
-	X(6, 64m, 64U << 20)
+	X(3, 4m, 4U << 20)     \
+	X(4, 8m, 8U << 20)     \
+	X(5, 16m, 16U << 20)   \
+	X(6, 32m, 32U << 20)   \
+	X(7, 64m, 64U << 20)
 
 #define BW_TIER_NONE 0
-#define BW_TIER_PAGED 7
-#define BW_TIERS 8
+#define BW_TIER_PAGED 8
+#define BW_TIERS 9
 
 /* The size of a fixed tier's one element, and of each element in the paged tier. */
 BW_INLINE __u32 bw_tier_bytes(__u32 tier)
@@ -45,7 +46,7 @@ BW_INLINE __u32 bw_tier_bytes(__u32 tier)
 /* The largest fixed tier that a slot uses. Each tier is one more path for the verifier. */
 BW_INLINE __u32 bw_slot_last_tier(enum bw_slot slot)
 {
-	return slot == BW_SLOT_LISTS ? BW_TIER_PAGED - 1 : 3;
+	return slot == BW_SLOT_LISTS ? BW_TIER_PAGED - 1 : 4;
 }
 
 #define BW_TRIAL_LINKS 16
@@ -61,7 +62,7 @@ BW_INLINE __u32 bw_slot_last_tier(enum bw_slot slot)
 struct bw_state {
 	__u64 sequence;
 	__u32 tier[BW_SLOTS];
-	__u32 reserved;
+	__u8 crowded[BW_TEXT]; /* for each enum bw_kind: nearly every key is in the table lately */
 	__u64 zero;	       /* for bw_view_blur() */
 	__u16 ephemeral_first; /* the local ports on which UDP replies arrive */
 	__u16 ephemeral_last;
@@ -74,8 +75,7 @@ struct bw_state {
 	__u64 trial_until; /* when a --try is undone, or 0 */
 	__u64 trial_netns; /* the inode of the namespace that the interfaces are in */
 	__u32 trial_links[BW_TRIAL_LINKS]; /* interfaces attached on trial, or 0 */
-	/* Linux 6.1 makes each lookup in a tier through bpf(2) wait a grace period. These avoid it.
-	 */
+	/* These spare the grace period that Linux 6.1 adds to each bpf(2) lookup in a tier. */
 	__u32 map_id[BW_SLOTS];	    /* of the slot's image, or 0 if the tier must be asked */
 	__u32 tiers_used[BW_SLOTS]; /* a bit for each tier that may hold a map in the slot */
 };

@@ -29,6 +29,29 @@ BW_INLINE __u64 bw_wide_step(__u64 slot, __u64 wanted)
 	return before;
 }
 
+/* The byte offset of this hash's bucket. */
+BW_INLINE __u64 bw_packed_offset(const struct bw_packed *packed, __u32 hash)
+{
+	return (__u64)packed->line * BW_LINE_BYTES +
+	       (__u64)bw_scale(hash, packed->buckets) * sizeof(union bw_packed_bucket);
+}
+
+/* Compares four slots at once: a match becomes zero, and subtracting one from it borrows. */
+BW_INLINE bool bw_packed_holds(const struct bw_view *view, const struct bw_packed *packed,
+			       __u32 hash)
+{
+	const union bw_packed_bucket *bucket =
+		bw_view_at(view, bw_packed_offset(packed, hash), sizeof(*bucket));
+	const __u64 ones = 0x0001000100010001, wanted = (hash & 0xffff) * ones;
+	__u64 low, high;
+
+	if (!bucket)
+		return false;
+	low = bucket->four[0] ^ wanted;
+	high = bucket->four[1] ^ wanted;
+	return (((low - ones) & ~low) | ((high - ones) & ~high)) & ones << 15;
+}
+
 /* Returns the class of the IPv4 host with this hash. */
 BW_INLINE __u32 bw_narrow_find(const struct bw_view *view, const struct bw_table *table, __u32 hash)
 {
@@ -54,8 +77,7 @@ BW_INLINE __u32 bw_narrow_find(const struct bw_view *view, const struct bw_table
 	return 0;
 }
 
-/* Returns the class of the one key with this hash, if any, and sets @rest to what its slot holds.
- */
+/* Returns the class of the one key with this hash, if any, and sets @rest from its slot. */
 BW_INLINE __u32 bw_wide_find(const struct bw_view *view, const struct bw_table *table, __u64 hash,
 			     __u64 *rest)
 {
@@ -82,15 +104,26 @@ BW_INLINE __u32 bw_wide_find(const struct bw_view *view, const struct bw_table *
 	return 0;
 }
 
+/* The Bloom filters do not hold the keys of tuples whose ports are hidden. */
+BW_INLINE bool bw_key_is_hidden(const struct bw_flow *flow, enum bw_kind kind)
+{
+	return kind >= BW_TUPLE4 && flow->flags & BW_FLOW_HIDDEN;
+}
+
 /* Returns the class of @flow's key of any kind but BW_TEXT. */
 BW_INLINE __u32 bw_table_find(const struct bw_view *view, const struct bw_flow *flow,
 			      enum bw_kind kind, struct bw_key key)
 {
+	const struct bw_packed *packed = &bw_view_header(view)->packed;
 	const struct bw_table *table = &bw_view_header(view)->table[kind];
 	const union bw_line *stored;
 	__u64 rest = 0;
 	__u32 class;
 
+	if (bw_key_is_hidden(flow, kind))
+		table += BW_HIDDEN4 - BW_TUPLE4;
+	if (kind == BW_HOST4 && packed->line && bw_packed_holds(view, packed, key.hash >> 32))
+		return packed->class;
 	if (kind == BW_HOST4)
 		return bw_narrow_find(view, table, key.hash >> 32);
 	class = bw_wide_find(view, table, key.hash, &rest);

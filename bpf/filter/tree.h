@@ -9,9 +9,14 @@ BW_INLINE bool bw_ref_is_node(__u32 ref)
 	return ref & 1;
 }
 
+BW_INLINE bool bw_ref_is_grid(__u32 ref)
+{
+	return (ref & 3) == 2;
+}
+
 BW_INLINE __u32 bw_ref_class(__u32 ref)
 {
-	return ref >> 1;
+	return ref >> 2;
 }
 
 BW_INLINE __u32 bw_ref_line(__u32 ref)
@@ -27,6 +32,22 @@ BW_INLINE __u32 bw_ref_word(__u32 ref)
 BW_INLINE __u32 bw_tree_depth_max(enum bw_family family)
 {
 	return family == BW_IPV4 ? BW_TREE4_DEPTH : BW_TREE6_DEPTH;
+}
+
+/* The index, from the start of a directory with this @shift, of @word's cell in the grid @ref. */
+BW_INLINE __u32 bw_grid_index(__u32 ref, __u32 shift, __u32 word)
+{
+	return (ref >> 7) + (word << -shift % 32 >> (ref >> 2) % 32);
+}
+
+/* The reference at which the nodes begin, if there are any, for an address's first @word. */
+BW_INLINE __u32 bw_tree_enter(const struct bw_view *view, const struct bw_tree *tree, __u32 word)
+{
+	const __u32 ref = bw_view_word(view, tree->line, word >> tree->shift % 32);
+
+	if (!bw_ref_is_grid(ref))
+		return ref;
+	return bw_view_word(view, tree->line, bw_grid_index(ref, tree->shift, word));
 }
 
 /* 1 if @value lies beyond @last, with no branch to mispredict. */
@@ -55,7 +76,7 @@ BW_INLINE __u32 bw_tree_find(const struct bw_view *view, const struct bw_tree *t
 
 	if (!tree->line)
 		return 0;
-	ref = bw_view_word(view, tree->line, addr->word[0] >> tree->shift % 32);
+	ref = bw_tree_enter(view, tree, addr->word[0]);
 	for (__u32 depth = 0; bw_ref_is_node(ref); depth++) {
 		const union bw_line *line = bw_view_line(view, bw_ref_line(ref));
 		__u64 word = family == BW_IPV4 ? 0 : bw_ref_word(ref);

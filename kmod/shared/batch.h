@@ -17,6 +17,14 @@ BW_INLINE void bw_prefetch_word(const struct bw_view *view, __u32 first, __u32 i
 	__builtin_prefetch(bw_view_line(view, first + index / 16));
 }
 
+/* The line at which the search for a key begins. */
+BW_INLINE __u32 bw_home_line(const struct bw_header *header, enum bw_kind kind, __u32 hash)
+{
+	if (kind == BW_HOST4 && header->packed.line)
+		return bw_packed_offset(&header->packed, hash) / BW_LINE_BYTES;
+	return header->table[kind].line + bw_scale(hash, header->table[kind].buckets);
+}
+
 /* Fetches the Bloom words and directory entries, then the buckets that the Bloom words allow. */
 static inline void bw_group_prefetch(struct bw_group *group, __u32 count,
 				     const struct bw_view *view)
@@ -37,8 +45,7 @@ static inline void bw_group_prefetch(struct bw_group *group, __u32 count,
 		bw_prefetch_word(view, tree->line, flow->src.word[0] >> tree->shift % 32);
 	}
 	for (__u32 i = 0; i < count; i++) {
-		const struct bw_table *table = &header->table[group->kind[i]];
-		const __u32 bucket = table->line + bw_scale(group->hash[i], table->buckets);
+		const __u32 bucket = bw_home_line(header, group->kind[i], group->hash[i]);
 
 		__builtin_prefetch(bw_view_line(
 			view, bucket * bw_bloom_test(view, &header->bloom, group->hash[i])));

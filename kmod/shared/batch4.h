@@ -9,6 +9,7 @@
 #include "shared/steps.h"
 
 #define BW_CHUNK 512
+#define BW_CROWD 5
 
 /* In place of a class: only bw_lookup() can tell. */
 #define BW_UNSETTLED (~0U)
@@ -27,6 +28,8 @@ struct bw_batch4 {
 	__u32 at[BW_CHUNK];
 	__u32 key[BW_CHUNK];
 	__u32 ref[BW_CHUNK];
+	/* The picked keys that the packed table does not hold. */
+	__u32 missed[BW_CHUNK];
 
 	const struct bw_steps *steps;
 	__u32 count;
@@ -61,23 +64,63 @@ BW_INLINE void bw_batch4_gather(struct bw_batch4 *batch, const __u32 *array)
 		batch->word[i] = __atomic_load_n(&array[batch->word[i]], __ATOMIC_RELAXED);
 }
 
-/* Picks the keys whose Bloom bits are all set, and leaves every key's hash in @batch->key. */
-BW_INLINE __u32 bw_batch4_sift(struct bw_batch4 *batch, const struct bw_view *view,
-			       const struct bw_bloom *bloom, __u64 seed)
+/* Whether the first few keys all pass the Bloom filter, which would then hardly clear the rest. */
+BW_INLINE bool bw_batch4_crowded(const struct bw_batch4 *batch, const __u32 *words)
+{
+	__u32 i = 0;
+
+	while (i < batch->count && i < BW_CROWD &&
+	       bw_bloom_word_holds(BW_ACQUIRE(words[batch->word[i]]), batch->key[i]))
+		i++;
+	return i == BW_CROWD;
+}
+
+/* Leaves each key's hash in @batch->key and its index in @batch->word. Returns the Bloom words. */
+BW_INLINE const __u32 *bw_batch4_aim(struct bw_batch4 *batch, const struct bw_view *view,
+				     const struct bw_bloom *bloom, __u64 seed)
 {
 	const __u32 count = batch->count, size = BW_ACQUIRE(bloom->words);
-	const __u32 *words = bw_batch4_array(batch, view, BW_ACQUIRE(bloom->line), size);
 
-	if (!words)
-		return 0;
 	for (__u32 i = 0; i < count; i++) {
 		batch->key[i] = bw_hash_ipv4(batch->addr[i], seed);
 		batch->word[i] = bw_scale(batch->key[i], size);
 	}
+	return bw_batch4_array(batch, view, BW_ACQUIRE(bloom->line), size);
+}
+
+/* After bw_batch4_aim(), picks the keys whose Bloom bits are all set. */
+BW_INLINE __u32 bw_batch4_sift(struct bw_batch4 *batch, const __u32 *words)
+{
+	const __u32 count = batch->count;
+
 	bw_batch4_gather(batch, words);
 	for (__u32 i = 0; i < count; i++)
 		batch->word[i] = bw_bloom_word_holds(batch->word[i], batch->key[i]);
 	return batch->steps->pick(batch->word, NULL, count, batch->at);
+}
+
+/* bw_tree_enter() for every key. One that has no grid reads its directory cell twice. */
+BW_INLINE void bw_batch4_enter(struct bw_batch4 *batch, const __u32 *directory, __u32 shift,
+			       __u32 last)
+{
+	const __u32 count = batch->count;
+	__u32 grids = 0;
+
+	for (__u32 i = 0; i < count; i++)
+		batch->word[i] = batch->addr[i] >> shift;
+	bw_batch4_gather(batch, directory);
+	for (__u32 i = 0; i < count; i++)
+		grids += bw_ref_is_grid(batch->word[i]);
+	if (!grids)
+		return;
+	for (__u32 i = 0; i < count; i++) {
+		const __u32 ref = batch->word[i], addr = batch->addr[i];
+		const __u32 index =
+			bw_ref_is_grid(ref) ? bw_grid_index(ref, shift, addr) : addr >> shift;
+
+		batch->word[i] = index < last ? index : last;
+	}
+	bw_batch4_gather(batch, directory);
 }
 
 /* Leaves each key's last reference in @batch->word. False if there is no tree to walk. */
@@ -85,17 +128,18 @@ BW_INLINE bool bw_batch4_walk(struct bw_batch4 *batch, const struct bw_view *vie
 			      const struct bw_tree *tree)
 {
 	const __u32 line = BW_ACQUIRE(tree->line), shift = BW_ACQUIRE(tree->shift) % 32;
-	const __u32 *directory =
-		line ? bw_batch4_array(batch, view, line, 1ULL << (32 - shift)) : NULL;
+	const __u32 last = BW_ACQUIRE(tree->words) - 1;
+	const __u32 *directory = NULL;
 	const struct bw_steps *steps = batch->steps;
-	__u32 left = batch->count;
+	__u32 left;
 
+	if (line)
+		directory =
+			bw_batch4_array(batch, view, line, last < ~0U >> shift ? 0 : last + 1ULL);
 	if (!directory)
 		return false;
-	for (__u32 i = 0; i < left; i++)
-		batch->word[i] = batch->addr[i] >> shift;
-	bw_batch4_gather(batch, directory);
-	left = steps->pick(batch->word, NULL, left, batch->at);
+	bw_batch4_enter(batch, directory, shift, last);
+	left = steps->pick(batch->word, NULL, batch->count, batch->at);
 	for (__u32 depth = 0; left && depth < BW_TREE4_DEPTH; depth++) {
 		steps->descend(*view, batch->addr, batch->word, batch->at, batch->ref, left);
 		left = steps->pick(batch->ref, batch->at, left, batch->at);
@@ -113,26 +157,68 @@ BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
 	return later > plain ? later : earlier;
 }
 
+/* Sets @class for each of @count hashes from the table of BW_HOST4. */
+BW_INLINE void bw_batch4_narrow(const struct bw_steps *steps, const struct bw_view *view,
+				const __u32 *hash, __u32 count, __u32 *class)
+{
+	const struct bw_table table = bw_view_header(view)->table[BW_HOST4];
+
+	for (__u32 i = 0; i < count; i++) {
+		class[i] = table.line + bw_scale(hash[i], table.buckets);
+		__builtin_prefetch(bw_view_line(view, class[i]));
+	}
+	steps->probe(*view, &table, class, hash, count);
+}
+
+/* Leaves in @batch->ref the class of each of the first @count hashes in @batch->key. */
+BW_INLINE void bw_batch4_probe(struct bw_batch4 *batch, const struct bw_view *view, __u32 count)
+{
+	const struct bw_packed packed = bw_view_header(view)->packed;
+	const struct bw_view image = *view;
+
+	if (!packed.line) {
+		bw_batch4_narrow(batch->steps, view, batch->key, count, batch->ref);
+		return;
+	}
+	for (__u32 i = 0; i < count; i++)
+		__builtin_prefetch(bw_view_at(&image, bw_packed_offset(&packed, batch->key[i]), 1));
+	for (__u32 i = 0; i < count; i++) {
+		batch->word[i] = !bw_packed_holds(&image, &packed, batch->key[i]);
+		batch->ref[i] = packed.class;
+	}
+	count = batch->steps->pick(batch->word, NULL, count, batch->missed);
+	for (__u32 i = 0; i < count; i++)
+		batch->key[i] = batch->key[batch->missed[i]];
+	bw_batch4_narrow(batch->steps, view, batch->key, count, batch->word);
+	for (__u32 i = 0; i < count; i++)
+		batch->ref[batch->missed[i]] = batch->word[i];
+}
+
 BW_INLINE void bw_batch4_hosts(struct bw_batch4 *batch, const struct bw_view *view, __u32 plain)
 {
 	const struct bw_header *header = bw_view_header(view);
-	const struct bw_table table = header->table[BW_HOST4];
-	const __u32 picked =
-		table.line ? bw_batch4_sift(batch, view, &header->bloom, header->seed) : 0;
-	__u32 found = 0;
+	const __u32 *words = bw_batch4_aim(batch, view, &header->bloom, header->seed);
+	__u32 count = batch->count, found = 0;
 
-	for (__u32 i = 0; i < picked; i++) {
-		batch->key[i] = batch->key[batch->at[i]];
-		batch->ref[i] = table.line + bw_scale(batch->key[i], table.buckets);
-		__builtin_prefetch(bw_view_line(view, batch->ref[i]));
+	if (!words)
+		return;
+	if (bw_batch4_crowded(batch, words)) {
+		bw_batch4_probe(batch, view, count);
+		bw_batch4_begin_classes(batch);
+		for (__u32 i = 0; i < count; i++)
+			batch->class[i] = bw_class_merge(batch->ref[i], batch->class[i], plain);
+		return;
 	}
-	batch->steps->probe(*view, &table, batch->ref, batch->key, picked);
-	for (__u32 i = 0; i < picked; i++)
+	count = bw_batch4_sift(batch, words);
+	for (__u32 i = 0; i < count; i++)
+		batch->key[i] = batch->key[batch->at[i]];
+	bw_batch4_probe(batch, view, count);
+	for (__u32 i = 0; i < count; i++)
 		found |= batch->ref[i];
 	if (!found)
 		return;
 	bw_batch4_begin_classes(batch);
-	for (__u32 i = 0; i < picked; i++) {
+	for (__u32 i = 0; i < count; i++) {
 		__u32 *known = &batch->class[batch->at[i]];
 
 		*known = bw_class_merge(*known, batch->ref[i], plain);
@@ -174,7 +260,8 @@ BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *vi
 			batch->class[i] = bw_ref_class(batch->word[i]);
 		batch->any = true;
 	}
-	bw_batch4_hosts(batch, view, plain);
+	if (header->table[BW_HOST4].line)
+		bw_batch4_hosts(batch, view, plain);
 	if (header->approx.kinds & 1U << BW_HOST4)
 		bw_batch4_approximate(batch, view);
 	if (batch->any && bw_batch4_walk(batch, view, &header->allow.tree[BW_IPV4])) {
@@ -189,11 +276,13 @@ BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *vi
 BW_INLINE void bw_batch4_live(struct bw_batch4 *batch, const struct bw_view *view)
 {
 	const struct bw_live_header *header = bw_view_live_header(view);
+	const __u32 *words;
 	__u32 picked;
 
 	if (!(BW_ACQUIRE(header->kinds) & 1U << BW_HOST4))
 		return;
-	picked = bw_batch4_sift(batch, view, &header->bloom, header->seed);
+	words = bw_batch4_aim(batch, view, &header->bloom, header->seed);
+	picked = words ? bw_batch4_sift(batch, words) : 0;
 	if (picked)
 		bw_batch4_begin_classes(batch);
 	while (picked)

@@ -13,7 +13,9 @@ struct bw_steps {
 	 * returns how many. It may overwrite all @count elements, and may work in place.
 	 */
 	__u32 (*pick)(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked);
-	/* Takes the keys at the positions @at down one level. @next gets a copy of their new @ref.
+	/*
+	 * Takes the keys at the positions @at down one level. @next gets a copy of their
+	 * new @ref.
 	 */
 	void (*descend)(struct bw_view view, const __u32 *addr, __u32 *ref, const __u32 *at,
 			__u32 *next, __u32 count);

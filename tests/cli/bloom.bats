@@ -132,7 +132,7 @@ some_hosts() {
 	cp good flipped
 	printf '\377' | dd of=flipped bs=1 seek=4200 conv=notrunc status=none
 	cp good newer
-	printf '\2' | dd of=newer bs=1 seek=8 conv=notrunc status=none
+	printf '\177' | dd of=newer bs=1 seek=8 conv=notrunc status=none
 	for file in short flipped newer; do
 		run -2 bloomwall load "$file"
 		run -2 bloomwall test --filter "$file" 203.0.113.7
@@ -149,15 +149,15 @@ some_hosts() {
 	cmp filter before
 }
 
-@test "a version 1 filter file opens whole" {
+@test "a version 2 filter file opens whole" {
 	stored=$BATS_TEST_DIRNAME/stored
 	for file in exact approximate; do
-		bloomwall load "$stored/$file-1.bloom"
-		for filter in "" "--filter=$stored/$file-1.bloom"; do
+		bloomwall load "$stored/$file-2.bloom"
+		for filter in "" "--filter=$stored/$file-2.bloom"; do
 			{
-				cut -f 1 "$stored/$file-1.answers" | grep -v example | bloomwall test ${filter:+"$filter"} -
+				cut -f 1 "$stored/$file-2.answers" | grep -v example | bloomwall test ${filter:+"$filter"} -
 				bloomwall test ${filter:+"$filter"} --text spam.example ham.example
-			} | diff - "$stored/$file-1.answers"
+			} | diff - "$stored/$file-2.answers"
 		done
 	done
 }

@@ -18,13 +18,19 @@ static void check_glance(struct bw_frame *frame, bool ethernet, const struct par
 {
 	struct bw_glance glance;
 	const int family = bw_glance(frame, ethernet, &glance);
+	const struct bw_flow *flow = &thorough->flow;
+	struct bw_flow again;
 
 	if (family < 0)
 		return;
-	assert(thorough->result == BW_PARSE_IP && family == thorough->flow.family &&
-	       bw_addr_equal(&glance.src, &thorough->flow.src));
-	assert(bw_glance_may_be_essential(&glance, family) ||
-	       !bw_flow_is_essential(&thorough->flow));
+	assert(thorough->result == BW_PARSE_IP && family == flow->family &&
+	       bw_addr_equal(&glance.src, &flow->src) && !(flow->flags & BW_FLOW_HIDDEN));
+	assert(bw_glance_may_be_essential(&glance, family) || !bw_flow_is_essential(flow));
+	assert(bw_glance_again(frame, &glance, family, &again) == !!(flow->flags & BW_FLOW_PORTS));
+	if (flow->flags & BW_FLOW_PORTS)
+		assert(glance.ports == ((uint32_t)flow->src_port << 16 | flow->dst_port) &&
+		       bw_addr_equal(&again.dst, &flow->dst) &&
+		       bw_flow_service(&again) == bw_flow_service(flow));
 }
 
 static struct parsed parse(const uint8_t *data, size_t size, bool ethernet)

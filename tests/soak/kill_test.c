@@ -29,7 +29,9 @@ static const char *const never_listed[] = { "203.0.113.6", "2001:db8:2::", NULL 
 
 struct victim {
 	const char *command; /* for the shell, with $SIDE set */
-	/* Fails unless the state is whole. @side is the one that a finished command put in force.
+	/*
+	 * Fails unless the state is whole. @side is the one that a finished command put in
+	 * force.
 	 */
 	void (*check)(int side);
 };

@@ -36,7 +36,9 @@ static inline bool one_in(uint64_t count)
 /* Returns just after bw_now() has passed @time. */
 void sleep_until(uint64_t time);
 
-/* Everything on stdout and stderr between the two goes to the string, which lasts until the next.
+/*
+ * Everything on stdout and stderr between the two goes to the string, which lasts
+ * until the next.
  */
 void capture_begin(void);
 const char *capture_end(void);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Measuring an approximate filter's false positives, on keys that a weak hash would spread badly.
+/*
+ * Measuring an approximate filter's false positives, on keys that a weak hash
+ * would spread badly.
  */
 #pragma once
 

@@ -36,7 +36,9 @@ void rig_del_bans(const struct vec *bans);
 /* Ends every live ban and allowance. */
 void rig_release_all(void);
 
-/* The program's action, or -1. It asserts nothing, so any thread may call it after the first call.
+/*
+ * The program's action, or -1. It asserts nothing, so any thread may call it after
+ * the first call.
  */
 int rig_action(const void *bytes, size_t length);
 

@@ -16,6 +16,14 @@
 static __be32 addresses[KEYS];
 static struct bloomwall_answer answers[KEYS + 1];
 
+static int ask_the_scenario(void **state)
+{
+	(void)state;
+	for (uint32_t i = 0; i < KEYS; i++)
+		addresses[i] = scenario_key(8 * i).src[0];
+	return 0;
+}
+
 static enum bw_vector vector_to_test(void **state)
 {
 	const enum bw_vector vector = (uintptr_t)*state;
@@ -79,6 +87,36 @@ static void it_agrees_with_single_lookups(void **state)
 	}
 }
 
+#define HOSTS 300000
+
+/* Every @gap-th address, which the keys then ask about in runs that are listed and runs that are
+ * not. */
+static void compare_spaced(enum bw_vector vector, uint32_t count, uint32_t gap, uint32_t length)
+{
+	struct bloomwall *handle;
+
+	scenario_run(
+		"seq 0 %u | awk '{ a = $1 * %u; printf \"45.%%d.%%d.%%d/%u\\n\", a / 65536, a / 256 %% 256, a %% 256 }' >spaced",
+		count - 1, gap, length);
+	scenario_run("head -n %u spaced >few && bloomwall load --force few spaced", count / 20);
+	for (uint32_t i = 0; i < KEYS; i++)
+		addresses[i] = __cpu_to_be32(0x2d000000 + bw_hash_ipv4(i, 1) % count * gap +
+					     (i / 3000 % 2 ? bw_hash_ipv4(i, 2) % gap : 0));
+	assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
+	assert_int_equal(!!bw_view_header(handle->mapped.filter.slot)->packed.line, length == 32);
+	compare(vector, &handle->mapped.filter, 0, KEYS);
+	bloomwall_close(handle);
+}
+
+static void it_agrees_on_packed_hosts_and_on_grids(void **state)
+{
+	const enum bw_vector vector = vector_to_test(state);
+
+	compare_spaced(vector, HOSTS, 3, 32);
+	compare_spaced(vector, 3000, 1024, 24);
+	compare_spaced(vector, 30000, 20, 30);
+}
+
 /* A reader that a remap overtakes sees such images. Their answers mean nothing. */
 static void it_survives_damaged_images(void **state)
 {
@@ -100,20 +138,20 @@ static void it_survives_damaged_images(void **state)
 	mock_destroy(&mock);
 }
 
-#define in(vector, test)                                                         \
-	{                                                                        \
-#vector ": " #test, test, NULL, NULL, (void *)BW_VECTOR_##vector \
+#define in(vector, test)                                                  \
+	{                                                                 \
+		.name = #vector ": " #test, test, ask_the_scenario, NULL, \
+		(void *)BW_VECTOR_##vector                                \
 	}
+#define in_each(test) in(NONE, test), in(AVX2, test), in(AVX512, test)
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		in(NONE, it_agrees_with_single_lookups),   in(NONE, it_survives_damaged_images),
-		in(AVX2, it_agrees_with_single_lookups),   in(AVX2, it_survives_damaged_images),
-		in(AVX512, it_agrees_with_single_lookups), in(AVX512, it_survives_damaged_images),
+		in_each(it_agrees_with_single_lookups),
+		in_each(it_agrees_on_packed_hosts_and_on_grids),
+		in_each(it_survives_damaged_images),
 	};
 
-	for (uint32_t i = 0; i < KEYS; i++)
-		addresses[i] = scenario_key(8 * i).src[0];
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

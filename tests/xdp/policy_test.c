@@ -193,8 +193,8 @@ static void a_ban_ends_by_itself_and_adding_again_only_extends_it(void **state)
 /* The table moves to larger tiers as it grows, and is given back when it empties. */
 static void bans_hold_in_every_tier_of_the_live_table(void **state)
 {
-	static const uint32_t tiers[] = { 1, 2, 3, BW_TIER_PAGED };
-	static const size_t counts[] = { 500, 5000, 30000, 100000 };
+	static const uint32_t tiers[] = { 1, 2, 3, 4, BW_TIER_PAGED };
+	static const size_t counts[] = { 500, 5000, 20000, 45000, 150000 };
 	size_t banned = 0;
 
 	(void)state;

@@ -41,7 +41,7 @@ static void load_round(size_t round, size_t filler)
 
 static void reloads_under_traffic_never_change_a_verdict_that_both_sets_share(void **state)
 {
-	static const size_t fillers[] = { 0, 10, 50000, 100, 50000, 50000, 0, 400000 };
+	static const size_t fillers[] = { 0, 10, 50000, 100, 50000, 50000, 0, 600000 };
 	uint32_t tiers = 0;
 
 	(void)state;

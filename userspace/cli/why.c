@@ -6,7 +6,7 @@
 #include "cli/query.h"
 #include "cli/report.h"
 #include "control/reasons.h"
-#include "image/local.h"
+#include "lists/local.h"
 #include "lists/syntax.h"
 
 #define ONLY_ITS_PORTS "; applies only to those flows"

@@ -58,7 +58,6 @@ static int index_prepare(struct live *live, const struct vec *added, const struc
 	AUTO_CLASSES struct classes classes = { .plain = BW_LIVE_BAN };
 	AUTO_RANGES struct ranges ranges = { 0 };
 	AUTO_IMAGE struct image index = { 0 };
-	struct bw_ranges written;
 	const struct ban *extra;
 	struct ban ban;
 
@@ -70,10 +69,8 @@ static int index_prepare(struct live *live, const struct vec *added, const struc
 			index_add(&ranges, &classes, extra);
 	if (ranges.edges[BW_IPV4].count || ranges.edges[BW_IPV6].count) {
 		image_start(&index);
-		if (ranges_write(&ranges, &classes, &index, &written))
+		if (ranges_finish_image(&ranges, &classes, &index))
 			return -1;
-		image_end_page(&index);
-		image_header(&index)->ranges = written;
 	}
 	image_free(&live->index);
 	live->index = index;

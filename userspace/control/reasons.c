@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "image/live_table.h"
-#include "image/local.h"
+#include "lists/local.h"
 #include "lists/groups.h"
 #include "lists/slice.h"
 

@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "control/record.h"
 #include "filter/lookup.h"
-#include "image/local.h"
+#include "lists/local.h"
 #include "lists/diff.h"
 #include "lists/syntax.h"
 

@@ -86,7 +86,9 @@ int approx_keys_write(struct approx_keys *keys, const struct approx_request *req
 	per_key.rate /= approx_keys_per_packet(kinds);
 	promised = per_key.rate * RATE_TOLERANCE;
 
-	/* A small filter can come out fuller than its model by chance. Aim lower until it is not.
+	/*
+	 * A small filter can come out fuller than its model by chance. Aim lower until it
+	 * is not.
 	 */
 	for (;; per_key.rate /= RATE_TOLERANCE) {
 		struct bw_approx shape = approx_shape(count, &per_key);

@@ -6,8 +6,10 @@
 #include "filter/table.h"
 #include "image/approx.h"
 #include "image/keys.h"
-#include "image/local.h"
+#include "lists/local.h"
 #include "image/ranges.h"
+
+#define RANGES_PER_STRAY_HOST 8
 
 struct builder {
 	struct image *image;
@@ -17,6 +19,7 @@ struct builder {
 	struct approx_keys approx_keys;
 	struct ranges ranges;
 	struct build_notes *notes;
+	bool hosts_as_ranges[BW_FAMILIES];
 
 	/* The list being added. */
 	const struct list *list;
@@ -99,7 +102,12 @@ BW_INLINE void add_hosts(struct builder *b, enum bw_family family)
 			.family = family,
 		};
 
-		if (!key_is_spared(b, &flow, SHAPE_HOST4 + family, i))
+		if (key_is_spared(b, &flow, SHAPE_HOST4 + family, i))
+			continue;
+		if (b->hosts_as_ranges[family] && !b->approximate)
+			ranges_add(&b->ranges, &(struct bw_span){ flow.src, flow.src }, family,
+				   class);
+		else
 			add_key(b, BW_HOST4 + family,
 				bw_key_flow(&flow, BW_HOST4 + family, b->seed), class);
 	}
@@ -136,7 +144,8 @@ static void add_tuples(struct builder *b, enum bw_family family)
 		add_key(b, kind, key, class);
 		if (!b->approximate) {
 			flow.flags = BW_FLOW_HIDDEN;
-			keys_add_hidden(&b->keys, kind, bw_key_flow(&flow, kind, b->seed).hash);
+			key.hash = bw_key_flow(&flow, kind, b->seed).hash;
+			keys_add(&b->keys, BW_HIDDEN4 + family, key, class);
 		}
 	}
 }
@@ -220,13 +229,28 @@ static void write_list_infos(struct image *image, const struct vec *lists)
 	image_header(image)->lists = (struct bw_extent){ line, lists->count };
 }
 
+/* A few hosts among many prefixes join them in the tree, which saves each packet a lookup. */
+static bool hosts_are_strays(const struct vec *lists, enum bw_family family)
+{
+	uint64_t hosts = 0, ranges = 0;
+	const struct list *list;
+
+	vec_for_each(list, lists) {
+		hosts += list->items[SHAPE_HOST4 + family].count;
+		if (!list->options.port_count)
+			ranges += list->items[family == BW_IPV4 ? SHAPE_RANGE4 : SHAPE_OTHER].count;
+	}
+	return hosts * RANGES_PER_STRAY_HOST <= ranges;
+}
+
 /* The keys go first, so that their classes get the low numbers that fit in a slot. */
 static int build(struct builder *b, const struct vec *lists, const struct approx_request *approx)
 {
-	struct bw_ranges ranges;
 	int result;
 
 	write_list_infos(b->image, lists);
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
+		b->hosts_as_ranges[family] = hosts_are_strays(lists, family);
 	for (size_t i = 0; i < lists->count; i++) {
 		select_list(b, lists, i, approx);
 		add_hosts(b, BW_IPV4);
@@ -247,10 +271,8 @@ static int build(struct builder *b, const struct vec *lists, const struct approx
 		add_ranges(b, BW_IPV4);
 		add_ranges(b, BW_IPV6);
 	}
-	if (ranges_write(&b->ranges, &b->classes, b->image, &ranges))
+	if (ranges_finish_image(&b->ranges, &b->classes, b->image))
 		return -1;
-	image_end_page(b->image);
-	image_header(b->image)->ranges = ranges;
 	image_header(b->image)->portable_lines = b->image->lines.count;
 	return 0;
 }

@@ -100,16 +100,22 @@ uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t c
 	return found ? (*found)->class : chain_add(classes, rules, wanted.count);
 }
 
+const struct bw_rule *classes_chain(const struct classes *classes, uint32_t class)
+{
+	if (class <= classes->plain)
+		return NULL;
+	return (const struct bw_rule *)classes->rules.items + (class - classes->plain - 1);
+}
+
 static void class_expand(struct classes *classes, uint32_t class)
 {
-	const struct bw_rule *rule;
+	const struct bw_rule *rule = classes_chain(classes, class);
 
-	if (class <= classes->plain) {
+	if (!rule) {
 		*vec_push(&classes->scratch, struct bw_rule) =
 			(struct bw_rule){ .list = class, .until = BW_FOREVER };
 		return;
 	}
-	rule = (const struct bw_rule *)classes->rules.items + (class - classes->plain - 1);
 	do
 		*vec_push(&classes->scratch, struct bw_rule) = *rule;
 	while (rule++->more);

@@ -21,6 +21,9 @@ uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t c
 /* The class of a key that all of @members hold. */
 uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count);
 
+/* The first rule of @class, or NULL for a plain one. */
+const struct bw_rule *classes_chain(const struct classes *classes, uint32_t class);
+
 struct bw_classes classes_write(const struct classes *classes, struct image *image);
 void classes_free(struct classes *classes);
 #define AUTO_CLASSES __attribute__((cleanup(classes_free)))

@@ -52,7 +52,9 @@ const void *view_extent(const struct bw_view *view, struct bw_extent extent, siz
 /* Sets @lists to the image's lists and returns their number. List n is (*lists)[n - 1]. */
 uint32_t view_lists(const struct bw_view *view, const struct bw_list_info **lists);
 
-/* Whether a filter file's image is one that the tools can take at its word. Lookups need no check.
+/*
+ * Whether a filter file's image is one that the tools can take at its word.
+ * Lookups need no check.
  */
 bool view_is_sound(const struct bw_view *view);
 

@@ -7,6 +7,7 @@
 #include "base/sort.h"
 #include "filter/bloom.h"
 #include "filter/table.h"
+#include "image/packed.h"
 
 /* About 2.6% false positives. A filter that fits the first-level cache anyway gets more. */
 #define BLOOM_BITS_PER_KEY 10
@@ -42,14 +43,14 @@ BW_INLINE struct narrow_key *key_at(const struct vec *keys, const struct geometr
 	return (void *)((char *)keys->items + index * geometry->key_bytes);
 }
 
-static bool wide_keys_equal(const struct image *image, enum bw_kind kind, uint64_t a, uint64_t b)
+static bool wide_keys_equal(const struct image *image, uint32_t index, uint64_t a, uint64_t b)
 {
 	const char *bytes = image->lines.items;
 
-	if (kind == BW_TUPLE6)
+	if (index == BW_TUPLE6 || index == BW_HIDDEN4 + BW_IPV6)
 		return !memcmp(image_line(image, a), image_line(image, b),
 			       2 * sizeof(struct bw_addr));
-	if (kind == BW_TEXT)
+	if (index == BW_TEXT)
 		return (uint16_t)a == (uint16_t)b &&
 		       !memcmp(bytes + (a >> BW_TEXT_LENGTH_BITS),
 			       bytes + (b >> BW_TEXT_LENGTH_BITS), (uint16_t)a);
@@ -57,7 +58,7 @@ static bool wide_keys_equal(const struct image *image, enum bw_kind kind, uint64
 }
 
 /* Sorts by hash, and makes one key of each set of duplicates. */
-BW_INLINE int merge(struct vec *keys, const struct geometry *geometry, enum bw_kind kind,
+BW_INLINE int merge(struct vec *keys, const struct geometry *geometry, uint32_t index,
 		    struct classes *classes, const struct image *image)
 {
 	size_t kept = 0;
@@ -77,7 +78,7 @@ BW_INLINE int merge(struct vec *keys, const struct geometry *geometry, enum bw_k
 			continue;
 		}
 		if (geometry == &wide &&
-		    !wide_keys_equal(image, kind, wide_key->rest, wide_last->rest))
+		    !wide_keys_equal(image, index, wide_key->rest, wide_last->rest))
 			return KEYS_RESEED;
 		last->class = classes_union(classes, (uint32_t[]){ last->class, key->class }, 2);
 	}
@@ -128,22 +129,19 @@ BW_INLINE bool place(const struct vec *keys, const struct geometry *geometry,
 	return true;
 }
 
-BW_INLINE int table_write(struct vec *keys, const struct geometry *geometry, enum bw_kind kind,
-			  struct classes *classes, struct image *image)
+BW_INLINE int table_write(const struct vec *keys, const struct geometry *geometry,
+			  struct image *image, uint32_t index)
 {
-	struct bw_table table = { 0 };
+	struct bw_table table = image_header(image)->table[index];
 	uint32_t all_classes = 0;
 	uint64_t buckets;
 
-	if (merge(keys, geometry, kind, classes, image))
-		return KEYS_RESEED;
 	for (size_t i = 0; i < keys->count; i++)
 		all_classes |= key_at(keys, geometry, i)->class;
 	if (all_classes == CLASS_TOO_LARGE)
 		return fail(
 			"the lists give one host over %d different port rules; join ports into ranges such as 8000-8080",
 			BW_RULES_MAX);
-	table.keys = keys->count;
 	table.class_bits = 32 - __builtin_clz(all_classes | 1);
 	buckets = buckets_for(geometry, keys->count, table.class_bits);
 	for (;; buckets += buckets / 8) {
@@ -153,13 +151,8 @@ BW_INLINE int table_write(struct vec *keys, const struct geometry *geometry, enu
 			break;
 		image->lines.count = table.line;
 	}
-	image_header(image)->table[kind] = table;
+	image_header(image)->table[index] = table;
 	return 0;
-}
-
-static bool key_is_hidden(const struct keys *keys, enum bw_kind kind, size_t index)
-{
-	return kind != BW_HOST4 && ((const struct wide_key *)keys->kind[kind].items)[index].hidden;
 }
 
 static void bloom_write(const struct keys *keys, struct image *image)
@@ -169,8 +162,7 @@ static void bloom_write(const struct keys *keys, struct image *image)
 	uint32_t *words;
 
 	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++)
-		for (size_t i = 0; i < keys->kind[kind].count; i++)
-			count += !key_is_hidden(keys, kind, i);
+		count += keys->table[kind].count;
 	if (!count)
 		return;
 	bloom.words = bloom_words(count);
@@ -179,11 +171,10 @@ static void bloom_write(const struct keys *keys, struct image *image)
 	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++) {
 		const struct geometry *geometry = kind == BW_HOST4 ? &narrow : &wide;
 
-		for (size_t i = 0; i < keys->kind[kind].count; i++) {
-			const uint32_t hash = key_at(&keys->kind[kind], geometry, i)->hash;
+		for (size_t i = 0; i < keys->table[kind].count; i++) {
+			const uint32_t hash = key_at(&keys->table[kind], geometry, i)->hash;
 
-			if (!key_is_hidden(keys, kind, i))
-				words[bw_scale(hash, bloom.words)] |= bw_bloom_mask(hash);
+			words[bw_scale(hash, bloom.words)] |= bw_bloom_mask(hash);
 		}
 	}
 	image_header(image)->bloom = bloom;
@@ -191,31 +182,38 @@ static void bloom_write(const struct keys *keys, struct image *image)
 
 int keys_write(struct keys *keys, struct classes *classes, struct image *image)
 {
-	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++) {
-		struct vec *own = &keys->kind[kind];
-		int result;
+	for (uint32_t index = 0; index < BW_TABLES; index++) {
+		struct vec *own = &keys->table[index];
 
-		if (!own->count)
-			continue;
-		result = kind == BW_HOST4 ? table_write(own, &narrow, kind, classes, image) :
-					    table_write(own, &wide, kind, classes, image);
-		if (result)
-			return result;
+		if (own->count && (index == BW_HOST4 ? merge(own, &narrow, index, classes, image) :
+						       merge(own, &wide, index, classes, image)))
+			return KEYS_RESEED;
+		image_header(image)->table[index].keys = own->count;
 	}
 	bloom_write(keys, image);
+	packed_write(&keys->table[BW_HOST4], image);
+	for (uint32_t index = 0; index < BW_TABLES; index++) {
+		const struct vec *own = &keys->table[index];
+
+		if (own->count && (index == BW_HOST4 ? table_write(own, &narrow, image, index) :
+						       table_write(own, &wide, image, index)))
+			return -1;
+	}
 	return 0;
 }
 
 uint64_t keys_bytes(enum bw_kind kind, uint64_t count)
 {
 	const struct geometry *geometry = kind == BW_HOST4 ? &narrow : &wide;
+	const uint64_t packed = kind == BW_HOST4 ? packed_buckets(count) : 0;
+	const uint64_t left = packed ? packed_misfits(count) : count;
 
-	return (buckets_for(geometry, count, 1) + geometry->reach - 1) * BW_LINE_BYTES +
-	       bloom_words(count) * sizeof(uint32_t);
+	return (buckets_for(geometry, left, 1) + geometry->reach - 1) * BW_LINE_BYTES +
+	       packed * sizeof(union bw_packed_bucket) + bloom_words(count) * sizeof(uint32_t);
 }
 
 void keys_free(struct keys *keys)
 {
-	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++)
-		vec_free(&keys->kind[kind]);
+	for (uint32_t index = 0; index < BW_TABLES; index++)
+		vec_free(&keys->table[index]);
 }

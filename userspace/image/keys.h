@@ -14,34 +14,23 @@ struct wide_key {
 	uint32_t high; /* of the hash */
 	uint32_t class;
 	uint32_t low;
-	uint32_t hidden; /* it stands in for a tuple whose ports are hidden, and gets no Bloom bits
-			  */
 	uint64_t rest;
 };
 
-/* Narrow keys for BW_HOST4, wide ones for the other kinds. All zero is empty. */
+/* Narrow keys for BW_HOST4, wide ones for the other tables. All zero is empty. */
 struct keys {
-	struct vec kind[BW_KINDS];
+	struct vec table[BW_TABLES];
 };
 
-/* A key of BW_TUPLE6 or BW_TEXT is in the image already, and @key.rest says where. */
-static inline void keys_add(struct keys *keys, enum bw_kind kind, struct bw_key key, uint32_t class)
+/* An IPv6 tuple or a text key is in the image already, and @key.rest says where. */
+static inline void keys_add(struct keys *keys, uint32_t table, struct bw_key key, uint32_t class)
 {
-	if (kind == BW_HOST4)
-		*vec_push(&keys->kind[kind], struct narrow_key) =
+	if (table == BW_HOST4)
+		*vec_push(&keys->table[table], struct narrow_key) =
 			(struct narrow_key){ key.hash >> 32, class };
 	else
-		*vec_push(&keys->kind[kind], struct wide_key) =
-			(struct wide_key){ key.hash >> 32, class, (uint32_t)key.hash, false,
-					   key.rest };
-}
-
-/* Adds the key that stands in for the tuple added last, in a packet that hides its ports. */
-static inline void keys_add_hidden(struct keys *keys, enum bw_kind kind, uint64_t hash)
-{
-	struct wide_key *key = vec_push(&keys->kind[kind], struct wide_key);
-
-	*key = (struct wide_key){ hash >> 32, key[-1].class, (uint32_t)hash, true, key[-1].rest };
+		*vec_push(&keys->table[table], struct wide_key) =
+			(struct wide_key){ key.hash >> 32, class, (uint32_t)key.hash, key.rest };
 }
 
 /* Two different keys share a hash: start again with another seed. */

@@ -12,7 +12,9 @@ struct bit_row {
 	struct fill fill;
 };
 
-/* The approximate filter or the one before the exact tables. Its @fill.bits is 0 if there is none.
+/*
+ * The approximate filter or the one before the exact tables. Its @fill.bits is 0
+ * if there is none.
  */
 struct bit_row bit_row_of(const struct bw_view *image, bool approximate);
 

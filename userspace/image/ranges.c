@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "image/ranges.h"
 
+#include <sys/param.h>
+
 #include "base/message.h"
 #include "base/sort.h"
 #include "image/tree.h"
@@ -96,8 +98,8 @@ static int sweep(struct vec *edges, enum bw_family family, struct classes *class
 	return class == CLASS_TOO_LARGE ? refuse_rules(&edge[-1].at, family) : 0;
 }
 
-int ranges_write(struct ranges *ranges, struct classes *classes, struct image *image,
-		 struct bw_ranges *written)
+static int write_trees(struct ranges *ranges, struct classes *classes, struct image *image,
+		       struct bw_tree trees[BW_FAMILIES])
 {
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
 		AUTO_VEC struct vec steps = { 0 };
@@ -106,10 +108,72 @@ int ranges_write(struct ranges *ranges, struct classes *classes, struct image *i
 		    sweep(&ranges->edges[family], family, classes, &steps))
 			return -1;
 		vec_free(&ranges->edges[family]);
-		if (tree_write(image, &steps, family, &written->tree[family]))
+		if (tree_write(image, &steps, family, &trees[family]))
 			return -1;
 	}
+	return 0;
+}
+
+int ranges_write(struct ranges *ranges, struct classes *classes, struct image *image,
+		 struct bw_ranges *written)
+{
+	if (write_trees(ranges, classes, image, written->tree))
+		return -1;
 	written->classes = classes_write(classes, image);
+	return 0;
+}
+
+/* Sets the bits of whichever of @scope's two port ranges is the narrower. */
+static void mark_ports(struct bw_scoped *scoped, const struct bw_scope *scope)
+{
+	const uint32_t src_width = scope->src_port_last - scope->src_port_first;
+	const uint32_t dst_width = scope->dst_port_last - scope->dst_port_first;
+	const uint32_t first =
+		src_width < dst_width ? scope->src_port_first : scope->dst_port_first;
+	uint32_t *bits = src_width < dst_width ? scoped->src_ports : scoped->dst_ports;
+
+	for (uint32_t i = 0; i <= MIN(src_width, dst_width) && i < BW_PORT_BITS; i++)
+		bits[(first + i) % BW_PORT_BITS / 32] |= 1U << (first + i) % 32;
+}
+
+/* Moves the edges of port rules to @moved. An entry's rules all name a protocol, or none does. */
+static void take_scoped(struct vec *edges, const struct classes *classes, struct vec *moved,
+			struct bw_scoped *scoped)
+{
+	struct edge *kept = edges->items;
+	const struct edge *edge;
+	uint32_t marked = 0;
+
+	vec_for_each(edge, edges) {
+		const struct bw_rule *rule = classes_chain(classes, edge->class);
+
+		if (!rule || !rule->scope.protocol) {
+			*kept++ = *edge;
+			continue;
+		}
+		*vec_push(moved, struct edge) = *edge;
+		for (; marked != edge->class; rule++) {
+			mark_ports(scoped, &rule->scope);
+			marked = rule->more ? 0 : edge->class;
+		}
+	}
+	edges->count -= moved->count;
+}
+
+int ranges_finish_image(struct ranges *ranges, struct classes *classes, struct image *image)
+{
+	AUTO_RANGES struct ranges port_rules = { 0 };
+	struct bw_scoped scoped = { 0 };
+	struct bw_ranges written;
+
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
+		take_scoped(&ranges->edges[family], classes, &port_rules.edges[family], &scoped);
+	if (write_trees(&port_rules, classes, image, scoped.tree) ||
+	    ranges_write(ranges, classes, image, &written))
+		return -1;
+	image_end_page(image);
+	image_header(image)->ranges = written;
+	image_header(image)->scoped = scoped;
 	return 0;
 }
 

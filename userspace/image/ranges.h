@@ -21,5 +21,8 @@ void ranges_add_entry(struct ranges *ranges, struct classes *classes, const stru
 int ranges_write(struct ranges *ranges, struct classes *classes, struct image *image,
 		 struct bw_ranges *written);
 
+/* ranges_write() as @image's own ranges and last part, with the port rules in trees apart. */
+int ranges_finish_image(struct ranges *ranges, struct classes *classes, struct image *image);
+
 void ranges_free(struct ranges *ranges);
 #define AUTO_RANGES __attribute__((cleanup(ranges_free)))

@@ -6,6 +6,12 @@
 #include "base/message.h"
 #include "filter/tree.h"
 
+#define DIRECTORY_BITS_MAX 16
+/* What fine grids may take in all, so that the lists that get them still fit the 2 MiB tier. */
+#define FINE_GRID_WORDS (384U << 10)
+/* A fine grid has up to 2^(FINE_GRID_SLACK + 1) cells for each segment. */
+#define FINE_GRID_SLACK 7
+
 /* The values of one address word up to @last, and the subtree that serves them. */
 struct segment {
 	uint32_t last;
@@ -15,7 +21,7 @@ struct segment {
 
 static struct segment leaf(uint32_t last, uint32_t class)
 {
-	return (struct segment){ last, class << 1, 0 };
+	return (struct segment){ last, class << 2, 0 };
 }
 
 /* Puts neighbouring segments under as few nodes as will hold them. */
@@ -92,12 +98,112 @@ static void divide(struct image *image, const struct step *step, const struct st
 		*vec_push(segments, struct segment) = leaf(UINT32_MAX, class);
 }
 
-/* Most lookups should end in the directory, as long as that leaves it in the cache. */
-static uint32_t directory_bits(size_t segments)
-{
-	const uint32_t bits = 64 - __builtin_clzll(segments);
+/* The values of the first word from @first on that share their top 32 - @shift bits. */
+struct cell {
+	uint64_t first;
+	uint32_t shift;
+	const struct segment *from;
+	size_t count;
+};
 
-	return MIN(MAX(bits + 1, MIN(bits + 4, 15)), 22);
+/* The cell at @first, whose segments begin at @from or later. */
+static struct cell cell_at(const struct segment *from, uint64_t first, uint32_t shift)
+{
+	struct cell cell = { first, shift, from, 1 };
+
+	while (cell.from->last < first)
+		cell.from++;
+	while (cell.from[cell.count - 1].last < first + (1ULL << shift) - 1)
+		cell.count++;
+	return cell;
+}
+
+static uint32_t bit_length(size_t count)
+{
+	return 64 - __builtin_clzll(count);
+}
+
+/*
+ * The bits that index @cell's grid, or 0 for no grid. A @fine grid tells all segments apart, and
+ * leaves a lookup no node to search. Any other aims at one node for each cell: the walk is longer,
+ * but fewer lines have to stay in the cache.
+ */
+static uint32_t grid_bits(const struct cell *cell, bool fine)
+{
+	uint32_t starts = 1U << cell->shift, needed;
+
+	for (size_t i = 0; i + 1 < cell->count; i++)
+		starts |= cell->from[i].last + 1;
+	needed = cell->shift - __builtin_ctz(starts);
+	if (needed <= bit_length(cell->count) + (fine ? FINE_GRID_SLACK : 0))
+		return needed;
+	return cell->count > BW_NODE_WAYS ? bit_length(cell->count) - 2 : 0;
+}
+
+static uint64_t grid_words(const struct vec *segments, uint32_t shift, bool fine)
+{
+	struct cell cell = { .from = segments->items };
+	uint64_t words = 0;
+
+	for (uint64_t first = 0; first <= UINT32_MAX; first += 1U << shift) {
+		cell = cell_at(cell.from, first, shift);
+		words += (1U << grid_bits(&cell, fine)) & ~1U;
+	}
+	return words;
+}
+
+struct writer {
+	struct image *image;
+	struct bw_tree tree; /* @words counts those that are in use so far */
+	uint32_t depth;
+};
+
+static void write_ref(struct writer *writer, uint32_t index, uint32_t ref)
+{
+	((uint32_t *)image_line(writer->image, writer->tree.line))[index] = ref;
+}
+
+static uint32_t write_nodes(struct writer *writer, const struct cell *cell)
+{
+	const struct segment root = pack(writer->image, cell->from, cell->count, 0);
+
+	writer->depth = MAX(writer->depth, root.depth);
+	return root.ref;
+}
+
+static uint32_t write_grid(struct writer *writer, const struct cell *whole, uint32_t bits)
+{
+	const uint32_t offset = writer->tree.words, shift = whole->shift - bits;
+	struct cell cell = *whole;
+
+	for (uint32_t i = 0; i < 1U << bits; i++) {
+		cell = cell_at(cell.from, whole->first + (i << shift), shift);
+		write_ref(writer, writer->tree.words++, write_nodes(writer, &cell));
+	}
+	return offset << 7 | (32 - bits) << 2 | 2;
+}
+
+static void write_directory(struct writer *writer, const struct vec *segments)
+{
+	const uint32_t bits = MIN(bit_length(segments->count) + 4, DIRECTORY_BITS_MAX);
+	const bool fine = grid_words(segments, 32 - bits, true) <= FINE_GRID_WORDS;
+	const uint64_t wanted = (1U << bits) + grid_words(segments, 32 - bits, fine);
+	const uint32_t words = MIN(wanted, BW_TREE_WORDS_MAX);
+	struct cell cell = { .from = segments->items };
+	struct bw_tree *tree = &writer->tree;
+
+	*tree = (struct bw_tree){ .shift = 32 - bits, .words = 1U << bits };
+	tree->line = image_alloc(writer->image, lines_for(words * sizeof(uint32_t)));
+	for (uint32_t i = 0; i < 1U << bits; i++) {
+		uint32_t grid;
+
+		cell = cell_at(cell.from, i << tree->shift, tree->shift);
+		grid = grid_bits(&cell, fine);
+		write_ref(writer, i,
+			  grid && tree->words + (1U << grid) <= words ?
+				  write_grid(writer, &cell, grid) :
+				  write_nodes(writer, &cell));
+	}
 }
 
 int tree_write(struct image *image, const struct vec *steps, enum bw_family family,
@@ -105,30 +211,14 @@ int tree_write(struct image *image, const struct vec *steps, enum bw_family fami
 {
 	const struct step *first = steps->items;
 	AUTO_VEC struct vec segments = { 0 };
-	const struct segment *from;
-	uint32_t bits, depth = 0;
+	struct writer writer = { .image = image };
 
-	*tree = (struct bw_tree){ 0 };
-	if (!steps->count)
-		return 0;
-	divide(image, first, first + steps->count, 0, 0, &segments);
-	bits = directory_bits(segments.count);
-	tree->shift = 32 - bits;
-	tree->line = image_alloc(image, lines_for(sizeof(uint32_t) << bits));
-	from = segments.items;
-	for (uint32_t cell = 0; cell < 1U << bits; cell++) {
-		const uint32_t last = (((uint64_t)cell + 1) << tree->shift) - 1;
-		const struct segment *to = from;
-		struct segment root;
-
-		while (to->last < last)
-			to++;
-		root = pack(image, from, to - from + 1, 0);
-		((uint32_t *)image_line(image, tree->line))[cell] = root.ref;
-		depth = MAX(depth, root.depth);
-		from = to + (to->last == last);
+	if (steps->count) {
+		divide(image, first, first + steps->count, 0, 0, &segments);
+		write_directory(&writer, &segments);
 	}
-	if (depth > bw_tree_depth_max(family))
+	if (writer.depth > bw_tree_depth_max(family))
 		return fail("the ranges are too many and too close together for one filter");
+	*tree = writer.tree;
 	return 0;
 }

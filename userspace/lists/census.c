@@ -9,31 +9,12 @@
 
 #define PREFETCH_DISTANCE 16
 
-static const struct local_block {
-	enum bw_family family;
-	struct bw_addr start;
-	unsigned int length;
-} local_blocks[] = {
-#define LOCAL_BLOCK(family, word, length) { family, { { word } }, length },
-	BW_LOCAL_BLOCKS(LOCAL_BLOCK)
-#undef LOCAL_BLOCK
-};
-_Static_assert(ARRAY_SIZE(local_blocks) == CENSUS_LOCAL_BLOCKS, "one place for each block");
-
 struct tally {
 	struct census census;
 	struct spans ranges[BW_FAMILIES];
 	uint64_t lone_hosts[BW_FAMILIES]; /* that no range holds */
-	bool touched[CENSUS_LOCAL_BLOCKS];
+	bool touched[LOCAL_BLOCKS];
 };
-
-static struct entry local_entry(size_t index)
-{
-	const struct local_block *block = &local_blocks[index];
-
-	return entry_from_span(prefix_span(&block->start, block->length, block->family),
-			       block->family);
-}
 
 /* An open hash table of item numbers from 1, which takes less memory than sorting would. */
 struct seen {
@@ -91,8 +72,8 @@ static void count_host(struct tally *tally, const struct entry *host)
 	tally->lone_hosts[host->family]++;
 	if (!bw_addr_is_local(&host->src.first, host->family))
 		return;
-	for (size_t i = 0; i < CENSUS_LOCAL_BLOCKS; i++) {
-		const struct entry block = local_entry(i);
+	for (size_t i = 0; i < LOCAL_BLOCKS; i++) {
+		const struct entry block = local_block(i);
 
 		tally->touched[i] |=
 			block.family == host->family && span_overlaps(&block.src, &host->src);
@@ -144,8 +125,8 @@ struct census census_take(const struct list *list)
 		spans_merge(&tally.ranges[family]);
 	for (enum shape shape = 0; shape < SHAPE_RANGE4; shape++)
 		count_shape(&tally, list, shape);
-	for (size_t i = 0; i < CENSUS_LOCAL_BLOCKS; i++) {
-		const struct entry block = local_entry(i);
+	for (size_t i = 0; i < LOCAL_BLOCKS; i++) {
+		const struct entry block = local_block(i);
 
 		if (tally.touched[i] || spans_overlap(&tally.ranges[block.family], &block.src))
 			census->local_blocks[census->local_block_count++] = block;

@@ -2,10 +2,10 @@
 /* What a list holds, as `check` reports it. */
 #pragma once
 
+#include "lists/local.h"
 #include "lists/spans.h"
 
 #define CENSUS_WIDEST 3
-#define CENSUS_LOCAL_BLOCKS 10
 
 struct census_entry {
 	struct entry entry;
@@ -20,7 +20,7 @@ struct census {
 	struct count_text addresses[BW_FAMILIES]; /* distinct, and of address entries only */
 	struct census_entry widest[BW_FAMILIES][CENSUS_WIDEST];
 	uint32_t widest_count[BW_FAMILIES];
-	struct entry local_blocks[CENSUS_LOCAL_BLOCKS]; /* that some address entry touches */
+	struct entry local_blocks[LOCAL_BLOCKS]; /* that some address entry touches */
 	uint32_t local_block_count;
 };
 

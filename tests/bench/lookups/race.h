@@ -26,7 +26,9 @@ uint32_t race_random(void);
 uint32_t race_host(uint32_t index);
 void race_load_hosts(void);
 
-/* The keys of the race, and the library on the loaded filter as a runner, RACE_BURST keys a call.
+/*
+ * The keys of the race, and the library on the loaded filter as a runner,
+ * RACE_BURST keys a call.
  */
 #define RACE_KEYS (1U << 22)
 #define RACE_BURST 1024

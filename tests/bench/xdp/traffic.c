@@ -122,7 +122,7 @@ static struct bw_flow pick(const struct picker *picker, bool listed)
 static uint32_t tree_depth(const struct bw_view *view, const struct bw_flow *flow)
 {
 	const struct bw_tree *tree = &bw_view_header(view)->ranges.tree[flow->family];
-	uint32_t ref = bw_view_word(view, tree->line, flow->src.word[0] >> tree->shift), depth = 0;
+	uint32_t ref = bw_tree_enter(view, tree, flow->src.word[0]), depth = 0;
 
 	for (; bw_ref_is_node(ref); depth++)
 		ref = bw_node_descend(&view->base[bw_ref_line(ref)].node,

@@ -17,13 +17,17 @@ enum traffic {
 	TRAFFIC_CLEAN,
 	TRAFFIC_MIXED,
 	TRAFFIC_FLOOD,
-	/* Not listed, but the Bloom filter says "maybe"; without one, as deep in the tree as any.
+	/*
+	 * Not listed, but the Bloom filter says "maybe"; without one, as deep in the tree
+	 * as any.
 	 */
 	TRAFFIC_WORST,
 };
 
 const char *traffic_name(enum traffic traffic);
 
-/* Fills the feed. The instance that was added last has @lists loaded, and decides what is listed.
+/*
+ * Fills the feed. The instance that was added last has @lists loaded, and decides
+ * what is listed.
  */
 void traffic_fill(struct rig *rig, const struct vec *lists, enum traffic traffic);

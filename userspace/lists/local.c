@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "image/local.h"
+#include "lists/local.h"
 
 #include "filter/local.h"
 
