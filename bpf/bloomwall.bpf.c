@@ -36,12 +36,17 @@ BW_INLINE int bw_filter(struct xdp_md *ctx, bool ethernet)
 	if (!state)
 		return XDP_PASS;
 	counter = bw_shortcut(ctx, state, ethernet);
-	if (BW_LIKELY(counter != BW_UNSETTLED))
-		bw_count(counter, bw_frame_linear(ctx));
-	else
+	if (BW_LIKELY(counter != BW_UNSETTLED)) {
+		const __u64 packets = bw_count(counter, bw_frame_linear(ctx));
+
+		if (!bw_counter_drops(counter))
+			return XDP_PASS;
+		bw_shortcut_dropped(state, packets);
+	} else {
 		counter = bw_filter_fully(ctx, ethernet);
-	if (!bw_counter_drops(counter))
-		return XDP_PASS;
+		if (!bw_counter_drops(counter))
+			return XDP_PASS;
+	}
 	if (BW_UNLIKELY(state->sample_until))
 		bw_sample(ctx, ethernet, counter);
 	return XDP_DROP;

@@ -13,14 +13,15 @@ BW_INLINE __u32 bw_list_counter(const struct bw_view *view, __u64 list)
 	return header->counter[list % (sizeof(header->counter) / sizeof(*header->counter))];
 }
 
-BW_INLINE void bw_count(__u32 counter, __u64 bytes)
+/* Returns how many packets this CPU has counted there. */
+BW_INLINE __u64 bw_count(__u32 counter, __u64 bytes)
 {
 	struct bw_count *count = bpf_map_lookup_elem(&bloomwall1_count, &counter);
 
-	if (count) {
-		count->packets++;
-		count->bytes += bytes;
-	}
+	if (!count)
+		return 0;
+	count->bytes += bytes;
+	return ++count->packets;
 }
 
 /* A watcher keeps extending its lease, so sampling stops by itself when the watcher is killed. */

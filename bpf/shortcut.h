@@ -13,9 +13,19 @@
 /* No counter: the shortcut does not settle this packet. */
 #define BW_UNSETTLED BW_COUNTERS
 
-/* One in this many listed keys marks a table as crowded, and of other keys clears the mark. */
+/* One drop in this many marks the tables as crowded, and one absent key in that many clears it. */
 #define BW_CROWDED_AFTER 4096
 #define BW_UNCROWDED_AFTER 256
+
+/* Takes this CPU's count of such drops. A store would cost the other CPUs a miss, so it is rare. */
+BW_INLINE void bw_shortcut_dropped(struct bw_state *state, __u64 packets)
+{
+	if (BW_LIKELY(packets % BW_CROWDED_AFTER))
+		return;
+	for (enum bw_kind kind = 0; kind < BW_TEXT; kind++)
+		if (!state->crowded[kind])
+			state->crowded[kind] = true;
+}
 
 /*
  * The class of one key. Sets @outcome if the Bloom filter says "maybe".
@@ -34,11 +44,8 @@ BW_INLINE __u32 bw_shortcut_key(const struct bw_view *view, struct bw_state *sta
 	if (!state->crowded[kind] && !bw_bloom_test(view, &header->bloom, hash))
 		return 0;
 	class = bw_view_blur(view, bw_table_find(view, flow, kind, key));
-	if (BW_LIKELY(class)) {
-		if (BW_UNLIKELY(hash % BW_CROWDED_AFTER == 0) && !state->crowded[kind])
-			state->crowded[kind] = true;
+	if (BW_LIKELY(class))
 		return class;
-	}
 	if (hash % BW_UNCROWDED_AFTER == 0 && state->crowded[kind])
 		state->crowded[kind] = false;
 	*outcome = bw_view_blur(view,

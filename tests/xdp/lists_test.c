@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Lists of addresses, through the XDP program, against the model. */
+#include <bpf/libbpf.h>
 #include <unistd.h>
 
 #include "lists/read.h"
@@ -185,6 +186,26 @@ static void a_flood_turns_the_bloom_filter_off_and_on_and_changes_no_count(void 
 		}
 	}
 	assert_int_equal(rig_totals().cleared.packets, cleared);
+}
+
+static void a_flood_from_one_source_turns_the_bloom_filter_off(void **state)
+{
+	const struct packet listed = { .src = 0xcb007107 };
+	size_t sent = 0;
+
+	(void)state;
+	RIG_LOAD(NULL, "203.0.113.7");
+	for (size_t i = 0; table_is_crowded(); i++) {
+		const struct packet other = large_host(i);
+
+		assert_in_range(i, 0, LARGE_LIST_HOSTS);
+		assert_false(rig_drops(&other));
+	}
+	while (!table_is_crowded()) {
+		assert_in_range(sent, 0, 4096 * libbpf_num_possible_cpus());
+		for (const size_t end = sent + 512; sent < end; sent++)
+			assert_true(rig_drops(&listed));
+	}
 }
 
 /* Prefixes of @length or a little shorter in 45.0.0.0/10, and a few hosts among them. */
@@ -419,6 +440,7 @@ int main(void)
 		cmocka_unit_test(dense_runs_of_hosts_are_exact),
 		cmocka_unit_test(a_packed_table_is_exact_and_counts_each_list),
 		cmocka_unit_test(a_flood_turns_the_bloom_filter_off_and_on_and_changes_no_count),
+		cmocka_unit_test(a_flood_from_one_source_turns_the_bloom_filter_off),
 		cmocka_unit_test(grids_and_stray_hosts_give_the_models_verdicts),
 		cmocka_unit_test(every_size_tier_gives_the_models_verdicts),
 		cmocka_unit_test(approximate_lists_miss_nothing_and_agree_with_the_shared_lookup),

@@ -25,11 +25,16 @@ static const struct geometry narrow = { sizeof(struct narrow_key), BW_NARROW_SLO
 					24 };
 static const struct geometry wide = { sizeof(struct wide_key), BW_WIDE_SLOTS, BW_WIDE_LINES, 5 };
 
-/* The second bound is what lets a slot do without the top bits: see filter/table.h. */
+/* A table that stays within this many lines is kept a quarter full, so that few keys spill. */
+#define ROOMY_LINES 1024
+
+/* @fewest is what lets a slot do without the top bits: see filter/table.h. */
 static uint64_t buckets_for(const struct geometry *geometry, uint64_t keys, uint32_t class_bits)
 {
-	return MAX(keys * 2 / geometry->keys_per_two_buckets, (geometry->reach + 1ULL)
-								      << (class_bits + 1));
+	const uint64_t fewest = (geometry->reach + 1ULL) << (class_bits + 1);
+	const uint64_t roomy = MIN(keys * 4 / geometry->slots, ROOMY_LINES - 1) + 1;
+
+	return MAX(keys * 2 / geometry->keys_per_two_buckets, MAX(fewest, roomy));
 }
 
 static uint64_t bloom_words(uint64_t keys)
