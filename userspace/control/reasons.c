@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "image/live_table.h"
-#include "lists/local.h"
 #include "lists/groups.h"
+#include "lists/local.h"
 #include "lists/slice.h"
 
 static bool bears_on(const struct entry *entry, const struct bw_flow *flow)

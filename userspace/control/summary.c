@@ -8,8 +8,8 @@
 #include "base/units.h"
 #include "control/record.h"
 #include "filter/lookup.h"
-#include "lists/local.h"
 #include "lists/diff.h"
+#include "lists/local.h"
 #include "lists/syntax.h"
 
 #define EXAMPLES 8

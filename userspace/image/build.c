@@ -6,8 +6,8 @@
 #include "filter/table.h"
 #include "image/approx.h"
 #include "image/keys.h"
-#include "lists/local.h"
 #include "image/ranges.h"
+#include "lists/local.h"
 
 #define RANGES_PER_STRAY_HOST 8
 
