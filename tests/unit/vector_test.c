@@ -9,7 +9,7 @@
 #include "client/handle.h"
 #include "client/vector.h"
 #include "support/mock.h"
-#include "support/scenario.h"
+#include "support/spacing.h"
 
 #define KEYS (SCENARIO_KEYS / 8)
 
@@ -87,34 +87,22 @@ static void it_agrees_with_single_lookups(void **state)
 	}
 }
 
-#define HOSTS 300000
-
-/* Every @gap-th address, which the keys then ask about in runs that are listed and runs that are
- * not. */
-static void compare_spaced(enum bw_vector vector, uint32_t count, uint32_t gap, uint32_t length)
-{
-	struct bloomwall *handle;
-
-	scenario_run(
-		"seq 0 %u | awk '{ a = $1 * %u; printf \"45.%%d.%%d.%%d/%u\\n\", a / 65536, a / 256 %% 256, a %% 256 }' >spaced",
-		count - 1, gap, length);
-	scenario_run("head -n %u spaced >few && bloomwall load --force few spaced", count / 20);
-	for (uint32_t i = 0; i < KEYS; i++)
-		addresses[i] = __cpu_to_be32(0x2d000000 + bw_hash_ipv4(i, 1) % count * gap +
-					     (i / 3000 % 2 ? bw_hash_ipv4(i, 2) % gap : 0));
-	assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
-	assert_int_equal(!!bw_view_header(handle->mapped.filter.slot)->packed.line, length == 32);
-	compare(vector, &handle->mapped.filter, 0, KEYS);
-	bloomwall_close(handle);
-}
-
 static void it_agrees_on_packed_hosts_and_on_grids(void **state)
 {
 	const enum bw_vector vector = vector_to_test(state);
 
-	compare_spaced(vector, HOSTS, 3, 32);
-	compare_spaced(vector, 3000, 1024, 24);
-	compare_spaced(vector, 30000, 20, 30);
+	for (const struct spacing *spacing = spacings; spacing < spacings + SPACINGS; spacing++) {
+		struct bloomwall *handle;
+
+		spacing_load(spacing);
+		for (uint32_t i = 0; i < KEYS; i++)
+			addresses[i] = spacing_key(spacing, i);
+		assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
+		assert_int_equal(!!bw_view_header(handle->mapped.filter.slot)->packed.line,
+				 spacing->length == 32);
+		compare(vector, &handle->mapped.filter, 0, KEYS);
+		bloomwall_close(handle);
+	}
 }
 
 /* A reader that a remap overtakes sees such images. Their answers mean nothing. */

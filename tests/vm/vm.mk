@@ -5,7 +5,8 @@ GUESTS := 6.1 6.12
 MODULE_SOURCES := Kbuild $(wildcard kmod/*.[ch] kmod/*/*.h bpf/filter/*.h)
 guest_kernel = $(shell tests/vm/kernel $(1))
 VM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/vm/*_test.c))
-DEBUG_TESTS := $(patsubst %,$(BUILD)/tests/vm/%_test,debug/stress abuse refusal lifetime debug/fault)
+DEBUG_TESTS := $(patsubst %,$(BUILD)/tests/vm/%_test,\
+	debug/stress abuse layouts refusal lifetime debug/fault)
 
 SUITES += tests/vm/guests
 TEST_NEEDS += $(VM_TESTS) $(BUILD)/tests/vm/verdicts.bpf.o $(GUESTS:%=$(BUILD)/module/%/bloomwall.ko)
