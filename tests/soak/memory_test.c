@@ -6,7 +6,7 @@
 #include "support/rig.h"
 
 #define BANS_A_ROUND 10000
-#define SLACK_BYTES (4 << 20)
+#define SLACK_BYTES (1 << 20)
 
 /* The id of every map that has been in a slot. */
 static struct vec ids;
@@ -46,7 +46,7 @@ static size_t maps_alive(void)
 	return alive;
 }
 
-/* Maps come from vmalloc and from the slab. */
+/* Maps come from vmalloc and from the slab. Those in force, whose tiers vary, are left out. */
 static uint64_t kernel_bytes(void)
 {
 	FILE *file = must(fopen("/proc/meminfo", "re"));
@@ -59,7 +59,7 @@ static uint64_t kernel_bytes(void)
 		    strstr(line, "Percpu:"))
 			total += strtoull(strchr(line, ':') + 1, NULL, 10) << 10;
 	fclose(file);
-	return total;
+	return total - note_maps();
 }
 
 static void check_flat(void (*change)(size_t round), size_t rounds, uint64_t most_in_force)
@@ -80,7 +80,7 @@ static void check_flat(void (*change)(size_t round), size_t rounds, uint64_t mos
 		return;
 	}
 	after = kernel_bytes();
-	printf("# the kernel had %llu KiB, and has %llu KiB after %zu rounds\n",
+	printf("# other kernel memory was %llu KiB, and is %llu KiB after %zu rounds\n",
 	       (unsigned long long)before >> 10, (unsigned long long)after >> 10, rounds);
 	assert_in_range(after, 1, before + SLACK_BYTES);
 }
