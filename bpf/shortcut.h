@@ -150,7 +150,7 @@ BW_INLINE __u32 bw_shortcut_family(struct xdp_md *ctx, struct bw_state *state,
 {
 	__u32 live = state->zero;
 
-	glance->offset ^= live;
+	glance->offset ^= live; /* as bw_view_blur() does */
 	if (BW_UNLIKELY(state->tier[BW_SLOT_LIVE])) {
 		live = BW_IN_SLOT(state, BW_SLOT_LIVE, 0, bw_shortcut_live, ctx, glance, family);
 		live ^= state->zero;

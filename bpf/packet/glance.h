@@ -56,7 +56,7 @@ BW_INLINE bool bw_glance_again(struct bw_frame *frame, const struct bw_glance *g
 			       enum bw_family family, struct bw_flow *flow)
 {
 	const struct bw_reader reader = { .frame = frame, .quick = true };
-	const __u32 offset = glance->offset % BW_LINE_BYTES;
+	const __u32 offset = glance->offset % BW_LINE_BYTES; /* a bound for the verifier */
 	const enum bw_parse parsed = family == BW_IPV4 ? bw_parse_ipv4(&reader, offset, flow) :
 							 bw_parse_ipv6(&reader, offset, flow);
 

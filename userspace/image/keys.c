@@ -25,7 +25,7 @@ static const struct geometry narrow = { sizeof(struct narrow_key), BW_NARROW_SLO
 					24 };
 static const struct geometry wide = { sizeof(struct wide_key), BW_WIDE_SLOTS, BW_WIDE_LINES, 5 };
 
-/* A table that stays within this many lines is kept a quarter full, so that few keys spill. */
+/* A small table gets up to this many lines to be a quarter full, so that few keys spill. */
 #define ROOMY_LINES 1024
 
 /* @fewest is what lets a slot do without the top bits: see filter/table.h. */

@@ -21,12 +21,9 @@ uint64_t packed_buckets(uint64_t hosts)
 uint64_t packed_misfits(uint64_t hosts)
 {
 	const double buckets = (double)packed_buckets(hosts);
-	double mean, exactly, more = 1, taken = 0;
+	const double mean = (double)hosts / buckets;
+	double exactly = exp(-mean), more = 1, taken = 0;
 
-	if (!buckets)
-		return hosts;
-	mean = (double)hosts / buckets;
-	exactly = exp(-mean);
 	for (uint32_t n = 0; n < BW_PACKED_SLOTS; n++) {
 		more -= exactly;
 		taken += more;

@@ -7,7 +7,7 @@
 /* The buckets for this many hosts of one class, or 0 if they are too few to gain. */
 uint64_t packed_buckets(uint64_t hosts);
 
-/* How many of this many hosts are expected to find no slot in a packed table. */
+/* How many are expected to find no slot, of @hosts that are enough for packed_buckets(). */
 uint64_t packed_misfits(uint64_t hosts);
 
 /*
