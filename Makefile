@@ -24,8 +24,8 @@ BPF_FLAGS = -std=gnu11 -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -Werror -fno-st
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
-CORE_SOURCES := $(wildcard $(foreach part,base lists image control client feeds,\
-	userspace/$(part)/*.c userspace/$(part)/*/*.c))
+CORE_PARTS := base lists image client kernel links host bans config feeds policy report
+CORE_SOURCES := $(wildcard $(CORE_PARTS:%=userspace/%/*.c) $(CORE_PARTS:%=userspace/%/*/*.c))
 CORE := $(BUILD)/libcore.a
 
 .PHONY: all clean
@@ -56,7 +56,7 @@ $(BUILD)/generated/bloomwall.skel.h: $(BUILD)/bloomwall.bpf.o
 	@mkdir -p $(@D)
 	$(BPFTOOL) gen skeleton $< name bloomwall_bpf > $@
 
-$(BUILD)/userspace/control/program.o: $(BPF_BUILD)/generated/bloomwall.skel.h
+$(BUILD)/userspace/kernel/program.o: $(BPF_BUILD)/generated/bloomwall.skel.h
 
 clean:
 	$(RM) -r $(BUILD)

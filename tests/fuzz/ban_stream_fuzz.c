@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "image/live_table.h"
-#include "lists/ban_stream.h"
+#include "bans/live_table.h"
+#include "bans/ban_stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

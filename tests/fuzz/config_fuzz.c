@@ -2,7 +2,7 @@
 /* Any bytes as the configuration file. What is accepted must be safe to act on. */
 #include <assert.h>
 
-#include "feeds/config.h"
+#include "config/config.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

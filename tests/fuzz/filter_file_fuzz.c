@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "client/file.h"
-#include "control/counts.h"
-#include "control/summary.h"
+#include "kernel/counts.h"
+#include "policy/summary.h"
 #include "lists/syntax.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

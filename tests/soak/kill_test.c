@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "client/file.h"
-#include "image/live_table.h"
+#include "bans/live_table.h"
 #include "support/rig.h"
 #include "support/traffic.h"
 

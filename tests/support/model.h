@@ -2,7 +2,7 @@
 /* A policy as plain arrays, and its verdicts by looking at every rule. It shares no lookup code. */
 #pragma once
 
-#include "lists/ban.h"
+#include "bans/ban.h"
 #include "lists/list.h"
 #include "support/packet.h"
 

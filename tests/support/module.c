@@ -14,7 +14,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "control/device.h"
+#include "kernel/device.h"
 #include "support/module.h"
 
 int module_device = -1;

@@ -4,10 +4,10 @@
 #include <bpf/bpf.h>
 
 #include "base/file.h"
-#include "control/live.h"
-#include "control/program.h"
-#include "control/spared.h"
-#include "image/live_table.h"
+#include "bans/live.h"
+#include "kernel/program.h"
+#include "host/spared.h"
+#include "bans/live_table.h"
 #include "lists/syntax.h"
 
 /* A place where loads look for resolvers. tests/isolate gives us a /run of our own. */

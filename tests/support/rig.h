@@ -2,8 +2,8 @@
 /* A real instance and the XDP program over it, driven in-process. It needs tests/isolate. */
 #pragma once
 
-#include "control/load.h"
-#include "control/snapshot.h"
+#include "policy/load.h"
+#include "policy/snapshot.h"
 #include "support/model.h"
 
 /* cmocka's group setup. The program itself is loaded when the first frame needs it. */

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 
 #include "filter/lookup.h"
-#include "image/live_chains.h"
-#include "image/live_table.h"
+#include "bans/live_chains.h"
+#include "bans/live_table.h"
 #include "support/harness.h"
 
 #define KEYS 4096

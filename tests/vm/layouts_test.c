@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <cmocka.h>
 
-#include "control/device.h"
+#include "kernel/device.h"
 #include "support/module.h"
 #include "support/spacing.h"
 

@@ -11,7 +11,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "control/device.h"
+#include "kernel/device.h"
 #include "support/module.h"
 
 static void *map_page(enum bloomwall_region region)

@@ -15,7 +15,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "control/device.h"
+#include "kernel/device.h"
 #include "support/module.h"
 
 #define assert_refused(command, argument, error) \

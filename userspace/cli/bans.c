@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/usage.h"
-#include "control/live.h"
-#include "image/live_table.h"
+#include "bans/live.h"
+#include "bans/live_table.h"
 
 int command_bans(int argc, char **argv)
 {

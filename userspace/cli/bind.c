@@ -2,8 +2,8 @@
 #include "base/message.h"
 #include "cli/commands.h"
 #include "cli/usage.h"
-#include "control/device.h"
-#include "control/instance.h"
+#include "kernel/device.h"
+#include "kernel/instance.h"
 #include "uapi/bloomwall.h"
 
 int command_bind(int argc, char **argv)

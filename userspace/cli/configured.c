@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "cli/sources.h"
-#include "control/slot.h"
-#include "feeds/gather.h"
+#include "kernel/slot.h"
+#include "policy/gather.h"
 #include "lists/syntax.h"
 
 /* The configured allowlist as it last loaded, for a boot at which its file does not read. */

@@ -2,8 +2,8 @@
 /* Loading what the configuration file names. */
 #pragma once
 
-#include "control/load.h"
-#include "feeds/config.h"
+#include "policy/load.h"
+#include "config/config.h"
 
 /* `load` with no LIST. @options holds what the command line gave: --allow, --try and the like. */
 int configured_load(const struct load_request *options);

@@ -3,8 +3,8 @@
 
 #include "base/message.h"
 #include "cli/commands.h"
-#include "control/record.h"
-#include "control/trial.h"
+#include "policy/record.h"
+#include "policy/trial.h"
 
 enum action {
 	KEEP,

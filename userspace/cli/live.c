@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "control/live.h"
-#include "control/lockout.h"
-#include "control/trial.h"
-#include "lists/ban_stream.h"
+#include "bans/live.h"
+#include "host/lockout.h"
+#include "policy/trial.h"
+#include "bans/ban_stream.h"
 #include "lists/syntax.h"
 
 #define REMARKS_SHOWN 10

@@ -14,7 +14,7 @@
 #include "cli/commands.h"
 #include "cli/numbers.h"
 #include "cli/sample.h"
-#include "control/slot.h"
+#include "kernel/slot.h"
 #include "image/image.h"
 
 #define LEASE (2 * BW_SECOND)

@@ -4,7 +4,7 @@
 
 #include <argp.h>
 
-#include "control/slot.h"
+#include "kernel/slot.h"
 
 /* All zero is closed. */
 struct query {

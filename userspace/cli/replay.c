@@ -5,9 +5,9 @@
 #include "cli/numbers.h"
 #include "cli/report.h"
 #include "cli/sources.h"
-#include "control/capture.h"
-#include "control/counts.h"
-#include "control/slot.h"
+#include "report/capture.h"
+#include "kernel/counts.h"
+#include "kernel/slot.h"
 #include "lists/syntax.h"
 
 enum {

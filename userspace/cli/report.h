@@ -3,7 +3,7 @@
 #pragma once
 
 #include "image/sizing.h"
-#include "lists/ban.h"
+#include "bans/ban.h"
 
 /* "drop", "inbound", "count-only" or "count-only inbound". */
 const char *list_mode_name(uint32_t mode);

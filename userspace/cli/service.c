@@ -4,10 +4,10 @@
 #include "cli/commands.h"
 #include "cli/configured.h"
 #include "cli/usage.h"
-#include "control/attach.h"
-#include "control/snapshot.h"
-#include "control/spared.h"
-#include "feeds/saved_bans.h"
+#include "links/attach.h"
+#include "policy/snapshot.h"
+#include "host/spared.h"
+#include "bans/saved_bans.h"
 
 static int sync_bans(enum instance_access access)
 {

@@ -4,7 +4,7 @@
 
 #include <argp.h>
 
-#include "control/load.h"
+#include "policy/load.h"
 #include "lists/read.h"
 
 /* All zero is empty. */

@@ -2,8 +2,8 @@
 /* The forms of `status`. */
 #pragma once
 
-#include "control/snapshot.h"
-#include "feeds/config.h"
+#include "policy/snapshot.h"
+#include "config/config.h"
 
 void status_text(const struct snapshot *snapshot, const struct config *config);
 void status_json(const struct snapshot *snapshot, const struct config *config);

@@ -6,9 +6,9 @@
 #include "base/message.h"
 #include "cli/commands.h"
 #include "cli/usage.h"
-#include "control/attach.h"
-#include "control/device.h"
-#include "control/trial.h"
+#include "links/attach.h"
+#include "kernel/device.h"
+#include "policy/trial.h"
 
 static int detach(const struct vec *links, const char *name)
 {

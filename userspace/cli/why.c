@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/query.h"
 #include "cli/report.h"
-#include "control/reasons.h"
+#include "policy/reasons.h"
 #include "lists/local.h"
 #include "lists/syntax.h"
 

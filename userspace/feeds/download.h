@@ -2,7 +2,7 @@
 /* Bringing the feeds' last good copies up to date. */
 #pragma once
 
-#include "feeds/config.h"
+#include "config/config.h"
 
 /*
  * Fetches the enabled feeds side by side, with store_lock() held. A download replaces a copy only

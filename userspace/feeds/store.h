@@ -7,7 +7,7 @@
 
 #include <time.h>
 
-#include "feeds/config.h"
+#include "config/config.h"
 #include "fetch/job.h"
 
 enum list_step {

@@ -14,7 +14,7 @@
 #include "base/message.h"
 #include "bench/lookups/race.h"
 #include "bench/xdp/traffic.h"
-#include "control/live.h"
+#include "bans/live.h"
 #include "lists/syntax.h"
 
 #define POLICY_BANS 10000

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "bench/lookups/race.h"
-#include "control/program.h"
+#include "kernel/program.h"
 
 #define ROUNDS 13
 #define TURN_SECONDS 0.02

@@ -5,7 +5,7 @@
 #include <bpf/libbpf.h>
 
 #include "bench/xdp/feed.h"
-#include "control/load.h"
+#include "policy/load.h"
 
 enum peer {
 	PEER_XDP_FILTER = 1 << 0,

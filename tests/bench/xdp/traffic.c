@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "bench/lookups/race.h"
-#include "control/slot.h"
+#include "kernel/slot.h"
 #include "lists/read.h"
 #include "lists/spans.h"
 

@@ -12,7 +12,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "control/device.h"
+#include "kernel/device.h"
 #include "support/module.h"
 
 #define KEYS 1200

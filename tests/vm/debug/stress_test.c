@@ -14,8 +14,8 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "control/device.h"
-#include "control/instance.h"
+#include "kernel/device.h"
+#include "kernel/instance.h"
 #include "support/module.h"
 
 static struct instance instance;

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reading lines of bans from a file or a pipe, in batches as they arrive. */
+#pragma once
+
+#include "base/memory.h"
+#include "bans/ban.h"
+
+/* Set the first four, and the rest to zero. */
+struct ban_stream {
+	int fd;
+	const char *name; /* for messages */
+	struct ban defaults;
+	uint64_t duration; /* of a ban that has none of its own; 0 leaves it to @defaults */
+
+	struct vec text;
+	size_t consumed;
+	uint64_t line;
+	uint64_t bad_lines;
+	bool overlong;
+	bool ended;
+};
+
+/*
+ * Replaces @bans with the next batch, whose strings last until the next call. A batch ends when the
+ * input pauses, so that a writer who keeps the pipe open is served at once. Bad lines are reported
+ * and counted. Returns 1, 0 after the last batch, or -1.
+ */
+int ban_stream_read(struct ban_stream *stream, struct vec *bans);
+
+void ban_stream_free(struct ban_stream *stream);

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "host/lockout.h"
+
+#include <sys/param.h>
+
+#include "kernel/slot.h"
+#include "host/spared.h"
+#include "host/ssh_clients.h"
+#include "lists/syntax.h"
+
+/* Stands for the port that a client picks at random. A ban on a few of those does no harm. */
+#define ANY_PORT 0
+#define RANDOM_PORT_FIRST 32768
+#define RANDOM_PORTS_HARMLESS 256
+
+/* What arrives from resolvers and next hops, and keeps a host on the network. */
+static const struct service {
+	const char *name;
+	uint32_t protocol;
+	uint16_t src_port;
+	uint16_t dst_port;
+} services[] = {
+	{ "DNS replies", BW_UDP, 53, ANY_PORT },
+	{ "DNS replies", BW_TCP, 53, ANY_PORT },
+	{ "DNS replies", BW_TCP, 853, ANY_PORT },
+	{ "DHCP replies", BW_UDP, BW_DHCP_SERVER, BW_DHCP_CLIENT },
+	{ "BGP sessions", BW_TCP, 179, ANY_PORT },
+	{ "BGP sessions", BW_TCP, ANY_PORT, 179 },
+};
+
+int lockout_open(struct lockout *lockout, const struct instance *instance)
+{
+	AUTO_MAPPED struct mapped lists = { 0 };
+	struct bw_view view;
+
+	if (slot_open(instance, BW_SLOT_LISTS, &lists) || spared_find(&lockout->spared))
+		return -1;
+	view = mapped_view(&lists);
+	if (!spared_has_own_address(&lockout->spared))
+		allowances_read(&lockout->spared, &view, BW_ALLOW_SPARED);
+	return 0;
+}
+
+static bool ports_hit(uint16_t first, uint16_t last, uint16_t port)
+{
+	if (port == ANY_PORT)
+		return last - MAX(first, RANDOM_PORT_FIRST) >= RANDOM_PORTS_HARMLESS;
+	return first <= port && port <= last;
+}
+
+static bool scope_hits(const struct bw_scope *scope, uint32_t protocol, uint16_t src_port,
+		       uint16_t dst_port)
+{
+	return scope->protocol == protocol &&
+	       ports_hit(scope->src_port_first, scope->src_port_last, src_port) &&
+	       ports_hit(scope->dst_port_first, scope->dst_port_last, dst_port);
+}
+
+/* The session that is open counts, and so does the next one, from another port. */
+static char *find_login(struct lockout *lockout, const struct entry *entry)
+{
+	const struct bw_flow *login;
+
+	if (!lockout->knows_logins)
+		ssh_clients_find(&lockout->logins);
+	lockout->knows_logins = true;
+	vec_for_each(login, &lockout->logins) {
+		const struct entry client = entry_from_flow(login);
+
+		if (entry_has_family(entry, login->family) &&
+		    (scope_hits(&entry->scope, BW_TCP, login->src_port, login->dst_port) ||
+		     scope_hits(&entry->scope, BW_TCP, ANY_PORT, login->dst_port)))
+			return must_printf("it would cut off %s, " SSH_CLIENT_REASON,
+					   entry_format(&client).text);
+	}
+	return NULL;
+}
+
+static char *find_service(const struct entry *entry)
+{
+	for (const struct service *s = services; s < services + ARRAY_SIZE(services); s++)
+		if (scope_hits(&entry->scope, s->protocol, s->src_port, s->dst_port))
+			return must_printf("it would drop this host's %s", s->name);
+	return NULL;
+}
+
+/* A flow from `*` singles out no host, so it is judged by its ports. */
+char *lockout_objection(struct lockout *lockout, const struct entry *entry)
+{
+	const struct allowance *host;
+
+	if (entry->scope.protocol && !span_prefix_length(&entry->src, entry->family))
+		return find_login(lockout, entry) ?: find_service(entry);
+	host = allowances_inside(&lockout->spared, entry);
+	if (!host)
+		return NULL;
+	return must_printf("%s is %s", entry_format(&host->entry).text,
+			   allowance_source(&lockout->spared, host));
+}
+
+void lockout_close(struct lockout *lockout)
+{
+	allowances_free(&lockout->spared);
+	vec_free(&lockout->logins);
+}

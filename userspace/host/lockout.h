@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Whether a ban would cut this host off. Unlike a list, a ban spares nobody. */
+#pragma once
+
+#include "kernel/instance.h"
+#include "image/allow.h"
+
+/* All zero is closed. */
+struct lockout {
+	struct allowances spared;
+	struct vec logins; /* struct bw_flow, found when the first port rule needs them */
+	bool knows_logins;
+};
+
+int lockout_open(struct lockout *lockout, const struct instance *instance);
+
+/* What speaks against banning @entry, as a phrase that the caller frees; or NULL. */
+char *lockout_objection(struct lockout *lockout, const struct entry *entry);
+
+void lockout_close(struct lockout *lockout);
+#define AUTO_LOCKOUT __attribute__((cleanup(lockout_close)))

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "kernel/device.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "uapi/bloomwall.h"
+
+static int device_open(void)
+{
+	return open(BLOOMWALL_DEVICE, O_RDONLY | O_CLOEXEC);
+}
+
+/* The instance's id if @device serves it, else 0. */
+static __u32 bound_instance(int device, int state_fd)
+{
+	struct bloomwall_info info = { 0 };
+	struct bpf_map_info state = { 0 };
+	__u32 size = sizeof(state);
+
+	if (device < 0 || ioctl(device, BLOOMWALL_IOC_INFO, &info) ||
+	    bpf_obj_get_info_by_fd(state_fd, &state, &size))
+		return 0;
+	return info.instance == state.id ? state.id : 0;
+}
+
+/* A module may not take a map by its descriptor, so a program that never runs carries them. */
+static int offer_maps(int device, int state_fd, const int tier_fds[BW_TIERS], __u32 flags)
+{
+	static const struct bpf_insn pass[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = XDP_PASS },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	AUTO_CLOSE int program = bpf_prog_load(BPF_PROG_TYPE_XDP, "bloomwall_bind", "Dual BSD/GPL",
+					       pass, ARRAY_SIZE(pass), NULL);
+	const struct bloomwall_bind bind = { .program = program, .flags = flags };
+
+	if (program < 0)
+		return -errno;
+	for (__u32 tier = 0; tier < BW_TIERS; tier++) {
+		if (bpf_prog_bind_map(program, tier ? tier_fds[tier] : state_fd, NULL))
+			return -errno;
+	}
+	return ioctl(device, BLOOMWALL_IOC_BIND, &bind) ? -errno : 0;
+}
+
+int device_bind(int state_fd, const int tier_fds[BW_TIERS], bool take_over)
+{
+	AUTO_CLOSE int device = device_open();
+	int err = device < 0 ? -errno :
+			       offer_maps(device, state_fd, tier_fds,
+					  take_over ? BLOOMWALL_BIND_TAKE_OVER : 0);
+
+	if (!err || err == -ENOENT || err == -ENODEV || err == -ENXIO)
+		return 0;
+	if (!take_over && (err == -EBUSY || err == -EPERM || err == -EACCES))
+		return 0;
+	errno = -err;
+	if (err == -EINVAL || err == -ENOTTY)
+		return fail("the kernel module is of another release; reload it: "
+			    "rmmod bloomwall && modprobe bloomwall && bloomwall bind");
+	return fail("cannot bind " BLOOMWALL_DEVICE ": %m; run `bloomwall bind` as root");
+}
+
+int device_unbind(int state_fd)
+{
+	AUTO_CLOSE int device = device_open();
+	const __u32 instance = bound_instance(device, state_fd);
+
+	if (instance && ioctl(device, BLOOMWALL_IOC_UNBIND, &instance) && errno != ENOENT)
+		return fail("cannot unbind " BLOOMWALL_DEVICE ": %m; run this as root");
+	return 0;
+}
+
+bool device_is_bound(int state_fd)
+{
+	AUTO_CLOSE int device = device_open();
+
+	return bound_instance(device, state_fd);
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "kernel/instance.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <linux/magic.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "kernel/program.h"
+
+#define STATE_DIR "/var/lib/bloomwall"
+
+/* Tier 0 has no map, so the three other maps take the numbers from 0 and from BW_TIERS. */
+#define PIN_STATE 0
+#define PIN_COUNTERS BW_TIERS
+#define PIN_SAMPLES (BW_TIERS + 1)
+#define PINS (BW_TIERS + 2)
+
+static const char *setting(const char *name, const char *otherwise)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : otherwise;
+}
+
+const char *instance_pin_dir(void)
+{
+	return setting("BLOOMWALL_PIN_DIR", BW_PIN_DIR);
+}
+
+char *instance_pin(const char *name)
+{
+	return must_printf("%s/%s", instance_pin_dir(), name);
+}
+
+/* The folder is named after the pin directory: "sys-fs-bpf-edge" for /sys/fs/bpf/edge/. */
+char *instance_file(const char *name)
+{
+	AUTO_FREE char *folder = must(strdup(instance_pin_dir()));
+	size_t length = 0;
+
+	for (const char *at = instance_pin_dir(); *at; at++)
+		if (*at != '/' || (length && at[1] && at[1] != '/'))
+			folder[length++] = *at == '/' ? '-' : *at;
+	folder[length] = '\0';
+	return must_printf("%s/%s/%s", setting("BLOOMWALL_STATE_DIR", STATE_DIR),
+			   strcmp(instance_pin_dir(), BW_PIN_DIR) ? folder : "default", name);
+}
+
+static const char *pin_name(unsigned int pin)
+{
+	if (pin >= BW_TIERS)
+		return pin == PIN_COUNTERS ? BW_PIN_COUNTERS : BW_PIN_SAMPLES;
+	return pin == PIN_STATE ? BW_PIN_STATE : bw_tier_pin(pin);
+}
+
+static int *pin_fd(struct instance *instance, unsigned int pin)
+{
+	if (pin >= BW_TIERS)
+		return pin == PIN_COUNTERS ? &instance->counters_fd : &instance->samples_fd;
+	return pin == PIN_STATE ? &instance->state_fd : &instance->tier_fd[pin];
+}
+
+static int refuse(const char *action, const char *path)
+{
+	if (errno == EPERM && strchr(instance_pin_dir(), '.'))
+		return fail("cannot %s %s: a BPF file system allows no dot in a name", action,
+			    path);
+	if (errno == EPERM || errno == EACCES)
+		return fail("cannot %s %s: %m; run this as root", action, path);
+	return fail("cannot %s %s: %m", action, path);
+}
+
+static int make_directory(const char *path)
+{
+	AUTO_FREE char *copy = must(strdup(path));
+	char *existing = copy;
+	struct statfs fs;
+
+	while (statfs(existing, &fs)) {
+		if (errno != ENOENT || !strcmp(existing, "."))
+			return refuse("reach", path);
+		existing = dirname(existing);
+	}
+	if (fs.f_type != BPF_FS_MAGIC)
+		return fail(
+			"%s is not on a BPF file system. Mount one with `mount -t bpf bpf /sys/fs/bpf`; to enter a network namespace use `nsenter --net`, as `ip netns exec` hides it",
+			path);
+	return directory_make(path, 0700) ? refuse("create", path) : 0;
+}
+
+/* Returns as instance_try_open(). */
+static int open_pins(struct instance *instance)
+{
+	for (unsigned int pin = 0; pin < PINS; pin++) {
+		AUTO_FREE char *path = instance_pin(pin_name(pin));
+		int *fd = pin_fd(instance, pin);
+
+		if (*fd < 0)
+			*fd = bpf_obj_get(path);
+		if (*fd < 0)
+			return errno == ENOENT ? INSTANCE_ABSENT : refuse("open", path);
+	}
+	instance->state = mmap(NULL, sizeof(*instance->state), PROT_READ | PROT_WRITE, MAP_SHARED,
+			       instance->state_fd, 0);
+	if (instance->state != MAP_FAILED)
+		return 0;
+	instance->state = NULL;
+	return refuse("map the state in", instance_pin_dir());
+}
+
+static int open_locked(struct instance *instance, enum instance_access access)
+{
+	const char *path = instance_pin_dir();
+	int result;
+
+	if (access == INSTANCE_CREATE && make_directory(path))
+		return -1;
+	instance->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (instance->directory < 0)
+		return errno == ENOENT && access != INSTANCE_CREATE ? INSTANCE_ABSENT :
+								      refuse("open", path);
+	if (flock(instance->directory, access == INSTANCE_READ ? LOCK_SH : LOCK_EX))
+		return refuse("lock", path);
+	result = open_pins(instance);
+	if (result != INSTANCE_ABSENT || access != INSTANCE_CREATE)
+		return result;
+	if (program_load(path, PROGRAM_NONE))
+		return -1;
+	result = open_pins(instance);
+	return result == INSTANCE_ABSENT ? refuse("open the maps in", path) : result;
+}
+
+int instance_try_open(struct instance *instance, enum instance_access access)
+{
+	int result;
+
+	*instance = (struct instance){ .has_fds = true, .directory = -1 };
+	for (unsigned int pin = 0; pin < PINS; pin++)
+		*pin_fd(instance, pin) = -1;
+	result = open_locked(instance, access);
+	if (result)
+		instance_close(instance);
+	return result;
+}
+
+int instance_say_absent(void)
+{
+	return fail(
+		"nothing is loaded in %s; start with `bloomwall attach IFACE LIST...` or `bloomwall load LIST...`",
+		instance_pin_dir());
+}
+
+int instance_open(struct instance *instance, enum instance_access access)
+{
+	const int result = instance_try_open(instance, access);
+
+	return result == INSTANCE_ABSENT ? instance_say_absent() : result;
+}
+
+void instance_unlock(const struct instance *instance)
+{
+	flock(instance->directory, LOCK_UN);
+}
+
+int instance_remove(const struct instance *instance)
+{
+	for (unsigned int pin = 0; pin < PINS; pin++)
+		if (unlinkat(instance->directory, pin_name(pin), 0) && errno != ENOENT)
+			return refuse("remove the pins in", instance_pin_dir());
+	return 0;
+}
+
+void instance_close(struct instance *instance)
+{
+	if (instance->state)
+		munmap(instance->state, sizeof(*instance->state));
+	if (instance->has_fds) {
+		for (unsigned int pin = 0; pin < PINS; pin++)
+			close_indirect(pin_fd(instance, pin));
+		close_indirect(&instance->directory);
+	}
+	*instance = (struct instance){ 0 };
+}

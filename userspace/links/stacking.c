@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "links/stacking.h"
+
+#include "base/message.h"
+
+#define NAMES_SHOWN 8
+
+/* The names of @master's ports that run no Bloomwall, apart from @skip; NULL if there are none. */
+static char *open_ports(const struct vec *links, uint32_t master, uint32_t skip)
+{
+	const struct link *port;
+	char *names = NULL;
+	size_t count = 0;
+
+	vec_for_each(port, links) {
+		AUTO_FREE char *before = NULL;
+
+		if (port->master != master || port->index == skip || link_runs_bloomwall(port) ||
+		    count > NAMES_SHOWN)
+			continue;
+		before = names;
+		names = must_printf("%s%s%s", before ?: "", before ? ", " : "",
+				    count++ < NAMES_SHOWN ? port->name : "...");
+	}
+	return names;
+}
+
+static void explain_bridge(const struct vec *links, const struct link *bridge)
+{
+	AUTO_FREE char *ports = open_ports(links, bridge->index, 0);
+
+	say("%s is a bridge, where XDP sees only the frames that go up to this host; to filter what it forwards too, attach to the port on which that arrives%s%s",
+	    bridge->name, ports ? ": " : "", ports ?: "");
+}
+
+static int explain_member(const struct vec *links, const struct link *member,
+			  const struct link *bond)
+{
+	AUTO_FREE char *others = open_ports(links, bond->index, member->index);
+
+	if (link_runs_bloomwall(bond) && !link_runs_bloomwall(member))
+		return fail("%s is a member of %s, where Bloomwall already sees its packets",
+			    member->name, bond->name);
+	if (others)
+		say("%s is one member of %s, and what arrives on %s is not filtered; attach to %s to cover them all",
+		    member->name, bond->name, others, bond->name);
+	return 0;
+}
+
+bool stacking_lies_on(const struct link *upper, const struct link *lower)
+{
+	/* Other kinds name a peer or a route there. */
+	static const char *const carried[] = { "vlan",	 "macvlan", "macvtap",
+					       "ipvlan", "ipvtap",  "macsec" };
+
+	for (size_t i = 0; upper->lower == lower->index && i < ARRAY_SIZE(carried); i++)
+		if (link_is_kind(upper, carried[i]))
+			return true;
+	return lower->master == upper->index;
+}
+
+static int check_lower_links(const struct vec *links, const struct link *link)
+{
+	const struct link *lower;
+
+	vec_for_each(lower, links)
+		if (link_runs_bloomwall(lower) && stacking_lies_on(link, lower))
+			return fail(
+				"%s lies on %s, which runs Bloomwall, and the kernel would then refuse to replace or detach that; attach to one of the two",
+				link->name, lower->name);
+	return 0;
+}
+
+int stacking_explain(const struct link *link)
+{
+	AUTO_VEC struct vec links = { 0 };
+	const struct link *master, *lower;
+
+	if (!link->master && !link->lower && !link->ports && !stacking_wants_generic(link))
+		return 0;
+	if (links_read(&(struct instance){ 0 }, &links) ||
+	    (!link->program_id && check_lower_links(&links, link)))
+		return -1;
+	master = links_at(&links, link->master);
+	lower = links_at(&links, link->lower);
+	if (link_is_kind(link, "bridge"))
+		explain_bridge(&links, link);
+	else if (link_is_kind(link, "vlan") && lower)
+		say("%s is a VLAN, which has only the slower generic mode; attach to %s to filter all of its VLANs as the packets arrive",
+		    link->name, lower->name);
+	else if (link_is_kind(link, "bond") && !link->ports && !link->program_id)
+		say("%s has no members yet, and in native mode it would turn away any that lacks native XDP",
+		    link->name);
+	return link_is_kind(master, "bond") ? explain_member(&links, link, master) : 0;
+}
+
+bool stacking_wants_generic(const struct link *link)
+{
+	return link_is_kind(link, "bridge") || link_is_kind(link, "vlan") ||
+	       (link_is_kind(link, "bond") && !link->ports);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Bonds, bridges and VLANs: where one interface lies on others, XDP sees only some packets. */
+#pragma once
+
+#include "links/link.h"
+
+/* Says which packets a program on @link would miss, and where to attach for those. */
+int stacking_explain(const struct link *link);
+
+/* While @upper has a program, the kernel refuses every change to that of @lower. */
+bool stacking_lies_on(const struct link *upper, const struct link *lower);
+
+/* Whether to use generic mode without trying native mode first. */
+bool stacking_wants_generic(const struct link *link);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Everything that bears on one key: the entries, bans and allowances behind its verdict. */
+#pragma once
+
+#include "policy/record.h"
+#include "kernel/slot.h"
+#include "image/allow.h"
+#include "bans/ban.h"
+
+struct list_reason {
+	const struct list *list;
+	struct entry entry; /* not for a text key */
+	uint32_t line;
+	bool applies;	 /* false for a port rule, when the key is an address alone */
+	int local_block; /* the one that the entry was cut around at this key, or -1 */
+};
+
+/* All zero is empty. For an address alone, it also has the port rules on that source. */
+struct reasons {
+	struct vec lists; /* struct list_reason */
+	struct vec bans;  /* struct ban */
+	struct allowances allowances;
+	struct record record;
+};
+
+void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
+		  const struct bw_flow *flow);
+void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text);
+
+void reasons_free(struct reasons *reasons);
+#define AUTO_REASONS __attribute__((cleanup(reasons_free)))

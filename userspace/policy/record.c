@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "policy/record.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/message.h"
+#include "kernel/instance.h"
+#include "image/build.h"
+#include "lists/groups.h"
+#include "lists/guard.h"
+
+#define RECORD_MAGIC (0x6277726563320000ULL + sizeof(struct stored_list))
+#define RECORD_PREFIX "lists-"
+#define ALIGNMENT 8
+
+/*
+ * Followed by the path, by each shape's items and the starts of their groups, and by the text. Each
+ * part is padded to ALIGNMENT.
+ */
+struct stored_list {
+	uint64_t magic;
+	uint64_t path_bytes;
+	uint64_t count[SHAPES];
+	uint64_t text_bytes;
+	char name[BW_NAME_BYTES];
+	struct list_options options;
+};
+
+/* The seed is random for each build, so it names the lists of an image on any host, at any boot. */
+static char *record_name(const struct bw_header *image)
+{
+	return must_printf(RECORD_PREFIX "%016llx", image ? image->seed : 0);
+}
+
+static void put(FILE *stream, const void *bytes, size_t size)
+{
+	static const char padding[ALIGNMENT];
+
+	if (size)
+		fwrite(bytes, 1, size, stream);
+	fwrite(padding, 1, roundup(size, ALIGNMENT) - size, stream);
+}
+
+static void put_items(FILE *stream, const struct list *list, enum shape shape)
+{
+	const size_t count = list->items[shape].count;
+	struct groups groups;
+	AUTO_FREE void *items = groups_make(list, shape, &groups);
+
+	put(stream, items, count * shape_size(shape));
+	put(stream, groups.start, (groups_count(count) + 1) * sizeof(*groups.start));
+}
+
+static void put_list(FILE *stream, const struct list *list, bool without_keys)
+{
+	const char *path = list->path ?: list->name;
+	struct stored_list stored;
+
+	memset(&stored, 0, sizeof(stored));
+	stored.magic = RECORD_MAGIC;
+	stored.path_bytes = strlen(path) + 1;
+	stored.text_bytes = without_keys ? 0 : list->text.count;
+	stored.options = list->options;
+	memcpy(stored.name, list->name, sizeof(stored.name));
+	for (enum shape shape = without_keys ? SHAPE_RANGE4 : 0; shape < SHAPES; shape++)
+		stored.count[shape] = list->items[shape].count;
+	put(stream, &stored, sizeof(stored));
+	put(stream, path, stored.path_bytes);
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		if (stored.count[shape])
+			put_items(stream, list, shape);
+	put(stream, list->text.items, stored.text_bytes);
+}
+
+void record_write(const struct bw_header *image, const struct vec *lists,
+		  const struct approx_request *approx)
+{
+	AUTO_FREE char *name = record_name(image), *path = instance_file(name);
+	struct replacement file;
+	const struct list *list;
+
+	if (!replacement_open(&file, path, 0600)) {
+		vec_for_each(list, lists)
+			put_list(file.stream, list,
+				 image->origin == BW_ORIGIN_HAND &&
+					 list_is_approximate(list, approx));
+		if (!replacement_commit(&file, false))
+			return;
+	}
+	say("cannot write %s: %m; the lists load all the same, but `why` will not show their lines",
+	    path);
+}
+
+/* The next @count items of the file, or NULL if it ends before them. */
+static void *take(const struct record *record, size_t *offset, uint64_t count, size_t size)
+{
+	void *start = (char *)record->mapping + *offset;
+
+	if (*offset > record->bytes || count > (record->bytes - *offset) / size) {
+		*offset = SIZE_MAX;
+		return NULL;
+	}
+	*offset += roundup(count * size, ALIGNMENT);
+	return start;
+}
+
+static bool take_list(struct record *record, size_t *offset)
+{
+	const struct stored_list *stored = take(record, offset, 1, sizeof(*stored));
+	struct list list = { 0 };
+
+	if (!stored || stored->magic != RECORD_MAGIC || stored->options.port_count > LIST_PORTS_MAX)
+		return false;
+	memcpy(list.name, stored->name, sizeof(list.name) - 1);
+	list.options = stored->options;
+	list.path = take(record, offset, stored->path_bytes, 1);
+	for (enum shape shape = 0; shape < SHAPES; shape++) {
+		const uint64_t count = stored->count[shape];
+
+		list.items[shape].items = take(record, offset, count, shape_size(shape));
+		list.items[shape].count = count;
+		if (count)
+			take(record, offset, groups_count(count) + 1, sizeof(uint32_t));
+	}
+	list.text =
+		(struct vec){ take(record, offset, stored->text_bytes, 1), stored->text_bytes, 0 };
+	if (!list.text.items || !list.path || !memchr(list.path, '\0', stored->path_bytes))
+		return false;
+	*vec_push(&record->lists, struct list) = list;
+	return true;
+}
+
+void record_open(struct record *record, const struct bw_header *image)
+{
+	AUTO_FREE char *name = record_name(image), *path = instance_file(name);
+	AUTO_CLOSE const int fd = image ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	struct stat file;
+	size_t offset = 0;
+	void *mapping;
+
+	*record = (struct record){ 0 };
+	if (fd < 0 || fstat(fd, &file))
+		return;
+	mapping = mmap(NULL, file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (mapping == MAP_FAILED)
+		return;
+	record->mapping = mapping;
+	record->bytes = file.st_size;
+	while (take_list(record, &offset))
+		continue;
+	if (record->lists.count != image->lists.count)
+		record_close(record);
+}
+
+struct run record_group(const struct list *list, enum shape shape, uint32_t group)
+{
+	const struct vec *items = &list->items[shape];
+	const uint32_t *start =
+		(const void *)((const char *)items->items +
+			       roundup(items->count * shape_size(shape), ALIGNMENT));
+
+	if (!items->count)
+		return (struct run){ 0, 0 };
+	return (struct run){ start[group], MIN(start[group + 1], items->count) };
+}
+
+void record_close(struct record *record)
+{
+	if (record->mapping)
+		munmap(record->mapping, record->bytes);
+	vec_free(&record->lists);
+	*record = (struct record){ 0 };
+}
+
+int record_guard(const struct record *record, const struct bw_view *in_force,
+		 const struct vec *lists)
+{
+	const struct bw_list_info *infos;
+	const struct list *list;
+	int result = 0;
+
+	view_lists(in_force, &infos);
+	vec_for_each(list, lists) {
+		const uint32_t was = view_find_list(in_force, list->name);
+
+		if (was)
+			result |= guard_check(list, infos[was - 1].entries,
+					      lists_find(&record->lists, list->name));
+	}
+	return result;
+}
+
+void records_prune(const struct bw_header *keep, const struct bw_header *keep_too)
+{
+	AUTO_FREE char *first = record_name(keep), *second = record_name(keep_too);
+	AUTO_FREE char *path = instance_file("");
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		const char *name = entry->d_name;
+
+		/* A leading dot is what a killed writer left. */
+		if (!strncmp(name + (*name == '.'), RECORD_PREFIX, strlen(RECORD_PREFIX)) &&
+		    strcmp(name, first) != 0 && strcmp(name, second) != 0)
+			unlinkat(dirfd(folder), name, 0);
+	}
+	closedir(folder);
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "report/capture.h"
+
+#include <inttypes.h>
+#include <pcap/pcap.h>
+#include <pcap/sll.h>
+#include <stdio_ext.h>
+#include <sys/param.h>
+
+#include "base/message.h"
+#include "packet/parse.h"
+#include "shared/batch.h"
+
+struct reading {
+	const struct bw_filter *filter;
+	struct tally *tally;
+	uint64_t snapped; /* packets that the capture cut off before their ports */
+	/* Packets wait here, so that their lookups' cache misses overlap. */
+	struct bw_group group;
+	uint32_t bytes[BW_GROUP];
+	uint32_t waiting;
+};
+
+static void count_add(struct bw_count *count, uint32_t bytes)
+{
+	count->packets++;
+	count->bytes += bytes;
+}
+
+/*
+ * Sets @frame to the packet as XDP would see it. A cooked header becomes an Ethernet one, in
+ * @scratch. False for a packet that the capturing host sent, which XDP never sees.
+ */
+static bool uncook(int link, struct bw_frame *frame, struct vec *scratch)
+{
+	const bool second = link == DLT_LINUX_SLL2;
+	const uint32_t cooked = second ? SLL2_HDR_LEN : SLL_HDR_LEN;
+	const uint8_t *data = frame->data;
+	uint8_t *ethernet;
+
+	if (frame->length < cooked) {
+		frame->length = 0;
+		return true;
+	}
+	if (data[second ? offsetof(struct sll2_header, sll2_pkttype) : 1] == LINUX_SLL_OUTGOING)
+		return false;
+	scratch->count = 0;
+	ethernet = vec_extend(scratch, ETH_HLEN + frame->length - cooked, 1);
+	memcpy(ethernet + 2 * ETH_ALEN,
+	       data + (second ? 0 : offsetof(struct sll_header, sll_protocol)), 2);
+	memcpy(ethernet + ETH_HLEN, data + cooked, frame->length - cooked);
+	*frame = (struct bw_frame){ ethernet, scratch->count };
+	return true;
+}
+
+static void judge_waiting(struct reading *reading)
+{
+	const struct bw_view *lists = &reading->filter->slot[BW_SLOT_LISTS];
+	struct tally *tally = reading->tally;
+
+	if (lists->base)
+		bw_group_prefetch(&reading->group, reading->waiting, lists);
+	for (uint32_t i = 0; i < reading->waiting; i++) {
+		const struct bw_flow *flow = &reading->group.flow[i];
+		const struct bw_verdict verdict = bw_lookup(reading->filter, flow);
+
+		count_add(&tally->outcome[verdict.outcome], reading->bytes[i]);
+		if (verdict.list <= BW_LISTS_MAX)
+			count_add(&tally->list[verdict.list], reading->bytes[i]);
+		if (bw_outcome_drops(verdict.outcome))
+			talkers_add(&tally->dropped, flow, reading->bytes[i]);
+	}
+	reading->waiting = 0;
+}
+
+static bool lacks_ports(const struct bw_flow *flow)
+{
+	return !(flow->flags & (BW_FLOW_PORTS | BW_FLOW_REPLY)) &&
+	       (flow->protocol == BW_TCP || flow->protocol == BW_UDP ||
+		flow->protocol == BW_PROTOCOL_UNKNOWN);
+}
+
+/* @missing bytes of the packet are not in the capture. */
+static void take_frame(struct reading *reading, struct bw_frame *frame, bool ethernet,
+		       uint32_t missing)
+{
+	struct bw_flow *flow = &reading->group.flow[reading->waiting];
+	struct tally *tally = reading->tally;
+	const uint32_t bytes = frame->length + missing;
+	enum bw_parse parsed = BW_PARSE_IP;
+
+	*flow = (struct bw_flow){ .flags = 0 };
+	if (!bw_parse_quick(frame, ethernet, flow))
+		parsed = bw_parse_thorough(frame, ethernet, flow);
+	reading->snapped += missing && (parsed == BW_PARSE_CUT_OFF || lacks_ports(flow));
+	count_add(&tally->all, bytes);
+	if (parsed != BW_PARSE_IP) {
+		count_add(parsed == BW_PARSE_NOT_IP ? &tally->not_ip : &tally->cut_off, bytes);
+		return;
+	}
+	reading->bytes[reading->waiting++] = bytes;
+	if (reading->waiting == BW_GROUP)
+		judge_waiting(reading);
+}
+
+static int read_packets(struct reading *reading, pcap_t *capture, const char *path)
+{
+	const int link = pcap_datalink(capture);
+	const bool cooked = link == DLT_LINUX_SLL || link == DLT_LINUX_SLL2;
+	const bool bare = link == DLT_RAW || link == DLT_IPV4 || link == DLT_IPV6;
+	AUTO_VEC struct vec scratch = { 0 };
+	struct pcap_pkthdr *header;
+	const uint8_t *data;
+	int result;
+
+	if (link != DLT_EN10MB && !cooked && !bare)
+		return fail(
+			"%s: its link type is %s; `replay` reads Ethernet, raw IP and Linux cooked captures",
+			path, pcap_datalink_val_to_description_or_dlt(link));
+	while ((result = pcap_next_ex(capture, &header, &data)) == 1) {
+		struct bw_frame frame = { data, header->caplen };
+
+		/* libpcap passes on a length that is less than what was captured. */
+		if (!cooked || uncook(link, &frame, &scratch))
+			take_frame(reading, &frame, !bare,
+				   MAX(header->len, header->caplen) - header->caplen);
+	}
+	judge_waiting(reading);
+	if (result == PCAP_ERROR)
+		return fail("%s: after %llu packets: %s", path, reading->tally->all.packets,
+			    pcap_geterr(capture));
+	return 0;
+}
+
+int capture_replay(const char *path, const struct bw_filter *filter, struct tally *tally)
+{
+	struct reading reading = { .filter = filter, .tally = tally };
+	char problem[PCAP_ERRBUF_SIZE];
+	pcap_t *capture = pcap_open_offline(path, problem);
+	int result;
+
+	if (!capture)
+		return fail("cannot read the capture %s: %s", path, problem);
+	/* libpcap calls fread() twice for each packet. */
+	__fsetlocking(pcap_file(capture), FSETLOCKING_BYCALLER);
+	result = read_packets(&reading, capture, path);
+	if (reading.snapped)
+		say("%s: the snap length cut the headers of %" PRIu64
+		    " packet%s, which XDP may judge differently; capture with `tcpdump -s 0`",
+		    path, reading.snapped, plural(reading.snapped));
+	pcap_close(capture);
+	return result;
+}
