@@ -154,6 +154,8 @@ void exceptions_apply(struct reader *reader)
 				"its exceptions overlap its entries past the limit of %d times; move them to an --allow file",
 				COMPARISONS_MAX);
 	}
+	kept.remarks = reader->list.remarks;
+	reader->list.remarks = (struct vec){ 0 };
 	list_free(&reader->list);
 	reader->list = kept;
 }

@@ -123,6 +123,7 @@ void list_take(struct list *list, struct list *from)
 	vec_for_each(key, &from->items[SHAPE_TEXT])
 		key->offset += list->text.count;
 	vec_take(&list->text, &from->text, 1);
+	vec_take(&list->remarks, &from->remarks, 1);
 	for (enum shape shape = 0; shape < SHAPES; shape++)
 		vec_take(&list->items[shape], &from->items[shape], shape_size(shape));
 }
@@ -135,6 +136,7 @@ void list_copy(struct list *to, const struct list *from)
 		vec_append(&to->items[shape], from->items[shape].items, from->items[shape].count,
 			   shape_size(shape));
 	vec_append(&to->text, from->text.items, from->text.count, 1);
+	vec_append(&to->remarks, from->remarks.items, from->remarks.count, 1);
 }
 
 uint64_t list_count(const struct list *list)
@@ -151,6 +153,7 @@ void list_free(struct list *list)
 	for (enum shape shape = 0; shape < SHAPES; shape++)
 		vec_free(&list->items[shape]);
 	vec_free(&list->text);
+	vec_free(&list->remarks);
 	free(list->path);
 	list->path = NULL;
 }

@@ -69,7 +69,8 @@ struct list {
 	char *path;
 	struct list_options options;
 	struct vec items[SHAPES];
-	struct vec text; /* bytes */
+	struct vec text;    /* bytes */
+	struct vec remarks; /* bytes, which hold no pointer: see lists/remarks.h */
 };
 
 size_t shape_size(enum shape shape);

@@ -12,7 +12,17 @@ struct read_options {
 	bool force;	    /* take a file although over a tenth of its lines are bad */
 	const char *column; /* of a CSV file, by name or number, or a JSON member; or NULL */
 	const char *set;    /* of an ipset, nft or MikroTik dump; or NULL */
+	/* Each chooses rows, or is NULL. A row has to meet them all. */
+	const char *country; /* "DE,AT" */
+	const char *asn;     /* "64496,AS64497" */
+	const char
+		*where; /* conditions, such as "service=CLOUDFRONT" or "2>=3", one on each line */
 };
+
+/* Each returns NULL if struct read_options takes @value, or a static phrase that says why not. */
+const char *country_check(const char *value);
+const char *asn_check(const char *value);
+const char *where_check(const char *value);
 
 struct read_summary {
 	const char *form; /* static */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lists/read.h"
+#include "lists/remarks.h"
 #include "lists/scan.h"
 #include "lists/source.h"
 #include "lists/words.h"

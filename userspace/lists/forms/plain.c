@@ -153,6 +153,8 @@ static void read_rows(struct reader *reader, bool levels)
 			reader_add(reader, &row.scanned);
 		else
 			reader_pass(reader);
+		if (!error && row.blocks && !slice_empty(row.rest))
+			remarks_add(&reader->list, &row.scanned.entry, reader->line, row.rest);
 		if (!error && slice_length(line) < sizeof("255.255.255.255") &&
 		    slice_empty(row.rest) &&
 		    row.scanned.entry.src.first.word[0] == row.scanned.entry.src.last.word[0])
