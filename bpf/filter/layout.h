@@ -160,7 +160,8 @@ struct bw_header {
 	struct bw_ranges allow;		    /* its lists are enum bw_allowance */
 	struct bw_extent allowances;	    /* what @allow was built from */
 	struct bw_extent allowance_sources; /* the strings that those name */
-	__u16 counter[1024]; /* each list's index in the counters map; lists start at 1 */
+	__u16 counter[1024];	   /* each list's index in the counters map; lists start at 1 */
+	struct bw_extent manifest; /* bytes: what the lists were made from, for policy/ */
 };
 
 enum bw_origin {

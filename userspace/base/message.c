@@ -11,6 +11,20 @@
 #define LINE_BYTES 8192
 
 static char last_said[LINE_BYTES];
+static bool say_is_muted, report_is_muted;
+
+bool say_mute(bool muted)
+{
+	const bool before = say_is_muted;
+
+	say_is_muted = muted;
+	return before;
+}
+
+void report_mute(void)
+{
+	report_is_muted = true;
+}
 
 void say(const char *format, ...)
 {
@@ -20,9 +34,11 @@ void say(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(last_said, sizeof(last_said), format, arguments);
 	va_end(arguments);
-	fputs("bloomwall: ", stderr);
-	text_print(stderr, last_said, strlen(last_said));
-	fputc('\n', stderr);
+	if (!say_is_muted) {
+		fputs("bloomwall: ", stderr);
+		text_print(stderr, last_said, strlen(last_said));
+		fputc('\n', stderr);
+	}
 	errno = error;
 }
 
@@ -39,7 +55,7 @@ void report(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(line, sizeof(line), format, arguments);
 	va_end(arguments);
-	while (rest) {
+	while (rest && !report_is_muted) {
 		const char *column = strsep(&rest, "\t");
 
 		text_print(stdout, column, strlen(column));

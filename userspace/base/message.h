@@ -5,12 +5,14 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 /* As grep's. */
 enum exit_status {
 	EXIT_OK = 0,
 	EXIT_NOT_BLOCKED = 1,
+	EXIT_CHECK_FAILED = 1,
 	EXIT_ERROR = 2,
 };
 
@@ -23,8 +25,14 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* What say() was last given, unescaped. After a failure, it is the cause. */
 const char *last_message(void);
 
+/* While muted, say() only sets last_message(). Returns the setting before. */
+bool say_mute(bool muted);
+
 /* One line of results on stdout, written through text_print() except for tabs. */
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* From here on, report() prints nothing. */
+void report_mute(void);
 
 /* "s", unless @count is 1. */
 static inline const char *plural(unsigned long long count)

@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "cli/commands.h"
-#include "cli/report.h"
+#include "report/names.h"
 #include "cli/usage.h"
 #include "bans/live.h"
 #include "bans/live_table.h"

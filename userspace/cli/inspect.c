@@ -6,7 +6,7 @@
 #include "base/message.h"
 #include "cli/commands.h"
 #include "cli/query.h"
-#include "cli/report.h"
+#include "report/names.h"
 #include "image/probes.h"
 
 #define COLUMNS 64

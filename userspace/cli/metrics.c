@@ -6,7 +6,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/report.h"
+#include "report/names.h"
 #include "cli/status.h"
 #include "feeds/store.h"
 #include "image/image.h"

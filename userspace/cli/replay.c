@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
-#include "cli/report.h"
+#include "report/names.h"
 #include "cli/sources.h"
 #include "report/capture.h"
 #include "kernel/counts.h"

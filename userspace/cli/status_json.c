@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "cli/report.h"
+#include "report/names.h"
 #include "cli/status.h"
 #include "feeds/store.h"
 #include "image/image.h"

@@ -4,7 +4,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "cli/report.h"
+#include "report/names.h"
 #include "cli/status.h"
 #include "feeds/store.h"
 #include "image/image.h"

@@ -3,6 +3,8 @@
 
 #include <argp.h>
 
+#include "cli/outcome.h"
+
 #define KEY_JSON 0x100
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -31,6 +33,7 @@ int usage_parse(const struct usage *usage, int argc, char **argv)
 		.parser = parse,
 		.args_doc = usage->arguments,
 		.doc = usage->doc,
+		.children = usage->changes ? outcome_children : NULL,
 	};
 	int first = argc;
 

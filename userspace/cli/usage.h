@@ -8,6 +8,7 @@ struct usage {
 	const char *arguments; /* for --help; NULL if it takes none, else it takes one or more */
 	const char *doc;       /* as argp's */
 	bool *json;	       /* NULL if it has no --json */
+	bool changes;	       /* it takes the options of cli/outcome.h instead */
 };
 
 /* Returns the index in @argv of the first argument. Exits after --help or a mistake. */

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/query.h"
-#include "cli/report.h"
+#include "report/names.h"
 #include "policy/reasons.h"
 #include "lists/local.h"
 #include "lists/syntax.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "cli/report.h"
+#include "report/names.h"
 
 #include "base/json.h"
 #include "lists/syntax.h"
