@@ -19,7 +19,7 @@ INSTALLED = \
 	644:packaging/bloomwall.sysusers:$(PREFIX)/lib/sysusers.d/bloomwall.conf \
 	644:kmod/60-bloomwall.rules:$(UDEVDIR)/60-bloomwall.rules \
 	644:packaging/bloomwall.bash:$(PREFIX)/share/bash-completion/completions/bloomwall \
-	644:packaging/man/bloomwall.conf.5:$(PREFIX)/share/man/man5/bloomwall.conf.5 \
+	644:$(BUILD)/man/bloomwall.conf.5:$(PREFIX)/share/man/man5/bloomwall.conf.5 \
 	644:packaging/fail2ban/bloomwall.conf:$(SYSCONFDIR)/fail2ban/action.d/bloomwall.conf \
 	$(foreach page,$(wildcard README.md docs/*.*),644:$(page):$(PREFIX)/share/doc/bloomwall/$(page))
 
@@ -29,7 +29,7 @@ install -Dm$(call field,1,$(1)) $(call field,2,$(1)) $(DESTDIR)$(call field,3,$(
 
 endef
 
-$(BUILD)/man/bloomwall.8: $(BUILD)/bloomwall packaging/man/generate packaging/man/bloomwall.8.inc
+$(BUILD)/man/bloomwall.8: $(BUILD)/bloomwall $(wildcard packaging/man/*)
 	packaging/man/generate $< $(@D)
 
 .PHONY: man install uninstall deb

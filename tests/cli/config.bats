@@ -44,7 +44,7 @@ refuses() {
 }
 
 @test "options for lists are refused when the command line has no list" {
-	for option in --inbound --approximate=1% --column=ip --set=bad; do
+	for option in --inbound --approximate=1% --column=ip --set=bad --may-shrink; do
 		run -2 bloomwall load $option
 		said "there are none"
 	done
@@ -59,7 +59,9 @@ refuses() {
 	refuses "1: a: give it either a file or a url" "[list a]" "[list b]" "file = /b"
 	refuses "1: a: give it either" "[list a]" "file = /a" "url = http://localhost/"
 	refuses "3: [list a]: another list has this name" "[list a]" "file = /a" "[list a]"
-	refuses "3: file: this key is set twice" "[list a]" "file = /a" "file = /b"
+	refuses "3: set: this key is set twice" "[list a]" "set = a" "set = b"
+	refuses "1: a: interval, max-age, header-file" "[list a]" "file = /a" "interval = 1h"
+	refuses "2: max-coverage: write a percentage" "[list a]" "max-coverage = 1"
 	refuses "2: file: write a local path" "[list a]" "file = a"
 	refuses "2: url: it must start with https://" "[list a]" "url = file:///etc/hosts"
 	refuses "2: inbound: write yes or no" "[list a]" "inbound = perhaps"
@@ -118,4 +120,61 @@ refuses() {
 	shows '[.interfaces, .lists, .configured]' '[[],[],[]]'
 	sed -i -E 's/^#([a-z[])/\1/; s/^enabled = no/enabled = yes/' bloomwall.conf
 	shows '.configured | length' 8
+}
+
+@test "several files make one list, and a directory among them lists of its own" {
+	mkdir more
+	echo 203.0.113.1 >four
+	echo 2001:db8::1 >six
+	echo 203.0.113.2 >more/b
+	config "[list a]" "file = $PWD/four" "file = $PWD/more" "file = $PWD/six"
+	bloomwall load
+	blocked 203.0.113.{1,2} 2001:db8::1
+	shows '[.lists[] | [.name, .entries]]' '[["a",2],["a/b",1]]'
+}
+
+@test "conf.d adds lists and top-level keys, in the order of its names" {
+	mkdir conf.d
+	seq -f 203.0.113.%g 2 >list
+	echo 203.0.113.2 >allowed
+	config "[list main]" "file = $PWD/list"
+	printf '%s\n' "allow = $PWD/allowed" "[list second]" "file = $PWD/list" >conf.d/20.conf
+	printf '%s\n' "[list first]" "file = $PWD/list" >conf.d/10.conf
+	echo rubbish | tee conf.d/10.conf.dpkg-old conf.d/README >conf.d/.10.conf
+	bloomwall load
+	shows '[.lists[].name]' '["main","first","second"]'
+	clear 203.0.113.2
+	echo "inbound = yes" >conf.d/30.conf
+	run -2 bloomwall load
+	said "conf.d/30.conf:1: inbound: put this key under a [list NAME]"
+	rm conf.d/30.conf
+	mkfifo conf.d/30.conf
+	run -2 timeout 10 bloomwall load
+	said "conf.d/30.conf is not a file"
+}
+
+@test "check --config needs no privilege, and names a mistake" {
+	config "interfaces = ppp* enp[0-9]s[0-9]f[0-9]" "[list a]" "file = /no/such/file" \
+		"[list b]" "url = http://127.0.0.1:1/" "interval = 6h" "max-age = 7d"
+	run -0 setpriv --bounding-set=-all bloomwall check --config bloomwall.conf
+	said "valid, with 2 lists"
+	said "there is no /no/such/file"
+	[[ ! -e state ]]
+	echo "intervall = 1h" >>bloomwall.conf
+	run -2 bloomwall check --config bloomwall.conf
+	said "bloomwall.conf:8: intervall: unknown key"
+	run -2 bloomwall check --config absent.conf
+}
+
+@test "build takes every option that its help offers" {
+	declare -A values=([FILE]=list [NAME]=1 [RATE]=1% [PORTS]=tcp/22 [M]=4096)
+	echo 203.0.113.1 >list
+	bloomwall build --help | sed -nE 's/^      (--[a-z-]+(=[A-Z]+)?) .*/\1/p' >options
+	grep -q -- --count-only options
+	while IFS='=' read -r option value; do
+		[[ $value && -z ${values[$value]} ]] && continue
+		run bloomwall build a=list -o out "$option${value:+=${values[$value]}}"
+		[[ $output != *"Try \`"* ]]
+	done <options
+	run -1 grep -E -- '--(allow|may-shrink|max-coverage)\b' options
 }

@@ -9,15 +9,28 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void check_list(const struct config *config, const struct config_list *list,
 		       const uint8_t *data, size_t size)
 {
-	const char *source = list->file ?: list->url;
+	const bool feed = config_list_is_feed(list);
+	const char *const *source;
 
 	assert(*list->name && *list->name != '.' && !strchr(list->name, '/'));
 	assert(config_find(config, list->name) == list);
-	assert(source && !(list->file && list->url));
-	assert(list->file ? *source == '/' : !strncasecmp(source, "http", 4));
-	assert(memmem(data, size, source, strlen(source)));
-	assert(list->options.fetched == !list->file);
+	assert(feed == !list->files.count && feed == list->options.fetched);
+	vec_for_each(source, feed ? &list->urls : &list->files) {
+		assert(feed ? !strncasecmp(*source, "http", 4) : **source == '/');
+		assert(memmem(data, size, *source, strlen(*source)));
+	}
 	assert(list->timeout && list->max_bytes);
+}
+
+/* The service boots from this text when the files no longer read. */
+static void check_text(const struct config *config)
+{
+	AUTO_CONFIG struct config again = { 0 };
+	FILE *file = must(fmemopen(config->text, strlen(config->text), "r"));
+	const int result = config_parse(&again, file, "text");
+
+	fclose(file);
+	assert(!result && !strcmp(again.text, config->text));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -29,6 +42,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (config_parse(&config, file, "fuzz"))
 		assert(!config.lists.count && !config.allows.count && !config.interfaces.count);
+	else
+		check_text(&config);
 	fclose(file);
 	vec_for_each(list, &config.lists)
 		check_list(&config, list, data, size);
@@ -37,6 +52,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	vec_for_each(text, &config.allows)
 		assert(**text == '/');
 	vec_for_each(text, &config.interfaces)
-		assert(**text && strlen(*text) < IF_NAMESIZE);
+		assert(**text && (strlen(*text) < IF_NAMESIZE || interface_is_glob(*text)));
 	return 0;
 }

@@ -28,9 +28,6 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (!arguments->output || !sources_any(&arguments->sources))
 			argp_error(state, "it needs at least one LIST, and -o FILE");
-		if (arguments->sources.allows.count)
-			argp_error(state,
-				   "an allowlist belongs to each host: give --allow to `load`");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -64,7 +61,7 @@ int command_build(int argc, char **argv)
 		{ "output", 'o', "FILE", 0, "The filter file to write", 0 },
 		{ 0 },
 	};
-	static const struct argp_child children[] = { { .argp = &sources_argp }, { 0 } };
+	static const struct argp_child children[] = { { .argp = &build_sources_argp }, { 0 } };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,

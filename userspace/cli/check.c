@@ -3,14 +3,17 @@
 
 #include "base/json.h"
 #include "base/message.h"
+#include "cli/check_config.h"
 #include "cli/commands.h"
-#include "cli/read_options.h"
+#include "cli/settings_options.h"
 #include "lists/census.h"
 #include "lists/syntax.h"
 
 enum {
 	OPTION_JSON = 0x100,
-	OPTION_TEXT
+	OPTION_TEXT,
+	OPTION_CONFIG,
+	OPTION_KEYS,
 };
 
 struct argument {
@@ -19,8 +22,10 @@ struct argument {
 };
 
 struct request {
-	struct read_options read;
+	struct given_settings given;
 	struct vec arguments;
+	const char *config;
+	bool keys;
 	bool json;
 };
 
@@ -31,6 +36,9 @@ struct finding {
 
 static const struct argp_option options[] = {
 	{ "text", OPTION_TEXT, "FILE", 0, "Read FILE as text keys, not addresses", 0 },
+	{ "config", OPTION_CONFIG, "FILE", 0,
+	  "Validate this configuration file and the conf.d beside it, in place of lists", 0 },
+	{ "keys", OPTION_KEYS, NULL, 0, "List the keys that a configuration file takes", 0 },
 	{ "json", OPTION_JSON, NULL, 0, "Print one JSON object", 0 },
 	{ 0 },
 };
@@ -41,10 +49,16 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->read;
+		state->child_inputs[0] = &request->given;
 		return 0;
 	case OPTION_JSON:
 		request->json = true;
+		return 0;
+	case OPTION_CONFIG:
+		request->config = argument;
+		return 0;
+	case OPTION_KEYS:
+		request->keys = true;
 		return 0;
 	case OPTION_TEXT:
 	case ARGP_KEY_ARG:
@@ -55,8 +69,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 			(struct argument){ argument, key == OPTION_TEXT };
 		return 0;
 	case ARGP_KEY_END:
-		if (!request->arguments.count)
+		if (!request->arguments.count && !request->config && !request->keys)
 			argp_error(state, "give a list to check: a file, a directory or -");
+		if ((request->config || request->keys) &&
+		    (request->arguments.count || request->given.list.stated.count))
+			argp_error(state,
+				   "--config and --keys take no list, and no option for one");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -66,10 +84,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 static const struct argp argp = {
 	.options = options,
 	.parser = parse_option,
-	.args_doc = "LIST...",
+	.args_doc = "LIST...\n--config FILE",
 	.doc = "Read lists and report what they hold, as written. It needs no privileges.\v"
 	       "Example:\n  bloomwall check spamhaus-drop.txt feeds/ --text domains.txt",
-	.children = (const struct argp_child[]){ { .argp = &read_options_argp }, { 0 } },
+	.children = (const struct argp_child[]){ { .argp = &read_settings_argp }, { 0 } },
 };
 
 static void print_count(const char *label, uint64_t count)
@@ -176,7 +194,7 @@ static struct finding add_up(struct vec *lists, const struct finding *findings)
 static int check_list(const struct request *request, struct list *list, bool text,
 		      struct finding *finding)
 {
-	struct read_options read = request->read;
+	struct read_options read = request->given.list.read;
 
 	read.text = text;
 	if (list_read(list, list->path, &read, &finding->summary))
@@ -217,7 +235,13 @@ int command_check(int argc, char **argv)
 	int error;
 
 	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &request);
+	if (request.keys)
+		print_keys();
+	if (!request.arguments.count)
+		return request.config && check_config(request.config, request.json) ? EXIT_ERROR :
+										      EXIT_OK;
 	error = check_all(&request, &lists, &findings);
+	given_settings_free(&request.given);
 	vec_free(&request.arguments);
 	if (error || !findings.count)
 		return EXIT_ERROR;

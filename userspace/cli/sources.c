@@ -6,50 +6,25 @@
 #include "base/message.h"
 #include "cli/filter_file.h"
 #include "cli/numbers.h"
-#include "cli/read_options.h"
 #include "client/file.h"
-#include "lists/syntax.h"
 
-enum {
-	KEY_ALLOW = 0x600,
-	KEY_TEXT,
-	KEY_APPROXIMATE,
-	KEY_BOGONS,
-	KEY_INBOUND,
-	KEY_COUNT_ONLY,
-	KEY_PORTS,
-};
+#define KEY_TEXT 0x600
 
 static error_t parse_source(int key, char *argument, struct argp_state *state)
 {
 	struct sources *sources = state->input;
-	const char *problem;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &sources->read;
-		state->child_inputs[1] = &sources->approx;
+		state->child_inputs[0] = state->child_inputs[1] = &sources->given;
+		state->child_inputs[2] = &sources->approx;
 		return 0;
-	case KEY_ALLOW:
 	case KEY_TEXT:
-		*vec_push(key == KEY_ALLOW ? &sources->allows : &sources->texts, char *) = argument;
-		return 0;
-	case KEY_APPROXIMATE:
-		sources->approx.rate = rate_argument(state, argument);
-		return 0;
-	case KEY_BOGONS:
-		sources->options.bogons = true;
-		return 0;
-	case KEY_INBOUND:
-	case KEY_COUNT_ONLY:
-		sources->options.mode |= key == KEY_INBOUND ? BW_MODE_INBOUND : BW_MODE_COUNT;
-		return 0;
-	case KEY_PORTS:
-		problem = ports_parse(argument, &sources->options);
-		if (problem)
-			argp_error(state, "--ports: %s; write them as tcp/22,25,udp/53", problem);
+		*vec_push(&sources->texts, char *) = argument;
 		return 0;
 	case ARGP_KEY_END:
+		sources->allows = sources->given.global.allows;
+		sources->approx.rate = sources->given.global.approximate;
 		if (sources->approx.hashes && !approx_requested(&sources->approx))
 			argp_error(state, "--hashes needs --approximate or --bits");
 		return 0;
@@ -58,28 +33,36 @@ static error_t parse_source(int key, char *argument, struct argp_state *state)
 	}
 }
 
-const struct argp sources_argp = {
+const struct argp build_sources_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "allow", KEY_ALLOW, "FILE", 0, "Never block the entries of FILE", 0 },
 			{ "text", KEY_TEXT, "FILE", 0,
 			  "Also take text keys, one a line, for daemons", 0 },
-			{ "approximate", KEY_APPROXIMATE, "RATE", 0,
-			  "Keep only Bloom bits for hosts, tuples and text: RATE of innocent ones drop too",
-			  0 },
-			{ "bogons", KEY_BOGONS, NULL, 0,
-			  "Block private and other local space if listed", 0 },
-			{ "inbound", KEY_INBOUND, NULL, 0,
-			  "Pass replies to this host's own requests", 0 },
-			{ "count-only", KEY_COUNT_ONLY, NULL, 0,
-			  "Count what would be dropped, and pass it", 0 },
-			{ "ports", KEY_PORTS, "PORTS", 0,
-			  "Block only these, such as tcp/22,25,udp/53", 0 },
 			{ 0 },
 		},
 	.parser = parse_source,
-	.children = (const struct argp_child[]){ { .argp = &read_options_argp },
+	.children = (const struct argp_child[]){ { .argp = &read_settings_argp },
+						 { .argp = &build_settings_argp },
 						 { .argp = &shape_argp },
+						 { 0 } },
+};
+
+static error_t share_sources(int key, char *argument, struct argp_state *state)
+{
+	struct sources *sources = state->input;
+
+	(void)argument;
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = sources;
+	state->child_inputs[1] = &sources->given;
+	return 0;
+}
+
+const struct argp sources_argp = {
+	.parser = share_sources,
+	.children = (const struct argp_child[]){ { .argp = &build_sources_argp },
+						 { .argp = &load_settings_argp },
 						 { 0 } },
 };
 
@@ -93,10 +76,10 @@ bool sources_any(const struct sources *sources)
 	return sources->arguments.count || sources->texts.count;
 }
 
-static bool has_list_options(const struct sources *sources)
+static bool has_options_for(const struct sources *sources, unsigned int steps)
 {
-	return sources->options.mode || sources->options.bogons || sources->options.port_count ||
-	       sources->read.column || sources->read.set || approx_requested(&sources->approx);
+	return settings_have(&sources->given.list.stated, steps) ||
+	       approx_requested(&sources->approx);
 }
 
 /* Returns 1 if @path is a filter file, and 0 if it is to be read as a list. */
@@ -110,7 +93,8 @@ static int try_filter_file(struct sources *sources, const char *path)
 	result = filter_file_try_read(path, &sources->filter_file);
 	if (result)
 		return result == NOT_A_FILTER_FILE ? 0 : -1;
-	if (sources->arguments.count > 1 || sources->texts.count || has_list_options(sources))
+	if (sources->arguments.count > 1 || sources->texts.count ||
+	    has_options_for(sources, SETTING_READ | SETTING_BUILD))
 		return fail(
 			"%s is a filter file, which is loaded alone and as it was built; give other lists and their options to `bloomwall build`",
 			path);
@@ -135,10 +119,12 @@ int allowlist_read(struct allowances *set, const char *argument)
 
 int sources_read(struct sources *sources, struct load_request *request)
 {
-	const struct read_options as_text = { .text = true, .force = sources->read.force };
+	const struct config_list *list = &sources->given.list;
+	const struct read_options as_text = { .text = true, .force = list->read.force };
 	const char *const *argument;
 
-	if (!sources_any(sources) && has_list_options(sources))
+	if (!sources_any(sources) &&
+	    has_options_for(sources, SETTING_READ | SETTING_BUILD | SETTING_LOAD))
 		return fail(
 			"these options apply to the lists on the command line, and there are none");
 	vec_for_each(argument, &sources->allows)
@@ -147,12 +133,12 @@ int sources_read(struct sources *sources, struct load_request *request)
 	vec_for_each(argument, &sources->arguments) {
 		const int filter = try_filter_file(sources, *argument);
 
-		if (filter < 0 || (!filter && lists_read(&sources->lists, *argument,
-							 &sources->options, &sources->read)))
+		if (filter < 0 || (!filter && lists_read(&sources->lists, *argument, &list->options,
+							 &list->read)))
 			return -1;
 	}
 	vec_for_each(argument, &sources->texts)
-		if (lists_read(&sources->lists, *argument, &sources->options, &as_text))
+		if (lists_read(&sources->lists, *argument, &list->options, &as_text))
 			return -1;
 	if (sources->filter_file.base)
 		request->filter_file = &sources->filter_file;
@@ -160,7 +146,7 @@ int sources_read(struct sources *sources, struct load_request *request)
 		request->lists = &sources->lists;
 	request->allowlist = sources->allows.count ? &sources->allowlist : NULL;
 	request->approx = sources->approx;
-	request->force = sources->read.force;
+	request->force = list->read.force;
 	return 0;
 }
 
@@ -168,7 +154,7 @@ void sources_free(struct sources *sources)
 {
 	vec_free(&sources->arguments);
 	vec_free(&sources->texts);
-	vec_free(&sources->allows);
+	given_settings_free(&sources->given);
 	lists_free(&sources->lists);
 	bw_file_free(&sources->filter_file);
 	allowances_free(&sources->allowlist);

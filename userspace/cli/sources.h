@@ -4,17 +4,16 @@
 
 #include <argp.h>
 
+#include "cli/settings_options.h"
 #include "policy/load.h"
-#include "lists/read.h"
 
 /* All zero is empty. */
 struct sources {
 	/* From the command line. */
 	struct vec arguments; /* const char *: the caller adds each LIST with sources_add() */
 	struct vec texts;     /* const char * */
-	struct vec allows;    /* const char * */
-	struct list_options options;
-	struct read_options read;
+	struct given_settings given;
+	struct vec allows; /* borrowed from @given */
 	struct approx_request approx;
 
 	/* From the files. */
@@ -23,8 +22,9 @@ struct sources {
 	struct allowances allowlist;
 };
 
-/* An argp child whose input is a struct sources. */
+/* argp children whose input is a struct sources. The second lacks what only a load can use. */
 extern const struct argp sources_argp;
+extern const struct argp build_sources_argp;
 
 void sources_add(struct sources *sources, const char *argument);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The configuration file. docs/operations.md describes it. */
+/* The configuration file and its conf.d. docs/configuration.md describes them. */
 #pragma once
 
 #include <stdio.h>
@@ -9,35 +9,58 @@
 
 #define CONFIG_LINE_BYTES 4096
 #define CONFIG_NAME_MAX 64
+#define CONFIG_SOURCES_MAX 64
 
-/* One [list NAME] section. It has exactly one of @file and @url. */
+/* How far the guard lets a list go. */
+struct guard_limits {
+	double max_coverage; /* a share of either family's public space, or 0 if not stated */
+	bool may_shrink;
+};
+
+/* One [list NAME] section, or what the options say of the lists on the command line. */
 struct config_list {
 	char name[CONFIG_NAME_MAX + 1];
-	uint32_t line;
 	bool enabled;
-	const char *file;
-	const char *url;
+	struct vec files; /* const char *: a section has these or @urls */
+	struct vec urls;  /* const char * */
 	const char *ca_file;
-	uint64_t timeout; /* nanoseconds */
+	const char *header_file;
+	uint64_t timeout;  /* nanoseconds */
+	uint64_t interval; /* nanoseconds, or 0 if not stated */
+	uint64_t max_age;  /* nanoseconds, or 0 for never */
 	uint64_t max_bytes;
 	struct list_options options;
-	struct read_options read;
+	struct read_options read; /* it owns the selectors, which are joined from repeats */
+	struct guard_limits guard;
+	struct vec stated; /* struct stated_setting */
+	uint64_t digest;   /* of @stated */
 };
+
+static inline bool config_list_is_feed(const struct config_list *list)
+{
+	return list->urls.count;
+}
 
 static inline const char *config_list_kind(const struct config_list *list)
 {
-	return list->url ? "feed" : "file";
+	return config_list_is_feed(list) ? "feed" : "file";
 }
+
+/* Appends the list NAME, of all the section's files, and NAME/FILE for each in a directory. */
+int config_list_read_files(struct vec *lists, const struct config_list *section, bool force);
+
+void config_list_free(struct config_list *list);
 
 /* All zero is empty. */
 struct config {
-	struct vec interfaces; /* const char * */
+	struct vec interfaces; /* const char *: names and globs */
 	struct vec allows;     /* const char * */
 	enum link_mode mode;
 	double approximate;  /* the rate, or 0 for exact */
+	struct vec stated;   /* struct stated_setting: those above */
 	struct vec lists;    /* struct config_list: those that are enabled */
 	struct vec disabled; /* struct config_list */
-	struct vec strings;  /* char *: all that the rest points to */
+	char *text;	     /* all the files as one, for config_parse(); it may hold secrets */
 };
 
 /* $BLOOMWALL_CONFIG, or the file in /etc. */
@@ -45,17 +68,33 @@ const char *config_path(void);
 
 #define CONFIG_ABSENT 1
 
-/* Returns 0, CONFIG_ABSENT in silence, or -1. Unless it returns 0, @config is empty. */
+/*
+ * Reads the file at @path, and then each *.conf in the conf.d beside it. Returns 0, CONFIG_ABSENT
+ * in silence, or -1. Unless it returns 0, @config is empty.
+ */
+int config_read_at(struct config *config, const char *path);
+
+/* The same, for config_path(). */
 int config_try_read(struct config *config);
 
 /* The same, but an absent file is an error. */
 int config_read(struct config *config);
 
-/* Messages call the file @path. */
+/* Reads one file, which messages call @path. */
 int config_parse(struct config *config, FILE *file, const char *path);
 
 /* The section with this name, enabled or not, or NULL. */
 const struct config_list *config_find(const struct config *config, const char *name);
+
+bool interface_is_glob(const char *pattern);
+
+/* Whether a name or a glob in @patterns, which are const char *, stands for @name. */
+bool interfaces_match(const struct vec *patterns, const char *name);
+
+static inline bool config_has_interface(const struct config *config, const char *name)
+{
+	return interfaces_match(&config->interfaces, name);
+}
 
 void config_free(struct config *config);
 #define AUTO_CONFIG __attribute__((cleanup(config_free)))

@@ -58,7 +58,7 @@ become_fetcher(struct download *download, int job_fd, pid_t parent)
 
 static void describe_job(struct fetch_job *job, const struct config_list *feed)
 {
-	snprintf(job->url, sizeof(job->url), "%s", feed->url);
+	snprintf(job->url, sizeof(job->url), "%s", *(const char **)feed->urls.items);
 	snprintf(job->ca_file, sizeof(job->ca_file), "%s", feed->ca_file ?: "");
 	job->milliseconds = feed->timeout / 1000000 ?: 1;
 	job->max_bytes = feed->max_bytes;
@@ -181,7 +181,7 @@ int feeds_download(const struct config *config)
 
 	signal(SIGCHLD, SIG_DFL); /* if it came ignored, wait() would name no child */
 	vec_for_each(feed, &config->lists) {
-		if (!feed->url)
+		if (!feed->urls.count)
 			continue;
 		for (download = downloads; download->feed;) {
 			if (++download < downloads + DOWNLOADS_AT_ONCE)

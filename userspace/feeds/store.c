@@ -111,7 +111,8 @@ static struct confirmation confirmation_of_copy(const struct config_list *list)
 
 	return (struct confirmation){
 		.copy_written = time_written(copy),
-		.url_checksum = crc32_z(0, (const Bytef *)list->url, strlen(list->url)),
+		.url_checksum = crc32_z(0, *(const Bytef **)list->urls.items,
+					strlen(*(const char **)list->urls.items)),
 	};
 }
 
@@ -179,11 +180,14 @@ struct list_health store_health(const struct config_list *list)
 {
 	AUTO_FREE char *copy = store_copy_path(list);
 	AUTO_FREE char *confirmation = store_path(list->name, CONFIRMATION);
-	struct list_health health = { .fresh = time_written(list->file ?: copy).tv_sec };
+	struct list_health health = {
+		.fresh = time_written(list->files.count ? *(const char **)list->files.items : copy)
+				 .tv_sec
+	};
 
-	if (list->url && health.fresh)
+	if (list->urls.count && health.fresh)
 		health.fresh = time_written(confirmation).tv_sec ?: health.fresh;
-	for (enum list_step step = list->url ? STEP_FETCH : STEP_LOAD;
+	for (enum list_step step = list->urls.count ? STEP_FETCH : STEP_LOAD;
 	     step < STEPS && !health.failed; step++)
 		health.failed = read_file(list, failure_files[step], health.failure,
 					  sizeof(health.failure) - 1);

@@ -25,16 +25,6 @@ static bool belongs_to(const char *name, const struct config_list *source)
 	return !strncmp(name, source->name, length) && (!name[length] || name[length] == '/');
 }
 
-static int read_files(struct section *section)
-{
-	const struct config_list *source = section->source;
-	AUTO_FREE char *argument = must_printf("%s=%s", source->name, source->file);
-	struct read_options how = source->read;
-
-	how.force |= section->how->force;
-	return lists_read(&section->lists, argument, &source->options, &how);
-}
-
 static int read_copy(struct section *section)
 {
 	const struct config_list *feed = section->source;
@@ -53,7 +43,9 @@ static int read_copy(struct section *section)
 
 static int read_section(struct section *section)
 {
-	if (section->source->url ? read_copy(section) : read_files(section))
+	if (config_list_is_feed(section->source) ?
+		    read_copy(section) :
+		    config_list_read_files(&section->lists, section->source, section->how->force))
 		return -1;
 	if (section->how->force || section->source->read.force)
 		return 0;

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* From the files to a struct config. inih reads the lines, and the table of settings the values. */
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <ini.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "config/settings.h"
+
+#define DEFAULT_TIMEOUT (120 * BW_SECOND)
+#define DEFAULT_MAX_BYTES (256 << 20)
+#define BLANKS " \t\r\n\v\f"
+#define NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+#define SECTION "[list "
+
+struct parser {
+	struct config *config;
+	FILE *file;
+	const char *path;
+	uint32_t line;
+	uint32_t heading_line;	 /* 0 before the first */
+	struct config_list list; /* the open section */
+	bool failed;
+};
+
+static void refuse(struct parser *parser, uint32_t line, const char *subject, const char *problem)
+{
+	if (problem && !parser->failed)
+		say("%s:%u: %.80s%s%s", parser->path, line, subject, *subject ? ": " : "", problem);
+	parser->failed |= !!problem;
+}
+
+static void end_section(struct parser *parser)
+{
+	struct config_list *list = &parser->list;
+	struct config *config = parser->config;
+
+	if (!parser->heading_line)
+		return;
+	if (!list->files.count == !list->urls.count)
+		refuse(parser, parser->heading_line, list->name, "give it either a file or a url");
+	refuse(parser, parser->heading_line, list->name, settings_conflict(list));
+	list->options.fetched = config_list_is_feed(list);
+	*vec_push(list->enabled ? &config->lists : &config->disabled, struct config_list) = *list;
+}
+
+/* The name is also that of a folder. Returns NULL, or what is wrong. */
+static const char *parse_heading(const char *text, char name[CONFIG_NAME_MAX + 1])
+{
+	size_t length;
+
+	if (strncmp(text, SECTION, strlen(SECTION)) != 0)
+		return "a section starts with [list NAME]; interfaces and allow go above the first";
+	text += strlen(SECTION);
+	length = strspn(text, NAME_START "._-");
+	if (!strspn(text, NAME_START) || length > CONFIG_NAME_MAX || text[length] != ']')
+		return "write [list NAME], with a NAME of at most 64 letters, digits, dots, dashes and underscores";
+	memcpy(name, text, length);
+	text += length + 1;
+	text += strspn(text, BLANKS);
+	return strchr("#;", *text) ? NULL : "only a comment may follow [list NAME] on its line";
+}
+
+static void begin_section(struct parser *parser, char *heading)
+{
+	const struct config *config = parser->config;
+	const char *problem;
+
+	end_section(parser);
+	parser->heading_line = parser->line;
+	parser->list = (struct config_list){ .enabled = true,
+					     .timeout = DEFAULT_TIMEOUT,
+					     .max_bytes = DEFAULT_MAX_BYTES };
+	problem = parse_heading(heading, parser->list.name);
+	if (!problem && config_find(config, parser->list.name))
+		problem = "another list has this name";
+	if (!problem && config->lists.count + config->disabled.count >= BW_LISTS_MAX)
+		problem = "there are too many lists; join some";
+	refuse(parser, parser->line, strsep(&heading, "\r\n"), problem);
+}
+
+/* inih would split a long line, cut a name at 44 bytes, and pass over a section without keys. */
+static char *next_line(char *line, int size, void *context)
+{
+	struct parser *parser = context;
+	char *start = line;
+
+	parser->line++;
+	if (!fgets(line, size, parser->file))
+		return NULL;
+	if (!strchr(line, '\n') && !feof(parser->file))
+		refuse(parser, parser->line, "",
+		       strlen(line) < CONFIG_LINE_BYTES ? "the line is not text; save it as UTF-8" :
+							  "the line is too long");
+	start += strncmp(line, UTF8_BOM, strlen(UTF8_BOM)) ? 0 : strlen(UTF8_BOM);
+	start += strspn(start, BLANKS);
+	if (*start == '[') {
+		begin_section(parser, start);
+		*line = '\0';
+	}
+	return parser->failed ? NULL : line;
+}
+
+static const char *misuse(const struct parser *parser, const struct setting *setting,
+			  const char *value)
+{
+	const struct stated_setting *earlier;
+
+	if (!setting)
+		return "unknown key; `bloomwall check --keys` lists them";
+	if (parser->heading_line && setting->traits & SETTING_GLOBAL)
+		return "move this key above the first [list NAME]";
+	if (!parser->heading_line && !(setting->traits & SETTING_GLOBAL))
+		return "put this key under a [list NAME]";
+	if (!*value)
+		return "give it a value, or remove the line";
+	/* The service and the operator run in different directories. */
+	if (setting->traits & SETTING_PATH && *value != '/')
+		return "write a local path that starts with /";
+	if (setting->traits & SETTING_REPEATS)
+		return NULL;
+	vec_for_each(earlier, parser->heading_line ? &parser->list.stated : &parser->config->stated)
+		if (earlier->setting == setting)
+			return "this key is set twice";
+	return NULL;
+}
+
+static int take_pair(void *context, const char *section, const char *key, const char *value)
+{
+	struct parser *parser = context;
+	const struct setting *setting = setting_find(key);
+
+	(void)section;
+	refuse(parser, parser->line, key,
+	       misuse(parser, setting, value) ?:
+		       setting_apply(setting, parser->config, &parser->list, value));
+	return !parser->failed;
+}
+
+static int parse_stream(struct config *config, FILE *file, const char *path)
+{
+	static char comment_marks[] = "#;";
+	struct parser parser = { .config = config, .file = file, .path = path };
+
+	ini_max_line = CONFIG_LINE_BYTES + 1;
+	ini_inline_comment_prefixes = comment_marks;
+	ini_allow_multiline = false;
+	ini_stop_on_first_error = true;
+	if (ini_parse_stream(next_line, &parser, take_pair, &parser))
+		refuse(&parser, parser.line, "", "write KEY = VALUE, [list NAME] or # comment");
+	if (ferror(file))
+		refuse(&parser, parser.line, "cannot read it", strerror(errno));
+	end_section(&parser);
+	return parser.failed ? -1 : 0;
+}
+
+/* Empties @config after a failure, and else adds its text and the sections' digests. */
+static int finish(struct config *config, int result)
+{
+	struct vec *const kinds[] = { &config->lists, &config->disabled };
+	struct config_list *list;
+	size_t length = 0;
+	FILE *out;
+
+	if (result) {
+		config_free(config);
+		return result;
+	}
+	out = must(open_memstream(&config->text, &length));
+	settings_print(out, &config->stated, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		vec_for_each(list, kinds[i]) {
+			const size_t start = ftell(out);
+
+			fprintf(out, SECTION "%s]\n", list->name);
+			settings_print(out, &list->stated, 0);
+			fflush(out);
+			list->digest = crc32_z(0, (Bytef *)config->text + start, length - start);
+		}
+	}
+	fclose(out);
+	return 0;
+}
+
+int config_parse(struct config *config, FILE *file, const char *path)
+{
+	return finish(config, parse_stream(config, file, path));
+}
+
+static int parse_file(struct config *config, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	int result;
+
+	if (!file)
+		return errno == ENOENT ? CONFIG_ABSENT : fail("cannot read %s: %m", path);
+	result = parse_stream(config, file, path);
+	fclose(file);
+	return result;
+}
+
+static int parse_member(struct config *config, const char *folder, const char *name)
+{
+	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
+	struct stat file;
+
+	if (stat(path, &file))
+		return fail("cannot read %s: %m", path);
+	if (!S_ISREG(file.st_mode) && !S_ISCHR(file.st_mode))
+		return fail("%s is not a file; move it out of %s", path, folder);
+	return parse_file(config, path);
+}
+
+static int is_member(const struct dirent *file)
+{
+	return !fnmatch("*.conf", file->d_name, FNM_PERIOD);
+}
+
+int config_read_at(struct config *config, const char *path)
+{
+	AUTO_FREE char *copy = must(strdup(path));
+	AUTO_FREE char *folder = must_printf("%s/conf.d", dirname(copy));
+	AUTO_FREE struct dirent **files = NULL;
+	int result = parse_file(config, path);
+	const int count = scandir(folder, &files, is_member, alphasort);
+
+	if (count < 0 && errno != ENOENT && errno != ENOTDIR && result >= 0)
+		result = fail("cannot read %s: %m", folder);
+	for (int i = 0; i < count; i++) {
+		if (result >= 0)
+			result = parse_member(config, folder, files[i]->d_name);
+		free(files[i]);
+	}
+	return finish(config, result);
+}
