@@ -26,7 +26,7 @@ teardown() {
 @test "both libraries export the header's functions and nothing else" {
 	declared=$(grep -oP '^\w+ \Kbloomwall_\w+(?=\()' userspace/client/bloomwall.h | sort)
 	[ "$(nm -D --defined-only "$PREFIX/lib/libbloomwall.so" |
-		awk '$2 != "A" { print sub(/@@BLOOMWALL_1$/, "") ? $3 : "unversioned" }' | sort)" = "$declared" ]
+		awk '$2 != "A" { print sub(/@@BLOOMWALL_[0-9]+$/, "") ? $3 : "unversioned" }' | sort)" = "$declared" ]
 	[ "$(nm -g --defined-only "$PREFIX/lib/libbloomwall.a" | awk '$3 { print $3 }' | sort)" = "$declared" ]
 }
 

@@ -140,6 +140,27 @@ static void a_mapped_address_means_ipv4(void **state)
 				 udp ? BLOOMWALL_CLEAR : BLOOMWALL_BLOCKED);
 }
 
+static void an_address_may_be_a_string(void **state)
+{
+	static const char *const listed[] = { "11.0.0.0", "::ffff:11.0.0.0", "2A00::", "2a00::%1" };
+	static const char *const others[] = {
+		NULL,	     "",
+		"11.0.0",    "011.0.0.0",
+		"11.0.0.0 ", "11.0.0.0/32",
+		"[2a00::]",  "11.0.0.0:80",
+		"host.test", "11.0.0.0%1",
+		"%eth0",     "2a00:0000:0000:0000:0000:0000:0000:0000:0000:0000:0000",
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(listed); i++)
+		assert_int_equal(bloomwall_test_address(handle, listed[i], NULL),
+				 BLOOMWALL_BLOCKED);
+	assert_int_equal(bloomwall_test_address(handle, "192.0.2.1", NULL), BLOOMWALL_CLEAR);
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		assert_int_equal(bloomwall_test_address(handle, others[i], NULL), -EINVAL);
+}
+
 static void what_is_no_key_is_refused(void **state)
 {
 	const struct sockaddr_in6 six = ipv6("2a00::", 1), four = { .sin6_family = AF_INET };
@@ -267,6 +288,7 @@ int main(void)
 		on_scenario(bans_count_at_once_and_end_on_time),
 		on_scenario(with_nothing_loaded_the_answer_is_an_error_until_the_next_load),
 		on_scenario(a_mapped_address_means_ipv4),
+		on_scenario(an_address_may_be_a_string),
 		on_scenario(what_is_no_key_is_refused),
 		on_scenario(an_answer_leads_to_the_name_of_its_list),
 		on_scenario(a_count_only_list_answers_clear_with_a_flag),

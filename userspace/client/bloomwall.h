@@ -4,7 +4,8 @@
  * `pkg-config --cflags --libs libbloomwall`.
  *
  * Functions return a negative errno on failure; -ENODATA means that nothing is loaded. A handle
- * follows reloads and bans on its own, and any number of threads may use it at once.
+ * follows reloads and bans on its own, and any number of threads may use it at once. After
+ * fork(), both processes may go on using it.
  */
 #ifndef BLOOMWALL_H
 #define BLOOMWALL_H
@@ -48,6 +49,13 @@ void bloomwall_close(struct bloomwall *handle);
  */
 int bloomwall_test(struct bloomwall *handle, const struct bloomwall_key *key,
 		   struct bloomwall_answer *answer);
+
+/*
+ * An IPv4 or IPv6 address as inet_ntop() or getnameinfo() writes it; a "%zone" is ignored. Anything
+ * else, such as a name, a prefix or an address with a port, is -EINVAL.
+ */
+int bloomwall_test_address(struct bloomwall *handle, const char *address,
+			   struct bloomwall_answer *answer);
 
 /* The address alone: its port is ignored, and so are port rules. */
 int bloomwall_test_sockaddr(struct bloomwall *handle, const struct sockaddr *source,

@@ -33,6 +33,7 @@ install-library: $(LIBRARY)
 	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/libbloomwall.so
 	install -Dm644 -t $(DESTDIR)$(INCLUDEDIR)/bloomwall userspace/client/bloomwall.h
 	install -Dm644 -t $(DESTDIR)$(INCLUDEDIR)/bloomwall/uapi kmod/uapi/bloomwall.h
+	install -Dm644 -t $(DESTDIR)$(PREFIX)/share/man/man3 userspace/client/libbloomwall.3
 	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
 	sed 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 		userspace/client/libbloomwall.pc.in > $(DESTDIR)$(LIBDIR)/pkgconfig/libbloomwall.pc

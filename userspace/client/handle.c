@@ -2,6 +2,7 @@
 /* Opening a handle, and keeping its mappings current. */
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,6 +13,25 @@
 
 static const __u64 constant;
 static const struct bw_mapped unwatched = { .swaps = { &constant, 0 }, .binds = { &constant, 0 } };
+
+/* Guards every handle's windows and changes to it. fork() waits for it, so no child finds it held.
+ */
+static pthread_mutex_t remap_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_remaps(void)
+{
+	pthread_mutex_lock(&remap_lock);
+}
+
+static void unlock_remaps(void)
+{
+	pthread_mutex_unlock(&remap_lock);
+}
+
+static void __attribute__((constructor)) guard_forks(void)
+{
+	pthread_atfork(lock_remaps, unlock_remaps, unlock_remaps);
+}
 
 static void distrust(struct bloomwall *handle)
 {
@@ -58,11 +78,11 @@ static int remap(struct bloomwall *handle)
 /* The ioctl is always right, so nobody waits for the lock or cares why a mapping failed. */
 static void remap_device(struct bloomwall *handle)
 {
-	if (bw_now() < BW_ACQUIRE(handle->retry_at) || pthread_mutex_trylock(&handle->lock))
+	if (bw_now() < BW_ACQUIRE(handle->retry_at) || pthread_mutex_trylock(&remap_lock))
 		return;
 	if (remap(handle))
 		__atomic_store_n(&handle->retry_at, bw_now() + RETRY_GAP, __ATOMIC_RELEASE);
-	pthread_mutex_unlock(&handle->lock);
+	unlock_remaps();
 }
 
 int bw_ask_after_remap(struct bloomwall *handle, const struct bw_question *question, void *context)
@@ -74,11 +94,11 @@ int bw_ask_after_remap(struct bloomwall *handle, const struct bw_question *quest
 		return question->of_device(handle->device, context);
 	}
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-	pthread_mutex_lock(&handle->lock);
+	lock_remaps();
 	err = remap(handle);
 	if (!err)
 		err = question->of_filter(&handle->mapped.filter, context);
-	pthread_mutex_unlock(&handle->lock);
+	unlock_remaps();
 	pthread_setcancelstate(cancel, NULL);
 	return err;
 }
@@ -113,14 +133,12 @@ static int from_file(struct bloomwall *handle, const char *path)
 static int open_handle(struct bloomwall **out, int (*from)(struct bloomwall *, const char *),
 		       const char *path)
 {
-	struct bloomwall *handle = aligned_alloc(_Alignof(struct bloomwall), sizeof(*handle));
+	struct bloomwall *handle = malloc(sizeof(*handle));
 	int err;
 
 	if (!handle)
 		return -ENOMEM;
-	*handle = (struct bloomwall){
-		.version = 1, .mapped = unwatched, .device = -1, .lock = PTHREAD_MUTEX_INITIALIZER
-	};
+	*handle = (struct bloomwall){ .version = 1, .mapped = unwatched, .device = -1 };
 	err = from(handle, path);
 	if (err)
 		bloomwall_close(handle);

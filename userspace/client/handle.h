@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include <pthread.h>
-
 #include "client/bloomwall.h"
 #include "client/window.h"
 #include "shared/answer.h"
@@ -30,8 +28,6 @@ struct bloomwall {
 	char *directory; /* of the pins, or NULL */
 	struct bw_view file;
 
-	/* Guards what follows, and changes to @version and @mapped. */
-	pthread_mutex_t lock __attribute__((aligned(64)));
 	struct bw_window window[BLOOMWALL_REGIONS];
 	__u64 retry_at; /* until when a device that could not be mapped is left alone */
 };

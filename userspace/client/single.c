@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Questions about one key, and about the filter itself. */
+#include <arpa/inet.h>
 #include <errno.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
@@ -55,6 +56,26 @@ int bloomwall_test(struct bloomwall *handle, const struct bloomwall_key *key,
 		   struct bloomwall_answer *answer)
 {
 	return test_key(handle, key, answer);
+}
+
+int bloomwall_test_address(struct bloomwall *handle, const char *address,
+			   struct bloomwall_answer *answer)
+{
+	struct bloomwall_key key = { .family = AF_INET };
+	char unzoned[INET6_ADDRSTRLEN] = "";
+	size_t length;
+
+	if (!address)
+		return -EINVAL;
+	if (inet_pton(AF_INET, address, key.src) != 1) {
+		length = strcspn(address, "%");
+		if (length < sizeof(unzoned))
+			memcpy(unzoned, address, length);
+		if (inet_pton(AF_INET6, unzoned, key.src) != 1)
+			return -EINVAL;
+		key.family = AF_INET6;
+	}
+	return bloomwall_test(handle, &key, answer);
 }
 
 BW_INLINE int read_sockaddr(const struct sockaddr *from, socklen_t length, __be32 addr[4],
