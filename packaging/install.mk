@@ -14,6 +14,7 @@ LDCONFIG = $(if $(DESTDIR),,$(if $(SYSTEM_PREFIX),/sbin/ldconfig))
 INSTALLED = \
 	755:$(BUILD)/bloomwall:$(PREFIX)/sbin/bloomwall \
 	755:$(BUILD)/bloomwall-fetch:$(PREFIX)/libexec/bloomwall/bloomwall-fetch \
+	755:$(BUILD)/bloomwall-serve:$(PREFIX)/libexec/bloomwall/bloomwall-serve \
 	755:packaging/crowdsec/crowdsec-adapter:$(PREFIX)/libexec/bloomwall/crowdsec-adapter \
 	644:$(BUILD)/bloomwall.bpf.o:$(PREFIX)/lib/bloomwall/bloomwall.bpf.o \
 	644:packaging/bloomwall.sysusers:$(PREFIX)/lib/sysusers.d/bloomwall.conf \
@@ -47,6 +48,7 @@ install: all man install-library
 uninstall:
 	$(RM) $(foreach file,$(INSTALLED),$(DESTDIR)$(call field,3,$(file)))
 	$(RM) $(ROOT)/share/man/man8/bloomwall.8 $(ROOT)/share/man/man8/bloomwall-*.8
+	$(RM) $(ROOT)/share/man/man3/libbloomwall.3
 	$(RM) $(UNITS:%=$(DESTDIR)$(UNITDIR)/%)
 	$(RM) $(addprefix $(DESTDIR)$(LIBDIR)/,$(SONAME) libbloomwall.so libbloomwall.a \
 		pkgconfig/libbloomwall.pc)

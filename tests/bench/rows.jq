@@ -12,6 +12,8 @@ def targets: [
   ["XDP, prefixes", "", 5, 10],
   ["XDP", "", 2, 3],
   ["veth", "", 2, 4],
+  ["HTTP request", "", 0.5, null],
+  ["Memory of serve", "", 0.9, null],
   ["text to live", "", 20, 40],
   ["kernel memory", "", 25 / 10, 25 / 6],
   ["library batch, 1M", "absent", 8, 20],

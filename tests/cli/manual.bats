@@ -7,7 +7,7 @@ load network
 top=$BATS_TEST_DIRNAME/../..
 
 # These need a feed's server, the module or a minute, and have tests of their own.
-not_run='bloomwall (update|bind|monitor|service)'
+not_run='bloomwall (update|bind|monitor|serve|service)'
 
 sudo() {
 	"$@"

@@ -18,6 +18,7 @@ int command_metrics(int argc, char **argv);
 int command_monitor(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_replay(int argc, char **argv);
+int command_serve(int argc, char **argv);
 int command_service(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_test(int argc, char **argv);

@@ -34,6 +34,7 @@ static const struct command {
 	{ "update", command_update, "Fetch the configured feeds and reload" },
 	{ "monitor", command_monitor, "Show drops as they happen" },
 	{ "metrics", command_metrics, "Print the counters for Prometheus" },
+	{ "serve", command_serve, "Tell proxies and mail servers whether a client is listed" },
 	{ "bind", command_bind, "Serve this filter on /dev/bloomwall" },
 	{ "service", command_service, "The steps that the systemd units run" },
 };

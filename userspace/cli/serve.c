@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <unistd.h>
+
+#include "base/libexec.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "cli/commands.h"
+
+int command_serve(int argc, char **argv)
+{
+	AUTO_FREE char *program = libexec_path("bloomwall-serve");
+
+	(void)argc;
+	execv(program, argv);
+	say("cannot run %s: %m", program);
+	return EXIT_ERROR;
+}
