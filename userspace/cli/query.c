@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "cli/filter_file.h"
+#include "cli/logged_key.h"
 #include "client/file.h"
 #include "lists/syntax.h"
 
@@ -36,6 +37,20 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	}
 }
 
+static const char *parse_subject(struct query *query)
+{
+	const size_t length = strlen(query->key);
+	const char *problem = logged_key_parse(query->key, length, &query->flow);
+
+	if (!problem)
+		query->subject = entry_from_flow(&query->flow);
+	else if (query->explains && !entry_parse(query->key, length, &query->subject, NULL) &&
+		 !query->subject.scope.protocol)
+		problem = NULL;
+	query->flow = entry_to_flow(&query->subject);
+	return problem;
+}
+
 static int parse_key(struct query *query)
 {
 	const char *problem;
@@ -45,12 +60,14 @@ static int parse_key(struct query *query)
 				  "a text key is at most 4096 bytes" :
 				  NULL;
 	else
-		problem = key_parse(query->key, strlen(query->key), &query->flow);
+		problem = parse_subject(query);
 	return problem ? fail("\"%.200s\": %s", query->key, problem) : 0;
 }
 
 static int open_filter(struct query *query)
 {
+	if (!query->file && query->explains && instance_open(&query->instance, INSTANCE_READ))
+		return -1;
 	if (!query->file)
 		return slots_open_loaded(&query->slots);
 	if (filter_file_read(query->file, &query->file_image))
@@ -87,6 +104,7 @@ int query_open(struct query *query, const char *arguments, const char *doc, int 
 void query_close(struct query *query)
 {
 	slots_close(&query->slots);
+	instance_close(&query->instance);
 	bw_file_free(&query->file_image);
 }
 

@@ -5,17 +5,22 @@
 #include <argp.h>
 
 #include "kernel/slot.h"
+#include "lists/entry.h"
 
 /* All zero is closed. */
 struct query {
+	bool explains; /* set first: KEY may be a prefix or a range, and @instance stays locked */
+
 	const char *key; /* as written, or NULL */
 	const char *file;
 	bool text;
 	bool json;
 
+	struct instance instance; /* closed for a file */
 	struct slots slots;
 	struct bw_view file_image;
-	struct bw_flow flow;
+	struct entry subject;
+	struct bw_flow flow; /* the first of @subject */
 	struct bw_verdict verdict;
 };
 

@@ -13,9 +13,9 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/logged_key.h"
 #include "client/bloomwall.h"
 #include "client/file.h"
-#include "lists/syntax.h"
 #include "lists/words.h"
 
 #define PENDING_MAX 1024
@@ -132,7 +132,7 @@ static int answer_pending(struct tester *tester)
 static const char *parse_key(const char *text, size_t length, struct bloomwall_key *key)
 {
 	struct bw_flow flow;
-	const char *problem = key_parse(text, length, &flow);
+	const char *problem = logged_key_parse(text, length, &flow);
 
 	if (problem)
 		return problem;
@@ -260,7 +260,8 @@ int command_test(int argc, char **argv)
 		.options = options,
 		.parser = parse_option,
 		.args_doc = "KEY...",
-		.doc = "Say whether keys are blocked. A KEY is an address or a full tuple; - reads "
+		.doc = "Say whether keys are blocked. A KEY is an address, perhaps with brackets "
+		       "and a port as logs write it, or a full tuple; - reads "
 		       "one a line from stdin. The status is 0 if any key is blocked or maybe, 1 if "
 		       "none is, and 2 after an error.\v"
 		       "Example:\n  bloomwall test 203.0.113.7 'tcp 203.0.113.7:40000 -> 192.0.2.1:443'",

@@ -5,8 +5,10 @@
 #include "cli/commands.h"
 #include "cli/query.h"
 #include "report/names.h"
-#include "policy/reasons.h"
+#include "cli/unattached.h"
+#include "policy/span_verdict.h"
 #include "lists/local.h"
+#include "lists/remarks.h"
 #include "lists/syntax.h"
 
 #define ONLY_ITS_PORTS "; applies only to those flows"
@@ -16,6 +18,7 @@ static void show_list_reason(const struct query *query, const struct list_reason
 	const struct list *list = reason->list;
 	const struct entry_text entry = entry_format(&reason->entry);
 	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
+	const char *remark = query->text ? NULL : remarks_find(list, &reason->entry, reason->line);
 	AUTO_FREE char *ports = query->text ? NULL : ports_format(&list->options);
 
 	if (query->json) {
@@ -24,17 +27,21 @@ static void show_list_reason(const struct query *query, const struct list_reason
 		json_string("entry", query->text ? query->key : entry.text);
 		json_string("file", list->path);
 		json_uint("line", reason->line);
+		json_string("remark", remark);
 		json_string("mode", list_mode_name(list->options.mode));
 		json_string("ports", ports);
-		json_bool("applies", reason->applies && reason->local_block < 0);
+		json_bool("applies",
+			  reason->applies && (reason->local_block < 0 ||
+					      !span_covers(&block.src, &query->subject.src)));
 		json_string("spared_block",
 			    reason->local_block < 0 ? NULL : entry_format(&block).text);
 		json_object_end();
 		return;
 	}
-	report("  list %s: %s at %s:%u%s%s%s%s%s", list->name,
-	       query->text ? query->key : entry.text, list->path, reason->line,
-	       ports ? ", ports " : "", ports ?: "", list->options.mode ? ", " : "",
+	report("  list %s: %s at %s:%u%s%s%s%s%s%s%s%s", list->name,
+	       query->text ? query->key : entry.text, list->path, reason->line, remark ? " (" : "",
+	       remark ?: "", remark ? ")" : "", ports ? ", ports " : "", ports ?: "",
+	       list->options.mode ? ", " : "",
 	       list->options.mode ? list_mode_name(list->options.mode) : "",
 	       reason->applies ? "" : ONLY_ITS_PORTS);
 	if (reason->local_block >= 0)
@@ -55,7 +62,7 @@ static void show_ban(const struct query *query, const struct ban *ban)
 		       timed ? duration_format(ban_time_left(ban)).text : "permanent",
 		       timed ? " left" : "", *ban->owner ? ", owner " : "", ban->owner,
 		       *ban->note ? ", note: " : "", ban->note,
-		       entry_holds(&ban->entry, &query->flow) ? "" : ONLY_ITS_PORTS);
+		       reason_applies(&ban->entry, &query->subject) ? "" : ONLY_ITS_PORTS);
 }
 
 static void show_allowance(const struct query *query, const struct allowance *allowance,
@@ -74,11 +81,12 @@ static void show_allowance(const struct query *query, const struct allowance *al
 		json_object_end();
 	} else if (listed) {
 		report("  allowlist: %s at %s:%u%s", entry.text, source, allowance->line,
-		       entry_holds(&allowance->entry, &query->flow) ?
+		       reason_applies(&allowance->entry, &query->subject) ?
 			       ", which overrides lists and bans" :
 			       ONLY_ITS_PORTS);
 	} else {
-		report("  spared: it is %s, which overrides lists", source);
+		report("  spared: %s is %s, which overrides lists",
+		       entry_is_key(&query->subject) ? "it" : entry.text, source);
 	}
 }
 
@@ -124,31 +132,58 @@ static void show_rest(const struct query *query, const struct reasons *reasons)
 		report("  no list, ban or allowance holds it");
 }
 
+/* Sets @clear to an address that passes within a prefix that is partly blocked. */
+static int judge_span(struct query *query, const struct reasons *reasons, struct entry_text *clear)
+{
+	struct span_verdict span;
+	struct entry host;
+
+	if (span_verdict_find(&span, &query->slots.filter, &query->subject, reasons))
+		return -1;
+	query->verdict = span.gravest;
+	host = entry_from_span((struct bw_span){ span.clear, span.clear }, query->subject.family);
+	if (span.has_clear && bw_outcome_drops(span.gravest.outcome))
+		*clear = entry_format(&host);
+	return 0;
+}
+
 int command_why(int argc, char **argv)
 {
+	AUTO_QUERY struct query query = { .explains = true };
 	AUTO_REASONS struct reasons reasons = { 0 };
-	AUTO_QUERY struct query query = { 0 };
+	struct entry_text clear = { "" };
+	bool attached = false;
 
 	if (query_open(
 		    &query, "KEY",
-		    "Show every list entry, ban and allowance that bears on an address, a tuple or a text key.\v"
-		    "Example:\n  bloomwall why 203.0.113.7\n  bloomwall why 'tcp 203.0.113.7:40000 -> 192.0.2.1:22'",
+		    "Show every list entry, ban and allowance that bears on an address, a tuple, a text key, or any part of a prefix or range.\v"
+		    "Example:\n  bloomwall why 203.0.113.7\n  bloomwall why 203.0.113.0/24\n  bloomwall why 'tcp 203.0.113.7:40000 -> 192.0.2.1:22'",
 		    argc, argv))
 		return EXIT_ERROR;
 	if (query.text)
 		reasons_find_text(&reasons, &query.slots.filter, query.key);
 	else
-		reasons_find(&reasons, &query.slots.filter, &query.flow);
+		reasons_find(&reasons, &query.slots.filter, &query.subject);
+	if (!query.file) {
+		attached = !query.text && warn_if_unattached(&query.instance);
+		instance_unlock(&query.instance);
+	}
+	if (!entry_is_key(&query.subject) && judge_span(&query, &reasons, &clear))
+		return EXIT_ERROR;
 	if (query.json) {
 		json_object(NULL);
 		json_string("key", query.key);
 		json_string("verdict", query_verdict(&query));
 		json_string("list", query_list(&query));
 		json_bool("count_only", query.verdict.outcome == BW_COUNTED);
+		json_bool("partly", *clear.text);
+		json_bool("attached", attached);
 		show_reasons(&query, &reasons);
 		json_object_end();
 	} else {
 		report("%s\t%s", query.key, query_verdict(&query));
+		if (*clear.text)
+			report("  only in part: %s, for one, is clear", clear.text);
 		show_reasons(&query, &reasons);
 		show_rest(&query, &reasons);
 	}

@@ -8,68 +8,81 @@
 #include "lists/local.h"
 #include "lists/slice.h"
 
-static bool bears_on(const struct entry *entry, const struct bw_flow *flow)
+static bool bears_on(const struct entry *entry, const struct entry *subject)
 {
-	if (flow->protocol)
-		return entry_holds(entry, flow);
-	return entry_has_family(entry, flow->family) && bw_span_holds(&entry->src, &flow->src);
+	const struct entry own = entry_for_family(entry, subject->family);
+
+	if (subject->scope.protocol)
+		return reason_applies(entry, subject);
+	return own.family == subject->family && span_overlaps(&own.src, &subject->src);
+}
+
+bool reason_applies(const struct entry *entry, const struct entry *subject)
+{
+	const struct bw_flow flow = entry_to_flow(subject);
+
+	return flow.protocol ? entry_holds(entry, &flow) : !entry->scope.protocol;
 }
 
 static bool ports_hold(const struct list_options *options, const struct entry *entry,
-		       const struct bw_flow *flow)
+		       const struct entry *subject)
 {
 	for (unsigned int i = 0; i < options->port_count; i++) {
 		struct entry narrowed = *entry;
 
 		if (entry_limit_ports(&narrowed, &options->ports[i]) &&
-		    entry_holds(&narrowed, flow))
+		    reason_applies(&narrowed, subject))
 			return true;
 	}
-	return !options->port_count && entry_holds(entry, flow);
+	return !options->port_count && reason_applies(entry, subject);
 }
 
 static int block_cut_at(const struct list *list, const struct entry *entry,
-			const struct bw_flow *flow)
+			const struct entry *subject)
 {
-	const struct entry own = entry_for_family(entry, flow->family);
-	uint32_t blocks = local_touch(&own.src, flow->family, &list->options).spared;
+	const struct entry own = entry_for_family(entry, subject->family);
+	uint32_t blocks = local_touch(&own.src, subject->family, &list->options).spared;
 
 	for (; blocks; blocks &= blocks - 1) {
 		const struct entry block = local_block(__builtin_ctz(blocks));
 
-		if (bw_span_holds(&block.src, &flow->src))
+		if (span_overlaps(&block.src, &subject->src))
 			return __builtin_ctz(blocks);
 	}
 	return -1;
 }
 
-static void find_in_group(struct reasons *reasons, const struct list *list, enum shape shape,
-			  uint32_t group, const struct bw_flow *flow)
+static void find_in_run(struct reasons *reasons, const struct list *list, enum shape shape,
+			struct run run, const struct entry *subject)
 {
-	for (struct run run = record_group(list, shape, group); run.first < run.end; run.first++) {
+	for (; run.first < run.end; run.first++) {
 		struct list_reason reason = { .list = list };
 
 		reason.entry = list_entry(list, shape, run.first, &reason.line);
-		if (!bears_on(&reason.entry, flow))
+		if (!bears_on(&reason.entry, subject))
 			continue;
-		reason.applies = ports_hold(&list->options, &reason.entry, flow);
-		reason.local_block = block_cut_at(list, &reason.entry, flow);
-		if (reason.applies || !flow->protocol)
+		reason.applies = ports_hold(&list->options, &reason.entry, subject);
+		reason.local_block = block_cut_at(list, &reason.entry, subject);
+		if (reason.applies || !subject->scope.protocol)
 			*vec_push(&reasons->lists, struct list_reason) = reason;
 	}
 }
 
-static void find_in_list(struct reasons *reasons, const struct list *list,
-			 const struct bw_flow *flow)
+static void find_in_shape(struct reasons *reasons, const struct list *list, enum shape shape,
+			  const struct entry *subject)
 {
-	for (enum shape shape = 0; shape < SHAPES; shape++) {
-		const uint32_t group = group_of_source(list->items[shape].count, shape, flow);
+	const struct bw_flow flow = entry_to_flow(subject);
+	const size_t count = list->items[shape].count;
+	const uint32_t group = group_of_source(count, shape, &flow);
 
-		if (shape != SHAPE_TEXT)
-			find_in_group(reasons, list, shape, group, flow);
-		if (shape >= SHAPE_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-			find_in_group(reasons, list, shape, GROUP_OF_WIDE_RANGES, flow);
+	if (!entry_is_key(subject)) {
+		find_in_run(reasons, list, shape, (struct run){ 0, count }, subject);
+		return;
 	}
+	find_in_run(reasons, list, shape, record_group(list, shape, group), subject);
+	if (shape >= SHAPE_RANGE4 && group != GROUP_OF_WIDE_RANGES)
+		find_in_run(reasons, list, shape, record_group(list, shape, GROUP_OF_WIDE_RANGES),
+			    subject);
 }
 
 static int compare_places(const void *left, const void *right)
@@ -82,28 +95,33 @@ static int compare_places(const void *left, const void *right)
 }
 
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct bw_flow *flow)
+		  const struct entry *subject)
 {
 	const struct bw_view *image = &filter->slot[BW_SLOT_LISTS];
+	const struct bw_header *header = bw_view_header(image);
 	AUTO_ALLOWANCES struct allowances all = { 0 };
 	const struct allowance *allowance;
 	const struct list *list;
 	struct ban ban;
 
-	record_open(&reasons->record, bw_view_header(image));
+	record_open(&reasons->record, header);
 	vec_for_each(list, &reasons->record.lists)
-		find_in_list(reasons, list, flow);
+		for (enum shape shape = 0; shape < SHAPES; shape++)
+			if (shape != SHAPE_TEXT)
+				find_in_shape(reasons, list, shape, subject);
+	reasons->incomplete = header && (header->lists.count != reasons->record.lists.count ||
+					 header->approx.kinds & 1U << (BW_HOST4 + subject->family));
 	if (reasons->lists.count)
 		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
 		      compare_places);
 	for (uint32_t at = 0;
 	     live_table_next(filter->slot[BW_SLOT_LIVE].base, LIVE_ALL, &at, &ban);)
-		if (bears_on(&ban.entry, flow))
+		if (bears_on(&ban.entry, subject))
 			*vec_push(&reasons->bans, struct ban) = ban;
 	allowances_read(&all, image, BW_ALLOW_LISTED);
 	allowances_read(&all, image, BW_ALLOW_SPARED);
 	vec_for_each(allowance, &all.items)
-		if (bears_on(&allowance->entry, flow))
+		if (bears_on(&allowance->entry, subject))
 			allowances_add(&reasons->allowances, allowance,
 				       allowance_source(&all, allowance));
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Everything that bears on one key: the entries, bans and allowances behind its verdict. */
+/* Everything that bears on one key or prefix: the entries, bans and allowances behind its verdict.
+ */
 #pragma once
 
 #include "policy/record.h"
@@ -15,16 +16,22 @@ struct list_reason {
 	int local_block; /* the one that the entry was cut around at this key, or -1 */
 };
 
-/* All zero is empty. For an address alone, it also has the port rules on that source. */
+/* All zero is empty. For addresses alone, it also has the port rules on those sources. */
 struct reasons {
 	struct vec lists; /* struct list_reason */
 	struct vec bans;  /* struct ban */
 	struct allowances allowances;
 	struct record record;
+	bool incomplete; /* the lists hold entries that are not on record */
 };
 
+/* @subject is a full tuple, or an entry of addresses alone. */
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct bw_flow *flow);
+		  const struct entry *subject);
+
+/* Whether @entry, one of the reasons, is no port rule that @subject lacks the ports for. */
+bool reason_applies(const struct entry *entry, const struct entry *subject);
+
 void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text);
 
 void reasons_free(struct reasons *reasons);
