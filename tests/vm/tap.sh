@@ -28,6 +28,15 @@ expect() {
 	return 1
 }
 
+# eventually COMMAND...: tries it for up to $patience seconds.
+eventually() {
+	local deadline=$((SECONDS + ${patience:-120}))
+	until "$@"; do
+		((SECONDS < deadline)) || return
+		sleep 1
+	done
+}
+
 plan() {
 	echo "1..$tests"
 }

@@ -9,10 +9,11 @@ DEBUG_TESTS := $(patsubst %,$(BUILD)/tests/vm/%_test,\
 	debug/stress abuse layouts refusal lifetime debug/fault)
 
 SUITES += tests/vm/guests
-TEST_NEEDS += $(VM_TESTS) $(BUILD)/tests/vm/verdicts.bpf.o $(GUESTS:%=$(BUILD)/module/%/bloomwall.ko)
+GUEST_NEEDS += all $(BUILD)/doorman $(XDP_TESTS) $(VM_TESTS) $(BUILD)/tests/vm/verdicts.bpf.o
+TEST_NEEDS += $(GUEST_NEEDS) $(GUESTS:%=$(BUILD)/module/%/bloomwall.ko)
 
 $(BUILD)/module/%/bloomwall.ko: $(MODULE_SOURCES)
-	$(call kbuild,$(call guest_kernel,$*)/headers,$(@D),KCFLAGS=-Werror)
+	$(call kbuild,$(call guest_kernel,$*)/headers,$(@D),KCFLAGS=-Werror $(KBUILD_OPTIONS))
 	@touch $@
 
 .PHONY: test-debug
