@@ -2,6 +2,7 @@
 #include "links/netlink.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/message.h"
@@ -12,6 +13,7 @@
 
 struct dump {
 	uint16_t type;
+	const void *header;
 	size_t header_bytes;
 	netlink_reader *each;
 	void *context;
@@ -24,7 +26,8 @@ static int send_request(struct mnl_socket *socket, const struct dump *dump, void
 
 	request->nlmsg_type = dump->type;
 	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
-	mnl_nlmsg_put_extra_header(request, dump->header_bytes);
+	memcpy(mnl_nlmsg_put_extra_header(request, dump->header_bytes), dump->header,
+	       dump->header_bytes);
 	/* Only with some mask does the kernel make room for its largest interface. */
 	if (dump->type == RTM_GETLINK)
 		mnl_attr_put_u32(request, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
@@ -51,9 +54,10 @@ static int read_answers(struct mnl_socket *socket, struct dump *dump, void *buff
 	return -1;
 }
 
-int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context)
+int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
+			  netlink_reader *each, void *context)
 {
-	struct dump dump = { type, header_bytes, each, context, .interrupted = true };
+	struct dump dump = { type, header, header_bytes, each, context, .interrupted = true };
 	AUTO_FREE void *buffer = must_calloc(1, BUFFER_BYTES);
 	struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
 	int result = socket ? 0 : -1;
@@ -67,4 +71,11 @@ int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void 
 	if (socket)
 		mnl_socket_close(socket);
 	return result;
+}
+
+int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context)
+{
+	AUTO_FREE void *header = must_calloc(1, header_bytes);
+
+	return netlink_dump_matching(type, header, header_bytes, each, context);
 }

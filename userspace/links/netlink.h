@@ -13,3 +13,7 @@ typedef void netlink_reader(const struct nlmsghdr *message, void *context);
  * object more than once.
  */
 int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context);
+
+/* The same, of what @header selects. */
+int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
+			  netlink_reader *each, void *context);

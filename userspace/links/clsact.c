@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "links/clsact.h"
+
+#include <arpa/inet.h>
+#include <bpf/libbpf.h>
+#include <linux/if_ether.h>
+#include <linux/pkt_cls.h>
+#include <linux/pkt_sched.h>
+#include <string.h>
+
+#include "links/netlink.h"
+
+/*
+ * Our filters' handles are far from those that other tools take. Each also says whether Bloomwall
+ * made the qdisc, which nothing else in the kernel could record.
+ */
+#define HANDLE_FIRST 0xb1000000U
+#define HANDLE_OWN_QDISC 0x10000U
+#define HANDLE_COUNTER 0xffffU
+
+struct qdisc {
+	uint32_t index;
+	bool has_egress;
+};
+
+struct filter {
+	struct tc_program program; /* its id is 0 for what is no BPF program in the first chain */
+	bool admits_ours;	   /* a priority holds one kind of filter, for one protocol */
+};
+
+struct filter_dump {
+	struct tc_hook hook;
+	struct vec *filters;
+};
+
+static const struct nlattr *find_attribute(const struct nlmsghdr *message, uint16_t type)
+{
+	const struct nlattr *attribute;
+
+	mnl_attr_for_each(attribute, message, sizeof(struct tcmsg))
+		if (mnl_attr_get_type(attribute) == type)
+			return attribute;
+	return NULL;
+}
+
+static bool is_kind(const struct nlmsghdr *message, const char *kind)
+{
+	const struct nlattr *attribute = find_attribute(message, TCA_KIND);
+
+	return attribute && !strcmp(mnl_attr_get_str(attribute), kind);
+}
+
+static const struct qdisc *qdisc_of(const struct vec *qdiscs, uint32_t index)
+{
+	const struct qdisc *qdisc;
+
+	vec_for_each(qdisc, qdiscs)
+		if (qdisc->index == index)
+			return qdisc;
+	return NULL;
+}
+
+static void read_qdisc(const struct nlmsghdr *message, void *qdiscs)
+{
+	const struct tcmsg *header = mnl_nlmsg_get_payload(message);
+
+	if (is_kind(message, "clsact") || is_kind(message, "ingress"))
+		*vec_push(qdiscs, struct qdisc) =
+			(struct qdisc){ header->tcm_ifindex, is_kind(message, "clsact") };
+}
+
+static int read_qdiscs(struct vec *qdiscs)
+{
+	return netlink_dump(RTM_GETQDISC, sizeof(struct tcmsg), read_qdisc, qdiscs);
+}
+
+static void read_filter(const struct nlmsghdr *message, void *context)
+{
+	const struct tcmsg *header = mnl_nlmsg_get_payload(message);
+	const struct nlattr *chain = find_attribute(message, TCA_CHAIN);
+	const struct nlattr *options = find_attribute(message, TCA_OPTIONS), *option;
+	const bool runs_first = !chain || !mnl_attr_get_u32(chain);
+	const struct filter_dump *dump = context;
+	struct filter *filter = vec_push(dump->filters, struct filter);
+
+	*filter = (struct filter){
+		.program = { dump->hook, .handle = header->tcm_handle,
+			     .priority = TC_H_MAJ(header->tcm_info) >> 16 },
+		.admits_ours = !runs_first || (is_kind(message, "bpf") &&
+					       TC_H_MIN(header->tcm_info) == htons(ETH_P_ALL)),
+	};
+	if (!runs_first || !options || !is_kind(message, "bpf"))
+		return;
+	mnl_attr_for_each_nested(option, options)
+		if (mnl_attr_get_type(option) == TCA_BPF_ID)
+			filter->program.id = mnl_attr_get_u32(option);
+}
+
+/* An ingress qdisc answers for the egress side too, with its ingress filters. */
+static int read_filters(const struct qdisc *qdisc, struct vec *filters)
+{
+	static const uint32_t minors[TC_SIDES] = { TC_H_MIN_INGRESS, TC_H_MIN_EGRESS };
+
+	for (enum tc_side side = 0; qdisc && side <= qdisc->has_egress; side++) {
+		const struct tcmsg header = { .tcm_ifindex = (int)qdisc->index,
+					      .tcm_parent = TC_H_MAKE(TC_H_CLSACT, minors[side]) };
+		struct filter_dump dump = { { qdisc->index, side }, filters };
+
+		if (netlink_dump_matching(RTM_GETTFILTER, &header, sizeof(header), read_filter,
+					  &dump))
+			return -1;
+	}
+	return 0;
+}
+
+int clsact_read(const struct vec *indexes, struct vec *programs)
+{
+	AUTO_VEC struct vec qdiscs = { 0 }, filters = { 0 };
+	const struct filter *filter;
+	const uint32_t *index;
+
+	if (read_qdiscs(&qdiscs))
+		return -1;
+	vec_for_each(index, indexes)
+		if (read_filters(qdisc_of(&qdiscs, *index), &filters))
+			return -1;
+	vec_for_each(filter, &filters)
+		if (filter->program.id)
+			*vec_push(programs, struct tc_program) = filter->program;
+	return 0;
+}
+
+static struct bpf_tc_hook libbpf_hook(uint32_t index, enum bpf_tc_attach_point point)
+{
+	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = (int)index, .attach_point = point);
+
+	return hook;
+}
+
+static struct bpf_tc_hook hook_of(const struct tc_program *program)
+{
+	return libbpf_hook(program->hook.index,
+			   program->hook.side == TC_INGRESS ? BPF_TC_INGRESS : BPF_TC_EGRESS);
+}
+
+static int put_filter(const struct tc_program *place, int program, uint32_t flags)
+{
+	const struct bpf_tc_hook hook = hook_of(place);
+	LIBBPF_OPTS(bpf_tc_opts, options, .prog_fd = program, .flags = flags,
+		    .handle = place->handle, .priority = place->priority);
+
+	return -bpf_tc_attach(&hook, &options);
+}
+
+static bool handle_is_ours(uint32_t handle)
+{
+	return (handle & ~(HANDLE_OWN_QDISC | HANDLE_COUNTER)) == HANDLE_FIRST;
+}
+
+static bool priority_is_open(const struct vec *filters, const struct tc_program *place)
+{
+	const struct filter *filter;
+
+	vec_for_each(filter, filters)
+		if (filter->program.hook.side == place->hook.side &&
+		    filter->program.priority == place->priority && !filter->admits_ours)
+			return false;
+	return true;
+}
+
+/* The first priority that will have it, in which the newest filter runs first. */
+static void choose_place(const struct vec *filters, bool made_qdisc, struct tc_program *place)
+{
+	const struct filter *filter;
+
+	place->handle = HANDLE_FIRST | (made_qdisc ? HANDLE_OWN_QDISC : 0);
+	vec_for_each(filter, filters)
+		if (handle_is_ours(filter->program.handle) &&
+		    filter->program.handle >= place->handle)
+			place->handle = filter->program.handle + 1;
+	for (place->priority = 1; !priority_is_open(filters, place);)
+		place->priority++;
+}
+
+static int remove_qdisc_if_empty(uint32_t index)
+{
+	struct bpf_tc_hook hook = libbpf_hook(index, BPF_TC_INGRESS | BPF_TC_EGRESS);
+	AUTO_VEC struct vec filters = { 0 };
+
+	if (read_filters(&(struct qdisc){ index, .has_egress = true }, &filters))
+		return EIO;
+	return filters.count ? 0 : -bpf_tc_hook_destroy(&hook);
+}
+
+int clsact_attach(int program, struct tc_program *attached)
+{
+	AUTO_VEC struct vec qdiscs = { 0 }, filters = { 0 };
+	struct bpf_tc_hook hook = hook_of(attached);
+	const struct qdisc *qdisc;
+	int error;
+
+	if (read_qdiscs(&qdiscs))
+		return EIO;
+	qdisc = qdisc_of(&qdiscs, attached->hook.index);
+	if (qdisc && !qdisc->has_egress && attached->hook.side == TC_EGRESS)
+		return CLSACT_INGRESS_ONLY;
+	if (read_filters(qdisc, &filters))
+		return EIO;
+	choose_place(&filters, !qdisc, attached);
+	error = qdisc ? 0 : -bpf_tc_hook_create(&hook);
+	if (!error) {
+		error = put_filter(attached, program, 0);
+		if (error && !qdisc)
+			remove_qdisc_if_empty(attached->hook.index);
+	}
+	return error == ENOENT ? CLSACT_ABSENT : error;
+}
+
+int clsact_replace(const struct tc_program *old, int program)
+{
+	return put_filter(old, program, BPF_TC_F_REPLACE);
+}
+
+int clsact_detach(const struct tc_program *attached)
+{
+	const struct bpf_tc_hook hook = hook_of(attached);
+	LIBBPF_OPTS(bpf_tc_opts, options, .handle = attached->handle,
+		    .priority = attached->priority);
+	const int error = -bpf_tc_detach(&hook, &options);
+
+	if (error || !handle_is_ours(attached->handle) || !(attached->handle & HANDLE_OWN_QDISC))
+		return error;
+	return remove_qdisc_if_empty(attached->hook.index);
+}
