@@ -5,7 +5,6 @@ VERSION := 0.1.0
 BUILD ?= build
 BPF_BUILD ?= $(BUILD)
 CLANG ?= clang
-BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 
 MULTIARCH := $(shell $(CC) -print-multiarch)
 
@@ -14,7 +13,7 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wvla
 # SANITIZE=address,undefined, with a BUILD of its own, builds the userspace under the sanitizers.
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 BW_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DBLOOMWALL_VERSION='"$(VERSION)"' \
-	-Ibpf -Ikmod -Iuserspace -Itests -isystem $(BPF_BUILD)/generated
+	-Ibpf -Ikmod -Iuserspace -Itests -DBPF_BUILD='"$(BPF_BUILD)"'
 COMPILE = $(CC) $(BW_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -fno-strict-aliasing $(SANITIZERS) \
 	$(CFLAGS) -MD -MP
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
@@ -48,18 +47,8 @@ $(BUILD)/%.bpf.o: %.bpf.c
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_FLAGS) -MD -MP -c $< -o $@
 
-# Linking drops the DWARF and keeps the BTF.
-$(BUILD)/bloomwall.bpf.o: $(BUILD)/bpf/bloomwall.bpf.o
-	$(BPFTOOL) gen object $@ $<
-
-$(BUILD)/generated/bloomwall.skel.h: $(BUILD)/bloomwall.bpf.o
-	@mkdir -p $(@D)
-	$(BPFTOOL) gen skeleton $< name bloomwall_bpf > $@
-
-$(BUILD)/userspace/kernel/program.o: $(BPF_BUILD)/generated/bloomwall.skel.h
-
 clean:
 	$(RM) -r $(BUILD)
 
-include $(wildcard kmod/*.mk userspace/*/*.mk packaging/*.mk tests/*.mk tests/*/*.mk)
+include $(wildcard bpf/*.mk kmod/*.mk userspace/*/*.mk packaging/*.mk tests/*.mk tests/*/*.mk)
 -include $(shell find $(addprefix $(BUILD)/,bpf userspace tests) -name '*.d' 2>/dev/null)

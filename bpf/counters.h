@@ -32,5 +32,8 @@ struct bw_sample {
 
 #define BW_SAMPLES_BYTES (64 << 10)
 
+/* In libxdp's dispatcher, Bloomwall runs before the filters, which have 10. */
+#define BW_DISPATCHER_PRIORITY 5
+
 #define BW_PIN_COUNTERS BW_PIN_PREFIX "count"
 #define BW_PIN_SAMPLES BW_PIN_PREFIX "ring"

@@ -1,57 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* From a slot to a view of the map that holds it now. */
+/*
+ * How a policy's program names its maps. The loader puts each map in the place of one of these
+ * variables, so that reaching it takes no lookup. They are weak, or clang would trust their sizes
+ * and their zeros.
+ */
 #pragma once
 
-#include "maps.h"
+#include "constants.h"
+#include "filter/lookup.h"
 
-/* The first element of the map in @slot of one tier, or NULL. Sets @map to that map. */
-BW_INLINE const void *bw_tier_open(void *tier_map, enum bw_slot slot, void **map)
-{
-	const __u32 slot_key = slot, first = 0;
+__weak struct bw_constants bw_constants SEC(BW_CONSTANTS_SECTION);
+__weak struct bw_state bw_state SEC(".data.state");
+__weak union bw_line bw_slot0 SEC(".data.slot0");
+__weak union bw_line bw_slot1 SEC(".data.slot1");
+__weak union bw_line bw_slot2 SEC(".data.slot2");
 
-	*map = bpf_map_lookup_elem(tier_map, &slot_key);
-	return *map ? bpf_map_lookup_elem(*map, &first) : NULL;
-}
+/* The same maps, for BW_FEATURE_PAGES. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+} pages0 SEC(".maps"), pages1 SEC(".maps"), pages2 SEC(".maps");
 
-/*
- * The kernel inlines a lookup only at a call that always sees the same map. The asm statement,
- * which differs for each tier, keeps clang from merging the calls.
- */
-BW_INLINE bool bw_open_fixed(struct bw_view *view, enum bw_slot slot, __u32 tier)
-{
-	void *map;
-
-	switch (tier) {
-#define BW_OPEN_TIER(number, name, bytes)                                                      \
-	case number:                                                                           \
-		if ((number) > bw_slot_last_tier(slot))                                        \
-			break;                                                                 \
-		view->base = bw_tier_open(&bloomwall1_##name, slot, &map);                     \
-		__asm__ volatile("%0 = %1" : "=r"(view->mask) : "i"((bytes) - sizeof(__u32))); \
-		break;
-		BW_FIXED_TIERS(BW_OPEN_TIER)
-#undef BW_OPEN_TIER
+#define BW_SLOT_VIEW(slot, header)                                                             \
+	{                                                                                      \
+		&bw_slot##slot, &pages##slot, &bw_constants.header, &bw_constants.limits[slot] \
 	}
-	return view->base;
-}
 
-BW_INLINE bool bw_open_paged(struct bw_view *view, enum bw_slot slot, __u32 tier)
+BW_INLINE struct bw_filter bw_own_filter(void)
 {
-	if (tier == BW_TIER_PAGED)
-		view->base = bw_tier_open(&bloomwall1_any, slot, &view->paged);
-	return view->base;
+	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live),
+				     BW_SLOT_VIEW(2, live_ranges) } };
 }
-
-/*
- * The value of @function(&view, ...), or @empty if the slot is. The function is inlined twice, so
- * that the fixed tiers pay nothing for the paged one.
- */
-#define BW_IN_SLOT(state, slot, empty, function, ...)                                             \
-	({                                                                                        \
-		const __u32 tier_ = BW_ACQUIRE((state)->tier[slot]);                              \
-		struct bw_view fixed_ = { .zero = &(state)->zero }, paged_ = fixed_;              \
-                                                                                                  \
-		BW_LIKELY(bw_open_fixed(&fixed_, slot, tier_)) ? function(&fixed_, __VA_ARGS__) : \
-		bw_open_paged(&paged_, slot, tier_)	       ? function(&paged_, __VA_ARGS__) : \
-								 (empty);                                    \
-	})

@@ -4,9 +4,10 @@
 
 #include <bpf/bpf_endian.h>
 
-#include "maps.h"
+#include "packet/frame.h"
+#include "slots.h"
 
-BW_INLINE struct bpf_sock *bw_udp_socket(struct xdp_md *ctx, const struct bw_flow *flow)
+BW_INLINE struct bpf_sock *bw_udp_socket(struct bw_frame *ctx, const struct bw_flow *flow)
 {
 	struct bpf_sock_tuple tuple;
 
@@ -30,12 +31,12 @@ BW_INLINE struct bpf_sock *bw_udp_socket(struct xdp_md *ctx, const struct bw_flo
  * Sets BW_FLOW_REPLY if the packet has a connected socket, or one on an ephemeral port. Only the
  * port tells a client that uses sendto() from a server.
  */
-BW_OUTLINE int bw_mark_udp_reply(struct xdp_md *ctx, struct bw_flow *flow)
+BW_OUTLINE int bw_mark_udp_reply(struct bw_frame *ctx, struct bw_flow *flow)
 {
-	const struct bw_state *state = bw_state();
+	const struct bw_state *state = &bw_state;
 	struct bpf_sock *socket;
 
-	if (!state || !flow || flow->protocol != BW_UDP || !(flow->flags & BW_FLOW_PORTS))
+	if (!flow || flow->protocol != BW_UDP || !(flow->flags & BW_FLOW_PORTS))
 		return 0;
 	socket = bw_udp_socket(ctx, flow);
 	if (!socket)

@@ -24,10 +24,10 @@ const struct bw_maps *bw_bound_maps(void)
 
 int bw_bound_filter(struct bw_filter *filter)
 {
-	const struct bw_maps *maps = bw_bound_maps();
+	const struct bw_slots slots = bw_maps_slots(bw_bound_maps());
 
 	for (int slot = 0; slot < BW_SLOTS; slot++)
-		filter->slot[slot] = bw_map_view(maps ? bw_maps_slot(maps, slot) : NULL);
+		filter->slot[slot] = bw_map_view(slots.map[slot]);
 	return bw_filter_is_loaded(filter) ? 0 : -ENODATA;
 }
 
@@ -38,14 +38,11 @@ void *bw_binding_page(void)
 
 u64 bw_binding_stamp(void)
 {
-	const struct bw_maps *maps;
 	u64 stamp;
 
 	rcu_read_lock();
 	stamp = READ_ONCE(*binds) << 32;
-	maps = bw_bound_maps();
-	if (maps)
-		stamp |= bw_map_id(bw_maps_slot(maps, BW_SLOT_LISTS));
+	stamp |= bw_map_id(bw_maps_slots(bw_bound_maps()).map[BW_SLOT_LISTS]);
 	rcu_read_unlock();
 	return stamp;
 }
@@ -83,7 +80,7 @@ static struct bw_maps *bound_locked(void)
 
 static u32 instance_of(const struct bw_maps *maps)
 {
-	return maps ? bw_map_id(maps->tier[BW_TIER_NONE]) : 0;
+	return maps ? bw_map_id(maps->state) : 0;
 }
 
 static void replace(struct bw_maps *fresh)

@@ -21,38 +21,25 @@ static bool is_state(const struct bpf_map *map)
 	       str_has_prefix(map->name, BW_PIN_PREFIX);
 }
 
-/* The kernel lets into an array-of-maps only maps of its template's type, flags and value size. */
-static bool is_tier(const struct bpf_map *map)
+static bool is_program_array(const struct bpf_map *map)
 {
-	return map->map_type == BPF_MAP_TYPE_ARRAY_OF_MAPS && map->max_entries == BW_SLOTS &&
-	       is_mappable_array(map->inner_map_meta) &&
-	       map->inner_map_meta->value_size % BW_PAGE_BYTES == 0;
-}
-
-static bool is_instance(struct bpf_map *const *maps, u32 count)
-{
-	if (count != BW_TIERS || !is_state(maps[BW_TIER_NONE]))
-		return false;
-	for (u32 tier = BW_TIER_NONE + 1; tier < BW_TIERS; tier++) {
-		if (!is_tier(maps[tier]))
-			return false;
-	}
-	return true;
+	return map->map_type == BPF_MAP_TYPE_PROG_ARRAY && map->max_entries == BW_HOOKS;
 }
 
 int bw_maps_get(struct bw_maps *maps, int program_fd)
 {
 	struct bpf_prog *program = bpf_prog_get_type_dev(program_fd, BPF_PROG_TYPE_XDP, false);
+	struct bpf_map **used;
 	int err = -EINVAL;
 
 	if (IS_ERR(program))
 		return PTR_ERR(program);
 	mutex_lock(&program->aux->used_maps_mutex);
-	if (is_instance(program->aux->used_maps, program->aux->used_map_cnt)) {
-		for (u32 tier = 0; tier < BW_TIERS; tier++) {
-			maps->tier[tier] = program->aux->used_maps[tier];
-			bpf_map_inc(maps->tier[tier]);
-		}
+	used = program->aux->used_maps;
+	if (program->aux->used_map_cnt == 2 && is_state(used[0]) && is_program_array(used[1])) {
+		*maps = (struct bw_maps){ .state = used[0], .programs = used[1] };
+		bpf_map_inc(maps->state);
+		bpf_map_inc(maps->programs);
 		err = 0;
 	}
 	mutex_unlock(&program->aux->used_maps_mutex);
@@ -62,27 +49,34 @@ int bw_maps_get(struct bw_maps *maps, int program_fd)
 
 void bw_maps_put(struct bw_maps *maps)
 {
-	for (u32 tier = 0; tier < BW_TIERS; tier++)
-		bpf_map_put(maps->tier[tier]);
+	bpf_map_put(maps->state);
+	bpf_map_put(maps->programs);
 }
 
 /*
- * An inner map must outlive its slot by a grace period. This field came with that, in 6.1.75,
- * 6.6.14 and 6.7.2, and keeps the module from building for a kernel where it would be unsafe.
+ * A program outlives its place in the array by a grace period, and its maps outlive the program.
+ * The loader completes a program's list of maps before it publishes the program.
  */
-static_assert(sizeof_field(struct bpf_map, free_after_mult_rcu_gp));
-
-struct bpf_map *bw_maps_slot(const struct bw_maps *maps, enum bw_slot slot)
+struct bw_slots bw_maps_slots(const struct bw_maps *maps)
 {
-	const struct bw_state *state = array_values(maps->tier[BW_TIER_NONE]);
-	const u32 tier = BW_ACQUIRE(state->tier[slot]);
-	struct bpf_map *outer;
-	u32 key = slot;
+	struct bw_slots slots = {};
+	const struct bpf_prog *program;
 
-	if (tier == BW_TIER_NONE || tier >= BW_TIERS)
-		return NULL;
-	outer = maps->tier[array_index_nospec(tier, BW_TIERS)];
-	return outer->ops->map_lookup_elem(outer, &key);
+	if (!maps)
+		return slots;
+	program =
+		READ_ONCE(container_of(maps->programs, struct bpf_array, map)->ptrs[BW_HOOK_MAIN]);
+	for (u32 i = 0; program && i < program->aux->used_map_cnt; i++) {
+		struct bpf_map *map = program->aux->used_maps[i];
+
+		if (!is_mappable_array(map) || map->value_size % BW_PAGE_BYTES)
+			continue;
+		for (int slot = 0; slot < BW_SLOTS; slot++) {
+			if (!strcmp(map->name, bw_slot_name(slot)))
+				slots.map[slot] = map;
+		}
+	}
+	return slots;
 }
 
 struct bw_view bw_map_view(struct bpf_map *map)
@@ -100,9 +94,9 @@ u32 bw_map_id(const struct bpf_map *map)
 	return map ? READ_ONCE(map->id) : 0;
 }
 
-bool bw_map_try_get(struct bpf_map *map)
+void bw_map_get(struct bpf_map *map)
 {
-	return !IS_ERR(bpf_map_inc_not_zero(map));
+	bpf_map_inc(map);
 }
 
 void bw_map_put(struct bpf_map *map)

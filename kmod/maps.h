@@ -9,22 +9,27 @@ struct bpf_map;
 struct vm_area_struct;
 
 struct bw_maps {
-	struct bpf_map *tier[BW_TIERS]; /* tier[BW_TIER_NONE] is the state map */
+	struct bpf_map *state;
+	struct bpf_map *programs; /* the array of BW_HOOK_MAIN */
+};
+
+struct bw_slots {
+	struct bpf_map *map[BW_SLOTS]; /* NULL: empty */
 };
 
 /* Takes a reference to each map of the program, after checking that they make an instance. */
 int bw_maps_get(struct bw_maps *maps, int program_fd);
 void bw_maps_put(struct bw_maps *maps);
 
-/* The map in a slot, or NULL. It lasts until the end of the caller's RCU section. */
-struct bpf_map *bw_maps_slot(const struct bw_maps *maps, enum bw_slot slot);
+/* The slots in force, which last until the end of the caller's RCU section. Takes NULL. */
+struct bw_slots bw_maps_slots(const struct bw_maps *maps);
 
 /* Both take NULL. */
 struct bw_view bw_map_view(struct bpf_map *map);
 u32 bw_map_id(const struct bpf_map *map);
 
-/* Called inside the RCU section that found @map. False if it is on its way out. */
-bool bw_map_try_get(struct bpf_map *map);
+/* Called inside the RCU section that found @map. */
+void bw_map_get(struct bpf_map *map);
 void bw_map_put(struct bpf_map *map);
 
 /* Maps the start of @map's values. The caller has checked the length. */

@@ -65,7 +65,7 @@ static const struct vm_operations_struct area_operations = {
 	.close = area_close,
 };
 
-/* Returns a reference. */
+/* Returns a reference, or NULL. */
 static struct bpf_map *region_get(enum bloomwall_region region)
 {
 	const struct bw_maps *maps;
@@ -74,13 +74,11 @@ static struct bpf_map *region_get(enum bloomwall_region region)
 	rcu_read_lock();
 	maps = bw_bound_maps();
 	if (maps && region == BLOOMWALL_REGION_STATE)
-		map = maps->tier[BW_TIER_NONE];
+		map = maps->state;
 	else if (maps)
-		map = bw_maps_slot(maps, (enum bw_slot)region);
-	if (!map)
-		map = ERR_PTR(-ENODATA);
-	else if (!bw_map_try_get(map))
-		map = ERR_PTR(-EAGAIN);
+		map = bw_maps_slots(maps).map[region];
+	if (map)
+		bw_map_get(map);
 	rcu_read_unlock();
 	return map;
 }
@@ -101,11 +99,8 @@ static int map_region(struct vm_area_struct *vma, enum bloomwall_region region)
 	struct hold *hold;
 	int err = -EINVAL;
 
-	/* It lost to a swap, so the slot holds a newer map. */
-	if (map == ERR_PTR(-EAGAIN))
-		map = region_get(region);
-	if (IS_ERR(map))
-		return PTR_ERR(map);
+	if (!map)
+		return -ENODATA;
 	hold = hold_get(map);
 	if (!hold)
 		return -EBUSY;

@@ -25,7 +25,7 @@ int bw_query_info(struct bloomwall_info __user *user, atomic64_t *seen)
 	rcu_read_lock();
 	maps = bw_bound_maps();
 	if (maps)
-		info.instance = bw_map_id(maps->tier[BW_TIER_NONE]);
+		info.instance = bw_map_id(maps->state);
 	if (!bw_bound_filter(&filter))
 		bw_describe(&filter, &info);
 	rcu_read_unlock();

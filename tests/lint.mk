@@ -31,14 +31,9 @@ lint-includes:
 $(BUILD)/lint/%.bpf.c.tidy: %.bpf.c
 	clang-tidy --quiet $< -- $(BPF_FLAGS) -fno-caret-diagnostics
 
-$(BUILD)/lint/%.tidy: % $(BUILD)/generated/bloomwall.skel.h
+$(BUILD)/lint/%.tidy: %
 	clang-tidy --quiet $< -- $(BW_CPPFLAGS) -Iuserspace/client -fno-caret-diagnostics
 
-# The skeleton without its one string, which is too long for sparse.
-$(BUILD)/lint/bloomwall.skel.h: $(BUILD)/generated/bloomwall.skel.h
-	@mkdir -p $(@D)
-	sed '/"\\$$/,/";$$/c return "";' $< > $@
-
-$(BUILD)/lint/%.sparse: % $(BUILD)/lint/bloomwall.skel.h
+$(BUILD)/lint/%.sparse: %
 	sparse -Wsparse-error -Wno-universal-initializer -D__STDC_NO_VLA__ -include tests/sparse.h \
-		-I$(BUILD)/lint -Iuserspace/client $(filter-out -std=%,$(BW_CPPFLAGS)) $<
+		-Iuserspace/client $(filter-out -std=%,$(BW_CPPFLAGS)) $<

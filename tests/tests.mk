@@ -20,8 +20,8 @@ $(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(TEST_SUPPORT) $(CORE)
 .PHONY: test test-needs demo sanitized programs
 programs: all $(UNIT_TESTS) $(XDP_TESTS)
 
-# The XDP object is the same in every build, so the sanitized ones take it from this one.
-sanitized: $(BUILD)/generated/bloomwall.skel.h
+# The BPF objects are the same in every build, so the sanitized ones take them from this one.
+sanitized: $(BPF_OBJECTS)
 	$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized BPF_BUILD=$(BUILD) CFLAGS='-O1 -g1' \
 		SANITIZE=address,undefined programs
 

@@ -63,9 +63,13 @@ BW_OUTLINE int bw_approx_block_holds(const union bw_line *line, __u64 state, __u
 
 	if (!line)
 		return false;
-	for (__u32 i = 0; i < BW_APPROX_BITS_MAX && i < bits; i++) {
+	for (__u32 i = 0; i < BW_APPROX_BITS_MAX; i++) {
 		__u64 bit = bw_probe_next(&state, block_bits);
 
+		/* With both bounds in its head, clang 19 makes a loop that 6.1 never finishes. */
+		BW_OPAQUE(bits);
+		if (i >= bits)
+			break;
 		BW_OPAQUE(bit);
 		all &= line->word[bit / 32 % 16] >> bit % 32;
 	}

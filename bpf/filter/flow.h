@@ -31,6 +31,11 @@ struct bw_span {
 #define BW_DHCP6_SERVER 547
 #define BW_DHCP6_CLIENT 546
 
+BW_INLINE bool bw_port_is_dhcp(__u32 port, enum bw_family family)
+{
+	return port - (family == BW_IPV4 ? BW_DHCP_SERVER : BW_DHCP6_CLIENT) <= 1;
+}
+
 enum bw_flow_flags {
 	/* The ports are known. Port rules apply only with this flag or the next. */
 	BW_FLOW_PORTS = 1 << 0,
@@ -38,7 +43,7 @@ enum bw_flow_flags {
 	BW_FLOW_HIDDEN = 1 << 1,
 	/* It cannot open anything, so inbound lists let it pass. */
 	BW_FLOW_REPLY = 1 << 2,
-	/* On-link IPv6 neighbour discovery. */
+	/* On-link IPv6 neighbour discovery, or MLD. */
 	BW_FLOW_NEIGHBOUR = 1 << 3,
 };
 
@@ -80,6 +85,17 @@ BW_INLINE bool bw_addr_less(const struct bw_addr *a, const struct bw_addr *b)
 BW_INLINE bool bw_span_holds(const struct bw_span *span, const struct bw_addr *addr)
 {
 	return !bw_addr_less(addr, &span->first) && !bw_addr_less(&span->last, addr);
+}
+
+BW_INLINE bool bw_addr_is_zero(const struct bw_addr *addr)
+{
+	return !(bw_addr_high(addr) | bw_addr_low(addr));
+}
+
+/* Whether an IPv6 address lies in fe80::/10. */
+BW_INLINE bool bw_addr_is_link_local(const struct bw_addr *addr)
+{
+	return addr->word[0] >> 22 == 0xfe80 >> 6;
 }
 
 /* Whether an IPv6 address lies in ::ffff:0:0/96. */

@@ -20,6 +20,7 @@ enum bw_live_list {
 	BW_LIVE_BAN,
 };
 
+/* A program takes this as constants, so the writer publishes the table again when it changes. */
 struct bw_live_header {
 	__u64 magic;
 	__u64 seed;
@@ -43,7 +44,7 @@ _Static_assert(sizeof(struct bw_live_record) == BW_LINE_BYTES, "a record is one 
 
 BW_INLINE const struct bw_live_header *bw_view_live_header(const struct bw_view *view)
 {
-	return (const void *)view->base;
+	return bw_view_start(view);
 }
 
 BW_INLINE __u64 bw_live_service(const struct bw_flow *flow, enum bw_kind kind)
@@ -69,7 +70,7 @@ BW_INLINE __u16 bw_live_find(const struct bw_view *view, const struct bw_flow *f
 	const struct bw_live_header *header = bw_view_live_header(view);
 	__u32 hash, at;
 
-	if (!(BW_ACQUIRE(header->kinds) & 1U << kind))
+	if (!(header->kinds & 1U << kind))
 		return 0;
 	hash = bw_key_flow(flow, kind, header->seed).hash >> 32;
 	if (BW_LIKELY(!bw_bloom_test(view, &header->bloom, hash)))

@@ -53,7 +53,7 @@ BW_INLINE bool bw_outcome_drops(__u32 outcome)
 
 BW_INLINE bool bw_flow_has_tuple(const struct bw_flow *flow)
 {
-	return flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDDEN);
+	return BW_HAS(FLOWS) && flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDDEN);
 }
 
 BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *flow,
@@ -61,7 +61,7 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 {
 	const struct bw_header *header = bw_view_header(view);
 
-	if (header->table[kind].line) {
+	if (BW_HAS(HOSTS) && header->table[kind].line) {
 		const struct bw_key key = bw_key_flow(flow, kind, header->seed);
 
 		if (bw_key_is_hidden(flow, kind) ||
@@ -69,17 +69,16 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 			const __u32 class = bw_table_find(view, flow, kind, key);
 
 			if (!class)
-				evidence->found =
-					bw_view_blur(view, evidence->found | BW_FOUND_CLEARED);
+				evidence->found |= BW_FOUND_CLEARED;
 			evidence->hits = bw_class_apply(view, &header->ranges.classes, class, flow,
 							evidence->hits);
 		}
 	}
-	if (BW_UNLIKELY(header->approx.kinds & 1U << kind) &&
+	if (BW_HAS(APPROXIMATE) && header->approx.kinds & 1U << kind &&
 	    (bw_key_is_hidden(flow, kind) ||
 	     bw_approx_test(view, &header->approx, bw_key_flow(flow, kind, header->seed).hash,
 			    kind)))
-		evidence->found = bw_view_blur(view, evidence->found | BW_FOUND_APPROXIMATE);
+		evidence->found |= BW_FOUND_APPROXIMATE;
 }
 
 /* Returns @hits with those of an image's prefixes, ranges and port rules added. */
@@ -91,7 +90,8 @@ BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_flow
 	__u32 class = bw_tree_find(view, &header->ranges.tree[family], &flow->src, family);
 
 	hits = bw_class_apply(view, &header->ranges.classes, class, flow, hits);
-	if (BW_LIKELY(!scoped->line) || !bw_scoped_may_hold(&header->scoped, flow))
+	if (!BW_HAS(FLOWS) || BW_LIKELY(!scoped->line) ||
+	    !bw_scoped_may_hold(&header->scoped, flow))
 		return hits;
 	class = bw_tree_find(view, scoped, &flow->src, family);
 	return bw_class_apply(view, &header->ranges.classes, class, flow, hits);
@@ -119,8 +119,7 @@ BW_INLINE bool bw_evidence_any(const struct bw_evidence *evidence)
 BW_INLINE void bw_gather_live(const struct bw_view *view, const struct bw_flow *flow,
 			      enum bw_family family, struct bw_evidence *evidence)
 {
-	evidence->found =
-		bw_view_blur(view, evidence->found | bw_live_find(view, flow, BW_HOST4 + family));
+	evidence->found |= bw_live_find(view, flow, BW_HOST4 + family);
 	if (bw_flow_has_tuple(flow))
 		evidence->found |= bw_live_find(view, flow, BW_TUPLE4 + family);
 }
@@ -135,27 +134,32 @@ BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow 
 			       enum bw_family family, struct bw_evidence *evidence)
 {
 	bw_gather_key(view, flow, BW_HOST4 + family, evidence);
-	evidence->hits = bw_ranges_apply(view, flow, family, evidence->hits);
+	if (BW_HAS(RANGES))
+		evidence->hits = bw_ranges_apply(view, flow, family, evidence->hits);
 	if (bw_flow_has_tuple(flow))
 		bw_gather_key(view, flow, BW_TUPLE4 + family, evidence);
 	if (bw_evidence_any(evidence))
 		evidence->found |= bw_allowance_find(view, flow, family) << 2;
 }
 
-BW_OUTLINE int bw_flow_is_local_dhcp(const struct bw_flow *flow)
+/* A reply from any server, or a request from a client that has no address of its own yet. */
+BW_INLINE bool bw_flow_is_dhcp(const struct bw_flow *flow)
 {
-	return flow && flow->protocol == BW_UDP &&
-	       flow->dst_port == (flow->family == BW_IPV4 ? BW_DHCP_CLIENT : BW_DHCP6_CLIENT) &&
-	       bw_addr_is_local(&flow->src, flow->family);
+	const __u16 server = flow->family == BW_IPV4 ? BW_DHCP_SERVER : BW_DHCP6_SERVER;
+	const __u16 client = flow->family == BW_IPV4 ? BW_DHCP_CLIENT : BW_DHCP6_CLIENT;
+
+	if (flow->protocol != BW_UDP)
+		return false;
+	if (flow->src_port == client && flow->dst_port == server)
+		return flow->family == BW_IPV4 ? !flow->src.word[0] :
+						 bw_addr_is_link_local(&flow->src);
+	return flow->src_port == server && flow->dst_port == client;
 }
 
-/* Neighbour discovery and DHCP replies, without which the host falls off its network. */
+/* Neighbour discovery, MLD and DHCP, without which hosts fall off their network. */
 BW_INLINE bool bw_flow_is_essential(const struct bw_flow *flow)
 {
-	return flow->flags & BW_FLOW_NEIGHBOUR ||
-	       (BW_UNLIKELY(flow->src_port ==
-			    (flow->family == BW_IPV4 ? BW_DHCP_SERVER : BW_DHCP6_SERVER)) &&
-		bw_flow_is_local_dhcp(flow));
+	return flow->flags & BW_FLOW_NEIGHBOUR || BW_UNLIKELY(bw_flow_is_dhcp(flow));
 }
 
 /* The first list in @mode that applies, with or without BW_MODE_INBOUND. */
@@ -190,7 +194,6 @@ BW_INLINE struct bw_verdict bw_decide(const struct bw_evidence *evidence,
 	return (struct bw_verdict){ list ? BW_COUNTED : BW_ALLOWED, list };
 }
 
-#ifndef __bpf__
 /* The three slots of an instance. A view that is not empty holds at least one page. */
 struct bw_filter {
 	struct bw_view slot[BW_SLOTS];
@@ -199,14 +202,15 @@ struct bw_filter {
 BW_INLINE void bw_gather_family(const struct bw_filter *filter, const struct bw_flow *flow,
 				enum bw_family family, struct bw_evidence *evidence)
 {
-	if (filter->slot[BW_SLOT_LIVE].base)
+	if (BW_HAS(LIVE) && !bw_view_is_empty(&filter->slot[BW_SLOT_LIVE]))
 		bw_gather_live(&filter->slot[BW_SLOT_LIVE], flow, family, evidence);
-	if (filter->slot[BW_SLOT_LIVE_RANGES].base)
+	if (BW_HAS(FLOWS) && !bw_view_is_empty(&filter->slot[BW_SLOT_LIVE_RANGES]))
 		bw_gather_live_ranges(&filter->slot[BW_SLOT_LIVE_RANGES], flow, family, evidence);
-	if (filter->slot[BW_SLOT_LISTS].base)
+	if (!bw_view_is_empty(&filter->slot[BW_SLOT_LISTS]))
 		bw_gather_lists(&filter->slot[BW_SLOT_LISTS], flow, family, evidence);
 }
 
+#ifndef __bpf__
 /* @flow has been through bw_flow_unmap(). */
 static inline struct bw_evidence bw_gather(const struct bw_filter *filter,
 					   const struct bw_flow *flow)

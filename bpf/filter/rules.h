@@ -82,9 +82,8 @@ BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_class
 
 	if (!class)
 		return hits;
-	if (BW_LIKELY(class <= classes->plain))
-		return bw_view_blur(
-			view, BW_LIKELY(!hits) ? class : bw_hits_add(hits, BW_MODE_DROP, class));
+	if (!BW_HAS(FLOWS) || !classes->line || BW_LIKELY(class <= classes->plain))
+		return BW_LIKELY(!hits) ? class : bw_hits_add(hits, BW_MODE_DROP, class);
 	line = classes->line + (class - classes->plain - 1);
 	return bw_rules_apply(bw_view_page(view, line), line, flow, hits);
 }

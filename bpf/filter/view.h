@@ -5,39 +5,53 @@
  */
 #pragma once
 
+#include "features.h"
 #include "layout.h"
+
+/* The size of a slot's map, as a BPF program needs it. All zero is an empty slot. */
+struct bw_limits {
+	__u64 last[13];	    /* for each size 2^n, the last offset in an element with room for it */
+	__u32 element_bits; /* enough for an offset in one element */
+	__u32 reserved;
+};
 
 #ifdef __bpf__
 struct bw_view {
-	const union bw_line *base; /* in the paged tier, only the first page */
-	__u64 mask;		   /* in a fixed tier, the offset of its last 32-bit word */
-	void *paged;		   /* in the paged tier, the map */
-	const __u64 *zero;
+	const void *base;
+	void *map;	    /* for BW_FEATURE_PAGES */
+	const void *header; /* a copy that the verifier can read */
+	const struct bw_limits *limits;
 };
 
-/*
- * Returns @value. The verifier walks the rest of the program again for each constant that it knows
- * a variable to hold. Mixing in a zero that it cannot see makes those paths look alike.
- */
-BW_INLINE __u64 bw_view_blur(const struct bw_view *view, __u64 value)
+BW_INLINE bool bw_view_is_empty(const struct bw_view *view)
 {
-	return value ^ BW_ACQUIRE(*view->zero);
+	return !view->limits->last[0];
 }
 
-/* Where byte @offset is, rounded down to @size. An offset past a fixed tier wraps around. */
+BW_INLINE const void *bw_view_start(const struct bw_view *view)
+{
+	return view->header;
+}
+
+/* Byte @offset, which is a multiple of @size; NULL outside the image. */
 BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64 size)
 {
-	const __u32 key = offset / BW_PAGE_BYTES;
-	const char *base = (const char *)view->base;
+	const char *base = view->base;
 
-	if (view->paged) {
-		base = bpf_map_lookup_elem(view->paged, &key);
+	if (BW_HAS(PAGES)) {
+		const __u32 key = offset >> view->limits->element_bits;
+
+		base = bpf_map_lookup_elem(view->map, &key);
 		if (!base)
 			return NULL;
+		offset &= (1ULL << view->limits->element_bits) - 1;
 	}
 	BW_OPAQUE(offset);
-	offset &= view->paged ? BW_PAGE_BYTES - sizeof(__u32) : view->mask;
-	return base + (size > sizeof(__u32) ? offset & -size : offset);
+	if (BW_UNLIKELY(offset > view->limits->last[__builtin_ctz(size)]))
+		return NULL;
+	base += offset;
+	__builtin_assume(base);
+	return base;
 }
 #else
 struct bw_view {
@@ -45,9 +59,17 @@ struct bw_view {
 	__u32 lines;		   /* whole pages */
 };
 
-#define bw_view_blur(view, value) (value)
+BW_INLINE bool bw_view_is_empty(const struct bw_view *view)
+{
+	return !view->base;
+}
 
-/* Where byte @offset is, rounded down to @size; NULL outside the image. */
+BW_INLINE const void *bw_view_start(const struct bw_view *view)
+{
+	return view->base;
+}
+
+/* Byte @offset, which is a multiple of @size; NULL outside the image. */
 BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64 size)
 {
 	const __u64 end = (__u64)view->lines * BW_LINE_BYTES;
@@ -72,7 +94,7 @@ BW_INLINE const union bw_line *bw_view_line(const struct bw_view *view, __u32 in
 /* The page that holds line @index. */
 BW_INLINE const union bw_page *bw_view_page(const struct bw_view *view, __u32 index)
 {
-	return bw_view_at(view, (__u64)index * BW_LINE_BYTES, BW_PAGE_BYTES);
+	return bw_view_at(view, (__u64)(index / BW_PAGE_LINES) * BW_PAGE_BYTES, BW_PAGE_BYTES);
 }
 
 /* Element @index of the array of 32-bit words that starts at line @first; 0 outside the image. */
@@ -86,5 +108,5 @@ BW_INLINE __u32 bw_view_word(const struct bw_view *view, __u32 first, __u32 inde
 
 BW_INLINE const struct bw_header *bw_view_header(const struct bw_view *view)
 {
-	return (const void *)view->base;
+	return bw_view_start(view);
 }

@@ -1,23 +1,49 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The bytes of a frame: an XDP buffer in BPF, plain memory for `replay` and the fuzzer. */
+/* The bytes of a frame: an XDP buffer or an skb in BPF, plain memory for `replay` and the fuzzer.
+ */
 #pragma once
 
 #include "filter/platform.h"
 
 #include <bpf/bpf_endian.h>
 
-#ifdef __bpf__
-#define bw_frame xdp_md
+/*
+ * Each kind of frame has:
+ *
+ *   bw_frame_quick_length()  its length, if bw_frame_reaches() the end of its packet
+ *   bw_frame_direct()        bytes at a small offset, if they lie in the linear area
+ *   bw_frame_copy()          bytes from anywhere
+ */
+#ifdef BW_TC
+#include <linux/pkt_cls.h>
 
-BW_INLINE __u32 bw_frame_linear(const struct bw_frame *frame)
+#define bw_frame __sk_buff
+#define BW_FRAME_SECTION "tc"
+#define BW_FRAME_PASS TC_ACT_UNSPEC /* on to the next filter */
+#define BW_FRAME_DROP TC_ACT_SHOT
+#define bw_frame_interface(frame) ((frame)->ifindex)
+#define bw_frame_length(frame) ((frame)->len)
+#define bw_frame_quick_length(frame) ((frame)->len)
+#define bw_frame_copy(frame, offset, to, length) (!bpf_skb_load_bytes(frame, offset, to, length))
+#elif defined(__bpf__)
+#define bw_frame xdp_md
+#define BW_FRAME_SECTION "xdp"
+#define BW_FRAME_PASS XDP_PASS
+#define BW_FRAME_DROP XDP_DROP
+#define bw_frame_interface(frame) ((frame)->ingress_ifindex)
+#define bw_frame_length(frame) bpf_xdp_get_buff_len(frame)
+#define bw_frame_copy(frame, offset, to, length) (!bpf_xdp_load_bytes(frame, offset, to, length))
+
+BW_INLINE __u32 bw_frame_quick_length(const struct bw_frame *frame)
 {
 	__u64 length = (const char *)(long)frame->data_end - (const char *)(long)frame->data;
 
 	BW_OPAQUE(length);
 	return length;
 }
+#endif
 
-/* @length bytes at a small @offset, if they lie in the linear area. */
+#ifdef __bpf__
 BW_INLINE const void *bw_frame_direct(const struct bw_frame *frame, __u64 offset, __u32 length)
 {
 	const char *bytes = (const char *)(long)frame->data + offset;
@@ -26,19 +52,13 @@ BW_INLINE const void *bw_frame_direct(const struct bw_frame *frame, __u64 offset
 	__builtin_assume(bytes);
 	return bytes + length > (const char *)(long)frame->data_end ? NULL : bytes;
 }
-
-/* Copies bytes from anywhere in a multi-buffer frame. */
-BW_INLINE bool bw_frame_copy(struct bw_frame *frame, __u32 offset, void *to, __u32 length)
-{
-	return !bpf_xdp_load_bytes(frame, offset, to, length);
-}
 #else
 struct bw_frame {
 	const __u8 *data;
 	__u32 length;
 };
 
-BW_INLINE __u32 bw_frame_linear(const struct bw_frame *frame)
+BW_INLINE __u32 bw_frame_quick_length(const struct bw_frame *frame)
 {
 	return frame->length;
 }
@@ -57,6 +77,11 @@ BW_INLINE bool bw_frame_copy(struct bw_frame *frame, __u32 offset, void *to, __u
 	return bytes;
 }
 #endif
+
+BW_INLINE bool bw_frame_reaches(const struct bw_frame *frame, __u32 end)
+{
+	return end <= bw_frame_quick_length(frame);
+}
 
 /* libbpf's byte swaps know nothing of sparse's types. */
 #ifdef __CHECKER__

@@ -30,7 +30,7 @@ BW_INLINE bool bw_payload_set_end(const struct bw_reader *reader, struct bw_payl
 				  __u32 start, __u32 length)
 {
 	payload->end = reader->quick || length ? start + length : ~0U;
-	return !reader->quick || payload->end <= bw_frame_linear(reader->frame);
+	return !reader->quick || bw_frame_reaches(reader->frame, payload->end);
 }
 
 BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offset,

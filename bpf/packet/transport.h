@@ -34,11 +34,19 @@ BW_INLINE __u8 bw_icmp_flags(__u8 type)
 	return type == 3 || type == 11 || type == 12 ? BW_FLOW_REPLY : 0;
 }
 
-/* Types 1 to 4 are the errors; 133 to 137 are neighbour discovery. */
-BW_INLINE __u8 bw_icmpv6_flags(__u8 type, const struct bw_payload *payload)
+/*
+ * Types 1 to 4 are the errors. 133 to 137 are neighbour discovery, which no router forwards. 130 to
+ * 132 and 143 are MLD, which comes from a link-local address or from none.
+ */
+BW_INLINE __u8 bw_icmpv6_flags(__u8 type, const struct bw_payload *payload,
+			       const struct bw_addr *source)
 {
+	const __u8 neighbour = payload->first_fragment ? 0 : BW_FLOW_NEIGHBOUR;
+
 	if (type >= 133 && type <= 137)
-		return payload->on_link && !payload->first_fragment ? BW_FLOW_NEIGHBOUR : 0;
+		return payload->on_link ? neighbour : 0;
+	if ((type >= 130 && type <= 132) || type == 143)
+		return bw_addr_is_link_local(source) || bw_addr_is_zero(source) ? neighbour : 0;
 	return type >= 1 && type <= 4 ? BW_FLOW_REPLY : 0;
 }
 
@@ -67,8 +75,9 @@ BW_INLINE bool bw_parse_transport(const struct bw_reader *reader, const struct b
 		if (protocol == BW_UDP)
 			return true;
 		header = bw_read_payload(reader, payload, BW_TCP_FLAGS_AT + 1);
-		if (header &&
-		    (bw_get8(header, BW_TCP_FLAGS_AT) & (BW_TCP_SYN | BW_TCP_ACK)) != BW_TCP_SYN)
+		if (!header)
+			return !reader->quick;
+		if ((bw_get8(header, BW_TCP_FLAGS_AT) & (BW_TCP_SYN | BW_TCP_ACK)) != BW_TCP_SYN)
 			flow->flags = BW_FLOW_PORTS | BW_FLOW_REPLY;
 	} else if (protocol == (flow->family == BW_IPV4 ? BW_ICMP : BW_ICMPV6)) {
 		header = bw_read_payload(reader, payload, 1);
@@ -76,7 +85,7 @@ BW_INLINE bool bw_parse_transport(const struct bw_reader *reader, const struct b
 			return !reader->quick;
 		flow->flags = flow->family == BW_IPV4 ?
 				      bw_icmp_flags(bw_get8(header, 0)) :
-				      bw_icmpv6_flags(bw_get8(header, 0), payload);
+				      bw_icmpv6_flags(bw_get8(header, 0), payload, &flow->src);
 	}
 	return true;
 }

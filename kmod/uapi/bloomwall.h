@@ -145,8 +145,8 @@ enum bloomwall_bind_flags {
 };
 
 /*
- * @program is the descriptor of an XDP program that uses exactly the instance's maps: the state
- * map, then each tier in order. Binding the bound instance again only wakes the pollers.
+ * @program is the descriptor of an XDP program that uses exactly two of the instance's maps: the
+ * state map, then the main program array. Binding the bound instance again only wakes the pollers.
  */
 struct bloomwall_bind {
 	__s32 program;

@@ -22,8 +22,8 @@ promtool() {
 
 # Reads sample_until from the state map.
 sampling() {
-	bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall1_state |
-		jq -e '.[0].value[40:48] | any(. != "0x00")'
+	bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall2_state |
+		jq -e '.[0].value[8:16] | any(. != "0x00")'
 }
 
 not_sampling() {

@@ -11,7 +11,7 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(CORE)
 	$(LINK) -fsanitize=fuzzer $^ $(BW_LIBS) -o $@
 
 .PHONY: fuzzers fuzz
-fuzzers: $(BUILD)/generated/bloomwall.skel.h
+fuzzers: $(BPF_OBJECTS)
 	$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz BPF_BUILD=$(BUILD) \
 		CC=$(CLANG) CFLAGS='-O1 -g' WARNINGS= \
 		SANITIZE=fuzzer-no-link,address,undefined \

@@ -21,7 +21,7 @@ enum {
 	SIDES = 2,
 	NEITHER = SIDES
 };
-static const uint32_t hosts_of[SIDES] = { 20000, 60000 }; /* a tier apart */
+static const uint32_t hosts_of[SIDES] = { 20000, 60000 };
 
 static const char *const always_listed[] = { "203.0.113.7", "2001:db8:1::9", "198.51.100.7",
 					     "198.18.0.9", NULL };
@@ -191,15 +191,13 @@ static size_t count_remains(void)
 	const char *const places[] = { instance_pin_dir(), must(getenv("BLOOMWALL_STATE_DIR")),
 				       "out" };
 	AUTO_INSTANCE struct instance instance = { 0 };
-	uint32_t id;
 
 	files = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
 		assert_int_equal(ftw(places[i], count_file, 8), 0);
 	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
-	for (uint32_t tier = 1; tier < BW_TIERS; tier++)
-		for (uint32_t slot = 0; slot < BW_SLOTS; slot++)
-			files += !bpf_map_lookup_elem(instance.tier_fd[tier], &slot, &id);
+	for (uint32_t slot = 0; slot < BW_SLOTS; slot++)
+		files += !!instance.state->map_id[slot];
 	return files;
 }
 

@@ -46,7 +46,7 @@ static size_t maps_alive(void)
 	return alive;
 }
 
-/* Maps come from vmalloc and from the slab. Those in force, whose tiers vary, are left out. */
+/* Maps come from vmalloc and from the slab. Those in force, whose sizes vary, are left out. */
 static uint64_t kernel_bytes(void)
 {
 	FILE *file = must(fopen("/proc/meminfo", "re"));

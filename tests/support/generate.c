@@ -242,7 +242,8 @@ static void vary_protocol(struct packet *packet)
 {
 	static const uint8_t protocols[] = { 0,		  IPPROTO_TCP,	IPPROTO_TCP,
 					     IPPROTO_UDP, IPPROTO_ICMP, IPPROTO_ICMPV6 };
-	static const uint8_t types[] = { 0, 1, 3, 4, 5, 8, 11, 12, 128, 132, 133, 135, 137, 138 };
+	static const uint8_t types[] = { 0,   1,   3,	4,   5,	  8,   11,  12,
+					 128, 129, 132, 143, 133, 135, 137, 138 };
 
 	packet->protocol = random_of(protocols);
 	packet->icmp_type = random_of(types);
@@ -252,6 +253,9 @@ static void vary_protocol(struct packet *packet)
 	if (one_in(16)) {
 		packet->src_port = packet->family == BW_IPV4 ? 67 : 547;
 		packet->dst_port = packet->family == BW_IPV4 ? 68 : 546;
+	} else if (one_in(16)) {
+		packet->src_port = packet->family == BW_IPV4 ? 68 : 546;
+		packet->dst_port = packet->family == BW_IPV4 ? 67 : 547;
 	}
 }
 

@@ -10,14 +10,16 @@
 #include <cmocka.h>
 
 #include "client/handle.h"
+#include "client/published.h"
 #include "image/build.h"
+#include "kernel/device.h"
 #include "support/mock.h"
 
 #define FIRST_HOST 0xcb007100
 
-static int create_array(const char *name, uint32_t bytes, uint32_t count, uint32_t flags)
+static int create_array(const char *name, uint32_t bytes, uint32_t count)
 {
-	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE | flags);
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
 	const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, name, 4, bytes, count, &options);
 
 	assert_true(fd >= 0);
@@ -38,50 +40,83 @@ static void unmap_view(const struct bw_view *view)
 		munmap((void *)view->base, (size_t)view->lines * BW_LINE_BYTES);
 }
 
+static void pin(int fd, const char *directory, const char *name)
+{
+	AUTO_FREE char *path = must_printf("%s/%s", directory, name);
+
+	assert_int_equal(bpf_obj_pin(fd, path), 0);
+}
+
 void mock_create(struct mock *mock, const char *directory)
 {
-	AUTO_CLOSE int template = create_array(NULL, BW_PAGE_BYTES, 1, BPF_F_INNER_MAP);
-	LIBBPF_OPTS(bpf_map_create_opts, options, .inner_map_fd = template);
-
-	*mock = (struct mock){ .fd = { create_array(BW_PIN_STATE, sizeof(*mock->state), 1, 0) } };
-	mock->state = map_writable(mock->fd[0], BW_PAGE_BYTES);
-	for (int tier = 1; tier < BW_TIERS; tier++) {
-		mock->fd[tier] =
-			bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, NULL, 4, 4, BW_SLOTS, &options);
-		assert_true(mock->fd[tier] >= 0);
-	}
-	if (directory)
-		assert_int_equal(mkdir(directory, 0700), 0);
-	for (int tier = 0; directory && tier < BW_TIERS; tier++) {
-		AUTO_FREE char *path =
-			must_printf("%s/%s", directory, tier ? bw_tier_pin(tier) : BW_PIN_STATE);
-
-		assert_int_equal(bpf_obj_pin(mock->fd[tier], path), 0);
-	}
+	*mock = (struct mock){ .fd = {
+				       create_array(BW_PIN_STATE, sizeof(*mock->state), 1),
+				       bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, BW_HOOKS,
+						      NULL),
+			       } };
+	assert_true(mock->fd[MOCK_PROGRAMS] >= 0);
+	mock->state = map_writable(mock->fd[MOCK_STATE], BW_PAGE_BYTES);
+	if (!directory)
+		return;
+	assert_int_equal(mkdir(directory, 0700), 0);
+	pin(mock->fd[MOCK_STATE], directory, BW_PIN_STATE);
+	pin(mock->fd[MOCK_PROGRAMS], directory, BW_PIN_MAIN);
 }
 
 void mock_destroy(struct mock *mock)
 {
-	for (int slot = 0; slot < BW_SLOTS; slot++)
+	for (int slot = 0; slot < BW_SLOTS; slot++) {
 		unmap_view(&mock->filter.slot[slot]);
+		if (mock->slot_fd[slot])
+			close(mock->slot_fd[slot]);
+	}
 	munmap(mock->state, BW_PAGE_BYTES);
-	for (int tier = 0; tier < BW_TIERS; tier++)
-		close(mock->fd[tier]);
+	for (int i = 0; i < MOCK_MAPS; i++)
+		close(mock->fd[i]);
+}
+
+int mock_bind(const struct mock *mock, bool take_over)
+{
+	const struct instance instance = { .state_fd = mock->fd[MOCK_STATE],
+					   .main_fd = mock->fd[MOCK_PROGRAMS] };
+
+	return device_bind(&instance, take_over);
+}
+
+void mock_swap(struct mock *mock, const int *maps, int count, bool killed)
+{
+	AUTO_CLOSE const int program = mock_program(BPF_PROG_TYPE_XDP, maps, count);
+	const uint32_t hook = BW_HOOK_MAIN;
+
+	__atomic_store_n(&mock->state->sequence, (mock->state->sequence + 1) | 1, __ATOMIC_SEQ_CST);
+	assert_int_equal(bpf_map_update_elem(mock->fd[MOCK_PROGRAMS], &hook, &program, BPF_ANY), 0);
+	for (int slot = 0; !killed && slot < BW_SLOTS; slot++) {
+		struct bpf_map_info info = { 0 };
+
+		for (int i = 0; i < count; i++)
+			if (maps[i] == mock->slot_fd[slot])
+				assert_int_equal(bw_bpf_info(maps[i], &info, sizeof(info)), 0);
+		mock->state->map_id[slot] = info.id;
+	}
+	__atomic_add_fetch(&mock->state->sequence, !killed, __ATOMIC_SEQ_CST);
 }
 
 void mock_publish(struct mock *mock, enum bw_slot slot, const struct bw_view *image, bool killed)
 {
-	AUTO_CLOSE int map =
-		create_array(NULL, BW_PAGE_BYTES, image->lines / BW_PAGE_LINES, BPF_F_INNER_MAP);
 	const size_t bytes = (size_t)image->lines * BW_LINE_BYTES;
+	const int map = create_array(bw_slot_name(slot), bytes, 1);
 	void *copy = memcpy(map_writable(map, bytes), image->base, bytes);
+	int maps[BW_SLOTS], count = 0;
 
-	__atomic_store_n(&mock->state->sequence, (mock->state->sequence + 1) | 1, __ATOMIC_SEQ_CST);
-	assert_int_equal(bpf_map_update_elem(mock->fd[BW_TIER_PAGED], &slot, &map, BPF_ANY), 0);
-	mock->state->tier[slot] = BW_TIER_PAGED;
-	__atomic_add_fetch(&mock->state->sequence, !killed, __ATOMIC_SEQ_CST);
+	if (mock->slot_fd[slot])
+		close(mock->slot_fd[slot]);
+	mock->slot_fd[slot] = map;
+	for (int i = 0; i < BW_SLOTS; i++)
+		if (mock->slot_fd[i])
+			maps[count++] = mock->slot_fd[i];
+	mock_swap(mock, maps, count, killed);
 	unmap_view(&mock->filter.slot[slot]);
-	mock->filter.slot[slot] = (struct bw_view){ copy, image->lines };
+	mock->filter.slot[slot] = (struct bw_view){ copy, bytes / BW_LINE_BYTES };
 }
 
 void mock_publish_host(struct mock *mock, uint8_t host, bool killed)

@@ -10,8 +10,15 @@
 #include "client/bloomwall.h"
 #include "filter/lookup.h"
 
+enum {
+	MOCK_STATE,
+	MOCK_PROGRAMS,
+	MOCK_MAPS
+};
+
 struct mock {
-	int fd[BW_TIERS]; /* the state map, then the tiers */
+	int fd[MOCK_MAPS];
+	int slot_fd[BW_SLOTS]; /* 0: empty */
 	struct bw_state *state;
 	struct bw_filter filter; /* writable mappings of the slots */
 };
@@ -19,6 +26,12 @@ struct mock {
 /* Pins it in @directory, unless that is NULL. */
 void mock_create(struct mock *mock, const char *directory);
 void mock_destroy(struct mock *mock);
+
+/* device_bind() for it. */
+int mock_bind(const struct mock *mock, bool take_over);
+
+/* Swaps in a program that holds just @maps. */
+void mock_swap(struct mock *mock, const int *maps, int count, bool killed);
 
 /* Swaps in a copy of @image, and leaves the sequence odd if the writer is to be @killed. */
 void mock_publish(struct mock *mock, enum bw_slot slot, const struct bw_view *image, bool killed);

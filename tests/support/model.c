@@ -96,11 +96,29 @@ static bool is_neighbour_discovery(const struct packet *packet)
 	       packet->piece == WHOLE && packet->icmp_type >= 133 && packet->icmp_type <= 137;
 }
 
-static bool is_dhcp_reply(const struct packet *packet)
+static bool is_link_local(const struct packet *packet)
 {
-	return packet->protocol == IPPROTO_UDP &&
-	       (packet->family == BW_IPV4 ? packet->src_port == 67 && packet->dst_port == 68 :
-					    packet->src_port == 547 && packet->dst_port == 546);
+	return packet->family == BW_IPV6 && packet->src >> 118 == 0xfe80 >> 6;
+}
+
+static bool is_mld(const struct packet *packet)
+{
+	const uint8_t type = packet->icmp_type;
+
+	return packet->family == BW_IPV6 && packet->protocol == IPPROTO_ICMPV6 &&
+	       packet->piece == WHOLE && (is_link_local(packet) || !packet->src) &&
+	       (type == 130 || type == 131 || type == 132 || type == 143);
+}
+
+static bool is_dhcp(const struct packet *packet)
+{
+	const uint16_t from = packet->src_port, to = packet->dst_port;
+
+	if (packet->protocol != IPPROTO_UDP)
+		return false;
+	if (packet->family == BW_IPV4)
+		return (from == 67 && to == 68) || (from == 68 && to == 67 && !packet->src);
+	return (from == 547 && to == 546) || (from == 546 && to == 547 && is_link_local(packet));
 }
 
 static struct sight look_at(const struct packet *packet)
@@ -117,9 +135,8 @@ static struct sight look_at(const struct packet *packet)
 			    (packet->piece == TINY_FRAGMENT && packet_has_ports(packet));
 	sight.shows_header = !sight.hides_ports && packet->piece != LATER_FRAGMENT;
 	sight.is_reply = is_reply(packet, &sight);
-	sight.is_essential =
-		sight.shows_header && (is_neighbour_discovery(packet) ||
-				       (is_dhcp_reply(&sight.packet) && sight.local_block));
+	sight.is_essential = sight.shows_header && (is_neighbour_discovery(packet) ||
+						    is_mld(packet) || is_dhcp(&sight.packet));
 	return sight;
 }
 

@@ -128,7 +128,7 @@ void module_bind_mock(struct mock *mock)
 {
 	mock_create(mock, NULL);
 	mock_publish_host(mock, 1, false);
-	assert_int_equal(device_bind(mock->fd[0], mock->fd, true), 0);
+	assert_int_equal(mock_bind(mock, true), 0);
 }
 
 uint32_t newest_map(void)

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "bans/live.h"
 #include "kernel/program.h"
+#include "kernel/publish.h"
 #include "host/spared.h"
 #include "bans/live_table.h"
 #include "lists/syntax.h"
@@ -22,7 +23,9 @@ int rig_setup(void **state)
 		print_error("run this through tests/run\n");
 		return -1;
 	}
-	return directory_make(RESOLVER_FOLDER, 0755) ?: instance_open(&instance, INSTANCE_CREATE);
+	return directory_make(RESOLVER_FOLDER, 0755)		 ?:
+		       instance_open(&instance, INSTANCE_CREATE) ?:
+								   publish_again(&instance);
 }
 
 void rig_load_request(const struct load_request *request)
@@ -190,7 +193,7 @@ int rig_action(const void *bytes, size_t length)
 	static int program;
 
 	if (!program)
-		program = program_load(instance_pin_dir(), PROGRAM_ETHERNET);
+		program = program_load_stub(BW_HOOK_MAIN);
 	return bpf_prog_test_run_opts(program, &run) ? -1 : (int)run.retval;
 }
 
@@ -233,12 +236,12 @@ struct bw_count rig_list_count(const char *name)
 	return counts_of_list(now.counts, snapshot_image(&now), list);
 }
 
-uint32_t rig_tier(enum bw_slot slot)
+size_t rig_slot_bytes(enum bw_slot slot)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 
 	assert_int_equal(snapshot_take(&now), 0);
-	return now.slots.map[slot].tier;
+	return now.slots.map[slot].bytes;
 }
 
 /* What the counters should read, and do. */

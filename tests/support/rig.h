@@ -51,8 +51,8 @@ struct totals rig_totals(void);
 /* The counter of the list with this name. */
 struct bw_count rig_list_count(const char *name);
 
-/* The tier that holds @slot now. */
-uint32_t rig_tier(enum bw_slot slot);
+/* The size of the map in @slot. */
+size_t rig_slot_bytes(enum bw_slot slot);
 
 /* Runs @count packets from @next, and holds each verdict, then all counters, against the model. */
 void rig_compare(const struct policy *policy, struct packet (*next)(const struct policy *),

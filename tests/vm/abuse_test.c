@@ -3,6 +3,7 @@
  * Damaged images and random ioctls, from fixed seeds. A stray read ends in an oops or a KASAN
  * report, and an endless loop in the guest's time limit.
  */
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,7 +25,7 @@ static int bind_scenario(void **state)
 	scenario_load(0);
 	mock_create(&mock, NULL);
 	mock_publish_loaded(&mock);
-	return module_setup(state) || device_bind(mock.fd[0], mock.fd, true);
+	return module_setup(state) || mock_bind(&mock, true);
 }
 
 static void ask_everything(uint64_t *seed)
@@ -98,16 +99,26 @@ static void nor_does_an_image_that_is_rewritten_during_lookups(void **state)
 	}
 }
 
-static void a_tier_that_does_not_exist_reads_as_empty(void **state)
+static void a_map_that_only_has_the_name_of_a_slot_reads_as_empty(void **state)
 {
-	const uint32_t tiers[] = { 1, BW_TIERS, 1U << 31, ~0U };
+	const struct {
+		enum bpf_map_type type;
+		uint32_t flags, bytes;
+	} impostors[] = { { BPF_MAP_TYPE_HASH, 0, BW_PAGE_BYTES },
+			  { BPF_MAP_TYPE_ARRAY, 0, BW_PAGE_BYTES },
+			  { BPF_MAP_TYPE_ARRAY, BPF_F_MMAPABLE, BW_LINE_BYTES } };
 
 	(void)state;
-	for (size_t i = 0; i < ARRAY_SIZE(tiers); i++) {
-		for (int slot = 0; slot < BW_SLOTS; slot++)
-			mock.state->tier[slot] = tiers[i];
+	for (size_t i = 0; i < ARRAY_SIZE(impostors); i++) {
+		LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = impostors[i].flags);
+		AUTO_CLOSE const int map =
+			bpf_map_create(impostors[i].type, bw_slot_name(BW_SLOT_LISTS), 4,
+				       impostors[i].bytes, 1, &options);
+
+		mock_swap(&mock, &map, 1, false);
 		assert_int_equal(module_test_host(1), -ENODATA);
 	}
+	mock_swap(&mock, mock.slot_fd, BW_SLOTS, false);
 }
 
 #define ARENA_BYTES (16 * BW_PAGE_BYTES)
@@ -166,7 +177,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_damaged_image_never_leads_the_module_astray),
 		cmocka_unit_test(nor_does_an_image_that_is_rewritten_during_lookups),
-		cmocka_unit_test(a_tier_that_does_not_exist_reads_as_empty),
+		cmocka_unit_test(a_map_that_only_has_the_name_of_a_slot_reads_as_empty),
 		cmocka_unit_test(random_ioctls_get_an_answer_or_a_documented_error),
 	};
 

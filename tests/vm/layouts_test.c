@@ -45,7 +45,7 @@ static void each_layout_answers_rightly_and_survives_damage(void **state)
 			keys[i] = spacing_key(spacing, i);
 		spacing_load(spacing);
 		mock_publish_loaded(&mock);
-		assert_int_equal(device_bind(mock.fd[0], mock.fd, true), 0);
+		assert_int_equal(mock_bind(&mock, true), 0);
 		assert_int_equal(mistakes(spacing), 0);
 		for (int round = 0; round < 300; round++) {
 			if (round % 50 == 0)

@@ -54,13 +54,13 @@ static void old_generations_are_kept_up_to_the_limit_and_then_the_ioctl_serves(v
 	assert_int_equal(bloomwall_open_device(&handle), 0);
 	assert_lists_only(handle, BLOOMWALL_MAPPED_MAX + 1);
 	assert_false(module_answers_from_mapping(handle));
-	assert_maps_left(before, BW_TIERS + 1 + BLOOMWALL_MAPPED_MAX);
+	assert_maps_left(before, MOCK_MAPS + 1 + BLOOMWALL_MAPPED_MAX);
 
 	for (int i = 0; i < BLOOMWALL_MAPPED_MAX; i++) {
 		assert_int_equal(old[i]->generation, i + 1);
 		munmap((void *)old[i], 1);
 	}
-	assert_maps_left(before, BW_TIERS + 1);
+	assert_maps_left(before, MOCK_MAPS + 1);
 	assert_maps_again(handle);
 	bloomwall_close(handle);
 	mock_destroy(&mock);

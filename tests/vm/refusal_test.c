@@ -161,8 +161,8 @@ static void the_wrong_kind_of_descriptor_is_einval_or_ebadf(void **state)
 	assert_refused(BIND, &(struct bloomwall_bind){ .program = -1 }, EBADF);
 	assert_refused(BIND, &(struct bloomwall_bind){ .program = module_device }, EINVAL);
 	assert_refused(BIND, &(struct bloomwall_bind){ .program = mock.fd[0] }, EINVAL);
-	assert_int_equal(bind_program(BPF_PROG_TYPE_SOCKET_FILTER, mock.fd, BW_TIERS), -EINVAL);
-	assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, mock.fd, BW_TIERS), 0);
+	assert_int_equal(bind_program(BPF_PROG_TYPE_SOCKET_FILTER, mock.fd, MOCK_MAPS), -EINVAL);
+	assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, mock.fd, MOCK_MAPS), 0);
 }
 
 static void maps_that_are_not_an_instance_are_einval(void **state)
@@ -175,12 +175,12 @@ static void maps_that_are_not_an_instance_are_einval(void **state)
 
 	(void)state;
 	assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, mock.fd, 0), -EINVAL);
-	assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, mock.fd, BW_TIERS - 1), -EINVAL);
-	for (int i = 0; i < 2 * BW_TIERS; i++) {
+	assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, mock.fd, MOCK_MAPS - 1), -EINVAL);
+	for (int i = 0; i < 2 * MOCK_MAPS; i++) {
 		struct mock changed = mock;
 
 		changed.fd[i / 2] = i % 2 ? plain : outer;
-		assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, changed.fd, BW_TIERS), -EINVAL);
+		assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, changed.fd, MOCK_MAPS), -EINVAL);
 	}
 	assert_int_equal(module_test_host(1), BLOOMWALL_BLOCKED);
 }
@@ -191,7 +191,7 @@ static void a_second_instance_is_ebusy(void **state)
 
 	(void)state;
 	mock_create(&second, NULL);
-	assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, second.fd, BW_TIERS), -EBUSY);
+	assert_int_equal(bind_program(BPF_PROG_TYPE_XDP, second.fd, MOCK_MAPS), -EBUSY);
 	assert_true(device_is_bound(mock.fd[0]));
 	assert_false(device_is_bound(second.fd[0]));
 	mock_destroy(&second);
@@ -275,9 +275,9 @@ static void assert_no_answers(void)
 static void asking_with_nothing_loaded_or_bound_is_enodata(void **state)
 {
 	(void)state;
-	mock.state->tier[BW_SLOT_LISTS] = BW_TIER_NONE;
+	mock_swap(&mock, NULL, 0, false);
 	assert_no_answers();
-	mock.state->tier[BW_SLOT_LISTS] = BW_TIER_PAGED;
+	mock_swap(&mock, mock.slot_fd, 1, false);
 	assert_int_equal(module_test_host(1), BLOOMWALL_BLOCKED);
 	assert_int_equal(device_unbind(mock.fd[0]), 0);
 	assert_no_answers();

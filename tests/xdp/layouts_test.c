@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Each layout that the builder or the traffic picks gives the same verdicts in the XDP program. */
-#include <bpf/libbpf.h>
-
+/* Each layout that the builder picks gives the same verdicts in the XDP program. */
 #include "support/generate.h"
 #include "support/rig.h"
 
@@ -11,14 +9,6 @@ static struct bw_header loaded_header(void)
 
 	assert_int_equal(slots_open_loaded(&slots), 0);
 	return *bw_view_header(&slots.filter.slot[BW_SLOT_LISTS]);
-}
-
-static bool table_is_crowded(void)
-{
-	AUTO_INSTANCE struct instance instance = { 0 };
-
-	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
-	return instance.state->crowded[BW_HOST4];
 }
 
 #define LARGE_LIST_HOSTS 300000U
@@ -60,56 +50,8 @@ static void a_packed_table_is_exact_and_counts_each_list(void **state)
 	assert_int_equal(rig_list_count("large").packets, hosts - hosts / 16);
 }
 
-static void a_flood_turns_the_bloom_filter_off_and_on_and_changes_no_count(void **state)
-{
-	AUTO_SLOTS struct slots slots = { 0 };
-	uint64_t cleared;
-	size_t next = 0;
-
-	(void)state;
-	load_large_list();
-	assert_int_equal(slots_open_loaded(&slots), 0);
-	cleared = rig_totals().cleared.packets;
-	for (size_t turn = 0; turn < sized(2, 12, 40); turn++) {
-		const bool flood = !table_is_crowded();
-
-		while (table_is_crowded() != flood) {
-			assert_in_range(next, 0, 10 * LARGE_LIST_HOSTS);
-			for (const size_t end = next + 512; next < end; next++) {
-				const struct packet host =
-					large_host(next % LARGE_LIST_HOSTS * 2 + !flood);
-				const struct bw_flow flow = packet_query(&host);
-
-				assert_int_equal(rig_drops(&host), flood);
-				cleared += bw_lookup(&slots.filter, &flow).outcome == BW_CLEARED;
-			}
-		}
-	}
-	assert_int_equal(rig_totals().cleared.packets, cleared);
-}
-
-static void a_flood_from_one_source_turns_the_bloom_filter_off(void **state)
-{
-	const struct packet listed = { .src = 0xcb007107 };
-	size_t sent = 0;
-
-	(void)state;
-	RIG_LOAD(NULL, "203.0.113.7");
-	for (size_t i = 0; table_is_crowded(); i++) {
-		const struct packet other = large_host(i);
-
-		assert_in_range(i, 0, LARGE_LIST_HOSTS);
-		assert_false(rig_drops(&other));
-	}
-	while (!table_is_crowded()) {
-		assert_in_range(sent, 0, 4096 * libbpf_num_possible_cpus());
-		for (const size_t end = sent + 512; sent < end; sent++)
-			assert_true(rig_drops(&listed));
-	}
-}
-
 /* Prefixes of @length or a little shorter in 45.0.0.0/10, and a few hosts among them. */
-static void check_crowded_prefixes(size_t count, unsigned int length)
+static void check_dense_prefixes(size_t count, unsigned int length)
 {
 	AUTO_POLICY struct policy policy = { 0 };
 	struct bw_header header;
@@ -136,8 +78,8 @@ static void grids_and_stray_hosts_give_the_models_verdicts(void **state)
 {
 	(void)state;
 	generate_start(7);
-	check_crowded_prefixes(200, 24);
-	check_crowded_prefixes(sized(400, 2000, 2000), 30);
+	check_dense_prefixes(200, 24);
+	check_dense_prefixes(sized(400, 2000, 2000), 30);
 }
 
 /* Text keys lie before the tables, so they push what lookups read towards the end of the image. */
@@ -151,40 +93,23 @@ static void add_ballast(struct list *list, size_t bytes)
 	}
 }
 
-static void move_to_the_paged_tier(void)
+/* The largest map that a program names directly, and the smallest that it reads by pages. */
+static void huge_images_give_the_models_verdicts(void **state)
 {
-	AUTO_INSTANCE struct instance instance = { 0 };
-	AUTO_MAPPED struct mapped fixed = { 0 }, paged = { 0 };
-	struct bw_view view;
-
-	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
-	assert_int_equal(slot_open(&instance, BW_SLOT_LISTS, &fixed), 0);
-	view = mapped_view(&fixed);
-	assert_int_equal(mapped_copy(&paged, BW_SLOT_LISTS, &view, true), 0);
-	assert_int_equal(slot_publish(&instance, BW_SLOT_LISTS, &paged), 0);
-}
-
-static void every_size_tier_gives_the_models_verdicts(void **state)
-{
-	const size_t packets = sized(500, 10000, 200000);
-
 	(void)state;
-	for (uint32_t tier = 1; tier <= sized(3, BW_TIER_PAGED, BW_TIER_PAGED); tier++) {
+	if (sized(true, false, false))
+		skip();
+	for (int paged = 0; paged < 2; paged++) {
 		AUTO_POLICY struct policy policy = { 0 };
 		AUTO_LISTS struct vec lists = { 0 };
 
-		generate_start(tier);
+		generate_start(paged);
 		generate_policy(&policy);
 		rig_lists(&policy, &lists);
-		add_ballast(lists.items, tier > 1 ? bw_tier_bytes(tier - 1) : 0);
+		add_ballast(lists.items, BW_ELEMENT_BYTES_MAX - (paged ? 0 : 16 << 20));
 		rig_load(&policy, &lists);
-		assert_int_equal(rig_tier(BW_SLOT_LISTS), tier);
-		rig_compare(&policy, generate_packet, packets);
-		if (tier == 2 || tier == 3) {
-			move_to_the_paged_tier();
-			assert_int_equal(rig_tier(BW_SLOT_LISTS), BW_TIER_PAGED);
-			rig_compare(&policy, generate_packet, packets);
-		}
+		assert_int_equal(rig_slot_bytes(BW_SLOT_LISTS) > BW_ELEMENT_BYTES_MAX, paged);
+		rig_compare(&policy, generate_packet, sized(0, 10000, 200000));
 	}
 }
 
@@ -192,10 +117,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_packed_table_is_exact_and_counts_each_list),
-		cmocka_unit_test(a_flood_turns_the_bloom_filter_off_and_on_and_changes_no_count),
-		cmocka_unit_test(a_flood_from_one_source_turns_the_bloom_filter_off),
 		cmocka_unit_test(grids_and_stray_hosts_give_the_models_verdicts),
-		cmocka_unit_test(every_size_tier_gives_the_models_verdicts),
+		cmocka_unit_test(huge_images_give_the_models_verdicts),
 	};
 
 	return cmocka_run_group_tests(tests, rig_setup, NULL);

@@ -190,15 +190,14 @@ static void a_ban_ends_by_itself_and_adding_again_only_extends_it(void **state)
 	assert_true(rig_drops_key("203.0.113.3"));
 }
 
-/* The table moves to larger tiers as it grows, and is given back when it empties. */
-static void bans_hold_in_every_tier_of_the_live_table(void **state)
+/* The table moves to larger maps as it grows, and is given back when it empties. */
+static void bans_hold_while_the_live_table_grows(void **state)
 {
-	static const uint32_t tiers[] = { 1, 2, 3, 4, BW_TIER_PAGED };
 	static const size_t counts[] = { 500, 5000, 20000, 45000, 150000 };
 	size_t banned = 0;
 
 	(void)state;
-	for (size_t step = 0; step < ARRAY_SIZE(tiers); step++) {
+	for (size_t step = 0; step < ARRAY_SIZE(counts); step++) {
 		AUTO_VEC struct vec bans = { 0 };
 
 		for (; banned < counts[step]; banned++) {
@@ -209,13 +208,13 @@ static void bans_hold_in_every_tier_of_the_live_table(void **state)
 					      "" };
 		}
 		assert_int_equal(rig_add_bans(&bans), bans.count);
-		assert_int_equal(rig_tier(BW_SLOT_LIVE), tiers[step]);
+		assert_true(rig_slot_bytes(BW_SLOT_LIVE) > banned * BW_LINE_BYTES);
 		for (size_t i = 0; i < 2 * banned; i += sized(301, 1, 1))
 			assert_int_equal(rig_drops(&(struct packet){ .src = 0x2d000000 + i }),
 					 !(i % 2));
 	}
 	rig_release_all();
-	assert_int_equal(rig_tier(BW_SLOT_LIVE), BW_TIER_NONE);
+	assert_int_equal(rig_slot_bytes(BW_SLOT_LIVE), 0);
 	assert_false(rig_drops(&(struct packet){ .src = 0x2d000000 }));
 }
 
@@ -326,7 +325,7 @@ int main(void)
 		cmocka_unit_test(test_and_why_agree_with_the_model),
 		cmocka_unit_test_setup(a_ban_ends_by_itself_and_adding_again_only_extends_it,
 				       start_empty),
-		cmocka_unit_test_setup(bans_hold_in_every_tier_of_the_live_table, start_empty),
+		cmocka_unit_test_setup(bans_hold_while_the_live_table_grows, start_empty),
 		cmocka_unit_test_setup(an_inbound_list_passes_udp_only_to_a_client_socket,
 				       start_empty),
 		cmocka_unit_test_setup(full_tuples_are_exact_in_their_millions, start_empty),

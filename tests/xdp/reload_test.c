@@ -42,18 +42,15 @@ static void load_round(size_t round, size_t filler)
 static void reloads_under_traffic_never_change_a_verdict_that_both_sets_share(void **state)
 {
 	static const size_t fillers[] = { 0, 10, 50000, 100, 50000, 50000, 0, 600000 };
-	uint32_t tiers = 0;
 
 	(void)state;
 	load_round(0, 0);
 	traffic_start(always_listed, never_listed);
 	for (size_t round = 1; round <= sized(14, 200, 2000); round++) {
 		load_round(round, fillers[round % ARRAY_SIZE(fillers)]);
-		tiers |= 1U << rig_tier(BW_SLOT_LISTS);
 		assert_true(rig_drops_key("203.0.113.7"));
 	}
 	traffic_stop();
-	assert_int_equal(tiers, 1 << 1 | 1 << 2 | 1 << 3);
 }
 
 static void hold_entry(struct vec *bans, const char *text, bool allows)

@@ -16,6 +16,7 @@ struct live {
 	/* What BW_SLOT_LIVE_RANGES is to become, if @index_stale. No lines is an empty slot. */
 	struct image index;
 	bool index_stale;
+	uint32_t kinds; /* those of the table that the programs know */
 };
 
 static void live_free(struct live *live)
@@ -25,6 +26,11 @@ static void live_free(struct live *live)
 }
 
 #define AUTO_LIVE __attribute__((cleanup(live_free)))
+
+static uint32_t kinds_of(const struct mapped *table)
+{
+	return table->base ? ((const struct bw_live_header *)table->base)->kinds : 0;
+}
 
 static int ban_compare(const void *left, const void *right)
 {
@@ -84,9 +90,10 @@ static int index_publish(struct live *live)
 	const struct bw_view view = image_view(&live->index);
 	AUTO_MAPPED struct mapped map = { 0 };
 
-	if (!live->index_stale || (!view.base && !live->instance->state->tier[BW_SLOT_LIVE_RANGES]))
+	if (!live->index_stale ||
+	    (!view.base && !live->instance->state->map_id[BW_SLOT_LIVE_RANGES]))
 		return 0;
-	if ((view.base && mapped_copy(&map, BW_SLOT_LIVE_RANGES, &view, false)) ||
+	if ((view.base && mapped_copy(&map, BW_SLOT_LIVE_RANGES, &view)) ||
 	    slot_publish(live->instance, BW_SLOT_LIVE_RANGES, &map))
 		return -1;
 	live->index_stale = false;
@@ -112,7 +119,7 @@ static int rebuild(struct live *live, struct live_demand demand)
 	for (uint32_t at = 0; live_table_next(live->table.base, LIVE_ALL, &at, &ban);)
 		live_demand_add(&demand, &ban);
 	while (demand.records) {
-		if (mapped_create(&fresh, BW_SLOT_LIVE, live_table_bytes(&demand), false))
+		if (mapped_create(&fresh, BW_SLOT_LIVE, live_table_bytes(&demand)))
 			return -1;
 		live_table_init(fresh.base, fresh.bytes, &demand);
 		live_table_set_dirty(fresh.base, true);
@@ -126,6 +133,7 @@ static int rebuild(struct live *live, struct live_demand demand)
 		return -1;
 	mapped_close(&live->table);
 	live->table = fresh;
+	live->kinds = kinds_of(&fresh);
 	fresh = (struct mapped){ 0 };
 	return 0;
 }
@@ -137,6 +145,7 @@ static int live_begin(struct live *live, const struct instance *instance)
 		return -1;
 	if (!live->table.base)
 		return 0;
+	live->kinds = kinds_of(&live->table);
 	if (live_table_is_dirty(live->table.base) &&
 	    (rebuild(live, (struct live_demand){ 0 }) || index_prepare(live, NULL, NULL)))
 		return -1;
@@ -155,6 +164,9 @@ static int live_end(struct live *live, uint32_t sweep)
 		return -1;
 	if (index_publish(live) ||
 	    (live_table_is_sparse(live->table.base) && rebuild(live, (struct live_demand){ 0 })))
+		return -1;
+	if (live->kinds != kinds_of(&live->table) &&
+	    slot_publish(live->instance, BW_SLOT_LIVE, &live->table))
 		return -1;
 	if (live->table.base)
 		live_table_set_dirty(live->table.base, false);

@@ -17,8 +17,7 @@ int command_bind(int argc, char **argv)
 	AUTO_INSTANCE struct instance instance = { 0 };
 
 	usage_parse(&usage, argc, argv);
-	if (instance_open(&instance, INSTANCE_READ) ||
-	    device_bind(instance.state_fd, instance.tier_fd, true))
+	if (instance_open(&instance, INSTANCE_READ) || device_bind(&instance, true))
 		return EXIT_ERROR;
 	if (!device_is_bound(instance.state_fd)) {
 		say("there is no " BLOOMWALL_DEVICE "; load the module with `modprobe bloomwall`");

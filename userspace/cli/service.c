@@ -128,7 +128,7 @@ static int stop(void)
 
 	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
 		return -1;
-	return links_detach(&links) | saved;
+	return links_detach(&instance, &links) | saved;
 }
 
 int command_service(int argc, char **argv)

@@ -8,9 +8,10 @@
 #include "cli/usage.h"
 #include "links/attach.h"
 #include "kernel/device.h"
+#include "kernel/publish.h"
 #include "policy/trial.h"
 
-static int detach(const struct vec *links, const char *name)
+static int detach(const struct instance *instance, const struct vec *links, const char *name)
 {
 	const struct link *link = links_find(links, name);
 
@@ -20,7 +21,7 @@ static int detach(const struct vec *links, const char *name)
 		say("%s was not attached", name);
 		return 0;
 	}
-	return link->owner == OWNER_US ? link_detach(link) : link_check(link, MODE_ANY);
+	return link->owner == OWNER_US ? link_detach(instance, link) : link_check(link, MODE_ANY);
 }
 
 int command_detach(int argc, char **argv)
@@ -38,7 +39,7 @@ int command_detach(int argc, char **argv)
 	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
 		return EXIT_ERROR;
 	for (int i = first; i < argc; i++)
-		result |= detach(&links, argv[i]);
+		result |= detach(&instance, &links, argv[i]);
 	return result ? EXIT_ERROR : EXIT_OK;
 }
 
@@ -51,13 +52,11 @@ static int unload(const struct instance *instance)
 	if (access(instance_pin_dir(), W_OK))
 		return fail("cannot remove the pins in %s: %m; nothing was changed",
 			    instance_pin_dir());
-	if (links_read(instance, &links) || links_detach(&links))
+	if (links_read(instance, &links) || links_detach(instance, &links))
 		return -1;
 	trial_confirm(instance);
-	for (enum bw_slot slot = BW_SLOTS; slot--;)
-		if (slot_publish(instance, slot, &(struct mapped){ 0 }))
-			return -1;
-	if (device_unbind(instance->state_fd) || instance_remove(instance))
+	if (publish_nothing(instance) || device_unbind(instance->state_fd) ||
+	    instance_remove(instance))
 		return -1;
 	return directory_remove(folder) ? fail("cannot remove %s: %m", folder) : 0;
 }

@@ -29,7 +29,7 @@ static __u32 bound_instance(int device, int state_fd)
 }
 
 /* A module may not take a map by its descriptor, so a program that never runs carries them. */
-static int offer_maps(int device, int state_fd, const int tier_fds[BW_TIERS], __u32 flags)
+static int offer_maps(int device, const struct instance *instance, __u32 flags)
 {
 	static const struct bpf_insn pass[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = XDP_PASS },
@@ -41,19 +41,18 @@ static int offer_maps(int device, int state_fd, const int tier_fds[BW_TIERS], __
 
 	if (program < 0)
 		return -errno;
-	for (__u32 tier = 0; tier < BW_TIERS; tier++) {
-		if (bpf_prog_bind_map(program, tier ? tier_fds[tier] : state_fd, NULL))
-			return -errno;
-	}
+	if (bpf_prog_bind_map(program, instance->state_fd, NULL) ||
+	    bpf_prog_bind_map(program, instance->main_fd, NULL))
+		return -errno;
 	return ioctl(device, BLOOMWALL_IOC_BIND, &bind) ? -errno : 0;
 }
 
-int device_bind(int state_fd, const int tier_fds[BW_TIERS], bool take_over)
+int device_bind(const struct instance *instance, bool take_over)
 {
 	AUTO_CLOSE int device = device_open();
-	int err = device < 0 ? -errno :
-			       offer_maps(device, state_fd, tier_fds,
-					  take_over ? BLOOMWALL_BIND_TAKE_OVER : 0);
+	int err = device < 0 ?
+			  -errno :
+			  offer_maps(device, instance, take_over ? BLOOMWALL_BIND_TAKE_OVER : 0);
 
 	if (!err || err == -ENOENT || err == -ENODEV || err == -ENXIO)
 		return 0;

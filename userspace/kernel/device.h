@@ -4,14 +4,14 @@
 
 #include <stdbool.h>
 
-#include "filter/state.h"
+#include "kernel/instance.h"
 
 /*
- * Binds the instance, or wakes the device's pollers if it is bound already. @tier_fds[0] is unused.
+ * Binds the instance, or wakes the device's pollers if it is bound already.
  * Does nothing if there is no device. Without @take_over it also does nothing if the device serves
  * another instance, or if this process may not bind.
  */
-int device_bind(int state_fd, const int tier_fds[BW_TIERS], bool take_over);
+int device_bind(const struct instance *instance, bool take_over);
 
 /* Does nothing unless the device serves this instance. */
 int device_unbind(int state_fd);

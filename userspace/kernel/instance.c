@@ -9,21 +9,32 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "client/published.h"
 #include "kernel/program.h"
+#include "kernel/publish.h"
 
 #define STATE_DIR "/var/lib/bloomwall"
 
-/* Tier 0 has no map, so the three other maps take the numbers from 0 and from BW_TIERS. */
-#define PIN_STATE 0
-#define PIN_COUNTERS BW_TIERS
-#define PIN_SAMPLES (BW_TIERS + 1)
-#define PINS (BW_TIERS + 2)
+static const struct {
+	const char *name;
+	size_t fd; /* where struct instance has its descriptor */
+} pins[] = {
+	{ BW_PIN_STATE, offsetof(struct instance, state_fd) },
+	{ BW_PIN_COUNTERS, offsetof(struct instance, counters_fd) },
+	{ BW_PIN_SAMPLES, offsetof(struct instance, samples_fd) },
+	{ BW_PIN_MAIN, offsetof(struct instance, main_fd) },
+	{ BW_PIN_PREFIX "tc", offsetof(struct instance, tc_fd) },
+	{ BW_PIN_PREFIX "xdp", offsetof(struct instance, single_fd) },
+};
+
+#define PINS ARRAY_SIZE(pins)
 
 static const char *setting(const char *name, const char *otherwise)
 {
@@ -56,18 +67,34 @@ char *instance_file(const char *name)
 			   strcmp(instance_pin_dir(), BW_PIN_DIR) ? folder : "default", name);
 }
 
-static const char *pin_name(unsigned int pin)
+static int *pin_fd(const struct instance *instance, unsigned int pin)
 {
-	if (pin >= BW_TIERS)
-		return pin == PIN_COUNTERS ? BW_PIN_COUNTERS : BW_PIN_SAMPLES;
-	return pin == PIN_STATE ? BW_PIN_STATE : bw_tier_pin(pin);
+	return (int *)((char *)instance + pins[pin].fd);
 }
 
-static int *pin_fd(struct instance *instance, unsigned int pin)
+int instance_array(const struct instance *instance, enum bw_hook hook)
 {
-	if (pin >= BW_TIERS)
-		return pin == PIN_COUNTERS ? &instance->counters_fd : &instance->samples_fd;
-	return pin == PIN_STATE ? &instance->state_fd : &instance->tier_fd[pin];
+	if (hook_is_tc(hook))
+		return instance->tc_fd;
+	return hook == BW_HOOK_SINGLE ? instance->single_fd : instance->main_fd;
+}
+
+bool instance_has_map(const struct instance *instance, uint32_t id)
+{
+	for (unsigned int pin = 0; instance->state && pin < PINS; pin++) {
+		struct bpf_map_info info = { 0 };
+
+		if (!bw_bpf_info(*pin_fd(instance, pin), &info, sizeof(info)) && info.id == id)
+			return true;
+	}
+	return false;
+}
+
+uint64_t instance_own_netns(void)
+{
+	struct stat netns;
+
+	return stat("/proc/self/ns/net", &netns) ? 0 : netns.st_ino;
 }
 
 static int refuse(const char *action, const char *path)
@@ -102,7 +129,7 @@ static int make_directory(const char *path)
 static int open_pins(struct instance *instance)
 {
 	for (unsigned int pin = 0; pin < PINS; pin++) {
-		AUTO_FREE char *path = instance_pin(pin_name(pin));
+		AUTO_FREE char *path = instance_pin(pins[pin].name);
 		int *fd = pin_fd(instance, pin);
 
 		if (*fd < 0)
@@ -134,7 +161,7 @@ static int open_locked(struct instance *instance, enum instance_access access)
 	result = open_pins(instance);
 	if (result != INSTANCE_ABSENT || access != INSTANCE_CREATE)
 		return result;
-	if (program_load(path, PROGRAM_NONE))
+	if (program_pin_maps(path))
 		return -1;
 	result = open_pins(instance);
 	return result == INSTANCE_ABSENT ? refuse("open the maps in", path) : result;
@@ -148,6 +175,9 @@ int instance_try_open(struct instance *instance, enum instance_access access)
 	for (unsigned int pin = 0; pin < PINS; pin++)
 		*pin_fd(instance, pin) = -1;
 	result = open_locked(instance, access);
+	/* If this fails it says why, and the command may well be the one that mends the cause. */
+	if (!result && access != INSTANCE_READ && publish_is_unfinished(instance))
+		publish_again(instance);
 	if (result)
 		instance_close(instance);
 	return result;
@@ -175,7 +205,7 @@ void instance_unlock(const struct instance *instance)
 int instance_remove(const struct instance *instance)
 {
 	for (unsigned int pin = 0; pin < PINS; pin++)
-		if (unlinkat(instance->directory, pin_name(pin), 0) && errno != ENOENT)
+		if (unlinkat(instance->directory, pins[pin].name, 0) && errno != ENOENT)
 			return refuse("remove the pins in", instance_pin_dir());
 	return 0;
 }

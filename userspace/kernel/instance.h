@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "counters.h"
+#include "kernel/hooks.h"
 
 enum instance_access {
 	INSTANCE_READ, /* shares the lock with other readers */
@@ -21,7 +22,9 @@ struct instance {
 	int state_fd;
 	int counters_fd;
 	int samples_fd;
-	int tier_fd[BW_TIERS];
+	int main_fd; /* the three program arrays */
+	int tc_fd;
+	int single_fd;
 };
 
 /* $BLOOMWALL_PIN_DIR, or where iproute2 pins maps. */
@@ -33,7 +36,10 @@ char *instance_file(const char *name);
 
 #define INSTANCE_ABSENT 1
 
-/* Returns 0 with the lock held, INSTANCE_ABSENT in silence if there are no maps, or -1. */
+/*
+ * Returns 0 with the lock held, INSTANCE_ABSENT in silence if there are no maps, or -1. A writer
+ * first finishes the work of a publisher that was killed.
+ */
 int instance_try_open(struct instance *instance, enum instance_access access);
 
 /* The same, but an absent instance is an error. */
@@ -42,6 +48,15 @@ int instance_say_absent(void);
 
 /* Call this before waiting or printing at length. The maps stay open. */
 void instance_unlock(const struct instance *instance);
+
+/* The program array of @hook. */
+int instance_array(const struct instance *instance, enum bw_hook hook);
+
+/* Whether one of the pins is the map with this id. @instance may be closed. */
+bool instance_has_map(const struct instance *instance, uint32_t id);
+
+/* The inode of this process's network namespace. */
+uint64_t instance_own_netns(void);
 
 /* Removes the pins. */
 int instance_remove(const struct instance *instance);

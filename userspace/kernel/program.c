@@ -1,30 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "kernel/program.h"
 
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 
+#include "base/memory.h"
 #include "base/message.h"
-#include "bloomwall.skel.h"
+#include "constants.h"
+#include "kernel/objects.h"
+
+#define PROGRAM_MAPS_MAX 64
 
 static char kernel_reason[256];
+
+/* The verifier's log ends with its complaint, and then a line of statistics. */
+static const char *verifier_complaint(const char *message)
+{
+	const char *end = strstr(message, "\nprocessed ");
+	const char *start = end ? memrchr(message, '\n', end - message) : NULL;
+
+	return start ? start + 1 : NULL;
+}
 
 static int remember(enum libbpf_print_level level, const char *format, va_list arguments)
 {
 	static const char marker[] = "Kernel error message: ";
-	char message[sizeof(kernel_reason)];
+	AUTO_FREE char *message = NULL;
 	const char *found;
 
-	if (level != LIBBPF_WARN)
+	if (level != LIBBPF_WARN || vasprintf(&message, format, arguments) < 0)
 		return 0;
 	if (getenv("BLOOMWALL_DEBUG"))
-		return vfprintf(stderr, format, arguments);
-	vsnprintf(message, sizeof(message), format, arguments);
+		fputs(message, stderr);
 	found = strstr(message, marker);
-	if (found) {
-		found += strlen(marker);
+	found = found ? found + strlen(marker) : verifier_complaint(message);
+	if (found)
 		snprintf(kernel_reason, sizeof(kernel_reason), "%.*s", (int)strcspn(found, "\n"),
 			 found);
-	}
 	return 0;
 }
 
@@ -52,52 +67,202 @@ static int refuse(int error)
 		return fail(
 			"cannot pin the maps: the BPF file system is read-only; remount it read-write");
 	return fail(
-		"the kernel refused the XDP program or its maps: %s. Bloomwall needs Linux 6.1.75 or later; BLOOMWALL_DEBUG=1 shows the details",
+		"the kernel refused the program or its maps: %s; BLOOMWALL_DEBUG=1 shows the details",
 		libbpf_reason(error));
 }
 
-const char *program_name(enum program which)
-{
-	static const char *const names[] = { "", PROGRAM_NAME "_frags", PROGRAM_BARE_NAME };
-
-	return names[which];
-}
-
-struct bpf_object *program_open(const char *pin_dir, enum program which)
+static struct bpf_object *open_object(struct object embedded, const char *pin_dir)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = PROGRAM_NAME,
 		    .pin_root_path = pin_dir);
-	struct bpf_program *program;
 	struct bpf_object *object;
-	size_t size;
-	const void *bytes = bloomwall_bpf__elf_bytes(&size);
 
 	libbpf_capture();
-	object = bpf_object__open_mem(bytes, size, &options);
-	if (!object) {
+	object = bpf_object__open_mem(embedded.bytes, embedded.end - embedded.bytes, &options);
+	if (!object)
 		refuse(errno);
-		return NULL;
-	}
-	bpf_object__for_each_program(program, object)
-		bpf_program__set_autoload(program,
-					  !strcmp(bpf_program__name(program), program_name(which)));
 	return object;
 }
 
-int program_load(const char *pin_dir, enum program which)
+/* Returns a descriptor of the program @name that outlives @object, or 0 if there is none such. */
+static int load_object(struct bpf_object *object, const char *name)
 {
-	struct bpf_object *object = program_open(pin_dir, which);
-	const struct bpf_program *wanted;
+	const struct bpf_program *wanted = bpf_object__find_program_by_name(object, name);
+	struct bpf_program *program;
 	int result;
 
-	if (!object)
-		return -1;
-	wanted = bpf_object__find_program_by_name(object, program_name(which));
+	bpf_object__for_each_program(program, object)
+		bpf_program__set_autoload(program, program == wanted);
 	result = bpf_object__load(object) ? -1 : 0;
 	if (!result && wanted)
 		result = fcntl(bpf_program__fd(wanted), F_DUPFD_CLOEXEC, 3);
-	if (result < 0)
-		refuse(errno);
+	return result < 0 ? refuse(errno) : result;
+}
+
+static int load_stubs(const char *pin_dir, const char *name)
+{
+	struct bpf_object *object = open_object(object_of_stubs(), pin_dir);
+	const int result = object ? load_object(object, name) : -1;
+
 	bpf_object__close(object);
 	return result;
+}
+
+int program_pin_maps(const char *pin_dir)
+{
+	return load_stubs(pin_dir, "");
+}
+
+const char *program_stub_name(enum bw_hook hook)
+{
+	static const char *const names[BW_HOOKS] = {
+		[BW_HOOK_MAIN] = PROGRAM_NAME "_frags",
+		[BW_HOOK_MAIN_BARE] = PROGRAM_NAME "_bare",
+		[BW_HOOK_INGRESS] = PROGRAM_NAME "_in",
+		[BW_HOOK_INGRESS_BARE] = PROGRAM_NAME "_inb",
+		[BW_HOOK_EGRESS] = PROGRAM_NAME "_out",
+		[BW_HOOK_EGRESS_BARE] = PROGRAM_NAME "_outb",
+		[BW_HOOK_SINGLE] = PROGRAM_NAME,
+	};
+
+	return names[hook];
+}
+
+int program_load_stub(enum bw_hook hook)
+{
+	return load_stubs(instance_pin_dir(), program_stub_name(hook));
+}
+
+static struct bw_limits limits_of(const struct mapped *map)
+{
+	const uint64_t element = map->paged ? BW_PAGE_BYTES : map->bytes;
+	struct bw_limits limits = { .element_bits = 32 };
+
+	for (size_t bits = 0; element && bits < ARRAY_SIZE(limits.last); bits++)
+		limits.last[bits] = element - (1U << bits);
+	if (map->paged)
+		limits.element_bits = __builtin_ctz(BW_PAGE_BYTES);
+	return limits;
+}
+
+static int set_constants(struct bpf_object *object, const struct slots *slots, enum bw_hook hook)
+{
+	struct bw_constants constants = { .ethernet = !hook_is_bare(hook),
+					  .egress = hook_is_egress(hook) };
+	const struct {
+		void *to;
+		size_t bytes;
+	} headers[BW_SLOTS] = { { &constants.lists, sizeof(constants.lists) },
+				{ &constants.live, sizeof(constants.live) },
+				{ &constants.live_ranges, sizeof(constants.live_ranges) } };
+
+	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++) {
+		constants.limits[slot] = limits_of(&slots->map[slot]);
+		if (slots->map[slot].base)
+			memcpy(headers[slot].to, slots->map[slot].base, headers[slot].bytes);
+	}
+	return bpf_map__set_initial_value(
+		bpf_object__find_map_by_name(object, BW_CONSTANTS_SECTION), &constants,
+		sizeof(constants));
+}
+
+static int use_map(struct bpf_object *object, const char *name, int fd)
+{
+	struct bpf_map *map = bpf_object__find_map_by_name(object, name);
+
+	return bpf_map__set_pin_path(map, NULL) ?: bpf_map__reuse_fd(map, fd);
+}
+
+/* Only code that the verifier deletes names an empty slot's map, so the state map stands in. */
+static int use_maps(struct bpf_object *object, const struct instance *instance,
+		    const struct slots *slots)
+{
+	int error = use_map(object, BW_PIN_COUNTERS, instance->counters_fd)	  ?:
+			    use_map(object, BW_PIN_SAMPLES, instance->samples_fd) ?:
+			    use_map(object, ".data.state", instance->state_fd);
+
+	for (enum bw_slot slot = 0; !error && slot < BW_SLOTS; slot++) {
+		const int fd = slots->map[slot].base ? slots->map[slot].fd : instance->state_fd;
+		AUTO_FREE char *direct = must_printf(".data.slot%u", slot);
+		AUTO_FREE char *paged = must_printf("pages%u", slot);
+
+		error = use_map(object, direct, fd) ?: use_map(object, paged, fd);
+	}
+	return error;
+}
+
+struct bpf_object *program_open(const struct instance *instance, const struct slots *slots,
+				enum bw_hook hook)
+{
+	uint32_t features = 0;
+	struct bpf_object *object;
+	int error;
+
+	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
+		features |= slots->map[slot].paged ? BW_FEATURE_PAGES : 0;
+	object = open_object(object_for(&slots->filter, features, hook_is_tc(hook)), NULL);
+	if (!object)
+		return NULL;
+	if (hook <= BW_HOOK_MAIN_BARE)
+		bpf_program__set_flags(
+			bpf_object__find_program_by_name(object, PROGRAM_POLICY_NAME),
+			BPF_F_XDP_HAS_FRAGS);
+	error = set_constants(object, slots, hook) ?: use_maps(object, instance, slots);
+	if (!error)
+		return object;
+	refuse(-error);
+	program_close(object, instance);
+	return NULL;
+}
+
+/*
+ * libbpf keeps one page for each slot's variable, and unmaps it by the size of the map that took
+ * the variable's place. So a map of one page takes that place again first.
+ */
+void program_close(struct bpf_object *object, const struct instance *instance)
+{
+	struct bpf_map *map;
+
+	bpf_object__for_each_map(map, object)
+		if (bpf_map__is_internal(map) && bpf_map__map_flags(map) & BPF_F_MMAPABLE &&
+		    !(bpf_map__map_flags(map) & BPF_F_RDONLY_PROG) &&
+		    bpf_map__reuse_fd(map, instance->state_fd))
+			return;
+	bpf_object__close(object);
+}
+
+int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook)
+{
+	struct bpf_object *object = program_open(instance, slots, hook);
+	AUTO_CLOSE int program = object ? load_object(object, PROGRAM_POLICY_NAME) : -1;
+	const int loaded = program;
+
+	if (object)
+		program_close(object, instance);
+	/* Readers find a slot through the program, even if its shape never names that slot. */
+	for (enum bw_slot slot = 0; program > 0 && slot < BW_SLOTS; slot++)
+		if (slots->map[slot].base && bpf_prog_bind_map(program, slots->map[slot].fd, NULL))
+			return refuse(errno);
+	program = -1;
+	return loaded;
+}
+
+int program_identify(const struct instance *instance, uint32_t id, struct program_identity *found)
+{
+	AUTO_CLOSE const int fd = bpf_prog_get_fd_by_id(id);
+	uint32_t maps[PROGRAM_MAPS_MAX] = { 0 };
+	struct bpf_prog_info info = { .nr_map_ids = ARRAY_SIZE(maps), .map_ids = (uintptr_t)maps };
+	uint32_t size = sizeof(info);
+
+	*found = (struct program_identity){ 0 };
+	if (fd < 0)
+		return errno == ENOENT ? 0 : -1;
+	if (bpf_obj_get_info_by_fd(fd, &info, &size))
+		return -1;
+	memcpy(found->name, info.name, sizeof(found->name));
+	if (strncmp(info.name, PROGRAM_NAME, strlen(PROGRAM_NAME)) != 0)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(maps) && maps[i]; i++)
+		found->ours |= instance_has_map(instance, maps[i]);
+	return 0;
 }

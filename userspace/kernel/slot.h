@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The maps that hold images, and swapping them in and out of an instance's slots. */
+/* The maps that hold images, and finding those of an instance's slots. */
 #pragma once
 
 #include "kernel/instance.h"
 
-/* An inner map, mapped for reading and writing. All zero is none: an empty slot. */
+/* A map, mapped for reading and writing. All zero is none: an empty slot. */
 struct mapped {
 	union bw_line *base;
 	size_t bytes;
-	uint32_t tier;
+	bool paged; /* it has an element for each page */
 	uint32_t id;
 	int fd;
 };
@@ -18,11 +18,11 @@ static inline struct bw_view mapped_view(const struct mapped *map)
 	return (struct bw_view){ map->base, (uint32_t)(map->bytes / BW_LINE_BYTES) };
 }
 
-/* A new map of zeros. With @tight, it trades the speed of a larger fixed tier for memory. */
-int mapped_create(struct mapped *map, enum bw_slot slot, size_t bytes, bool tight);
+/* A new map of zeros. */
+int mapped_create(struct mapped *map, enum bw_slot slot, size_t bytes);
 
 /* A new map with a copy of @image. */
-int mapped_copy(struct mapped *map, enum bw_slot slot, const struct bw_view *image, bool tight);
+int mapped_copy(struct mapped *map, enum bw_slot slot, const struct bw_view *image);
 
 /* Takes over @fd, also on failure. */
 int mapped_from_fd(struct mapped *map, int fd);
@@ -32,10 +32,13 @@ void mapped_close(struct mapped *map);
 
 int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped *map);
 
-/* The one step at which packets, the device and the library change from the old map to @map. */
+/*
+ * The one step at which packets, the device and the library change from the old map to @map. It
+ * loads new programs, which takes milliseconds. On failure the old ones stay in force.
+ */
 int slot_publish(const struct instance *instance, enum bw_slot slot, const struct mapped *map);
 
-/* All three slots, as the shared lookup takes them. All zero is closed. */
+/* All slots, as the shared lookup takes them. All zero is closed. */
 struct slots {
 	struct mapped map[BW_SLOTS];
 	struct bw_filter filter;

@@ -8,7 +8,9 @@
 #include <net/if_arp.h>
 
 #include "base/message.h"
-#include "links/dispatcher.h"
+#include "kernel/dispatcher.h"
+#include "kernel/program.h"
+#include "kernel/publish.h"
 #include "links/stacking.h"
 
 /* Only on these is the IP header known to come first. IPsec keeps the carrier's link header. */
@@ -64,19 +66,20 @@ static int exchange(const struct link *link, enum link_mode mode, int program)
 	return -bpf_xdp_attach((int)link->index, program, flags, &options);
 }
 
-/* The new copy goes in before the old one comes out. */
-static int attach_shared(const struct link *link, enum program which)
+static int attach_shared(const struct instance *instance, const struct link *link)
 {
-	if (dispatcher_join(link, which) || dispatcher_leave(link))
+	if (dispatcher_join(instance, link->index, link->mode == MODE_NATIVE))
 		return -1;
 	report("attached to %s in %s mode, through its dispatcher", link->name,
 	       link_mode_name(link->mode));
 	return 0;
 }
 
-static int attach_alone(const struct link *link, enum link_mode mode, enum program which)
+static int attach_alone(const struct instance *instance, const struct link *link,
+			enum link_mode mode)
 {
-	AUTO_CLOSE const int program = program_load(instance_pin_dir(), which);
+	AUTO_CLOSE const int program =
+		publish_stub(instance, link_is_ethernet(link) ? BW_HOOK_MAIN : BW_HOOK_MAIN_BARE);
 	const enum link_mode best = stacking_wants_generic(link) ? MODE_GENERIC : MODE_NATIVE;
 	enum link_mode used = link->owner ? link->mode : mode ?: best;
 	int error;
@@ -98,18 +101,16 @@ static int attach_alone(const struct link *link, enum link_mode mode, enum progr
 	return 0;
 }
 
-int link_attach(const struct link *link, enum link_mode mode)
+int link_attach(const struct instance *instance, const struct link *link, enum link_mode mode)
 {
-	const enum program which = link_is_ethernet(link) ? PROGRAM_ETHERNET : PROGRAM_BARE;
-
-	return link->shared ? attach_shared(link, which) : attach_alone(link, mode, which);
+	return link->shared ? attach_shared(instance, link) : attach_alone(instance, link, mode);
 }
 
-int link_detach(const struct link *link)
+int link_detach(const struct instance *instance, const struct link *link)
 {
 	const int error = link->shared ? 0 : exchange(link, link->mode, -1);
 
-	if (link->shared && dispatcher_leave(link))
+	if (link->shared && dispatcher_leave(instance, link->index))
 		return -1;
 	/* An interface that has vanished takes its program along. */
 	if (error && error != ENODEV && error != ENOENT)
@@ -118,26 +119,26 @@ int link_detach(const struct link *link)
 	return 0;
 }
 
-static int detach_from_top(struct vec *links, struct link *link)
+static int detach_from_top(const struct instance *instance, struct vec *links, struct link *link)
 {
 	struct link *upper;
 	int result = 0;
 
 	vec_for_each(upper, links)
 		if (upper->owner == OWNER_US && stacking_lies_on(upper, link))
-			result |= detach_from_top(links, upper);
-	result |= link_detach(link);
+			result |= detach_from_top(instance, links, upper);
+	result |= link_detach(instance, link);
 	link->owner = OWNER_NONE;
 	return result;
 }
 
-int links_detach(struct vec *links)
+int links_detach(const struct instance *instance, struct vec *links)
 {
 	struct link *link;
 	int result = 0;
 
 	vec_for_each(link, links)
 		if (link->owner == OWNER_US)
-			result |= detach_from_top(links, link);
+			result |= detach_from_top(instance, links, link);
 	return result;
 }

@@ -11,10 +11,10 @@ int link_check(const struct link *link, enum link_mode mode);
  * Native, else generic, unless @mode says which; or into the dispatcher, if there is one. Our own
  * program is replaced with no gap.
  */
-int link_attach(const struct link *link, enum link_mode mode);
+int link_attach(const struct instance *instance, const struct link *link, enum link_mode mode);
 
 /* @link is OWNER_US. */
-int link_detach(const struct link *link);
+int link_detach(const struct instance *instance, const struct link *link);
 
 /* Detaches each of @links that is OWNER_US, in an order that the kernel allows. */
-int links_detach(struct vec *links);
+int links_detach(const struct instance *instance, struct vec *links);

@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/link.h"
 
-#include <bpf/bpf.h>
-#include <errno.h>
-#include <net/if_arp.h>
-
 #include "base/message.h"
-#include "links/dispatcher.h"
+#include "kernel/dispatcher.h"
 #include "links/netlink.h"
 #include "kernel/program.h"
-
-#define PROGRAM_MAPS_MAX 64
 
 struct link *links_at(const struct vec *links, uint32_t index)
 {
@@ -78,32 +72,28 @@ static void read_link(const struct nlmsghdr *message, void *links)
 		link->lower = 0;
 }
 
-static int identify(struct link *link, uint32_t state_id)
+static int identify(struct link *link, const struct instance *instance)
 {
-	AUTO_CLOSE const int fd = bpf_prog_get_fd_by_id(link->program_id);
-	uint32_t maps[PROGRAM_MAPS_MAX] = { 0 };
-	struct bpf_prog_info info = { .nr_map_ids = ARRAY_SIZE(maps), .map_ids = (uintptr_t)maps };
-	uint32_t size = sizeof(info);
+	struct program_identity found;
 
-	if (fd < 0 && errno == ENOENT)
-		return 0;
-	if (fd < 0 || bpf_obj_get_info_by_fd(fd, &info, &size))
+	if (program_identify(instance, link->program_id, &found))
 		return fail("cannot look at the XDP program on %s: %m; run this as root",
 			    link->name);
-	memcpy(link->program, info.name, sizeof(link->program));
-	link->owner = strncmp(info.name, PROGRAM_NAME, strlen(PROGRAM_NAME)) ? OWNER_FOREIGN :
-									       OWNER_OTHER_MAPS;
-	for (size_t i = 0; link->owner == OWNER_OTHER_MAPS && state_id && i < ARRAY_SIZE(maps); i++)
-		if (maps[i] == state_id)
-			link->owner = OWNER_US;
+	memcpy(link->program, found.name, sizeof(link->program));
+	if (found.ours)
+		link->owner = OWNER_US;
+	else if (!strncmp(found.name, PROGRAM_NAME, strlen(PROGRAM_NAME)))
+		link->owner = OWNER_OTHER_MAPS;
+	else if (found.name[0])
+		link->owner = OWNER_FOREIGN;
 	return 0;
 }
 
 /* A dispatcher whose pins are out of reach stays a foreign program. */
-static int identify_members(struct link *link, uint32_t state_id)
+static int identify_members(struct link *link, const struct instance *instance)
 {
-	uint32_t ids[LINK_PROGRAMS_MAX];
-	const int count = dispatcher_members(link, ids);
+	uint32_t ids[DISPATCHER_PROGRAMS_MAX];
+	const int count = dispatcher_members(link->index, ids);
 
 	if (count < 0)
 		return 0;
@@ -114,10 +104,8 @@ static int identify_members(struct link *link, uint32_t state_id)
 
 		member.program_id = ids[i];
 		member.owner = OWNER_NONE;
-		if (identify(&member, state_id))
+		if (identify(&member, instance))
 			return -1;
-		if (member.owner == OWNER_US)
-			member.copy_ids[member.copies++] = ids[i];
 		if (member.owner == OWNER_US || (member.owner == OWNER_OTHER_MAPS && !link->owner))
 			*link = member;
 	}
@@ -126,12 +114,8 @@ static int identify_members(struct link *link, uint32_t state_id)
 
 int links_read(const struct instance *instance, struct vec *links)
 {
-	struct bpf_map_info state = { 0 };
-	uint32_t size = sizeof(state);
 	struct link *link;
 
-	if (instance->state && bpf_obj_get_info_by_fd(instance->state_fd, &state, &size))
-		return fail("cannot look at the state map: %m");
 	if (netlink_dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, links))
 		return -1;
 	vec_for_each(link, links) {
@@ -139,9 +123,9 @@ int links_read(const struct instance *instance, struct vec *links)
 
 		if (master)
 			master->ports++;
-		if (link->program_id && identify(link, state.id))
+		if (link->program_id && identify(link, instance))
 			return -1;
-		if (!strcmp(link->program, DISPATCHER_NAME) && identify_members(link, state.id))
+		if (!strcmp(link->program, DISPATCHER_NAME) && identify_members(link, instance))
 			return -1;
 	}
 	return 0;
@@ -175,7 +159,7 @@ bool link_is_kind(const struct link *link, const char *kind)
 
 bool link_is_ethernet(const struct link *link)
 {
-	return link->type == ARPHRD_ETHER || link->type == ARPHRD_LOOPBACK;
+	return link_type_is_ethernet(link->type);
 }
 
 const char *link_problem(const struct link *link)
@@ -185,7 +169,8 @@ const char *link_problem(const struct link *link)
 	if (link->owner == OWNER_OTHER_MAPS)
 		return "its program is bound to other maps, so these lists do not apply; if it is not another instance's, remove it with `ip link set dev IFACE xdp off` and attach again";
 	if (link->owner == OWNER_US && !link_is_ethernet(link) &&
-	    strcmp(link->program, PROGRAM_BARE_NAME) != 0)
+	    strcmp(link->program, PROGRAM_POLICY_NAME) != 0 &&
+	    strcmp(link->program, program_stub_name(BW_HOOK_MAIN_BARE)) != 0)
 		return "its link is not Ethernet, but its program expects that; run `bloomwall attach` on it";
 	return NULL;
 }

@@ -8,8 +8,6 @@
 #include "base/memory.h"
 #include "kernel/instance.h"
 
-#define LINK_PROGRAMS_MAX 10
-
 enum link_mode {
 	MODE_ANY,
 	MODE_NATIVE,
@@ -37,9 +35,6 @@ struct link {
 	bool shared;	     /* through libxdp's dispatcher */
 	uint32_t program_id; /* with @program: Bloomwall's, if it is in the dispatcher */
 	char program[BPF_OBJ_NAME_LEN];
-	/* Our programs in the dispatcher: one, unless an attach was killed halfway. */
-	uint32_t copies;
-	uint32_t copy_ids[LINK_PROGRAMS_MAX];
 };
 
 /* Appends a struct link for each interface. @instance may be closed: then nothing is OWNER_US. */

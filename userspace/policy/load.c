@@ -196,7 +196,7 @@ static int stage(struct load *load, struct mapped *map)
 		return -1;
 	counts_assign(counts, load->image.lines.items, &load->old);
 	header->generation = ++load->instance.state->generations;
-	if (mapped_copy(map, BW_SLOT_LISTS, &view, header->approx.kinds))
+	if (mapped_copy(map, BW_SLOT_LISTS, &view))
 		return -1;
 	directory_make(folder, 0700);
 	/* First, or each of a series of killed loads would leave its record. */
@@ -221,14 +221,14 @@ static int commit(struct load *load, const struct mapped *map)
 	read_ephemeral_ports(instance->state);
 	if (request->trial && trial_begin(instance, request->trial, new_link))
 		return -1;
-	if ((load->link && link_attach(load->link, request->mode)) ||
+	if ((load->link && link_attach(instance, load->link, request->mode)) ||
 	    (map->base && slot_publish(instance, BW_SLOT_LISTS, map))) {
 		if (!was_on_trial)
 			trial_confirm(instance);
 		return -1;
 	}
 	if (!map->base)
-		device_bind(instance->state_fd, instance->tier_fd, false);
+		device_bind(instance, false);
 	if (request->trial) {
 		/* The time to confirm counts from now, however long the swap took. */
 		instance->state->trial_until = bw_now() + request->trial;

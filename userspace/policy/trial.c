@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/message.h"
@@ -23,13 +22,6 @@ uint64_t trial_time_left(const struct instance *instance)
 	if (!until)
 		return 0;
 	return until > now ? until - now : 1;
-}
-
-static uint64_t own_netns(void)
-{
-	struct stat netns;
-
-	return stat("/proc/self/ns/net", &netns) ? 0 : netns.st_ino;
 }
 
 /* In a session of its own and with none of our files, so that it outlives the terminal. */
@@ -67,10 +59,10 @@ static int pin_prior(const struct instance *instance)
 
 static int note_link(struct bw_state *state, uint32_t link)
 {
-	if (state->trial_links[0] && state->trial_netns != own_netns())
+	if (state->trial_links[0] && state->trial_netns != instance_own_netns())
 		return fail(
 			"another network namespace has interfaces on trial; confirm those first");
-	state->trial_netns = own_netns();
+	state->trial_netns = instance_own_netns();
 	for (size_t i = 0; i < BW_TRIAL_LINKS; i++) {
 		if (!state->trial_links[i]) {
 			state->trial_links[i] = link;
@@ -125,13 +117,13 @@ static int detach_trial_links(const struct instance *instance)
 	const struct link *link;
 	int result;
 
-	if (instance->state->trial_netns != own_netns())
+	if (instance->state->trial_netns != instance_own_netns())
 		return 0;
 	result = links_read(instance, &links);
 	vec_for_each(link, &links)
 		if (is_on_trial(instance->state, link))
 			*vec_push(&on_trial, struct link) = *link;
-	return links_detach(&on_trial) | result;
+	return links_detach(instance, &on_trial) | result;
 }
 
 int trial_undo(const struct instance *instance)

@@ -200,7 +200,7 @@ void rig_add_bloomwall(struct rig *rig, const char *name, struct load_request re
 	race_require(!load_run(&request), "the lists load");
 	fflush(stdout);
 	dup2(results, STDOUT_FILENO);
-	program = program_load(pins, PROGRAM_ETHERNET);
+	program = program_load_stub(BW_HOOK_MAIN);
 	enter(rig, name, program);
 }
 

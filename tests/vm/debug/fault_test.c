@@ -110,7 +110,7 @@ static int bind_again(void)
 static void failed_allocations_are_enomem(void **state)
 {
 	(void)state;
-	binding.program = mock_program(BPF_PROG_TYPE_XDP, mock.fd, BW_TIERS);
+	binding.program = mock_program(BPF_PROG_TYPE_XDP, mock.fd, MOCK_MAPS);
 	fail_each_step(open_again, ENOMEM, 1);
 	fail_each_step(map_lists, ENOMEM, 1);
 	fail_each_step(ask_batches, ENOMEM, 2);

@@ -108,13 +108,13 @@ static bool rebind(uint64_t *seed)
 		mock_create(&mock, NULL);
 		mock_publish_loaded(&mock);
 	}
-	assert_int_equal(device_bind(mock.fd[0], mock.fd, true), 0);
+	assert_int_equal(mock_bind(&mock, true), 0);
 	done = device_is_bound(mock.fd[0]);
 	for (int slot = 0; slot < BW_SLOTS; slot++)
 		mock_publish(&mock, slot, &mock.filter.slot[slot], mock_random(seed) % 8 == 0);
 	if (mock_random(seed) % 2)
 		assert_int_equal(device_unbind(mock.fd[0]), 0);
-	assert_int_equal(device_bind(instance.state_fd, instance.tier_fd, true), 0);
+	assert_int_equal(device_bind(&instance, true), 0);
 	return done;
 }
 
@@ -126,7 +126,7 @@ static bool reinsert(uint64_t *seed)
 	if (err)
 		return false;
 	assert_int_equal(module_insert(), 0);
-	assert_int_equal(device_bind(instance.state_fd, instance.tier_fd, false), 0);
+	assert_int_equal(device_bind(&instance, false), 0);
 	usleep(mock_random(seed) % 1000000);
 	return true;
 }

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the loader tells a policy's program, which the verifier then treats as constants. */
+#pragma once
+
+#include "filter/live.h"
+#include "filter/state.h"
+
+struct bw_constants {
+	struct bw_limits limits[BW_SLOTS];
+	struct bw_header lists;
+	struct bw_live_header live;
+	struct bw_header live_ranges;
+	__u32 ethernet; /* 0: frames start with the IP header */
+	__u32 egress;
+};
+
+#define BW_CONSTANTS_SECTION ".rodata.policy"

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * What a policy can use. The lookup asks the image whether each part is there. In BPF the verifier
+ * knows the answer and deletes what is not, and clang does the same, with better code as its
+ * result, for the features that the program's shape lacks.
+ */
+#pragma once
+
+#include "platform.h"
+
+enum bw_feature {
+	BW_FEATURE_HOSTS = 1 << 0,
+	BW_FEATURE_RANGES = 1 << 1,
+	BW_FEATURE_LIVE = 1 << 2,
+	BW_FEATURE_APPROXIMATE = 1 << 3,
+	BW_FEATURE_FLOWS =
+		1 << 4, /* tuples and rules: a verdict can depend on more than the source */
+	BW_FEATURE_PAGES = 1 << 5, /* a map of over BW_ELEMENT_BYTES_MAX */
+};
+
+/* The features that each shape of the program has. The build compiles every BW_SHAPE_xdp_* and so
+ * on. */
+enum bw_shape {
+	BW_SHAPE_xdp_hosts = BW_FEATURE_HOSTS,
+	BW_SHAPE_xdp_ranges = BW_FEATURE_RANGES,
+	BW_SHAPE_xdp_addresses = BW_FEATURE_HOSTS | BW_FEATURE_RANGES | BW_FEATURE_LIVE,
+	BW_SHAPE_xdp_approximate = BW_SHAPE_xdp_addresses | BW_FEATURE_APPROXIMATE,
+	BW_SHAPE_xdp_general = BW_FEATURE_PAGES - 1,
+	BW_SHAPE_xdp_huge = BW_SHAPE_xdp_general | BW_FEATURE_PAGES,
+	BW_SHAPE_tc_general = BW_SHAPE_xdp_general,
+	BW_SHAPE_tc_huge = BW_SHAPE_xdp_huge,
+};
+
+#ifndef BW_SHAPE
+#define BW_SHAPE BW_SHAPE_xdp_huge
+#endif
+
+#define BW_HAS(feature) ((BW_SHAPE & BW_FEATURE_##feature) != 0)

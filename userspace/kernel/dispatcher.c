@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "kernel/dispatcher.h"
+
+#include <errno.h>
+#include <net/if.h>
+#include <net/if_arp.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <xdp/libxdp.h>
+#include <xdp/prog_dispatcher.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "kernel/program.h"
+
+_Static_assert(DISPATCHER_PROGRAMS_MAX >= MAX_DISPATCHER_ACTIONS, "a full dispatcher must fit");
+
+struct dispatcher {
+	uint32_t interface;
+	enum xdp_attach_mode mode;
+	int count; /* -1: it has none that can be read */
+	uint32_t ids[DISPATCHER_PROGRAMS_MAX];
+	bool has_policy; /* one of ours is no stub */
+};
+
+static int print_for_debugging(enum libxdp_print_level level, const char *format, va_list arguments)
+{
+	(void)level;
+	return getenv("BLOOMWALL_DEBUG") ? vfprintf(stderr, format, arguments) : 0;
+}
+
+static int refuse(const char *action, uint32_t interface, int error)
+{
+	char name[IF_NAMESIZE] = "";
+
+	if_indextoname(interface, name);
+	return fail("cannot %s the XDP dispatcher on %s: %s; BLOOMWALL_DEBUG=1 shows the details",
+		    action, name, error == E2BIG ? "it is full" : libbpf_reason(error));
+}
+
+static struct dispatcher dispatcher_read(uint32_t interface)
+{
+	struct dispatcher found = { .interface = interface };
+	struct xdp_program *program = NULL;
+	struct xdp_multiprog *programs;
+
+	libbpf_capture();
+	libxdp_set_print(print_for_debugging);
+	programs = xdp_multiprog__get_from_ifindex((int)interface);
+	if (!libxdp_get_error(programs)) {
+		found.mode = xdp_multiprog__attach_mode(programs);
+		while (found.count < DISPATCHER_PROGRAMS_MAX &&
+		       (program = xdp_multiprog__next_prog(program, programs)))
+			found.ids[found.count++] = xdp_program__id(program);
+		xdp_multiprog__close(programs);
+	}
+	found.count = found.count ?: -1;
+	return found;
+}
+
+int dispatcher_members(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX])
+{
+	const struct dispatcher found = dispatcher_read(interface);
+
+	memcpy(ids, found.ids, sizeof(found.ids));
+	return found.count;
+}
+
+/* With only this instance's programs in it. */
+static struct dispatcher dispatcher_read_own(const struct instance *instance, uint32_t interface)
+{
+	struct dispatcher found = dispatcher_read(interface);
+	struct program_identity program;
+	int own = 0;
+
+	for (int i = 0; i < found.count; i++) {
+		if (program_identify(instance, found.ids[i], &program) || !program.ours)
+			continue;
+		found.ids[own++] = found.ids[i];
+		found.has_policy |= !strcmp(program.name, PROGRAM_POLICY_NAME);
+	}
+	found.count = own;
+	return found;
+}
+
+static int remove_programs(const struct dispatcher *from)
+{
+	for (int i = 0; i < from->count; i++) {
+		struct xdp_program *program = xdp_program__from_id(from->ids[i]);
+		int error = (int)-libxdp_get_error(program);
+
+		if (!error) {
+			error = -xdp_program__detach(program, (int)from->interface, from->mode, 0);
+			xdp_program__close(program);
+		}
+		if (error)
+			return refuse("take a program out of", from->interface, error);
+	}
+	return 0;
+}
+
+static enum bw_hook hook_of(uint32_t interface)
+{
+	AUTO_CLOSE const int any = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ifreq request = { 0 };
+
+	if (!if_indextoname(interface, request.ifr_name) || ioctl(any, SIOCGIFHWADDR, &request))
+		return BW_HOOK_MAIN;
+	return link_type_is_ethernet(request.ifr_hwaddr.sa_family) ? BW_HOOK_MAIN :
+								     BW_HOOK_MAIN_BARE;
+}
+
+static int add_program(const struct instance *instance, const struct slots *slots,
+		       const struct dispatcher *to)
+{
+	struct bpf_object *object = program_open(instance, slots, hook_of(to->interface));
+	DECLARE_LIBXDP_OPTS(xdp_program_opts, options, .obj = object,
+			    .prog_name = PROGRAM_POLICY_NAME);
+	struct xdp_program *program;
+	int error;
+
+	if (!object)
+		return -1;
+	instance->state->dispatcher_netns = instance_own_netns();
+	program = xdp_program__create(&options);
+	error = !program						     ? -errno :
+		xdp_program__set_run_prio(program, BW_DISPATCHER_PRIORITY)   ?:
+		xdp_program__set_chain_call_enabled(program, XDP_PASS, true) ?:
+		xdp_program__set_xdp_frags_support(program, true)	     ?:
+			   xdp_program__attach(program, (int)to->interface, to->mode, 0);
+	if (!error)
+		instance->state->dispatcher_program = xdp_program__id(program);
+	xdp_program__close(program);
+	program_close(object, instance);
+	return error ? refuse("join", to->interface, -error) : 0;
+}
+
+int dispatcher_join(const struct instance *instance, uint32_t interface, bool native)
+{
+	struct dispatcher own = dispatcher_read_own(instance, interface);
+	AUTO_SLOTS struct slots slots = { 0 };
+
+	own.mode = native ? XDP_MODE_NATIVE : XDP_MODE_SKB;
+	return dispatchers_check(instance)		   ?:
+		       slots_open(instance, &slots)	   ?:
+		       add_program(instance, &slots, &own) ?:
+							     remove_programs(&own);
+}
+
+int dispatcher_leave(const struct instance *instance, uint32_t interface)
+{
+	const struct dispatcher own = dispatcher_read_own(instance, interface);
+
+	return remove_programs(&own);
+}
+
+int dispatchers_check(const struct instance *instance)
+{
+	const struct bw_state *state = instance->state;
+	struct program_identity last;
+
+	if (!state->dispatcher_netns || state->dispatcher_netns == instance_own_netns() ||
+	    (!program_identify(instance, state->dispatcher_program, &last) && !last.ours))
+		return 0;
+	return fail(
+		"this filter shares a dispatcher in the network namespace net:[%llu], which only a command in there can update; use `nsenter --net`",
+		state->dispatcher_netns);
+}
+
+int dispatchers_follow(const struct instance *instance, const struct slots *slots)
+{
+	struct if_nameindex *interfaces;
+	bool any = false;
+	int result = 0;
+
+	if (!instance->state->dispatcher_netns)
+		return 0;
+	interfaces = if_nameindex();
+	if (!interfaces)
+		return fail("cannot list the interfaces: %m");
+	for (const struct if_nameindex *at = interfaces; !result && at->if_index; at++) {
+		const struct dispatcher own = dispatcher_read_own(instance, at->if_index);
+
+		any |= own.has_policy;
+		if (own.has_policy)
+			result = add_program(instance, slots, &own) ?: remove_programs(&own);
+	}
+	if_freenameindex(interfaces);
+	if (!any)
+		instance->state->dispatcher_netns = 0;
+	return result;
+}

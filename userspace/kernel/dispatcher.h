@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Sharing an interface through libxdp's dispatcher. Newer kernels let no program that makes a tail
+ * call into Debian's, so the policy's own program joins it, anew at each publish.
+ */
+#pragma once
+
+#include "kernel/slot.h"
+
+#define DISPATCHER_NAME "xdp_dispatcher"
+#define DISPATCHER_PROGRAMS_MAX 10
+
+/* Returns how many programs the interface's dispatcher has, or -1 if its pins cannot be read. */
+int dispatcher_members(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX]);
+
+/*
+ * Starts a dispatcher if the interface has none. The new program goes in before an earlier one of
+ * ours comes out.
+ */
+int dispatcher_join(const struct instance *instance, uint32_t interface, bool native);
+int dispatcher_leave(const struct instance *instance, uint32_t interface);
+
+/* Fails if a dispatcher that would have to follow a publish is in another network namespace. */
+int dispatchers_check(const struct instance *instance);
+
+/* Gives each dispatcher that has a program of our policy the one of @slots instead. */
+int dispatchers_follow(const struct instance *instance, const struct slots *slots);

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "kernel/publish.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "kernel/device.h"
+#include "kernel/dispatcher.h"
+#include "kernel/program.h"
+
+/* `ip link` can attach either of these at any time. */
+#define HOOKS_ALWAYS (1U << BW_HOOK_MAIN | 1U << BW_HOOK_SINGLE)
+
+struct programs {
+	int fd[BW_HOOKS]; /* 0: none */
+};
+
+static void programs_close(struct programs *programs)
+{
+	for (enum bw_hook hook = 0; hook < BW_HOOKS; hook++)
+		if (programs->fd[hook])
+			close_indirect(&programs->fd[hook]);
+}
+
+static int programs_load(struct programs *programs, const struct instance *instance,
+			 const struct slots *slots, uint32_t hooks)
+{
+	for (enum bw_hook hook = 0; hook < BW_HOOKS; hook++) {
+		if (hooks & 1U << hook)
+			programs->fd[hook] = program_load(instance, slots, hook);
+		if (programs->fd[hook] < 0)
+			return -1;
+	}
+	return 0;
+}
+
+/* The main hook comes last, so until its update the old policy is the one that is loaded. */
+static int programs_swap(const struct programs *programs, const struct instance *instance)
+{
+	for (uint32_t hook = BW_HOOKS; hook--;)
+		if (programs->fd[hook] && bpf_map_update_elem(instance_array(instance, hook), &hook,
+							      &programs->fd[hook], 0))
+			return fail(
+				"cannot swap in the new filter: %m; the old one is still in force");
+	return 0;
+}
+
+/* Leaves the sequence odd if it fails after some hook may have changed. */
+static int publish(const struct instance *instance, const struct slots *slots)
+{
+	struct programs programs __attribute__((cleanup(programs_close))) = { 0 };
+	struct bw_state *state = instance->state;
+	const uint64_t odd = state->sequence | 1;
+
+	if (dispatchers_check(instance) ||
+	    programs_load(&programs, instance, slots, state->hooks | HOOKS_ALWAYS))
+		return -1;
+	__atomic_store_n(&state->sequence, odd, __ATOMIC_SEQ_CST);
+	if (dispatchers_follow(instance, slots) || programs_swap(&programs, instance))
+		return -1;
+	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
+		__atomic_store_n(&state->map_id[slot], slots->map[slot].id, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&state->sequence, odd + 1, __ATOMIC_SEQ_CST);
+	/* The swap stands even if the device refuses, which it says itself. */
+	device_bind(instance, false);
+	return 0;
+}
+
+int publish_again(const struct instance *instance)
+{
+	AUTO_SLOTS struct slots slots = { 0 };
+
+	return slots_open(instance, &slots) ?: publish(instance, &slots);
+}
+
+int slots_publish(const struct instance *instance, const struct slots *slots)
+{
+	if (!publish(instance, slots))
+		return 0;
+	if (publish_is_unfinished(instance))
+		publish_again(instance);
+	return -1;
+}
+
+int slot_publish(const struct instance *instance, enum bw_slot slot, const struct mapped *map)
+{
+	AUTO_SLOTS struct slots current = { 0 };
+	struct slots next;
+
+	if (slots_open(instance, &current))
+		return -1;
+	next = current;
+	next.map[slot] = *map;
+	next.filter.slot[slot] = mapped_view(map);
+	return slots_publish(instance, &next);
+}
+
+int publish_nothing(const struct instance *instance)
+{
+	struct bw_state *state = instance->state;
+	const uint64_t odd = state->sequence | 1;
+
+	if (dispatchers_check(instance))
+		return -1;
+	__atomic_store_n(&state->sequence, odd, __ATOMIC_SEQ_CST);
+	for (uint32_t hook = BW_HOOKS; hook--;)
+		if (bpf_map_delete_elem(instance_array(instance, hook), &hook) && errno != ENOENT)
+			return fail("cannot take the filter out: %m");
+	memset(state->map_id, 0, sizeof(state->map_id));
+	__atomic_store_n(&state->sequence, odd + 1, __ATOMIC_SEQ_CST);
+	return 0;
+}
+
+int publish_stub(const struct instance *instance, enum bw_hook hook)
+{
+	struct programs programs __attribute__((cleanup(programs_close))) = { 0 };
+	AUTO_SLOTS struct slots slots = { 0 };
+	uint32_t key = hook, id;
+
+	instance->state->hooks |= 1U << hook;
+	if (bpf_map_lookup_elem(instance_array(instance, hook), &key, &id) &&
+	    (slots_open(instance, &slots) ||
+	     programs_load(&programs, instance, &slots, 1U << hook) ||
+	     programs_swap(&programs, instance)))
+		return -1;
+	return program_load_stub(hook);
+}
