@@ -55,11 +55,8 @@ answers() {
 	echo no-etag >"$www/b.fault"
 	bloomwall update
 	blocked 203.0.113.200 192.0.2.1
-	touch -d '2 hours ago' state/default/feeds/a/confirmed
-	shows '.configured[0].age_seconds / 3600 | floor' 2
 	run -0 bloomwall update
 	said "a: unchanged"
-	shows '.configured[0].age_seconds < 3600' true
 	echo 203.0.113.201 >>"$www/a"
 	bloomwall update
 	blocked 203.0.113.201
@@ -91,7 +88,7 @@ answers() {
 	bloomwall update
 	seq -f 203.0.113.%g 150 >"$www/a"
 	for fault in "404:status 404" "500:status 500" "206:status 206" "cut:transfer closed" \
-		"stall:timed out" "/a:redirects"; do
+		"stall:timed out" "/a:redirects over 5"; do
 		echo "${fault%:*}" >"$www/a.fault"
 		survives "${fault#*:}"
 	done
@@ -163,8 +160,8 @@ first_download() {
 	echo stall >"$www/a.fault"
 	bloomwall update 3>&- &
 	eventually grep -qs ' /a$' "$www/log"
-	eventually test -e state/default/feeds/b/list
-	fetcher=$(pgrep -P $!)
+	eventually test -e state/default/feeds/b/candidate
+	fetcher=$(pgrep -o -P "$(pgrep -P $!)")
 	run -0 cat "/proc/$fetcher/status"
 	kill -KILL $!
 	said $'Uid:\t65534\t65534\t65534\t65534\nGid:\t65534\t65534\t65534\t65534'
@@ -278,7 +275,7 @@ first_download() {
 	for round in 2 3 4; do
 		echo "192.0.2.$round" >"$www/b"
 		bloomwall update 3>&- &
-		eventually cmp -s "$www/b" state/default/feeds/b/list
+		eventually cmp -s "$www/b" state/default/feeds/b/candidate
 		kill -KILL $!
 		wait $! || true
 	done

@@ -1,15 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Bringing the feeds' last good copies up to date. */
+/* One download, as `update` sees it: a worker, and the file that its body goes to. */
 #pragma once
 
-#include "config/config.h"
+#include "base/worker.h"
+#include "feeds/passage.h"
 
-/*
- * Fetches the enabled feeds side by side, with store_lock() held. A download replaces a copy only
- * if it reads as a list and, without its @read.force, passes the guard. Returns -1 if any feed
- * failed.
- */
-int feeds_download(const struct config *config);
+struct download {
+	int channel; /* to poll */
+	int file;
+	uint64_t bytes;
+	uint64_t max_bytes;
+	uint64_t deadline; /* as bw_now() */
+	struct passage passage;
+	struct fetch_result result;
+};
 
-/* Reads the copy or the download at @path into an empty @list, named and set up as @feed says. */
-int feed_read(struct list *list, const struct config_list *feed, const char *path, bool force);
+/* Starts @pool if need be. Returns false if it is over already: @download->result says why. */
+bool download_start(struct download *download, struct worker_pool *pool,
+		    const struct fetch_job *job, const char *ca_file, const char *path,
+		    uint64_t max_bytes);
+
+/* Takes the worker's next message, or notices the deadline. Returns false once it is over. */
+bool download_step(struct download *download);
+
+void download_close(struct download *download);

@@ -3,38 +3,24 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/param.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/file.h"
 #include "base/message.h"
+#include "feeds/resource.h"
 
 #define FOLDER "feeds"
-#define COPY "list"
-#define CONFIRMATION "confirmed"
-#define FORCED "forced"
 
 static const char *const failure_files[STEPS] = { "fetch-failure", "load-failure" };
 
-/* The copy and this are replaced one after the other, so this says which copy it is about. */
-struct confirmation {
-	struct timespec copy_written;
-	uint64_t url_checksum;
-	struct validators validators;
-};
-
-static char *store_path(const char *list, const char *file)
+char *store_path(const char *name, const char *file)
 {
-	AUTO_FREE char *name = must_printf(FOLDER "/%s/%s", list, file);
+	AUTO_FREE char *relative = must_printf(FOLDER "/%s/%s", name, file);
 
-	return instance_file(name);
-}
-
-char *store_copy_path(const struct config_list *list)
-{
-	return store_path(list->name, COPY);
+	return instance_file(relative);
 }
 
 int store_prepare(const struct config_list *list)
@@ -44,19 +30,26 @@ int store_prepare(const struct config_list *list)
 	return directory_make(folder, 0700);
 }
 
+static void remove_folder(const char *name)
+{
+	AUTO_FREE char *folder = store_path(name, ""), *copy = store_path(name, "list");
+	const bool had_copy = !access(copy, F_OK);
+
+	if (!directory_remove(folder) && had_copy)
+		say("deleted the copy of %s, which has no section now; `enabled = no` keeps a copy",
+		    name);
+}
+
 static void prune(const char *path, const struct config *config)
 {
 	DIR *folder = opendir(path);
 
 	if (!folder)
 		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
-		AUTO_FREE char *unused = store_path(entry->d_name, "");
-
+	for (const struct dirent *entry; (entry = readdir(folder));)
 		if (entry->d_type != DT_LNK && *entry->d_name != '.' &&
 		    !config_find(config, entry->d_name))
-			directory_remove(unused);
-	}
+			remove_folder(entry->d_name);
 	closedir(folder);
 }
 
@@ -75,29 +68,20 @@ int store_lock(const struct config *config)
 	return fd;
 }
 
-static struct timespec time_written(const char *path)
+size_t store_read(const char *path, void *bytes, size_t size)
 {
-	struct stat file;
-
-	return stat(path, &file) ? (struct timespec){ 0 } : file.st_mtim;
-}
-
-/* Reads up to @size bytes, and returns when the file was written, or 0. */
-static time_t read_file(const struct config_list *list, const char *name, void *bytes, size_t size)
-{
-	AUTO_FREE char *path = store_path(list->name, name);
 	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const ssize_t got = fd < 0 ? 0 : read(fd, bytes, size);
 
-	return fd < 0 || read(fd, bytes, size) <= 0 ? 0 : time_written(path).tv_sec;
+	return MAX(got, 0);
 }
 
-static int write_file(const struct config_list *list, const char *name, const void *bytes,
-		      size_t size)
+int store_write(const char *path, const void *bytes, size_t size)
 {
-	AUTO_FREE char *path = store_path(list->name, name);
+	AUTO_FREE char *folder = must(strdup(path));
 	struct replacement file;
 
-	if (!store_prepare(list) && !replacement_open(&file, path, 0600)) {
+	if (!directory_make(dirname(folder), 0700) && !replacement_open(&file, path, 0600)) {
 		fwrite(bytes, 1, size, file.stream);
 		if (!replacement_commit(&file, false))
 			return 0;
@@ -105,64 +89,11 @@ static int write_file(const struct config_list *list, const char *name, const vo
 	return fail("cannot write %s: %m", path);
 }
 
-static struct confirmation confirmation_of_copy(const struct config_list *list)
-{
-	AUTO_FREE char *copy = store_copy_path(list);
-
-	return (struct confirmation){
-		.copy_written = time_written(copy),
-		.url_checksum = crc32_z(0, *(const Bytef **)list->urls.items,
-					strlen(*(const char **)list->urls.items)),
-	};
-}
-
-struct validators store_validators(const struct config_list *list)
-{
-	const struct confirmation expected = confirmation_of_copy(list);
-	struct confirmation stored = { 0 };
-	struct validators *validators = &stored.validators;
-
-	read_file(list, CONFIRMATION, &stored, sizeof(stored));
-	if (memcmp(&stored, &expected, offsetof(struct confirmation, validators)) != 0)
-		return expected.validators;
-	validators->etag[sizeof(validators->etag) - 1] = '\0';
-	validators->modified[sizeof(validators->modified) - 1] = '\0';
-	return *validators;
-}
-
-int store_confirm(const struct config_list *list, const struct validators *validators)
-{
-	struct confirmation confirmation = confirmation_of_copy(list);
-
-	confirmation.validators = *validators;
-	return write_file(list, CONFIRMATION, &confirmation, sizeof(confirmation));
-}
-
-static bool has_file(const struct config_list *list, const char *name)
-{
-	AUTO_FREE char *path = store_path(list->name, name);
-
-	return !access(path, F_OK);
-}
-
 bool store_has_failed(const struct config_list *list, enum list_step step)
 {
-	return has_file(list, failure_files[step]);
-}
+	AUTO_FREE char *path = store_path(list->name, failure_files[step]);
 
-bool store_is_forced(const struct config_list *list)
-{
-	return has_file(list, FORCED);
-}
-
-int store_set_forced(const struct config_list *list, bool forced)
-{
-	AUTO_FREE char *path = store_path(list->name, FORCED);
-
-	if (forced)
-		return write_file(list, FORCED, "", 0);
-	unlink(path);
-	return 0;
+	return !access(path, F_OK);
 }
 
 int store_note(const struct config_list *list, enum list_step step, int result)
@@ -170,26 +101,41 @@ int store_note(const struct config_list *list, enum list_step step, int result)
 	AUTO_FREE char *path = store_path(list->name, failure_files[step]);
 
 	if (result < 0)
-		write_file(list, failure_files[step], last_message(), strlen(last_message()));
+		store_write(path, last_message(), strlen(last_message()));
 	else
 		unlink(path);
 	return result;
 }
 
+static void add_feed_times(struct list_health *health, const struct config_list *feed)
+{
+	health->fresh = feed_changed(feed, FEED_ACCEPTED);
+	for (size_t i = 0; i < feed->urls.count; i++) {
+		const struct feed_source source = { feed, i };
+		struct member member = { source, history_read(source) };
+		const time_t due = resource_due(&(struct resource){ &member, 1 }, true);
+
+		health->due = i ? MIN(health->due, due) : due;
+		health->checked =
+			i ? MIN(health->checked, member.history.answered) : member.history.answered;
+	}
+}
+
 struct list_health store_health(const struct config_list *list)
 {
-	AUTO_FREE char *copy = store_copy_path(list);
-	AUTO_FREE char *confirmation = store_path(list->name, CONFIRMATION);
-	struct list_health health = {
-		.fresh = time_written(list->files.count ? *(const char **)list->files.items : copy)
-				 .tv_sec
-	};
+	struct list_health health = { 0 };
+	const char *const *file;
 
-	if (list->urls.count && health.fresh)
-		health.fresh = time_written(confirmation).tv_sec ?: health.fresh;
-	for (enum list_step step = list->urls.count ? STEP_FETCH : STEP_LOAD;
-	     step < STEPS && !health.failed; step++)
-		health.failed = read_file(list, failure_files[step], health.failure,
-					  sizeof(health.failure) - 1);
+	if (config_list_is_feed(list))
+		add_feed_times(&health, list);
+	vec_for_each(file, &list->files)
+		health.fresh = MAX(health.fresh, time_written(*file).tv_sec);
+	for (enum list_step step = config_list_is_feed(list) ? STEP_FETCH : STEP_LOAD;
+	     step < STEPS && !health.failed; step++) {
+		AUTO_FREE char *path = store_path(list->name, failure_files[step]);
+
+		if (store_read(path, health.failure, sizeof(health.failure) - 1))
+			health.failed = time_written(path).tv_sec;
+	}
 	return health;
 }

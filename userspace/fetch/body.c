@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "fetch/body.h"
 
-#include <inttypes.h>
 #include <string.h>
+
+#include "fetch/channel.h"
 
 #define GZIP_ONLY (16 + MAX_WBITS)
 #define GZIP_FIRST_BYTE 0x1f
@@ -11,9 +12,9 @@ void body_set_encoding(struct body *body, const char *encoding)
 {
 	if (!strcasecmp(encoding, "gzip") || !strcasecmp(encoding, "x-gzip")) {
 		if (inflateInit2(&body->gzip, GZIP_ONLY) != Z_OK)
-			give_up(body->job, "out of memory");
+			give_up(body->result, "out of memory");
 	} else if (*encoding && strcasecmp(encoding, "identity") != 0) {
-		give_up(body->job,
+		give_up(body->result,
 			"the server uses the encoding \"%.40s\", which was not asked for",
 			encoding);
 	}
@@ -21,26 +22,21 @@ void body_set_encoding(struct body *body, const char *encoding)
 
 static void store(struct body *body, const uint8_t *bytes, size_t count)
 {
-	struct fetch_job *job = body->job;
-
 	if (!count)
 		return;
 	if (!body->bytes)
 		body->first = bytes[0];
 	body->last = bytes[count - 1];
 	body->bytes += count;
-	if (body->bytes > job->max_bytes)
-		give_up(job, "the download is over its max-size of %" PRIu64 " bytes",
-			job->max_bytes);
-	else if (fwrite(bytes, 1, count, stdout) < count)
-		give_up(job, "cannot store the download: %m");
+	if (!channel_send(body->channel, FETCH_CHUNK, bytes, count, -1))
+		give_up(body->result, "the download is no longer wanted");
 }
 
 /* A gzip stream may hold several members. */
 static void store_inflated(struct body *body)
 {
 	z_stream *gzip = &body->gzip;
-	uint8_t plain[1 << 16];
+	uint8_t plain[FETCH_CHUNK_BYTES];
 
 	do {
 		int result;
@@ -52,9 +48,9 @@ static void store_inflated(struct body *body)
 		result = inflate(gzip, Z_NO_FLUSH);
 		body->gzip_ended = result == Z_STREAM_END;
 		if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-			give_up(body->job, "the compressed download is damaged");
+			give_up(body->result, "the compressed download is damaged");
 		store(body, plain, sizeof(plain) - gzip->avail_out);
-	} while (!*body->job->failure &&
+	} while (!*body->result->failure &&
 		 (gzip->avail_in || (!gzip->avail_out && !body->gzip_ended)));
 }
 
@@ -80,13 +76,11 @@ void body_finish(struct body *body, enum body_end end)
 	const bool is_gzip = body->gzip.state || body->first == GZIP_FIRST_BYTE;
 
 	if (body->gzip.state && !body->gzip_ended)
-		give_up(body->job, "the compressed download is cut off");
+		give_up(body->result, "the compressed download is cut off");
 	else if (!is_gzip && end == END_TLS_BROKEN)
-		give_up(body->job,
+		give_up(body->result,
 			"the download may be cut off: the server stated no length and broke off TLS");
 	else if (!is_gzip && end == END_CLOSED && !ends_a_line(body))
-		give_up(body->job,
+		give_up(body->result,
 			"the download may be cut off: the server stated no length and stopped within a line");
-	else if (fflush(stdout))
-		give_up(body->job, "cannot store the download: %m");
 }

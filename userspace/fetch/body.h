@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Writing a download to stdout, and telling whether it is whole. libcurl checks a stated length,
+ * Sending a download to `update`, and telling whether it is whole. libcurl checks a stated length,
  * chunks and HTTP/2's frames, but takes a compressed stream or a TLS session that just stops.
  */
 #pragma once
@@ -17,9 +17,10 @@ enum body_end {
 	END_CLOSED,	/* only by closing a plain connection */
 };
 
-/* Start with only @job set. Each function reports to it, through give_up(). */
+/* Start with only @channel and @result set. Each function reports to @result, through give_up(). */
 struct body {
-	struct fetch_job *job;
+	int channel;
+	struct fetch_result *result;
 	z_stream gzip; /* in use once it has a state */
 	bool gzip_ended;
 	uint64_t bytes;

@@ -3,5 +3,5 @@
 
 all: $(BUILD)/bloomwall-fetch
 
-$(BUILD)/bloomwall-fetch: $(call objects,$(wildcard userspace/fetch/*.c))
-	$(LINK) $^ -lcurl -lz -o $@
+$(BUILD)/bloomwall-fetch: $(call objects,$(wildcard userspace/fetch/*.c)) $(CORE)
+	$(LINK) $^ -lcurl -lz -lm -o $@

@@ -1,23 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * How `update` talks to bloomwall-fetch, which is a program of its own because loading libcurl
- * would slow every start of the command. Its stdin is a file with one struct fetch_job, which both
- * map, so that a URL with a secret in it shows in no process list. The body goes to its stdout.
- * It has read what strangers sent, so `update` checks whatever it leaves in the job.
+ * How `update` talks to a worker of bloomwall-fetch, which is a program of its own because loading
+ * libcurl would slow every start of the command. The job goes over a socket, so that a secret in
+ * it shows in no process list. The worker has read what strangers sent, so `update` checks
+ * whatever comes back.
  */
 #pragma once
 
-#include <limits.h>
+#include <netinet/in.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #define FETCH_PROGRAM "bloomwall-fetch"
 #define FETCH_URL_BYTES 4096
+#define FETCH_HEADER_BYTES 16384
+#define FETCH_CHUNK_BYTES 65536
 
 /* The headers that make the next request conditional. Each may be empty. */
 struct validators {
 	char etag[256];
 	char modified[64];
+};
+
+/* The one message to the worker. The ca-file comes with it, if there is one. */
+struct fetch_job {
+	char url[FETCH_URL_BYTES];
+	char headers[FETCH_HEADER_BYTES]; /* one on each line */
+	uint64_t milliseconds;
+	struct validators validators;
 };
 
 enum fetch_outcome {
@@ -26,16 +37,38 @@ enum fetch_outcome {
 	FETCH_DOWNLOADED,
 };
 
-struct fetch_job {
-	char url[FETCH_URL_BYTES];
-	char ca_file[PATH_MAX]; /* empty for the system's authorities */
-	uint64_t milliseconds;
-	uint64_t max_bytes;
-	struct validators validators; /* those of the copy; after a download, its own */
+struct fetch_result {
 	uint32_t outcome;	      /* enum fetch_outcome */
+	uint32_t asked;		      /* whether a request was sent */
+	int64_t modified;	      /* Last-Modified as a time, or 0 */
+	int64_t retry_after;	      /* seconds, or 0 */
+	struct validators validators; /* of the download, or of the job if that is unchanged */
 	char failure[512];
 };
 
+union socket_address {
+	struct sockaddr any;
+	struct sockaddr_in ipv4;
+	struct sockaddr_in6 ipv6;
+};
+
+enum fetch_message_kind {
+	FETCH_CONNECTING, /* with a new socket; the worker waits for a byte before it connects */
+	FETCH_CHUNK,
+	FETCH_RESULT,
+};
+
+/* From the worker. It ends where its member does. */
+struct fetch_message {
+	uint64_t kind;
+	union {
+		union socket_address server;
+		uint8_t chunk[FETCH_CHUNK_BYTES];
+		struct fetch_result result;
+	};
+};
+
 /* The first reason stands. */
-#define give_up(job, ...) \
-	((void)(*(job)->failure || snprintf((job)->failure, sizeof((job)->failure), __VA_ARGS__)))
+#define give_up(result, ...)          \
+	((void)(*(result)->failure || \
+		snprintf((result)->failure, sizeof((result)->failure), __VA_ARGS__)))

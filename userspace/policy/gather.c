@@ -6,7 +6,7 @@
 
 #include "base/message.h"
 #include "policy/record.h"
-#include "feeds/download.h"
+#include "feeds/feed.h"
 #include "feeds/store.h"
 #include "image/image.h"
 
@@ -28,17 +28,15 @@ static bool belongs_to(const char *name, const struct config_list *source)
 static int read_copy(struct section *section)
 {
 	const struct config_list *feed = section->source;
-	AUTO_FREE char *path = store_copy_path(feed);
 	struct list *list;
 
-	if (access(path, F_OK) && errno == ENOENT &&
-	    !view_find_list(section->how->in_force, feed->name)) {
+	if (!feed_has(feed, FEED_ACCEPTED) && !view_find_list(section->how->in_force, feed->name)) {
 		say("%s has not been fetched yet; `bloomwall update` does that", feed->name);
 		return 0;
 	}
 	list = vec_push(&section->lists, struct list);
 	*list = (struct list){ 0 };
-	return feed_read(list, feed, path, section->how->force || store_is_forced(feed));
+	return feed_read(list, feed, FEED_ACCEPTED, section->how->force);
 }
 
 static int read_section(struct section *section)

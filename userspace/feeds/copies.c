@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "feeds/copies.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/message.h"
+#include "feeds/store.h"
+
+#define COMPARED_BYTES 65536
+
+static char *source_path(struct feed_source source, const char *file)
+{
+	AUTO_FREE char *name = must_printf(source.index ? "%s.%zu" : "%s", file, source.index + 1);
+
+	return store_path(source.feed->name, name);
+}
+
+char *copy_path(struct feed_source source, enum feed_version version)
+{
+	return source_path(source, version == FEED_ACCEPTED ? "list" : "candidate");
+}
+
+char *copy_newest_path(struct feed_source source)
+{
+	AUTO_FREE char *candidate = copy_path(source, FEED_CANDIDATE);
+
+	return copy_path(source, access(candidate, F_OK) ? FEED_ACCEPTED : FEED_CANDIDATE);
+}
+
+struct timespec time_written(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) ? (struct timespec){ 0 } : file.st_mtim;
+}
+
+struct history history_read(struct feed_source source)
+{
+	AUTO_FREE char *path = source_path(source, "confirmed"), *newest = copy_newest_path(source);
+	const char *url = source_url(source);
+	const struct history none = { .url_checksum = crc32_z(0, (const Bytef *)url, strlen(url)) };
+	const struct timespec written = time_written(newest);
+	struct history history = { 0 };
+	struct validators *validators = &history.validators;
+
+	if (store_read(path, &history, sizeof(history)) == offsetof(struct history, answered))
+		history.asked = history.answered = time_written(path).tv_sec;
+	if (history.url_checksum != none.url_checksum)
+		return none;
+	if (memcmp(&history.copy_written, &written, sizeof(written)) != 0) {
+		history.copy_written = none.copy_written;
+		*validators = none.validators;
+	}
+	validators->etag[sizeof(validators->etag) - 1] = '\0';
+	validators->modified[sizeof(validators->modified) - 1] = '\0';
+	return history;
+}
+
+int history_write(struct feed_source source, const struct history *history)
+{
+	AUTO_FREE char *path = source_path(source, "confirmed");
+
+	return store_write(path, history, sizeof(*history));
+}
+
+static bool same_bytes(const char *first, const char *second)
+{
+	AUTO_CLOSE const int a = open(first, O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE const int b = open(second, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char left[COMPARED_BYTES], right[COMPARED_BYTES];
+	struct stat files[2];
+	ssize_t size;
+
+	if (a < 0 || b < 0 || fstat(a, &files[0]) || fstat(b, &files[1]) ||
+	    files[0].st_size != files[1].st_size)
+		return false;
+	if (files[0].st_ino == files[1].st_ino && files[0].st_dev == files[1].st_dev)
+		return true;
+	do
+		size = read(a, left, sizeof(left));
+	while (size > 0 && read(b, right, size) == size && !memcmp(left, right, size));
+	return !size;
+}
+
+/* Lists that share a URL share the file. */
+static int make_candidate(const char *path, const char *candidate)
+{
+	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0 || fsync(fd) || (unlink(candidate) && errno != ENOENT))
+		return -1;
+	return link(path, candidate);
+}
+
+int copy_offer(struct feed_source source, const char *path, time_t modified,
+	       const struct history *history)
+{
+	AUTO_FREE char *accepted = copy_path(source, FEED_ACCEPTED);
+	AUTO_FREE char *candidate = copy_path(source, FEED_CANDIDATE);
+	struct history noted = *history;
+	const char *newest = candidate;
+
+	if (same_bytes(path, accepted)) {
+		newest = accepted;
+		unlink(candidate);
+	} else if (!same_bytes(path, candidate) &&
+		   (store_prepare(source.feed) || make_candidate(path, candidate))) {
+		return fail("cannot store the download of %s: %m", source.feed->name);
+	}
+	noted.copy_written = time_written(newest);
+	if (modified && modified < noted.copy_written.tv_sec) {
+		/* The nanoseconds stay, to tell this file from another of that date. */
+		noted.copy_written.tv_sec = modified;
+		utimensat(AT_FDCWD, newest,
+			  (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, noted.copy_written }, 0);
+		noted.copy_written = time_written(newest);
+	}
+	return history_write(source, &noted);
+}

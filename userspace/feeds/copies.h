@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The files of one url of a feed: the accepted copy, a candidate that may take its place, and the
+ * history of the requests. Their names are list, candidate and confirmed, with .2 for a second url.
+ */
+#pragma once
+
+#include <time.h>
+
+#include "feeds/feed.h"
+#include "fetch/job.h"
+
+struct feed_source {
+	const struct config_list *feed;
+	size_t index; /* in its urls */
+};
+
+static inline const char *source_url(struct feed_source source)
+{
+	return ((const char *const *)source.feed->urls.items)[source.index];
+}
+
+/* As it is on disk. An older file ends after @validators. A time of zero means never. */
+struct history {
+	struct timespec copy_written; /* tells which file @validators are about */
+	uint64_t url_checksum;
+	struct validators validators;
+	int64_t answered; /* the last good answer */
+	int64_t asked;
+	int64_t retry_at;
+	uint64_t failing;
+};
+
+/* Each returns a path, which the caller frees. The newest is the candidate, if there is one. */
+char *copy_path(struct feed_source source, enum feed_version version);
+char *copy_newest_path(struct feed_source source);
+
+/* Nothing that was noted for another URL, and no @copy_written unless that file is the newest. */
+struct history history_read(struct feed_source source);
+int history_write(struct feed_source source, const struct history *history);
+
+/*
+ * Makes the file at @path the newest, unless that has the same bytes already, and then writes
+ * @history for it. The newest file's time becomes @modified, if that is earlier.
+ */
+int copy_offer(struct feed_source source, const char *path, time_t modified,
+	       const struct history *history);
+
+/* When the file was last written, or all zero. */
+struct timespec time_written(const char *path);

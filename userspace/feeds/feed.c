@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "feeds/feed.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/message.h"
+#include "feeds/copies.h"
+#include "feeds/parser.h"
+#include "feeds/store.h"
+
+#define FORCED "forced"
+
+static bool has_copy(const struct config_list *feed, size_t index, enum feed_version version)
+{
+	AUTO_FREE char *path = copy_path((struct feed_source){ feed, index }, version);
+
+	return !access(path, F_OK);
+}
+
+/* The accepted copy is what was accepted, whichever urls the section has gained or lost since. */
+static size_t count_parts(const struct config_list *feed, enum feed_version version)
+{
+	size_t count = 0;
+
+	if (version == FEED_CANDIDATE)
+		return feed->urls.count;
+	while (has_copy(feed, count, FEED_ACCEPTED))
+		count++;
+	return count;
+}
+
+static char *part_path(const struct config_list *feed, size_t index, enum feed_version version)
+{
+	const struct feed_source source = { feed, index };
+
+	return version == FEED_ACCEPTED ? copy_path(source, version) : copy_newest_path(source);
+}
+
+/* A candidate has a file for each url. One that is unchanged, or failed, gives its accepted one. */
+bool feed_has(const struct config_list *feed, enum feed_version version)
+{
+	bool differs;
+
+	if (version == FEED_ACCEPTED)
+		return has_copy(feed, 0, version);
+	differs = has_copy(feed, feed->urls.count, FEED_ACCEPTED);
+	for (size_t i = 0; i < feed->urls.count; i++) {
+		if (!history_read((struct feed_source){ feed, i }).copy_written.tv_sec)
+			return false;
+		differs |= has_copy(feed, i, version);
+	}
+	return differs;
+}
+
+int feed_read(struct list *list, const struct config_list *feed, enum feed_version version,
+	      bool force)
+{
+	AUTO_FREE char *forced = store_path(feed->name, FORCED);
+	const size_t count = count_parts(feed, version) ?: 1;
+
+	memcpy(list->name, feed->name, sizeof(feed->name));
+	list->options = feed->options;
+	list->path = copy_path((struct feed_source){ feed, 0 }, FEED_ACCEPTED);
+	force |= version == FEED_ACCEPTED && !access(forced, F_OK);
+	for (size_t i = 0; i < count; i++) {
+		AUTO_FREE char *path = part_path(feed, i, version);
+		AUTO_FREE char *download = must_printf(count > 1 ? "the download of %s (url %zu)" :
+								   "the download of %s",
+						       feed->name, i + 1);
+
+		if (parser_read(list, feed, path, version == FEED_ACCEPTED ? path : download,
+				force))
+			return -1;
+	}
+	return 0;
+}
+
+/* From the last, so that a first copy is there only once it is whole. */
+static int move_parts(const struct config_list *feed)
+{
+	AUTO_FREE char *path = store_path(feed->name, "");
+	AUTO_CLOSE const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	for (size_t i = MAX(feed->urls.count, count_parts(feed, FEED_ACCEPTED)); i--;) {
+		AUTO_FREE char *from = copy_path((struct feed_source){ feed, i }, FEED_CANDIDATE);
+		AUTO_FREE char *to = copy_path((struct feed_source){ feed, i }, FEED_ACCEPTED);
+
+		if ((i < feed->urls.count ? rename(from, to) : unlink(to)) && errno != ENOENT)
+			return -1;
+		unlink(from);
+	}
+	return fsync(folder);
+}
+
+int feed_accept(const struct config_list *feed, bool forced)
+{
+	AUTO_FREE char *mark = store_path(feed->name, FORCED);
+
+	if (forced && store_write(mark, "", 0))
+		return -1;
+	if (move_parts(feed))
+		return fail("cannot store the download of %s: %m", feed->name);
+	if (!forced)
+		unlink(mark);
+	return 0;
+}
+
+uint64_t feed_stamp(const struct config_list *feed)
+{
+	uint64_t checksum = 0;
+
+	for (size_t i = 0;; i++) {
+		AUTO_FREE char *path = part_path(feed, i, FEED_ACCEPTED);
+		struct stat file;
+
+		if (stat(path, &file))
+			return (uint64_t)i << 32 | checksum;
+		const uint64_t traits[] = { file.st_ino, file.st_size, file.st_mtim.tv_sec,
+					    file.st_mtim.tv_nsec };
+
+		checksum = crc32_z(checksum, (const Bytef *)traits, sizeof(traits));
+	}
+}
+
+time_t feed_changed(const struct config_list *feed, enum feed_version version)
+{
+	time_t newest = 0;
+
+	for (size_t i = count_parts(feed, version); i--;) {
+		AUTO_FREE char *path = part_path(feed, i, version);
+		const time_t written = time_written(path).tv_sec;
+
+		newest = MAX(newest, written);
+	}
+	return newest;
+}
+
+bool feed_is_expired(const struct config_list *feed, enum feed_version version)
+{
+	const time_t changed = feed->max_age ? feed_changed(feed, version) : 0;
+
+	return changed && seconds_since(changed) > feed->max_age / BW_SECOND;
+}

@@ -1,0 +1,305 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* feeds_fetch(): which requests to make, and what their answers mean for each list. */
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/units.h"
+#include "feeds/download.h"
+#include "feeds/resource.h"
+#include "feeds/secrets.h"
+#include "feeds/store.h"
+
+#define DOWNLOADS_AT_ONCE 16
+#define POLL_MILLISECONDS 1000
+
+_Static_assert(CONFIG_LINE_BYTES <= FETCH_URL_BYTES, "no URL may be cut short");
+
+/* Without a @resource, it is free. */
+struct request {
+	const struct resource *resource;
+	const struct member *basis; /* whose file a 304 stands for, or NULL */
+	time_t started;
+	char *path;
+	struct download download;
+};
+
+struct round {
+	const struct config *config;
+	const struct fetch_request *wanted;
+	struct worker_pool pool;
+	struct request requests[DOWNLOADS_AT_ONCE];
+	struct progress {
+		bool answered, failed;
+		time_t due;
+	} * progress; /* for each list */
+};
+
+static struct progress *progress_of(const struct round *round, const struct member *member)
+{
+	return &round->progress[member->source.feed -
+				(const struct config_list *)round->config->lists.items];
+}
+
+static void note_failure(struct round *round, const struct member *member)
+{
+	store_note(member->source.feed, STEP_FETCH, -1);
+	progress_of(round, member)->failed = true;
+}
+
+static void fail_member(struct round *round, const struct member *member, struct history history,
+			const char *reason)
+{
+	const struct feed_source source = member->source;
+	AUTO_FREE char *shown = must(strdup(reason));
+
+	history.failing = true;
+	history_write(source, &history);
+	secrets_hide(source.feed, shown);
+	if (source.feed->urls.count > 1)
+		say("cannot fetch %s (url %zu): %s", source.feed->name, source.index + 1, shown);
+	else
+		say("cannot fetch %s: %s", source.feed->name, shown);
+	note_failure(round, member);
+}
+
+/* Each list has a max-size of its own. */
+static void give(struct round *round, const struct member *member, const char *path,
+		 time_t modified, const struct history *history)
+{
+	const uint64_t most = member->source.feed->max_bytes;
+	AUTO_FREE char *too_large =
+		must_printf("the download is over its max-size of %" PRIu64 " bytes", most);
+	struct history own = member->history;
+	struct stat file;
+
+	own.asked = history->asked;
+	if (!stat(path, &file) && (uint64_t)file.st_size > most)
+		fail_member(round, member, own, too_large);
+	else if (copy_offer(member->source, path, modified, history))
+		note_failure(round, member);
+	else
+		progress_of(round, member)->answered = true;
+}
+
+static void finish_member(struct round *round, const struct request *request,
+			  const struct member *member, const char *path)
+{
+	const struct fetch_result *result = &request->download.result;
+	struct history history = member->history;
+
+	/* A request that never left, as before the network is up, uses up no interval. */
+	if (result->asked || !*result->failure) {
+		history.asked = request->started;
+		history.retry_at = retry_time(result->retry_after);
+	}
+	if (*result->failure) {
+		fail_member(round, member, history, result->failure);
+		return;
+	}
+	history.answered = time(NULL);
+	history.validators = result->validators;
+	history.failing = false;
+	/* Some stores date all their files at the epoch. */
+	give(round, member, path, result->modified > 86400 ? result->modified : 0, &history);
+}
+
+static void finish(struct round *round, struct request *request)
+{
+	struct fetch_result *result = &request->download.result;
+	const struct member *member;
+
+	download_close(&request->download);
+	if (result->outcome == FETCH_UNCHANGED && !request->basis)
+		give_up(result, "the server answered with HTTP status 304");
+	resource_for_each(member, request->resource)
+	{
+		AUTO_FREE char *unchanged = request->basis && result->outcome == FETCH_UNCHANGED ?
+						    copy_newest_path(request->basis->source) :
+						    NULL;
+
+		finish_member(round, request, member, unchanged ?: request->path);
+	}
+	unlink(request->path);
+	free(request->path);
+	*request = (struct request){ 0 };
+}
+
+/* A copy that failed to load may be damaged, which a 304 would never mend. */
+static bool needs_whole(const struct config_list *feed)
+{
+	return feed->read.force ||
+	       (store_has_failed(feed, STEP_LOAD) && !feed_has(feed, FEED_CANDIDATE));
+}
+
+/* The request is noted before it is made, so that it counts although this process is killed. */
+static bool start(struct round *round, struct request *request)
+{
+	const struct feed_source first = request->resource->members->source;
+	AUTO_FREE char *name = must_printf(".download.%zu", first.index + 1), *problem = NULL;
+	struct fetch_job job = { .milliseconds = 1 };
+	const struct member *member;
+	uint64_t max_bytes = 0;
+
+	request->started = time(NULL);
+	request->path = store_path(first.feed->name, name);
+	request->basis = resource_freshest(request->resource);
+	resource_for_each(member, request->resource)
+	{
+		const struct config_list *feed = member->source.feed;
+		struct history history = member->history;
+
+		job.milliseconds = MAX(job.milliseconds, feed->timeout / 1000000);
+		max_bytes = MAX(max_bytes, feed->max_bytes);
+		if (needs_whole(feed))
+			request->basis = NULL;
+		history.asked = request->started;
+		if (history_write(member->source, &history) && !problem)
+			problem = must(strdup(last_message()));
+	}
+	snprintf(job.url, sizeof(job.url), "%s", source_url(first));
+	if (request->basis)
+		job.validators = request->basis->history.validators;
+	if (!problem && first.feed->header_file)
+		problem = headers_read(first.feed->header_file, job.headers);
+	if (!problem)
+		return download_start(&request->download, &round->pool, &job, first.feed->ca_file,
+				      request->path, max_bytes);
+	request->download = (struct download){ .channel = -1, .file = -1 };
+	give_up(&request->download.result, "%s", problem);
+	return false;
+}
+
+/* Serves the downloads until at most @most are running. Returns a free request, if there is one. */
+static struct request *wait_for(struct round *round, size_t most)
+{
+	for (;;) {
+		struct pollfd channels[DOWNLOADS_AT_ONCE];
+		struct request *idle = NULL;
+		size_t running = 0;
+
+		for (size_t i = 0; i < DOWNLOADS_AT_ONCE; i++) {
+			struct request *request = &round->requests[i];
+
+			channels[i] =
+				(struct pollfd){ request->resource ? request->download.channel : -1,
+						 POLLIN, 0 };
+			running += !!request->resource;
+			idle = request->resource ? idle : request;
+		}
+		if (running <= most)
+			return idle;
+		poll(channels, DOWNLOADS_AT_ONCE, POLL_MILLISECONDS);
+		for (size_t i = 0; i < DOWNLOADS_AT_ONCE; i++) {
+			struct request *request = &round->requests[i];
+
+			if (request->resource &&
+			    (channels[i].revents || bw_now() >= request->download.deadline) &&
+			    !download_step(&request->download))
+				finish(round, request);
+		}
+	}
+}
+
+static bool has_names(const struct fetch_request *wanted)
+{
+	return wanted->names && wanted->names->count;
+}
+
+static bool is_named(const struct resource *resource, const struct vec *names)
+{
+	const struct member *member;
+	const char *const *name;
+
+	resource_for_each(member, resource) vec_for_each(
+		name, names) if (!strcmp(*name, member->source.feed->name)) return true;
+	return false;
+}
+
+/* A list that is new to a URL takes another's copy, and need not wait for the next request. */
+static void pass_over(struct round *round, const struct resource *resource, time_t due)
+{
+	const struct member *member, *freshest = resource_freshest(resource);
+	AUTO_FREE char *path = freshest ? copy_newest_path(freshest->source) : NULL;
+
+	resource_for_each(member, resource)
+	{
+		if (freshest && !member->history.copy_written.tv_sec && !member->history.failing)
+			give(round, member, path, 0, &freshest->history);
+		else
+			progress_of(round, member)->due = due;
+	}
+}
+
+static void consider(struct round *round, const struct resource *resource)
+{
+	const time_t due = resource_due(resource, round->wanted->due);
+	const bool named = has_names(round->wanted);
+	struct request *request;
+
+	if (named && !is_named(resource, round->wanted->names))
+		return;
+	if ((!named || round->wanted->due) && due > time(NULL)) {
+		pass_over(round, resource, due);
+		return;
+	}
+	request = wait_for(round, DOWNLOADS_AT_ONCE - 1);
+	request->resource = resource;
+	if (!start(round, request))
+		finish(round, request);
+}
+
+static bool is_failing(const struct config_list *feed)
+{
+	for (size_t i = 0; i < feed->urls.count; i++)
+		if (history_read((struct feed_source){ feed, i }).failing)
+			return true;
+	return false;
+}
+
+static int conclude(const struct fetch_request *wanted, const struct config_list *feed,
+		    const struct progress *progress)
+{
+	AUTO_FREE char *waiting = NULL;
+
+	if (progress->failed) {
+		if (feed_has(feed, FEED_ACCEPTED))
+			say("%s keeps its last good copy", feed->name);
+		return -1;
+	}
+	if (progress->answered && !is_failing(feed))
+		store_note(feed, STEP_FETCH, 0);
+	if (!wanted->tell || (!progress->answered && !progress->due) ||
+	    feed_has(feed, FEED_CANDIDATE))
+		return 0;
+	if (!progress->answered)
+		waiting =
+			must_printf("not due for %s",
+				    duration_format(seconds_until(progress->due) * BW_SECOND).text);
+	wanted->tell(feed, waiting ?: "unchanged");
+	return 0;
+}
+
+int feeds_fetch(const struct config *config, const struct fetch_request *wanted)
+{
+	AUTO_FREE struct progress *progress =
+		must_calloc(config->lists.count + 1, sizeof(*progress));
+	struct round round = { .config = config, .wanted = wanted, .progress = progress };
+	AUTO_VEC struct vec members = { 0 }, resources = { 0 };
+	const struct config_list *lists = config->lists.items;
+	const struct resource *resource;
+	int result = 0;
+
+	resources_find(config, &members, &resources);
+	vec_for_each(resource, &resources)
+		consider(&round, resource);
+	wait_for(&round, 0);
+	workers_stop(&round.pool);
+	for (size_t i = 0; i < config->lists.count; i++)
+		result |= conclude(wanted, &lists[i], &progress[i]);
+	return result;
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "feeds/parser.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/worker.h"
+#include "config/settings.h"
+#include "feeds/parsed.h"
+#include "feeds/secrets.h"
+
+#define PARSER_NAME "bloomwall-parse"
+#define PARSE_SECONDS_MAX 600
+#define MESSAGE_PREFIX "bloomwall: "
+
+/* The download comes with it. Then come the settings, as "name=value" lines. */
+struct parse_job {
+	char name[PATH_MAX];
+	bool force;
+};
+
+static void take_settings(struct config_list *feed, FILE *from)
+{
+	AUTO_FREE char *line = NULL;
+	size_t capacity = 0;
+
+	while (getline(&line, &capacity, from) > 0) {
+		char *rest = line;
+		const struct setting *setting = setting_find(strsep(&rest, "="));
+
+		setting_apply(setting, NULL, feed, strsep(&rest, "\n"));
+	}
+}
+
+static void parse(int socket)
+{
+	const int log = memfd_create("messages", 0);
+	struct config_list feed = { 0 };
+	struct parse_job job;
+	struct list list = { .path = job.name };
+	struct parse_outcome outcome = { 0 };
+	int download;
+
+	if (receive_with_fd(socket, &job, sizeof(job), &download) != sizeof(job) ||
+	    dup2(download, STDIN_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
+	    setrlimit(RLIMIT_NPROC, &(struct rlimit){ 0, 0 }))
+		return;
+	take_settings(&feed, must(fdopen(socket, "r")));
+	feed.read.force = job.force;
+	outcome.refused = !!list_read(&list, "-", &feed.read, NULL);
+	if (pread(log, outcome.messages, sizeof(outcome.messages) - 1, 0) >= 0)
+		parsed_send(socket, &list, &outcome);
+}
+
+/* The pool is this same program, so that it is always there and of the same version. */
+static void __attribute__((constructor)) serve_if_parser(void)
+{
+	if (strcmp(program_invocation_name, PARSER_NAME) != 0)
+		return;
+	workers_serve(parse);
+	_exit(EXIT_ERROR);
+}
+
+/* Returns the socket that the answer will come from, or -1 with errno set. */
+static int submit(const struct config_list *feed, const struct parse_job *job, int download)
+{
+	static struct worker_pool pool;
+	AUTO_FREE char *lines = NULL;
+	AUTO_CLOSE int socket = -1;
+	size_t size = 0;
+	FILE *out = must(open_memstream(&lines, &size));
+
+	settings_print(out, &feed->stated, SETTING_READ);
+	fclose(out);
+	if (!pool.pid && workers_start(&pool, "/proc/self/exe", PARSER_NAME))
+		return -1;
+	socket = worker_open(&pool, SOCK_STREAM);
+	if (socket < 0 || send_with_fd(socket, job, sizeof(*job), download) < 0 ||
+	    send_with_fd(socket, lines, size, -1) < 0 || shutdown(socket, SHUT_WR))
+		return -1;
+	return fcntl(socket, F_DUPFD_CLOEXEC, 0);
+}
+
+static void relay(const struct config_list *feed, char *messages)
+{
+	for (char *line; (line = strsep(&messages, "\n"));) {
+		if (strncmp(line, MESSAGE_PREFIX, strlen(MESSAGE_PREFIX)) != 0)
+			continue;
+		line += strlen(MESSAGE_PREFIX);
+		secrets_hide(feed, line);
+		say("%s", line);
+	}
+}
+
+int parser_read(struct list *list, const struct config_list *feed, const char *path,
+		const char *name, bool force)
+{
+	AUTO_CLOSE const int download = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct parse_job job = { .force = force };
+	struct parse_outcome outcome;
+	AUTO_CLOSE int socket = -1;
+
+	if (download < 0)
+		return fail("cannot read %s: %m", path);
+	snprintf(job.name, sizeof(job.name), "%s", name);
+	socket = submit(feed, &job, download);
+	if (socket < 0)
+		return fail("cannot start an unprivileged reader for %s: %m", name);
+	if (!parsed_receive(socket, PARSE_SECONDS_MAX, feed->read.text, list, &outcome))
+		return fail("%s: its reader crashed, ran out of memory or time, or gave nonsense",
+			    name);
+	if (outcome.refused && !*outcome.messages)
+		return fail("%s is refused", name);
+	relay(feed, outcome.messages);
+	return outcome.refused ? -1 : 0;
+}

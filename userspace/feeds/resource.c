@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "feeds/resource.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define TIMER_INTERVAL 3600
+#define RETRY_SECONDS_MAX (7 * 86400)
+#define CLOCK_STEP_SECONDS 3600
+
+static int request_compare(const struct member *a, const struct member *b)
+{
+	const struct config_list *left = a->source.feed, *right = b->source.feed;
+
+	return strcmp(source_url(a->source), source_url(b->source)) ?:
+		       strcmp(left->header_file ?: "", right->header_file ?: "") ?:
+		       strcmp(left->ca_file ?: "", right->ca_file ?: "");
+}
+
+/* Within a resource, in the order of the sections. */
+static int member_compare(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return request_compare(a, b) ?: (int)(a->source.feed - b->source.feed);
+}
+
+void resources_find(const struct config *config, struct vec *members, struct vec *resources)
+{
+	const struct config_list *feed;
+	struct resource *last = NULL;
+	struct member *member;
+
+	vec_for_each(feed, &config->lists)
+		for (struct feed_source source = { feed, 0 }; source.index < feed->urls.count;
+		     source.index++)
+			*vec_push(members, struct member) =
+				(struct member){ source, history_read(source) };
+	if (members->count)
+		qsort(members->items, members->count, sizeof(*member), member_compare);
+	vec_for_each(member, members) {
+		if (!last || request_compare(last->members, member)) {
+			last = vec_push(resources, struct resource);
+			*last = (struct resource){ member, 0 };
+		}
+		last->count++;
+	}
+}
+
+time_t retry_time(int64_t seconds)
+{
+	return seconds > 0 ? time(NULL) + MIN(seconds, RETRY_SECONDS_MAX) : 0;
+}
+
+/* What was noted under a clock that ran far ahead holds nothing back. */
+time_t resource_due(const struct resource *resource, bool timer)
+{
+	const time_t latest = time(NULL) + CLOCK_STEP_SECONDS;
+	time_t asked = 0, retry_at = 0, interval = 0;
+	const struct member *member;
+
+	resource_for_each(member, resource)
+	{
+		const uint64_t stated = member->source.feed->interval;
+
+		interval = MAX(interval, (time_t)howmany(stated, BW_SECOND));
+		if (member->history.asked > latest)
+			continue;
+		asked = MAX(asked, member->history.asked);
+		retry_at = MAX(retry_at, member->history.retry_at);
+	}
+	if (!interval && timer)
+		interval = TIMER_INTERVAL;
+	return MAX(asked && interval ? asked + interval : 0, retry_at);
+}
+
+const struct member *resource_freshest(const struct resource *resource)
+{
+	const struct member *member, *best = NULL;
+
+	resource_for_each(
+		member, resource) if (member->history.copy_written.tv_sec &&
+				      (!best || member->history.answered > best->history.answered))
+		best = member;
+	return best;
+}
