@@ -9,7 +9,6 @@ struct bw_constants {
 	struct bw_limits limits[BW_SLOTS];
 	struct bw_header lists;
 	struct bw_live_header live;
-	struct bw_header live_ranges;
 	__u32 ethernet; /* 0: frames start with the IP header */
 	__u32 egress;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What the XDP program reports to the tools: its counters, and samples of what it drops. */
+/* What the XDP program reports to the tools: its counters, and samples of packets. */
 #pragma once
 
 #include "filter/lookup.h"
@@ -23,10 +23,19 @@ BW_INLINE bool bw_counter_drops(__u32 counter)
 	return counter == BW_BANNED || counter == BW_APPROXIMATE;
 }
 
+/* Which packets a watcher wants. One that a count-only list holds has the last two. */
+enum bw_fate {
+	BW_FATE_DROPPED = 1 << 0,
+	BW_FATE_PASSED = 1 << 1,
+	BW_FATE_COUNTED = 1 << 2,
+};
+
 struct bw_sample {
 	__u64 time; /* bw_now() */
 	__u32 ifindex;
 	__u32 counter;
+	__u32 bytes;
+	__u32 weight; /* of a random sample: the packets that it stands for */
 	struct bw_flow flow;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Counting each packet, and sampling drops for `monitor`. */
+/* Counting each packet, and sampling for `monitor` and `top`. */
 #pragma once
 
 #include "maps.h"
@@ -17,21 +17,46 @@ BW_INLINE __u32 bw_verdict_counter(struct bw_verdict verdict)
 	return header->counter[list % (sizeof(header->counter) / sizeof(*header->counter))];
 }
 
-/* A watcher keeps extending its lease, so sampling stops by itself when the watcher is killed. */
-BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter)
-{
-	const __u64 now = bw_now();
-	struct bw_sample sample = { .time = now,
-				    .ifindex = bw_frame_interface(frame),
-				    .counter = counter };
+/*
+ * Each BW_THINNING_BYTES that wait in the ring halve the chance of a random sample. So they never
+ * overflow it at any rate of packets, and their weights stay a fair estimate.
+ */
+#define BW_THINNING_BYTES 2048
 
-	if (now > bw_state.sample_until) {
-		bw_state.sample_until = 0;
-	} else if (now >= bw_state.sample_next) {
-		bw_state.sample_next = now + bw_state.sample_gap;
-		bw_parse_thorough(frame, bw_constants.ethernet, &sample.flow);
-		bpf_ringbuf_output(&bloomwall2_ring, &sample, sizeof(sample), 0);
+BW_INLINE __u32 bw_sample_weight(void)
+{
+	return 1U << bpf_ringbuf_query(&bloomwall2_ring, BPF_RB_AVAIL_DATA) / BW_THINNING_BYTES %
+			     32;
+}
+
+/* A watcher keeps extending its lease, so sampling stops by itself when the watcher is killed. */
+BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u32 bytes)
+{
+	struct bw_sample sample = { .time = bw_now(),
+				    .ifindex = bw_frame_interface(frame),
+				    .counter = counter,
+				    .bytes = bytes,
+				    .weight = 1 };
+
+	if (sample.time > bw_state.sample_until) {
+		bw_state.sample_fates = 0;
+		return 0;
 	}
+	if (counter == BW_COUNTER_NOT_IP || counter == BW_COUNTER_CUT_OFF ||
+	    (counter < BW_COUNTER_LISTS && !bw_counter_drops(counter) &&
+	     !(bw_state.sample_fates & BW_FATE_PASSED)))
+		return 0;
+	if (bw_state.sample_gap) {
+		if (sample.time < bw_state.sample_next)
+			return 0;
+		bw_state.sample_next = sample.time + bw_state.sample_gap;
+	} else {
+		sample.weight = bw_sample_weight();
+		if (bw_constants.egress || bpf_get_prandom_u32() & (sample.weight - 1))
+			return 0;
+	}
+	bw_parse_thorough(frame, bw_constants.ethernet, &sample.flow);
+	bpf_ringbuf_output(&bloomwall2_ring, &sample, sizeof(sample), 0);
 	return 0;
 }
 
@@ -45,9 +70,12 @@ BW_INLINE int bw_report(struct bw_frame *frame, __u32 counter, __u64 bytes)
 		count->packets++;
 		count->bytes += bytes;
 	}
-	if (!bw_counter_drops(counter))
+	if (!bw_counter_drops(counter)) {
+		if (BW_UNLIKELY(bw_state.sample_fates & (BW_FATE_PASSED | BW_FATE_COUNTED)))
+			bw_sample(frame, counter, bytes);
 		return BW_FRAME_PASS;
-	if (BW_UNLIKELY(bw_state.sample_until))
-		bw_sample(frame, counter);
+	}
+	if (BW_UNLIKELY(bw_state.sample_fates & BW_FATE_DROPPED))
+		bw_sample(frame, counter, bytes);
 	return BW_FRAME_DROP;
 }

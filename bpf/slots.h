@@ -13,12 +13,11 @@ __weak struct bw_constants bw_constants SEC(BW_CONSTANTS_SECTION);
 __weak struct bw_state bw_state SEC(".data.state");
 __weak union bw_line bw_slot0 SEC(".data.slot0");
 __weak union bw_line bw_slot1 SEC(".data.slot1");
-__weak union bw_line bw_slot2 SEC(".data.slot2");
 
 /* The same maps, for BW_FEATURE_PAGES. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
-} pages0 SEC(".maps"), pages1 SEC(".maps"), pages2 SEC(".maps");
+} pages0 SEC(".maps"), pages1 SEC(".maps");
 
 #define BW_SLOT_VIEW(slot, header)                                                             \
 	{                                                                                      \
@@ -27,6 +26,19 @@ struct {
 
 BW_INLINE struct bw_filter bw_own_filter(void)
 {
-	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live),
-				     BW_SLOT_VIEW(2, live_ranges) } };
+	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live) } };
+}
+
+BW_OUTLINE __u32 bw_own_try_prefix(const struct bw_flow *flow, __u32 kind, __u32 word,
+				   __u32 last_bit)
+{
+	const struct bw_view view = BW_SLOT_VIEW(1, live);
+
+	return flow ? bw_live_try_prefix(&view, flow, kind, word, last_bit) : 0;
+}
+
+BW_OUTLINE __u32 bw_own_try_lengths(const struct bw_flow *flow, __u32 kind, __u32 word,
+				    __u32 last_bits)
+{
+	return bw_live_try_lengths(NULL, flow, kind, word, last_bits);
 }

@@ -75,7 +75,7 @@ static struct bpf_map *region_get(enum bloomwall_region region)
 	maps = bw_bound_maps();
 	if (maps && region == BLOOMWALL_REGION_STATE)
 		map = maps->state;
-	else if (maps)
+	else if (maps && region < (int)BW_SLOTS)
 		map = bw_maps_slots(maps).map[region];
 	if (map)
 		bw_map_get(map);

@@ -22,6 +22,7 @@ INSTALLED = \
 	644:packaging/bloomwall.bash:$(PREFIX)/share/bash-completion/completions/bloomwall \
 	644:$(BUILD)/man/bloomwall.conf.5:$(PREFIX)/share/man/man5/bloomwall.conf.5 \
 	644:packaging/fail2ban/bloomwall.conf:$(SYSCONFDIR)/fail2ban/action.d/bloomwall.conf \
+	644:packaging/fail2ban/bloomwall-ports.conf:$(SYSCONFDIR)/fail2ban/action.d/bloomwall-ports.conf \
 	$(foreach page,$(wildcard README.md docs/*.*),644:$(page):$(PREFIX)/share/doc/bloomwall/$(page))
 
 field = $(word $(1),$(subst :, ,$(2)))

@@ -113,21 +113,18 @@ BW_INLINE bool bw_evidence_any(const struct bw_evidence *evidence)
 }
 
 /*
- * Each of the three reads one slot. @family repeats the flow's as a constant, so that each family
+ * Each of the two reads one slot. @family repeats the flow's as a constant, so that each family
  * gets code of its own. bw_gather_lists() comes last.
  */
 BW_INLINE void bw_gather_live(const struct bw_view *view, const struct bw_flow *flow,
 			      enum bw_family family, struct bw_evidence *evidence)
 {
-	evidence->found |= bw_live_find(view, flow, BW_HOST4 + family);
-	if (bw_flow_has_tuple(flow))
-		evidence->found |= bw_live_find(view, flow, BW_TUPLE4 + family);
-}
-
-BW_INLINE void bw_gather_live_ranges(const struct bw_view *view, const struct bw_flow *flow,
-				     enum bw_family family, struct bw_evidence *evidence)
-{
-	evidence->found |= bw_ranges_apply(view, flow, family, 0) & 3;
+	evidence->found |= bw_live_find(view, flow, BW_LIVE_HOST + family);
+	evidence->found |= bw_live_find(view, flow, BW_LIVE_PREFIX + family);
+	if (bw_flow_has_tuple(flow)) {
+		evidence->found |= bw_live_find(view, flow, BW_LIVE_TUPLE + family);
+		evidence->found |= bw_live_find(view, flow, BW_LIVE_RULES + family);
+	}
 }
 
 BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow *flow,
@@ -194,7 +191,7 @@ BW_INLINE struct bw_verdict bw_decide(const struct bw_evidence *evidence,
 	return (struct bw_verdict){ list ? BW_COUNTED : BW_ALLOWED, list };
 }
 
-/* The three slots of an instance. A view that is not empty holds at least one page. */
+/* The slots of an instance. A view that is not empty holds at least one page. */
 struct bw_filter {
 	struct bw_view slot[BW_SLOTS];
 };
@@ -204,8 +201,6 @@ BW_INLINE void bw_gather_family(const struct bw_filter *filter, const struct bw_
 {
 	if (BW_HAS(LIVE) && !bw_view_is_empty(&filter->slot[BW_SLOT_LIVE]))
 		bw_gather_live(&filter->slot[BW_SLOT_LIVE], flow, family, evidence);
-	if (BW_HAS(FLOWS) && !bw_view_is_empty(&filter->slot[BW_SLOT_LIVE_RANGES]))
-		bw_gather_live_ranges(&filter->slot[BW_SLOT_LIVE_RANGES], flow, family, evidence);
 	if (!bw_view_is_empty(&filter->slot[BW_SLOT_LISTS]))
 		bw_gather_lists(&filter->slot[BW_SLOT_LISTS], flow, family, evidence);
 }

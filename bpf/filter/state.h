@@ -12,18 +12,14 @@
 
 enum bw_slot {
 	BW_SLOT_LISTS, /* struct bw_header: the lists, the allowlist, the spared hosts */
-	BW_SLOT_LIVE,  /* struct bw_live_header: live bans and allowances of hosts and tuples */
-	/* struct bw_header with only trees: the other live entries. Needs BW_SLOT_LIVE. */
-	BW_SLOT_LIVE_RANGES,
+	BW_SLOT_LIVE,  /* struct bw_live_header: live bans and allowances */
 	BW_SLOTS,
 };
 
 /* The name of a slot's map. */
 BW_INLINE const char *bw_slot_name(enum bw_slot slot)
 {
-	if (slot == BW_SLOT_LISTS)
-		return "bloomwall_lists";
-	return slot == BW_SLOT_LIVE ? "bloomwall_live" : "bloomwall_index";
+	return slot == BW_SLOT_LISTS ? "bloomwall_lists" : "bloomwall_live";
 }
 
 /* A slot's map is one element of up to this size, past which the verifier follows no offset. */
@@ -57,7 +53,8 @@ struct bw_state {
 	__u64 sequence;
 	__u64 sample_until; /* nobody watches after this time */
 	__u64 sample_next;
-	__u32 sample_gap;      /* nanoseconds between two samples */
+	__u32 sample_gap;      /* nanoseconds between two samples, or 0 to draw them at random */
+	__u32 sample_fates;    /* enum bw_fate */
 	__u16 ephemeral_first; /* the local ports on which UDP replies arrive */
 	__u16 ephemeral_last;
 

@@ -16,7 +16,7 @@
 #include "filter/lookup.h"
 #include "uapi/bloomwall.h"
 
-_Static_assert((int)BLOOMWALL_REGION_STATE == BW_SLOTS, "the first regions are the slots");
+_Static_assert((int)BLOOMWALL_REGION_LIVE == BW_SLOTS - 1, "the first regions are the slots");
 _Static_assert(BLOOMWALL_TEXT_MAX == BW_TEXT_BYTES_MAX, "the limits on text differ");
 
 BW_INLINE struct bw_addr bw_addr_from_wire(const __be32 word[4])
@@ -95,8 +95,7 @@ BW_INLINE int bw_text_check(const struct bloomwall_text *text)
 
 BW_INLINE bool bw_filter_is_loaded(const struct bw_filter *filter)
 {
-	return filter->slot[BW_SLOT_LISTS].base || filter->slot[BW_SLOT_LIVE].base ||
-	       filter->slot[BW_SLOT_LIVE_RANGES].base;
+	return filter->slot[BW_SLOT_LISTS].base || filter->slot[BW_SLOT_LIVE].base;
 }
 
 BW_INLINE __u64 bw_filter_generation(const struct bw_filter *filter)

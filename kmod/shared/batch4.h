@@ -273,7 +273,7 @@ BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *vi
 	}
 }
 
-BW_INLINE void bw_batch4_live(struct bw_batch4 *batch, const struct bw_view *view)
+BW_INLINE void bw_batch4_live_hosts(struct bw_batch4 *batch, const struct bw_view *view)
 {
 	const struct bw_live_header *header = bw_view_live_header(view);
 	const __u32 *words;
@@ -289,12 +289,22 @@ BW_INLINE void bw_batch4_live(struct bw_batch4 *batch, const struct bw_view *vie
 		batch->class[batch->at[--picked]] = BW_UNSETTLED;
 }
 
-BW_INLINE void bw_batch4_live_ranges(struct bw_batch4 *batch, const struct bw_view *view)
+/* Leaves to bw_lookup() each key whose cell of the directory names a length. */
+BW_INLINE void bw_batch4_live_prefixes(struct bw_batch4 *batch, const struct bw_view *view)
 {
-	const __u32 count = batch->count;
+	const struct bw_live_header *header = bw_view_live_header(view);
+	const __u32 count = batch->count, shift = BW_ACQUIRE(header->directory_shift) % 32;
+	const __u32 *cells;
 
-	if (!bw_batch4_walk(batch, view, &bw_view_header(view)->ranges.tree[BW_IPV4]))
+	if (!(BW_ACQUIRE(header->kinds) & 1U << BW_LIVE_PREFIX))
 		return;
+	cells = bw_batch4_array(batch, view, BW_ACQUIRE(header->directories_line),
+				1ULL << (32 - shift));
+	if (!cells)
+		return;
+	for (__u32 i = 0; i < count; i++)
+		batch->word[i] = batch->addr[i] >> shift;
+	bw_batch4_gather(batch, cells);
 	bw_batch4_begin_classes(batch);
 	for (__u32 i = 0; i < count; i++)
 		batch->class[i] |= batch->word[i] ? BW_UNSETTLED : 0;
@@ -350,10 +360,10 @@ BW_INLINE void bw_answer_ipv4(const struct bw_steps *steps, struct bw_batch4 *ba
 		plain = bw_view_header(&slot[BW_SLOT_LISTS])->ranges.classes.plain;
 		bw_batch4_lists(batch, &slot[BW_SLOT_LISTS], plain);
 	}
-	if (slot[BW_SLOT_LIVE].base)
-		bw_batch4_live(batch, &slot[BW_SLOT_LIVE]);
-	if (slot[BW_SLOT_LIVE_RANGES].base)
-		bw_batch4_live_ranges(batch, &slot[BW_SLOT_LIVE_RANGES]);
+	if (slot[BW_SLOT_LIVE].base) {
+		bw_batch4_live_hosts(batch, &slot[BW_SLOT_LIVE]);
+		bw_batch4_live_prefixes(batch, &slot[BW_SLOT_LIVE]);
+	}
 	if (batch->any)
 		bw_batch4_settle(batch, filter, plain, answers);
 	else

@@ -103,9 +103,9 @@ struct bloomwall_batch {
 enum bloomwall_region {
 	BLOOMWALL_REGION_LISTS,
 	BLOOMWALL_REGION_LIVE,
-	BLOOMWALL_REGION_LIVE_RANGES,
-	BLOOMWALL_REGION_STATE,	  /* a page whose first __u64 changes with each swap of those */
-	BLOOMWALL_REGION_BINDING, /* the same for binds. Both are odd during a change. */
+	BLOOMWALL_REGION_LIVE_RANGES, /* always empty */
+	BLOOMWALL_REGION_STATE,	      /* a page whose first __u64 changes with each swap of those */
+	BLOOMWALL_REGION_BINDING,     /* the same for binds. Both are odd during a change. */
 	BLOOMWALL_REGIONS,
 };
 

@@ -43,7 +43,7 @@ run_lines() {
 
 # Takes out what depends on the clock or on a random seed.
 steady() {
-	sed -E 's/59m[0-9]+s/1h/; /^\$ .*--bits/,$ { /^\$/!d }'
+	sed -E 's/59m[0-9]+s/1h/; s/since [0-9TZ:-]+/since/; /^\$ .*--bits/,$ { /^\$/!d }'
 }
 
 @test "the commands of each page work in their order" {

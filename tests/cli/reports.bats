@@ -20,10 +20,10 @@ promtool() {
 	"$("$top/tests/support/unpack" prometheus)/usr/bin/promtool" "$@"
 }
 
-# Reads sample_until from the state map.
+# Reads sample_fates from the state map.
 sampling() {
 	bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall2_state |
-		jq -e '.[0].value[8:16] | any(. != "0x00")'
+		jq -e '.[0].value[28:32] | any(. != "0x00")'
 }
 
 not_sampling() {

@@ -37,45 +37,37 @@ static void check_spelling(const struct ban *ban, bool dated)
 	assert(!problem && !blank && again.list == ban->list);
 	assert(!memcmp(&again.entry, &ban->entry, sizeof(ban->entry)));
 	assert(!strcmp(again.owner, ban->owner) && !strcmp(again.note, ban->note));
+	assert(again.since == ban->since && bw_addr_equal(&again.host, &ban->host));
 	assert((again.until == BW_FOREVER) == (ban->until == BW_FOREVER));
 }
 
 static void check_table(const struct vec *bans)
 {
-	AUTO_FREE uint32_t *each = must_calloc(bans->count, sizeof(*each));
 	AUTO_FREE union bw_line *table = NULL;
 	struct live_demand demand = { 0 };
-	size_t fewest = 0, ended = 0;
+	size_t added = 0, ended = 0;
 	const struct ban *ban;
 
 	vec_for_each(ban, bans)
 		live_demand_add(&demand, ban);
 	table = must_calloc(1, live_table_bytes(&demand));
-	live_table_init(table, live_table_bytes(&demand), &demand);
-	assert(live_table_has_room(table, &demand));
-	vec_for_each(ban, bans) {
-		const enum live_added added = live_table_add(table, ban);
-
-		if (added == LIVE_CROWDED)
-			return;
-		fewest += added == LIVE_ADDED && lasts(ban);
-	}
-	live_table_del(table, bans->items, bans->count, each);
-	for (size_t i = 0; i < bans->count; i++)
-		ended += each[i];
-	assert(ended >= fewest && ended <= bans->count);
-	assert(!live_table_holds(table));
+	live_table_init(table, &demand);
+	vec_for_each(ban, bans)
+		added += live_table_add(table, ban) == LIVE_ADDED;
+	vec_for_each(ban, bans)
+		ended += live_table_del(table, ban, ban->list);
+	assert(ended <= added && !live_table_kinds(table));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void check_stream(int fd, bool crowdsec)
 {
-	AUTO_CLOSE const int fd = memfd_create("bans", 0);
-	struct ban_stream stream = { .fd = fd, .name = "stdin", .defaults = defaults };
+	struct ban_stream stream = {
+		.fd = fd, .name = "stdin", .defaults = defaults, .crowdsec = crowdsec
+	};
 	AUTO_VEC struct vec bans = { 0 };
 	const struct ban *ban;
 
-	if (pwrite(fd, data, size, 0) != (ssize_t)size)
-		abort();
+	lseek(fd, 0, SEEK_SET);
 	while (ban_stream_read(&stream, &bans) > 0) {
 		vec_for_each(ban, &bans) {
 			if (lasts(ban)) {
@@ -87,5 +79,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			check_table(&bans);
 	}
 	ban_stream_free(&stream);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_CLOSE const int fd = memfd_create("bans", 0);
+
+	if (write(fd, data, size) != (ssize_t)size)
+		abort();
+	check_stream(fd, false);
+	check_stream(fd, true);
 	return 0;
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Debian's CrowdSec local API, with no agent and no central API, and a bouncer on each of two hosts.
+# The first streams the decisions, and the second runs the adapter for each.
 # shellcheck disable=SC2154 # hosts.bash sets the addresses
 
 load hosts
@@ -27,9 +28,12 @@ configure_api() {
 	cscli machines add operator --auto --url http://10.0.1.1:8080
 }
 
+# start_bouncer HOST FEED_VIA_STDIN
 start_bouncer() {
 	cat >"/run/cs/bouncer$1.yaml" <<-END
 		bin_path: $ADAPTER
+		feed_via_stdin: $2
+		total_retries: -1
 		api_url: http://10.0.1.1:8080/
 		api_key: $(cscli bouncers add "host$1")
 		update_frequency: 200ms
@@ -51,8 +55,8 @@ setup_file() {
 	configure_api
 	start "$CROWDSEC/usr/bin/crowdsec" -c /run/cs/config.yaml -no-cs
 	eventually listens 8080
-	start_bouncer 1
-	start_bouncer 2
+	BLOOMWALL_PREFIX6=64 start_bouncer 1 true
+	start_bouncer 2 false
 }
 
 teardown_file() {
@@ -99,12 +103,34 @@ cscli() {
 @test "the adapter refuses what is no decision, and skips one that has ended" {
 	local ban='{"scope":"Ip","type":"ban"}'
 	bats_require_minimum_version 1.5.0
-	run -2 on 2 "$ADAPTER"
-	[[ $output == *feed_via_stdin* ]]
+	run -2 on 2 "$ADAPTER" add 192.0.2.1
 	run -2 on 2 "$ADAPTER" add - 60 reason "$ban"
 	run -2 on 2 "$ADAPTER" add 192.0.2.1 soon reason "$ban"
 	run -0 on 2 "$ADAPTER" add 192.0.2.1 -5 reason "$ban"
 	bans_match 2 '!(*192.0.2.1*)'
 	run -0 on 2 "$ADAPTER" add 192.0.2.1 60 "$(printf '\001%.0s' {1..2000})" "$ban"
 	run -0 on 2 bloomwall test 192.0.2.1
+}
+
+@test "the stream is applied in order, past a bad line, and keeps other owners' bans" {
+	local line='{"action":"%s","value":"%s","duration":"%s","scope":"Ip","type":"ban","scenario":"a\\tb"}\n'
+	bats_require_minimum_version 1.5.0
+	on 2 bloomwall add 192.0.2.14
+	# shellcheck disable=SC2059 # it is a format
+	run -2 on 2 "$ADAPTER" < <(printf "$line" add 192.0.2.11 1h2m3.5s del 192.0.2.11 -1s add nonsense 1h \
+		del 192.0.2.12 -1s add 192.0.2.12 1h add 192.0.2.13 -2ms del 192.0.2.14 0s add 192.0.2.15 12µs)
+	[[ ${#lines[@]} == 1 && $output == *stdin:3:* ]]
+	[[ $(on 2 bloomwall test 192.0.2.{11..15} | cut -f 2 | xargs) == "clear blocked clear blocked clear" ]]
+	bans_match 2 '*note=a\\x09b*'
+}
+
+@test "BLOOMWALL_PREFIX6 bans a /64 until the last decision in it is deleted" {
+	cscli decisions add --ip 2001:db8::7
+	cscli decisions add --ip 2001:db8::8
+	eventually bans_match 1 '*2001:db8::/64*2001:db8::/64*'
+	cscli decisions delete --ip 2001:db8::7
+	eventually bans_match 1 '!(*2001:db8::7*)'
+	on 1 bloomwall test 2001:db8::9
+	cscli decisions delete --ip 2001:db8::8
+	eventually bans_match 1 '!(*2001:db8:*)'
 }

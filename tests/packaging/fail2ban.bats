@@ -10,7 +10,8 @@ setup_file() {
 	export PYTHONPATH=$root/usr/lib/python3/dist-packages PYTHONPYCACHEPREFIX=/run/pycache
 	export F2B=$root/usr/bin/fail2ban
 	cp -R "$root/etc/fail2ban" /run/f2b
-	cp packaging/fail2ban/bloomwall.conf /run/f2b/action.d/
+	cp packaging/fail2ban/*.conf /run/f2b/action.d/
+	mkdir /run/fail2ban
 	cd /run/f2b || return
 	rm jail.d/*
 	touch sshd.log web.log names.log
@@ -41,6 +42,13 @@ setup_file() {
 		filter = nginx-http-auth
 		logpath = /run/f2b/web.log
 		bantime = 3
+		[mail]
+		enabled = true
+		filter = nginx-http-auth
+		logpath = /run/f2b/web.log
+		banaction = bloomwall-ports[prefix6=64]
+		port = smtp,465,8000:8080
+		protocol = all
 		[names]
 		enabled = true
 		filter =
@@ -82,7 +90,7 @@ log() {
 	client set web banip "$offender"
 	eventually bans_match 1 '*fail2ban-*fail2ban-*'
 	client set sshd unbanip "$offender"
-	eventually bans_match 1 "$offender?ban?for=ever?owner=fail2ban-web?note=failures: +([0-9])"
+	eventually bans_match 1 "$offender?ban?for=ever?owner=fail2ban-web?since=+([0-9TZ:-])?note=failures: +([0-9])"
 	drops 1
 	client set web unbanip "$offender"
 	eventually reaches 1 "$offender"
@@ -101,4 +109,40 @@ log() {
 		eventually grep -qF "bloomwall: \"$name\":" "$BATS_FILE_TMPDIR/daemons.log"
 	done
 	bans_match 1 '!(*192.0.2.*)'
+}
+
+@test "bloomwall-ports bans the jail's ports, and prefix6 the offender's prefix" {
+	client set mail banip "$offender" 2001:db8:1::7
+	eventually on 1 bloomwall test 'tcp [2001:db8:1::8]:9 -> [2001:db8::1]:25'
+	eventually on 1 bloomwall test "udp $offender:9 -> 10.0.1.2:8001"
+	[[ $(on 1 bloomwall test "tcp $offender:9 -> 10.0.1.2:"{25,465,22} "$offender" | cut -f 2 | xargs) == \
+		"blocked blocked clear clear" ]]
+	client set mail unbanip "$offender" 2001:db8:1::7
+	eventually bans_match 1 '!(*fail2ban-mail*)'
+}
+
+@test "stopping a jail flushes its bans in one step, and leaves the others" {
+	client set mail banip 192.0.2.{1..3}
+	client set web banip 192.0.2.1
+	eventually bans_match 1 '*fail2ban-web*'
+	eventually on 1 bloomwall test 'tcp 192.0.2.3:9 -> 10.0.1.2:25'
+	client stop mail
+	grep -q 'Flush ticket(s) with bloomwall-ports' "$BATS_FILE_TMPDIR/daemons.log"
+	bans_match 1 '!(*fail2ban-mail*)'
+	on 1 bloomwall test 192.0.2.1
+}
+
+# fail2ban checks its actions when an offender that it banned over three seconds ago comes back.
+offend_again() {
+	client set web banip 192.0.2.1
+	on 1 bloomwall test 192.0.2.1
+}
+
+@test "fail2ban notices that the bans were unloaded, and bans again" {
+	client set web banip 192.0.2.1
+	eventually on 1 bloomwall test 192.0.2.1
+	on 1 bloomwall unload
+	on 1 bloomwall attach eth0
+	eventually offend_again
+	grep -q 'Invariant check failed' "$BATS_FILE_TMPDIR/daemons.log"
 }

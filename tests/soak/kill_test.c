@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "client/file.h"
-#include "bans/live_table.h"
+#include "bans/live_search.h"
 #include "support/rig.h"
 #include "support/traffic.h"
 
@@ -155,7 +155,7 @@ static void check_bans(int finished)
 
 	assert_true(finish(start("bloomwall add --owner steady 198.51.100.7", 0)));
 	assert_int_equal(slots_open_loaded(&slots), 0);
-	for (uint32_t at = 0; live_table_next(slots.map[BW_SLOT_LIVE].base, LIVE_ALL, &at, &ban);) {
+	for (uint32_t at = 0; live_table_next(slots.map[BW_SLOT_LIVE].base, &at, &ban);) {
 		const uint32_t host = ban.entry.src.first.word[0];
 		const int side = host >= nth_host(1, true, 0);
 

@@ -114,9 +114,8 @@ static void cycle_bans(size_t round)
 		const struct bw_addr last = { { first.word[0] + (i % 1000 == 0) } };
 
 		*vec_push(&bans, struct ban) =
-			(struct ban){ entry_from_span((struct bw_span){ first, last }, BW_IPV4),
-				      BW_LIVE_BAN, i < BANS_A_ROUND / 2 ? BW_FOREVER : soon, "",
-				      "" };
+			ban_of(entry_from_span((struct bw_span){ first, last }, BW_IPV4),
+			       BW_LIVE_BAN, i < BANS_A_ROUND / 2 ? BW_FOREVER : soon);
 	}
 	rig_add_bans(&bans);
 	bans.count /= 2;

@@ -63,6 +63,9 @@ struct entry rule_entry(const struct rule *rule)
 
 struct ban hold_as_ban(const struct hold *hold)
 {
-	return (struct ban){ rule_entry(&hold->rule), hold->allows ? BW_LIVE_ALLOW : BW_LIVE_BAN,
-			     hold->until, hold->owner, "" };
+	struct ban ban = ban_of(rule_entry(&hold->rule), hold->allows ? BW_LIVE_ALLOW : BW_LIVE_BAN,
+				hold->until);
+
+	ban.owner = hold->owner;
+	return ban;
 }

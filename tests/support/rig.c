@@ -8,7 +8,7 @@
 #include "kernel/program.h"
 #include "kernel/publish.h"
 #include "host/spared.h"
-#include "bans/live_table.h"
+#include "bans/live_search.h"
 #include "lists/syntax.h"
 
 /* A place where loads look for resolvers. tests/isolate gives us a /run of our own. */
@@ -134,18 +134,18 @@ static struct vec bans_of(const struct vec *holds)
 size_t rig_add_bans(const struct vec *bans)
 {
 	struct instance instance;
-	size_t added = 0;
+	struct live_tally tally = { 0 };
 	const int result =
-		instance_open(&instance, INSTANCE_WRITE) ?: live_add(&instance, bans, &added);
+		instance_open(&instance, INSTANCE_WRITE) ?: live_add(&instance, bans, &tally);
 
 	instance_close(&instance);
 	assert_int_equal(result, 0);
-	return added;
+	return tally.of[LIVE_ADDED];
 }
 
 void rig_del_bans(const struct vec *bans)
 {
-	AUTO_FREE uint32_t *ended = must_calloc(bans->count, sizeof(*ended));
+	AUTO_FREE struct live_ended *ended = must_calloc(bans->count, sizeof(*ended));
 	struct instance instance;
 	const int result =
 		instance_open(&instance, INSTANCE_WRITE) ?: live_del(&instance, bans, ended);
@@ -181,8 +181,7 @@ void rig_release_all(void)
 	struct ban ban;
 
 	assert_int_equal(snapshot_take(&now), 0);
-	for (uint32_t at = 0;
-	     live_table_next(now.slots.map[BW_SLOT_LIVE].base, LIVE_ALL, &at, &ban);)
+	for (uint32_t at = 0; live_table_next(now.slots.map[BW_SLOT_LIVE].base, &at, &ban);)
 		*vec_push(&bans, struct ban) = ban;
 	rig_del_bans(&bans);
 }

@@ -120,7 +120,8 @@ static void compare_why_command(const struct policy *policy)
 {
 	const struct packet query = generate_query(policy);
 	const struct judgement expected = model_judge(policy, &query);
-	AUTO_FREE char *command = must_printf("bloomwall why --json '%s'", packet_key(&query).text);
+	AUTO_FREE char *command =
+		must_printf("bloomwall why --json '%s' 2>/dev/null", packet_key(&query).text);
 	AUTO_FREE char *reason = must_printf("{\"list\":\"list%u\",\"entry\"", expected.list);
 	FILE *output = must(popen(command, "re"));
 	static char text[1 << 16];
@@ -204,8 +205,7 @@ static void bans_hold_while_the_live_table_grows(void **state)
 			const struct bw_flow host = { .src = { { 0x2d000000 + 2 * banned } } };
 
 			*vec_push(&bans, struct ban) =
-				(struct ban){ entry_from_flow(&host), BW_LIVE_BAN, BW_FOREVER, "",
-					      "" };
+				ban_of(entry_from_flow(&host), BW_LIVE_BAN, BW_FOREVER);
 		}
 		assert_int_equal(rig_add_bans(&bans), bans.count);
 		assert_true(rig_slot_bytes(BW_SLOT_LIVE) > banned * BW_LINE_BYTES);

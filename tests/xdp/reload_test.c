@@ -83,9 +83,8 @@ static void bans_stay_in_force_while_their_table_grows_and_shrinks(void **state)
 			const struct bw_addr last = { { first.word[0] + (i % 100 == 0) } };
 
 			*vec_push(&passing, struct ban) =
-				(struct ban){ entry_from_span((struct bw_span){ first, last },
-							      BW_IPV4),
-					      BW_LIVE_BAN, BW_FOREVER, "", "" };
+				ban_of(entry_from_span((struct bw_span){ first, last }, BW_IPV4),
+				       BW_LIVE_BAN, BW_FOREVER);
 		}
 		assert_int_equal(rig_add_bans(&passing), passing.count);
 		rig_del_bans(&passing);

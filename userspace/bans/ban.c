@@ -6,10 +6,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "base/units.h"
-#include "lists/syntax.h"
 
 #define BLANKS " \t\r"
+#define SINCE_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 #define DATE_AHEAD_MAX (101 * 366 * 86400LL)
 
 const char *ban_check_owner(const char *owner)
@@ -59,7 +58,29 @@ static const char *parse_date(const char *text, struct ban *ban)
 
 	if (!isdigit((unsigned char)*text) || *end || date > now + DATE_AHEAD_MAX)
 		return "until= takes seconds since 1970";
-	ban->until = date > now ? bw_now() + (date - now) * BW_SECOND : 1;
+	ban->until = date > now ? bw_now() + (date - now) * BW_SECOND : BAN_LONG_EXPIRED;
+	return NULL;
+}
+
+static const char *parse_since(const char *text, struct ban *ban)
+{
+	struct tm date = { 0 };
+	const char *end = strptime(text, SINCE_FORMAT, &date);
+	const time_t seconds = end && !*end ? timegm(&date) : -1;
+
+	if (seconds < 0 || seconds > UINT32_MAX)
+		return "since= takes a time such as 2026-01-31T08:15:00Z";
+	ban->since = seconds;
+	return NULL;
+}
+
+static const char *parse_host(const char *text, struct ban *ban)
+{
+	struct bw_flow flow;
+
+	if (key_parse(text, strlen(text), &flow) || flow.family != BW_IPV6)
+		return "host= takes an IPv6 address";
+	ban->host = flow.src;
 	return NULL;
 }
 
@@ -77,8 +98,12 @@ static const char *parse_field(char *word, struct ban *ban)
 	}
 	if (after(word, "until="))
 		return parse_date(after(word, "until="), ban);
+	if (after(word, "since="))
+		return parse_since(after(word, "since="), ban);
+	if (after(word, "host="))
+		return parse_host(after(word, "host="), ban);
 	if (!after(word, "for="))
-		return "after the entry come only ban, allow, for=, until=, owner= and note=";
+		return "after the entry come only ban, allow, for=, until=, owner=, host=, since= and note=";
 	if (!strcmp(word, "for=ever"))
 		ban->until = BW_FOREVER;
 	else if (duration_parse(after(word, "for="), &duration))
@@ -109,7 +134,6 @@ const char *ban_parse(char *line, struct ban *ban, bool *blank)
 
 	if (length && line[length - 1] == '\r')
 		line[length - 1] = '\0';
-	line = after(line, UTF8_BOM) ?: line;
 	line += strspn(line, BLANKS);
 	*blank = !*line || *line == '#' || *line == ';';
 	if (*blank)
@@ -128,6 +152,24 @@ uint64_t ban_time_left(const struct ban *ban)
 	return ban->until > now ? ban->until - now : 0;
 }
 
+struct entry_text ban_host_format(const struct ban *ban)
+{
+	const struct entry host =
+		entry_from_span((struct bw_span){ ban->host, ban->host }, BW_IPV6);
+
+	return entry_format(&host);
+}
+
+struct short_text ban_since_format(const struct ban *ban)
+{
+	const time_t seconds = ban->since;
+	struct short_text out;
+	struct tm date;
+
+	strftime(out.text, sizeof(out.text), SINCE_FORMAT, gmtime_r(&seconds, &date));
+	return out;
+}
+
 void ban_print(FILE *out, const struct ban *ban, bool dated)
 {
 	fprintf(out, "%s\t%s", entry_format(&ban->entry).text, ban_kind(ban));
@@ -140,6 +182,10 @@ void ban_print(FILE *out, const struct ban *ban, bool dated)
 		fprintf(out, "\tfor=%s", duration_format(ban_time_left(ban)).text);
 	if (*ban->owner)
 		fprintf(out, "\towner=%s", ban->owner);
+	if (ban_has_host(ban))
+		fprintf(out, "\thost=%s", ban_host_format(ban).text);
+	if (ban->since)
+		fprintf(out, "\tsince=%s", ban_since_format(ban).text);
 	if (*ban->note)
 		fprintf(out, "\tnote=%s", ban->note);
 	fputc('\n', out);

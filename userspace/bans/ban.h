@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * A live ban or allowance, and its line of text:
- * ENTRY [ban|allow] [for=TIME] [owner=NAME] [note=TEXT]
+ * ENTRY [ban|allow] [for=TIME] [owner=NAME] [host=ADDRESS] [since=DATE] [note=TEXT]
  */
 #pragma once
 
 #include <stdio.h>
 
+#include "base/units.h"
 #include "filter/live.h"
-#include "lists/entry.h"
+#include "lists/syntax.h"
 
 #define BAN_OWNER_MAX 63
 #define BAN_NOTE_MAX 1023
+#define BAN_LONG_EXPIRED 1
 
 /* It does not own its strings, which are printable and never NULL. */
 struct ban {
@@ -20,7 +22,41 @@ struct ban {
 	uint64_t until; /* bw_now() at its end, or BW_FOREVER */
 	const char *owner;
 	const char *note;
+	/* The IPv6 host that the entry was widened from, or zero. Each keeps a ban of its own. */
+	struct bw_addr host;
+	uint32_t since; /* seconds since 1970 when it was made, or 0 */
+	bool replaces;	/* adding it may shorten the one in force */
 };
+
+static inline struct ban ban_of(struct entry entry, enum bw_live_list list, uint64_t until)
+{
+	return (struct ban){
+		.entry = entry, .list = list, .until = until, .owner = "", .note = ""
+	};
+}
+
+/* Adding a lift ends the ban that it would replace. */
+static inline void ban_make_lift(struct ban *ban)
+{
+	ban->until = BAN_LONG_EXPIRED;
+	ban->replaces = true;
+}
+
+static inline bool ban_is_lift(const struct ban *ban)
+{
+	return ban->replaces && ban->until <= BAN_LONG_EXPIRED;
+}
+
+static inline bool ban_has_host(const struct ban *ban)
+{
+	return bw_addr_high(&ban->host) || bw_addr_low(&ban->host);
+}
+
+/* @ban has one. */
+struct entry_text ban_host_format(const struct ban *ban);
+
+/* RFC 3339 in UTC. */
+struct short_text ban_since_format(const struct ban *ban);
 
 /* Each returns NULL, or a static phrase that says what is wrong. */
 const char *ban_check_owner(const char *owner);

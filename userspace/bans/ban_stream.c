@@ -3,13 +3,17 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "bans/crowdsec.h"
 #include "base/message.h"
+#include "base/text.h"
 
 #define READ_BYTES (64 << 10)
 #define BATCH_BYTES (8 << 20)
-#define LINE_BYTES_MAX 4096
+#define LINE_BYTES_MAX (64 << 10)
 #define PAUSE_MILLISECONDS 10
 #define BAD_LINES_SHOWN 20
 
@@ -37,6 +41,39 @@ static int fill(struct ban_stream *stream)
 	return 0;
 }
 
+static void free_notes(struct ban_stream *stream)
+{
+	char **note;
+
+	vec_for_each(note, &stream->notes)
+		free(*note);
+	vec_free(&stream->notes);
+}
+
+/* No byte of another program's comment should prevent a ban. Escaping takes up to four for each. */
+static void tame_note(struct ban_stream *stream, struct ban *ban)
+{
+	if (ban_check_note(ban->note))
+		ban->note = *vec_push(&stream->notes, char *) =
+			text_escape(ban->note, MIN(strlen(ban->note), BAN_NOTE_MAX / 4));
+}
+
+static const char *parse_line(struct ban_stream *stream, char *line, struct ban *ban, bool *blank)
+{
+	const char *problem;
+
+	if (!strncmp(line, UTF8_BOM, strlen(UTF8_BOM)))
+		line += strlen(UTF8_BOM);
+	if (stream->crowdsec)
+		problem = crowdsec_parse(line, ban, blank);
+	else if (ipset_line_is(line))
+		problem = ipset_line_parse(&stream->ipset, line, ban, blank);
+	else
+		return ban_parse(line, ban, blank);
+	tame_note(stream, ban);
+	return problem;
+}
+
 static void take_line(struct ban_stream *stream, char *line, size_t length, struct vec *bans)
 {
 	struct ban ban = stream->defaults;
@@ -46,10 +83,10 @@ static void take_line(struct ban_stream *stream, char *line, size_t length, stru
 	stream->line++;
 	line[length] = '\0';
 	if (stream->overlong || length > LINE_BYTES_MAX)
-		problem = "the line is over 4096 bytes";
+		problem = "the line is over 64 KiB";
 	else
 		problem = strlen(line) < length ? "the line is not text" :
-						  ban_parse(line, &ban, &blank);
+						  parse_line(stream, line, &ban, &blank);
 	stream->overlong = false;
 	if (!problem && !blank)
 		*vec_push(bans, struct ban) = ban;
@@ -59,11 +96,15 @@ static void take_line(struct ban_stream *stream, char *line, size_t length, stru
 
 int ban_stream_read(struct ban_stream *stream, struct vec *bans)
 {
+	const uint64_t first_line = stream->line + 1;
 	char *line, *newline;
 	size_t left;
 
 	bans->count = 0;
+	free_notes(stream);
 	if (stream->ended) {
+		if (ipset_lines_check_choice(&stream->ipset))
+			return -1;
 		if (stream->bad_lines > BAD_LINES_SHOWN)
 			say("%s: %" PRIu64 " bad lines in all", stream->name, stream->bad_lines);
 		return 0;
@@ -78,6 +119,11 @@ int ban_stream_read(struct ban_stream *stream, struct vec *bans)
 		left -= newline + 1 - line;
 		take_line(stream, line, newline - line, bans);
 	}
+	if (stream->ipset.second)
+		return fail(
+			"%s: ambiguous: \"%s\" is a second set of its family, and one may be a whitelist; choose with --set NAMES. Nothing from line %" PRIu64
+			" on was applied",
+			stream->name, stream->ipset.second, first_line);
 	stream->overlong |= left > LINE_BYTES_MAX;
 	stream->consumed = stream->text.count - (stream->overlong ? 0 : left);
 	return 1;
@@ -85,5 +131,7 @@ int ban_stream_read(struct ban_stream *stream, struct vec *bans)
 
 void ban_stream_free(struct ban_stream *stream)
 {
+	free_notes(stream);
+	ipset_lines_free(&stream->ipset);
 	vec_free(&stream->text);
 }

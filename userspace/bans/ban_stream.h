@@ -3,16 +3,19 @@
 #pragma once
 
 #include "base/memory.h"
-#include "bans/ban.h"
+#include "bans/ipset_lines.h"
 
-/* Set the first four, and the rest to zero. */
+/* Set those before the gap, and the rest to zero. */
 struct ban_stream {
 	int fd;
 	const char *name; /* for messages */
 	struct ban defaults;
 	uint64_t duration; /* of a ban that has none of its own; 0 leaves it to @defaults */
+	bool crowdsec;
+	struct ipset_lines ipset;
 
 	struct vec text;
+	struct vec notes; /* char *: those of this batch that had to be escaped */
 	size_t consumed;
 	uint64_t line;
 	uint64_t bad_lines;

@@ -2,17 +2,33 @@
 /* Changing the live bans and allowances of an instance whose lock is held for writing. */
 #pragma once
 
-#include "base/memory.h"
+#include "bans/live_search.h"
+#include "bans/live_table.h"
 #include "kernel/slot.h"
-#include "bans/ban.h"
 
-/* @bans is an array of struct ban. Applies those that it can. Sets @added to how many were new. */
-int live_add(const struct instance *instance, const struct vec *bans, size_t *added);
+/* How many bans met each enum live_outcome. */
+struct live_tally {
+	size_t of[LIVE_OUTCOMES];
+};
 
-/* As live_table_del(). */
-int live_del(const struct instance *instance, const struct vec *bans, uint32_t *ended);
+/* @bans is an array of struct ban. Applies each that it can, and adds to @tally. */
+int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally);
 
-/* Finishes what a killed writer began, and frees what has expired. */
+struct live_ended {
+	uint32_t bans;
+	uint32_t allowances;
+};
+
+/*
+ * Ends what each of @bans names, as live_table_del() does, and sets each of @ended. No ban outlasts
+ * an allowance that ends with it.
+ */
+int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended);
+
+/*
+ * Finishes what a killed writer began, frees what has expired, spares packets the lookups that
+ * nothing needs any more, and makes room so that later changes need not.
+ */
 int live_tidy(const struct instance *instance);
 
 /* Opens the table for listing, with no lock held before or after. It shows what is in force. */

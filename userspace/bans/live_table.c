@@ -1,148 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "bans/live_table.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
-#include "image/image.h"
-#include "bans/live_chains.h"
+#include "bans/ledger.h"
+#include "bans/live_index.h"
+#include "bans/live_keys.h"
 
-#define RECORDS_PER_CHAIN 2
+#define WORD sizeof(uint32_t)
 #define RECORDS_FEWEST 1024
-#define UNIT 8 /* the ledger is addressed in these */
+#define ROW_BYTES_FEWEST (RECORDS_FEWEST * 112UL)
 
-/* At the start of the ledger, so that no hold has offset 0. */
-struct ledger {
-	uint32_t first_record; /* lines */
-	uint32_t next_record;
-	uint32_t end; /* units: a hold exists once this has moved past it */
-	uint32_t capacity;
-	uint32_t holds;
-	uint32_t ranges; /* the newest hold that is no key */
-	uint32_t sweep;	 /* the next chain */
-	uint32_t dirty;
-};
-
-/*
- * One owner's ban or allowance. A record's @ledger field starts the list of its holds, through
- * @next. That of a hidden key starts the list of the bans on all its tuples, through @sibling.
- */
-struct hold {
-	uint64_t until; /* 0 once it has ended */
-	uint32_t record;
-	uint32_t next;
-	uint32_t sibling; /* for a range, the range before it */
-	uint16_t units;
-	uint8_t list;
-	uint8_t is_range;
-	char rest[]; /* the struct entry of a range, then the owner and the note */
-};
-
-static struct ledger *ledger_of(const union bw_line *table)
+static void demand_add(struct live_demand *demand, const struct ban *ban,
+		       const struct live_keys *keys)
 {
-	return (struct ledger *)(table + ((const struct bw_live_header *)table)->public_lines);
-}
-
-static struct hold *hold_at(const union bw_line *table, uint32_t offset)
-{
-	return (struct hold *)((char *)ledger_of(table) + (size_t)offset * UNIT);
-}
-
-static const char *hold_owner(const struct hold *hold)
-{
-	return hold->rest + (hold->is_range ? sizeof(struct entry) : 0);
-}
-
-static const char *hold_note(const struct hold *hold)
-{
-	return strchr(hold_owner(hold), '\0') + 1;
-}
-
-static size_t hold_bytes(const struct ban *ban)
-{
-	return roundup(sizeof(struct hold) + (entry_is_key(&ban->entry) ? 0 : sizeof(ban->entry)) +
-			       strlen(ban->owner) + strlen(ban->note) + 2,
-		       UNIT);
-}
-
-static bool record_is_tuple(const struct bw_live_record *record)
-{
-	return record_kind(record) == BW_TUPLE4 || record_kind(record) == BW_TUPLE6;
-}
-
-static bool record_is_hidden(const struct bw_live_record *record)
-{
-	return record_is_tuple(record) && record->service == record_for_hidden(record).service;
+	for (unsigned int i = 0; i < keys->count; i++) {
+		demand->records += keys->key[i].kind >= BW_LIVE_RULES ? 2 : 1;
+		demand->kinds |= 1U << keys->key[i].kind;
+	}
+	demand->row_bytes += row_bytes(ban, keys->count);
 }
 
 void live_demand_add(struct live_demand *demand, const struct ban *ban)
 {
-	demand->records += ban->entry.scope.protocol ? 2 : 1;
-	demand->ledger_bytes += hold_bytes(ban);
+	struct live_keys keys;
+
+	live_keys_of(ban, &keys);
+	demand_add(demand, ban, &keys);
 }
 
-/* The bytes that each record of a table takes, with its share of the chains and of the ledger. */
-static size_t bytes_per_record(const struct live_demand *demand)
+static void lay_out(const struct live_demand *demand, struct bw_live_header *header,
+		    struct ledger *ledger)
 {
-	return BW_LINE_BYTES + 2 * sizeof(uint32_t) / RECORDS_PER_CHAIN +
-	       MAX(howmany(demand->ledger_bytes, MAX(demand->records, 1)), 48);
-}
+	const uint32_t first = index_lay_out(header, MAX(demand->records * 3 / 2, RECORDS_FEWEST));
+	const uint32_t records = header->public_lines - first;
 
-#define OVERHEAD_BYTES (4 * BW_PAGE_BYTES)
+	header->kinds = demand->kinds;
+	*ledger = (struct ledger){
+		.first_record = first,
+		.next_record = first,
+		.buckets = (sizeof(*ledger) + records * sizeof(struct claimants)) / WORD,
+		.bucket_count = records,
+	};
+	ledger->first_row = roundup(ledger->buckets + records, sizeof(uint64_t) / WORD);
+	ledger->end = ledger->first_row;
+	ledger->capacity = ledger->end + MAX(demand->row_bytes * 3 / 2, ROW_BYTES_FEWEST) / WORD;
+}
 
 size_t live_table_bytes(const struct live_demand *demand)
 {
-	return OVERHEAD_BYTES + MAX(demand->records * 3 / 2 * bytes_per_record(demand),
-				    RECORDS_FEWEST * bytes_per_record(&(struct live_demand){ 0 }));
+	struct bw_live_header header;
+	struct ledger ledger;
+
+	lay_out(demand, &header, &ledger);
+	return roundup((size_t)header.public_lines * BW_LINE_BYTES + ledger.capacity * WORD,
+		       BW_PAGE_BYTES);
 }
 
-void live_table_init(union bw_line *table, size_t bytes, const struct live_demand *demand)
+void live_table_init(union bw_line *table, const struct live_demand *demand)
 {
-	const uint32_t records = (bytes - OVERHEAD_BYTES) / bytes_per_record(demand);
-	const uint32_t chains = records / RECORDS_PER_CHAIN + 1;
-	const uint32_t array_lines = lines_for(chains * sizeof(uint32_t));
-	const uint32_t first_record = BW_PAGE_LINES + 2 * array_lines;
-	struct bw_live_header *header = (struct bw_live_header *)table;
+	struct ledger ledger;
 
-	*header = (struct bw_live_header){
-		.magic = BW_LIVE_MAGIC,
-		.bloom = { BW_PAGE_LINES, chains },
-		.heads_line = BW_PAGE_LINES + array_lines,
-		.public_lines = roundup(first_record + records, BW_PAGE_LINES),
-	};
-	arc4random_buf(&header->seed, sizeof(header->seed));
-	*ledger_of(table) = (struct ledger){
-		.first_record = first_record,
-		.next_record = first_record,
-		.end = sizeof(struct ledger) / UNIT,
-		.capacity = (bytes - (size_t)header->public_lines * BW_LINE_BYTES) / UNIT,
-	};
+	lay_out(demand, index_header(table), &ledger);
+	*ledger_of(table) = ledger;
 }
 
-static uint32_t records_end(const union bw_line *table)
-{
-	return ((const struct bw_live_header *)table)->public_lines;
-}
-
-bool live_table_has_room(const union bw_line *table, const struct live_demand *demand)
+static bool has_room(const union bw_line *table, uint64_t records, uint64_t bytes)
 {
 	const struct ledger *ledger = ledger_of(table);
 
-	return demand->records <= records_end(table) - ledger->next_record &&
-	       demand->ledger_bytes / UNIT <= ledger->capacity - ledger->end;
+	return records <= index_header(table)->public_lines - ledger->next_record &&
+	       bytes / WORD <= ledger->capacity - ledger->end;
 }
 
 bool live_table_is_sparse(const union bw_line *table)
 {
 	const struct ledger *ledger = ledger_of(table);
-	const uint32_t records = records_end(table) - ledger->first_record;
 
-	return !ledger->holds || (records > 4 * RECORDS_FEWEST && ledger->holds < records / 64);
+	return ledger->bucket_count > 4 * RECORDS_FEWEST &&
+	       ledger->claims < ledger->bucket_count / 64;
 }
 
-uint32_t live_table_holds(const union bw_line *table)
+bool live_table_is_worn(const union bw_line *table)
 {
-	return table ? ledger_of(table)->holds : 0;
+	const struct ledger *ledger = ledger_of(table);
+
+	return !has_room(table, ledger->bucket_count / 8,
+			 (ledger->capacity - ledger->first_row) / 8 * WORD);
+}
+
+uint32_t live_table_kinds(const union bw_line *table)
+{
+	uint32_t kinds = 0;
+
+	for (uint32_t kind = 0; kind < BW_LIVE_KINDS; kind++)
+		kinds |= ledger_of(table)->keys[kind] ? 1U << kind : 0;
+	return kinds;
 }
 
 bool live_table_is_dirty(const union bw_line *table)
@@ -155,262 +108,169 @@ void live_table_set_dirty(union bw_line *table, bool dirty)
 	__atomic_store_n(&ledger_of(table)->dirty, dirty, __ATOMIC_SEQ_CST);
 }
 
-/* The line of @key's record, linking a new one if need be; 0 if its chain has no room. */
-static uint32_t record_get(const struct chains *chains, const struct bw_live_record *key)
+/* Tells the lookups what the claims on a record come to, and unlinks it if there are none. */
+static void refresh_record(union bw_line *table, uint32_t line)
 {
-	uint32_t length, line = chains_find(chains, key, &length);
+	struct bw_live_record *record = index_record(table, line);
+	struct ledger *ledger = ledger_of(table);
+	const uint32_t source = ledger_claimants(ledger, line)->source;
 
-	/* One place is kept for the hidden key that may follow a tuple into the same chain. */
-	if (line || length + !record_is_hidden(key) >= BW_LIVE_CHAIN)
-		return line;
-	line = ledger_of(chains->base)->next_record++;
-	*chains_record(chains, line) = *key;
-	chains_link(chains, line);
-	return line;
-}
-
-/* Makes the hidden key of @tuple last at least to @until. Returns its list, or NULL for no room. */
-static uint32_t *hidden_extend(const struct chains *chains, const struct bw_live_record *tuple,
-			       uint64_t until)
-{
-	const struct bw_live_record key = record_for_hidden(tuple);
-	const uint32_t line = record_get(chains, &key);
-	struct bw_live_record *hidden = chains_record(chains, line);
-
-	if (!line)
-		return NULL;
-	BW_RELEASE(hidden->ban_until, MAX(hidden->ban_until, until));
-	return &hidden->ledger;
-}
-
-/*
- * Ends the hidden key of @tuple with the last of its bans. The longest moves to the front, so that
- * deleting many others takes one walk in all.
- */
-static void hidden_refresh(const struct chains *chains, const struct bw_live_record *tuple,
-			   uint64_t now)
-{
-	const struct bw_live_record key = record_for_hidden(tuple);
-	uint32_t length;
-	const uint32_t line = chains_find(chains, &key, &length);
-	struct bw_live_record *hidden = chains_record(chains, line);
-	uint32_t rest = hidden->ledger;
-	uint64_t longest = 0;
-
-	if (!line || (rest && hold_at(chains->base, rest)->until == hidden->ban_until))
+	BW_RELEASE(record->allow_until, ledger_last_claim(table, line, BW_LIVE_ALLOW));
+	BW_RELEASE(record->ban_until, ledger_last_claim(table, line, BW_LIVE_BAN));
+	if (record->allow_until || record->ban_until)
 		return;
-	for (hidden->ledger = 0; rest;) {
-		const uint32_t offset = rest;
-		struct hold *hold = hold_at(chains->base, offset);
-		uint32_t *link = &hidden->ledger;
-
-		rest = hold->sibling;
-		if (hold->until <= now)
-			continue;
-		if (hold->until <= longest)
-			link = &hold_at(chains->base, *link)->sibling;
-		longest = MAX(longest, hold->until);
-		hold->sibling = *link;
-		*link = offset;
+	if (source) {
+		index_unlink_rule(table, line, source);
+		line = source;
+		record = index_record(table, line);
 	}
-	BW_RELEASE(hidden->ban_until, longest);
-	if (!longest)
-		chains_unlink(chains, line);
-}
-
-/* Drops the holds that have ended, and tells the lookups what the others come to. */
-static void record_refresh(const struct chains *chains, uint32_t line, uint64_t now)
-{
-	struct bw_live_record *record = chains_record(chains, line);
-	uint64_t until[BW_LIVE_BAN + 1] = { 0 };
-
-	for (uint32_t *link = &record->ledger; *link;) {
-		struct hold *hold = hold_at(chains->base, *link);
-
-		if (hold->until > now) {
-			until[hold->list] = MAX(until[hold->list], hold->until);
-			link = &hold->next;
-		} else {
-			hold->until = 0;
-			*link = hold->next;
-			ledger_of(chains->base)->holds--;
-		}
+	if (!record->first_rule) {
+		index_unlink(table, line);
+		ledger->keys[record->key.kind]--;
 	}
-	BW_RELEASE(record->allow_until, until[BW_LIVE_ALLOW]);
-	BW_RELEASE(record->ban_until, until[BW_LIVE_BAN]);
-	if (!record->ledger)
-		chains_unlink(chains, line);
 }
 
-/* @siblings is the start of the list that the hold joins, or NULL. */
-static void hold_append(const struct chains *chains, uint32_t line, const struct ban *ban,
-			uint64_t until, uint32_t *siblings)
+static void refresh_row(union bw_line *table, const struct row *row)
 {
-	struct bw_live_record *record = chains_record(chains, line);
-	struct ledger *ledger = ledger_of(chains->base);
-	const uint32_t offset = ledger->end;
-	struct hold *hold = hold_at(chains->base, offset);
-	char *rest = hold->rest;
-
-	*hold = (struct hold){
-		.until = until,
-		.record = line,
-		.next = record->ledger,
-		.sibling = siblings ? *siblings : 0,
-		.units = hold_bytes(ban) / UNIT,
-		.list = ban->list,
-		.is_range = record_kind(record) == BW_KINDS,
-	};
-	if (hold->is_range)
-		rest = mempcpy(rest, &ban->entry, sizeof(ban->entry));
-	stpcpy(stpcpy(rest, ban->owner) + 1, ban->note);
-	BW_RELEASE(ledger->end, offset + hold->units);
-	record->ledger = offset;
-	ledger->holds++;
-	if (siblings)
-		BW_RELEASE(*siblings, offset);
+	for (unsigned int i = 0; i < row->claim_count; i++)
+		refresh_record(table, row->claims[i].record);
 }
 
-static struct hold *hold_find(const struct chains *chains, uint32_t line, const struct ban *ban,
-			      uint64_t now)
+static void set_until(union bw_line *table, struct row *row, uint64_t until)
 {
-	uint32_t offset = line ? chains_record(chains, line)->ledger : 0;
+	ledger_set_until(table, row, until);
+	refresh_row(table, row);
+}
 
-	for (; offset; offset = hold_at(chains->base, offset)->next) {
-		struct hold *hold = hold_at(chains->base, offset);
+/* Sets @line to the record of @key, or of @entry's rule on it, and links one if there is none. */
+static enum live_outcome get_record(union bw_line *table, const struct bw_live_key *key,
+				    const struct entry *entry, uint32_t *line)
+{
+	struct ledger *ledger = ledger_of(table);
+	struct bw_scope scope;
+	uint32_t length, source;
 
-		if (hold->until > now && hold->list == ban->list &&
-		    !strcmp(hold_owner(hold), ban->owner))
-			return hold;
+	*line = index_find(table, key, &length);
+	if (!*line) {
+		if (length == BW_LIVE_CHAIN)
+			return LIVE_NEEDS_REBUILD;
+		*line = ledger->next_record++;
+		ledger->keys[key->kind]++;
+		index_link(table, *line, key);
 	}
-	return NULL;
+	if (key->kind < BW_LIVE_RULES)
+		return LIVE_ADDED;
+	scope = entry_for_family(entry, bw_live_family(key->kind)).scope;
+	source = *line;
+	*line = index_find_rule(table, source, &scope, &length);
+	if (!*line) {
+		if (length == BW_LIVE_RULES_MAX)
+			return LIVE_TOO_MANY_RULES;
+		*line = ledger->next_record++;
+		ledger_claimants(ledger, *line)->source = source;
+		index_link_rule(table, *line, source, &scope);
+	}
+	return LIVE_ADDED;
 }
 
-enum live_added live_table_add(union bw_line *table, const struct ban *ban)
+static enum live_outcome add_row(union bw_line *table, const struct ban *ban, struct row *old)
 {
-	const struct bw_live_record key = record_for_entry(&ban->entry);
-	const struct chains chains = chains_of(table);
-	const uint64_t now = bw_now();
-	uint32_t length, line = chains_find(&chains, &key, &length);
-	struct hold *held = hold_find(&chains, line, ban, now);
-	const uint64_t until = MAX(held ? held->until : 0, ban->until);
-	uint32_t *siblings = record_kind(&key) == BW_KINDS ? &ledger_of(table)->ranges : NULL;
+	const struct ledger *ledger = ledger_of(table);
+	struct live_demand demand = { 0 };
+	uint32_t records[LIVE_KEYS_MAX];
+	struct live_keys keys;
 
-	if (ban->until <= now)
-		return LIVE_KEPT;
-	if (!held && ledger_of(table)->holds >= LIVE_HOLDS_MAX)
+	live_keys_of(ban, &keys);
+	demand_add(&demand, ban, &keys);
+	if (!old && (ledger->rows[BW_LIVE_ALLOW] + ledger->rows[BW_LIVE_BAN] >= LIVE_ENTRIES_MAX ||
+		     ledger->claims + keys.count > LIVE_CLAIMS_MAX))
 		return LIVE_FULL;
-	line = line ?: record_get(&chains, &key);
-	if (!line)
-		return LIVE_CROWDED;
-	if (record_is_tuple(&key) && ban->list == BW_LIVE_BAN) {
-		siblings = hidden_extend(&chains, &key, until);
-		if (!siblings)
-			return LIVE_CROWDED;
+	if (!has_room(table, demand.records, demand.row_bytes))
+		return LIVE_NEEDS_REBUILD;
+	for (unsigned int i = 0; i < keys.count; i++) {
+		const enum live_outcome got =
+			get_record(table, &keys.key[i], &ban->entry, &records[i]);
+
+		if (got == LIVE_ADDED)
+			continue;
+		while (i--)
+			refresh_record(table, records[i]);
+		return got;
 	}
-	if (held && (!*ban->note || !strcmp(ban->note, hold_note(held)))) {
-		held->until = until;
-	} else {
-		hold_append(&chains, line, ban, until, siblings);
-		if (held)
-			BW_RELEASE(held->until, 0);
-	}
-	record_refresh(&chains, line, now);
-	return held ? LIVE_KEPT : LIVE_ADDED;
+	refresh_row(table, ledger_append(table, ban, old, records, keys.count));
+	return LIVE_ADDED;
 }
 
-static uint32_t end_holds(const struct chains *chains, const struct ban *ban, uint64_t now)
+static enum live_outcome update_row(union bw_line *table, struct row *row, struct ban ban,
+				    uint64_t now)
 {
-	const struct bw_live_record key = record_for_entry(&ban->entry);
-	uint32_t length, ended = 0;
-	const uint32_t line = chains_find(chains, &key, &length);
+	enum live_outcome outcome;
 
-	if (!line)
-		return 0;
-	for (uint32_t offset = chains_record(chains, line)->ledger; offset;) {
-		struct hold *hold = hold_at(chains->base, offset);
-
-		if (!*ban->owner || !strcmp(hold_owner(hold), ban->owner)) {
-			ended += hold->until > now;
-			hold->until = 0;
-		}
-		offset = hold->next;
+	if (ban.until <= now) {
+		if (!ban.replaces)
+			return LIVE_OVER;
+		set_until(table, row, 0);
+		return LIVE_LIFTED;
 	}
-	record_refresh(chains, line, now);
+	ban.until = ban.replaces ? ban.until : MAX(ban.until, row->until);
+	ban.since = row->since;
+	if (*ban.note && strcmp(ban.note, row_ban(row).note) != 0) {
+		outcome = add_row(table, &ban, row);
+		return outcome == LIVE_ADDED ? LIVE_UPDATED : outcome;
+	}
+	if (ban.until == row->until)
+		return LIVE_UNCHANGED;
+	set_until(table, row, ban.until);
+	return LIVE_UPDATED;
+}
+
+enum live_outcome live_table_add(union bw_line *table, const struct ban *ban)
+{
+	const uint64_t now = bw_now();
+	enum live_outcome outcome;
+
+	/* What has expired may be in the way. Rules on one source could be anywhere among it. */
+	do {
+		struct row *row = ledger_find(table, ban);
+
+		if (row && row->until > now)
+			return update_row(table, row, *ban, now);
+		outcome = ban->until > now ? add_row(table, ban, row) : LIVE_OVER;
+	} while ((outcome == LIVE_FULL && live_table_sweep(table, 1)) ||
+		 (outcome == LIVE_TOO_MANY_RULES && live_table_sweep(table, UINT32_MAX)));
+	return outcome;
+}
+
+uint32_t live_table_del(union bw_line *table, const struct ban *ban, enum bw_live_list list)
+{
+	const enum row_match match = !*ban->owner      ? SAME_ENTRY :
+				     ban_has_host(ban) ? SAME_HOST :
+							 SAME_OWNER;
+	AUTO_VEC struct vec rows = { 0 };
+	struct row *const *row;
+	uint32_t ended = 0;
+
+	if (ledger_of(table)->rows[list])
+		ledger_match(table, ban, match, &rows);
+	vec_for_each(row, &rows) {
+		if ((*row)->list == list) {
+			ended += bw_in_force((*row)->until);
+			set_until(table, *row, 0);
+		}
+	}
 	return ended;
 }
 
-void live_table_del(union bw_line *table, const struct ban *bans, size_t count, uint32_t *ended)
+uint32_t live_table_sweep(union bw_line *table, uint32_t most)
 {
-	const struct chains chains = chains_of(table);
 	const uint64_t now = bw_now();
+	uint32_t swept = 0;
+	struct row *row;
 
-	for (size_t i = 0; i < count; i++)
-		ended[i] = end_holds(&chains, &bans[i], now);
-	for (size_t i = 0; i < count; i++) {
-		const struct bw_live_record key = record_for_entry(&bans[i].entry);
-
-		if (record_is_tuple(&key))
-			hidden_refresh(&chains, &key, now);
-	}
-}
-
-bool live_table_sweep(union bw_line *table, uint32_t most)
-{
-	const struct chains chains = chains_of(table);
-	const uint32_t count = chains.header->bloom.words;
-	struct ledger *ledger = ledger_of(table);
-	const uint64_t now = bw_now();
-	bool ranges = false;
-
-	for (uint32_t swept = 0; swept < MIN(count, most); swept++) {
-		ledger->sweep = (ledger->sweep + 1) % count;
-		for (uint32_t line = chains.heads[ledger->sweep]; line;) {
-			const struct bw_live_record *record = chains_record(&chains, line);
-
-			if (!record_is_hidden(record))
-				record_refresh(&chains, line, now);
-			else if (record->ban_until <= now)
-				chains_unlink(&chains, line);
-			ranges |= !record->ledger && record_kind(record) == BW_KINDS;
-			line = record->next;
-		}
-	}
-	return ranges;
-}
-
-static struct ban hold_ban(const union bw_line *table, const struct hold *hold)
-{
-	struct ban ban = { .list = hold->list,
-			   .until = hold->until,
-			   .owner = hold_owner(hold),
-			   .note = hold_note(hold) };
-
-	if (hold->is_range)
-		memcpy(&ban.entry, hold->rest, sizeof(ban.entry));
-	else
-		ban.entry = record_entry((const struct bw_live_record *)(table + hold->record));
-	return ban;
-}
-
-static uint32_t hold_after(const union bw_line *table, enum live_walk walk, uint32_t offset)
-{
-	const struct ledger *ledger = ledger_of(table);
-
-	if (walk == LIVE_RANGES)
-		return offset ? hold_at(table, offset)->sibling : BW_ACQUIRE(ledger->ranges);
-	offset += offset ? hold_at(table, offset)->units : sizeof(*ledger) / UNIT;
-	return offset < BW_ACQUIRE(ledger->end) ? offset : 0;
-}
-
-bool live_table_next(const union bw_line *table, enum live_walk walk, uint32_t *cursor,
-		     struct ban *ban)
-{
-	while (table && (*cursor = hold_after(table, walk, *cursor))) {
-		if (bw_in_force(hold_at(table, *cursor)->until)) {
-			*ban = hold_ban(table, hold_at(table, *cursor));
-			return true;
-		}
-	}
-	return false;
+	for (enum bw_live_list list = BW_LIVE_ALLOW; list <= BW_LIVE_BAN; list++)
+		for (; swept < most && (row = ledger_next_to_expire(table, list)) &&
+		       row->until <= now;
+		     swept++)
+			set_until(table, row, 0);
+	return swept;
 }

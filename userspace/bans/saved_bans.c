@@ -76,15 +76,16 @@ static int restore(const struct instance *instance, int fd, const char *path)
 		.defaults = { .list = BW_LIVE_BAN, .owner = "", .note = "" },
 	};
 	AUTO_VEC struct vec bans = { 0 };
-	size_t restored = 0, added;
+	struct live_tally tally = { 0 };
+	size_t restored;
 	int result = 0, more;
 
 	while ((more = ban_stream_read(&stream, &bans)) > 0) {
 		drop_expired(&bans);
-		result |= live_add(instance, &bans, &added);
-		restored += added;
+		result |= live_add(instance, &bans, &tally);
 	}
 	ban_stream_free(&stream);
+	restored = tally.of[LIVE_ADDED];
 	if (restored)
 		report("restored %zu live %s", restored, entry_or_entries(restored));
 	return more < 0 || stream.bad_lines ? -1 : result;

@@ -1,35 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <argp.h>
+
+#include "bans/live.h"
 #include "base/json.h"
 #include "base/message.h"
 #include "cli/commands.h"
 #include "report/names.h"
-#include "cli/usage.h"
-#include "bans/live.h"
-#include "bans/live_table.h"
+
+enum {
+	KEY_JSON = 0x100,
+	KEY_OWNER,
+};
+
+struct listing {
+	bool json;
+	const char *owner; /* NULL for everyone */
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+	struct listing *listing = state->input;
+
+	if (key == KEY_JSON)
+		listing->json = true;
+	else if (key == KEY_OWNER)
+		listing->owner = argument;
+	else if (key == ARGP_KEY_ARG)
+		argp_error(state, "it takes no argument such as \"%s\"", argument);
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
 
 int command_bans(int argc, char **argv)
 {
-	bool json = false;
-	const struct usage usage = {
+	static const struct argp_option options[] = {
+		{ "owner", KEY_OWNER, "NAME", 0, "Print only those of NAME", 0 },
+		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse,
 		.doc = "Print the live bans and allowances, one a line, as `add -` and `del -` take them.\v"
-		       "Example:\n  bloomwall bans | grep owner=fail2ban | bloomwall del -",
-		.json = &json,
+		       "Example:\n  bloomwall bans --owner fail2ban-sshd",
 	};
 	AUTO_MAPPED struct mapped table = { 0 };
+	struct listing listing = { 0 };
 	struct ban ban;
 
-	usage_parse(&usage, argc, argv);
+	argp_parse(&argp, argc, argv, 0, NULL, &listing);
 	if (live_open(&table))
 		return EXIT_ERROR;
-	if (!json) {
-		live_print(stdout, &table, false);
-		return EXIT_OK;
+	if (listing.json) {
+		json_object(NULL);
+		json_array("bans");
 	}
-	json_object(NULL);
-	json_array("bans");
-	for (uint32_t at = 0; live_table_next(table.base, LIVE_ALL, &at, &ban);)
-		ban_json(&ban);
-	json_array_end();
-	json_object_end();
+	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);) {
+		if (listing.owner && strcmp(ban.owner, listing.owner) != 0)
+			continue;
+		if (listing.json)
+			ban_json(&ban);
+		else
+			ban_print(stdout, &ban, false);
+	}
+	if (listing.json) {
+		json_array_end();
+		json_object_end();
+	}
 	return EXIT_OK;
 }

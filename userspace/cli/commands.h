@@ -16,6 +16,7 @@ int command_inspect(int argc, char **argv);
 int command_load(int argc, char **argv);
 int command_metrics(int argc, char **argv);
 int command_monitor(int argc, char **argv);
+int command_top(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_serve(int argc, char **argv);

@@ -1,271 +1,244 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* `add`, `allow` and `del`. */
-#include <argp.h>
+/* `add`, `allow` and `del`: their options, their input and their summary. */
 #include <unistd.h>
 
+#include "bans/ban_stream.h"
+#include "base/json.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "bans/live.h"
-#include "host/lockout.h"
-#include "policy/trial.h"
-#include "bans/ban_stream.h"
+#include "cli/live_change.h"
+#include "cli/numbers.h"
+#include "cli/outcome.h"
 #include "lists/syntax.h"
 
-#define REMARKS_SHOWN 10
-
 enum {
-	KEY_FOR = 0x100,
+	KEY_FORCE = 0x100,
+	KEY_CROWDSEC,
+	KEY_FOR,
+	KEY_REPLACE,
 	KEY_NOTE,
 	KEY_OWNER,
-	KEY_FORCE
+	KEY_PREFIX6,
+	KEY_PORTS,
+	KEY_SET,
+	KEY_ALL,
 };
 
-struct change {
-	int (*apply)(struct change *change, const struct instance *instance, struct vec *bans);
-	enum instance_access access;
+/* Each command takes a run of these. */
+static const struct argp_option options[] = {
+	{ "force", KEY_FORCE, NULL, 0, "Ban even this host's gateway, resolver or SSH client", 0 },
+	{ "crowdsec", KEY_CROWDSEC, NULL, 0, "- reads the stream of crowdsec-custom-bouncer", 0 },
+	{ "for", KEY_FOR, "TIME", 0, "End after TIME, such as 90s, 1h30m or 7d", 0 },
+	{ "replace", KEY_REPLACE, NULL, 0, "Take the new time even if it is shorter", 0 },
+	{ "note", KEY_NOTE, "TEXT", 0, "Keep TEXT for `bans` and `why` to show", 0 },
+	{ "owner", KEY_OWNER, "NAME", 0,
+	  "Act for NAME alone; an entry holds while any owner's does", 0 },
+	{ "prefix6", KEY_PREFIX6, "LENGTH", 0, "Widen each IPv6 host to its prefix, such as 64",
+	  0 },
+	{ "ports", KEY_PORTS, "PORTS", 0, "Only these destination ports, as tcp/22,25,udp/53", 0 },
+	{ "set", KEY_SET, "NAMES", 0, "Take only these sets of an ipset dump", 0 },
+	{ "all", KEY_ALL, NULL, 0, "Remove all that --owner has", 0 },
+};
+
+struct live_command {
+	enum bw_live_list list;
+	int first_option;
+	int last_option;
+	int (*apply)(struct live_change *change, const struct vec *entries);
+	const char *doc;
+};
+
+struct invocation {
+	const struct live_command *command;
+	struct live_change change;
 	struct ban_stream input;
 	char *note;
-	bool force;
-	size_t done;
-	size_t unchanged;
-	size_t remarks;
+	bool all;
 };
 
-static error_t parse(int key, char *argument, struct argp_state *state)
+static const char *parse_option(struct invocation *run, int key, char *argument,
+				struct argp_state *state)
 {
-	struct change *change = state->input;
-	struct ban *defaults = &change->input.defaults;
-	const char *problem = NULL;
+	struct ban *defaults = &run->input.defaults;
 
 	switch (key) {
 	case KEY_FOR:
-		if (!duration_parse(argument, &change->input.duration))
-			problem = "--for takes a duration such as 90s, 1h30m or 7d";
-		break;
+		return duration_parse(argument, &run->input.duration) ?
+			       NULL :
+			       "--for takes a duration such as 90s, 1h30m or 7d";
 	case KEY_NOTE:
 		/* A note often quotes a log, and no byte of that should prevent the ban. */
-		free_indirect(&change->note);
-		defaults->note = change->note = text_escape(argument, strlen(argument));
-		problem = ban_check_note(change->note);
-		break;
+		free_indirect(&run->note);
+		defaults->note = run->note = text_escape(argument, strlen(argument));
+		return ban_check_note(run->note);
 	case KEY_OWNER:
 		defaults->owner = argument;
-		problem = ban_check_owner(argument);
-		break;
-	case KEY_FORCE:
-		change->force = true;
-		break;
-	case ARGP_KEY_NO_ARGS:
-		problem = "name at least one ENTRY, or - to read them from stdin";
-		break;
+		return ban_check_owner(argument);
+	case KEY_PORTS:
+		return ports_parse(argument, &run->change.reach.ports);
+	case KEY_PREFIX6:
+		run->change.reach.prefix6 = count_argument(state, argument, family_bits(BW_IPV6));
+		return NULL;
+	case KEY_SET:
+		run->input.ipset.chosen = argument;
+		return NULL;
 	default:
-		return ARGP_ERR_UNKNOWN;
+		run->change.force |= key == KEY_FORCE;
+		run->input.crowdsec |= key == KEY_CROWDSEC;
+		defaults->replaces |= key == KEY_REPLACE;
+		run->all |= key == KEY_ALL;
+		return NULL;
 	}
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+	struct invocation *run = state->input;
+	const char *problem = NULL;
+
+	if (key >= KEY_FORCE && key <= KEY_ALL)
+		problem = parse_option(run, key, argument, state);
+	else if (key == ARGP_KEY_NO_ARGS && !run->all)
+		problem = "name at least one ENTRY, or - to read them from stdin";
+	else if (key == ARGP_KEY_SUCCESS && run->all &&
+		 (!*run->input.defaults.owner || state->next < state->argc ||
+		  run->change.reach.prefix6 || run->change.reach.ports.port_count))
+		problem = "--all takes --owner NAME, and no ENTRY, --ports or --prefix6";
+	else
+		return ARGP_ERR_UNKNOWN;
 	if (problem)
 		argp_error(state, "%s", problem);
 	return 0;
 }
 
-/* Takes the bans that would cut this host off out of @bans. */
-static int keep_harmless(struct change *change, const struct instance *instance, struct vec *bans)
+static int apply(struct invocation *run, const struct vec *entries)
 {
-	AUTO_LOCKOUT struct lockout lockout = { 0 };
-	struct ban *ban, *kept = bans->items;
-	int result = 0;
-
-	if (lockout_open(&lockout, instance)) {
-		bans->count = 0;
-		return -1;
-	}
-	vec_for_each(ban, bans) {
-		AUTO_FREE char *objection =
-			ban->list == BW_LIVE_BAN ? lockout_objection(&lockout, &ban->entry) : NULL;
-
-		if (!objection) {
-			*kept++ = *ban;
-			continue;
-		}
-		result = -1;
-		if (change->remarks++ < REMARKS_SHOWN)
-			say("%s is not banned: %s; --force bans it anyway",
-			    entry_format(&ban->entry).text, objection);
-	}
-	bans->count = kept - (struct ban *)bans->items;
-	return result;
+	return entries->count ? run->command->apply(&run->change, entries) : 0;
 }
 
-/* Says so where the verdict on an entry's first key is not what the user just asked for. */
-static void remark_on(struct change *change, const struct bw_filter *filter, const struct ban *ban,
-		      bool banned)
+static int apply_stdin(struct invocation *run)
 {
-	const struct entry entry = entry_for_family(&ban->entry, BW_IPV4);
-	const struct bw_flow flow = entry_to_flow(&entry);
-	const struct entry key = entry_from_flow(&flow);
-	const uint32_t outcome = bw_lookup(filter, &flow).outcome;
-
-	if ((banned ? outcome != BW_ALLOWED : !bw_outcome_drops(outcome)) ||
-	    change->remarks++ >= REMARKS_SHOWN)
-		return;
-	say("%s %s; `bloomwall why` explains it", entry_format(&key).text,
-	    banned		 ? "still passes, as it is allowed" :
-	    outcome == BW_BANNED ? "is still blocked by another ban" :
-				   "is still blocked by a list");
-}
-
-static int add(struct change *change, const struct instance *instance, struct vec *bans)
-{
-	int result = change->force ? 0 : keep_harmless(change, instance, bans);
-	AUTO_SLOTS struct slots slots = { 0 };
-	const struct ban *ban;
-	size_t added;
-
-	if (live_add(instance, bans, &added))
-		result = -1;
-	else
-		change->unchanged += bans->count - added;
-	change->done += added;
-	if (bans->count && bans->count <= REMARKS_SHOWN && !slots_open(instance, &slots))
-		vec_for_each(ban, bans)
-			if (ban->list == BW_LIVE_BAN)
-				remark_on(change, &slots.filter, ban, true);
-	return result;
-}
-
-static int del(struct change *change, const struct instance *instance, struct vec *bans)
-{
-	AUTO_FREE uint32_t *ended = must_calloc(bans->count, sizeof(*ended));
-	AUTO_SLOTS struct slots slots = { 0 };
-	const struct ban *ban = bans->items;
-
-	if (live_del(instance, bans, ended) || slots_open(instance, &slots))
-		return -1;
-	for (size_t i = 0; i < bans->count; i++, ban++) {
-		change->done += ended[i];
-		if (!ended[i] && change->remarks++ < REMARKS_SHOWN)
-			say("there is no ban or allowance of exactly %s%s%s",
-			    entry_format(&ban->entry).text, *ban->owner ? " by " : "", ban->owner);
-		remark_on(change, &slots.filter, ban, false);
-	}
-	return 0;
-}
-
-static int apply(struct change *change, struct vec *bans)
-{
-	AUTO_INSTANCE struct instance instance = { 0 };
-
-	if (!bans->count)
-		return 0;
-	if (trial_open_settled(&instance, change->access))
-		return -1;
-	return change->apply(change, &instance, bans);
-}
-
-static int apply_stdin(struct change *change)
-{
-	AUTO_VEC struct vec bans = { 0 };
+	AUTO_VEC struct vec entries = { 0 };
 	int result = 0, more;
 
-	while ((more = ban_stream_read(&change->input, &bans)) > 0)
-		result |= apply(change, &bans);
-	return more < 0 || change->input.bad_lines ? -1 : result;
+	while ((more = ban_stream_read(&run->input, &entries)) > 0)
+		result |= apply(run, &entries);
+	return more < 0 || run->input.bad_lines ? -1 : result;
 }
 
 /* A mistake among the arguments changes nothing. */
-static int apply_arguments(struct change *change, int count, char **arguments)
+static int apply_arguments(struct invocation *run, int count, char **arguments)
 {
-	AUTO_VEC struct vec bans = { 0 };
+	AUTO_VEC struct vec entries = { 0 };
 	bool from_stdin = false;
 	int result = 0;
 
-	if (change->input.duration)
-		change->input.defaults.until = bw_now() + change->input.duration;
+	if (run->input.duration)
+		run->input.defaults.until = bw_now() + run->input.duration;
 	for (int i = 0; i < count; i++) {
-		struct ban ban = change->input.defaults;
+		struct ban entry = run->input.defaults;
 		const char *problem;
 
 		if (!strcmp(arguments[i], "-")) {
 			from_stdin = true;
 			continue;
 		}
-		problem = ban_parse_entry(arguments[i], strlen(arguments[i]), &ban);
+		problem = ban_parse_entry(arguments[i], strlen(arguments[i]), &entry);
 		if (problem)
 			result = fail("\"%s\": %s", arguments[i], problem);
-		*vec_push(&bans, struct ban) = ban;
+		*vec_push(&entries, struct ban) = entry;
 	}
 	if (result)
 		return -1;
-	result = apply(change, &bans);
-	return (from_stdin ? apply_stdin(change) : 0) | result;
+	result = apply(run, &entries);
+	return (from_stdin ? apply_stdin(run) : 0) | result;
 }
 
-/* `add` takes all, `allow` all but the first, and `del` only the last. */
-static const struct argp_option options[] = {
-	{ "force", KEY_FORCE, NULL, 0, "Ban even this host's gateway, resolver or SSH client", 0 },
-	{ "for", KEY_FOR, "TIME", 0, "End after TIME, such as 90s, 1h30m or 7d", 0 },
-	{ "note", KEY_NOTE, "TEXT", 0, "Keep TEXT for `bans` and `why` to show", 0 },
-	{ "owner", KEY_OWNER, "NAME", 0,
-	  "Act for NAME alone; an entry holds while any owner's does", 0 },
-	{ 0 },
-};
-
-/* @list is 0 for `del`. */
-static int run(enum bw_live_list list, const char *doc, int argc, char **argv)
+static int summarise(const struct live_change *change, int result)
 {
-	static const size_t first_option[] = { [BW_LIVE_BAN] = 0, [BW_LIVE_ALLOW] = 1, [0] = 3 };
+	const size_t *of = change->tally.of, allowances = change->removed_allowances;
+	const size_t removed = change->removed_bans + allowances + of[LIVE_LIFTED];
+
+	if (of[LIVE_UPDATED] + of[LIVE_UNCHANGED])
+		report("added %zu; %zu held already", of[LIVE_ADDED],
+		       of[LIVE_UPDATED] + of[LIVE_UNCHANGED]);
+	else if (of[LIVE_ADDED])
+		report("added %zu", of[LIVE_ADDED]);
+	if (allowances)
+		report("removed %zu, including %zu allowance%s", removed, allowances,
+		       plural(allowances));
+	else if (removed)
+		report("removed %zu", removed);
+	if (outcome_begin(of[LIVE_ADDED] || of[LIVE_UPDATED] || removed, result)) {
+		json_uint("added", of[LIVE_ADDED]);
+		json_uint("updated", of[LIVE_UPDATED]);
+		json_uint("unchanged", of[LIVE_UNCHANGED]);
+		json_uint("removed", removed);
+		json_uint("removed_allowances", allowances);
+	}
+	return outcome_end(result);
+}
+
+static int run_command(const struct live_command *command, int argc, char **argv)
+{
+	struct argp_option own[ARRAY_SIZE(options) + 1] = { { 0 } };
 	const struct argp argp = {
-		.options = options + first_option[list],
+		.options = own,
 		.parser = parse,
 		.args_doc = "ENTRY...",
-		.doc = doc,
+		.doc = command->doc,
+		.children = outcome_children,
 	};
-	struct change change = {
-		.apply = list ? add : del,
-		.access = list ? INSTANCE_CREATE : INSTANCE_WRITE,
+	struct invocation run = {
+		.command = command,
 		.input = { .fd = STDIN_FILENO,
 			   .name = "stdin",
-			   .defaults = { .list = list,
-					 .until = BW_FOREVER,
-					 .owner = "",
-					 .note = "" } },
+			   .defaults = ban_of((struct entry){ .family = 0 }, command->list,
+					      BW_FOREVER) },
 	};
-	int first, result;
+	int first = argc, result;
 
-	argp_parse(&argp, argc, argv, 0, &first, &change);
-	result = apply_arguments(&change, argc - first, argv + first);
-	if (change.unchanged)
-		report("added %zu; %zu held already", change.done, change.unchanged);
-	else if (change.done)
-		report("%s %zu", list ? "added" : "removed", change.done);
-	ban_stream_free(&change.input);
-	free_indirect(&change.note);
-	return result ? EXIT_ERROR : EXIT_OK;
+	for (int key = command->first_option; key <= command->last_option; key++)
+		own[key - command->first_option] = options[key - KEY_FORCE];
+	argp_parse(&argp, argc, argv, 0, &first, &run);
+	result = run.all ? live_change_del_owner(&run.change, run.input.defaults.owner) :
+			   apply_arguments(&run, argc - first, argv + first);
+	ban_stream_free(&run.input);
+	free_indirect(&run.note);
+	return summarise(&run.change, result);
 }
 
 int command_add(int argc, char **argv)
 {
-	return run(
-		BW_LIVE_BAN,
-		"Ban addresses, prefixes, ranges or flows at once. Bans outlast reloads, and adding again never shortens one. - reads lines as `bans` prints them.\v"
-		"Example:\n  bloomwall add --for 1h --note 'ssh scan' 203.0.113.7",
-		argc, argv);
+	static const struct live_command add = {
+		BW_LIVE_BAN, KEY_FORCE, KEY_SET, live_change_add,
+		"Ban addresses, prefixes, ranges or flows at once. Bans outlast reloads, and only --replace shortens one. - reads lines as `bans` or `ipset save` prints them.\v"
+		"Example:\n  bloomwall add --for 1h --note 'ssh scan' 203.0.113.7\n  bloomwall add --prefix6 64 --ports tcp/25,465 2001:db8:1::7"
+	};
+
+	return run_command(&add, argc, argv);
 }
 
 int command_allow(int argc, char **argv)
 {
-	return run(
-		BW_LIVE_ALLOW,
+	static const struct live_command allow = {
+		BW_LIVE_ALLOW, KEY_FOR, KEY_SET, live_change_add,
 		"Let entries pass at once, whatever lists or bans them. Allowances outlast reloads. - reads lines from stdin.\v"
-		"Example:\n  bloomwall allow --note 'wrongly listed' 198.51.100.20",
-		argc, argv);
+		"Example:\n  bloomwall allow --note 'wrongly listed' 198.51.100.20"
+	};
+
+	return run_command(&allow, argc, argv);
 }
 
 int command_del(int argc, char **argv)
 {
-	return run(
-		0,
+	static const struct live_command del = {
+		BW_LIVE_BAN, KEY_OWNER, KEY_ALL, live_change_del,
 		"Remove the live bans and allowances of exactly these entries: everyone's, or with --owner only that owner's. - reads lines from stdin.\v"
-		"Example:\n  bloomwall del 203.0.113.7",
-		argc, argv);
+		"Example:\n  bloomwall del 203.0.113.7\n  bloomwall del --owner fail2ban-sshd --all"
+	};
+
+	return run_command(&del, argc, argv);
 }

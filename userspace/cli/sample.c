@@ -47,9 +47,14 @@ static struct entry_text address_format(const struct bw_addr *addr, enum bw_fami
 
 static const char *reason_name(uint32_t counter)
 {
-	if (counter == BW_BANNED)
-		return "banned";
-	return counter == BW_APPROXIMATE ? "approximate" : "listed";
+	static const char *const names[] = {
+		[BW_CLEAR] = "clear",	[BW_CLEARED] = "clear",		  [BW_ALLOWED] = "allowed",
+		[BW_BANNED] = "banned", [BW_APPROXIMATE] = "approximate",
+	};
+
+	if (counter < ARRAY_SIZE(names) && names[counter])
+		return names[counter];
+	return bw_counter_drops(counter) ? "listed" : "counted";
 }
 
 void sample_json(const struct bw_sample *sample, const char *interface, const char *list)
@@ -69,6 +74,7 @@ void sample_json(const struct bw_sample *sample, const char *interface, const ch
 		json_null("source_port");
 		json_null("destination_port");
 	}
+	json_bool("dropped", bw_counter_drops(sample->counter));
 	json_string("reason", reason_name(sample->counter));
 	json_string("list", *list ? list : NULL);
 	json_object_end();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* One dropped packet, as `monitor` prints it. @list is empty if no list dropped it. */
+/* One packet, as `monitor` prints it. @list is empty if no list dropped or counted it. */
 #pragma once
 
 #include "counters.h"

@@ -51,18 +51,27 @@ static void show_list_reason(const struct query *query, const struct list_reason
 
 static void show_ban(const struct query *query, const struct ban *ban)
 {
-	const bool timed = ban->until != BW_FOREVER;
+	AUTO_FREE char *details = NULL;
 
-	if (query->json)
+	if (query->json) {
 		ban_json(ban);
+		return;
+	}
+	if (ban->until == BW_FOREVER)
+		must_append(&details, "permanent");
 	else
-		report("  live %s: %s, %s%s%s%s%s%s%s",
-		       ban->list == BW_LIVE_BAN ? "ban" : "allowance",
-		       entry_format(&ban->entry).text,
-		       timed ? duration_format(ban_time_left(ban)).text : "permanent",
-		       timed ? " left" : "", *ban->owner ? ", owner " : "", ban->owner,
-		       *ban->note ? ", note: " : "", ban->note,
-		       reason_applies(&ban->entry, &query->subject) ? "" : ONLY_ITS_PORTS);
+		must_append(&details, "%s left", duration_format(ban_time_left(ban)).text);
+	if (*ban->owner)
+		must_append(&details, ", owner %s", ban->owner);
+	if (ban_has_host(ban))
+		must_append(&details, ", for the host %s", ban_host_format(ban).text);
+	if (ban->since)
+		must_append(&details, ", since %s", ban_since_format(ban).text);
+	if (*ban->note)
+		must_append(&details, ", note: %s", ban->note);
+	report("  live %s: %s, %s%s", ban->list == BW_LIVE_BAN ? "ban" : "allowance",
+	       entry_format(&ban->entry).text, details,
+	       reason_applies(&ban->entry, &query->subject) ? "" : ONLY_ITS_PORTS);
 }
 
 static void show_allowance(const struct query *query, const struct allowance *allowance,

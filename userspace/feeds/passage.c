@@ -88,7 +88,6 @@ void passage_open(struct passage *passage, int socket, const union socket_addres
 	AUTO_INSTANCE struct instance instance = { 0 };
 	union socket_address local = { 0 };
 	struct ban *allowance;
-	size_t added;
 
 	if (passage->sockets.count >= CONNECTIONS_MAX || bind_for(socket, server, &local) ||
 	    (!passage->filter && bloomwall_open_pins(&passage->filter, instance_pin_dir())) ||
@@ -98,13 +97,13 @@ void passage_open(struct passage *passage, int socket, const union socket_addres
 	*vec_push(&passage->sockets, int) = fcntl(socket, F_DUPFD_CLOEXEC, 0);
 	allowance = vec_push(&passage->allowances, struct ban);
 	*allowance = allowance_for(server, &local, until);
-	live_add(&instance, &(struct vec){ allowance, 1, 1 }, &added);
+	live_add(&instance, &(struct vec){ allowance, 1, 1 }, &(struct live_tally){ 0 });
 }
 
 void passage_close(struct passage *passage)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	uint32_t ended[CONNECTIONS_MAX];
+	struct live_ended ended[CONNECTIONS_MAX];
 	const int *socket;
 
 	/* A reset, since the last packets of an orderly close would come after the allowance. */

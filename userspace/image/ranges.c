@@ -123,19 +123,6 @@ int ranges_write(struct ranges *ranges, struct classes *classes, struct image *i
 	return 0;
 }
 
-/* Sets the bits of whichever of @scope's two port ranges is the narrower. */
-static void mark_ports(struct bw_scoped *scoped, const struct bw_scope *scope)
-{
-	const uint32_t src_width = scope->src_port_last - scope->src_port_first;
-	const uint32_t dst_width = scope->dst_port_last - scope->dst_port_first;
-	const uint32_t first =
-		src_width < dst_width ? scope->src_port_first : scope->dst_port_first;
-	uint32_t *bits = src_width < dst_width ? scoped->src_ports : scoped->dst_ports;
-
-	for (uint32_t i = 0; i <= MIN(src_width, dst_width) && i < BW_PORT_BITS; i++)
-		bits[(first + i) % BW_PORT_BITS / 32] |= 1U << (first + i) % 32;
-}
-
 /* Moves the edges of port rules to @moved. An entry's rules all name a protocol, or none does. */
 static void take_scoped(struct vec *edges, const struct classes *classes, struct vec *moved,
 			struct bw_scoped *scoped)
@@ -153,7 +140,7 @@ static void take_scoped(struct vec *edges, const struct classes *classes, struct
 		}
 		*vec_push(moved, struct edge) = *edge;
 		for (; marked != edge->class; rule++) {
-			mark_ports(scoped, &rule->scope);
+			scope_mark_ports(&rule->scope, scoped->src_ports, scoped->dst_ports);
 			marked = rule->more ? 0 : edge->class;
 		}
 	}

@@ -52,9 +52,8 @@ static uint32_t features_of(const struct bw_filter *filter)
 	uint32_t features = lists ? features_of_lists(lists) : 0;
 
 	if (live && live->kinds)
-		features |= BW_FEATURE_LIVE | (live->kinds >> BW_TUPLE4 ? BW_FEATURE_FLOWS : 0);
-	if (filter->slot[BW_SLOT_LIVE_RANGES].base)
-		features |= BW_FEATURE_FLOWS;
+		features |=
+			BW_FEATURE_LIVE | (live->kinds & BW_LIVE_FLOW_KINDS ? BW_FEATURE_FLOWS : 0);
 	return features;
 }
 

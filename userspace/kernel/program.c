@@ -153,8 +153,7 @@ static int set_constants(struct bpf_object *object, const struct slots *slots, e
 		void *to;
 		size_t bytes;
 	} headers[BW_SLOTS] = { { &constants.lists, sizeof(constants.lists) },
-				{ &constants.live, sizeof(constants.live) },
-				{ &constants.live_ranges, sizeof(constants.live_ranges) } };
+				{ &constants.live, sizeof(constants.live) } };
 
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++) {
 		constants.limits[slot] = limits_of(&slots->map[slot]);

@@ -80,3 +80,15 @@ bool entry_holds(const struct entry *entry, const struct bw_flow *flow)
 	return entry_has_family(entry, flow->family) && bw_span_holds(&entry->src, &flow->src) &&
 	       bw_scope_holds(&entry->scope, flow, false);
 }
+
+void scope_mark_ports(const struct bw_scope *scope, uint32_t *src_bits, uint32_t *dst_bits)
+{
+	const uint32_t src_width = scope->src_port_last - scope->src_port_first;
+	const uint32_t dst_width = scope->dst_port_last - scope->dst_port_first;
+	const uint32_t first =
+		src_width < dst_width ? scope->src_port_first : scope->dst_port_first;
+	uint32_t *bits = src_width < dst_width ? src_bits : dst_bits;
+
+	for (uint32_t i = 0; i <= MIN(src_width, dst_width) && i < BW_PORT_BITS; i++)
+		bits[(first + i) % BW_PORT_BITS / 32] |= 1U << (first + i) % 32;
+}

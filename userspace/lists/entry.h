@@ -49,3 +49,6 @@ struct entry entry_for_family(const struct entry *entry, enum bw_family family);
 bool entry_limit_ports(struct entry *entry, const struct port_range *ports);
 
 bool entry_holds(const struct entry *entry, const struct bw_flow *flow);
+
+/* Sets the bits of whichever of @scope's two port ranges is the narrower, modulo BW_PORT_BITS. */
+void scope_mark_ports(const struct bw_scope *scope, uint32_t *src_bits, uint32_t *dst_bits);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "bans/live_table.h"
+#include "bans/live_search.h"
 #include "lists/groups.h"
 #include "lists/local.h"
 #include "lists/slice.h"
@@ -102,7 +102,8 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 	AUTO_ALLOWANCES struct allowances all = { 0 };
 	const struct allowance *allowance;
 	const struct list *list;
-	struct ban ban;
+	AUTO_VEC struct vec bans = { 0 };
+	const struct ban *ban;
 
 	record_open(&reasons->record, header);
 	vec_for_each(list, &reasons->record.lists)
@@ -114,10 +115,10 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 	if (reasons->lists.count)
 		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
 		      compare_places);
-	for (uint32_t at = 0;
-	     live_table_next(filter->slot[BW_SLOT_LIVE].base, LIVE_ALL, &at, &ban);)
-		if (bears_on(&ban.entry, subject))
-			*vec_push(&reasons->bans, struct ban) = ban;
+	live_table_search(filter->slot[BW_SLOT_LIVE].base, &subject->src, subject->family, &bans);
+	vec_for_each(ban, &bans)
+		if (bears_on(&ban->entry, subject))
+			*vec_push(&reasons->bans, struct ban) = *ban;
 	allowances_read(&all, image, BW_ALLOW_LISTED);
 	allowances_read(&all, image, BW_ALLOW_SPARED);
 	vec_for_each(allowance, &all.items)

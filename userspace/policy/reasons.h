@@ -25,7 +25,7 @@ struct reasons {
 	bool incomplete; /* the lists hold entries that are not on record */
 };
 
-/* @subject is a full tuple, or an entry of addresses alone. */
+/* @subject is a full tuple, or an entry of addresses alone. The instance is locked. */
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 		  const struct entry *subject);
 

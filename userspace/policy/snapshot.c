@@ -7,7 +7,7 @@
 #include "kernel/device.h"
 #include "policy/trial.h"
 #include "image/allow.h"
-#include "bans/live_table.h"
+#include "bans/live_search.h"
 
 static struct totals totals_of(const struct counts *counts)
 {
@@ -68,7 +68,6 @@ int snapshot_take(struct snapshot *snapshot)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	const int opened = instance_try_open(&instance, INSTANCE_READ);
-	struct ban ban;
 
 	*snapshot = (struct snapshot){ .counts = must_calloc(1, sizeof(*snapshot->counts)) };
 	if (opened < 0 || read_own_links(&instance, &snapshot->links))
@@ -79,15 +78,15 @@ int snapshot_take(struct snapshot *snapshot)
 		return -1;
 	snapshot->trial_left = trial_time_left(&instance);
 	snapshot->device = device_is_bound(instance.state_fd);
+	snapshot->bans = live_table_count(snapshot->slots.map[BW_SLOT_LIVE].base, BW_LIVE_BAN);
+	snapshot->live_allowances =
+		live_table_count(snapshot->slots.map[BW_SLOT_LIVE].base, BW_LIVE_ALLOW);
 	instance_unlock(&instance);
 
 	snapshot->totals = totals_of(snapshot->counts);
 	snapshot->memory = memory_of(&snapshot->slots);
 	snapshot->allowlist_entries = count_allowances(snapshot_image(snapshot), BW_ALLOW_LISTED);
 	snapshot->spared = count_allowances(snapshot_image(snapshot), BW_ALLOW_SPARED);
-	for (uint32_t at = 0;
-	     live_table_next(snapshot->slots.map[BW_SLOT_LIVE].base, LIVE_ALL, &at, &ban);)
-		++*(ban.list == BW_LIVE_BAN ? &snapshot->bans : &snapshot->live_allowances);
 	return 0;
 }
 

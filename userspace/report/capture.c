@@ -68,7 +68,7 @@ static void judge_waiting(struct reading *reading)
 		if (verdict.list <= BW_LISTS_MAX)
 			count_add(&tally->list[verdict.list], reading->bytes[i]);
 		if (bw_outcome_drops(verdict.outcome))
-			talkers_add(&tally->dropped, flow, reading->bytes[i]);
+			talkers_add(&tally->dropped, flow, 1, reading->bytes[i]);
 	}
 	reading->waiting = 0;
 }

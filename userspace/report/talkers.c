@@ -77,13 +77,14 @@ static void log_fold(struct vec *log, enum bw_family family)
 	log->count = last + 1;
 }
 
-void talkers_add(struct talkers *talkers, const struct bw_flow *flow, uint32_t bytes)
+void talkers_add(struct talkers *talkers, const struct bw_flow *flow, uint32_t packets,
+		 uint32_t bytes)
 {
 	const enum bw_family family = flow->family;
 	struct vec *log = &talkers->log[family];
 	struct note *note = vec_extend(log, 1, note_bytes(family));
 
-	note->packets = 1;
+	note->packets = packets;
 	note->bytes = bytes;
 	memcpy(note->addr, &flow->src, addr_bytes(family));
 	if (log->count >= MAX(LOG_SHORTEST, LOG_GROWTH * talkers->folded[family])) {

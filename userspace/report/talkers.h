@@ -20,7 +20,8 @@ struct talkers {
 	size_t folded[BW_FAMILIES]; /* the length of each log after its last folding */
 };
 
-void talkers_add(struct talkers *talkers, const struct bw_flow *flow, uint32_t bytes);
+void talkers_add(struct talkers *talkers, const struct bw_flow *flow, uint32_t packets,
+		 uint32_t bytes);
 
 /*
  * Fills @busiest with up to @top struct talker, by packets and then by address, and empties

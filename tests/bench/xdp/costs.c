@@ -39,15 +39,15 @@ static void add_inbound(struct rig *rig, struct vec *lists)
 static void ban_and_unban(void)
 {
 	const struct bw_flow flow = traffic_random(FEED_IPV4);
-	struct ban ban = { entry_from_flow(&flow), BW_LIVE_BAN, BW_FOREVER, "", "" };
+	struct ban ban = ban_of(entry_from_flow(&flow), BW_LIVE_BAN, BW_FOREVER);
 	const struct vec bans = { &ban, 1, 1 };
 	AUTO_INSTANCE struct instance instance = { 0 };
-	uint32_t ended;
-	size_t added;
+	struct live_ended ended;
+	struct live_tally tally = { 0 };
 
 	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
-			     !live_add(&instance, &bans, &added) &&
-			     !live_del(&instance, &bans, &ended),
+			     !live_add(&instance, &bans, &tally) &&
+			     !live_del(&instance, &bans, &ended) && !live_tidy(&instance),
 		     "a ban comes and goes");
 }
 
@@ -83,7 +83,7 @@ static void add_policy(struct rig *rig, struct vec *lists)
 	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_VEC struct vec bans = { 0 };
-	size_t added;
+	struct live_tally tally = { 0 };
 
 	for (uint32_t i = 0; i < POLICY_BANS + POLICY_ALLOWED; i++) {
 		const struct bw_flow flow = traffic_random(FEED_IPV4);
@@ -94,16 +94,15 @@ static void add_policy(struct rig *rig, struct vec *lists)
 							    i, 0 },
 				       "allow");
 		else
-			*vec_push(&bans, struct ban) =
-				(struct ban){ entry_from_flow(&flow), BW_LIVE_BAN,
-					      bw_now() + 3600 * BW_SECOND, "", "" };
+			*vec_push(&bans, struct ban) = ban_of(entry_from_flow(&flow), BW_LIVE_BAN,
+							      bw_now() + 3600 * BW_SECOND);
 	}
 	add_port_rules(lists);
 	rig_add_bloomwall(rig, "bloomwall",
 			  (struct load_request){ .lists = lists, .allowlist = &allowlist });
 	list_free((struct list *)lists->items + --lists->count);
 	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
-			     !live_add(&instance, &bans, &added),
+			     !live_add(&instance, &bans, &tally),
 		     "the bans are added");
 }
 

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "bans/live_keys.h"
+
+#include <sys/param.h>
+
+struct bw_live_key live_prefix_key(const struct bw_addr *addr, uint32_t kind, unsigned int length)
+{
+	return bw_live_prefix_key(addr, kind, (length - 1) / 32, 1U << -length % 32);
+}
+
+/* The host bits of the widest prefix that starts at @first and ends by @last, /0 aside. */
+static unsigned int widest_prefix(u128 first, u128 last, enum bw_family family)
+{
+	unsigned int bits = 0;
+
+	while (bits + 1 < family_bits(family) && !(first >> bits & 1) &&
+	       (first | (((u128)2 << bits) - 1)) <= last)
+		bits++;
+	return bits;
+}
+
+static void add_prefixes(const struct entry *entry, struct live_keys *keys)
+{
+	const enum bw_family family = entry->family;
+	const uint32_t kind = (entry->scope.protocol ? BW_LIVE_RULES : BW_LIVE_PREFIX) + family;
+	const u128 last = addr_number(&entry->src.last, family);
+
+	for (u128 first = addr_number(&entry->src.first, family);; first++) {
+		const unsigned int bits = widest_prefix(first, last, family);
+		const struct bw_flow start = { .src = addr_from_number(first, family) };
+
+		keys->key[keys->count++] =
+			bits || entry->scope.protocol ?
+				live_prefix_key(&start.src, kind, family_bits(family) - bits) :
+				bw_live_flow_key(&start, BW_LIVE_HOST + family);
+		first |= ((u128)1 << bits) - 1;
+		if (first == last)
+			return;
+	}
+}
+
+static void add_tuple(const struct ban *ban, struct live_keys *keys)
+{
+	struct bw_flow flow = entry_to_flow(&ban->entry);
+
+	keys->key[keys->count++] = bw_live_flow_key(&flow, BW_LIVE_TUPLE + flow.family);
+	flow.flags = BW_FLOW_HIDDEN;
+	if (ban->list == BW_LIVE_BAN)
+		keys->key[keys->count++] = bw_live_flow_key(&flow, BW_LIVE_TUPLE + flow.family);
+}
+
+void live_keys_of(const struct ban *ban, struct live_keys *keys)
+{
+	keys->count = 0;
+	if (ban->entry.scope.protocol && entry_is_key(&ban->entry)) {
+		add_tuple(ban, keys);
+		return;
+	}
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
+		if (entry_has_family(&ban->entry, family)) {
+			const struct entry own = entry_for_family(&ban->entry, family);
+
+			add_prefixes(&own, keys);
+		}
+	}
+}

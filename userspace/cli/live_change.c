@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "cli/live_change.h"
+
+#include <time.h>
+
+#include "base/message.h"
+#include "cli/unattached.h"
+#include "host/lockout.h"
+#include "lists/syntax.h"
+#include "policy/trial.h"
+
+#define REMARKS_SHOWN 10
+
+static bool may_remark(struct live_change *change)
+{
+	return change->remarks++ < REMARKS_SHOWN;
+}
+
+/* Says so where the verdict on an entry's first key is not what the user just asked for. */
+static void remark_on(struct live_change *change, const struct bw_filter *filter,
+		      const struct ban *ban, bool banned)
+{
+	const struct entry entry = entry_for_family(&ban->entry, BW_IPV4);
+	const struct bw_flow flow = entry_to_flow(&entry);
+	const struct entry key = entry_from_flow(&flow);
+	const uint32_t outcome = bw_lookup(filter, &flow).outcome;
+
+	if ((banned ? outcome != BW_ALLOWED : !bw_outcome_drops(outcome)) || !may_remark(change))
+		return;
+	say("%s %s; `bloomwall why` explains it", entry_format(&key).text,
+	    banned		 ? "still passes, as it is allowed" :
+	    outcome == BW_BANNED ? "is still blocked by another ban" :
+				   "is still blocked by a list");
+}
+
+static bool drops(const struct ban *ban)
+{
+	return ban->list == BW_LIVE_BAN && !ban_is_lift(ban);
+}
+
+/* What an entry may have been added as: its prefix, or the host alone if that was refused. */
+static void push_every_form(const struct ban_reach *reach, const struct ban *entry,
+			    struct vec *bans)
+{
+	struct ban wide = *entry;
+
+	if (ban_reach_widen(reach, &wide))
+		ban_reach_limit(reach, &wide, bans);
+	ban_reach_limit(reach, entry, bans);
+}
+
+/* Appends all that @ban comes to. If any would cut this host off, appends none and says why. */
+static char *push_harmless(const struct live_change *change, struct lockout *lockout,
+			   const struct ban *ban, struct vec *bans)
+{
+	const size_t before = bans->count;
+	char *objection = NULL;
+
+	ban_reach_limit(&change->reach, ban, bans);
+	for (size_t i = before; !change->force && drops(ban) && !objection && i < bans->count; i++)
+		objection = lockout_objection(lockout, &((const struct ban *)bans->items)[i].entry);
+	if (objection)
+		bans->count = before;
+	return objection;
+}
+
+static int push_addition(struct live_change *change, struct lockout *lockout, struct ban entry,
+			 struct vec *bans)
+{
+	AUTO_FREE char *too_wide = NULL;
+	AUTO_FREE char *objection = NULL;
+	const size_t before = bans->count;
+	struct ban wide = entry;
+
+	if (ban_reach_widen(&change->reach, &wide))
+		too_wide = push_harmless(change, lockout, &wide, bans);
+	if (bans->count == before)
+		objection = push_harmless(change, lockout, &entry, bans);
+	if (bans->count > before) {
+		if (too_wide && may_remark(change))
+			say("only %s is banned, not %s: %s", entry_format(&entry.entry).text,
+			    entry_format(&wide.entry).text, too_wide);
+		return 0;
+	}
+	if (!may_remark(change))
+		return -1;
+	if (objection)
+		return fail("%s is not banned: %s; --force bans it anyway",
+			    entry_format(&entry.entry).text, objection);
+	return fail("%s has none of the ports of --ports", entry_format(&entry.entry).text);
+}
+
+static void remark_on_additions(struct live_change *change, const struct instance *instance,
+				const struct vec *bans)
+{
+	AUTO_SLOTS struct slots slots = { 0 };
+	const struct ban *ban;
+
+	if (bans->count > REMARKS_SHOWN || slots_open(instance, &slots))
+		return;
+	vec_for_each(ban, bans)
+		if (drops(ban))
+			remark_on(change, &slots.filter, ban, true);
+}
+
+int live_change_add(struct live_change *change, const struct vec *entries)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_LOCKOUT struct lockout lockout = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	const uint32_t now = time(NULL);
+	struct ban *entry;
+	int result = 0;
+
+	change->remarks = 0;
+	if (trial_open_settled(&instance, INSTANCE_CREATE) ||
+	    (!change->force && lockout_open(&lockout, &instance)))
+		return -1;
+	vec_reserve(&bans, entries->count, sizeof(*entry));
+	vec_for_each(entry, entries) {
+		entry->since = entry->since ?: now;
+		if (ban_is_lift(entry))
+			push_every_form(&change->reach, entry, &bans);
+		else
+			result |= push_addition(change, &lockout, *entry, &bans);
+	}
+	if (!bans.count || live_add(&instance, &bans, &change->tally) || result)
+		return -1;
+	remark_on_additions(change, &instance, &bans);
+	instance_unlock(&instance);
+	if (!change->checked_links && drops(bans.items)) {
+		change->checked_links = true;
+		warn_if_unattached(&instance);
+	}
+	return 0;
+}
+
+static size_t count_ended(struct live_change *change, const struct live_ended *ended, size_t count)
+{
+	size_t total = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		change->removed_bans += ended[i].bans;
+		change->removed_allowances += ended[i].allowances;
+		total += ended[i].bans + ended[i].allowances;
+	}
+	return total;
+}
+
+int live_change_del(struct live_change *change, const struct vec *entries)
+{
+	AUTO_FREE size_t *starts = must_calloc(entries->count + 1, sizeof(*starts));
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_FREE struct live_ended *ended = NULL;
+	AUTO_SLOTS struct slots slots = { 0 };
+	const struct ban *entry = entries->items;
+	AUTO_VEC struct vec bans = { 0 };
+
+	change->remarks = 0;
+	vec_reserve(&bans, entries->count, sizeof(*entry));
+	for (size_t i = 0; i < entries->count; i++) {
+		push_every_form(&change->reach, &entry[i], &bans);
+		starts[i + 1] = bans.count;
+	}
+	ended = must_calloc(bans.count, sizeof(*ended));
+	if (trial_open_settled(&instance, INSTANCE_WRITE) || live_del(&instance, &bans, ended) ||
+	    slots_open(&instance, &slots))
+		return -1;
+	for (size_t i = 0; i < entries->count; i++, entry++) {
+		if (!count_ended(change, ended + starts[i], starts[i + 1] - starts[i]) &&
+		    may_remark(change))
+			say("there is no ban or allowance of exactly %s%s%s",
+			    entry_format(&entry->entry).text, *entry->owner ? " by " : "",
+			    entry->owner);
+		remark_on(change, &slots.filter, entry, false);
+	}
+	return 0;
+}
+
+int live_change_del_owner(struct live_change *change, const char *owner)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	const int opened = instance_try_open(&instance, INSTANCE_WRITE);
+	AUTO_FREE struct live_ended *ended = NULL;
+	AUTO_MAPPED struct mapped table = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	struct ban ban;
+
+	if (opened)
+		return opened == INSTANCE_ABSENT ? 0 : -1;
+	if (slot_open(&instance, BW_SLOT_LIVE, &table))
+		return -1;
+	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);)
+		if (!strcmp(ban.owner, owner))
+			*vec_push(&bans, struct ban) = ban;
+	ended = must_calloc(bans.count, sizeof(*ended));
+	if (live_del(&instance, &bans, ended))
+		return -1;
+	count_ended(change, ended, bans.count);
+	return 0;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What `add`, `allow` and `del` do with each batch of entries. */
+#pragma once
+
+#include "bans/ban_reach.h"
+#include "bans/live.h"
+
+/* Set the first two, and the rest to zero. */
+struct live_change {
+	struct ban_reach reach;
+	bool force;
+
+	struct live_tally tally;
+	size_t removed_bans;
+	size_t removed_allowances;
+	size_t remarks; /* on this batch */
+	bool checked_links;
+};
+
+/* @entries is an array of struct ban. Each takes the lock, and applies all that it can. */
+int live_change_add(struct live_change *change, const struct vec *entries);
+int live_change_del(struct live_change *change, const struct vec *entries);
+
+int live_change_del_owner(struct live_change *change, const char *owner);
