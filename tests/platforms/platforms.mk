@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # `make test-platforms`: the slow runs on other systems, each of which is also a target.
 
-PLATFORMS := debian13 newest arm64 systemd
+PLATFORMS := debian13 newest arm64 systemd lacking
 IN_DEBIAN13 = tests/platforms/debian13 make --no-print-directory BUILD=$(BUILD)/debian13
 ARM64_BUILD = $(BUILD)/arm64
 ARM64_TOOL := aarch64-linux-gnu-
@@ -52,3 +52,8 @@ systemd-guest:
 	tests/vm/kernel 6.1 && tests/vm/kernel 6.12
 	DEB_BUILD_OPTIONS=parallel=$$(nproc) $(MAKE) --silent deb
 	@BUILD=$(BUILD) BLOOMWALL_FIRST_RELEASE=$(FIRST_RELEASE) tests/run tests/platforms/systemd
+
+test-lacking:
+	tests/vm/kernel 5.10
+	$(MAKE) $(JOBS) --silent all $(BUILD)/module/6.1/bloomwall.ko
+	@BUILD=$(BUILD) tests/run tests/platforms/lacking
