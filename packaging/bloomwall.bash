@@ -21,7 +21,7 @@ _bloomwall_words() {
 	elif [[ $current == -* ]]; then
 		"$program" "$command" --help | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p'
 	elif [[ $previous == --mode ]]; then
-		printf '%s\n' native generic
+		printf '%s\n' native tc generic dispatcher
 	elif [[ $command == service ]]; then
 		printf '%s\n' start online save stop
 	elif [[ $command == detach ]]; then

@@ -70,12 +70,12 @@ stock_attach() {
 	[[ $(program_on eth0)$(program_on eth1) == nullnull ]]
 }
 
-@test "a driver without native XDP gets generic mode and its reason, unless --mode insists" {
+@test "a driver without native XDP gets tc mode and its reason, unless --mode insists" {
 	fails "native mode" bloomwall attach --mode native lo seven
 	run -0 bloomwall attach lo seven
-	[[ $output == *"no native XDP ("?*")"*"generic mode"* ]]
+	[[ $output == *"no native XDP ("?*")"*"tc mode"* ]]
 	bloomwall attach --mode generic eth0
-	status_is '[.interfaces[].mode]' '["generic","generic"]'
+	status_is '[.interfaces[].mode]' '["tc","generic"]'
 	is_dropped 203.0.113.7
 	fails "detach it first" bloomwall attach --mode native eth0
 }
@@ -181,11 +181,11 @@ stock_attach() {
 	[[ $status == 0 && $(program_on eth1) != null ]]
 }
 
-@test "attach refuses to cover its own program with another, and unload detaches such a stack" {
+@test "attach refuses to cover its own XDP program with another, and unload detaches such a stack" {
 	ip link add bridge0 type bridge
 	ip link set eth0 master bridge0
 	bloomwall attach eth0 seven
-	fails "bridge0 lies on eth0" bloomwall attach bridge0
+	fails "bridge0 lies on eth0" bloomwall attach --mode generic bridge0
 	stock_attach bridge0 xdp
 	bloomwall unload
 	[[ $(program_on eth0) == null && $(program_on bridge0) == null ]]

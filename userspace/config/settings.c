@@ -101,10 +101,8 @@ static const char *parse_link_mode(char *text, void *field)
 {
 	enum link_mode *mode = field;
 
-	for (*mode = MODE_NATIVE; *mode <= MODE_GENERIC; ++*mode)
-		if (!strcmp(text, link_mode_name(*mode)))
-			return NULL;
-	return "write native or generic, or leave it out for the best that works";
+	*mode = link_mode_named(text);
+	return *mode ? NULL : "write " LINK_MODE_NAMES ", or leave it out for the best that works";
 }
 
 static const char *parse_rate(char *text, void *rate)
@@ -154,7 +152,7 @@ const struct setting settings[] = {
 	{ "interfaces", "NAMES", SETTING_GLOBAL | SETTING_REPEATS, parse_interfaces, IN_CONFIG(interfaces),
 	  "Filter these interfaces: names or globs such as ppp*, with blanks or commas between" },
 	{ "mode", "MODE", SETTING_GLOBAL, parse_link_mode, IN_CONFIG(mode),
-	  "Insist on native or on generic XDP, in place of the best that works" },
+	  "Insist on " LINK_MODE_NAMES " mode, in place of the best that works" },
 	{ "allow", "FILE", SETTING_GLOBAL | SETTING_REPEATS | SETTING_PATH | SETTING_LOAD, parse_strings, IN_CONFIG(allows),
 	  "Never block the entries of this file, or of this directory's files" },
 	{ "approximate", "RATE", SETTING_GLOBAL | SETTING_BUILD, parse_rate, IN_CONFIG(approximate),

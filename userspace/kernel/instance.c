@@ -19,6 +19,7 @@
 #include "client/published.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
+#include "kernel/requirements.h"
 
 #define STATE_DIR "/var/lib/bloomwall"
 
@@ -150,7 +151,7 @@ static int open_locked(struct instance *instance, enum instance_access access)
 	const char *path = instance_pin_dir();
 	int result;
 
-	if (access == INSTANCE_CREATE && make_directory(path))
+	if (access == INSTANCE_CREATE && (kernel_check() || make_directory(path)))
 		return -1;
 	instance->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (instance->directory < 0)

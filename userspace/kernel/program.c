@@ -11,6 +11,7 @@
 #include "base/message.h"
 #include "constants.h"
 #include "kernel/objects.h"
+#include "kernel/requirements.h"
 
 #define PROGRAM_MAPS_MAX 64
 
@@ -89,14 +90,17 @@ static int load_object(struct bpf_object *object, const char *name)
 {
 	const struct bpf_program *wanted = bpf_object__find_program_by_name(object, name);
 	struct bpf_program *program;
-	int result;
+	int error, fd;
 
 	bpf_object__for_each_program(program, object)
 		bpf_program__set_autoload(program, program == wanted);
-	result = bpf_object__load(object) ? -1 : 0;
-	if (!result && wanted)
-		result = fcntl(bpf_program__fd(wanted), F_DUPFD_CLOEXEC, 3);
-	return result < 0 ? refuse(errno) : result;
+	error = -bpf_object__load(object);
+	if (error == EINVAL && kernel_explain_refusal(object))
+		return -1;
+	if (error)
+		return refuse(error);
+	fd = wanted ? fcntl(bpf_program__fd(wanted), F_DUPFD_CLOEXEC, 3) : 0;
+	return fd < 0 ? refuse(errno) : fd;
 }
 
 static int load_stubs(const char *pin_dir, const char *name)

@@ -1,17 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/attach.h"
 
-#include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 #include <errno.h>
-#include <linux/if_link.h>
 #include <net/if_arp.h>
 
 #include "base/message.h"
 #include "kernel/dispatcher.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
+#include "links/clsact.h"
+#include "links/drivers.h"
+#include "links/egress.h"
+#include "links/notes.h"
 #include "links/stacking.h"
+#include "links/xdp.h"
+
+/* The driver's settings when native mode was last refused, or this. */
+#define NATIVE_NOTE "native"
+#define TC_WAS_CHOSEN "not wanted"
 
 /* Only on these is the IP header known to come first. IPsec keeps the carrier's link header. */
 static bool link_is_bare(const struct link *link)
@@ -20,101 +26,273 @@ static bool link_is_bare(const struct link *link)
 	       link->type == ARPHRD_RAWIP || link->type == ARPHRD_PPP;
 }
 
-int link_check(const struct link *link, enum link_mode mode)
+static enum link_mode first_choice(const struct link *link, enum link_mode mode)
 {
-	if (link->owner == OWNER_FOREIGN && !strcmp(link->program, DISPATCHER_NAME))
+	if (mode == MODE_DISPATCHER)
+		return link->xdp.shared ? link->xdp.mode : MODE_NATIVE;
+	if (mode)
+		return mode;
+	if (link->owner == OWNER_US || link->xdp.shared)
+		return link->mode;
+	return stacking_wants_tc(link) ? MODE_TC : MODE_NATIVE;
+}
+
+static int check_xdp_hook(const char *interface, const struct xdp_hook *xdp, enum link_mode mode)
+{
+	if (xdp->owner == OWNER_FOREIGN && !strcmp(xdp->name, DISPATCHER_NAME))
 		return fail(
 			"%s runs a libxdp dispatcher whose pins cannot be read from here; use the BPF file system that holds them (LIBXDP_BPFFS names another)",
-			link->name);
-	if (link->owner == OWNER_OTHER_MAPS && link->shared)
+			interface);
+	if (xdp->owner == OWNER_OTHER_MAPS && xdp->shared)
 		return fail(
 			"%s already runs \"%s\" on other maps; detach it with its own BLOOMWALL_PIN_DIR, or with `xdp-loader unload %s --id %u`",
-			link->name, link->program, link->name, link->program_id);
-	if (link->shared && mode != MODE_ANY && mode != link->mode)
+			interface, xdp->name, interface, xdp->id);
+	if (xdp->shared && mode && mode != MODE_DISPATCHER && mode != xdp->mode)
 		return fail("%s has a dispatcher in %s mode, which all of its programs must share",
-			    link->name, link_mode_name(link->mode));
-	if (link->owner == OWNER_FOREIGN)
+			    interface, link_mode_name(xdp->mode));
+	if (xdp->owner == OWNER_FOREIGN)
 		return fail(
-			"%s already runs the XDP program \"%s\" (id %u), which Bloomwall will not replace; remove it, or load it with xdp-loader so that the two can share the interface",
-			link->name, link->program, link->program_id);
-	if (link->owner == OWNER_OTHER_MAPS)
+			"%s already runs the XDP program \"%s\" (id %u), which Bloomwall will not replace; remove it, load it with xdp-loader so that the two can share the interface, or filter behind it with `--mode tc`",
+			interface, xdp->name, xdp->id);
+	if (xdp->owner == OWNER_OTHER_MAPS)
 		return fail(
 			"%s already runs \"%s\" (id %u) on other maps; detach it with its own BLOOMWALL_PIN_DIR, or with `ip link set dev %s xdp off`",
-			link->name, link->program, link->program_id, link->name);
-	if (link->owner == OWNER_US && mode != MODE_ANY && mode != link->mode)
+			interface, xdp->name, xdp->id, interface);
+	if (xdp->owner == OWNER_US && !xdp->shared && mode && mode != xdp->mode)
 		return fail(
-			"%s is attached in %s mode, and the kernel cannot change that in place; detach it first",
-			link->name, link_mode_name(link->mode));
+			"%s is attached in %s mode, and the kernel cannot change that in place; detach it first, or go by way of `--mode tc`",
+			interface, link_mode_name(xdp->mode));
+	return 0;
+}
+
+static void warn_of_reset(const struct link *link)
+{
+	struct driver driver;
+
+	if (link->xdp.id || link->type != ARPHRD_ETHER ||
+	    (link->kind[0] && !link_is_kind(link, "bond")))
+		return;
+	driver = ethtool_read(link->name);
+	say("%s %s the link as native XDP is attached or detached, so %s %s go down for some seconds; tc mode avoids that",
+	    driver_resets_link(&driver) ? driver.name : "some drivers",
+	    driver_resets_link(&driver) ? "resets" : "reset", link->name,
+	    driver_resets_link(&driver) ? "will" : "may");
+}
+
+int link_check(const struct link *link, enum link_mode mode)
+{
+	const bool stays_on_tc = mode == MODE_TC || (!mode && link->mode == MODE_TC);
+
+	if (!stays_on_tc && check_xdp_hook(link->name, &link->xdp, mode))
+		return -1;
 	if (!link_is_ethernet(link) && !link_is_bare(link))
 		return fail(
 			"%s has link type %u, whose frames Bloomwall cannot read; attach to the interface that carries it",
 			link->name, link->type);
-	return stacking_explain(link);
-}
-
-/* Puts @program (-1: none) in place of exactly what links_read() saw. Returns an errno. */
-static int exchange(const struct link *link, enum link_mode mode, int program)
-{
-	AUTO_CLOSE const int old = link->owner ? bpf_prog_get_fd_by_id(link->program_id) : -1;
-	LIBBPF_OPTS(bpf_xdp_attach_opts, options, .old_prog_fd = old < 0 ? 0 : old);
-	const uint32_t flags = (mode == MODE_NATIVE ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE) |
-			       (old < 0 ? XDP_FLAGS_UPDATE_IF_NOEXIST : 0);
-
-	libbpf_capture();
-	if (link->owner && old < 0)
-		return errno;
-	return -bpf_xdp_attach((int)link->index, program, flags, &options);
-}
-
-static int attach_shared(const struct instance *instance, const struct link *link)
-{
-	if (dispatcher_join(instance, link->index, link->mode == MODE_NATIVE))
+	if (stacking_explain(link, mode))
 		return -1;
-	report("attached to %s in %s mode, through its dispatcher", link->name,
-	       link_mode_name(link->mode));
+	if (first_choice(link, mode) == MODE_NATIVE)
+		warn_of_reset(link);
 	return 0;
 }
 
-static int attach_alone(const struct instance *instance, const struct link *link,
-			enum link_mode mode)
+/* Returns 0, the kernel's errno, or -1 after saying why. */
+static int put_stub(const struct instance *instance, const struct link *link, enum link_mode mode)
 {
-	AUTO_CLOSE const int program =
-		publish_stub(instance, link_is_ethernet(link) ? BW_HOOK_MAIN : BW_HOOK_MAIN_BARE);
-	const enum link_mode best = stacking_wants_generic(link) ? MODE_GENERIC : MODE_NATIVE;
-	enum link_mode used = link->owner ? link->mode : mode ?: best;
+	static const enum bw_hook hooks[2][2] = { { BW_HOOK_MAIN_BARE, BW_HOOK_MAIN },
+						  { BW_HOOK_INGRESS_BARE, BW_HOOK_INGRESS } };
+	AUTO_CLOSE const int stub =
+		publish_stub(instance, hooks[mode == MODE_TC][link_is_ethernet(link)]);
+	struct tc_program attached;
+
+	if (stub < 0)
+		return -1;
+	if (mode != MODE_TC)
+		return xdp_put(link, mode, stub);
+	if (link->tc[TC_INGRESS].id)
+		return tc_replace(&link->tc[TC_INGRESS], stub);
+	return tc_attach((struct tc_hook){ link->index, TC_INGRESS }, stub, &attached);
+}
+
+static int remove_xdp(const struct instance *instance, const struct link *link)
+{
 	int error;
 
-	if (program < 0)
-		return -1;
-	error = exchange(link, used, program);
-	if (error && used == MODE_NATIVE && !mode && !link->owner && error != EBUSY &&
-	    error != EEXIST && error != ENODEV && error != EPERM) {
-		say("%s has no native XDP (%s); using the slower generic mode", link->name,
-		    libbpf_reason(error));
-		used = MODE_GENERIC;
-		error = exchange(link, used, program);
-	}
-	if (error)
-		return fail("cannot attach to %s in %s mode: %s", link->name, link_mode_name(used),
-			    libbpf_reason(error));
-	report("attached to %s in %s mode", link->name, link_mode_name(used));
+	if (link->xdp.owner != OWNER_US)
+		return 0;
+	if (link->xdp.shared)
+		return dispatcher_leave(instance, link->index);
+	error = xdp_remove(link);
+	/* An interface that has vanished takes its program along. */
+	if (error && error != ENODEV && error != ENOENT)
+		return fail("cannot detach from %s: %s", link->name, libbpf_reason(error));
 	return 0;
 }
 
+static bool is_drivers_refusal(int error)
+{
+	return error > 0 && error != EBUSY && error != EEXIST && error != ENODEV && error != EPERM;
+}
+
+static char *describe_settings(const struct link *link)
+{
+	const struct driver driver = ethtool_read(link->name);
+
+	return must_printf("%u %u %u %u", link->mtu, link->ports, driver.offloads, driver.queues);
+}
+
+/* The kernel's reason, and what the user can do about it. */
+static char *explain_refusal(const struct link *link, int error)
+{
+	const char *reason = libbpf_reason(error);
+	const struct driver driver = ethtool_read(link->name);
+	AUTO_FREE char *obstacles = driver_obstacles(&driver, link->name, link->mtu);
+
+	if (!obstacles || strstr(reason, "not support XDP in native mode"))
+		return must_printf("(%s)", reason);
+	return must_printf("(%s), as it seems because %s", reason, obstacles);
+}
+
+static void say_native_is_refused(const struct link *link, int error)
+{
+	AUTO_FREE char *explanation = explain_refusal(link, error);
+	AUTO_FREE char *settings = describe_settings(link);
+
+	say("%s has no native XDP %s; using the slower tc mode", link->name, explanation);
+	note_write(link, NATIVE_NOTE, settings);
+}
+
+/* Reports how put_stub() ended. The program on the other hook goes only now, so there is no gap. */
+static int finish(const struct instance *instance, const struct link *link, enum link_mode mode,
+		  int error)
+{
+	AUTO_FREE char *explanation = NULL;
+
+	if (error < 0)
+		return -1;
+	if (mode == MODE_NATIVE && is_drivers_refusal(error)) {
+		explanation = explain_refusal(link, error);
+		return fail("cannot attach to %s in native mode %s", link->name, explanation);
+	}
+	if (error)
+		return fail("cannot attach to %s in %s mode: %s", link->name, link_mode_name(mode),
+			    tc_reason(error));
+	if ((mode == MODE_TC ? remove_xdp(instance, link) : link_remove_tc(link, TC_INGRESS)) < 0)
+		return -1;
+	report("attached to %s in %s mode", link->name, link_mode_name(mode));
+	return 0;
+}
+
+static int attach_shared(const struct instance *instance, const struct link *link,
+			 enum link_mode mode)
+{
+	if (dispatcher_join(instance, link->index, mode == MODE_NATIVE) ||
+	    link_remove_tc(link, TC_INGRESS) < 0)
+		return -1;
+	report("attached to %s in %s mode, through its dispatcher", link->name,
+	       link_mode_name(mode));
+	return 0;
+}
+
+static int attach_ingress(const struct instance *instance, const struct link *link,
+			  enum link_mode asked)
+{
+	enum link_mode mode = first_choice(link, asked);
+	int error;
+
+	if (asked == MODE_DISPATCHER || (link->xdp.shared && mode != MODE_TC))
+		return attach_shared(instance, link, mode);
+	error = put_stub(instance, link, mode);
+	if (!asked && mode == MODE_NATIVE && is_drivers_refusal(error)) {
+		say_native_is_refused(link, error);
+		error = put_stub(instance, link, mode = MODE_TC);
+	}
+	if (!asked && error == CLSACT_ABSENT && !link->xdp.id) {
+		say("%s, so %s gets generic mode, which turns GRO off", tc_reason(error),
+		    link->name);
+		error = put_stub(instance, link, mode = MODE_GENERIC);
+	}
+	return finish(instance, link, mode, error);
+}
+
+/* The egress hook comes first, so that no reply to a packet that it missed meets the filter. */
 int link_attach(const struct instance *instance, const struct link *link, enum link_mode mode)
 {
-	return link->shared ? attach_shared(instance, link) : attach_alone(instance, link, mode);
+	const int egress = link_add_egress(instance, link);
+
+	if (egress < 0)
+		return -1;
+	if (mode || link->owner != OWNER_US)
+		note_write(link, NATIVE_NOTE, mode == MODE_TC ? TC_WAS_CHOSEN : NULL);
+	if (!attach_ingress(instance, link, mode))
+		return 0;
+	if (egress && link->owner != OWNER_US)
+		links_sync_egress(instance);
+	return -1;
+}
+
+/* A driver is asked once for each set of settings, as even a refusal may reset the link. */
+static int try_native(const struct instance *instance, const struct link *link)
+{
+	AUTO_FREE char *note = note_read(link, NATIVE_NOTE), *settings = describe_settings(link);
+	int error;
+
+	if (link->xdp.id || stacking_wants_tc(link) ||
+	    (note && (!strcmp(note, settings) || !strcmp(note, TC_WAS_CHOSEN))))
+		return 0;
+	warn_of_reset(link);
+	error = put_stub(instance, link, MODE_NATIVE);
+	if (error <= 0)
+		return finish(instance, link, MODE_NATIVE, error) ?: 1;
+	say_native_is_refused(link, error);
+	return 0;
+}
+
+/* No driver minds tc, whatever MTU the interface is about to get. */
+static int attach_for_now(const struct instance *instance, const struct link *link,
+			  enum link_mode mode)
+{
+	int error;
+
+	if (link_add_egress(instance, link) < 0)
+		return -1;
+	note_write(link, NATIVE_NOTE, NULL);
+	error = put_stub(instance, link, MODE_TC);
+	if (error == CLSACT_ABSENT)
+		return attach_ingress(instance, link, mode);
+	return finish(instance, link, MODE_TC, error);
+}
+
+int link_attach_unattended(const struct instance *instance, const struct link *link,
+			   enum link_mode mode, bool network_is_set_up)
+{
+	if ((network_is_set_up && link->up) || link->xdp.id ||
+	    first_choice(link, mode) != MODE_NATIVE)
+		return link_attach(instance, link, mode);
+	return attach_for_now(instance, link, mode);
+}
+
+int link_improve(const struct instance *instance, const struct link *link, enum link_mode mode)
+{
+	const bool is_half_moved = link->mode != MODE_TC && link->tc[TC_INGRESS].id;
+
+	if (link->owner != OWNER_US)
+		return 0;
+	if (is_half_moved || link_loses_packets(link))
+		return attach_ingress(instance, link, MODE_ANY) ?: 1;
+	if (link->mode != MODE_TC || mode == MODE_TC || !link->up)
+		return 0;
+	if (mode)
+		return link_check(link, mode) ?: link_attach(instance, link, mode) ?: 1;
+	return try_native(instance, link);
 }
 
 int link_detach(const struct instance *instance, const struct link *link)
 {
-	const int error = link->shared ? 0 : exchange(link, link->mode, -1);
-
-	if (link->shared && dispatcher_leave(instance, link->index))
+	if (remove_xdp(instance, link) || link_remove_tc(link, TC_INGRESS) < 0 ||
+	    link_remove_tc(link, TC_EGRESS) < 0)
 		return -1;
-	/* An interface that has vanished takes its program along. */
-	if (error && error != ENODEV && error != ENOENT)
-		return fail("cannot detach from %s: %s", link->name, libbpf_reason(error));
+	note_write(link, NATIVE_NOTE, NULL);
 	report("detached from %s", link->name);
 	return 0;
 }
@@ -125,10 +303,11 @@ static int detach_from_top(const struct instance *instance, struct vec *links, s
 	int result = 0;
 
 	vec_for_each(upper, links)
-		if (upper->owner == OWNER_US && stacking_lies_on(upper, link))
+		if (link_has_our_program(upper) && stacking_lies_on(upper, link))
 			result |= detach_from_top(instance, links, upper);
 	result |= link_detach(instance, link);
 	link->owner = OWNER_NONE;
+	link->tc[TC_EGRESS].id = 0;
 	return result;
 }
 
@@ -138,7 +317,7 @@ int links_detach(const struct instance *instance, struct vec *links)
 	int result = 0;
 
 	vec_for_each(link, links)
-		if (link->owner == OWNER_US)
+		if (link_has_our_program(link))
 			result |= detach_from_top(instance, links, link);
 	return result;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Putting the XDP program on an interface, and taking it off. Nobody else's is ever touched. */
+/* Putting the filter on an interface, and taking it off. Nobody else's program is ever touched. */
 #pragma once
 
 #include "links/link.h"
@@ -8,13 +8,26 @@
 int link_check(const struct link *link, enum link_mode mode);
 
 /*
- * Native, else generic, unless @mode says which; or into the dispatcher, if there is one. Our own
- * program is replaced with no gap.
+ * Unless @mode says which: the present mode, else into the dispatcher if there is one, else native,
+ * else tc. Our own program is replaced with no gap. It adds the egress hook if that is needed.
  */
 int link_attach(const struct instance *instance, const struct link *link, enum link_mode mode);
 
-/* @link is OWNER_US. */
+/*
+ * For the service. Native XDP keeps many drivers from taking a jumbo MTU, so until the network and
+ * the link are up, tc stands in for it.
+ */
+int link_attach_unattended(const struct instance *instance, const struct link *link,
+			   enum link_mode mode, bool network_is_set_up);
+
+/*
+ * Once the network is set up: moves an attached link from tc to @mode, or to native mode if that
+ * works now, and out of native mode if that loses packets. Returns 1 if it did, 0 or -1.
+ */
+int link_improve(const struct instance *instance, const struct link *link, enum link_mode mode);
+
+/* Removes whatever this instance has on @link. */
 int link_detach(const struct instance *instance, const struct link *link);
 
-/* Detaches each of @links that is OWNER_US, in an order that the kernel allows. */
+/* Does that for each of @links, in an order that the kernel allows. */
 int links_detach(const struct instance *instance, struct vec *links);

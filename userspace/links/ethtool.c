@@ -3,7 +3,6 @@
 
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
-#include <net/if.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -22,13 +21,17 @@ struct features {
 	uint32_t bit[ARRAY_SIZE(feature_names)]; /* a mask; 0 if the kernel lacks the feature */
 };
 
-static int ask(const char *interface, void *request)
+int interface_ioctl(const char *interface, unsigned long command, struct ifreq *request)
 {
 	AUTO_CLOSE const int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct ifreq call = { .ifr_data = request };
 
-	snprintf(call.ifr_name, sizeof(call.ifr_name), "%s", interface);
-	return fd < 0 || ioctl(fd, SIOCETHTOOL, &call) < 0 ? -1 : 0;
+	snprintf(request->ifr_name, sizeof(request->ifr_name), "%s", interface);
+	return fd < 0 || ioctl(fd, command, request) < 0 ? -1 : 0;
+}
+
+static int ask(const char *interface, void *request)
+{
+	return interface_ioctl(interface, SIOCETHTOOL, &(struct ifreq){ .ifr_data = request });
 }
 
 static struct features find_features(const char *interface)

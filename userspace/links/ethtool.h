@@ -2,6 +2,7 @@
 /* An interface's driver and the settings of it that XDP minds. */
 #pragma once
 
+#include <net/if.h>
 #include <stdint.h>
 
 enum offload {
@@ -20,5 +21,6 @@ struct driver {
 
 struct driver ethtool_read(const char *interface);
 
-/* Returns 0, or -1 with errno set. */
+/* These return 0, or -1 with errno set. */
 int ethtool_enable(const char *interface, uint32_t offloads);
+int interface_ioctl(const char *interface, unsigned long command, struct ifreq *request);

@@ -29,7 +29,7 @@ static void explain_bridge(const struct vec *links, const struct link *bridge)
 {
 	AUTO_FREE char *ports = open_ports(links, bridge->index, 0);
 
-	say("%s is a bridge, where XDP sees only the frames that go up to this host; to filter what it forwards too, attach to the port on which that arrives%s%s",
+	say("%s is a bridge, where a filter sees only the frames that go up to this host; to filter what it forwards too, attach to the port on which that arrives%s%s",
 	    bridge->name, ports ? ": " : "", ports ?: "");
 }
 
@@ -66,35 +66,36 @@ static int check_lower_links(const struct vec *links, const struct link *link)
 	vec_for_each(lower, links)
 		if (link_runs_bloomwall(lower) && stacking_lies_on(link, lower))
 			return fail(
-				"%s lies on %s, which runs Bloomwall, and the kernel would then refuse to replace or detach that; attach to one of the two",
+				"%s lies on %s, which runs Bloomwall, and the kernel would then refuse to replace or detach that; attach to one of the two, or use tc mode here",
 				link->name, lower->name);
 	return 0;
 }
 
-int stacking_explain(const struct link *link)
+int stacking_explain(const struct link *link, enum link_mode mode)
 {
+	const bool insists_on_xdp = mode && mode != MODE_TC && !link->xdp.id;
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *master, *lower;
 
-	if (!link->master && !link->lower && !link->ports && !stacking_wants_generic(link))
+	if (!link->master && !link->lower && !link->ports && !stacking_wants_tc(link))
 		return 0;
 	if (links_read(&(struct instance){ 0 }, &links) ||
-	    (!link->program_id && check_lower_links(&links, link)))
+	    (insists_on_xdp && check_lower_links(&links, link)))
 		return -1;
 	master = links_at(&links, link->master);
 	lower = links_at(&links, link->lower);
 	if (link_is_kind(link, "bridge"))
 		explain_bridge(&links, link);
 	else if (link_is_kind(link, "vlan") && lower)
-		say("%s is a VLAN, which has only the slower generic mode; attach to %s to filter all of its VLANs as the packets arrive",
+		say("%s is a VLAN, which has no native XDP; attach to %s to filter all of its VLANs as the packets arrive",
 		    link->name, lower->name);
-	else if (link_is_kind(link, "bond") && !link->ports && !link->program_id)
+	else if (link_is_kind(link, "bond") && !link->ports && link->owner == OWNER_NONE)
 		say("%s has no members yet, and in native mode it would turn away any that lacks native XDP",
 		    link->name);
 	return link_is_kind(master, "bond") ? explain_member(&links, link, master) : 0;
 }
 
-bool stacking_wants_generic(const struct link *link)
+bool stacking_wants_tc(const struct link *link)
 {
 	return link_is_kind(link, "bridge") || link_is_kind(link, "vlan") ||
 	       (link_is_kind(link, "bond") && !link->ports);

@@ -5,10 +5,10 @@
 #include "links/link.h"
 
 /* Says which packets a program on @link would miss, and where to attach for those. */
-int stacking_explain(const struct link *link);
+int stacking_explain(const struct link *link, enum link_mode mode);
 
-/* While @upper has a program, the kernel refuses every change to that of @lower. */
+/* While @upper has an XDP program, the kernel refuses every change to that of @lower. */
 bool stacking_lies_on(const struct link *upper, const struct link *lower);
 
-/* Whether to use generic mode without trying native mode first. */
-bool stacking_wants_generic(const struct link *link);
+/* Whether to use tc mode without trying native mode first. */
+bool stacking_wants_tc(const struct link *link);

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "links/xdp.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <linux/if_ether.h>
+#include <linux/if_link.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+#include "base/message.h"
+#include "kernel/program.h"
+#include "links/ethtool.h"
+#include "links/notes.h"
+#include "links/stacking.h"
+
+#define OFFLOADS_NOTE "offloads"
+
+static int exchange(const struct link *link, enum link_mode mode, int program)
+{
+	const bool replaces = link->xdp.owner != OWNER_NONE;
+	AUTO_CLOSE const int old = replaces ? bpf_prog_get_fd_by_id(link->xdp.id) : -1;
+	LIBBPF_OPTS(bpf_xdp_attach_opts, options, .old_prog_fd = old < 0 ? 0 : old);
+	const uint32_t flags = (mode == MODE_NATIVE ? XDP_FLAGS_DRV_MODE : XDP_FLAGS_SKB_MODE) |
+			       (old < 0 ? XDP_FLAGS_UPDATE_IF_NOEXIST : 0);
+
+	if (replaces && old < 0)
+		return errno;
+	libbpf_capture();
+	return -bpf_xdp_attach((int)link->index, program, flags, &options);
+}
+
+/* Generic mode turns these off for good, on the interfaces below too. */
+static void list_offloads(const struct vec *links, const struct link *link, char **text)
+{
+	const uint32_t offloads = ethtool_read(link->name).offloads;
+	const struct link *lower;
+
+	if (offloads)
+		must_append(text, "%u %u ", link->index, offloads);
+	vec_for_each(lower, links)
+		if (stacking_lies_on(link, lower))
+			list_offloads(links, lower, text);
+}
+
+static int note_offloads(const struct link *link)
+{
+	AUTO_VEC struct vec links = { 0 };
+	AUTO_FREE char *text = NULL;
+
+	if (links_list(&links))
+		return -1;
+	list_offloads(&links, link, &text);
+	return note_write(link, OFFLOADS_NOTE, text);
+}
+
+static void restore_offloads(const struct link *link)
+{
+	AUTO_FREE char *text = note_read(link, OFFLOADS_NOTE);
+	char name[IF_NAMESIZE], *rest = text;
+
+	for (uint32_t index; rest && (index = strtoul(rest, &rest, 10));) {
+		const uint32_t offloads = strtoul(rest, &rest, 10);
+
+		if (if_indextoname(index, name) && ethtool_enable(name, offloads))
+			say("cannot turn the offloads of %s back on: %m", name);
+	}
+	if (text)
+		note_write(link, OFFLOADS_NOTE, NULL);
+}
+
+int xdp_put(const struct link *link, enum link_mode mode, int program)
+{
+	/* Filtering matters more than a note that cannot be written. */
+	if (mode == MODE_GENERIC && link->xdp.owner == OWNER_NONE)
+		note_offloads(link);
+	return exchange(link, mode, program);
+}
+
+static void set_mtu(const struct link *link, uint32_t mtu)
+{
+	struct ifreq request = { 0 };
+
+	if (!interface_ioctl(link->name, SIOCGIFMTU, &request) && request.ifr_mtu == (int)mtu)
+		return;
+	request.ifr_mtu = (int)mtu;
+	if (interface_ioctl(link->name, SIOCSIFMTU, &request))
+		say("cannot set the MTU of %s to %u: %m", link->name, mtu);
+}
+
+/* A VLAN follows its parent's MTU down, but not up again. */
+static void restore_mtus(const struct vec *links, const struct link *link)
+{
+	const struct link *upper;
+
+	set_mtu(link, link->mtu);
+	vec_for_each(upper, links)
+		if (stacking_lies_on(upper, link))
+			restore_mtus(links, upper);
+}
+
+/* Some drivers check the MTU even as the program is taken away. */
+static int remove_at_ordinary_mtu(const struct link *link)
+{
+	AUTO_VEC struct vec links = { 0 };
+	int error;
+
+	if (links_list(&links))
+		return EIO;
+	set_mtu(link, ETH_DATA_LEN);
+	error = exchange(link, MODE_NATIVE, -1);
+	restore_mtus(&links, link);
+	return error;
+}
+
+int xdp_remove(const struct link *link)
+{
+	const int error = exchange(link, link->xdp.mode, -1);
+
+	if (error == EINVAL && link->xdp.mode == MODE_NATIVE && link->mtu > ETH_DATA_LEN)
+		return remove_at_ordinary_mtu(link);
+	if (!error && link->xdp.mode == MODE_GENERIC)
+		restore_offloads(link);
+	return error;
+}
