@@ -17,7 +17,7 @@ BW_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DBLOOMWALL_VERSION='"$(VERSION)"' \
 COMPILE = $(CC) $(BW_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -fno-strict-aliasing $(SANITIZERS) \
 	$(CFLAGS) -MD -MP
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-BW_LIBS := -lbpf -lxdp -lmnl -lyajl -linih -larchive -lmaxminddb -lz -lpcap -lm -pthread
+BW_LIBS := -lbpf -lxdp -lmnl -lyajl -linih -lmaxminddb -lz -lpcap -lm -pthread
 BPF_FLAGS = -std=gnu11 -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -Werror -fno-strict-aliasing \
 	-fdebug-prefix-map=$(CURDIR)=. -Ibpf -idirafter /usr/include/$(MULTIARCH)
 

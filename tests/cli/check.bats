@@ -74,12 +74,12 @@ load lists
 	refuses 'list:100: an HTML page' --force list
 }
 
-@test "binary and UTF-16 files are refused even by force" {
+@test "binary files and UTF-16 with no mark are refused even by force" {
 	{ hosts 99 && printf '\0\0'; } >list
 	refuses binary --force list
 	printf 'PK\3\4' >list
-	refuses zip --force list
-	for encoding in UTF-16 UTF-16BE; do
+	refuses 'cut-off or encrypted archive' --force list
+	for encoding in UTF-16LE UTF-16BE; do
 		hosts 3 | iconv -t "$encoding" >list
 		refuses UTF-16 --force list
 	done

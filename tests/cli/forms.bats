@@ -110,14 +110,10 @@ load lists
 	refuses 'no member "addr"' --column addr list
 }
 
-@test "JSON that also allows, or splits its prefixes, is refused by name" {
+@test "JSON that also has a whitelist is refused by name" {
 	list '{"deny": [{"ip": "192.0.2.1"}], "whitelist": [{"ip": "192.0.2.2"}]}'
 	refuses '"whitelist"'
 	reads "JSON 1 0 0" --column deny list
-	list '[{"ip": "192.0.2.1", "action": "allow"}]'
-	refuses '"action" says to allow'
-	list '[{"ip": "192.0.2.0", "prefix_length": 24}]'
-	refuses '"prefix_length"'
 }
 
 @test "JSON in a Markdown fence or under a title is refused by name" {

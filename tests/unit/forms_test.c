@@ -44,7 +44,7 @@ static const struct layout {
 	{ "JSON", "", "{\"cidr\":\"E\",\"comment\":\"203.0.113.1\"}", "", SPANS | IPV6 | FLOWS },
 	{ "JSON", "{\"result\": {\"cidrs\": [", "\"E\",", "null]}}", SPANS | IPV6 },
 	{ "JSON", "{", "\"E\": {\"peer\": \"203.0.113.1\"},", "\"count\": 1}", SPANS | IPV6 },
-	{ "ipset", "create bl hash:net", "add bl E timeout 5 comment \"a b\"", "", SPANS },
+	{ "ipset", "create bl hash:net", "add bl E timeout 0 comment \"a b\"", "", SPANS },
 	{ "nft", "", "add element inet t bl { E }", "", SPANS | IPV6 },
 	{ "nft", "define bl = {", "\tE,", "}", SPANS | IPV6 },
 	{ "hosts.deny", "", "sshd, ftpd: \\\n [E] : deny", "", HOSTS | PREFIXES | IPV6 },

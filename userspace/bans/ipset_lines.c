@@ -15,11 +15,6 @@ struct set {
 	uint64_t netmask;
 };
 
-static struct slice slice_of(const char *text)
-{
-	return slice_trim((struct slice){ text, text + strcspn(text, "\r") });
-}
-
 bool ipset_line_is(const char *line)
 {
 	static const char *const commands[] = { "add",	   "del",  "create", "flush",

@@ -28,8 +28,24 @@ static void push_exception(struct reader *reader, const struct entry *entry, enu
 
 void exceptions_add(struct reader *reader, const struct entry *entry, enum reach reach)
 {
-	push_exception(reader, entry, reach);
+	if (!entry->scope.protocol)
+		push_exception(reader, entry, reach);
 	reader_pass(reader);
+}
+
+void exceptions_add_row(struct reader *reader, const struct scanned *scanned, enum verdict verdict,
+			enum reach reach)
+{
+	const bool allow_file = reader->options->strict;
+
+	if (allow_file && verdict == VERDICT_BLOCK)
+		reader_refuse(
+			reader, reader->line,
+			"this row says to block, in an allow file; list the allowed entries alone");
+	else if (verdict == VERDICT_EXCEPT || (verdict >= VERDICT_OK && !allow_file))
+		exceptions_add(reader, &scanned->entry, reach);
+	else
+		reader_add(reader, scanned);
 }
 
 void exceptions_add_all(struct reader *reader, enum reach reach)
@@ -99,6 +115,10 @@ static bool reaches(const struct exception *exception, const struct list_cursor 
 		return earlier;
 	case REACH_EARLIER_EQUAL:
 		return earlier && equal;
+	case REACH_AROUND:
+		return !span_covers(&exception->span, span);
+	case REACH_ALL:
+		return true;
 	default:
 		return equal || !span_covers(&exception->span, span);
 	}
@@ -125,10 +145,15 @@ static void add_remainder(struct list *list, struct list_cursor *cursor, struct 
 {
 	const struct spans whole = { { &cursor->entry.src, 1, 1 }, holes->family };
 	AUTO_SPANS struct spans pieces = { 0 };
+	struct entry entry = cursor->entry;
+	const struct bw_span *piece;
 
 	spans_merge(holes);
 	pieces = spans_subtract(&whole, holes);
-	spans_to_list(&pieces, list, cursor->line);
+	vec_for_each(piece, &pieces.items) {
+		entry.src = *piece;
+		list_add(list, &entry, cursor->line);
+	}
 }
 
 void exceptions_apply(struct reader *reader)

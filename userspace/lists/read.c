@@ -11,8 +11,9 @@
 
 /* A line votes for the first form that knows it, and the first form wins a tie. */
 static const struct form *const forms[] = {
-	&form_emule,	&form_dshield, &form_plain,	   &form_ipset,	     &form_nft,
-	&form_mikrotik, &form_nginx,   &form_peerguardian, &form_hosts_deny, &form_csv,
+	&form_emule, &form_dshield, &form_plain,	&form_one_line,	  &form_registry,
+	&form_ipset, &form_nft,	    &form_mikrotik,	&form_iptables,	  &form_apache,
+	&form_tor,   &form_nginx,   &form_peerguardian, &form_hosts_deny, &form_csv,
 };
 
 static const struct form *elect_form(struct slice sample)
@@ -58,12 +59,6 @@ static struct slice fill_sample(struct reader *reader)
 	return *window;
 }
 
-/* Its rows, such as "apnic|CN|ipv4|192.0.2.0|256|...", would pass for a table of single hosts. */
-static bool is_delegation_file(struct slice sample)
-{
-	return slice_contains(sample, "|*|ipv4|*|");
-}
-
 /* Whether brackets open at the start of @text, and a string follows them. */
 static bool opens_json(struct slice text)
 {
@@ -88,43 +83,71 @@ static bool is_wrapped_json(struct slice sample)
 	return false;
 }
 
-/* Why the file is no list, although some form might take it for one; or NULL. */
-static const char *find_impostor(struct slice sample, bool text)
+/* Why a file that some form might take for a list is none; or NULL. */
+static const char *find_impostor(struct slice sample, const struct form *form)
 {
 	const struct slice first = first_line(sample);
+	const bool text = form == &form_text || form == &form_hosts;
+	const bool tagged =
+		!text && form != &form_apache && slice_peek(first) == '<' && slice_find(first, '>');
 
-	if (is_markup(first) || (!text && slice_peek(first) == '<' && first.end[-1] == '>'))
-		return "this is an HTML or XML page, not a list; check the URL that it came from";
-	if (text || form_json.vote(first))
-		return NULL;
-	if (is_delegation_file(sample))
-		return "this is a registry's delegation file, whose sizes are counts; convert the rows that you want to prefixes";
-	if (is_wrapped_json(sample))
+	if ((slice_starts(first, "<?xml") || (tagged && !is_markup(first))) &&
+	    !slice_contains(sample, "html") && !slice_contains(sample, "HTML"))
+		return "this is XML, which is not read; if it is a list, write its entries one on each line";
+	if (is_markup(first) || tagged)
+		return "this is an HTML page, not a list; check the URL that it came from";
+	if ((form == &form_plain || form == &form_csv) && is_wrapped_json(sample))
 		return "this is JSON inside a Markdown code fence or under a title; remove the lines around the JSON";
 	return NULL;
+}
+
+static const struct form *find_text_form(const struct reader *reader, struct slice sample)
+{
+	const struct form *form;
+
+	if (reader->options->text)
+		return is_hosts_file(sample) ? &form_hosts : &form_text;
+	if (form_json.vote(first_line(sample)))
+		return &form_json;
+	if (table_lacks_first_cells(sample))
+		return &form_csv;
+	if (reader->source.ended && is_one_line_list(sample))
+		return &form_one_line;
+	form = elect_form(sample);
+	if (form == &form_plain && table_qualifies_entries(sample))
+		return &form_columns;
+	return reader->selection.count && (form == &form_plain || form == &form_dshield) ?
+		       &form_columns :
+		       form;
 }
 
 static const struct form *find_form(struct reader *reader)
 {
 	const struct slice sample = fill_sample(reader);
-	const char *impostor = find_impostor(sample, reader->options->text);
+	const struct form *form =
+		reader->source.database >= 0 ? &form_maxmind : find_text_form(reader, sample);
+	const char *impostor = find_impostor(sample, form);
 
 	if (impostor)
 		reader_refuse(reader, 0, "%s", impostor);
-	if (reader->options->text)
-		return is_hosts_file(sample) ? &form_hosts : &form_text;
-	if (form_json.vote(first_line(sample)))
-		return &form_json;
-	return table_lacks_first_cells(sample) ? &form_csv : elect_form(sample);
+	if (reader->selection.count && !form->has_rows)
+		reader_refuse(
+			reader, 0,
+			"--country, --asn and --where choose rows of a table, a registry file or a MaxMind database, and this is a %s list",
+			form->name);
+	return form;
 }
 
 static void read_form(struct reader *reader)
 {
-	const struct form *form = find_form(reader);
+	const struct form *form;
 
+	selection_start(reader);
+	form = find_form(reader);
 	reader->summary.form = form->name;
 	if (!reader->refused)
 		form->read(reader);
+	selection_judge(reader);
 	exceptions_apply(reader);
 	reader_judge(reader);
 }
@@ -144,6 +167,7 @@ int list_read(struct list *list, const char *path, const struct read_options *op
 		*summary = reader.summary;
 	source_close(&reader.source);
 	list_free(&reader.list);
+	selection_free(&reader.selection);
 	vec_free(&reader.exceptions);
 	vec_free(&reader.joined);
 	return reader.refused ? -1 : 0;

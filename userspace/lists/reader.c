@@ -55,6 +55,15 @@ bool reader_fill(struct reader *reader)
 	return !reader->refused;
 }
 
+struct slice reader_end_join(struct reader *reader, uint32_t first_line)
+{
+	const char *end = memset(vec_extend(&reader->joined, SLICE_PADDING, 1), 0, SLICE_PADDING);
+
+	reader->joined_lines = reader->line - first_line;
+	reader->line = first_line;
+	return (struct slice){ reader->joined.items, end };
+}
+
 bool reader_join(struct reader *reader, struct slice *line)
 {
 	struct vec *joined = &reader->joined;
@@ -71,11 +80,7 @@ bool reader_join(struct reader *reader, struct slice *line)
 		memcpy(vec_extend(joined, length, 1), line->at, length);
 		check_line_length(reader, joined->count, first);
 	} while (continued && reader_next_raw(reader, line));
-	memset(vec_extend(joined, SLICE_PADDING, 1), 0, SLICE_PADDING);
-	line->at = joined->items;
-	line->end = line->at + joined->count - SLICE_PADDING;
-	reader->joined_lines = reader->line - first;
-	reader->line = first;
+	*line = reader_end_join(reader, first);
 	return !reader->refused;
 }
 
@@ -117,12 +122,20 @@ void reader_skip(struct reader *reader, struct slice text, const char *reason)
 {
 	const int shown = (int)MIN(slice_length(text), SHOWN_BYTES);
 	const char *more = slice_length(text) > SHOWN_BYTES ? "..." : "";
+	struct slice negated = text;
 
-	if (reason == scan_not_an_address && is_text_key(text)) {
+	if (reason != reader_hosts_row && scan_mentions_address(text)) {
+		reader->unread_lines++;
+	} else if (reason == scan_not_an_address && is_text_key(text)) {
 		reason = "a name, and names are never resolved";
 		reader->name_lines++;
 	}
 	reader->name_lines += reason == reader_hosts_row;
+	if (take(&negated, "!") && scan_resembles_address(negated))
+		reader_refuse(
+			reader, reader->line,
+			"\"%.*s%s\": the ! negates an address in a way that is not read; list the addresses to block alone",
+			shown, text.at, more);
 	if (is_markup(text))
 		reader_refuse(reader, reader->line, "an HTML page starts here; check the download");
 	if (reader->options->strict)
@@ -147,10 +160,27 @@ static bool is_one_word(struct slice line)
 	return true;
 }
 
+/* "[whitelist]", "allow:" or "== Trusted hosts ==". */
+static bool is_allowing_heading(struct slice line)
+{
+	unsigned int words = 0;
+
+	for (struct slice rest = line; !slice_empty(rest);)
+		words += is_letter(slice_peek(take_word(&rest)));
+	return (words <= 3 || line.end[-1] == ':' || line.end[-1] == ']') && label_allows(line);
+}
+
 void reader_skip_other(struct reader *reader, struct slice line)
 {
-	const bool prose = is_prose(line);
+	/* A title may name one address, but a run of such lines is a list in some other form. */
+	const bool mentions = scan_mentions_address(line);
+	const bool prose = is_prose(line) && !(mentions && reader->unread_lines);
 
+	if (prose && !mentions && is_allowing_heading(line))
+		reader_refuse(
+			reader, reader->line,
+			"the heading \"%.*s\" says not to block the addresses under it; give each section a file of its own",
+			SLICE_ARGS(line));
 	if (reader->footer_start != reader->good_lines) {
 		reader->footer_start = reader->good_lines;
 		reader->footer_lines = 0;
@@ -160,7 +190,8 @@ void reader_skip_other(struct reader *reader, struct slice line)
 	else if (prose && !is_one_word(line))
 		reader->footer_lines++;
 	reader_skip(reader, line,
-		    prose || scan_resembles_address(line) ? "not an entry" : scan_not_an_address);
+		    prose || mentions || scan_resembles_address(line) ? "not an entry" :
+									scan_not_an_address);
 }
 
 /* A short title and footer were never meant to be entries, provided that something was. */
@@ -181,7 +212,11 @@ void reader_judge(struct reader *reader)
 	const uint64_t bad = count_bad_lines(reader), all = bad + reader->good_lines;
 	const bool damaged = bad * 10 > all && !reader->options->force;
 
-	if (damaged && reader->name_lines * 2 > bad)
+	if (!reader->good_lines && reader->unread_lines && reader->name_lines * 2 <= bad)
+		reader_refuse(
+			reader, 0,
+			"no line is an entry: its addresses are damaged, or stand inside text that is not read, such as URLs, log lines or the rules of an IDS or a router; write those to block one on each line");
+	else if (damaged && reader->name_lines * 2 > bad)
 		reader_refuse(
 			reader, 0,
 			"this is a hosts file or a list of names, not of addresses; give it with --text%s",
@@ -193,9 +228,11 @@ void reader_judge(struct reader *reader)
 	else if (damaged)
 		reader_refuse(
 			reader, 0,
-			"%" PRIu64 " of %" PRIu64
-			" lines are bad, which is over a tenth; check the file, or pass --force to take the rest",
-			bad, all);
+			"%" PRIu64 " of %" PRIu64 " lines are bad, which is over a tenth; %s", bad,
+			all,
+			reader->unread_lines ?
+				"they hold addresses that would be left out, so correct them" :
+				"check the file, or pass --force to take the rest");
 	if (reader->refused)
 		return;
 	source_hide_progress(&reader->source);
@@ -205,6 +242,9 @@ void reader_judge(struct reader *reader)
 	if (summary->masked_entries > SHOWN_LINES)
 		say("%s: cleared the host bits of %" PRIu64 " entries in all", reader->source.name,
 		    summary->masked_entries);
+	if (reader->has_timeouts)
+		say("%s: its timeouts are dropped, and a list's entries stay until the next load; `bloomwall add -` makes bans that expire",
+		    reader->source.name);
 	if (summary->exceptions && !list_count(&reader->list))
 		say("%s blocks nothing: its rows say not to block", reader->source.name);
 }

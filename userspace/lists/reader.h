@@ -5,6 +5,7 @@
 #include "lists/read.h"
 #include "lists/remarks.h"
 #include "lists/scan.h"
+#include "lists/select.h"
 #include "lists/source.h"
 #include "lists/words.h"
 
@@ -18,10 +19,13 @@ struct reader {
 
 	uint64_t good_lines;
 	uint64_t name_lines;   /* skipped lines that --text would take */
+	uint64_t unread_lines; /* skipped lines that mention an address */
 	uint64_t title_lines;  /* skipped words before the first entry */
 	uint64_t footer_lines; /* skipped words since the last one */
 	uint64_t footer_start; /* @good_lines when those began */
 
+	bool has_timeouts;
+	struct selection selection;
 	struct vec exceptions;
 	struct vec joined;     /* bytes of a continued line */
 	uint32_t joined_lines; /* that @line does not count yet */
@@ -71,6 +75,8 @@ static inline bool reader_next(struct reader *reader, struct slice *line)
 }
 
 bool reader_join(struct reader *reader, struct slice *line);
+/* The text in @joined, as the one line @first_line. */
+struct slice reader_end_join(struct reader *reader, uint32_t first_line);
 
 /* The same, where a backslash at the end continues a line. */
 static inline bool reader_next_continued(struct reader *reader, struct slice *line)
@@ -100,6 +106,14 @@ static inline void reader_add(struct reader *reader, const struct scanned *scann
 	else
 		*vec_push(&reader->list.items[SHAPE_RANGE4], struct item_range4) =
 			(struct item_range4){ reader->line, first, last };
+}
+
+/* Keeps @text, such as the comment that ends its line, for an entry that was just added. */
+static inline void reader_remark(struct reader *reader, const struct scanned *scanned,
+				 struct slice text)
+{
+	if (!slice_empty(text))
+		remarks_add(&reader->list, &scanned->entry, reader->line, text);
 }
 
 /* Counts a sound row that says not to block. */

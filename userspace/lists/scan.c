@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/scan.h"
 
+#include <sys/param.h>
+
 #define IPV6_GROUPS 8
 #define MAPPED_LENGTH 96
 
@@ -92,6 +94,44 @@ bool scan_resembles_address(struct slice text)
 	return text.at - start == 4 && take(&text, ":") && hex_digits[(uint8_t)slice_peek(text)];
 }
 
+bool scan_mentions_address(struct slice text)
+{
+	for (const char *at = text.at; text.end - at >= (ptrdiff_t)strlen("1.2.3.4"); at++) {
+		char padded[48 + SLICE_PADDING] = "";
+		struct slice rest = { padded, padded + MIN(text.end - at, 48) };
+		struct bw_addr addr;
+		uint32_t family;
+
+		if (!hex_digits[(uint8_t)*at] ||
+		    (at > text.at && (is_digit(at[-1]) || is_letter(at[-1]) || at[-1] == '.')) ||
+		    !scan_may_be_address((struct slice){ at, text.end }))
+			continue;
+		memcpy(padded, at, slice_length(rest));
+		if (scan_addr(&rest, &addr, &family) && !is_letter(slice_peek(rest)) &&
+		    !(take(&rest, ".") && is_digit(slice_peek(rest))) &&
+		    (family == BW_IPV4 || addr.word[0] >> 29))
+			return true;
+	}
+	return false;
+}
+
+bool scan_integer(struct slice text, struct scanned *out)
+{
+	enum bw_family family = BW_IPV4;
+	struct bw_addr addr;
+	u128 number = 0;
+
+	for (const char *at = text.at; at < text.end; at++)
+		if (!is_digit(*at) || __builtin_mul_overflow(number, 10U, &number) ||
+		    __builtin_add_overflow(number, (unsigned int)(*at - '0'), &number))
+			return false;
+	if (number >> 32 && number >> 32 != 0xffff)
+		family = BW_IPV6;
+	addr = addr_from_number(number, family);
+	*out = (struct scanned){ .entry = entry_from_span((struct bw_span){ addr, addr }, family) };
+	return !slice_empty(text);
+}
+
 const char *scan_apply_netmask(struct scanned *out, uint32_t netmask)
 {
 	struct bw_span *span = &out->entry.src;
@@ -156,6 +196,14 @@ static inline bool take_dash(struct slice *text)
 	       take(text, "\x97");
 }
 
+static inline bool take_range_word(struct slice *text)
+{
+	if ((slice_peek(*text) | 0x20) != 't')
+		return take(text, "..") || take(text, "~");
+	return take_keyword(text, "to") || take_keyword(text, "TO") ||
+	       take_keyword(text, "through") || take_keyword(text, "thru");
+}
+
 /* A dash with a blank before it may also lead to a remark, or be a flow's arrow. */
 static const char *scan_range_end(struct slice *text, struct entry *entry)
 {
@@ -163,7 +211,7 @@ static const char *scan_range_end(struct slice *text, struct entry *entry)
 	const bool spaced = take_blanks(&rest);
 	uint32_t family;
 
-	if (!take_dash(&rest) || slice_peek(rest) == '>')
+	if (!(take_dash(&rest) || take_range_word(&rest)) || slice_peek(rest) == '>')
 		return NULL;
 	take_blanks(&rest);
 	if (!scan_addr(&rest, &entry->src.last, &family))
@@ -295,21 +343,92 @@ const char *scan_entry(struct slice *text, struct scanned *out)
 	return take_blanks(text) ? scan_flow(text, protocol, out) : scan_not_an_address;
 }
 
+bool scan_leading_octets(struct slice *text, struct scanned *out)
+{
+	uint32_t addr = 0, bits = 0, octet;
+
+	while (bits < 24 && scan_number(text, 255, &octet)) {
+		addr |= octet << (24 - bits);
+		bits += 8;
+		if (!take(text, "."))
+			break;
+	}
+	while (take(text, "*") && take(text, "."))
+		;
+	*out = (struct scanned){ .entry = entry_from_span(
+					 prefix_span(&(struct bw_addr){ { addr } }, bits, BW_IPV4),
+					 BW_IPV4) };
+	return bits && !is_digit(slice_peek(*text));
+}
+
+/* "198.51.100.*" and "198.51.*.*". With fewer dots it may be a version. */
+static bool scan_wildcard(struct slice *text, struct scanned *out)
+{
+	struct slice rest = *text;
+	unsigned int dots = 0;
+
+	if (!scan_leading_octets(&rest, out) || rest.at[-1] != '*')
+		return false;
+	for (const char *at = text->at; at < rest.at; at++)
+		dots += *at == '.';
+	if (dots == 3)
+		*text = rest;
+	return dots == 3;
+}
+
+/* "192[.]0[.]2(.)1" and "2001[:]db8[:][:]1", as reports write what nobody should click on. */
+static const char *scan_defanged(struct slice *text, struct scanned *out)
+{
+	char plain[100 + SLICE_PADDING] = "", *end = plain;
+	struct slice rest = *text;
+	bool defanged = false;
+	const char *error;
+
+	while (end < plain + 100 && !slice_empty(rest)) {
+		const char c = *rest.at;
+
+		if (take(&rest, "[.]") || take(&rest, "(.)") || take(&rest, "{.}") ||
+		    take(&rest, "[dot]") || take(&rest, "(dot)"))
+			*end++ = '.';
+		else if (take(&rest, "[:]"))
+			*end++ = ':';
+		else if (hex_digits[(uint8_t)c] || c == '.' || c == ':' || c == '/' || c == '-')
+			*end++ = *rest.at++;
+		else
+			break;
+		defanged |= c != end[-1];
+	}
+	error = defanged ? scan_whole_published((struct slice){ plain, end }, out) :
+			   scan_not_an_address;
+	if (!error)
+		*text = rest;
+	return error;
+}
+
+static const char *scan_disguised(struct slice *text, struct slice start, struct scanned *out)
+{
+	if (!hex_digits[(uint8_t)slice_peek(start)])
+		return scan_not_an_address;
+	*text = start;
+	return scan_wildcard(text, out) ? NULL : scan_defanged(text, out);
+}
+
 const char *scan_published(struct slice *text, struct scanned *out)
 {
+	const struct slice start = *text;
 	const bool bracket = take(text, "[");
 	const char *error = scan_entry(text, out);
 	struct slice rest;
 	uint32_t port;
 
 	if (error)
-		return error;
+		return error == scan_not_an_address ? scan_disguised(text, start, out) : error;
 	if (bracket && !take(text, "]"))
 		return scan_trailing_text;
 	rest = *text;
 	if (bracket && span_is_host(&out->entry.src) && take(text, "/"))
 		return scan_prefix_length(text, out);
-	if (take(&rest, ":") && (bracket || out->entry.family == BW_IPV4) &&
+	if ((take(&rest, ":") || take(&rest, "[:]")) && (bracket || out->entry.family == BW_IPV4) &&
 	    !out->entry.scope.protocol && scan_number(&rest, UINT16_MAX, &port))
 		*text = rest;
 	return NULL;

@@ -126,7 +126,10 @@ static inline bool scan_may_be_address(struct slice text)
 /* The same, or a flow entry. */
 const char *scan_entry(struct slice *text, struct scanned *out);
 
-/* An entry as lists publish it: a host may have a port, which is dropped, and brackets. */
+/*
+ * An entry as lists publish it: a host may have a port, which is dropped, and brackets. It may be
+ * defanged, or end in octets of *.
+ */
 const char *scan_published(struct slice *text, struct scanned *out);
 
 /* Each fails unless it reads all of @text. */
@@ -136,6 +139,15 @@ const char *scan_whole_published(struct slice text, struct scanned *out);
 /* Each widens the host in @out to its network. A dotted @netmask is IPv4's alone. */
 const char *scan_apply_length(struct scanned *out, uint32_t length);
 const char *scan_apply_netmask(struct scanned *out, uint32_t netmask);
+
+/* "192.0.2", "192.0.2." or "192.0.2.*", for every address that starts so. */
+bool scan_leading_octets(struct slice *text, struct scanned *out);
+
+/* An address written as one decimal number, which is all of @text. */
+bool scan_integer(struct slice text, struct scanned *out);
+
+/* Whether an address stands anywhere in @text, which needs no padding. */
+bool scan_mentions_address(struct slice text);
 
 /* Whether @text starts as an address does, even a damaged one. */
 bool scan_resembles_address(struct slice text);

@@ -1,59 +1,341 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "lists/read.h"
-#include "lists/scan.h"
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
-static struct slice slice_of(const char *text)
-{
-	return (struct slice){ text, text + strlen(text) };
-}
+#include "base/message.h"
+#include "lists/exceptions.h"
 
-static bool all_are(const char *values, char separator, bool (*is_valid)(struct slice value))
-{
-	for (struct slice rest = slice_of(values);; rest.at++) {
-		const struct slice value = slice_before(rest, separator);
+#define WHERE_MAX (CONDITIONS_MAX - 2)
+#define COMMENT_BYTES_MAX 128
+/* A share is counted in IPv4 addresses. About 2^19 of IPv6's /32s are in use, so each is 2^13. */
+#define IPV6_SHARE_SHIFT (96 - 13)
+#define MUCH_FOR_FEW_PLACES (1ULL << 30)
+#define MUCH_FOR_MANY_PLACES (1ULL << 26)
+#define MANY_PLACES 20
 
-		if (!is_valid(slice_trim(value)))
-			return false;
-		rest.at = value.end;
-		if (slice_empty(rest))
-			return true;
-	}
-}
+enum {
+	LESS = 1,
+	EQUAL = 2,
+	GREATER = 4
+};
 
-static bool is_country(struct slice text)
-{
-	return slice_length(text) == 2 && is_letter(text.at[0]) && is_letter(text.at[1]);
-}
-
-static bool is_asn(struct slice text)
-{
+struct wanted {
 	uint32_t number;
+	bool found;
+};
 
-	if (!take(&text, "AS"))
-		take(&text, "as");
-	return scan_number(&text, UINT32_MAX, &number) && slice_empty(text);
+static bool take_item(struct slice *rest, char separator, struct slice *item)
+{
+	if (!rest->at)
+		return false;
+	*item = slice_before(*rest, separator);
+	rest->at = item->end < rest->end ? item->end + 1 : NULL;
+	*item = slice_trim(*item);
+	return true;
 }
 
-static bool is_condition(struct slice text)
+/* NAN, if @text is none. */
+static double number_in(struct slice text)
 {
-	const char *const sign = strpbrk(text.at, "=<>");
+	char copy[40] = "", *end;
+	double number;
 
-	return sign && sign > text.at && sign < text.end;
+	if (slice_empty(text) || slice_length(text) >= sizeof(copy) || is_letter(*text.at))
+		return NAN;
+	memcpy(copy, text.at, slice_length(text));
+	number = strtod(copy, &end);
+	return *end ? NAN : number;
+}
+
+static int compare_wanted(const void *left, const void *right)
+{
+	const struct wanted *a = left, *b = right;
+
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+static struct wanted *find_wanted(const struct condition *condition, uint32_t number)
+{
+	struct wanted *at = condition->wanted.items;
+
+	for (size_t count = condition->wanted.count; count > 1; count -= count / 2)
+		at += at[count / 2].number <= number ? count / 2 : 0;
+	return at->number == number ? at : NULL;
+}
+
+static const char *parse_wanted(struct condition *condition, enum role role, const char *text)
+{
+	struct vec *all = &condition->wanted;
+	struct slice rest = slice_of(text), item;
+
+	*condition = (struct condition){ .role = role, .text = rest };
+	while (take_item(&rest, ',', &item)) {
+		uint32_t number = country_number(item);
+
+		if (role == ROLE_COUNTRY && !number)
+			return "a country is two letters, as in DE,AT";
+		if (role == ROLE_ASN && (!take_asn(&item, &number) || !slice_empty(item)))
+			return "an AS is a number, as in 64496,AS64497";
+		*vec_push(all, struct wanted) = (struct wanted){ .number = number };
+	}
+	qsort(all->items, all->count, sizeof(struct wanted), compare_wanted);
+	return NULL;
+}
+
+static const char *parse_where(struct condition *condition, struct slice text)
+{
+	static const struct {
+		const char *sign;
+		uint8_t orders;
+	} signs[] = { { "<=", LESS | EQUAL },	{ ">=", GREATER | EQUAL },
+		      { "!=", LESS | GREATER }, { "==", EQUAL },
+		      { "=", EQUAL },		{ "<", LESS },
+		      { ">", GREATER } };
+	struct slice rest = text;
+
+	*condition = (struct condition){ .text = text };
+	rest.at += MIN(strcspn(text.at, "<>!="), slice_length(text));
+	condition->name = slice_trim((struct slice){ text.at, rest.at });
+	for (size_t i = 0; i < ARRAY_SIZE(signs) && !condition->orders; i++)
+		if (take(&rest, signs[i].sign))
+			condition->orders = signs[i].orders;
+	condition->values = slice_trim(rest);
+	condition->number = number_in(condition->values);
+	if (!condition->orders || slice_empty(condition->name))
+		return "a condition is COLUMN=VALUE[,VALUE] or a comparison, as in score>=50";
+	if (condition->orders != EQUAL && condition->orders != (LESS | GREATER) &&
+	    isnan(condition->number))
+		return "< and > compare with a number, as in score>=50";
+	return NULL;
+}
+
+static const char *parse(struct selection *selection, const struct read_options *options)
+{
+	struct slice rest = options->where ? slice_of(options->where) : (struct slice){ 0 }, item;
+	struct condition *const all = selection->conditions;
+	const char *error = NULL;
+
+	while (!error && take_item(&rest, '\n', &item))
+		error = selection->count < WHERE_MAX ? parse_where(&all[selection->count++], item) :
+						       "a list may have 14 conditions";
+	if (!error && options->country)
+		error = parse_wanted(&all[selection->count++], ROLE_COUNTRY, options->country);
+	if (!error && options->asn)
+		error = parse_wanted(&all[selection->count++], ROLE_ASN, options->asn);
+	selection->all = (1U << selection->count) - 1;
+	return error;
+}
+_Static_assert(WHERE_MAX == 14, "parse() states the limit");
+
+static const char *check(struct read_options options)
+{
+	struct selection selection = { 0 };
+	const char *error = parse(&selection, &options);
+
+	selection_free(&selection);
+	return error;
 }
 
 const char *country_check(const char *value)
 {
-	return all_are(value, ',', is_country) ? NULL : "a country is two letters, as in DE,AT";
+	return check((struct read_options){ .country = value });
 }
 
 const char *asn_check(const char *value)
 {
-	return all_are(value, ',', is_asn) ? NULL : "an AS is a number, as in 64496,AS64497";
+	return check((struct read_options){ .asn = value });
 }
 
 const char *where_check(const char *value)
 {
-	return all_are(value, '\n', is_condition) ?
-		       NULL :
-		       "a condition is COLUMN=VALUE[,VALUE] or a comparison, as in score>=50";
+	return check((struct read_options){ .where = value });
+}
+
+void selection_start(struct reader *reader)
+{
+	const char *error = parse(&reader->selection, reader->options);
+
+	if (error)
+		reader_refuse(reader, 0, "%s", error);
+}
+
+void selection_free(struct selection *selection)
+{
+	for (uint32_t i = 0; i < selection->count; i++)
+		vec_free(&selection->conditions[i].wanted);
+}
+
+static bool same_text(struct slice a, struct slice b)
+{
+	return slice_length(a) == slice_length(b) &&
+	       (slice_empty(a) || !strncasecmp(a.at, b.at, slice_length(a)));
+}
+
+uint32_t selection_about(const struct selection *selection, struct slice name, enum role role)
+{
+	uint32_t mask = 0;
+
+	for (uint32_t i = 0; i < selection->count; i++) {
+		const struct condition *condition = &selection->conditions[i];
+
+		if (condition->role ? condition->role == role : same_text(condition->name, name))
+			mask |= 1U << i;
+	}
+	return mask;
+}
+
+static bool is_wanted(const struct condition *condition, uint32_t number)
+{
+	struct wanted *wanted = find_wanted(condition, number);
+
+	if (wanted)
+		wanted->found = true;
+	return wanted;
+}
+
+static bool meets_where(const struct condition *condition, struct slice value)
+{
+	struct slice rest = condition->values, item;
+	bool equal = same_text(rest, value);
+	double number;
+
+	if (condition->orders == EQUAL || condition->orders == (LESS | GREATER)) {
+		while (!equal && take_item(&rest, ',', &item))
+			equal = same_text(item, value);
+		return equal == (condition->orders == EQUAL);
+	}
+	number = number_in(value);
+	return condition->orders &
+	       ((number < condition->number) * LESS | (number == condition->number) * EQUAL |
+		(number > condition->number) * GREATER);
+}
+
+static inline bool meets(const struct condition *condition, struct slice value)
+{
+	bool met = false;
+	uint32_t asn;
+
+	if (condition->role == ROLE_COUNTRY)
+		return is_wanted(condition, country_number(value));
+	if (condition->role != ROLE_ASN)
+		return meets_where(condition, value);
+	/* A prefix may have several origins, as in 64496_64497. */
+	do
+		met |= take_asn(&value, &asn) && is_wanted(condition, asn);
+	while (take(&value, "_") || take(&value, ",") || take(&value, " "));
+	return met;
+}
+
+uint32_t selection_test(struct selection *selection, uint32_t conditions, struct slice value)
+{
+	uint32_t met = 0;
+
+	selection->seen |= conditions;
+	for (; conditions; conditions &= conditions - 1)
+		if (meets(&selection->conditions[__builtin_ctz(conditions)], value))
+			met |= conditions & -conditions;
+	return met;
+}
+
+void selection_count(struct selection *selection, const struct entry *entry,
+		     const struct facts *facts)
+{
+	const uint32_t place = facts->country ?: facts->place ?: facts->asn;
+	const uint32_t bit = place * 2654435761U >> 22;
+	u128 share;
+
+	if (!place || entry->scope.protocol)
+		return;
+	share = span_width(&entry->src, entry->family);
+	share = entry->family == BW_IPV4 ? share + 1 : share >> IPV6_SHARE_SHIFT;
+	selection->share += MIN(share, MUCH_FOR_FEW_PLACES);
+	selection->places[bit / 64] |= 1ULL << bit % 64;
+}
+
+static char *put_asn(char *at, uint32_t asn)
+{
+	char digits[10], *first = digits + sizeof(digits);
+
+	for (; asn; asn /= 10)
+		*--first = (char)('0' + asn % 10);
+	return mempcpy(stpcpy(at, " AS"), first, digits + sizeof(digits) - first);
+}
+
+void selection_add(struct reader *reader, const struct scanned *scanned, const struct facts *facts,
+		   struct slice comment)
+{
+	char remark[sizeof("DE AS4294967295 ") + COMMENT_BYTES_MAX], *end = remark;
+
+	reader->selection.rows++;
+	exceptions_add_row(reader, scanned, facts->verdict, REACH_AROUND);
+	selection_count(&reader->selection, &scanned->entry, facts);
+	if (facts->country) {
+		*end++ = (char)(facts->country >> 8);
+		*end++ = (char)facts->country;
+	}
+	if (facts->asn)
+		end = put_asn(end, facts->asn);
+	if (!slice_empty(comment))
+		end = mempcpy(stpcpy(end, " "), comment.at,
+			      MIN(slice_length(comment), COMMENT_BYTES_MAX));
+	reader_remark(reader, scanned, (struct slice){ remark, end });
+}
+
+void selection_require(struct reader *reader, const char *what)
+{
+	if (!reader->selection.count)
+		reader_refuse(reader, 0, "this is %s; choose rows with --country, --asn or --where",
+			      what);
+}
+
+static const char *option_of(const struct condition *condition)
+{
+	return condition->role == ROLE_COUNTRY ? "country" : condition->role ? "asn" : "where";
+}
+
+static void say_unfound(struct reader *reader, const struct condition *condition)
+{
+	const struct wanted *wanted;
+
+	source_hide_progress(&reader->source);
+	vec_for_each(wanted, &condition->wanted) {
+		if (find_wanted(condition, wanted->number)->found)
+			continue;
+		if (condition->role == ROLE_ASN)
+			say("%s: no row is of AS%u", reader->source.name, wanted->number);
+		else
+			say("%s: no row is of the country %c%c", reader->source.name,
+			    (char)(wanted->number >> 8), (char)wanted->number);
+	}
+}
+
+void selection_judge(struct reader *reader)
+{
+	const struct selection *selection = &reader->selection;
+	AUTO_FREE char *choice = NULL;
+	int places = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(selection->places); i++)
+		places += __builtin_popcountll(selection->places[i]);
+	if (places > 1 &&
+	    selection->share >= (places < MANY_PLACES ? MUCH_FOR_FEW_PLACES : MUCH_FOR_MANY_PLACES))
+		selection_require(
+			reader,
+			"a table of several countries or networks that covers much of the world");
+	for (uint32_t i = 0; i < selection->count && !reader->refused; i++) {
+		const struct condition *condition = &selection->conditions[i];
+
+		must_append(&choice, "%s--%s %.*s", i ? " with " : "", option_of(condition),
+			    SLICE_ARGS(condition->text));
+		if (!(selection->seen >> i & 1))
+			reader_refuse(reader, 0,
+				      "--%s %.*s matches nothing: no row has such a field",
+				      option_of(condition), SLICE_ARGS(condition->text));
+		else if (selection->rows)
+			say_unfound(reader, condition);
+	}
+	if (choice && !selection->rows)
+		reader_refuse(reader, 0, "%s matches no row; check the spelling", choice);
 }

@@ -37,6 +37,12 @@ static inline size_t slice_length(struct slice text)
 	return text.end - text.at;
 }
 
+/* It has no padding, so it is not for the scanner's addresses. */
+static inline struct slice slice_of(const char *text)
+{
+	return (struct slice){ text, text + strlen(text) };
+}
+
 static inline bool slice_empty(struct slice text)
 {
 	return text.at == text.end;

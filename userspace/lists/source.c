@@ -10,11 +10,7 @@
 #include "base/message.h"
 #include "base/text.h"
 
-#define CHUNK_BYTES (128 << 10)
-#define FILE_GIB_MAX 16
-/* Lists shrink up to 100 times under gzip, and a run of one line 500 times or more. */
-#define EXPANSION_MAX 250
-#define EXPANSION_FREE_BYTES (64 << 20)
+#define CHUNK_BYTES (128L << 10)
 
 #define refuse(source, format, ...) \
 	(source_hide_progress(source), fail("%s " format, (source)->name, ##__VA_ARGS__))
@@ -46,30 +42,23 @@ static void show_progress(struct source *source)
 	source->progress_shown = true;
 	fputs("\rreading ", stderr);
 	text_print(stderr, name, strnlen(name, 50));
-	fprintf(stderr, ": %" PRIu64 " MB", source->bytes / 1000000);
+	fprintf(stderr, ": %" PRIu64 " MB", source->file.bytes / 1000000);
 	fflush(stderr);
 }
 
-static bool is_utf16(struct slice start)
+static bool is_unmarked_utf16(struct slice start)
 {
 	const char *const at = start.at;
 
-	return slice_starts(start, "\xff\xfe") || slice_starts(start, "\xfe\xff") ||
-	       (slice_length(start) >= 4 && !at[0] == !at[2] && !at[1] == !at[3] &&
-		!at[0] != !at[1]);
+	return slice_length(start) >= 4 && !at[0] == !at[2] && !at[1] == !at[3] && !at[0] != !at[1];
 }
 
-static const char *archive_format(struct slice start)
+/* Its mark comes last. It starts with a tree, whose root points to a node with a low number. */
+static bool is_maxmind_database(struct slice start)
 {
-	static const char *const formats[][2] = {
-		{ "PK\3\4", "zip" },	{ "\3757zXZ", "xz" },	   { "(\265/\375", "zstd" },
-		{ "7z\274\257", "7z" }, { "BZh91AY&SY", "bzip2" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (slice_starts(start, formats[i][0]))
-			return formats[i][1];
-	return NULL;
+	return slice_contains(start, "\xab\xcd\xefMaxMind.com") ||
+	       (slice_length(start) == CHUNK_BYTES && !start.at[0] && !start.at[1] &&
+		(start.at[2] || start.at[3]));
 }
 
 /* Random bytes hold one control character in ten. */
@@ -97,15 +86,10 @@ static bool most_lines_end_in_cr(struct slice start)
 	return returns > feeds;
 }
 
-static int check_content(struct source *source, struct slice chunk)
+static int check_content(struct source *source, struct slice chunk, bool first)
 {
-	const bool first = source->bytes == slice_length(chunk);
-
-	if (first && is_utf16(chunk))
-		return refuse(source, "is UTF-16 text; save it as UTF-8");
-	if (first && archive_format(chunk))
-		return refuse(source, "is binary, packed with %s; unpack it first",
-			      archive_format(chunk));
+	if (first && is_unmarked_utf16(chunk))
+		return refuse(source, "is UTF-16 text with no byte order mark; save it as UTF-8");
 	if (slice_find(chunk, '\0') || (first && !is_mostly_text(chunk)))
 		return refuse(source, "holds binary data, so it is not a list; check the download");
 	if (first)
@@ -113,46 +97,67 @@ static int check_content(struct source *source, struct slice chunk)
 	return 0;
 }
 
-static int check_size(struct source *source)
+/* Rewrites @chunk, which has room to double. A character may go on in the next chunk. */
+static ssize_t convert_utf16(struct source *source, char *chunk, size_t length)
 {
-	if (source->bytes > (uint64_t)FILE_GIB_MAX << 30)
-		return refuse(source, "is over the limit of %d GiB; split it", FILE_GIB_MAX);
-	if (source->bytes > EXPANSION_FREE_BYTES &&
-	    source->bytes / unpacker_consumed(&source->file) > EXPANSION_MAX)
-		return refuse(
-			source,
-			"expands past the limit of %d times its gzip size; if it is a list, unpack it first",
-			EXPANSION_MAX);
-	return 0;
+	struct vec *wide = &source->wide;
+	size_t room = 2 * CHUNK_BYTES;
+	char *in, *out = chunk;
+
+	vec_append(wide, chunk, length, 1);
+	in = wide->items;
+	if ((iconv(source->utf16, &in, &wide->count, &out, &room) == (size_t)-1) &&
+	    (errno != EINVAL || source->ended))
+		return refuse(source, "is damaged or cut-off UTF-16 text; save it again");
+	if (wide->count)
+		memmove(wide->items, in, wide->count);
+	return out - chunk;
 }
 
-static int refuse_unreadable(struct source *source)
+static int notice_encoding(struct source *source, char *chunk, size_t length)
 {
-	if (errno != EMSGSIZE && errno != EBADMSG)
-		return refuse(source, "cannot be read: %m");
-	return refuse(source, "is a %s gzip file; download it again",
-		      errno == EMSGSIZE ? "cut-off" : "damaged");
+	const struct slice start = { chunk, chunk + length };
+
+	if (slice_starts(start, "\xff\xfe") || slice_starts(start, "\xfe\xff")) {
+		iconv_t utf16 = iconv_open("UTF-8", "UTF-16");
+
+		if ((intptr_t)utf16 == -1)
+			return refuse(source, "is UTF-16 text, which cannot be converted here: %m");
+		source->utf16 = utf16;
+	} else if (slice_find(start, '\0') && is_maxmind_database(start)) {
+		source->database = unpacker_spool(&source->file, chunk, length, CHUNK_BYTES);
+		if (source->database < 0)
+			return refuse(source, "%s", source->file.cause);
+		source->ended = true;
+	}
+	return 0;
 }
 
 int source_fill(struct source *source)
 {
 	const size_t kept = slice_length(source->unread);
+	const bool first = !source->buffer.items;
 	char *chunk;
 	ssize_t length;
 
 	if (kept && source->unread.at != source->buffer.items)
 		memmove(source->buffer.items, source->unread.at, kept);
 	source->buffer.count = kept;
-	chunk = vec_extend(&source->buffer, CHUNK_BYTES + SLICE_PADDING, 1);
+	chunk = vec_extend(&source->buffer, 2 * CHUNK_BYTES + SLICE_PADDING, 1);
 	source->unread = (struct slice){ source->buffer.items, chunk };
 	length = unpacker_read(&source->file, chunk, CHUNK_BYTES);
 	if (length < 0)
-		return refuse_unreadable(source);
+		return refuse(source, "%s", source->file.cause);
+	source->ended = length < CHUNK_BYTES;
+	if (first && notice_encoding(source, chunk, length))
+		return -1;
+	if (source->database >= 0)
+		return 0;
+	if (source->utf16 && (length = convert_utf16(source, chunk, length)) < 0)
+		return -1;
 	memset(chunk + length, 0, SLICE_PADDING);
 	source->unread.end += length;
-	source->ended = length < CHUNK_BYTES;
-	source->bytes += length;
-	if (check_content(source, (struct slice){ chunk, chunk + length }) || check_size(source))
+	if (check_content(source, (struct slice){ chunk, chunk + length }, first))
 		return -1;
 	for (ssize_t i = 0; source->lines_end_in_cr && i < length; i++)
 		if (chunk[i] == '\r')
@@ -166,7 +171,7 @@ int source_open(struct source *source, const char *path, const char *name)
 	const int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :
 					   fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 
-	*source = (struct source){ .name = name, .file.fd = fd };
+	*source = (struct source){ .name = name, .file.fd = fd, .database = -1 };
 	if (fd < 0)
 		return fail("cannot read %s: %m", name);
 	source->progress_due = isatty(STDERR_FILENO) ? tenths_now() + 5 : 0;
@@ -180,5 +185,9 @@ void source_close(struct source *source)
 {
 	source_hide_progress(source);
 	unpacker_close(&source->file);
+	close_indirect(&source->database);
+	if (source->utf16)
+		iconv_close(source->utf16);
+	vec_free(&source->wide);
 	vec_free(&source->buffer);
 }

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The bytes of a list file, decompressed, a window at a time. It refuses what is not text. */
+/* The bytes of a list file, unpacked, a window at a time. It refuses what is no text or database.
+ */
 #pragma once
 
+#include <iconv.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -18,7 +20,9 @@ struct source {
 	const char *name;
 	struct unpacker file;
 	struct vec buffer; /* bytes */
-	uint64_t bytes;
+	iconv_t utf16;	   /* or NULL */
+	struct vec wide;   /* bytes that it has yet to convert */
+	int database; /* a copy of the file if that is a MaxMind database, with no window; or -1 */
 	bool lines_end_in_cr;
 	bool progress_shown;
 	time_t progress_due; /* in tenths of a second; 0 off a terminal */

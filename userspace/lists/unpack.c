@@ -1,26 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* libarchive ignores gzip's checksum, so zlib takes that layer off first. */
 #include "lists/unpack.h"
 
-#include <errno.h>
+#include <archive.h>
+#include <archive_entry.h>
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "lists/slice.h"
 
 #define GZIP_MAGIC "\x1f\x8b"
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define TAR_MAGIC_OFFSET 257
+#define FILE_GIB_MAX 16
+#define SPOOL_GIB_MAX 1
+#define MEMBERS_MAX 1000
+/* Lists shrink up to 100 times under gzip, and a run of one line 500 times or more. */
+#define EXPANSION_MAX 250
+#define EXPANSION_FREE_BYTES (64 << 20)
+
+#define refuse(unpacker, ...) \
+	(snprintf((unpacker)->cause, sizeof((unpacker)->cause), __VA_ARGS__), -1)
+
+/* libarchive brings libxml2 and ICU with it. Linked in, they add 2 ms to every command's start. */
+#define LIBARCHIVE "libarchive.so.13"
+// clang-format off
+#define CALLS(X) \
+	X(entry_filetype) X(entry_pathname) X(entry_size) X(error_string) X(filter_bytes) \
+	X(filter_count) X(format) X(read_data) X(read_free) X(read_new) X(read_next_header) \
+	X(read_open_fd) X(read_support_filter_bzip2) X(read_support_filter_xz) \
+	X(read_support_filter_zstd) X(read_support_format_7zip) X(read_support_format_empty) \
+	X(read_support_format_raw) X(read_support_format_tar) \
+	X(read_support_format_zip_seekable)
+// clang-format on
+
+static struct {
+#define DECLARE(name) __typeof__(archive_##name) *(name);
+	CALLS(DECLARE)
+} lib;
+
+static int load_libarchive(struct unpacker *unpacker)
+{
+	void *library = dlopen(LIBARCHIVE, RTLD_NOW);
+
+	if (!library)
+		return refuse(unpacker, "is an archive, which needs libarchive: %s", dlerror());
+#define FIND(name) lib.name = dlsym(library, "archive_" #name);
+	CALLS(FIND)
+	return 0;
+}
+
+static int check_size(struct unpacker *unpacker, uint64_t bytes)
+{
+	if (bytes > EXPANSION_FREE_BYTES &&
+	    bytes / (unpacker->file_bytes - unpacker->zip.avail_in) > EXPANSION_MAX)
+		return refuse(
+			unpacker,
+			"expands past the limit of %d times its packed size; if it is a list, unpack it first",
+			EXPANSION_MAX);
+	if (bytes > (uint64_t)FILE_GIB_MAX << 30)
+		return refuse(unpacker, "is over the limit of %d GiB; split it", FILE_GIB_MAX);
+	return 0;
+}
+
+static int refuse_archive(struct unpacker *unpacker)
+{
+	return refuse(unpacker,
+		      "is a damaged, cut-off or encrypted archive (%s); download it again",
+		      lib.error_string(unpacker->archive) ?: "no known form");
+}
 
 static ssize_t read_fully(struct unpacker *unpacker, void *out, size_t size)
 {
+	struct archive *archive = unpacker->archive;
 	size_t done = 0;
 
 	for (ssize_t got = 1; got && done < size; done += got) {
-		got = read(unpacker->fd, (char *)out + done, size - done);
+		got = archive ? lib.read_data(archive, (char *)out + done, size - done) :
+				read(unpacker->fd, (char *)out + done, size - done);
 		if (got < 0)
-			return -1;
+			return archive ? refuse_archive(unpacker) :
+					 refuse(unpacker, "cannot be read: %m");
 	}
-	unpacker->file_bytes += done;
+	unpacker->file_bytes += archive ? 0 : done;
 	return (ssize_t)done;
 }
 
@@ -49,25 +116,167 @@ static ssize_t inflate_fully(struct unpacker *unpacker, void *out, size_t size)
 	}
 	if (status == Z_OK)
 		return (ssize_t)(size - zip->avail_out);
-	errno = status == Z_BUF_ERROR ? EMSGSIZE : status == Z_MEM_ERROR ? ENOMEM : EBADMSG;
-	return -1;
+	return refuse(unpacker, "is a %s gzip file; download it again",
+		      status == Z_BUF_ERROR ? "cut-off" : "damaged");
+}
+
+static ssize_t read_unpacked(struct unpacker *unpacker, void *out, size_t size)
+{
+	const ssize_t got = unpacker->packed && !unpacker->archive ?
+				    inflate_fully(unpacker, out, size) :
+				    read_fully(unpacker, out, size);
+
+	if (got < 0)
+		return -1;
+	unpacker->bytes += got;
+	return check_size(unpacker, unpacker->bytes) ?: got;
+}
+
+int unpacker_spool(struct unpacker *unpacker, void *buffer, size_t length, size_t size)
+{
+	const int fd = memfd_create("list", MFD_CLOEXEC);
+	ssize_t got = (ssize_t)length;
+
+	while (got > 0) {
+		if (fd < 0 || write(fd, buffer, got) != got)
+			got = refuse(unpacker, "cannot be copied to memory: %m");
+		else if (unpacker->bytes > (uint64_t)SPOOL_GIB_MAX << 30)
+			got = refuse(unpacker,
+				     "is over the limit of %d GiB for an archive or a database",
+				     SPOOL_GIB_MAX);
+		else
+			got = read_unpacked(unpacker, buffer, size);
+	}
+	if (got)
+		close_indirect(&fd);
+	return got ? -1 : fd;
+}
+
+static bool is_archive(struct slice start)
+{
+	static const char *const magics[] = { "PK\3\4", "PK\5\6", "\3757zXZ", "(\265/\375",
+					      "7z\274\257" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(magics); i++)
+		if (slice_starts(start, magics[i]))
+			return true;
+	return (slice_length(start) > 3 && slice_starts(start, "BZh") && is_digit(start.at[3])) ||
+	       (slice_length(start) >= 512 && slice_find(start, '\0') &&
+		!memcmp(start.at + TAR_MAGIC_OFFSET, "ustar", strlen("ustar")));
+}
+
+/* A list's archive also holds its terms, its checksums and what the packer's system added. */
+static bool may_be_list(struct archive_entry *member, const char *path)
+{
+	static const char *const others[] = {
+		".*",	  "readme*", "licen[cs]e*", "copy[ir][ni]g*", "*.md",  "*.pdf",
+		"*.htm*", "*.md5",   "*.sha[0-9]*", "*sums",	      "*.asc", "*.sig"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (!fnmatch(others[i], basename(path), FNM_CASEFOLD))
+			return false;
+	return lib.entry_filetype(member) == AE_IFREG;
+}
+
+static int rewind_archive(struct unpacker *unpacker, size_t size)
+{
+	struct archive *archive = must(lib.read_new());
+
+	lib.read_free(unpacker->archive);
+	unpacker->archive = archive;
+	lib.read_support_filter_xz(archive);
+	lib.read_support_filter_bzip2(archive);
+	lib.read_support_filter_zstd(archive);
+	lib.read_support_format_zip_seekable(archive);
+	lib.read_support_format_7zip(archive);
+	lib.read_support_format_tar(archive);
+	lib.read_support_format_raw(archive);
+	lib.read_support_format_empty(archive);
+	lseek(unpacker->fd, 0, SEEK_SET);
+	return lib.read_open_fd(archive, unpacker->fd, size) ? refuse_archive(unpacker) : 0;
+}
+
+/* Returns the list's place among the members, from 1, or -1. No bomb is unpacked on the way. */
+static int find_list(struct unpacker *unpacker)
+{
+	AUTO_FREE char *first = NULL;
+	struct archive_entry *member;
+	int status, count = 0, place = 0;
+	uint64_t bytes = 0;
+
+	while ((status = lib.read_next_header(unpacker->archive, &member)) != ARCHIVE_EOF) {
+		const char *path;
+
+		if (status < ARCHIVE_WARN)
+			return refuse_archive(unpacker);
+		if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_RAW)
+			return lib.filter_count(unpacker->archive) > 1 ? 1 :
+									 refuse_archive(unpacker);
+		if (++count > MEMBERS_MAX)
+			return refuse(unpacker, "is an archive of over %d files; unpack the list",
+				      MEMBERS_MAX);
+		bytes += lib.entry_size(member);
+		if (check_size(unpacker, bytes) ||
+		    check_size(unpacker, lib.filter_bytes(unpacker->archive, 0)))
+			return -1;
+		path = lib.entry_pathname(member) ?: "?";
+		if (!strcmp(path, "[Content_Types].xml") || !strcmp(path, "mimetype") ||
+		    !strncmp(path, "xl/", 3) || !strncmp(path, "docProps/", 9))
+			return refuse(unpacker, "is a spreadsheet or a document; save it as CSV");
+		if (!may_be_list(member, path))
+			continue;
+		if (first)
+			return refuse(
+				unpacker,
+				"is an archive with several files that could be the list, such as %.150s and %.150s; unpack it, and name the ones to read",
+				first, path);
+		first = must(strdup(path));
+		place = count;
+	}
+	if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_EMPTY)
+		return 0;
+	return place ?: refuse(unpacker, "is an archive with no list in it");
+}
+
+static ssize_t open_archive(struct unpacker *unpacker, void *out, size_t length, size_t size)
+{
+	const int fd = unpacker_spool(unpacker, out, length, size);
+	struct archive_entry *member;
+	int place;
+
+	close_indirect(&unpacker->fd);
+	unpacker->fd = fd;
+	unpacker->bytes = 0;
+	place = fd < 0 || load_libarchive(unpacker) || rewind_archive(unpacker, size) ?
+			-1 :
+			find_list(unpacker);
+	if (place <= 0)
+		return place;
+	if (rewind_archive(unpacker, size))
+		return -1;
+	while (place--)
+		if (lib.read_next_header(unpacker->archive, &member) < ARCHIVE_WARN)
+			return refuse_archive(unpacker);
+	return read_unpacked(unpacker, out, size);
 }
 
 ssize_t unpacker_read(struct unpacker *unpacker, void *out, size_t size)
 {
 	const bool first = !unpacker->file_bytes;
-	ssize_t got;
+	ssize_t got = read_unpacked(unpacker, out, size);
 
-	if (unpacker->packed)
-		return inflate_fully(unpacker, out, size);
-	got = read_fully(unpacker, out, size);
-	if (!first || got < 2 || memcmp(out, GZIP_MAGIC, 2) != 0)
-		return got;
-	unpacker->packed = memcpy(must(malloc(size)), out, got);
-	unpacker->zip = (z_stream){ .next_in = unpacker->packed, .avail_in = got };
-	if (inflateInit2(&unpacker->zip, GZIP_WINDOW_BITS) != Z_OK)
-		must(NULL);
-	return inflate_fully(unpacker, out, size);
+	if (first && got >= 2 && !memcmp(out, GZIP_MAGIC, 2)) {
+		unpacker->packed = memcpy(must(malloc(size)), out, got);
+		unpacker->zip = (z_stream){ .next_in = unpacker->packed, .avail_in = got };
+		unpacker->bytes = 0;
+		if (inflateInit2(&unpacker->zip, GZIP_WINDOW_BITS) != Z_OK)
+			must(NULL);
+		got = read_unpacked(unpacker, out, size);
+	}
+	if (first && got > 0 && is_archive((struct slice){ out, (char *)out + got }))
+		return open_archive(unpacker, out, got, size);
+	return got;
 }
 
 void unpacker_close(struct unpacker *unpacker)
@@ -75,5 +284,7 @@ void unpacker_close(struct unpacker *unpacker)
 	if (unpacker->packed)
 		inflateEnd(&unpacker->zip);
 	free(unpacker->packed);
+	if (unpacker->archive)
+		lib.read_free(unpacker->archive);
 	close_indirect(&unpacker->fd);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Reading a file that may be gzipped. gzread() cannot say how much it took from a pipe. */
+/* Reading a file that may be compressed, or be the one list in an archive. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,21 +10,24 @@
 /* Start from { .fd = FD }. It owns @fd. */
 struct unpacker {
 	int fd;
-	uint64_t file_bytes; /* read from @fd so far */
+	uint64_t file_bytes; /* read from the file so far */
+	uint64_t bytes;	     /* that they unpacked to */
 	Bytef *packed;	     /* NULL unless the file is gzipped */
 	z_stream zip;
+	struct archive *archive; /* or NULL */
+	char cause[512];	 /* of a failure, to follow the file's name */
 };
 
 /*
  * Fills @out, unless the file ends first. @size is the same in each call. Returns the number of
- * bytes, or -1 with errno set: EMSGSIZE if the gzip data is cut off, EBADMSG if it is damaged.
+ * bytes, or -1.
  */
 ssize_t unpacker_read(struct unpacker *unpacker, void *out, size_t size);
 
-/* How much of the file the output so far came from. */
-static inline uint64_t unpacker_consumed(const struct unpacker *unpacker)
-{
-	return unpacker->file_bytes - unpacker->zip.avail_in;
-}
+/*
+ * Copies the first @length bytes, which are in @buffer, and all that follows to a file in memory.
+ * Returns its descriptor, or -1.
+ */
+int unpacker_spool(struct unpacker *unpacker, void *buffer, size_t length, size_t size);
 
 void unpacker_close(struct unpacker *unpacker);

@@ -166,26 +166,11 @@ bool label_allows(struct slice label)
 {
 	static const char *const stems[] = { "allow",  "whitelist", "white_list", "except",
 					     "exclu",  "exempt",    "ignore",	  "permit",
-					     "accept", "trusted",   "unblock",	  NULL };
+					     "accept", "trusted",   "unblock",	  "unban",
+					     "delist", "deleted",   "removed",	  "safelist",
+					     "bypass", NULL };
 
 	return label_has(label, stems);
-}
-
-bool label_is_action(struct slice label)
-{
-	static const char *const names[] = { "action", "mode", "policy", "verdict", "list", NULL };
-
-	return is_any(label, names);
-}
-
-bool label_is_length(struct slice label)
-{
-	static const char *const names[] = {
-		"cidr",	      "mask",	      "netmask",       "prefix",	"prefixlen",
-		"prefix_len", "prefixlength", "prefix_length", "prefix length", NULL
-	};
-
-	return is_any(label, names);
 }
 
 bool label_is_address(struct slice label)

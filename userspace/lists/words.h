@@ -39,10 +39,6 @@ bool is_prose(struct slice line);
 bool label_describes(struct slice label);
 /* Whether this name or value says "do not block". */
 bool label_allows(struct slice label);
-/* Whether a column or member of this name says what to do with its row. */
-bool label_is_action(struct slice label);
-/* Whether it would hold a prefix length, if it holds numbers. */
-bool label_is_length(struct slice label);
 /* Whether it is what a header calls its column of addresses. */
 bool label_is_address(struct slice label);
 

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/forms/cells.h"
 
+#include <sys/param.h>
+
 #include "lists/reader.h"
 
 #define VOTING_ROWS 200
 
 static const char delimiters[] = ",;\t| ";
 
-static inline const char *find_byte(const char *at, const char *end, char c)
+/* Where the cell at the start of @text ends. A blank as @delimiter stands for tabs too. */
+static inline const char *find_end(struct slice text, char delimiter)
 {
-	while (at < end && *at != c)
-		at++;
-	return at;
+	if (slice_peek(text) == delimiter)
+		return text.at;
+	return delimiter == ' ' ? take_word(&text).end : slice_before(text, delimiter).end;
 }
 
 /* Takes the rest of a quoted cell, in which "" is a quote. */
@@ -27,20 +30,20 @@ static struct slice take_quoted_cell(struct cells *cells)
 	return cell;
 }
 
-bool cells_take(struct cells *cells, struct slice *cell)
+inline __attribute__((always_inline)) bool cells_take(struct cells *cells, struct slice *cell)
 {
 	struct slice *rest = &cells->rest;
 	const char *end;
 
 	if (cells->line_ended)
 		return false;
-	while (slice_peek(*rest) == ' ')
+	while (slice_peek(*rest) == ' ' || (cells->delimiter == ' ' && slice_peek(*rest) == '\t'))
 		rest->at++;
 	if (cells->in_quotes || take(rest, "\"")) {
 		*cell = take_quoted_cell(cells);
-		end = find_byte(rest->at, rest->end, cells->delimiter);
+		end = find_end(*rest, cells->delimiter);
 	} else {
-		end = find_byte(rest->at, rest->end, cells->delimiter);
+		end = find_end(*rest, cells->delimiter);
 		*cell = (struct slice){ rest->at, end };
 	}
 	*cell = trim_spaces(*cell);
@@ -48,6 +51,16 @@ bool cells_take(struct cells *cells, struct slice *cell)
 	rest->at = end + !cells->line_ended;
 	cells->next++;
 	return true;
+}
+
+uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count)
+{
+	struct cells walk = *cells;
+
+	while (walk.next < count && cells_take(&walk, &all[walk.next]))
+		;
+	*cells = walk;
+	return walk.next;
 }
 
 uint32_t cells_count(struct slice line, char delimiter)
@@ -64,7 +77,27 @@ bool cell_is_address(struct slice cell)
 {
 	struct scanned scanned;
 
+	take(&cell, "!");
 	return !scan_whole_published(cell, &scanned);
+}
+
+bool cells_are_integer_range(struct slice first, struct slice last)
+{
+	struct scanned start, end;
+
+	return slice_length(last) >= strlen("16777215") && scan_integer(first, &start) &&
+	       scan_integer(last, &end) && !field_extend(&start, ROLE_LAST, last);
+}
+
+/* As in "alert ip [192.0.2.1,192.0.2.2,...", where a list inside other text goes on in @next. */
+static bool ends_in_other_address(struct slice cell, struct slice next)
+{
+	struct slice last = { cell.end, cell.end };
+
+	while (last.at > cell.at && !strchr(" [({=\"'", last.at[-1]))
+		last.at--;
+	return last.at > cell.at && cell_is_address(last) &&
+	       memcmp(last.at, next.at, MIN(slice_length(last), slice_length(next))) != 0;
 }
 
 char cells_delimiter(struct slice line)
@@ -72,10 +105,16 @@ char cells_delimiter(struct slice line)
 	for (const char *delimiter = delimiters; *delimiter; delimiter++) {
 		struct cells cells = { .rest = line, .delimiter = *delimiter };
 		uint32_t addresses = 0;
-		struct slice cell;
+		struct slice cell, before = { 0 };
 
-		while (cells_take(&cells, &cell))
-			addresses += cell_is_address(cell);
+		for (; cells_take(&cells, &cell); before = cell) {
+			const bool is_address = cell_is_address(cell);
+
+			if (is_address && !addresses && *delimiter == ',' && before.at &&
+			    *before.end != '"' && ends_in_other_address(before, cell))
+				return '\0';
+			addresses += is_address || cells_are_integer_range(before, cell);
+		}
 		/* Blanks part the words of any sentence, so they need two addresses first. */
 		if (*delimiter == ' ')
 			return addresses >= 2 && cell_is_address(take_word(&line)) ? ' ' : '\0';

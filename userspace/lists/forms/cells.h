@@ -25,8 +25,13 @@ static inline void cells_start_line(struct cells *cells, struct slice line)
 /* The next cell, trimmed and without its quotes. False at the end of the line. */
 bool cells_take(struct cells *cells, struct slice *cell);
 
+/* Takes cells into @all until it has @count, or the line ends. Returns how many it has. */
+uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count);
+
 uint32_t cells_count(struct slice line, char delimiter);
 bool cell_is_address(struct slice cell);
+/* Whether they could be addresses written as numbers, as in "16777216,16777471". */
+bool cells_are_integer_range(struct slice first, struct slice last);
 
 /* The delimiter that sets an address apart in @line, or NUL. */
 char cells_delimiter(struct slice line);

@@ -16,12 +16,20 @@ struct form {
 	enum vote (*vote)(struct slice line);
 	/* Reads to the end of the file, or until it is refused. */
 	void (*read)(struct reader *reader);
+	bool has_rows; /* that can be chosen */
 };
 
 extern const struct form form_plain, form_dshield, form_emule, form_peerguardian;
-extern const struct form form_csv, form_json;
-extern const struct form form_ipset, form_nft, form_mikrotik;
-extern const struct form form_nginx, form_hosts_deny;
+extern const struct form form_csv, form_registry, form_json, form_maxmind;
+extern const struct form form_ipset, form_nft, form_mikrotik, form_iptables;
+extern const struct form form_nginx, form_apache, form_hosts_deny, form_tor;
+
+/* Many entries on a line. With all of a file to look at, a few are enough. */
+extern const struct form form_one_line;
+bool is_one_line_list(struct slice file);
+
+/* A plain list whose later columns matter, read as a table. It does not vote. */
+extern const struct form form_columns;
 
 /* Under --text. These do not vote. */
 extern const struct form form_text, form_hosts;

@@ -38,24 +38,6 @@ static inline bool take_daemons(struct slice *line)
 	return true;
 }
 
-/* "192.0.2." and "192.0.2.*" match every address that starts so. */
-static bool scan_leading_octets(struct slice *text, struct scanned *out)
-{
-	uint32_t addr = 0, bits = 0, octet;
-
-	for (; bits < 24 && is_digit(slice_peek(*text)); bits += 8) {
-		if (!scan_number(text, 255, &octet) || !take(text, "."))
-			return false;
-		addr |= octet << (24 - bits);
-	}
-	while (take(text, "*") && take(text, "."))
-		;
-	*out = (struct scanned){ .entry = entry_from_span(
-					 prefix_span(&(struct bw_addr){ { addr } }, bits, BW_IPV4),
-					 BW_IPV4) };
-	return bits;
-}
-
 /* Takes one client, even a bad one. */
 static const char *scan_client(struct slice *text, struct scanned *out)
 {
@@ -64,7 +46,7 @@ static const char *scan_client(struct slice *text, struct scanned *out)
 
 	if (error == scan_not_an_address) {
 		*text = start;
-		if (scan_leading_octets(text, out))
+		if (scan_leading_octets(text, out) && !is_digit(text->at[-1]))
 			error = NULL;
 	}
 	if (!error && (ends_clients(*text) || is_separator(*text->at)))
@@ -141,15 +123,20 @@ static bool has_except(struct slice clients)
 	return false;
 }
 
-/* The option `allow` has to come last. */
-static bool has_allow_option(struct slice clients)
+/* The option `allow` comes last, as does sendmail's OK. Other files write "whitelist: ADDRESS". */
+static bool is_allowing(struct slice line)
 {
-	const char *colon;
+	struct slice word = slice_trim(slice_before(line, '#'));
+	const char *const start = word.at;
 
-	clients = slice_before(clients, '#');
-	colon = memrchr(clients.at, ':', slice_length(clients));
-	return colon &&
-	       slice_is_any_case(slice_trim((struct slice){ colon + 1, clients.end }), "allow");
+	for (word.at = word.end; word.at > start && is_letter(word.at[-1]);)
+		word.at--;
+	if (verdict_of(slice_trim(slice_before(line, ':'))) == VERDICT_ALLOW)
+		return true;
+	if (slice_is(word, "OK") || slice_is(word, "RELAY"))
+		return !slice_find(line, '(');
+	return verdict_of(word) == VERDICT_ALLOW &&
+	       slice_trim((struct slice){ start, word.at }).end[-1] == ':';
 }
 
 static void read_clients(struct reader *reader, struct slice line, struct slice clients,
@@ -159,12 +146,19 @@ static void read_clients(struct reader *reader, struct slice line, struct slice 
 	struct scanned client;
 
 	while (next_client(&clients)) {
-		const char *error = scan_client(&clients, &client);
+		const char *const start = clients.at, *error = scan_client(&clients, &client);
 
+		if (error && (slice_is((struct slice){ start, clients.at }, "RELAY") ||
+			      verdict_of((struct slice){ start, clients.at })))
+			continue;
 		if (error)
 			first_error = first_error ?: error;
 		else if (allows)
-			exceptions_add(reader, &client.entry, REACH_LATER);
+			exceptions_add(reader, &client.entry,
+				       slice_is_any_case(slice_before(line, ':'), "connect") ||
+						       label_allows(slice_before(line, ':')) ?
+					       REACH_WIDER :
+					       REACH_LATER);
 		else
 			reader_add(reader, &client);
 	}
@@ -174,7 +168,7 @@ static void read_clients(struct reader *reader, struct slice line, struct slice 
 
 static void read_rule(struct reader *reader, struct slice line, struct slice clients)
 {
-	const bool allows = has_allow_option(clients), excepts = has_except(clients);
+	const bool allows = is_allowing(line), excepts = has_except(clients);
 
 	if (allows && excepts)
 		reader_refuse(reader, reader->line,
@@ -199,7 +193,8 @@ static void read_hosts_deny(struct reader *reader)
 		}
 		rest = clients;
 		take_blanks(&rest);
-		if (!scan_span(&rest, &client) && slice_empty(rest))
+		if (!scan_span(&rest, &client) && slice_empty(rest) &&
+		    verdict_of((struct slice){ line.at, clients.at - 1 }) != VERDICT_ALLOW)
 			reader_add(reader, &client);
 		else
 			read_rule(reader, line, clients);
@@ -219,4 +214,6 @@ static enum vote vote_hosts_deny(struct slice line)
 	       !scan_client(&line, &client);
 }
 
-const struct form form_hosts_deny = { "hosts.deny", vote_hosts_deny, read_hosts_deny };
+const struct form form_hosts_deny = { .name = "hosts.deny",
+				      .vote = vote_hosts_deny,
+				      .read = read_hosts_deny };

@@ -50,19 +50,6 @@ static void read_header(struct set *set, struct slice options)
 	set->has_family[family] = true;
 }
 
-static bool has_nomatch(struct slice options)
-{
-	if (!slice_contains(options, "nomatch"))
-		return false;
-	while (!slice_empty(options) && *options.at != '#') {
-		if (take_keyword(&options, "nomatch"))
-			return true;
-		take_keyword(&options, "comment");
-		take_quoted_word(&options);
-	}
-	return false;
-}
-
 static void read_element(struct reader *reader, struct set *set, struct slice line,
 			 struct slice rest, bool deletes)
 {
@@ -89,10 +76,8 @@ static void read_element(struct reader *reader, struct set *set, struct slice li
 	if (deletes)
 		exceptions_add(reader, entry,
 			       set->holds_networks ? REACH_EARLIER_EQUAL : REACH_EARLIER);
-	else if (!slice_empty(rest) && has_nomatch(rest))
-		exceptions_add(reader, entry, REACH_WIDER);
 	else
-		reader_add(reader, &scanned);
+		sets_add(reader, &scanned, rest);
 }
 
 static void read_emptying(struct sets *sets, struct slice rest, const char *command)
@@ -191,4 +176,4 @@ static enum vote vote_ipset(struct slice line)
 									      VOTE_NO;
 }
 
-const struct form form_ipset = { "ipset", vote_ipset, read_ipset };
+const struct form form_ipset = { .name = "ipset", .vote = vote_ipset, .read = read_ipset };

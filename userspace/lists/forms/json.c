@@ -7,51 +7,42 @@
 #include <sys/param.h>
 
 #include "lists/forms/forms.h"
+#include "lists/forms/json_records.h"
 #include "lists/forms/json_stream.h"
 
-#define DEPTH_MAX 64
-#define NAME_BYTES 64
 #define MEMBERS_MAX 128
-#define VALUE_BYTES 255
-
-/* What is known of all the members of one name. */
-struct member {
-	char name[NAME_BYTES];
-	size_t length;
-	bool describes, allows, is_action, is_length, chosen;
-	bool has_entries;
-	/* Other strings, which were bad lines if an entry follows. */
-	uint64_t doubts;
-	uint32_t doubt_line;
-	char doubt[VALUE_BYTES + SLICE_PADDING];
-};
-
-/* An open object or array. */
-struct frame {
-	struct member *member; /* that the next value belongs to */
-	bool is_object;
-	bool ignored, chosen; /* by the members around that value */
-	/* In an object: the members under which each family's addresses were found. */
-	const struct member *holder[BW_FAMILIES], *rival[BW_FAMILIES];
-	bool has_own[BW_FAMILIES];
-	bool has_host;
-	const struct member *length; /* that holds a prefix length */
-};
+#define VALUE_BYTES JSON_VALUE_BYTES
 
 struct json {
 	struct reader *reader;
 	struct json_stream stream;
+	struct records records;
 	uint64_t scalars;
 	const struct member *blocking, *allowing;
-	size_t depth, member_count, recent;
-	struct frame frames[DEPTH_MAX + 1];
+	size_t member_count, recent;
 	struct member members[MEMBERS_MAX + 1];
 };
+
+/* --column names members, or the two of a range as FIRST-LAST. */
+static void apply_choice(struct member *member, const char *choices, struct slice name)
+{
+	const char *const dash = strchr(choices, '-');
+
+	member->chosen = is_chosen(choices, name);
+	if (member->chosen || !dash)
+		return;
+	if (slice_is(name, dash + 1))
+		member->role = ROLE_LAST;
+	if (slice_is((struct slice){ choices, dash }, member->name)) {
+		member->role = ROLE_FIRST;
+		member->chosen = true;
+	}
+}
 
 /* Records repeat their members in order, so the search starts after the last one found. */
 static struct member *find_member(struct json *json, struct slice name)
 {
-	const size_t length = MIN(slice_length(name), NAME_BYTES - 1);
+	const size_t length = MIN(slice_length(name), JSON_NAME_BYTES - 1);
 	const char *choices = json->reader->options->column;
 	struct member *member;
 
@@ -66,13 +57,16 @@ static struct member *find_member(struct json *json, struct slice name)
 	json->member_count += json->member_count < MEMBERS_MAX;
 	*member = (struct member){
 		.length = length,
+		.role = role_of(name),
 		.describes = label_describes(name),
 		.allows = label_allows(name),
-		.is_action = label_is_action(name),
-		.is_length = label_is_length(name),
-		.chosen = choices && is_chosen(choices, name),
 	};
 	memcpy(member->name, name.at, length);
+	if (choices)
+		apply_choice(member, choices, name);
+	member->integers = (member->role == ROLE_FIRST || member->role == ROLE_LAST) &&
+			   (strcasestr(member->name, "ip") || strcasestr(member->name, "addr"));
+	member->conditions = selection_about(&json->reader->selection, name, member->role);
 	return member;
 }
 
@@ -93,20 +87,13 @@ static struct slice pad(char *padded, struct slice text)
 	return trim_spaces((struct slice){ padded, padded + length });
 }
 
-static void refuse_ambiguous(struct json *json, const struct member *a, const struct member *b)
-{
-	reader_refuse(json->reader, json_stream_line(&json->stream),
-		      "ambiguous: both \"%s\" and \"%s\" hold addresses; choose with --column NAME",
-		      a->name, b->name);
-}
-
 static void note_holders(struct json *json, enum bw_family family)
 {
-	struct frame *top = &json->frames[json->depth];
+	struct frame *top = records_top(&json->records);
 	const struct member *allower = NULL;
 
 	top->has_own[family] = top->is_object;
-	for (struct frame *frame = json->frames; frame <= top; frame++) {
+	for (struct frame *frame = json->records.frames; frame <= top; frame++) {
 		if (!frame->is_object)
 			continue;
 		if (frame->member->allows)
@@ -116,14 +103,15 @@ static void note_holders(struct json *json, enum bw_family family)
 		else if (frame->holder[family] != frame->member)
 			frame->rival[family] = frame->member;
 		if (frame->has_own[family] && frame->rival[family])
-			refuse_ambiguous(json, frame->holder[family], frame->rival[family]);
+			records_refuse_ambiguous(&json->records, frame->holder[family],
+						 frame->rival[family]);
 	}
 	if (allower)
 		json->allowing = allower;
 	else
 		json->blocking = top->member;
 	if (json->allowing && json->blocking)
-		refuse_ambiguous(json, json->blocking, json->allowing);
+		records_refuse_ambiguous(&json->records, json->blocking, json->allowing);
 }
 
 static void settle_doubts(struct reader *reader, struct member *member)
@@ -141,16 +129,15 @@ static void settle_doubts(struct reader *reader, struct member *member)
 
 static void add_entry(struct json *json, const struct scanned *scanned)
 {
-	struct member *member = json->frames[json->depth].member;
+	struct member *member = records_top(&json->records)->member;
 
 	json_stream_line(&json->stream);
 	if (member->doubts)
 		settle_doubts(json->reader, member);
 	member->has_entries = true;
-	json->frames[json->depth].has_host |= span_is_host(&scanned->entry.src);
 	if (!json->reader->options->column && !scanned->entry.scope.protocol)
 		note_holders(json, scanned->entry.family);
-	reader_add(json->reader, scanned);
+	records_add(&json->records, scanned);
 }
 
 static bool is_read(const struct json *json, const struct frame *frame)
@@ -167,11 +154,36 @@ static inline bool may_be_entry(struct slice text)
 		slice_starts(text, "udp "));
 }
 
-static int on_string(void *context, const unsigned char *bytes, size_t length)
+static void note_other_string(struct json *json, struct slice text, const char *error)
 {
-	struct json *json = context;
-	const struct frame *frame = &json->frames[json->depth];
-	const struct slice text = { (const char *)bytes, (const char *)bytes + length };
+	struct frame *frame = records_top(&json->records);
+	struct member *member = frame->member;
+	char padded[VALUE_BYTES + SLICE_PADDING];
+
+	if (member->has_entries) {
+		json_stream_line(&json->stream);
+		reader_skip(json->reader, pad(padded, text), error);
+		return;
+	}
+	if (!member->doubts++) {
+		member->doubt_line = json_stream_line(&json->stream);
+		pad(member->doubt, text);
+	}
+	if (!frame->own && !frame->unread &&
+	    (slice_find(text, '.') || slice_contains(text, "::")) && scan_mentions_address(text))
+		frame->unread = member;
+}
+
+static bool is_length_or_mask(struct slice text)
+{
+	return slice_length(text) <= strlen("/128") ?
+		       !slice_find(text, ':') :
+		       slice_starts(text, "255.") && !slice_find(text, '/');
+}
+
+static int on_scalar(struct json *json, struct slice text, bool is_string)
+{
+	struct frame *frame = records_top(&json->records);
 	struct member *member = frame->member;
 	char padded[VALUE_BYTES + SLICE_PADDING];
 	const char *error = scan_not_an_address;
@@ -179,32 +191,43 @@ static int on_string(void *context, const unsigned char *bytes, size_t length)
 
 	json->stream.tokens++;
 	json->scalars++;
-	if (member->is_action && label_allows(text))
-		reader_refuse(
-			json->reader, json_stream_line(&json->stream),
-			"a record's \"%s\" says to allow it; filter such records out first, for example with jq",
-			member->name);
-	if (!is_read(json, frame) || !length)
-		return !json->reader->refused;
-	if (may_be_entry(text))
+	if (member->conditions && !frame->under_address) {
+		frame->seen |= member->conditions;
+		frame->met |= selection_test(&json->reader->selection, member->conditions, text);
+	}
+	if (slice_empty(text))
+		return true;
+	if (member->integers && scan_integer(text, &scanned))
+		error = NULL;
+	else if (is_string && may_be_entry(text))
 		error = scan_whole_published(
 			in_window(json, text) ? trim_spaces(text) : pad(padded, text), &scanned);
-	if (!error) {
+	if (frame->is_object && member->role == ROLE_LAST) {
+		/* It may also be a date. */
+		if (!error || (frame->own_member && frame->own_member->role == ROLE_FIRST))
+			records_note(&json->records, text, false);
+	} else if (frame->is_object && member->role == ROLE_LENGTH && is_length_or_mask(text)) {
+		records_note(&json->records, text, false);
+	} else if (!error && is_read(json, frame)) {
 		add_entry(json, &scanned);
-	} else if (member->has_entries) {
-		json_stream_line(&json->stream);
-		reader_skip(json->reader, pad(padded, text), error);
-	} else if (!member->doubts++) {
-		member->doubt_line = json_stream_line(&json->stream);
-		pad(member->doubt, text);
+	} else {
+		records_note(&json->records, text, !is_string);
+		if (is_string && is_read(json, frame))
+			note_other_string(json, text, error);
 	}
 	return !json->reader->refused;
+}
+
+static int on_string(void *context, const unsigned char *bytes, size_t length)
+{
+	return on_scalar(context,
+			 (struct slice){ (const char *)bytes, (const char *)bytes + length }, true);
 }
 
 static int on_name(void *context, const unsigned char *bytes, size_t length)
 {
 	struct json *json = context;
-	struct frame *frame = &json->frames[json->depth];
+	struct frame *frame = records_top(&json->records);
 	const struct frame *outer = frame - 1;
 	const struct slice name = { (const char *)bytes, (const char *)bytes + length };
 	char padded[VALUE_BYTES + SLICE_PADDING];
@@ -215,12 +238,14 @@ static int on_name(void *context, const unsigned char *bytes, size_t length)
 		/* What stands under an address describes it. */
 		frame->member = outer->member;
 		frame->ignored = true;
-		if (is_read(json, outer))
+		frame->under_address = is_read(json, outer);
+		if (frame->under_address)
 			add_entry(json, &scanned);
 		return !json->reader->refused;
 	}
-	if (json->depth == 1 && slice_is(name, "nftables"))
+	if (json->records.depth == 1 && slice_is(name, "nftables"))
 		reader_refuse(json->reader, 0, "nft's JSON is not read; save the set without -j");
+	frame->under_address = false;
 	frame->member = find_member(json, name);
 	frame->chosen = outer->chosen || frame->member->chosen;
 	frame->ignored = !frame->member->chosen && (outer->ignored || frame->member->describes);
@@ -229,22 +254,15 @@ static int on_name(void *context, const unsigned char *bytes, size_t length)
 
 static int open_frame(struct json *json, bool is_object)
 {
-	const struct frame *outer = &json->frames[json->depth];
-
 	json->stream.tokens++;
-	if (json->depth == DEPTH_MAX) {
+	if (json->records.depth == JSON_DEPTH_MAX) {
 		reader_refuse(
 			json->reader, json_stream_line(&json->stream),
 			"the JSON is nested deeper than the limit of %d; check that this is a list",
-			DEPTH_MAX);
+			JSON_DEPTH_MAX);
 		return false;
 	}
-	json->frames[++json->depth] = (struct frame){
-		.member = outer->member,
-		.is_object = is_object,
-		.ignored = outer->ignored,
-		.chosen = outer->chosen,
-	};
+	records_open(&json->records, is_object);
 	return true;
 }
 
@@ -261,39 +279,54 @@ static int on_array(void *context)
 static int on_end(void *context)
 {
 	struct json *json = context;
-	const struct frame *frame = &json->frames[json->depth--];
+	struct frame *frame = records_top(&json->records);
+	struct member *last = frame->last.member;
+	struct scanned scanned;
 
-	if (frame->has_host && frame->length && !json->reader->options->column)
-		reader_refuse(
-			json->reader, json_stream_line(&json->stream),
-			"a record has its prefix length apart, in \"%s\"; join it to the address, or take the addresses alone with --column",
-			frame->length->name);
+	/* With no start beside it, it is an address like any other. */
+	if (last && !frame->own && (last->chosen || is_read(json, frame - 1)) &&
+	    !scan_whole_published(
+		    (struct slice){ frame->last.text, frame->last.text + frame->last.length },
+		    &scanned)) {
+		frame->member = last;
+		frame->last.member = NULL;
+		add_entry(json, &scanned);
+	}
+	if (frame->unread)
+		json_stream_line(&json->stream);
+	records_close(&json->records);
 	return !json->reader->refused;
 }
 
 static int on_null(void *context)
 {
-	struct json *json = context;
-
-	json->stream.tokens++;
-	json->scalars++;
-	return true;
+	return on_scalar(context, slice_of(""), false);
 }
 
-static int on_boolean(void *context, __attribute__((unused)) int value)
+static int on_boolean(void *context, int value)
 {
-	return on_null(context);
+	return on_scalar(context, slice_of(value ? "true" : "false"), false);
 }
 
-static int on_number(void *context, __attribute__((unused)) const char *digits,
-		     __attribute__((unused)) size_t length)
+static int on_number(void *context, const char *digits, size_t length)
 {
-	struct json *json = context;
-	struct frame *frame = &json->frames[json->depth];
+	return on_scalar(context, (struct slice){ digits, digits + length }, false);
+}
 
-	if (frame->member->is_length)
-		frame->length = frame->member;
-	return on_null(context);
+/* What shows only once all records are seen. */
+static void judge_member(struct reader *reader, const struct member *member)
+{
+	if (member->unread_line && !member->has_entries)
+		reader_refuse(
+			reader, member->unread_line,
+			"\"%s\" has addresses inside other text, such as URLs or STIX patterns, which is not read; write those to block one on each line",
+			member->name);
+	if (fit_holds(&member->as_length, ROLE_LENGTH) || fit_holds(&member->as_count, ROLE_COUNT))
+		reader_refuse(
+			reader, 0,
+			"ambiguous: the number beside each address%s%s looks like the size of a network; write ADDRESS/LENGTH, or name it \"prefix_length\" or \"num_addresses\"",
+			member->role == ROLE_SIZE ? " in " : "",
+			member->role == ROLE_SIZE ? member->name : "");
 }
 
 static void read_json(struct reader *reader)
@@ -312,11 +345,16 @@ static void read_json(struct reader *reader)
 	AUTO_FREE struct json *json = must_calloc(1, sizeof(*json));
 	const struct slice no_name = { reader->source.unread.at, reader->source.unread.at };
 
-	json->reader = json->stream.reader = reader;
-	json->frames[0].member = find_member(json, no_name);
+	json->reader = json->stream.reader = json->records.reader = reader;
+	json->records.frames[0].member = find_member(json, no_name);
 	json_stream_parse(&json->stream, &callbacks, json);
-	if (json->depth)
+	records_flush(&json->records);
+	if (json->records.depth)
 		json_stream_refuse_cut(&json->stream);
+	vec_free(&json->records.waiting);
+	vec_free(&json->records.comments);
+	for (size_t i = 0; i <= json->member_count; i++)
+		judge_member(reader, &json->members[i]);
 	if (!reader->good_lines && json->scalars && reader->options->column)
 		reader_refuse(reader, 0, "no member \"%s\" holds an address; check --column",
 			      reader->options->column);
@@ -335,4 +373,6 @@ static enum vote vote_json(struct slice line)
 	return slice_empty(line) || strchr("{[\"]", *line.at);
 }
 
-const struct form form_json = { "JSON", vote_json, read_json };
+const struct form form_json = {
+	.name = "JSON", .vote = vote_json, .read = read_json, .has_rows = true
+};

@@ -7,11 +7,13 @@
 struct script {
 	struct sets sets;
 	bool in_other_menu;
+	size_t braces;	  /* that an array has open */
+	struct vec array; /* struct item_other, until a loop adds them */
 };
 
 struct command {
-	struct slice verb, address, list;
-	bool has_path, in_other_menu, disabled;
+	struct slice verb, address, list, comment;
+	bool has_path, in_other_menu, disabled, expires;
 };
 
 /* Takes a word, which may hold quoted text. A brace, a bracket or a ; is a word by itself. */
@@ -53,6 +55,10 @@ static void read_token(struct command *command, struct slice token)
 		command->address = unquote(token);
 	} else if (take(&token, "list=")) {
 		command->list = unquote(token);
+	} else if (take(&token, "comment=")) {
+		command->comment = unquote(token);
+	} else if (take(&token, "timeout=")) {
+		command->expires = true;
 	} else if (take(&token, "disabled=")) {
 		command->disabled = slice_is(unquote(token), "yes") || slice_is(token, "true");
 	} else if (command->verb.at) {
@@ -93,6 +99,63 @@ static struct command take_command(struct slice *text, bool in_other_menu)
 	return command;
 }
 
+/* :local NAME { "192.0.2.1"; { "198.51.100.0/24" } }, which may go on over many lines. */
+static void read_array(struct script *script, struct slice *text)
+{
+	struct reader *reader = script->sets.reader;
+	struct scanned scanned;
+
+	do {
+		const struct slice token = take_token(text), value = unquote(token);
+
+		script->braces += (*token.at == '{') - (*token.at == '}');
+		if (*token.at == '#')
+			text->at = text->end;
+		else if (!scan_whole_span(value, &scanned))
+			*vec_push(&script->array, struct item_other) =
+				(struct item_other){ reader->line, scanned.entry };
+		else if (scan_mentions_address(value))
+			reader_skip(reader, value, "not an entry");
+	} while (script->braces && !slice_empty(*text));
+}
+
+static bool take_array_head(struct slice *line)
+{
+	struct slice rest = *line;
+
+	if (!take_keyword(&rest, ":local") && !take_keyword(&rest, ":global"))
+		return false;
+	if (!slice_empty(rest))
+		take_token(&rest);
+	if (slice_peek(rest) != '{')
+		return false;
+	*line = rest;
+	return true;
+}
+
+static void add_array(struct script *script, struct set *set)
+{
+	struct reader *reader = script->sets.reader;
+	const struct item_other *item;
+
+	vec_for_each(item, &script->array) {
+		if (set_takes(set, &item->entry))
+			list_add(&reader->list, &item->entry, item->line);
+		reader->good_lines++;
+	}
+	script->array.count = 0;
+}
+
+static void refuse_unused_array(const struct script *script)
+{
+	const struct item_other *first = script->array.items;
+
+	if (script->array.count)
+		reader_refuse(
+			script->sets.reader, first->line,
+			"it is unclear which address list this RouterOS array fills; export the list from the router");
+}
+
 static void run_command(struct script *script, const struct command *command, struct slice line)
 {
 	struct reader *reader = script->sets.reader;
@@ -108,6 +171,12 @@ static void run_command(struct script *script, const struct command *command, st
 		return;
 	}
 	set = command->list.at ? sets_get(&script->sets, command->list) : NULL;
+	reader->has_timeouts |= command->expires && set && set->chosen;
+	if (adds && script->array.count && !command->disabled &&
+	    slice_find(command->address, '$')) {
+		add_array(script, set);
+		return;
+	}
 	error = scan_whole_span(command->address, &scanned);
 	if (error && adds && set->chosen)
 		reader_skip(reader, command->address, error);
@@ -119,6 +188,8 @@ static void run_command(struct script *script, const struct command *command, st
 		reader_pass(reader);
 	else
 		reader_add(reader, &scanned);
+	if (adds && !command->disabled)
+		reader_remark(reader, &scanned, command->comment);
 }
 
 static void read_line(struct script *script, struct slice line)
@@ -126,8 +197,16 @@ static void read_line(struct script *script, struct slice line)
 	bool known = script->in_other_menu || strchr(":{}", slice_peek(line));
 
 	for (struct slice rest = line; !slice_empty(rest);) {
-		const struct command command = take_command(&rest, script->in_other_menu);
+		struct command command;
 
+		if (script->braces || take_array_head(&rest)) {
+			if (!script->braces)
+				refuse_unused_array(script);
+			read_array(script, &rest);
+			known = true;
+			continue;
+		}
+		command = take_command(&rest, script->in_other_menu);
 		known |= command.has_path || command.verb.at;
 		if (command.has_path && !command.verb.at)
 			script->in_other_menu = command.in_other_menu;
@@ -146,15 +225,20 @@ static void read_mikrotik(struct reader *reader)
 
 	while (reader_next_continued(reader, &line))
 		read_line(&script, line);
+	refuse_unused_array(&script);
+	vec_free(&script.array);
 	sets_finish(&script.sets);
 }
 
 static enum vote vote_mikrotik(struct slice line)
 {
-	if (slice_starts(line, "/ip") && slice_contains(line, "address"))
+	if ((slice_starts(line, "/ip") && slice_contains(line, "address")) ||
+	    take_array_head(&line))
 		return VOTE_CERTAIN;
 	return (*line.at == ':' || *line.at == '/' || slice_starts(line, "add ")) &&
 	       slice_contains(line, "address=");
 }
 
-const struct form form_mikrotik = { "MikroTik", vote_mikrotik, read_mikrotik };
+const struct form form_mikrotik = { .name = "MikroTik",
+				    .vote = vote_mikrotik,
+				    .read = read_mikrotik };

@@ -72,7 +72,7 @@ static void read_element(struct nft *nft, struct slice *text)
 	if (nft->deletes)
 		exceptions_add(reader, &scanned.entry, REACH_EARLIER);
 	else
-		reader_add(reader, &scanned);
+		sets_add(reader, &scanned, options);
 }
 
 static void open_elements(struct nft *nft, struct set *set, bool deletes, bool variable)
@@ -197,4 +197,4 @@ static enum vote vote_nft(struct slice line)
 	return VOTE_NO;
 }
 
-const struct form form_nft = { "nft", vote_nft, read_nft };
+const struct form form_nft = { .name = "nft", .vote = vote_nft, .read = read_nft };

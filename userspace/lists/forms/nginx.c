@@ -38,6 +38,9 @@ static const char *read_rule(struct reader *reader, struct slice *text, bool den
 		reader_add(reader, &scanned);
 	else
 		exceptions_add(reader, &scanned.entry, REACH_LATER);
+	take_blanks(text);
+	if (denies && slice_peek(*text) == '#')
+		reader_remark(reader, &scanned, *text);
 	return NULL;
 }
 
@@ -91,4 +94,4 @@ static enum vote vote_nginx(struct slice line)
 	return VOTE_NO;
 }
 
-const struct form form_nginx = { "nginx", vote_nginx, read_nginx };
+const struct form form_nginx = { .name = "nginx", .vote = vote_nginx, .read = read_nginx };

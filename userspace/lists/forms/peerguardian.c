@@ -46,4 +46,6 @@ static enum vote vote_peerguardian(struct slice line)
 	       !slice_find((struct slice){ colon, line.end }, '#') && !scan_line(line, &scanned);
 }
 
-const struct form form_peerguardian = { "PeerGuardian", vote_peerguardian, read_peerguardian };
+const struct form form_peerguardian = { .name = "PeerGuardian",
+					.vote = vote_peerguardian,
+					.read = read_peerguardian };

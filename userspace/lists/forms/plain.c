@@ -1,14 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* An entry first on each line: plain lists, and DShield's and eMule's columns after it. */
+#include "lists/exceptions.h"
 #include "lists/forms/forms.h"
 
 #define EMULE_BLOCKING_LEVEL_MAX 127
+/* A row with more addresses than this, and nothing else, is a list and not a row of a table. */
+#define TABLE_ADDRESSES_MAX 5
+#define LONG_LINE_BYTES 1000
 
 struct row {
 	struct scanned scanned;
 	struct slice rest;
 	const struct form *form;
-	bool blocks;
+	bool blocks; /* by its eMule level */
+	enum verdict verdict;
+	bool first_match; /* its verdict is Postfix's */
+	bool partial;	  /* its address is some leading octets */
 };
 
 static const char two_addresses[] = "two addresses on one line";
@@ -75,6 +82,47 @@ static bool is_written_as_range(struct slice text, const struct entry *entry)
 	return slice_find(text, '-') || (!span_is_host(&entry->src) && !slice_find(text, '/'));
 }
 
+/*
+ * The verdict is the word after the entry, or the last one after counts, dates and codes. A name
+ * can start with such a word, so only Postfix's verdicts and capitals may have text after them.
+ */
+static void scan_verdict(struct row *row)
+{
+	struct slice rest = row->rest, word = take_word(&rest);
+	const bool capitals = slice_length(word) > 1 && is_letter(word.at[1]) && word.at[1] <= 'Z';
+
+	if (slice_is(word, "0;")) {
+		row->verdict = VERDICT_EXCEPT;
+		return;
+	}
+	row->verdict = verdict_of(slice_before(word, ';'));
+	row->first_match =
+		row->verdict == VERDICT_OK || !strncasecmp(word.at, "permit", strlen("permit"));
+	if (is_comment(rest) ||
+	    (row->verdict && (capitals || (row->first_match && *word.at >= 'a'))))
+		return;
+	if (capitals && is_postfix_detour(word)) {
+		row->verdict = VERDICT_EXCEPT;
+		row->first_match = true;
+		return;
+	}
+	while (!is_comment(rest) && (!is_letter(*word.at) || slice_length(word) <= 2))
+		word = take_word(&rest);
+	row->verdict = is_comment(rest) && verdict_of(word) == VERDICT_ALLOW ? VERDICT_ALLOW :
+									       VERDICT_NONE;
+}
+
+/* "netmask 255.255.255.0" or "prefixlen 24". */
+static bool scan_named_length(struct row *row)
+{
+	struct slice rest = row->rest;
+	const char first = *rest.at | 0x20;
+
+	return (first == 'm' || first == 'n' || first == 'p' || first == 'c') &&
+	       role_of(take_word(&rest)) == ROLE_LENGTH && is_digit(slice_peek(rest)) &&
+	       (row->rest = rest, true);
+}
+
 /* A number after a range and a comma is an eMule level. With @levels, it is after any entry. */
 static const char *scan_columns(struct row *row, const char *start, bool levels)
 {
@@ -85,6 +133,9 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 
 	take_blanks(rest);
 	*rest = trim_spaces(*rest);
+	after = *rest;
+	if (rest->at == entry_end && take(&after, ";") && starts_with_address(after))
+		return two_addresses;
 	if (is_comment(*rest))
 		return NULL;
 	if (take_level(*rest, &level) &&
@@ -93,16 +144,59 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 		row->blocks = level <= EMULE_BLOCKING_LEVEL_MAX;
 		return NULL;
 	}
-	after = *rest;
-	if (take(&after, ",") || take(&after, "|") || take(&after, ": "))
-		return starts_with_address(slice_trim(after)) ? two_addresses : NULL;
+	if (take(&after, ",") || take(&after, "|") || take(&after, ": ")) {
+		after = slice_trim(after);
+		row->verdict = verdict_of(slice_trim(slice_before(after, *rest->at)));
+		return starts_with_address(after) || slice_peek(after) == '/' ? two_addresses :
+										NULL;
+	}
 	if (rest->at == entry_end)
 		return scan_trailing_text;
 	if (*rest->at == '/' || slice_starts(*rest, "->"))
 		return "a blank splits the entry, or a flow lacks its tcp or udp";
 	if (is_sink(entry) && starts_with_name(*rest))
 		return reader_hosts_row;
-	return starts_with_address(*rest) ? scan_second_address(row) : NULL;
+	if (starts_with_address(*rest))
+		return scan_second_address(row);
+	if (scan_named_length(row))
+		return field_extend(&row->scanned, ROLE_LENGTH, take_word(rest));
+	scan_verdict(row);
+	return NULL;
+}
+
+/* Postfix's "192.0.2 REJECT". */
+static const char *scan_partial_row(struct slice line, struct row *row)
+{
+	row->rest = line;
+	if (!slice_find(take_word(&line), '.') || !scan_leading_octets(&row->rest, &row->scanned) ||
+	    !take_blanks(&row->rest) || slice_empty(row->rest))
+		return scan_not_an_address;
+	scan_verdict(row);
+	row->partial = true;
+	return row->verdict ? NULL : scan_not_an_address;
+}
+
+/* The entry comes after a !, a verdict, or the count that `uniq -c` writes. */
+static const char *scan_led_row(struct slice line, struct row *row)
+{
+	uint32_t count;
+
+	row->rest = line;
+	if (scan_number(&row->rest, UINT32_MAX, &count)) {
+		if (!take(&row->rest, " "))
+			return scan_partial_row(line, row);
+		take_blanks(&row->rest);
+		line = row->rest;
+		if (scan_published(&row->rest, &row->scanned))
+			return scan_not_an_address;
+		return scan_columns(row, line.at, false);
+	}
+	row->verdict = take(&row->rest, "!") ? VERDICT_EXCEPT : verdict_of(take_word(&row->rest));
+	take_blanks(&row->rest);
+	if (!row->verdict || scan_published(&row->rest, &row->scanned))
+		return scan_not_an_address;
+	take_blanks(&row->rest);
+	return is_comment(row->rest) && slice_peek(row->rest) != ';' ? NULL : scan_not_an_address;
 }
 
 static inline const char *scan_row(struct slice line, struct row *row, bool levels)
@@ -112,7 +206,11 @@ static inline const char *scan_row(struct slice line, struct row *row, bool leve
 	row->rest = line;
 	row->form = &form_plain;
 	row->blocks = true;
+	row->verdict = VERDICT_NONE;
+	row->first_match = row->partial = false;
 	error = scan_published(&row->rest, &row->scanned);
+	if (error == scan_not_an_address)
+		return scan_led_row(line, row);
 	if (error || slice_empty(row->rest))
 		return error;
 	return scan_columns(row, line.at, levels);
@@ -135,8 +233,63 @@ static void read_bare_addresses(struct reader *reader)
 	reader->source.unread = unread;
 }
 
-static void read_rows(struct reader *reader, bool levels)
+static bool take_separators(struct slice *text)
 {
+	const char *const start = text->at;
+
+	while (take_blanks(text) || take(text, ",") || take(text, ";") || take(text, "|"))
+		;
+	return text->at != start;
+}
+
+/* How many entries @line is made of, or 0. A prefix counts twice, since it ends no range. */
+static size_t weigh_entries(struct slice line)
+{
+	struct scanned scanned;
+	size_t weight = 0, count = 0;
+
+	for (; !slice_empty(line) && *line.at != '#'; count++) {
+		if (scan_published(&line, &scanned) ||
+		    !(take_separators(&line) || slice_empty(line)))
+			return 0;
+		weight += 1 + !span_is_host(&scanned.entry.src);
+	}
+	return count > 1 ? weight : 0;
+}
+
+static void add_entries(struct reader *reader, struct slice line)
+{
+	struct scanned scanned;
+
+	for (; !scan_published(&line, &scanned); take_separators(&line))
+		reader_add(reader, &scanned);
+}
+
+/* A table of Postfix's with leading octets is a hash, in which the longest match wins. */
+static void add_row(struct reader *reader, const struct row *row, bool is_hash)
+{
+	const struct slice rest = row->rest;
+	struct facts facts = { 0 };
+
+	if (row->verdict) {
+		exceptions_add_row(reader, &row->scanned, row->verdict,
+				   row->first_match && !is_hash ? REACH_LATER : REACH_WIDER);
+		return;
+	}
+	reader_add(reader, &row->scanned);
+	if (slice_empty(rest) || is_digit(*rest.at) || row->form != &form_plain)
+		return;
+	reader_remark(reader, &row->scanned, rest);
+	if (slice_length(rest) <= strlen("DE;") && !span_is_host(&row->scanned.entry.src)) {
+		facts_note(&facts, ROLE_COUNTRY, slice_before(rest, ';'));
+		selection_count(&reader->selection, &row->scanned.entry, &facts);
+	}
+}
+
+/* A line may hold several entries if they weigh @least or more. */
+static void read_rows(struct reader *reader, bool levels, size_t least)
+{
+	bool is_hash = false;
 	struct slice line;
 	struct row row;
 
@@ -145,16 +298,21 @@ static void read_rows(struct reader *reader, bool levels)
 
 		if (!error && levels && row.form != &form_emule && slice_peek(row.rest) == ',')
 			error = "the eMule level is not a number";
-		if (error == scan_not_an_address)
+		is_hash |= !error && row.partial;
+		if ((error || least < TABLE_ADDRESSES_MAX) && weigh_entries(line) >= least)
+			add_entries(reader, line);
+		else if (error && slice_starts(line, "if ") && scan_mentions_address(line))
+			reader_refuse(
+				reader, reader->line,
+				"Postfix's if and endif are not read; write the rules without them");
+		else if (error == scan_not_an_address)
 			reader_skip_other(reader, line);
 		else if (error)
 			reader_skip(reader, line, error);
 		else if (row.blocks)
-			reader_add(reader, &row.scanned);
+			add_row(reader, &row, is_hash);
 		else
 			reader_pass(reader);
-		if (!error && row.blocks && !slice_empty(row.rest))
-			remarks_add(&reader->list, &row.scanned.entry, reader->line, row.rest);
 		if (!error && slice_length(line) < sizeof("255.255.255.255") &&
 		    slice_empty(row.rest) &&
 		    row.scanned.entry.src.first.word[0] == row.scanned.entry.src.last.word[0])
@@ -164,12 +322,35 @@ static void read_rows(struct reader *reader, bool levels)
 
 static void read_plain(struct reader *reader)
 {
-	read_rows(reader, false);
+	read_rows(reader, false, TABLE_ADDRESSES_MAX + 1);
 }
 
 static void read_emule(struct reader *reader)
 {
-	read_rows(reader, true);
+	read_rows(reader, true, SIZE_MAX);
+}
+
+static void read_one_line(struct reader *reader)
+{
+	read_rows(reader, false, 2);
+}
+
+static enum vote vote_one_line(struct slice line)
+{
+	/* The window may end inside an entry. */
+	if (slice_length(line) > LONG_LINE_BYTES)
+		for (line.end = line.at + LONG_LINE_BYTES;
+		     line.end > line.at && !strchr(" \t,;|", line.end[-1]);)
+			line.end--;
+	return weigh_entries(line) > TABLE_ADDRESSES_MAX ? VOTE_CERTAIN : VOTE_NO;
+}
+
+bool is_one_line_list(struct slice file)
+{
+	struct slice line, other;
+
+	return sample_next(&file, &line) && !sample_next(&file, &other) &&
+	       weigh_entries(line) > 2 && !slice_contains(line, "255.255.");
 }
 
 static enum vote vote_emule(struct slice line)
@@ -214,6 +395,7 @@ static enum vote vote_plain(struct slice line)
 	       !form_peerguardian.vote(line);
 }
 
-const struct form form_plain = { "plain", vote_plain, read_plain };
-const struct form form_dshield = { "DShield", vote_dshield, read_plain };
-const struct form form_emule = { "eMule", vote_emule, read_emule };
+const struct form form_plain = { .name = "plain", .vote = vote_plain, .read = read_plain };
+const struct form form_dshield = { .name = "DShield", .vote = vote_dshield, .read = read_plain };
+const struct form form_emule = { .name = "eMule", .vote = vote_emule, .read = read_emule };
+const struct form form_one_line = { .name = "plain", .vote = vote_one_line, .read = read_one_line };

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lists/exceptions.h"
+
 #define SETS_MAX 4096
 #define NAMES_SHOWN 12
 
@@ -35,6 +37,23 @@ struct set *sets_get(struct sets *sets, struct slice name)
 		.chosen = !choices || is_chosen(choices, name),
 	};
 	return set;
+}
+
+void sets_add(struct reader *reader, const struct scanned *scanned, struct slice options)
+{
+	while (!slice_empty(options) && *options.at != '#') {
+		if (take_keyword(&options, "nomatch")) {
+			exceptions_add(reader, &scanned->entry, REACH_WIDER);
+			return;
+		}
+		if (take_keyword(&options, "comment"))
+			reader_remark(reader, scanned, unquote(take_quoted_word(&options)));
+		else if (take_keyword(&options, "timeout") || take_keyword(&options, "expires"))
+			reader->has_timeouts |= !slice_is(take_word(&options), "0");
+		else
+			take_quoted_word(&options);
+	}
+	reader_add(reader, scanned);
 }
 
 void sets_empty(struct sets *sets, const struct set *set, const char *command)

@@ -33,6 +33,9 @@ static inline bool set_takes(struct set *set, const struct entry *entry)
 	return set->chosen;
 }
 
+/* Adds an element, with @options such as `timeout 5 comment "scan" nomatch`. */
+void sets_add(struct reader *reader, const struct scanned *scanned, struct slice options);
+
 /* Refuses the file if @command empties a set that has been read. */
 void sets_empty(struct sets *sets, const struct set *set, const char *command);
 

@@ -1,25 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/forms/table.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "lists/forms/survey.h"
+
 #define SURVEY_ROWS 2000
-
-struct column {
-	struct slice name;
-	uint32_t filled;
-	uint32_t addresses;
-	uint32_t lengths; /* cells that are a number up to 128 */
-};
-
-struct survey {
-	struct column columns[TABLE_COLUMNS_MAX];
-	uint32_t width;
-	bool lacks_first_cells;
-	bool too_wide; /* some row has cells that were not looked at */
-};
 
 bool table_lacks_first_cells(struct slice sample)
 {
@@ -48,145 +35,54 @@ bool table_skips(const struct table *table, struct slice line)
 	line = trim_spaces(line);
 	if (slice_peek(line) != ';' || table->delimiter != ';')
 		return is_comment(line);
-	if (table->used_columns > 1 && table->roles[0] == COLUMN_OTHER &&
+	if (table->used_columns > 1 && table->roles[0] != ROLE_ENTRY &&
 	    slice_find((struct slice){ line.at + 1, line.end }, ';'))
 		return false;
 	return !is_row_without_first_cell(table, line);
 }
 
-/* Returns whether the line holds an address, even a damaged one. */
-static bool survey_line(struct survey *survey, struct cells *cells, bool counts)
+static bool mostly(const struct column *column, uint32_t count)
 {
-	bool found = false;
-	struct slice cell;
-	uint32_t length;
-
-	while (cells_take(cells, &cell) && cells->next <= TABLE_COLUMNS_MAX) {
-		struct column *column = &survey->columns[cells->next - 1];
-
-		found |= cell_is_address(cell);
-		if (!counts || slice_empty(cell))
-			continue;
-		column->filled++;
-		column->addresses += cell_is_address(cell);
-		take(&cell, "/");
-		column->lengths += scan_number(&cell, 128, &length) && slice_empty(cell);
-		survey->width = MAX(survey->width, cells->next);
-	}
-	survey->too_wide |= cells->next > TABLE_COLUMNS_MAX;
-	return found;
+	return count * 2 > column->filled;
 }
 
-/* Names the columns, unless @line has a damaged entry where the first row has a sound one. */
-static bool read_names(struct survey *survey, struct slice line, struct slice first_row,
-		       char delimiter)
+/* Whether a column has the start of each range, and the next one its end. */
+static bool starts_range(const struct survey *survey, const struct table *table, uint32_t index)
 {
-	struct cells names = { .rest = line, .delimiter = delimiter };
-	struct cells row = { .rest = first_row, .delimiter = delimiter };
-	struct slice name, cell;
+	const struct column *first = &survey->columns[index], *last = first + 1;
 
-	while (cells_take(&row, &cell))
-		if (!cells_take(&names, &name) ?
-			    cell_is_address(cell) :
-			    cell_is_address(cell) && (slice_empty(name) || !is_prose(name)))
-			return false;
-	names = (struct cells){ .rest = line, .delimiter = delimiter };
-	while (cells_take(&names, &name) && names.next <= TABLE_COLUMNS_MAX)
-		survey->columns[names.next - 1].name = name;
-	return true;
+	if (index + 1 >= survey->width || mostly(last, last->lengths) ||
+	    (!table->integers &&
+	     !(mostly(first, first->addresses) && mostly(last, last->addresses))))
+		return false;
+	if (first->named == ROLE_FIRST && last->named == ROLE_LAST)
+		return true;
+	return (slice_empty(last->name) || last->named == ROLE_LAST || table->integers) &&
+	       survey_fits(survey, table, index, index + 1, ROLE_LAST);
 }
 
-/* The header is the last line before the first row that fits it. It may be commented out. */
-static void find_header(struct survey *survey, struct table *table, struct slice before,
-			struct slice first_row)
+/* One end of a range stands for the range. */
+static void take_column(const struct survey *survey, struct table *table, uint32_t index)
 {
-	while (!slice_empty(before)) {
-		struct slice line = take_line(&before, slice_find(before, '\n')), names = line;
-		const bool comment = take(&names, "#") || take(&names, "//") ||
-				     (table->delimiter != ';' && take(&names, ";"));
-		const bool fits = cells_count(names, table->delimiter) == table->width;
-
-		if (comment ? table->header || !fits : slice_peek(line) == ';' && !fits)
-			continue;
-		if (!read_names(survey, names, first_row, table->delimiter) || comment)
-			continue;
-		free(table->header);
-		table->header = must(strndup(line.at, slice_length(line)));
-	}
-}
-
-static void survey_rows(struct survey *survey, struct table *table, struct slice sample)
-{
-	struct cells cells = { .delimiter = table->delimiter };
-	const char *const start = sample.at;
-
-	for (uint32_t rows = 0; rows < SURVEY_ROWS && !slice_empty(sample);) {
-		const struct slice line = take_line(&sample, slice_find(sample, '\n'));
-		struct cells again;
-
-		if (!cells.in_quotes && table_skips(table, line) &&
-		    !(survey->lacks_first_cells && may_lack_first_cell(line)))
-			continue;
-		cells_start_line(&cells, line);
-		again = cells;
-		if (!survey_line(survey, &cells, rows) && !rows)
-			continue;
-		if (!rows++) {
-			table->width = cells_count(line, table->delimiter);
-			find_header(survey, table, (struct slice){ start, line.at }, line);
-			survey_line(survey, &again, true);
-		}
-	}
-}
-
-/* Lists @all columns, or those of entries. The caller frees the text. */
-static char *describe_columns(const struct survey *survey, const struct table *table, bool all)
-{
-	const char *separator = "";
-	char *text;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
-
-	for (uint32_t i = 0; i < survey->width && ftell(out) < 400; i++) {
-		const struct slice name = survey->columns[i].name;
-
-		if (!all && table->roles[i] != COLUMN_ENTRY)
-			continue;
-		fprintf(out, "%s%u", separator, i + 1);
-		if (!slice_empty(name))
-			fprintf(out, " \"%.*s\"", (int)MIN(slice_length(name), 40), name.at);
-		separator = ", ";
-	}
-	fclose(out);
-	return text;
-}
-
-static int find_column(const struct survey *survey, struct slice choice)
-{
-	uint32_t number;
-
-	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX && !slice_empty(choice); i++)
-		if (survey->columns[i].name.at &&
-		    slice_length(survey->columns[i].name) == slice_length(choice) &&
-		    !strncasecmp(survey->columns[i].name.at, choice.at, slice_length(choice)))
-			return (int)i;
-	return scan_number(&choice, survey->width, &number) && slice_empty(choice) ?
-		       (int)number - 1 :
-		       -1;
+	if (index && starts_range(survey, table, index - 1))
+		index--;
+	table->roles[index] = ROLE_ENTRY;
+	if (starts_range(survey, table, index))
+		table->roles[index + 1] = ROLE_LAST;
 }
 
 static bool choose_range(const struct survey *survey, struct table *table, struct slice choice)
 {
 	for (const char *dash = choice.at; dash < choice.end; dash++) {
 		const int first =
-			*dash == '-' ? find_column(survey, (struct slice){ choice.at, dash }) : -1;
+			*dash == '-' ? survey_find(survey, (struct slice){ choice.at, dash }) : -1;
 		const int last =
-			first >= 0 ? find_column(survey, (struct slice){ dash + 1, choice.end }) :
+			first >= 0 ? survey_find(survey, (struct slice){ dash + 1, choice.end }) :
 				     -1;
 
 		if (last > first && first >= 0) {
-			table->roles[first] = COLUMN_FIRST;
-			table->roles[last] = COLUMN_LAST;
+			table->roles[first] = ROLE_ENTRY;
+			table->roles[last] = ROLE_LAST;
 			return true;
 		}
 	}
@@ -195,17 +91,16 @@ static bool choose_range(const struct survey *survey, struct table *table, struc
 
 static void choose_columns(struct reader *reader, const struct survey *survey, struct table *table)
 {
-	const char *option = reader->options->column;
-	struct slice rest = { option, option + strlen(option) };
+	struct slice rest = slice_of(reader->options->column);
 
 	do {
 		const struct slice choice = slice_before(rest, ',');
-		const int column = find_column(survey, choice);
+		const int column = survey_find(survey, choice);
 
 		if (column >= 0) {
-			table->roles[column] = COLUMN_ENTRY;
+			take_column(survey, table, column);
 		} else if (!choose_range(survey, table, choice)) {
-			AUTO_FREE char *all = describe_columns(survey, table, true);
+			AUTO_FREE char *all = survey_describe(survey, NULL);
 
 			reader_refuse(reader, 0, "it has no column \"%.*s\"; its columns are %s",
 				      SLICE_ARGS(choice), all);
@@ -214,31 +109,45 @@ static void choose_columns(struct reader *reader, const struct survey *survey, s
 	} while (take(&rest, ","));
 }
 
+static uint32_t fullest_column(const struct survey *survey)
+{
+	uint32_t fullest = 0;
+
+	for (uint32_t i = 1; i < survey->width; i++)
+		if (survey->columns[i].addresses > survey->columns[fullest].addresses)
+			fullest = i;
+	return fullest;
+}
+
 /* A column counts if most of what it holds is addresses, and its name is not a description's. */
 static void guess_columns(struct reader *reader, const struct survey *survey, struct table *table)
 {
-	uint32_t found = 0, fullest = 0;
+	const uint32_t fullest = fullest_column(survey);
 	AUTO_FREE char *names = NULL;
+	uint32_t found = 0;
 
 	for (uint32_t i = 0; i < survey->width; i++) {
 		const struct column *column = &survey->columns[i];
 
-		if (column->addresses * 2 > column->filled && !label_describes(column->name)) {
-			table->roles[i] = COLUMN_ENTRY;
+		if (table->roles[i] || label_describes(column->name))
+			continue;
+		if (table->integers ? !found && starts_range(survey, table, i) :
+				      mostly(column, column->addresses) &&
+					      !(i && mostly(column, column->lengths))) {
+			take_column(survey, table, i);
 			found++;
 		}
-		if (column->addresses > survey->columns[fullest].addresses)
-			fullest = i;
 	}
-	if (!survey->columns[fullest].addresses && survey->too_wide)
+	if (table->integers && survey->too_wide)
 		reader_refuse(reader, 0,
 			      "none of its first %d columns holds addresses; cut it down",
 			      TABLE_COLUMNS_MAX);
 	if (!found && !label_describes(survey->columns[fullest].name)) {
-		table->roles[fullest] = COLUMN_ENTRY;
+		table->roles[fullest] = ROLE_ENTRY;
+		table->integers = false;
 		return;
 	}
-	names = describe_columns(survey, table, !found);
+	names = survey_describe(survey, found ? table : NULL);
 	if (!found)
 		reader_refuse(
 			reader, 0,
@@ -249,6 +158,114 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 			reader, 0,
 			"ambiguous: columns %s all hold addresses; choose with --column NAME or NUMBER, or with --column FIRST-LAST if they are the ends of a range",
 			names);
+}
+
+static int find_role(const struct table *table, enum role role)
+{
+	const uint8_t *found = memchr(table->roles, role, sizeof(table->roles));
+
+	return found ? (int)(found - table->roles) : -1;
+}
+
+/* Whether a column has the size of each entry's network, by its name or by its values. */
+static enum role size_role(const struct survey *survey, const struct table *table, uint32_t index)
+{
+	const struct column *column = &survey->columns[index];
+	const int entry = find_role(table, ROLE_ENTRY);
+
+	if (entry < 0 || find_role(table, ROLE_LAST) >= 0 || find_role(table, ROLE_LENGTH) >= 0 ||
+	    find_role(table, ROLE_COUNT) >= 0)
+		return ROLE_NONE;
+	if (column->named == ROLE_LENGTH && mostly(column, column->lengths))
+		return ROLE_LENGTH;
+	if (column->named == ROLE_COUNT)
+		return ROLE_COUNT;
+	if (column->named != ROLE_SIZE && (column->named > ROLE_SIZE || (int)index != entry + 1))
+		return ROLE_NONE;
+	if (column->lengths && survey_fits(survey, table, entry, index, ROLE_LENGTH))
+		return ROLE_LENGTH;
+	return column->numbers && survey_fits(survey, table, entry, index, ROLE_COUNT) ?
+		       ROLE_COUNT :
+		       ROLE_NONE;
+}
+
+/* Without a name, the first column of two letters is the country, unless it is DB-IP's continent.
+ */
+static bool is_country_column(const struct survey *survey, uint32_t index)
+{
+	const struct column *column = &survey->columns[index], *next = column + 1;
+
+	if (!slice_empty(column->name))
+		return column->named == ROLE_COUNTRY &&
+		       (column->countries || column->unknowns == column->filled);
+	return column->countries && mostly(column, column->countries + column->unknowns) &&
+	       !(column->continents == column->countries && index + 1 < survey->width &&
+		 mostly(next, next->countries));
+}
+
+/* Without a name, it is written as AS64496, or comes just after a size, or is asked for. */
+static bool is_asn_column(const struct survey *survey, const struct table *table, uint32_t index)
+{
+	const struct column *column = &survey->columns[index];
+	const enum role before = index ? table->roles[index - 1] : ROLE_NONE;
+
+	if (column->named == ROLE_ASN || mostly(column, column->asns))
+		return true;
+	return slice_empty(column->name) && column->numbers > column->lengths &&
+	       mostly(column, column->numbers + column->unknowns) &&
+	       (before == ROLE_LAST || before == ROLE_LENGTH || table->wants_asn);
+}
+
+static enum role fact_role(const struct survey *survey, const struct table *table, uint32_t index)
+{
+	const struct column *column = &survey->columns[index];
+	const enum role named = column->named;
+
+	if (named == ROLE_ACTION || mostly(column, column->verdicts + column->oks))
+		return ROLE_ACTION;
+	if (named == ROLE_ALLOWS || named == ROLE_BLOCKS || named == ROLE_PLACE ||
+	    named == ROLE_COMMENT)
+		return named;
+	if (find_role(table, ROLE_COUNTRY) < 0 && is_country_column(survey, index))
+		return ROLE_COUNTRY;
+	if (find_role(table, ROLE_ASN) < 0 && is_asn_column(survey, table, index))
+		return ROLE_ASN;
+	return column->verdicts && !label_describes(column->name) ? ROLE_VERDICT : ROLE_NONE;
+}
+
+static void assign_roles(const struct survey *survey, struct table *table)
+{
+	for (uint32_t i = 0; i < survey->width; i++)
+		table->roles[i] = table->roles[i]		      ?:
+					  size_role(survey, table, i) ?:
+									fact_role(survey, table, i);
+}
+
+static void assign_conditions(struct reader *reader, const struct survey *survey,
+			      struct table *table)
+{
+	for (uint32_t i = 0; i < reader->selection.count; i++) {
+		const struct condition *condition = &reader->selection.conditions[i];
+		const int column = condition->role ? find_role(table, condition->role) :
+						     survey_find(survey, condition->name);
+		AUTO_FREE char *all = survey_describe(survey, NULL);
+
+		if (column >= 0)
+			table->tested[i] = column;
+		else if (condition->role)
+			reader_refuse(
+				reader, 0,
+				"it has no column of %s; choose with --where COLUMN=VALUE from its columns, %s",
+				condition->role == ROLE_ASN ? "AS numbers" : "two-letter countries",
+				all);
+		else
+			reader_refuse(reader, 0, "it has no column \"%.*s\"; its columns are %s",
+				      SLICE_ARGS(condition->name), all);
+		table->tested_columns = MAX(table->tested_columns, table->tested[i] + 1U);
+	}
+	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++)
+		if (table->roles[i] || i < table->tested_columns)
+			table->used_columns = i + 1;
 }
 
 static bool header_names_addresses(const struct survey *survey)
@@ -268,20 +285,46 @@ static void doubt_first_cells(struct reader *reader)
 			"ambiguous: every address is on a line that starts with ;. If those are rows with an empty first cell, choose a column with --column NUMBER; if they are comments, start them with #, or pass --force to take the list as empty");
 }
 
-static bool is_length_column(const struct column *column)
+char table_plain_delimiter(struct slice sample)
 {
-	return label_is_length(column->name) && column->lengths * 2 > column->filled;
+	return cells_elect_delimiter(sample) == '\t' ? '\t' : ' ';
 }
 
-void table_survey(struct reader *reader, struct table *table)
+bool table_qualifies_entries(struct slice sample)
+{
+	struct table table = { .delimiter = table_plain_delimiter(sample) };
+	struct survey survey = { 0 };
+	uint32_t entry;
+
+	survey_rows(&survey, &table, sample, SURVEY_KEPT_ROWS);
+	free(table.header);
+	entry = fullest_column(&survey);
+	table.roles[entry] = ROLE_ENTRY;
+	assign_roles(&survey, &table);
+	for (uint32_t i = 0; i < survey.width; i++) {
+		const enum role role = table.roles[i];
+
+		/* A plain list's reader knows a netmask, and a verdict in the next word. */
+		if ((role == ROLE_LENGTH || role == ROLE_COUNT) && !survey.columns[i].addresses &&
+		    survey.columns[i].filled * 2 > survey.row_count)
+			return true;
+		if (table.delimiter == '\t' && role >= ROLE_ACTION && role <= ROLE_BLOCKS &&
+		    (i > entry + 1 || role >= ROLE_ALLOWS))
+			return true;
+	}
+	return false;
+}
+
+void table_survey(struct reader *reader, struct table *table, char delimiter)
 {
 	const struct slice sample = reader->source.unread;
 	struct survey survey = { .lacks_first_cells = table_lacks_first_cells(sample) };
 
-	*table = (struct table){
-		.delimiter = survey.lacks_first_cells ? ';' : cells_elect_delimiter(sample),
-	};
-	survey_rows(&survey, table, sample);
+	*table = (struct table){ .delimiter = delimiter, .wants_asn = reader->options->asn };
+	if (survey.lacks_first_cells)
+		table->delimiter = ';';
+	survey_rows(&survey, table, sample, SURVEY_ROWS);
+	table->integers = !survey.columns[fullest_column(&survey)].addresses;
 	if (reader->options->column) {
 		choose_columns(reader, &survey, table);
 	} else if (survey.lacks_first_cells && !header_names_addresses(&survey)) {
@@ -291,12 +334,27 @@ void table_survey(struct reader *reader, struct table *table)
 	} else {
 		guess_columns(reader, &survey, table);
 	}
-	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
-		if (!table->roles[i] && label_is_action(survey.columns[i].name))
-			table->roles[i] = COLUMN_ACTION;
-		if (!table->roles[i] && is_length_column(&survey.columns[i]))
-			table->roles[i] = COLUMN_LENGTH;
-		if (table->roles[i])
-			table->used_columns = i + 1;
-	}
+	table->integers &= find_role(table, ROLE_LAST) >= 0;
+	assign_roles(&survey, table);
+	assign_conditions(reader, &survey, table);
+}
+
+void table_lay_out_registry(struct reader *reader, struct table *table)
+{
+	static const char *const names[] = { "registry", "cc",	 "type",   "start",
+					     "value",	 "date", "status", "holder" };
+	struct survey survey = { .width = ARRAY_SIZE(names) };
+
+	*table = (struct table){
+		.delimiter = '|',
+		.roles = { [1] = ROLE_COUNTRY, [3] = ROLE_ENTRY, [4] = ROLE_SIZE },
+		.registry = true,
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		survey.columns[i].name = slice_of(names[i]);
+	if (reader->options->asn)
+		reader_refuse(
+			reader, 0,
+			"a registry's file does not say which AS announces an address; use a table such as iptoasn's");
+	assign_conditions(reader, &survey, table);
 }
