@@ -19,6 +19,7 @@ INSTALLED = \
 	644:$(BUILD)/bloomwall.bpf.o:$(PREFIX)/lib/bloomwall/bloomwall.bpf.o \
 	644:packaging/bloomwall.sysusers:$(PREFIX)/lib/sysusers.d/bloomwall.conf \
 	644:kmod/60-bloomwall.rules:$(UDEVDIR)/60-bloomwall.rules \
+	644:packaging/udev/90-bloomwall-interfaces.rules:$(UDEVDIR)/90-bloomwall-interfaces.rules \
 	644:packaging/bloomwall.bash:$(PREFIX)/share/bash-completion/completions/bloomwall \
 	644:$(BUILD)/man/bloomwall.conf.5:$(PREFIX)/share/man/man5/bloomwall.conf.5 \
 	644:packaging/fail2ban/bloomwall.conf:$(SYSCONFDIR)/fail2ban/action.d/bloomwall.conf \

@@ -122,7 +122,11 @@ stock_attach() {
 	run -1 "${other[@]}" test 203.0.113.6
 	run ! ping_from 203.0.113.7 0.2
 	gets_through 203.0.113.6
-	[[ $(status_of '.interfaces[0].problem') == *"other maps"* ]]
+	status_is '[.interfaces, .healthy]' '[[],true]'
+	bloomwall attach lo
+	run -0 "${other[@]}" status
+	[[ $output != *"NOT FILTERING"* ]]
+	"${other[@]}" status --check
 	fails "other maps" bloomwall attach eth0
 	bloomwall unload
 	run -0 "${other[@]}" why 203.0.113.7

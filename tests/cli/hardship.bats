@@ -74,6 +74,7 @@ with_mount() {
 			[[ $status == 2 && $output == *eth1* ]]
 			status_is '[.lists[].name, .interfaces]' '["seven",[]]'
 		else
+			bloomwall detach eth1
 			status_is '[.lists[].name, .interfaces]' '["six",[]]'
 		fi
 	done

@@ -172,6 +172,6 @@ program() {
 @test "systemd-analyze finds no fault in the units" {
 	cp "$top"/packaging/systemd/* .
 	sed -i "s|/usr/sbin/bloomwall|$BUILD/bloomwall|" ./*.service
-	run -0 systemd-analyze verify --man=no ./*.service ./*.timer
+	run -0 systemd-analyze verify --man=no ./*[^@].service ./*.timer ./*.socket bloomwall-interface@2.service
 	[[ -z $output ]]
 }

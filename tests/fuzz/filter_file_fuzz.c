@@ -10,7 +10,7 @@
 
 #include "client/file.h"
 #include "kernel/counts.h"
-#include "policy/summary.h"
+#include "report/summary.h"
 #include "lists/syntax.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

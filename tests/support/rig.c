@@ -30,11 +30,13 @@ int rig_setup(void **state)
 
 void rig_load_request(const struct load_request *request)
 {
+	struct load_request afresh = *request;
 	const char *said;
 	int result;
 
+	afresh.rebuild = true;
 	capture_begin();
-	result = load_run(request);
+	result = load_run(&afresh);
 	said = capture_end();
 	if (result)
 		fail_msg("the load failed: %s", said);

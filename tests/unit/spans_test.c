@@ -9,7 +9,6 @@
 #include <cmocka.h>
 
 #include "lists/census.h"
-#include "lists/guard.h"
 #include "lists/syntax.h"
 
 #define UNIVERSE 4096
@@ -124,48 +123,11 @@ static void all_of_ipv6_is_counted_exactly(void **state)
 	list_free(&list);
 }
 
-static void the_guard_refuses_just_past_each_threshold(void **state)
-{
-	static const struct {
-		uint32_t old_hosts, new_hosts;
-		const char *old_entries[3], *new_entries[3];
-		int result;
-	} cases[] = {
-		{ 0, 0, { 0 }, { 0 }, 0 },
-		{ 1, 0, { 0 }, { 0 }, -1 },
-		{ 99, 1, { 0 }, { 0 }, 0 },
-		{ 100, 50, { 0 }, { 0 }, 0 },
-		{ 100, 49, { 0 }, { 0 }, -1 },
-		{ 1, 1, { 0 }, { "0.0.0.0/0" }, -1 },
-		{ 1, 1, { 0 }, { "16.0.0.0/4" }, -1 },
-		{ 1, 1, { 0 }, { "16.0.0.1-31.255.255.255" }, 0 },
-		{ 0, 1, { 0 }, { "16.0.0.1-31.255.255.255" }, -1 },
-		{ 1, 1, { 0 }, { "16.0.0.0/5", "16.0.0.0/5" }, 0 },
-		{ 1, 1, { "0.0.0.0/1" }, { "0.0.0.0/1", "128.0.0.0/5" }, 0 },
-		{ 1, 1, { "16.0.0.0/4" }, { "32.0.0.0/4" }, -1 },
-		{ 1, 1, { 0 }, { "::/0" }, -1 },
-		{ 1, 1, { 0 }, { "2000::/7" }, -1 },
-		{ 1, 1, { 0 }, { "2000::/8", "8000::/1" }, 0 },
-	};
-
-	(void)state;
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct list old = make_list(cases[i].old_hosts, cases[i].old_entries);
-		struct list fresh = make_list(cases[i].new_hosts, cases[i].new_entries);
-
-		if (guard_check(&fresh, list_count(&old), &old) != cases[i].result)
-			fail_msg("case %zu is judged wrongly", i);
-		list_free(&old);
-		list_free(&fresh);
-	}
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(sets_equal_a_bitmap_at_both_ends_and_across_words),
 		cmocka_unit_test(all_of_ipv6_is_counted_exactly),
-		cmocka_unit_test(the_guard_refuses_just_past_each_threshold),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

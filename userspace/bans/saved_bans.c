@@ -10,7 +10,10 @@
 #include "base/message.h"
 #include "bans/live.h"
 #include "bans/ban_stream.h"
+#include "kernel/marks.h"
 
+#define MARK_RESTORED "restored_bans"
+#define MARK_INCOMPLETE "restored_only_some_bans"
 #define BOOT_ID "/proc/sys/kernel/random/boot_id"
 #define BOOT_ID_BYTES 36
 
@@ -115,9 +118,7 @@ static int save(const struct instance *instance, const char *path, const struct 
 	if (!table.base && saved == SAVED_EMPTY_HERE)
 		return 0;
 	if (!directory_make(folder, 0700) && !replacement_open(&file, path, 0600)) {
-		/* Until the file has the new stamp, a deleted ban could be restored again. */
-		if (saved != SAVED_FROM_OTHER)
-			instance_unlock(instance);
+		instance_unlock(instance);
 		fputs(stamp->text, file.stream);
 		live_print(file.stream, &table, true);
 		if (!replacement_commit(&file, true))
@@ -126,7 +127,7 @@ static int save(const struct instance *instance, const char *path, const struct 
 	return fail("cannot save the live bans in %s: %m", path);
 }
 
-int saved_bans_sync(const struct instance *instance)
+static int restore_and_save(const struct instance *instance)
 {
 	AUTO_FREE char *path = instance_file("bans");
 	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -139,10 +140,29 @@ int saved_bans_sync(const struct instance *instance)
 	if (stamp_of(instance, &stamp))
 		return -1;
 	saved = classify(fd, &stamp);
-	if (saved == SAVED_FROM_OTHER)
-		result = restore(instance, fd, path);
-	if (result && set_aside(path))
-		return -1;
+	/* On a full disk the file keeps its old stamp, and must not bring deleted bans back. */
+	if (saved == SAVED_FROM_OTHER && !mark_is(MARK_RESTORED, stamp.text)) {
+		if (restore(instance, fd, path))
+			mark_set(MARK_INCOMPLETE, stamp.text);
+		mark_set(MARK_RESTORED, stamp.text);
+	}
+	if (mark_is(MARK_INCOMPLETE, stamp.text)) {
+		if (set_aside(path))
+			return -1;
+		mark_clear(MARK_INCOMPLETE);
+		result = -1;
+	}
 	result |= live_tidy(instance);
 	return save(instance, path, &stamp, saved) | result;
+}
+
+int saved_bans_sync(const struct instance *instance)
+{
+	const int result = restore_and_save(instance);
+
+	if (result)
+		mark_set(MARK_UNSAVED "bans", last_message());
+	else
+		mark_clear(MARK_UNSAVED "bans");
+	return result;
 }

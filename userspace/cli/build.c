@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/filter_file.h"
 #include "cli/sources.h"
-#include "policy/summary.h"
+#include "report/summary.h"
 
 struct arguments {
 	struct sources sources;

@@ -3,7 +3,9 @@
 
 #include "base/message.h"
 #include "cli/commands.h"
-#include "policy/record.h"
+#include "cli/outcome.h"
+#include "policy/change.h"
+#include "policy/last_good.h"
 #include "policy/trial.h"
 
 enum action {
@@ -24,7 +26,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static int end_trial(enum action action)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	AUTO_MAPPED struct mapped kept = { 0 };
+	struct in_force kept __attribute__((cleanup(in_force_close))) = { 0 };
 
 	if (trial_open_settled(&instance, INSTANCE_WRITE))
 		return -1;
@@ -33,8 +35,10 @@ static int end_trial(enum action action)
 	if (action == UNDO && trial_undo(&instance))
 		return -1;
 	trial_confirm(&instance);
-	if (!slot_open(&instance, BW_SLOT_LISTS, &kept))
-		records_prune((const void *)kept.base, NULL);
+	if (!in_force_open(&kept, &instance))
+		records_prune(bw_view_header(&kept.view), NULL);
+	if (in_force_is_configured(&kept))
+		last_good_save_manifest(&kept.manifest);
 	report(action == UNDO ? "undone" : "confirmed");
 	return 0;
 }
@@ -49,11 +53,14 @@ int command_confirm(int argc, char **argv)
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,
+		.children = outcome_children,
 		.doc = "Keep what `load --try` or `attach --try` changed. It works from any terminal.\v"
 		       "Example:\n  bloomwall load --try 60s country.txt\n  bloomwall confirm",
 	};
 	enum action action = KEEP;
+	int result;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &action);
-	return (action == TIMER ? trial_wait() : end_trial(action)) ? EXIT_ERROR : EXIT_OK;
+	result = action == TIMER ? trial_wait() : end_trial(action);
+	return outcome_finish(!result, result);
 }

@@ -3,12 +3,14 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/configured.h"
+#include "cli/outcome.h"
 #include "cli/sources.h"
+#include "report/summary.h"
 
 enum {
 	KEY_DRY_RUN = 0x100,
 	KEY_TRY,
+	KEY_ONLY,
 	KEY_MODE
 };
 
@@ -27,6 +29,13 @@ static error_t parse_load(int key, char *argument, struct argp_state *state)
 		return 0;
 	case KEY_DRY_RUN:
 		arguments->request.dry_run = true;
+		return 0;
+	case KEY_ONLY:
+		arguments->request.only = true;
+		return 0;
+	case ARGP_KEY_END:
+		if (arguments->request.only && !sources_any(&arguments->sources))
+			argp_error(state, "--only needs a LIST, such as NAME=FILE");
 		return 0;
 	case KEY_TRY:
 		if (!duration_parse(argument, &arguments->request.trial))
@@ -68,26 +77,55 @@ static error_t parse_attach(int key, char *argument, struct argp_state *state)
 /* `load` takes all but the first. */
 static const struct argp_option options[] = {
 	{ "mode", KEY_MODE, "MODE", 0, "Insist on native or on generic XDP", 0 },
+	{ "only", KEY_ONLY, NULL, 0, "Replace or add these lists, and keep the others", 0 },
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Show what would be added, removed and spared", 0 },
 	{ "try", KEY_TRY, "TIME", 0, "Undo this after TIME, unless `bloomwall confirm` is run", 0 },
 	{ 0 },
 };
 
-static const struct argp_child children[] = { { .argp = &sources_argp }, { 0 } };
+static const struct argp_child children[] = { { .argp = &sources_argp },
+					      { .argp = &outcome_argp },
+					      { 0 } };
+
+static int load_given(struct change *change)
+{
+	if (load_change(change))
+		return -1;
+	summary_of_change(change);
+	return 0;
+}
+
+static int load_configured(struct change *change)
+{
+	AUTO_CONFIG struct config config = { 0 };
+	AUTO_CONFIGURED struct configured configured = { .config = &config,
+							 .occasion = OCCASION_LOAD };
+
+	if (config_try_read(&config) < 0)
+		return -1;
+	if (config.lists.count)
+		return summary_of_configured(&configured, change,
+					     configured_change(&configured, change));
+	if (change->request.allowlist)
+		return load_given(change);
+	return fail("name at least one LIST, or enable one in %s", config_path());
+}
 
 static int run(const struct argp *argp, int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
+	AUTO_CHANGE struct change change = { 0 };
 	int result;
 
 	argp_parse(argp, argc, argv, 0, NULL, &arguments);
-	result = sources_read(&arguments.sources, &arguments.request);
-	if (!result && !sources_any(&arguments.sources) && !arguments.request.interface)
-		result = configured_load(&arguments.request);
+	change.request = arguments.request;
+	result = sources_read(&arguments.sources, &change.request);
+	if (!result && !sources_any(&arguments.sources) && !change.request.interface)
+		result = load_configured(&change);
 	else if (!result)
-		result = load_run(&arguments.request);
+		result = load_given(&change);
 	sources_free(&arguments.sources);
-	return result ? EXIT_ERROR : EXIT_OK;
+	return outcome_finish(change.changed, result);
 }
 
 int command_load(int argc, char **argv)

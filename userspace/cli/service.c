@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The steps that the systemd units run. Each does all that it can, and fails if any part did. */
+#include "bans/saved_bans.h"
 #include "base/message.h"
 #include "cli/commands.h"
-#include "cli/configured.h"
+#include "cli/outcome.h"
 #include "cli/usage.h"
-#include "links/attach.h"
-#include "policy/snapshot.h"
 #include "host/spared.h"
-#include "bans/saved_bans.h"
+#include "kernel/publish.h"
+#include "links/attach.h"
+#include "policy/last_good.h"
+#include "policy/reconcile.h"
+#include "policy/wanted_links.h"
+#include "report/summary.h"
 
 static int sync_bans(enum instance_access access)
 {
@@ -26,108 +30,99 @@ static bool network_is_up(void)
 	return spared_find(&found) || spared_has_own_address(&found);
 }
 
-static bool is_attached(const struct snapshot *snapshot, const char *name)
+static int load_lists(struct reconciling *how, const struct config *config)
 {
-	const struct link *link;
+	AUTO_CONFIGURED struct configured configured = { .config = config,
+							 .occasion = OCCASION_START };
+	AUTO_CHANGE struct change change = { .request.at_boot = how->at_boot };
+	const int result = configured_change(&configured, &change);
 
-	vec_for_each(link, &snapshot->links)
-		if (link->owner == OWNER_US && !strcmp(link->name, name))
-			return true;
-	return false;
-}
-
-/* A bond, a VLAN or a slow NIC appears only while the network starts. */
-static int attach_new(const struct config *config, const struct snapshot *snapshot, bool early)
-{
-	struct load_request request = { .mode = config->mode,
-					.at_boot = !snapshot_image(snapshot)->base };
-	const char *const *name;
-	int result = 0;
-
-	vec_for_each(name, &config->interfaces) {
-		request.interface = *name;
-		if (early && !if_nametoindex(*name))
-			say("%s is not there yet; it is attached once the network is online",
-			    *name);
-		else if (!is_attached(snapshot, *name))
-			result |= load_run(&request);
-	}
-	return result;
+	how->changed |= change.changed;
+	return summary_of_configured(&configured, &change, result);
 }
 
 /* After an upgrade, this is what puts the new program in force. */
-static int swap_programs(const struct snapshot *snapshot)
-{
-	const struct link *link;
-	int result = 0;
-
-	vec_for_each(link, &snapshot->links)
-		if (link->owner == OWNER_US)
-			result |= load_run(&(struct load_request){ .interface = link->name });
-	return result;
-}
-
-static int load_lists(const struct config *config, const struct snapshot *snapshot)
-{
-	const struct bw_header *in_force = bw_view_header(snapshot_image(snapshot));
-
-	if (snapshot->trial_left)
-		say("a change is on trial, so the lists stay as they are");
-	else if (lists_are_by_hand(in_force))
-		say("the lists in force were loaded by hand, so they stay; `bloomwall load` returns to the configured ones");
-	else
-		return configured_apply(config, &(struct load_request){ .keep_by_hand = true,
-									.at_boot = !in_force });
-	return 0;
-}
-
-/* Allowances and lists come before the first packet is filtered. */
-static int start(void)
-{
-	AUTO_SNAPSHOT struct snapshot snapshot = { 0 };
-	AUTO_CONFIG struct config config = { 0 };
-	const int unread = config_read(&config);
-	int result = sync_bans(INSTANCE_CREATE) | unread;
-
-	if (snapshot_take(&snapshot))
-		return -1;
-	if (!unread) {
-		result |= load_lists(&config, &snapshot);
-		if (!config.interfaces.count && !snapshot.links.count)
-			say("no packets are filtered, as %s names no interfaces", config_path());
-	}
-	result |= swap_programs(&snapshot);
-	return attach_new(&config, &snapshot, !network_is_up()) | result;
-}
-
-static int online(void)
-{
-	AUTO_SNAPSHOT struct snapshot snapshot = { 0 };
-	AUTO_CONFIG struct config config = { 0 };
-	const int taken = snapshot_take(&snapshot);
-	int result;
-
-	if (taken)
-		return taken == INSTANCE_ABSENT ? instance_say_absent() : -1;
-	result = load_run(&(struct load_request){ 0 });
-	if (config_read(&config))
-		return -1;
-	return attach_new(&config, &snapshot, false) | result;
-}
-
-static int save(void)
-{
-	return sync_bans(INSTANCE_WRITE);
-}
-
-static int stop(void)
+static int swap_programs(struct reconciling *how)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_VEC struct vec links = { 0 };
-	const int saved = save();
+	const struct link *link;
+	int result;
+
+	if (instance_open(&instance, INSTANCE_WRITE) || links_read(&instance, &links))
+		return -1;
+	result = publish_again(&instance);
+	instance_close(&instance);
+	vec_for_each(link, &links)
+		if (link->owner == OWNER_US)
+			result |= reconcile_step(how,
+						 &(struct load_request){ .interface = link->name });
+	return result;
+}
+
+/* Allowances and lists come before the first packet is filtered. */
+static int start(struct reconciling *how)
+{
+	AUTO_SURVEY struct survey survey = { 0 };
+	AUTO_CONFIG struct config config = { 0 };
+	const int unread = config_read(&config);
+	int result = sync_bans(INSTANCE_CREATE) | unread;
+	const char *stays;
+
+	wanted_links_set_stopped(false);
+	wanted_links_forget_detached();
+	if (survey_take(&survey, SURVEY_HOST))
+		return -1;
+	how->at_boot = !survey.policy.view.base;
+	how->needs_interfaces = network_is_up();
+	if (unread && survey.config.text)
+		say("using the last configuration that worked");
+	else if (!unread && !survey.policy.on_trial)
+		last_good_save_config(&config);
+	stays = configured_must_wait(&survey.policy);
+	if (stays)
+		say("%s", stays);
+	else if (!unread || survey.config.text)
+		result |= load_lists(how, &survey.config);
+	if (!unread && !config.interfaces.count && !survey.links.count)
+		say("no packets are filtered, as %s names no interfaces", config_path());
+	result |= swap_programs(how);
+	return reconcile(how) | result;
+}
+
+/* The addresses that were remembered from the last boot now give way to the real ones. */
+static int online(struct reconciling *how)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	int result;
+
+	if (instance_open(&instance, INSTANCE_READ))
+		return -1;
+	instance_close(&instance);
+	how->needs_interfaces = true;
+	result = reconcile_step(how, &(struct load_request){ 0 });
+	return reconcile(how) | result;
+}
+
+static int save(struct reconciling *how)
+{
+	const int result = reconcile(how);
+
+	return sync_bans(INSTANCE_WRITE) | result;
+}
+
+static int stop(struct reconciling *how)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_VEC struct vec links = { 0 };
+	const int saved = sync_bans(INSTANCE_WRITE);
+	const struct link *link;
 
 	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
 		return -1;
+	wanted_links_set_stopped(true);
+	vec_for_each(link, &links)
+		how->changed |= link->owner == OWNER_US;
 	return links_detach(&instance, &links) | saved;
 }
 
@@ -135,24 +130,32 @@ int command_service(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
-		int (*run)(void);
+		int (*run)(struct reconciling *how);
 	} steps[] = {
-		{ "start", start }, { "online", online }, { "save", save }, { "stop", stop }
+		{ "start", start }, { "online", online }, { "reconcile", reconcile },
+		{ "save", save },   { "stop", stop },
 	};
 	const struct usage usage = {
-		.arguments = "start|online|save|stop",
+		.arguments = "start|online|reconcile|save|stop",
 		.doc = "Run one step of the service, as the systemd units do.\v"
-		       "  start   Restore the bans, load the local copies, and attach with no gap\n"
-		       "  online  Spare the gateways and resolvers, and attach to late interfaces\n"
-		       "  save    Write the live bans and allowances to disk\n"
-		       "  stop    Save, and detach everywhere\n\n"
+		       "  start      Restore the bans, load the local copies, and attach with no gap\n"
+		       "  online     Work the spared addresses out afresh, and reconcile\n"
+		       "  reconcile  Attach to new interfaces, and spare new gateways and resolvers\n"
+		       "  save       Reconcile, and write the live bans and allowances to disk\n"
+		       "  stop       Save, and detach everywhere\n\n"
 		       "Example:\n  bloomwall service start",
+		.changes = true,
 	};
 	const int first = usage_parse(&usage, argc, argv);
+	struct reconciling how = { 0 };
 
-	for (size_t i = 0; first == argc - 1 && i < ARRAY_SIZE(steps); i++)
-		if (!strcmp(argv[first], steps[i].name))
-			return steps[i].run() ? EXIT_ERROR : EXIT_OK;
-	say("name one step: start, online, save or stop");
+	for (size_t i = 0; first == argc - 1 && i < ARRAY_SIZE(steps); i++) {
+		if (!strcmp(argv[first], steps[i].name)) {
+			const int result = steps[i].run(&how);
+
+			return outcome_finish(how.changed, result);
+		}
+	}
+	say("name one step: start, online, reconcile, save or stop");
 	return EXIT_ERROR;
 }

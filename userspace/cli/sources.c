@@ -7,6 +7,7 @@
 #include "cli/filter_file.h"
 #include "cli/numbers.h"
 #include "client/file.h"
+#include "policy/allowlist.h"
 
 #define KEY_TEXT 0x600
 
@@ -101,22 +102,6 @@ static int try_filter_file(struct sources *sources, const char *path)
 	return 1;
 }
 
-int allowlist_read(struct allowances *set, const char *argument)
-{
-	AUTO_LISTS struct vec lists = { 0 };
-	const struct list *list;
-
-	if (lists_read(&lists, argument, &(struct list_options){ 0 },
-		       &(struct read_options){ .strict = true }))
-		return -1;
-	vec_for_each(list, &lists)
-		for (struct list_cursor at = { 0 }; list_next(list, &at);)
-			allowances_add(set,
-				       &(struct allowance){ at.entry, BW_ALLOW_LISTED, at.line, 0 },
-				       list->path);
-	return 0;
-}
-
 int sources_read(struct sources *sources, struct load_request *request)
 {
 	const struct config_list *list = &sources->given.list;
@@ -146,6 +131,7 @@ int sources_read(struct sources *sources, struct load_request *request)
 		request->lists = &sources->lists;
 	request->allowlist = sources->allows.count ? &sources->allowlist : NULL;
 	request->approx = sources->approx;
+	request->limits = list->guard;
 	request->force = list->read.force;
 	return 0;
 }

@@ -34,8 +34,5 @@ bool sources_any(const struct sources *sources);
 /* Reads the files, and points @request at what they hold. */
 int sources_read(struct sources *sources, struct load_request *request);
 
-/* Adds the entries of an allow file, or of a directory of them, to @set. */
-int allowlist_read(struct allowances *set, const char *argument);
-
 void sources_free(struct sources *sources);
 #define AUTO_SOURCES __attribute__((cleanup(sources_free)))

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "cli/status.h"
-
 #include "base/message.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
+#include "report/status.h"
 
 enum {
 	KEY_JSON = 0x100,
+	KEY_CHECK,
 	KEY_WATCH,
 	KEY_COUNT
 };
 
 struct arguments {
 	bool json;
+	bool check;
 	uint64_t interval; /* 0 without --watch */
 	uint64_t count;
 };
@@ -25,6 +26,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	switch (key) {
 	case KEY_JSON:
 		arguments->json = true;
+		return 0;
+	case KEY_CHECK:
+		arguments->check = true;
 		return 0;
 	case KEY_WATCH:
 		if (!duration_parse(argument ?: "1s", &arguments->interval))
@@ -40,36 +44,49 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (arguments->count && !arguments->interval)
 			argp_error(state, "--count needs --watch");
+		if (arguments->check && arguments->interval)
+			argp_error(state, "give either --check or --watch");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
-/* A mistake in the configuration is reported, and does not hide what is in force. */
 static int show(bool json)
 {
 	AUTO_SNAPSHOT struct snapshot snapshot = { 0 };
-	AUTO_CONFIG struct config config = { 0 };
-	const int result = snapshot_take(&snapshot);
-	const struct link *link;
+	AUTO_SURVEY struct survey survey = { 0 };
+	const int taken = snapshot_take(&snapshot);
+	const struct surveyed_link *link;
 
-	if (result == INSTANCE_ABSENT) {
-		vec_for_each(link, &snapshot.links)
-			say("%s: %s", link->name, link_problem(link));
-		instance_say_absent();
-	}
-	if (result)
+	if (taken < 0 || survey_take(&survey, SURVEY_ALL))
 		return -1;
-	config_try_read(&config);
-	(json ? status_json : status_text)(&snapshot, &config);
+	if (taken == INSTANCE_ABSENT) {
+		vec_for_each(link, &survey.links)
+			say("%s: %s", link->name, link->problem ?: "it has just been attached");
+		return instance_say_absent();
+	}
+	(json ? status_json : status_text)(&snapshot, &survey);
 	return 0;
+}
+
+static enum exit_status check(bool json)
+{
+	AUTO_SURVEY struct survey survey = { 0 };
+
+	if (survey_take(&survey, SURVEY_ALL))
+		return EXIT_ERROR;
+	(json ? gaps_json : gaps_text)(&survey);
+	return survey.gaps.count ? EXIT_CHECK_FAILED : EXIT_OK;
 }
 
 int command_status(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
 		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
+		{ "check", KEY_CHECK, NULL, 0,
+		  "Exit with 1, and a line for each, if anything configured is not in force, unfiltered, failing or stale",
+		  0 },
 		{ "watch", KEY_WATCH, "TIME", OPTION_ARG_OPTIONAL,
 		  "Show rates and the busiest lists every second, or every TIME", 0 },
 		{ "count", KEY_COUNT, "N", 0, "Stop watching after N reports", 0 },
@@ -85,6 +102,8 @@ int command_status(int argc, char **argv)
 	int result;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &given);
+	if (given.check)
+		return check(given.json);
 	result = given.interval ? status_watch(given.interval, given.count, given.json) :
 				  show(given.json);
 	return result ? EXIT_ERROR : EXIT_OK;

@@ -5,23 +5,35 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "cli/commands.h"
+#include "cli/outcome.h"
 #include "cli/usage.h"
+#include "kernel/marks.h"
+#include "policy/wanted_links.h"
 #include "links/attach.h"
 #include "kernel/device.h"
 #include "kernel/publish.h"
 #include "policy/trial.h"
 
-static int detach(const struct instance *instance, const struct vec *links, const char *name)
+static int detach(const struct instance *instance, const struct vec *links, const char *name,
+		  bool *changed)
 {
-	const struct link *link = links_find(links, name);
+	const struct link *link;
 
-	if (!link)
-		return -1;
-	if (link->owner == OWNER_NONE) {
-		say("%s was not attached", name);
+	if (!if_nametoindex(name) && wanted_links_forget(name)) {
+		report("%s is gone, and is no longer missed", name);
+		*changed = true;
 		return 0;
 	}
-	return link->owner == OWNER_US ? link_detach(instance, link) : link_check(link, MODE_ANY);
+	link = links_find(links, name);
+	if (!link)
+		return -1;
+	if (link->owner == OWNER_NONE)
+		say("%s was not attached", name);
+	else if (link->owner == OWNER_US ? link_detach(instance, link) : link_check(link, MODE_ANY))
+		return -1;
+	*changed |= link->owner == OWNER_US;
+	wanted_links_note(link, false);
+	return 0;
 }
 
 int command_detach(int argc, char **argv)
@@ -30,23 +42,24 @@ int command_detach(int argc, char **argv)
 		.arguments = "IFACE...",
 		.doc = "Stop filtering an interface. The lists and bans stay loaded.\v"
 		       "Example:\n  bloomwall detach eth0",
+		.changes = true,
 	};
 	const int first = usage_parse(&usage, argc, argv);
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_VEC struct vec links = { 0 };
+	bool changed = false;
 	int result = 0;
 
 	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
-		return EXIT_ERROR;
+		return outcome_finish(false, -1);
 	for (int i = first; i < argc; i++)
-		result |= detach(&instance, &links, argv[i]);
-	return result ? EXIT_ERROR : EXIT_OK;
+		result |= detach(&instance, &links, argv[i], &changed);
+	return outcome_finish(changed, result);
 }
 
 /* A program in another network namespace is out of reach, but passes everything from here on. */
 static int unload(const struct instance *instance)
 {
-	AUTO_FREE char *folder = instance_file("");
 	AUTO_VEC struct vec links = { 0 };
 
 	if (access(instance_pin_dir(), W_OK))
@@ -55,9 +68,18 @@ static int unload(const struct instance *instance)
 	if (links_read(instance, &links) || links_detach(instance, &links))
 		return -1;
 	trial_confirm(instance);
-	if (publish_nothing(instance) || device_unbind(instance->state_fd) ||
-	    instance_remove(instance))
-		return -1;
+	return publish_nothing(instance)		 ?:
+		       device_unbind(instance->state_fd) ?:
+							   instance_remove(instance);
+}
+
+/* After a reboot there are no maps, but the saved bans would still come back. */
+static int remove_files(bool *changed)
+{
+	AUTO_FREE char *folder = instance_file(""), *bans = instance_file("bans");
+
+	*changed |= !access(bans, F_OK);
+	marks_clear("");
 	return directory_remove(folder) ? fail("cannot remove %s: %m", folder) : 0;
 }
 
@@ -66,13 +88,19 @@ int command_unload(int argc, char **argv)
 	const struct usage usage = {
 		.doc = "Detach everywhere, and remove the lists, bans, allowances and counters.\v"
 		       "Example:\n  bloomwall unload",
+		.changes = true,
 	};
 	AUTO_INSTANCE struct instance instance = { 0 };
+	bool changed;
 	int result;
 
 	usage_parse(&usage, argc, argv);
 	result = instance_try_open(&instance, INSTANCE_WRITE);
 	if (result == INSTANCE_ABSENT)
 		say("nothing was loaded");
-	return result < 0 || (!result && unload(&instance)) ? EXIT_ERROR : EXIT_OK;
+	if (result < 0 || (!result && unload(&instance)))
+		return outcome_finish(false, -1);
+	changed = !result;
+	result = remove_files(&changed);
+	return outcome_finish(changed, result);
 }

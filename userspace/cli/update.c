@@ -1,36 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <argp.h>
-
 #include "base/message.h"
 #include "cli/commands.h"
-#include "cli/configured.h"
+#include "cli/outcome.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
-#include "lists/guard.h"
+#include "kernel/marks.h"
+#include "report/summary.h"
 
-#define KEY_FORCE 0x100
+#define MARK_UPDATE MARK_UNSAVED "failure_note"
 
-/* Collects the NAME of each --force, or NULL where it has none. */
+enum {
+	KEY_FORCE = 0x100,
+	KEY_DUE
+};
+
+struct arguments {
+	struct vec forced; /* const char *: the NAME of each --force, or NULL where it has none */
+	struct vec names;  /* const char * */
+	bool due;
+};
+
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
-	if (key != KEY_FORCE)
+	struct arguments *arguments = state->input;
+
+	switch (key) {
+	case KEY_FORCE:
+	case ARGP_KEY_ARG:
+		*vec_push(key == KEY_FORCE ? &arguments->forced : &arguments->names, const char *) =
+			argument;
+		return 0;
+	case KEY_DUE:
+		arguments->due = true;
+		return 0;
+	case ARGP_KEY_END:
+		if (arguments->due && arguments->names.count)
+			argp_error(state, "give either --due or the names of feeds");
+		return 0;
+	default:
 		return ARGP_ERR_UNKNOWN;
-	*vec_push(state->input, const char *) = argument;
+	}
+}
+
+static int check_names(const struct config *config, const struct vec *names)
+{
+	const char *const *name;
+
+	vec_for_each(name, names) {
+		const struct config_list *list = *name ? config_find(config, *name) : NULL;
+
+		if (*name && !list)
+			return fail("%s has no [list %s]", config_path(), *name);
+		if (list && !list->enabled)
+			return fail("[list %s] has `enabled = no`", *name);
+	}
 	return 0;
 }
 
-static int mark_forced(struct config *config, const struct vec *names)
+static bool has_name(const struct vec *names, const char *wanted)
+{
+	const char *const *name;
+
+	vec_for_each(name, names)
+		if (*name && !strcmp(*name, wanted))
+			return true;
+	return false;
+}
+
+/* A bare --force is for the lists that are named, or else for all. */
+static void mark_forced(struct config *config, const struct arguments *arguments)
 {
 	struct config_list *list;
 	const char *const *name;
 
-	vec_for_each(name, names) {
-		if (*name && !config_find(config, *name))
-			return fail("%s has no [list %s]", config_path(), *name);
+	vec_for_each(name, &arguments->forced)
 		vec_for_each(list, &config->lists)
-			list->read.force |= !*name || !strcmp(*name, list->name);
-	}
-	return 0;
+			list->read.force |= *name ? !strcmp(*name, list->name) :
+						    !arguments->names.count ||
+							    has_name(&arguments->names, list->name);
 }
 
 static void tell(const struct config_list *feed, const char *text)
@@ -38,24 +85,50 @@ static void tell(const struct config_list *feed, const char *text)
 	report("%s: %s", feed->name, text);
 }
 
-static int adopt(const struct config_list *feed)
+/* On a full or read-only disk, a list's failure cannot be noted where `status` looks for it. */
+static void note_unnoted_failure(const struct config *config, const char *failure)
 {
-	__attribute__((cleanup(list_free))) struct list fresh = { 0 }, old = { 0 };
+	const struct config_list *list;
 
-	if (feed_read(&fresh, feed, FEED_CANDIDATE, feed->read.force))
-		return -1;
-	if (!feed->read.force && feed_has(feed, FEED_ACCEPTED) &&
-	    !feed_read(&old, feed, FEED_ACCEPTED, false) &&
-	    guard_check(&fresh, list_count(&old), &old))
-		return -1;
-	report("%s: fetched %zu %s", feed->name, (size_t)list_count(&fresh),
-	       entry_or_entries(list_count(&fresh)));
-	return feed_accept(feed, feed->read.force);
+	vec_for_each(list, &config->lists)
+		if (failure && store_health(list).failed)
+			failure = NULL;
+	if (failure)
+		mark_set(MARK_UPDATE, failure);
+	else
+		mark_clear(MARK_UPDATE);
+}
+
+static int update(struct config *config, const struct arguments *arguments, struct change *change)
+{
+	const struct fetch_request fetching = {
+		.due = arguments->due,
+		.names = arguments->names.count ? &arguments->names : NULL,
+		.tell = arguments->due ? NULL : tell,
+	};
+	AUTO_CONFIGURED struct configured configured = { .config = config,
+							 .occasion = OCCASION_UPDATE };
+	AUTO_CLOSE const int lock = store_lock(config);
+	AUTO_FREE char *unfetched = NULL;
+	int result;
+
+	if (lock < 0 || feeds_fetch(config, &fetching))
+		unfetched = must(strdup(last_message()));
+	if (lock < 0)
+		configured.occasion = OCCASION_START;
+	if (!config->lists.count && !arguments->due)
+		say("no list is enabled in %s", config_path());
+	result = configured_change(&configured, change);
+	note_unnoted_failure(config, unfetched);
+	if (!configured.failure && unfetched)
+		configured.failure = must(strdup(unfetched));
+	return summary_of_configured(&configured, change, result);
 }
 
 int command_update(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
+		{ "due", KEY_DUE, NULL, 0, "Fetch only the feeds whose interval has passed", 0 },
 		{ "force", KEY_FORCE, "NAME", OPTION_ARG_OPTIONAL,
 		  "Take the list NAME, or every list, although it looks damaged", 0 },
 		{ 0 },
@@ -63,28 +136,23 @@ int command_update(int argc, char **argv)
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,
-		.doc = "Fetch the feeds of the configuration file, and reload. A feed that fails keeps its last good copy, and makes the exit status 2. Lists that were loaded by hand or are on trial stay in force.\v"
+		.args_doc = "[NAME...]",
+		.doc = "Fetch the feeds of the configuration file, or those named, and reload what has changed. A feed that fails keeps its last good copy, and makes the exit status 2. Lists that were loaded by hand or are on trial stay in force.\v"
 		       "Example:\n  bloomwall update",
+		.children = outcome_children,
 	};
-	AUTO_VEC struct vec forced = { 0 };
+	struct arguments arguments = { 0 };
 	AUTO_CONFIG struct config config = { 0 };
-	AUTO_CLOSE int lock = -1;
-	const struct config_list *feed;
-	int result;
+	AUTO_CHANGE struct change change = { 0 };
+	int result = -1;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &forced);
-	if (config_read(&config) || mark_forced(&config, &forced))
-		return EXIT_ERROR;
-	lock = store_lock(&config);
-	if (lock < 0)
-		return EXIT_ERROR;
-	if (!config.lists.count)
-		say("no list is enabled in %s", config_path());
-	result = feeds_fetch(&config, &(struct fetch_request){ .tell = tell });
-	vec_for_each(feed, &config.lists)
-		if (config_list_is_feed(feed) && !store_has_failed(feed, STEP_FETCH) &&
-		    feed_has(feed, FEED_CANDIDATE) && adopt(feed))
-			result = store_note(feed, STEP_FETCH, -1);
-	result |= configured_apply(&config, &(struct load_request){ .keep_by_hand = true });
-	return result ? EXIT_ERROR : EXIT_OK;
+	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
+	if (!config_read(&config) && !check_names(&config, &arguments.forced) &&
+	    !check_names(&config, &arguments.names)) {
+		mark_forced(&config, &arguments);
+		result = update(&config, &arguments, &change);
+	}
+	vec_free(&arguments.forced);
+	vec_free(&arguments.names);
+	return outcome_finish(change.changed, result);
 }

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -13,15 +14,17 @@
 #include "kernel/instance.h"
 #include "image/build.h"
 #include "lists/groups.h"
-#include "lists/guard.h"
 
-#define RECORD_MAGIC (0x6277726563320000ULL + sizeof(struct stored_list))
+/* A magic number's low bits are the size of the struct stored_list, whose options may grow. */
+#define RECORD_MAGIC 0x6277726563330000ULL
+#define RECORD_MAGIC_WITHOUT_REMARKS 0x6277726563320000ULL
+#define MAGIC_SIZE_BITS 0xffffULL
 #define RECORD_PREFIX "lists-"
 #define ALIGNMENT 8
 
 /*
- * Followed by the path, by each shape's items and the starts of their groups, and by the text. Each
- * part is padded to ALIGNMENT.
+ * Followed by the path, by each shape's items and the starts of their groups, by the text, and by
+ * the size of the remarks and those. Each part is padded to ALIGNMENT.
  */
 struct stored_list {
 	uint64_t magic;
@@ -33,9 +36,9 @@ struct stored_list {
 };
 
 /* The seed is random for each build, so it names the lists of an image on any host, at any boot. */
-static char *record_name(const struct bw_header *image)
+static char *record_name(uint64_t seed)
 {
-	return must_printf(RECORD_PREFIX "%016llx", image ? image->seed : 0);
+	return must_printf(RECORD_PREFIX "%016" PRIx64, seed);
 }
 
 static void put(FILE *stream, const void *bytes, size_t size)
@@ -60,10 +63,11 @@ static void put_items(FILE *stream, const struct list *list, enum shape shape)
 static void put_list(FILE *stream, const struct list *list, bool without_keys)
 {
 	const char *path = list->path ?: list->name;
+	const uint64_t remark_bytes = list->remarks.count;
 	struct stored_list stored;
 
 	memset(&stored, 0, sizeof(stored));
-	stored.magic = RECORD_MAGIC;
+	stored.magic = RECORD_MAGIC + sizeof(stored);
 	stored.path_bytes = strlen(path) + 1;
 	stored.text_bytes = without_keys ? 0 : list->text.count;
 	stored.options = list->options;
@@ -76,12 +80,14 @@ static void put_list(FILE *stream, const struct list *list, bool without_keys)
 		if (stored.count[shape])
 			put_items(stream, list, shape);
 	put(stream, list->text.items, stored.text_bytes);
+	put(stream, &remark_bytes, sizeof(remark_bytes));
+	put(stream, list->remarks.items, remark_bytes);
 }
 
 void record_write(const struct bw_header *image, const struct vec *lists,
 		  const struct approx_request *approx)
 {
-	AUTO_FREE char *name = record_name(image), *path = instance_file(name);
+	AUTO_FREE char *name = record_name(image->seed), *path = instance_file(name);
 	struct replacement file;
 	const struct list *list;
 
@@ -90,7 +96,7 @@ void record_write(const struct bw_header *image, const struct vec *lists,
 			put_list(file.stream, list,
 				 image->origin == BW_ORIGIN_HAND &&
 					 list_is_approximate(list, approx));
-		if (!replacement_commit(&file, false))
+		if (!replacement_commit(&file, image->origin == BW_ORIGIN_CONFIG))
 			return;
 	}
 	say("cannot write %s: %m; the lists load all the same, but `why` will not show their lines",
@@ -110,36 +116,60 @@ static void *take(const struct record *record, size_t *offset, uint64_t count, s
 	return start;
 }
 
+static bool take_heading(const struct record *record, size_t *offset, struct stored_list *stored)
+{
+	size_t peek = *offset;
+	const uint64_t *magic = take(record, &peek, 1, sizeof(*magic));
+	const size_t size = magic ? *magic & MAGIC_SIZE_BITS : 0;
+
+	if (!size || size > sizeof(*stored) || !take(record, offset, 1, size))
+		return false;
+	memset(stored, 0, sizeof(*stored));
+	memcpy(stored, magic, size);
+	stored->magic -= size;
+	return (stored->magic == RECORD_MAGIC || stored->magic == RECORD_MAGIC_WITHOUT_REMARKS) &&
+	       stored->options.port_count <= LIST_PORTS_MAX;
+}
+
+static struct vec take_bytes(const struct record *record, size_t *offset, uint64_t count)
+{
+	return (struct vec){ take(record, offset, count, 1), count, 0 };
+}
+
 static bool take_list(struct record *record, size_t *offset)
 {
-	const struct stored_list *stored = take(record, offset, 1, sizeof(*stored));
+	struct stored_list stored;
 	struct list list = { 0 };
 
-	if (!stored || stored->magic != RECORD_MAGIC || stored->options.port_count > LIST_PORTS_MAX)
+	if (!take_heading(record, offset, &stored))
 		return false;
-	memcpy(list.name, stored->name, sizeof(list.name) - 1);
-	list.options = stored->options;
-	list.path = take(record, offset, stored->path_bytes, 1);
+	memcpy(list.name, stored.name, sizeof(list.name) - 1);
+	memcpy(&list.options, &stored.options, sizeof(list.options));
+	list.path = take(record, offset, stored.path_bytes, 1);
 	for (enum shape shape = 0; shape < SHAPES; shape++) {
-		const uint64_t count = stored->count[shape];
+		const uint64_t count = stored.count[shape];
 
 		list.items[shape].items = take(record, offset, count, shape_size(shape));
 		list.items[shape].count = count;
 		if (count)
 			take(record, offset, groups_count(count) + 1, sizeof(uint32_t));
 	}
-	list.text =
-		(struct vec){ take(record, offset, stored->text_bytes, 1), stored->text_bytes, 0 };
-	if (!list.text.items || !list.path || !memchr(list.path, '\0', stored->path_bytes))
+	list.text = take_bytes(record, offset, stored.text_bytes);
+	if (stored.magic == RECORD_MAGIC) {
+		const uint64_t *size = take(record, offset, 1, sizeof(*size));
+
+		list.remarks = take_bytes(record, offset, size ? *size : 0);
+	}
+	if (*offset > record->bytes || !memchr(list.path, '\0', stored.path_bytes))
 		return false;
 	*vec_push(&record->lists, struct list) = list;
 	return true;
 }
 
-void record_open(struct record *record, const struct bw_header *image)
+void record_open_seed(struct record *record, uint64_t seed)
 {
-	AUTO_FREE char *name = record_name(image), *path = instance_file(name);
-	AUTO_CLOSE const int fd = image ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	AUTO_FREE char *name = record_name(seed), *path = instance_file(name);
+	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat file;
 	size_t offset = 0;
 	void *mapping;
@@ -154,7 +184,14 @@ void record_open(struct record *record, const struct bw_header *image)
 	record->bytes = file.st_size;
 	while (take_list(record, &offset))
 		continue;
-	if (record->lists.count != image->lists.count)
+}
+
+void record_open(struct record *record, const struct bw_header *image)
+{
+	*record = (struct record){ 0 };
+	if (image)
+		record_open_seed(record, image->seed);
+	if (image && record->lists.count != image->lists.count)
 		record_close(record);
 }
 
@@ -178,27 +215,10 @@ void record_close(struct record *record)
 	*record = (struct record){ 0 };
 }
 
-int record_guard(const struct record *record, const struct bw_view *in_force,
-		 const struct vec *lists)
-{
-	const struct bw_list_info *infos;
-	const struct list *list;
-	int result = 0;
-
-	view_lists(in_force, &infos);
-	vec_for_each(list, lists) {
-		const uint32_t was = view_find_list(in_force, list->name);
-
-		if (was)
-			result |= guard_check(list, infos[was - 1].entries,
-					      lists_find(&record->lists, list->name));
-	}
-	return result;
-}
-
 void records_prune(const struct bw_header *keep, const struct bw_header *keep_too)
 {
-	AUTO_FREE char *first = record_name(keep), *second = record_name(keep_too);
+	AUTO_FREE char *first = record_name(keep ? keep->seed : 0),
+		       *second = record_name(keep_too ? keep_too->seed : 0);
 	AUTO_FREE char *path = instance_file("");
 	DIR *folder = opendir(path);
 

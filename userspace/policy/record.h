@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The lists of a loaded image as they were read, on disk, for `why`, --dry-run and the reload
- * guard. No verdict depends on a record, and it is of no use after a reboot.
+ * The lists of a loaded image as they were read, on disk, for `why`, `export` and --dry-run, and
+ * for a change that keeps some of them. Neither a verdict nor the guard depends on a record.
  */
 #pragma once
 
@@ -25,6 +25,9 @@ void record_write(const struct bw_header *image, const struct vec *lists,
 /* Leaves @record without lists if @image, which may be NULL, has no readable record. */
 void record_open(struct record *record, const struct bw_header *image);
 
+/* The same, by the image's seed. It gives the lists before a cut, too. */
+void record_open_seed(struct record *record, uint64_t seed);
+
 /* The items from @first up to @end. */
 struct run {
 	size_t first;
@@ -36,10 +39,6 @@ struct run record_group(const struct list *list, enum shape shape, uint32_t grou
 
 void record_close(struct record *record);
 #define AUTO_RECORD __attribute__((cleanup(record_close)))
-
-/* The reload guard, for each of @lists that has a namesake in @in_force, whose record this is. */
-int record_guard(const struct record *record, const struct bw_view *in_force,
-		 const struct vec *lists);
 
 /* Removes all records but those of two images, each of which may be NULL. */
 void records_prune(const struct bw_header *keep, const struct bw_header *keep_too);

@@ -51,28 +51,13 @@ static uint32_t count_allowances(const struct bw_view *image, enum bw_allowance 
 	return set.items.count;
 }
 
-static int read_own_links(const struct instance *instance, struct vec *own)
-{
-	AUTO_VEC struct vec links = { 0 };
-	const struct link *link;
-
-	if (links_read(instance, &links))
-		return -1;
-	vec_for_each(link, &links)
-		if (link_runs_bloomwall(link))
-			*vec_push(own, struct link) = *link;
-	return 0;
-}
-
 int snapshot_take(struct snapshot *snapshot)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	const int opened = instance_try_open(&instance, INSTANCE_READ);
 
 	*snapshot = (struct snapshot){ .counts = must_calloc(1, sizeof(*snapshot->counts)) };
-	if (opened < 0 || read_own_links(&instance, &snapshot->links))
-		return -1;
-	if (opened == INSTANCE_ABSENT)
+	if (opened)
 		return opened;
 	if (slots_open(&instance, &snapshot->slots) || counts_read(&instance, snapshot->counts))
 		return -1;
@@ -93,7 +78,6 @@ int snapshot_take(struct snapshot *snapshot)
 void snapshot_free(struct snapshot *snapshot)
 {
 	slots_close(&snapshot->slots);
-	vec_free(&snapshot->links);
 	free(snapshot->counts);
 	snapshot->counts = NULL;
 }

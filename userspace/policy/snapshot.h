@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernel/counts.h"
-#include "links/link.h"
+#include "base/memory.h"
 #include "kernel/slot.h"
 
 /* Every packet is in exactly one of @passed and @dropped. The others are parts of those. */
@@ -23,7 +23,6 @@ struct totals {
 /* All zero is closed. */
 struct snapshot {
 	struct slots slots;
-	struct vec links; /* struct link: those with a Bloomwall program */
 	struct counts *counts;
 	struct totals totals;
 	uint64_t memory;     /* bytes of all maps */
@@ -35,7 +34,7 @@ struct snapshot {
 	bool device; /* /dev/bloomwall serves this instance */
 };
 
-/* Holds no lock when it returns. With INSTANCE_ABSENT, only @links is set. */
+/* Holds no lock when it returns. Returns as instance_try_open(). */
 int snapshot_take(struct snapshot *snapshot);
 
 void snapshot_free(struct snapshot *snapshot);

@@ -11,6 +11,7 @@
 #include "base/message.h"
 #include "links/attach.h"
 #include "policy/record.h"
+#include "policy/wanted_links.h"
 
 #define PRIOR_PIN BW_PIN_PREFIX "prior"
 #define POLL_NANOSECONDS 50000000
@@ -82,6 +83,16 @@ int trial_begin(const struct instance *instance, uint64_t nanoseconds, uint32_t 
 	return 0;
 }
 
+void trial_withdraw(const struct instance *instance, uint64_t deadline, uint32_t link)
+{
+	for (size_t i = 0; i < BW_TRIAL_LINKS; i++)
+		if (instance->state->trial_links[i] == link)
+			instance->state->trial_links[i] = 0;
+	instance->state->trial_until = deadline;
+	if (!deadline)
+		trial_confirm(instance);
+}
+
 void trial_confirm(const struct instance *instance)
 {
 	__atomic_store_n(&instance->state->trial_until, 0, __ATOMIC_SEQ_CST);
@@ -120,9 +131,12 @@ static int detach_trial_links(const struct instance *instance)
 	if (instance->state->trial_netns != instance_own_netns())
 		return 0;
 	result = links_read(instance, &links);
-	vec_for_each(link, &links)
-		if (is_on_trial(instance->state, link))
+	vec_for_each(link, &links) {
+		if (is_on_trial(instance->state, link)) {
 			*vec_push(&on_trial, struct link) = *link;
+			wanted_links_note(link, false);
+		}
+	}
 	return links_detach(instance, &on_trial) | result;
 }
 

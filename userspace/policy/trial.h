@@ -16,6 +16,9 @@ uint64_t trial_time_left(const struct instance *instance);
  */
 int trial_begin(const struct instance *instance, uint64_t nanoseconds, uint32_t link);
 
+/* Takes trial_begin() back after the change has failed. @deadline is that from before, or 0. */
+void trial_withdraw(const struct instance *instance, uint64_t deadline, uint32_t link);
+
 void trial_confirm(const struct instance *instance);
 int trial_undo(const struct instance *instance);
 

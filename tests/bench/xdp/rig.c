@@ -197,6 +197,7 @@ void rig_add_bloomwall(struct rig *rig, const char *name, struct load_request re
 	fflush(stdout);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	request.force = true;
+	request.rebuild = request.force = true;
 	race_require(!load_run(&request), "the lists load");
 	fflush(stdout);
 	dup2(results, STDOUT_FILENO);

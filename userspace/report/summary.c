@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "policy/summary.h"
+#include "report/summary.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/message.h"
 #include "base/units.h"
-#include "policy/record.h"
-#include "filter/lookup.h"
-#include "lists/diff.h"
+#include "policy/allowlist.h"
+#include "report/differences.h"
 #include "lists/local.h"
 #include "lists/syntax.h"
 
@@ -38,74 +37,6 @@ void summary_loaded(const struct bw_view *old, const struct bw_view *fresh, size
 	name_removed(old, fresh, "removed");
 }
 
-static void show_entries(char sign, const struct list *list)
-{
-	struct list_cursor cursor = { 0 };
-	const struct item_text *text;
-	uint64_t shown = 0;
-
-	for (; shown < EXAMPLES && list_next(list, &cursor); shown++)
-		report("  %c %s", sign, entry_format(&cursor.entry).text);
-	for (text = list->items[SHAPE_TEXT].items; shown < MIN(EXAMPLES, list_count(list));
-	     text++, shown++)
-		report("  %c %.*s", sign, (int)text->length,
-		       (const char *)list->text.items + text->offset);
-	if (list_count(list) > shown)
-		report("  %c and %" PRIu64 " more", sign, list_count(list) - shown);
-}
-
-static void show_difference(const struct list *before, const struct list *after)
-{
-	struct list added = { 0 }, removed = { 0 };
-
-	list_difference(after, before, &added);
-	list_difference(before, after, &removed);
-	report("would %s list %s: %" PRIu64 " added, %" PRIu64 " removed",
-	       before->path ? "reload" : "add", after->name, list_count(&added),
-	       list_count(&removed));
-	show_entries('+', &added);
-	show_entries('-', &removed);
-	list_free(&added);
-	list_free(&removed);
-}
-
-void summary_changes(const struct bw_view *old, const struct bw_view *fresh,
-		     const struct vec *lists)
-{
-	AUTO_RECORD struct record record = { 0 };
-	const struct bw_list_info *infos, *old_infos;
-	const uint32_t count = view_lists(fresh, &infos);
-
-	view_lists(old, &old_infos);
-	record_open(&record, bw_view_header(old));
-	for (uint32_t i = 0; i < count; i++) {
-		const struct list *before = lists_find(&record.lists, infos[i].name);
-		const struct list *after = lists ? lists_find(lists, infos[i].name) : NULL;
-		const uint32_t was = view_find_list(old, infos[i].name);
-		const uint64_t had = was ? old_infos[was - 1].entries : 0;
-
-		if (after && (!was || (before && list_count(before) == had)))
-			show_difference(was ? before : &(struct list){ 0 }, after);
-		else
-			report("would %s list %s: %llu entries, now %" PRIu64,
-			       was ? "reload" : "add", infos[i].name, infos[i].entries, had);
-	}
-	if (fresh->base)
-		name_removed(old, fresh, "would remove");
-}
-
-void summary_allowlist(const struct allowances *set, bool kept)
-{
-	const struct allowance *allowance;
-	uint64_t count = 0;
-
-	vec_for_each(allowance, &set->items)
-		count += allowance->kind == BW_ALLOW_LISTED;
-	if (count || !kept)
-		report("the allowlist %s %" PRIu64 " %s", kept ? "keeps its" : "has", count,
-		       entry_or_entries(count));
-}
-
 static void tell_local(const struct build_notes *notes)
 {
 	AUTO_FREE char *blocks = NULL;
@@ -126,25 +57,14 @@ static void tell_local(const struct build_notes *notes)
 		    notes->honoured - ARRAY_SIZE(notes->first));
 }
 
-/* A flow that hides its ports meets every port rule, so this finds those too. */
 static void tell_spared(const struct bw_view *image, const struct allowances *set)
 {
-	const struct bw_filter filter = { .slot[BW_SLOT_LISTS] = *image };
 	const struct allowance *spared;
 	AUTO_FREE char *hosts = NULL;
 	uint32_t count = 0;
 
 	vec_for_each(spared, &set->items) {
-		struct bw_flow flow = entry_to_flow(&spared->entry);
-		struct bw_evidence alone, with_ports;
-
-		if (spared->kind != BW_ALLOW_SPARED)
-			continue;
-		alone = bw_gather(&filter, &flow);
-		flow.flags = BW_FLOW_HIDDEN;
-		flow.protocol = BW_PROTOCOL_UNKNOWN;
-		with_ports = bw_gather(&filter, &flow);
-		if ((bw_evidence_any(&alone) || with_ports.hits) && count++ < EXAMPLES)
+		if (image_holds_host(image, &spared->entry) && count++ < EXAMPLES)
 			must_append(&hosts, "%s%s (%s)", hosts ? ", " : "",
 				    entry_format(&spared->entry).text,
 				    allowance_source(set, spared));
@@ -197,4 +117,61 @@ void summary_cautions(const struct bw_view *image, const struct build_notes *not
 		tell_forwarding(image);
 	}
 	tell_approximate(image);
+}
+
+static void tell_lists(const struct change *change)
+{
+	const struct bw_view fresh = change_view(change);
+
+	if (change->request.dry_run) {
+		differences_show(change);
+		if (fresh.base)
+			name_removed(&change->old.view, &fresh, "would remove");
+	} else if (change->lists_change) {
+		summary_loaded(&change->old.view, &fresh, change->map_bytes);
+	} else if (change->fresh.has_lists || change->request.filter_file) {
+		report("these lists are in force already");
+	} else if (!change->old.view.base) {
+		say("no lists are loaded yet; `bloomwall load LIST...` loads some");
+	}
+}
+
+void summary_of_change(const struct change *change)
+{
+	const struct load_request *request = &change->request;
+	const struct bw_view fresh = change_view(change);
+	const size_t allowed = change->allowlist.items.count;
+
+	tell_lists(change);
+	if (request->allowlist || change->allowlist_changes || (allowed && request->dry_run))
+		report("the allowlist %s %zu %s", change->allowlist_changes ? "has" : "keeps its",
+		       allowed, entry_or_entries(allowed));
+	if (fresh.base && (change->lists_change || request->dry_run))
+		summary_cautions(&fresh, &change->fresh.notes, &change->spared);
+	if (request->dry_run && change->link)
+		report("would attach to %s", change->link->name);
+	if (request->dry_run)
+		report("dry run: nothing was changed");
+	else if (request->trial)
+		report("on trial: run `bloomwall confirm` within %s, or this is undone",
+		       duration_format(request->trial).text);
+}
+
+int summary_of_configured(const struct configured *configured, const struct change *change,
+			  int result)
+{
+	const struct list_facts *facts;
+	bool was_muted;
+
+	vec_for_each(facts, &configured->fetched)
+		report("%s: fetched %" PRIu64 " %s", facts->name, facts->entries,
+		       entry_or_entries(facts->entries));
+	if (!result)
+		summary_of_change(change);
+	if (!configured->failure)
+		return result;
+	was_muted = say_mute(true);
+	say("%s", configured->failure);
+	say_mute(was_muted);
+	return -1;
 }

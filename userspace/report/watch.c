@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 #include "base/message.h"
-#include "cli/status.h"
+#include "report/status.h"
 #include "image/image.h"
 
 #define BUSIEST_SHOWN 10
@@ -101,9 +101,8 @@ static void rates_text(const struct rates *rates, const struct snapshot *snapsho
 	report("Busiest lists:%s", rates->lists.count ? "" : " none");
 	for (size_t i = 0; i < MIN(rates->lists.count, BUSIEST_SHOWN); i++)
 		rate_text(lists[i].name, &lists[i]);
-	report("In all: %llu dropped, %llu passed; %u live ban%s; %zu interface%s",
-	       snapshot->totals.dropped.packets, snapshot->totals.passed.packets, snapshot->bans,
-	       plural(snapshot->bans), snapshot->links.count, plural(snapshot->links.count));
+	report("In all: %llu dropped, %llu passed; %u live ban%s", snapshot->totals.dropped.packets,
+	       snapshot->totals.passed.packets, snapshot->bans, plural(snapshot->bans));
 }
 
 static void rate_json(const struct rate *rate, bool of_list)

@@ -5,20 +5,20 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "report/names.h"
-#include "cli/status.h"
+#include "report/status.h"
 #include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
 
-static void show_links(const struct snapshot *snapshot)
+static void show_links(const struct survey *survey)
 {
-	const struct link *link;
+	const struct surveyed_link *link;
 
 	report("Interfaces:%s",
-	       snapshot->links.count ? "" : " none; `bloomwall attach IFACE` adds one");
-	vec_for_each(link, &snapshot->links)
-		report("  %-16s %s%s%s", link->name, link_mode_name(link->mode),
-		       link_problem(link) ? "  NOT FILTERING: " : "", link_problem(link) ?: "");
+	       survey->links.count ? "" : " none; `bloomwall attach IFACE` adds one");
+	vec_for_each(link, &survey->links)
+		report("  %-16s %s%s%s", link->name, link->mode ?: "-",
+		       link->problem ? "  NOT FILTERING: " : "", link->problem ?: "");
 }
 
 static void show_lists(const struct snapshot *snapshot)
@@ -48,18 +48,21 @@ static struct short_text age_format(time_t then)
 	return duration_format(seconds_since(then) * BW_SECOND);
 }
 
-static void show_configured(const struct config *config)
+static void show_configured(const struct survey *survey)
 {
+	const struct config *config = &survey->config;
 	const struct config_list *list;
 
 	if (config->lists.count)
-		report("%-26s %12s", "Configured:", "age");
+		report("%-26s %12s %12s", "Configured:", "age", "checked");
 	vec_for_each(list, &config->lists) {
 		const struct list_health health = store_health(list);
 
-		report("  %-24s %12s  %s", list->name,
+		report("  %-24s %12s %12s  %s%s", list->name,
 		       health.fresh ? age_format(health.fresh).text : "missing",
-		       config_list_kind(list));
+		       health.checked ? age_format(health.checked).text : "-",
+		       config_list_kind(list),
+		       survey_has_list(survey, list) ? "" : "  NOT IN FORCE");
 		if (health.failed)
 			report("    FAILED %s ago: %s", age_format(health.failed).text,
 			       health.failure);
@@ -96,14 +99,28 @@ static void show_count(const char *label, struct bw_count count)
 		report("  %-37s %14llu %16llu", label, count.packets, count.bytes);
 }
 
-void status_text(const struct snapshot *snapshot, const struct config *config)
+static void show_gaps(const struct survey *survey, const char *indent)
+{
+	const struct gap *gap;
+
+	vec_for_each(gap, &survey->gaps)
+		report("%s%s%s%s: %s", indent, gap_kind_name(gap->kind), *gap->subject ? " " : "",
+		       gap->subject, gap->text);
+}
+
+void gaps_text(const struct survey *survey)
+{
+	show_gaps(survey, "");
+}
+
+void status_text(const struct snapshot *snapshot, const struct survey *survey)
 {
 	const struct bw_header *header = bw_view_header(snapshot_image(snapshot));
 	const struct totals *totals = &snapshot->totals;
 
-	show_links(snapshot);
+	show_links(survey);
 	show_lists(snapshot);
-	show_configured(config);
+	show_configured(survey);
 	report("%-39s %14s %16s", "Counters:", "packets", "bytes");
 	show_count("dropped", totals->dropped);
 	show_count("  by lists", totals->listed);
@@ -126,4 +143,7 @@ void status_text(const struct snapshot *snapshot, const struct config *config)
 	if (snapshot->trial_left)
 		report("On trial: undone in %s unless `bloomwall confirm` is run",
 		       duration_format(snapshot->trial_left).text);
+	if (survey->gaps.count)
+		report("Problems:");
+	show_gaps(survey, "  ");
 }

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "report/names.h"
-#include "cli/status.h"
+#include "report/status.h"
 #include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
@@ -15,16 +15,16 @@ static void count_json(const char *name, struct bw_count count)
 	json_object_end();
 }
 
-static void links_json(const struct snapshot *snapshot)
+static void links_json(const struct survey *survey)
 {
-	const struct link *link;
+	const struct surveyed_link *link;
 
 	json_array("interfaces");
-	vec_for_each(link, &snapshot->links) {
+	vec_for_each(link, &survey->links) {
 		json_object(NULL);
 		json_string("name", link->name);
-		json_string("mode", link_mode_name(link->mode));
-		json_string("problem", link_problem(link));
+		json_string("mode", link->mode);
+		json_string("problem", link->problem);
 		json_object_end();
 	}
 	json_array_end();
@@ -57,18 +57,20 @@ static void age_json(const char *name, time_t then)
 		json_null(name);
 }
 
-static void configured_json(const struct config *config)
+static void configured_json(const struct survey *survey)
 {
 	const struct config_list *list;
 
 	json_array("configured");
-	vec_for_each(list, &config->lists) {
+	vec_for_each(list, &survey->config.lists) {
 		const struct list_health health = store_health(list);
 
 		json_object(NULL);
 		json_string("name", list->name);
 		json_string("kind", config_list_kind(list));
+		json_bool("in_force", survey_has_list(survey, list));
 		age_json("age_seconds", health.fresh);
+		age_json("checked_age_seconds", health.checked);
 		json_string("failure", health.failed ? health.failure : NULL);
 		age_json("failure_age_seconds", health.failed);
 		json_object_end();
@@ -99,16 +101,40 @@ static void filters_json(const struct snapshot *snapshot)
 	}
 }
 
-void status_json(const struct snapshot *snapshot, const struct config *config)
+static void gaps_json_members(const struct survey *survey)
+{
+	const struct gap *gap;
+
+	json_bool("healthy", !survey->gaps.count);
+	json_array("problems");
+	vec_for_each(gap, &survey->gaps) {
+		json_object(NULL);
+		json_string("kind", gap_kind_name(gap->kind));
+		json_string("name", *gap->subject ? gap->subject : NULL);
+		json_string("problem", gap->text);
+		json_object_end();
+	}
+	json_array_end();
+}
+
+void gaps_json(const struct survey *survey)
+{
+	json_object(NULL);
+	gaps_json_members(survey);
+	json_object_end();
+}
+
+void status_json(const struct snapshot *snapshot, const struct survey *survey)
 {
 	const struct bw_header *header = bw_view_header(snapshot_image(snapshot));
 	const struct totals *totals = &snapshot->totals;
 
 	json_object(NULL);
 	json_uint("generation", header ? header->generation : 0);
-	links_json(snapshot);
+	gaps_json_members(survey);
+	links_json(survey);
 	lists_json(snapshot);
-	configured_json(config);
+	configured_json(survey);
 	json_object("dropped");
 	count_json_members(totals->dropped);
 	count_json("listed", totals->listed);

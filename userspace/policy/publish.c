@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "policy/publish.h"
+
+#include "base/file.h"
+#include "base/message.h"
+#include "host/spared.h"
+#include "kernel/counts.h"
+#include "kernel/device.h"
+#include "links/attach.h"
+#include "policy/trial.h"
+#include "policy/wanted_links.h"
+
+static void read_ephemeral_ports(struct bw_state *state)
+{
+	FILE *file = fopen("/proc/sys/net/ipv4/ip_local_port_range", "re");
+
+	if (file && fscanf(file, "%hu %hu", &state->ephemeral_first, &state->ephemeral_last) != 2)
+		state->ephemeral_last = 0;
+	if (file)
+		fclose(file);
+}
+
+static void prune_records(const struct change *change, const struct mapped *in_force)
+{
+	AUTO_MAPPED struct mapped prior = { 0 };
+
+	if (!trial_open_prior(&change->instance, &prior))
+		records_prune((const void *)in_force->base, (const void *)prior.base);
+}
+
+/* Everything that can fail for want of memory comes before the swap. */
+static int stage(struct change *change, struct mapped *map)
+{
+	AUTO_FREE struct counts *counts = must_calloc(1, sizeof(*counts));
+	struct image *image = &change->fresh.image;
+	struct bw_header *header = image_header(image);
+	const struct bw_view view = image_view(image);
+
+	if (counts_read(&change->instance, counts))
+		return -1;
+	counts_assign(counts, image->lines.items, &change->old.view);
+	header->generation = ++change->instance.state->generations;
+	return mapped_copy(map, BW_SLOT_LISTS, &view);
+}
+
+/* The same entries may have moved to other lines, or their record may have been lost. */
+static void write_record(const struct change *change)
+{
+	const struct proposal *fresh = &change->fresh;
+	const struct approx_request approx = manifest_approx(&fresh->manifest);
+	const struct bw_view view = change_view(change);
+
+	if (!fresh->has_lists || (fresh->record_is_current && !change->lists_change))
+		return;
+	/* First, or each of a series of killed loads would leave its record. */
+	if (change->old.map.base)
+		prune_records(change, &change->old.map);
+	record_write(bw_view_header(&view), &fresh->lists, &approx);
+}
+
+static int detach_again(const struct change *change)
+{
+	AUTO_VEC struct vec links = { 0 };
+	const struct link *link;
+
+	if (links_read(&change->instance, &links))
+		return -1;
+	link = links_at(&links, change->link->index);
+	return link && link->owner == OWNER_US ? link_detach(&change->instance, link) : 0;
+}
+
+/*
+ * A new attachment comes before the swap, since it is the step that a driver may refuse. A program
+ * that is already there is replaced in the same way, so that an upgrade leaves no gap.
+ */
+static int swap(const struct change *change, const struct mapped *map)
+{
+	const struct load_request *request = &change->request;
+	const struct instance *instance = &change->instance;
+	const uint32_t new_link = change->link && !change->link->owner ? change->link->index : 0;
+	const uint64_t deadline = instance->state->trial_until;
+
+	if (request->trial && trial_begin(instance, request->trial, new_link))
+		return -1;
+	if (!change->link || !link_attach(instance, change->link, request->mode)) {
+		if (!map->base || !slot_publish(instance, BW_SLOT_LISTS, map))
+			return 0;
+		/* What cannot be detached now is left to the trial's timer. */
+		if (new_link && detach_again(change))
+			return -1;
+	}
+	if (request->trial)
+		trial_withdraw(instance, deadline, new_link);
+	return -1;
+}
+
+static void settle_trial(struct change *change)
+{
+	const struct instance *instance = &change->instance;
+
+	if (change->request.trial) {
+		/* The time to confirm counts from now, however long the swap took. */
+		instance->state->trial_until = bw_now() + change->request.trial;
+	} else if (change->old.on_trial &&
+		   (change->fresh.has_lists || change->request.filter_file)) {
+		trial_confirm(instance);
+		change->changed = true;
+		say("this load ends the trial that was running; nothing will be undone");
+	}
+}
+
+int change_publish(struct change *change)
+{
+	const struct instance *instance = &change->instance;
+	AUTO_FREE char *folder = instance_file("");
+	AUTO_MAPPED struct mapped map = { 0 };
+	int result;
+
+	if (change->fresh.image.lines.count && stage(change, &map))
+		return -1;
+	directory_make(folder, 0700);
+	write_record(change);
+	spared_remember(&change->spared);
+	read_ephemeral_ports(instance->state);
+	result = swap(change, &map);
+	if (!result) {
+		if (!map.base)
+			device_bind(instance, false);
+		if (!map.base && change->fresh.has_lists)
+			manifest_overwrite(&change->fresh.manifest, &change->old.view);
+		if (change->link && !change->request.by_service)
+			wanted_links_note(change->link, true);
+		settle_trial(change);
+		change->map_bytes = map.bytes;
+	}
+	if (map.base || change->old.on_trial)
+		prune_records(change, result || !map.base ? &change->old.map : &map);
+	return result;
+}

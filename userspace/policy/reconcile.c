@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "policy/reconcile.h"
+
+#include "base/message.h"
+
+int reconcile_step(struct reconciling *how, const struct load_request *request)
+{
+	AUTO_CHANGE struct change change = { .request = *request };
+	int result;
+
+	change.request.by_service = true;
+	change.request.at_boot = how->at_boot;
+	result = change_run(&change, NULL, NULL);
+	how->changed |= change.changed;
+	return result;
+}
+
+int reconcile(struct reconciling *how)
+{
+	/* A gateway that is gone for a moment must not lose its place. The next load tidies up. */
+	struct load_request request = { .keep_spared = true };
+	AUTO_SURVEY struct survey survey = { 0 };
+	const struct gap *gap;
+	bool needs_step = false;
+	int result = 0;
+
+	if (survey_take(&survey, SURVEY_HOST))
+		return -1;
+	if (!survey.is_loaded)
+		return 0;
+	vec_for_each(gap, &survey.gaps) {
+		needs_step |= gap->kind == GAP_UNSPARED || gap->kind == GAP_UNFINISHED;
+		how->changed |= gap->kind == GAP_UNFINISHED;
+	}
+	if (needs_step)
+		result = reconcile_step(how, &request);
+	request.mode = survey.config.mode;
+	vec_for_each(gap, &survey.gaps) {
+		request.interface = gap->subject;
+		if (gap->kind == GAP_UNATTACHED)
+			result |= reconcile_step(how, &request);
+		else if (gap->kind == GAP_NO_INTERFACE && how->needs_interfaces)
+			result = fail(
+				"there is no interface \"%s\"; it is attached as soon as it appears",
+				gap->subject);
+		else if (gap->kind == GAP_NO_INTERFACE && how->at_boot)
+			say("%s is not there yet; it is attached as soon as it appears",
+			    gap->subject);
+	}
+	return result;
+}

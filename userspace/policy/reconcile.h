@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Making the kernel follow the host: what the timer, udev and the service's start have in common.
+ */
+#pragma once
+
+#include "policy/survey.h"
+
+struct reconciling {
+	bool at_boot;	       /* spare the remembered addresses too */
+	bool needs_interfaces; /* a configured one that is not there is a failure */
+	bool changed;	       /* the result */
+};
+
+/*
+ * Attaches to configured interfaces, spares listed hosts that this one has come to need, and undoes
+ * an overdue trial. It loads no list, and does nothing where nothing is loaded.
+ */
+int reconcile(struct reconciling *how);
+
+/* Runs @request, which keeps the lists, and notes in @how whether that changed anything. */
+int reconcile_step(struct reconciling *how, const struct load_request *request);

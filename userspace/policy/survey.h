@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The one comparison of the configuration and the host with what the kernel has in force.
+ * policy/reconcile.h closes the gaps that need no operator, and `status --check` reports them all.
+ */
+#pragma once
+
+#include "policy/change.h"
+
+enum gap_kind {
+	GAP_CONFIG,
+	GAP_UNLOADED,
+	GAP_UNFINISHED,	  /* a trial is overdue, or a publisher was killed */
+	GAP_NO_INTERFACE, /* a configured one is not there */
+	GAP_UNATTACHED,	  /* a configured one is there, and may be attached */
+	GAP_INTERFACE,	  /* any other that does not filter */
+	GAP_UNSPARED,
+	GAP_LIST,
+	GAP_ALLOWLIST,
+	GAP_DISK,
+	GAP_KINDS,
+};
+
+/* What a gap of this kind is about, in one word. */
+const char *gap_kind_name(enum gap_kind kind);
+
+struct gap {
+	enum gap_kind kind;
+	char subject[BW_NAME_BYTES]; /* an interface, a list or an address; or empty */
+	char *text;
+};
+
+/* One that runs this instance's program, or should. */
+struct surveyed_link {
+	char name[IF_NAMESIZE];
+	const char *mode;    /* NULL if it runs none */
+	const char *problem; /* NULL if it filters */
+};
+
+enum survey_depth {
+	SURVEY_HOST, /* interfaces, spared hosts and the trial, which is cheap */
+	SURVEY_ALL,
+};
+
+/* All zero is empty. */
+struct survey {
+	struct config config; /* if the file has a mistake, the last one that worked */
+	bool config_is_valid;
+	bool is_loaded;
+	struct in_force policy;
+	struct vec links; /* struct surveyed_link */
+	struct vec gaps;  /* struct gap */
+};
+
+/* It says nothing unless it fails, and holds no lock when it returns. */
+int survey_take(struct survey *survey, enum survey_depth depth);
+
+/* Whether the version of @source in force, if any, is the configuration's and not a hand's. */
+bool survey_has_list(const struct survey *survey, const struct config_list *source);
+
+void survey_free(struct survey *survey);
+#define AUTO_SURVEY __attribute__((cleanup(survey_free)))
+
+/* For the parts of the survey. Returns the gap's text. */
+const char *survey_add(struct survey *survey, enum gap_kind kind, const char *subject,
+		       const char *format, ...) __attribute__((format(printf, 4, 5)));
+int survey_links(struct survey *survey, const struct instance *instance);
