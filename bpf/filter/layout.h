@@ -239,9 +239,10 @@ struct bw_rule {
 	__u16 list;
 	__u8 mode;
 	__u8 allows; /* a packet that hides its ports gets no benefit of the doubt from it */
-	__u64 until;
-	__u32 more; /* the chain goes on in the next line */
-	__u32 reserved;
+	__u64 unused;
+	__u16 more; /* the chain goes on in the next line */
+	__u16 zone; /* 0, or the zone of the interfaces on which it applies */
+	__u32 tail; /* in a chain's first rule: 0, or a class with more rules and no tail */
 };
 
 union bw_line {

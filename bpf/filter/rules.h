@@ -66,7 +66,7 @@ BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const st
 
 		BW_OPAQUE(at);
 		rule = &page->line[at % BW_PAGE_LINES].rule;
-		if (bw_scope_holds(&rule->scope, flow, rule->allows) && bw_in_force(rule->until))
+		if (bw_scope_holds(&rule->scope, flow, rule->allows))
 			hits = bw_hits_add(hits, rule->mode, rule->list);
 		if (!rule->more)
 			break;
@@ -78,12 +78,16 @@ BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const st
 BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_classes *classes,
 			       __u32 class, const struct bw_flow *flow, __u64 hits)
 {
-	__u32 line;
-
 	if (!class)
 		return hits;
 	if (!BW_HAS(FLOWS) || !classes->line || BW_LIKELY(class <= classes->plain))
 		return BW_LIKELY(!hits) ? class : bw_hits_add(hits, BW_MODE_DROP, class);
-	line = classes->line + (class - classes->plain - 1);
-	return bw_rules_apply(bw_view_page(view, line), line, flow, hits);
+	for (__u32 part = 0; class && part < 2; part++) {
+		const __u32 line = classes->line + (class - classes->plain - 1);
+		const union bw_line *first = bw_view_line(view, line);
+
+		hits = bw_rules_apply(bw_view_page(view, line), line, flow, hits);
+		class = first ? first->rule.tail : 0;
+	}
+	return hits;
 }

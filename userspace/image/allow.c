@@ -62,9 +62,7 @@ int image_set_allowances(struct image *image, const struct allowances *set)
 
 	vec_for_each(allowance, &set->items)
 		ranges_add_entry(&ranges, &classes, &allowance->entry,
-				 (struct bw_rule){ .list = allowance->kind,
-						   .allows = true,
-						   .until = BW_FOREVER });
+				 (struct bw_rule){ .list = allowance->kind, .allows = true });
 	image->lines.count = image_header(image)->portable_lines;
 	if (ranges_write(&ranges, &classes, image, &allow))
 		return -1;

@@ -209,7 +209,6 @@ static void select_list(struct builder *b, const struct vec *lists, size_t index
 	b->rule = (struct bw_rule){
 		.list = index + 1,
 		.mode = b->list->options.mode,
-		.until = BW_FOREVER,
 	};
 	b->approximate = list_is_approximate(b->list, approx);
 }

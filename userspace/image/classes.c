@@ -7,6 +7,9 @@
 
 #include "lists/addr.h"
 
+/* Fewer rules are not worth a second chain. */
+#define TAIL_RULES_FEWEST 8
+
 struct chain {
 	uint32_t class;
 	uint32_t count;
@@ -29,24 +32,24 @@ static int rule_compare(const void *left, const void *right)
 
 	if (a->list != b->list)
 		return a->list - b->list;
-	if (a->until != b->until)
-		return a->until > b->until ? -1 : 1;
+	if (a->zone != b->zone)
+		return a->zone - b->zone;
 	if (a->scope.protocol != b->scope.protocol)
 		return a->scope.protocol < b->scope.protocol ? -1 : 1;
-	return memcmp(&a->scope, &b->scope, sizeof(a->scope));
+	return memcmp(&a->scope, &b->scope, sizeof(a->scope)) ?: a->mode - b->mode;
 }
 
 static bool scope_covers(const struct bw_scope *a, const struct bw_scope *b)
 {
-	return a->protocol == b->protocol && span_covers(&a->dst, &b->dst) &&
+	return a->dst_port_first <= b->dst_port_first && a->dst_port_last >= b->dst_port_last &&
 	       a->src_port_first <= b->src_port_first && a->src_port_last >= b->src_port_last &&
-	       a->dst_port_first <= b->dst_port_first && a->dst_port_last >= b->dst_port_last;
+	       a->protocol == b->protocol && span_covers(&a->dst, &b->dst);
 }
 
 /* Whether no verdict changes when @later is left out of a chain that has @earlier. */
 static bool rule_hides(const struct bw_rule *earlier, const struct bw_rule *later)
 {
-	if (earlier->mode & ~later->mode || earlier->until < later->until)
+	if (earlier->mode & ~later->mode || (earlier->zone && earlier->zone != later->zone))
 		return false;
 	return !earlier->scope.protocol ||
 	       (earlier->allows == later->allows && scope_covers(&earlier->scope, &later->scope));
@@ -66,8 +69,6 @@ static size_t rules_prune(struct bw_rule *rules, size_t count)
 		if (earlier == kept)
 			rules[kept++] = rules[i];
 	}
-	for (size_t i = 0; i < kept; i++)
-		rules[i].more = i + 1 < kept;
 	return kept;
 }
 
@@ -85,19 +86,72 @@ static uint32_t chain_add(struct classes *classes, const struct bw_rule *rules, 
 	return (*(struct chain **)must(tsearch(chain, &classes->interned, chain_compare)))->class;
 }
 
-uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t count)
+static uint32_t chain_intern(struct classes *classes, struct bw_rule *rules, size_t count)
 {
-	const struct chain wanted = { .count = rules_prune(rules, count), .rules = rules };
+	const struct chain wanted = { .count = count, .rules = rules };
 	struct chain *const *found;
 
-	if (!wanted.count)
-		return 0;
-	if (wanted.count > BW_RULES_MAX)
-		return CLASS_TOO_LARGE;
-	if (!rules->scope.protocol && rules->mode == BW_MODE_DROP && rules->until == BW_FOREVER)
-		return rules->list;
+	for (size_t i = 0; i < count; i++)
+		rules[i].more = i + 1 < count;
 	found = tfind(&wanted, &classes->interned, chain_compare);
-	return found ? (*found)->class : chain_add(classes, rules, wanted.count);
+	return found ? (*found)->class : chain_add(classes, rules, count);
+}
+
+static uint32_t class_of_pruned(struct classes *classes, struct bw_rule *rules, size_t count)
+{
+	if (!count)
+		return 0;
+	if (count > BW_RULES_MAX)
+		return CLASS_TOO_LARGE;
+	if (!rules->scope.protocol && rules->mode == BW_MODE_DROP && !rules->zone)
+		return rules->list;
+	return chain_intern(classes, rules, count);
+}
+
+uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t count)
+{
+	return class_of_pruned(classes, rules, rules_prune(rules, count));
+}
+
+/* Divides @rules into those that are in @others and the rest. Both are sorted. */
+static void rules_divide(const struct bw_rule *rules, size_t count, const struct rule_set *others,
+			 struct rule_set *common, struct rule_set *rest)
+{
+	size_t other = 0;
+
+	common->count = rest->count = 0;
+	for (size_t i = 0; i < count; i++) {
+		int order = 1;
+		struct rule_set *set;
+
+		while (other < others->count &&
+		       (order = rule_compare(&others->rule[other], &rules[i])) < 0)
+			other++;
+		set = order ? rest : common;
+		set->rule[set->count++] = rules[i];
+	}
+}
+
+/* Keeps the tail while it serves. The next is what two sets of rules in a row have in common. */
+static uint32_t class_with_tail(struct classes *classes, struct bw_rule *rules, size_t count,
+				struct shared_tail *tail)
+{
+	struct rule_set common, head;
+
+	rules_divide(rules, count, &tail->rules, &common, &head);
+	if (common.count < tail->rules.count || head.count >= TAIL_RULES_FEWEST) {
+		rules_divide(rules, count, &tail->previous, &tail->rules, &head);
+		tail->class = 0;
+	}
+	tail->previous.count = count;
+	memcpy(tail->previous.rule, rules, count * sizeof(*rules));
+	if (tail->rules.count < TAIL_RULES_FEWEST)
+		return class_of_pruned(classes, rules, count);
+	tail->class = tail->class ?: chain_intern(classes, tail->rules.rule, tail->rules.count);
+	if (!head.count)
+		return tail->class;
+	head.rule[0].tail = tail->class;
+	return chain_intern(classes, head.rule, head.count);
 }
 
 const struct bw_rule *classes_chain(const struct classes *classes, uint32_t class)
@@ -112,8 +166,7 @@ static void class_expand(struct classes *classes, uint32_t class)
 	const struct bw_rule *rule = classes_chain(classes, class);
 
 	if (!rule) {
-		*vec_push(&classes->scratch, struct bw_rule) =
-			(struct bw_rule){ .list = class, .until = BW_FOREVER };
+		*vec_push(&classes->scratch, struct bw_rule) = (struct bw_rule){ .list = class };
 		return;
 	}
 	do
@@ -121,7 +174,8 @@ static void class_expand(struct classes *classes, uint32_t class)
 	while (rule++->more);
 }
 
-uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count)
+uint32_t classes_union_sharing(struct classes *classes, const uint32_t *members, size_t count,
+			       struct shared_tail *tail)
 {
 	uint32_t lowest = count ? members[0] : 0, highest = lowest;
 
@@ -136,7 +190,15 @@ uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t 
 	classes->scratch.count = 0;
 	for (size_t i = 0; i < count; i++)
 		class_expand(classes, members[i]);
-	return classes_intern(classes, classes->scratch.items, classes->scratch.count);
+	count = rules_prune(classes->scratch.items, classes->scratch.count);
+	if (tail && count >= TAIL_RULES_FEWEST && count <= BW_RULES_MAX)
+		return class_with_tail(classes, classes->scratch.items, count, tail);
+	return class_of_pruned(classes, classes->scratch.items, count);
+}
+
+uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count)
+{
+	return classes_union_sharing(classes, members, count, NULL);
 }
 
 struct bw_classes classes_write(const struct classes *classes, struct image *image)

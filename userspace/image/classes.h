@@ -21,6 +21,25 @@ uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t c
 /* The class of a key that all of @members hold. */
 uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count);
 
+struct rule_set {
+	size_t count;
+	struct bw_rule rule[BW_RULES_MAX];
+};
+
+/* Starts as all zero. */
+struct shared_tail {
+	struct rule_set rules;
+	struct rule_set previous;
+	uint32_t class; /* of @rules, or 0 */
+};
+
+/*
+ * classes_union() for one step of a sweep. Rules that many steps have, as those of a wide range,
+ * are kept once, as the tail of their chains. The result can be no member of another union.
+ */
+uint32_t classes_union_sharing(struct classes *classes, const uint32_t *members, size_t count,
+			       struct shared_tail *tail);
+
 /* The first rule of @class, or NULL for a plain one. */
 const struct bw_rule *classes_chain(const struct classes *classes, uint32_t class);
 

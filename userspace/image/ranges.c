@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "image/ranges.h"
 
-#include <sys/param.h>
-
 #include "base/message.h"
 #include "base/sort.h"
+#include "image/overlap.h"
 #include "image/tree.h"
 #include "lists/syntax.h"
 
@@ -13,12 +12,6 @@ struct edge {
 	struct bw_addr at;
 	uint32_t class;
 	int32_t change;
-};
-
-/* The classes of the open ranges, and how many of each are open. */
-struct open_set {
-	struct vec classes;
-	struct vec counts;
 };
 
 void ranges_add(struct ranges *ranges, const struct bw_span *span, enum bw_family family,
@@ -46,25 +39,6 @@ void ranges_add_entry(struct ranges *ranges, struct classes *classes, const stru
 	}
 }
 
-static void open_set_apply(struct open_set *open, const struct edge *edge)
-{
-	uint32_t *classes = open->classes.items;
-	int64_t *counts = open->counts.items;
-
-	for (size_t i = 0; i < open->classes.count; i++) {
-		if (classes[i] != edge->class)
-			continue;
-		counts[i] += edge->change;
-		if (!counts[i]) {
-			classes[i] = classes[--open->classes.count];
-			counts[i] = counts[--open->counts.count];
-		}
-		return;
-	}
-	*vec_push(&open->classes, uint32_t) = edge->class;
-	*vec_push(&open->counts, int64_t) = edge->change;
-}
-
 static int refuse_rules(const struct bw_addr *at, enum bw_family family)
 {
 	const struct entry host = entry_from_span((struct bw_span){ *at, *at }, family);
@@ -77,7 +51,7 @@ static int refuse_rules(const struct bw_addr *at, enum bw_family family)
 static int sweep(struct vec *edges, enum bw_family family, struct classes *classes,
 		 struct vec *steps)
 {
-	struct open_set open = { 0 };
+	struct overlap open = { .classes = classes };
 	const struct edge *edge, *end;
 	uint32_t before = 0, class = 0;
 
@@ -85,16 +59,15 @@ static int sweep(struct vec *edges, enum bw_family family, struct classes *class
 		sort_by_word(edges, sizeof(*edge), word * sizeof(uint32_t));
 	end = (const struct edge *)edges->items + edges->count;
 	for (edge = edges->items; edge < end && class != CLASS_TOO_LARGE; edge++) {
-		open_set_apply(&open, edge);
+		overlap_change(&open, edge->class, edge->change);
 		if (edge + 1 < end && bw_addr_equal(&edge->at, &edge[1].at))
 			continue;
-		class = classes_union(classes, open.classes.items, open.classes.count);
+		class = overlap_class(&open);
 		if (class != before)
 			*vec_push(steps, struct step) = (struct step){ edge->at, class };
 		before = class;
 	}
-	vec_free(&open.classes);
-	vec_free(&open.counts);
+	overlap_free(&open);
 	return class == CLASS_TOO_LARGE ? refuse_rules(&edge[-1].at, family) : 0;
 }
 
