@@ -178,3 +178,17 @@ refuses() {
 	done <options
 	run -1 grep -E -- '--(allow|may-shrink|max-coverage)\b' options
 }
+
+@test "a FIFO in a list's directory is left out, and one that is named is refused" {
+	mkdir lists
+	echo 203.0.113.1 >lists/a
+	mkfifo lists/pipe
+	config "[list all]" "file = $PWD/lists"
+	run -0 timeout 20 bloomwall service start
+	said "lists/pipe is a pipe"
+	blocked 203.0.113.1
+	config "[list all]" "file = $PWD/lists" "[list pipe]" "file = $PWD/lists/pipe"
+	run -2 timeout 20 bloomwall service start
+	said "takes only files and directories"
+	blocked 203.0.113.1
+}

@@ -150,17 +150,6 @@ check_home_network() {
 	verdicts "clear blocked" 198.18.0.1 198.18.0.2
 }
 
-@test "a load with no terminal spares whoever is logged in over SSH" {
-	cp "$BASH" sshd
-	mkfifo session
-	exec {session}<>session
-	start ./sshd -c 'SSH_CONNECTION="198.18.1.1 50000 192.0.2.1 22" sh -c ": >in; read -r _" <session; exit' {session}>&-
-	eventually test -e in
-	bloomwall load - <<<198.18.1.0/24
-	echo >&"$session"
-	verdicts "clear blocked" 198.18.1.1 198.18.1.2
-}
-
 @test "an allowed host inside a blocked /8 passes, and a load without --allow keeps it so" {
 	echo 203.0.0.0/8 >wide
 	bloomwall attach eth0 --allow six wide

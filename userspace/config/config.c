@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/message.h"
 #include "config/settings.h"
@@ -58,6 +59,18 @@ bool interfaces_match(const struct vec *patterns, const char *name)
 	return false;
 }
 
+int config_refuse_pipe(const char *path)
+{
+	struct stat file;
+
+	if (stat(path, &file) || S_ISREG(file.st_mode) || S_ISDIR(file.st_mode) ||
+	    !strcmp(path, "/dev/null"))
+		return 0;
+	return fail(
+		"%s is a pipe, socket or device; a configuration takes only files and directories",
+		path);
+}
+
 int config_list_read_files(struct vec *lists, const struct config_list *section, bool force)
 {
 	struct read_options how = section->read;
@@ -69,7 +82,8 @@ int config_list_read_files(struct vec *lists, const struct config_list *section,
 		AUTO_LISTS struct vec parts = { 0 };
 		struct list *part;
 
-		if (lists_read(&parts, argument, &section->options, &how))
+		if (config_refuse_pipe(*path) ||
+		    lists_read(&parts, argument, &section->options, &how))
 			return -1;
 		vec_for_each(part, &parts) {
 			struct list *whole = lists_find(lists, part->name);

@@ -46,6 +46,9 @@ static inline const char *config_list_kind(const struct config_list *list)
 	return config_list_is_feed(list) ? "feed" : "file";
 }
 
+/* Fails for a path that could keep an unattended load waiting for ever. */
+int config_refuse_pipe(const char *path);
+
 /* Appends the list NAME, of all the section's files, and NAME/FILE for each in a directory. */
 int config_list_read_files(struct vec *lists, const struct config_list *section, bool force);
 

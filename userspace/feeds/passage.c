@@ -2,11 +2,11 @@
 #include "feeds/passage.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "bans/live.h"
 #include "client/bloomwall.h"
+#include "host/address.h"
 
 #define CONNECTIONS_MAX 32
 
@@ -42,15 +42,11 @@ static int bind_for(int stream, const union socket_address *server, union socket
 	return 0;
 }
 
-static struct bw_addr addr_of(const union socket_address *address)
+static struct bw_addr host_of(const union socket_address *address)
 {
-	struct bw_addr addr = { { address->ipv4.sin_addr.s_addr } };
-
-	if (address->any.sa_family == AF_INET6)
-		memcpy(&addr, &address->ipv6.sin6_addr, sizeof(addr));
-	for (size_t i = 0; i < ARRAY_SIZE(addr.word); i++)
-		addr.word[i] = ntohl(addr.word[i]);
-	return addr;
+	if (address->any.sa_family == AF_INET)
+		return addr_of(AF_INET, &address->ipv4.sin_addr);
+	return addr_of(AF_INET6, &address->ipv6.sin6_addr);
 }
 
 static bool is_dropped(struct passage *passage, const union socket_address *from,
@@ -65,12 +61,12 @@ static struct ban allowance_for(const union socket_address *server,
 				const union socket_address *local, uint64_t until)
 {
 	struct bw_flow flow = {
-		.src = addr_of(server),
-		.dst = addr_of(local),
+		.src = host_of(server),
+		.dst = host_of(local),
 		.src_port = ntohs(port_of(server)),
 		.dst_port = ntohs(port_of(local)),
 		.protocol = BW_TCP,
-		.family = server->any.sa_family == AF_INET ? BW_IPV4 : BW_IPV6,
+		.family = family_of(server->any.sa_family),
 		.flags = BW_FLOW_PORTS,
 	};
 

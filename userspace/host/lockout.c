@@ -3,15 +3,16 @@
 
 #include <sys/param.h>
 
-#include "kernel/slot.h"
 #include "host/spared.h"
 #include "host/ssh_clients.h"
+#include "kernel/slot.h"
 #include "lists/syntax.h"
 
 /* Stands for the port that a client picks at random. A ban on a few of those does no harm. */
 #define ANY_PORT 0
 #define RANDOM_PORT_FIRST 32768
 #define RANDOM_PORTS_HARMLESS 256
+#define COMPARISONS_MAX 50000000
 
 /* What arrives from resolvers and next hops, and keeps a host on the network. */
 static const struct service {
@@ -30,15 +31,37 @@ static const struct service {
 
 int lockout_open(struct lockout *lockout, const struct instance *instance)
 {
+	AUTO_ALLOWANCES struct allowances at_load = { 0 };
 	AUTO_MAPPED struct mapped lists = { 0 };
+	const int found = spared_collect(&lockout->spared, false);
+	const struct allowance *host;
 	struct bw_view view;
 
-	if (slot_open(instance, BW_SLOT_LISTS, &lists) || spared_find(&lockout->spared))
+	if (found < 0 || slot_open(instance, BW_SLOT_LISTS, &lists))
 		return -1;
 	view = mapped_view(&lists);
 	if (!spared_has_own_address(&lockout->spared))
 		allowances_read(&lockout->spared, &view, BW_ALLOW_SPARED);
-	return 0;
+	if (found != ROUTES_LEFT_OUT)
+		return 0;
+	allowances_read(&at_load, &view, BW_ALLOW_SPARED);
+	vec_for_each(host, &at_load.items)
+		*vec_push(&lockout->on_link, struct entry) = host->entry;
+	return network_on_link(&lockout->on_link);
+}
+
+/* Past COMPARISONS_MAX, reading all the routes is the cheaper way to know. */
+static bool may_hold_next_hop(struct lockout *lockout, const struct entry *entry)
+{
+	const struct entry *near;
+
+	lockout->comparisons += lockout->on_link.count;
+	vec_for_each(near, &lockout->on_link)
+		if (lockout->comparisons > COMPARISONS_MAX ||
+		    (entry_has_family(entry, near->family) &&
+		     span_overlaps(&entry->src, &near->src)))
+			return true;
+	return false;
 }
 
 static bool ports_hit(uint16_t first, uint16_t last, uint16_t port)
@@ -92,6 +115,12 @@ char *lockout_objection(struct lockout *lockout, const struct entry *entry)
 	if (entry->scope.protocol && !span_prefix_length(&entry->src, entry->family))
 		return find_login(lockout, entry) ?: find_service(entry);
 	host = allowances_inside(&lockout->spared, entry);
+	if (!host && may_hold_next_hop(lockout, entry)) {
+		if (spared_collect(&lockout->spared, true))
+			return must(strdup("it may be a next hop"));
+		vec_free(&lockout->on_link);
+		host = allowances_inside(&lockout->spared, entry);
+	}
 	if (!host)
 		return NULL;
 	return must_printf("%s is %s", entry_format(&host->entry).text,
@@ -102,4 +131,5 @@ void lockout_close(struct lockout *lockout)
 {
 	allowances_free(&lockout->spared);
 	vec_free(&lockout->logins);
+	vec_free(&lockout->on_link);
 }

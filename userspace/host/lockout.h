@@ -10,6 +10,9 @@ struct lockout {
 	struct allowances spared;
 	struct vec logins; /* struct bw_flow, found when the first port rule needs them */
 	bool knows_logins;
+	/* Only while @spared lacks the next hops of a large routing table. */
+	struct vec on_link; /* struct entry: where they can lie */
+	uint64_t comparisons;
 };
 
 int lockout_open(struct lockout *lockout, const struct instance *instance);

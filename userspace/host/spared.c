@@ -1,154 +1,149 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "host/spared.h"
 
-#include <arpa/inet.h>
-#include <linux/nexthop.h>
+#define entry hsearch_entry /* it has a struct of that name too */
+#include <search.h>
+#undef entry
+#include <stdlib.h>
 
 #include "base/file.h"
 #include "base/message.h"
-#include "kernel/instance.h"
-#include "links/netlink.h"
+#include "client/bloomwall.h"
+#include "host/address.h"
 #include "host/ssh_clients.h"
+#include "kernel/instance.h"
 #include "lists/syntax.h"
 
 #define REMEMBERED "spared"
-#define OWN_ADDRESS "this host's address"
-#define LOOPBACK_ADDRESS "this host's local address"
-#define NEXT_HOP "a next hop"
 
-static void add_flow(struct allowances *set, const struct bw_flow *flow, const char *reason)
+/* Adds each address to @set once, with the first reason given. */
+struct collector {
+	struct allowances *set;
+	void *seen; /* a tsearch() tree of struct entry */
+};
+
+static int entry_compare(const void *a, const void *b)
 {
-	const struct allowance added = { .entry = entry_from_flow(flow), .kind = BW_ALLOW_SPARED };
+	return memcmp(a, b, sizeof(struct entry));
+}
+
+static bool is_new(struct collector *found, const struct entry *entry)
+{
+	if (tfind(entry, &found->seen, entry_compare))
+		return false;
+	return must(tsearch(memcpy(must_calloc(1, sizeof(*entry)), entry, sizeof(*entry)),
+			    &found->seen, entry_compare));
+}
+
+static struct collector collector_for(struct allowances *set)
+{
+	struct collector found = { set, NULL };
 	const struct allowance *known;
 
-	if (bw_addr_equal(&flow->src, &(struct bw_addr){ { 0 } }))
-		return;
-	/* From the end, where the spared ones are. */
-	for (size_t i = set->items.count; i--;) {
-		known = (const struct allowance *)set->items.items + i;
-		if (known->kind != BW_ALLOW_SPARED)
-			break;
-		if (!memcmp(&known->entry, &added.entry, sizeof(added.entry)))
-			return;
-	}
-	allowances_add(set, &added, reason);
+	vec_for_each(known, &set->items)
+		if (known->kind == BW_ALLOW_SPARED)
+			is_new(&found, &known->entry);
+	return found;
 }
 
-static void spared_add(struct allowances *set, int af, const void *addr, const char *reason)
+static void collector_free(struct collector *found)
 {
-	struct bw_flow flow = { .family = af == AF_INET ? BW_IPV4 : BW_IPV6 };
-
-	if (af != AF_INET && af != AF_INET6)
-		return;
-	memcpy(&flow.src, addr, family_bits(flow.family) / 8);
-	for (size_t i = 0; i < ARRAY_SIZE(flow.src.word); i++)
-		flow.src.word[i] = ntohl(flow.src.word[i]);
-	bw_flow_unmap(&flow);
-	add_flow(set, &flow, reason);
+	tdestroy(found->seen, free);
 }
 
-static void spared_add_text(struct allowances *set, const char *text, const char *reason)
+#define AUTO_COLLECTOR __attribute__((cleanup(collector_free)))
+
+static void add_flow(struct collector *found, const struct bw_flow *flow, const char *reason)
+{
+	const struct allowance added = { .entry = entry_from_flow(flow), .kind = BW_ALLOW_SPARED };
+
+	if (!bw_addr_equal(&flow->src, &(struct bw_addr){ { 0 } }) && is_new(found, &added.entry))
+		allowances_add(found->set, &added, reason);
+}
+
+static void add_address(void *found, int af, const void *bytes, const char *reason)
+{
+	const struct bw_flow flow = flow_from(af, bytes);
+
+	add_flow(found, &flow, reason);
+}
+
+static void add_text(struct collector *found, const char *text, const char *reason)
 {
 	struct bw_flow flow;
 
 	if (!key_parse(text, strcspn(text, "% \t\r\n#;"), &flow))
-		add_flow(set, &flow, reason);
+		add_flow(found, &flow, reason);
 }
 
-/* On a point-to-point link, IFA_ADDRESS is the peer and IFA_LOCAL this end. */
-static void read_address(const struct nlmsghdr *message, void *set)
-{
-	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
-	const struct nlattr *attribute, *local = NULL, *peer = NULL;
-
-	mnl_attr_for_each(attribute, message, sizeof(*info)) {
-		if (mnl_attr_get_type(attribute) == IFA_LOCAL)
-			local = attribute;
-		else if (mnl_attr_get_type(attribute) == IFA_ADDRESS)
-			peer = attribute;
-	}
-	if (!peer)
-		return;
-	spared_add(set, info->ifa_family, mnl_attr_get_payload(local ?: peer),
-		   info->ifa_scope >= RT_SCOPE_LINK ? LOOPBACK_ADDRESS : OWN_ADDRESS);
-	spared_add(set, info->ifa_family, mnl_attr_get_payload(peer), NEXT_HOP);
-}
-
-static void read_gateways(struct allowances *set, int af, const void *attributes, size_t size)
-{
-	const struct nlattr *attr;
-
-	mnl_attr_for_each_payload(attributes, size) {
-		const struct rtnexthop *hop = mnl_attr_get_payload(attr);
-		const struct rtvia *via = mnl_attr_get_payload(attr);
-		int left = mnl_attr_get_payload_len(attr);
-
-		if (mnl_attr_get_type(attr) == RTA_GATEWAY)
-			spared_add(set, af, mnl_attr_get_payload(attr), NEXT_HOP);
-		else if (mnl_attr_get_type(attr) == RTA_VIA)
-			spared_add(set, via->rtvia_family, via->rtvia_addr, NEXT_HOP);
-		else if (mnl_attr_get_type(attr) == RTA_MULTIPATH)
-			for (; left >= (int)sizeof(*hop) && RTNH_OK(hop, left);
-			     left -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop))
-				read_gateways(set, af, RTNH_DATA(hop),
-					      hop->rtnh_len - sizeof(*hop));
-	}
-}
-
-static void read_route(const struct nlmsghdr *message, void *set)
-{
-	const struct rtmsg *info = mnl_nlmsg_get_payload(message);
-
-	read_gateways(set, info->rtm_family, mnl_nlmsg_get_payload_offset(message, sizeof(*info)),
-		      mnl_nlmsg_get_payload_len(message) - sizeof(*info));
-}
-
-static void read_next_hop(const struct nlmsghdr *message, void *set)
-{
-	const struct nhmsg *info = mnl_nlmsg_get_payload(message);
-	const struct nlattr *attribute;
-
-	mnl_attr_for_each(attribute, message, sizeof(*info))
-		if (mnl_attr_get_type(attribute) == NHA_GATEWAY)
-			spared_add(set, info->nh_family, mnl_attr_get_payload(attribute), NEXT_HOP);
-}
-
-static void read_resolvers(struct allowances *set, const char *path)
+static void read_resolvers(struct collector *found, const char *path)
 {
 	FILE *file = fopen(path, "re");
 	char line[256], address[64];
 
 	while (file && fgets(line, sizeof(line), file))
 		if (sscanf(line, " nameserver %63s", address) == 1)
-			spared_add_text(set, address, "a resolver");
+			add_text(found, address, "a resolver");
 	if (file)
 		fclose(file);
 }
 
-static void read_ssh_clients(struct allowances *set)
+static void read_ssh_clients(struct collector *found)
 {
 	AUTO_VEC struct vec logins = { 0 };
 	const struct bw_flow *login;
 
 	ssh_clients_find(&logins);
 	vec_for_each(login, &logins)
-		add_flow(set, &(struct bw_flow){ .src = login->src, .family = login->family },
+		add_flow(found, &(struct bw_flow){ .src = login->src, .family = login->family },
 			 SSH_CLIENT_REASON);
 }
 
+int spared_collect(struct allowances *set, bool all_routes)
+{
+	AUTO_COLLECTOR struct collector found = collector_for(set);
+	const int result = network_addresses(add_address, &found) ?:
+				   network_next_hops(all_routes, add_address, &found);
+
+	read_resolvers(&found, "/etc/resolv.conf");
+	/* Behind a local stub, these are the servers that really answer. */
+	read_resolvers(&found, "/run/systemd/resolve/resolv.conf");
+	read_resolvers(&found, "/run/NetworkManager/no-stub-resolv.conf");
+	read_resolvers(&found, "/run/dnsmasq/resolv.conf");
+	read_ssh_clients(&found);
+	return result;
+}
+
+struct neighbour_test {
+	struct bloomwall *filter;
+	bool any_listed;
+};
+
+static void test_neighbour(void *context, int af, const void *bytes, const char *reason)
+{
+	struct neighbour_test *test = context;
+	struct bloomwall_answer answer = { 0 };
+
+	(void)reason;
+	if (af == AF_INET)
+		bloomwall_batch_ipv4(test->filter, bytes, 1, &answer);
+	else
+		bloomwall_batch_ipv6(test->filter, bytes, 1, &answer);
+	test->any_listed |= answer.verdict && answer.list;
+}
+
+/* A next hop that is in use is a neighbour. So the other routes matter only if one is dropped. */
 int spared_find(struct allowances *set)
 {
-	if (netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address, set) ||
-	    netlink_dump(RTM_GETROUTE, sizeof(struct rtmsg), read_route, set) ||
-	    netlink_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_next_hop, set))
-		return -1;
-	read_resolvers(set, "/etc/resolv.conf");
-	/* Behind a local stub, these are the servers that really answer. */
-	read_resolvers(set, "/run/systemd/resolve/resolv.conf");
-	read_resolvers(set, "/run/NetworkManager/no-stub-resolv.conf");
-	read_resolvers(set, "/run/dnsmasq/resolv.conf");
-	read_ssh_clients(set);
-	return 0;
+	struct neighbour_test test = { 0 };
+	int result = spared_collect(set, false);
+
+	if (result != ROUTES_LEFT_OUT)
+		return result;
+	test.any_listed = bloomwall_open_pins(&test.filter, instance_pin_dir());
+	result = test.filter ? network_neighbours(test_neighbour, &test) : 0;
+	bloomwall_close(test.filter);
+	return test.any_listed ? spared_collect(set, true) : result;
 }
 
 bool spared_has_own_address(const struct allowances *set)
@@ -161,19 +156,25 @@ bool spared_has_own_address(const struct allowances *set)
 	return false;
 }
 
-int spared_for_load(struct allowances *set, bool at_boot)
+static void recall(struct allowances *set)
 {
+	AUTO_COLLECTOR struct collector found = collector_for(set);
 	AUTO_FREE char *path = instance_file(REMEMBERED);
+	FILE *file = fopen(path, "re");
 	char address[64], reason[64];
-	FILE *file;
 
-	if (spared_find(set))
-		return -1;
-	file = at_boot || !spared_has_own_address(set) ? fopen(path, "re") : NULL;
 	while (file && fscanf(file, "%63s %63[^\n]", address, reason) == 2)
-		spared_add_text(set, address, reason);
+		add_text(&found, address, reason);
 	if (file)
 		fclose(file);
+}
+
+int spared_for_load(struct allowances *set, bool at_boot)
+{
+	if (spared_collect(set, true))
+		return -1;
+	if (at_boot || !spared_has_own_address(set))
+		recall(set);
 	return 0;
 }
 

@@ -2,16 +2,26 @@
 /* The addresses that this host cannot do without, which no list may block. */
 #pragma once
 
+#include "host/network.h"
 #include "image/allow.h"
 
-/* Adds the host's own addresses, next hops, resolvers and SSH clients, as they are now. */
+/*
+ * Adds the host's own addresses, next hops, resolvers and SSH clients, as they are now. @all_routes
+ * and the result are as for network_next_hops().
+ */
+int spared_collect(struct allowances *set, bool all_routes);
+
+/*
+ * For the timer, at about the same cost for any number of routes. It finds every one of those that
+ * the filter in force is dropping.
+ */
 int spared_find(struct allowances *set);
 
 /* False while no network is up. */
 bool spared_has_own_address(const struct allowances *set);
 
 /*
- * For a load: spared_find(), and with @at_boot, or while the host has no address yet, also the set
+ * For a load: all of them, and with @at_boot, or while the host has no address yet, also the set
  * that spared_remember() stored.
  */
 int spared_for_load(struct allowances *set, bool at_boot);

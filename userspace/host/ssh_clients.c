@@ -1,81 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * sudo strips SSH_CONNECTION and a timer never had it, so this looks at other processes. A
- * connection alone proves nothing: an attacker at the password prompt has one.
- */
 #include "host/ssh_clients.h"
 
 #include <arpa/inet.h>
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utmpx.h>
 
+#include "host/process.h"
+#include "host/sessions.h"
 #include "lists/syntax.h"
 
 #define SSH_PORT 22
-
-struct process {
-	pid_t pid;
-	pid_t parent;
-	bool ssh_server;
-};
-
-static int process_compare(const void *a, const void *b)
-{
-	return ((const struct process *)a)->pid - ((const struct process *)b)->pid;
-}
-
-static void read_process(struct vec *processes, int proc, pid_t pid)
-{
-	char path[32], stat[128], *name, *name_end;
-	AUTO_CLOSE int fd = -1;
-	ssize_t size;
-
-	sprintf(path, "%d/stat", pid);
-	fd = openat(proc, path, O_RDONLY | O_CLOEXEC);
-	size = fd < 0 ? -1 : read(fd, stat, sizeof(stat) - 1);
-	stat[size < 0 ? 0 : size] = '\0';
-	name = strchr(stat, '(');
-	name_end = strrchr(stat, ')');
-	if (name && name_end && strlen(name_end) > strlen(") S "))
-		*vec_push(processes, struct process) = (struct process){
-			.pid = pid,
-			.parent = (pid_t)strtol(name_end + strlen(") S "), NULL, 10),
-			.ssh_server = !strncmp(name, "(sshd", 5) || !strncmp(name, "(dropbear", 9),
-		};
-}
-
-static void read_processes(struct vec *processes)
-{
-	DIR *proc = opendir("/proc");
-
-	if (!proc)
-		return;
-	for (const struct dirent *entry; (entry = readdir(proc));) {
-		const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid > 0)
-			read_process(processes, dirfd(proc), pid);
-	}
-	closedir(proc);
-	if (processes->count)
-		qsort(processes->items, processes->count, sizeof(struct process), process_compare);
-}
-
-static const struct process *find_process(const struct vec *processes, pid_t pid)
-{
-	const struct process wanted = { .pid = pid };
-
-	if (!processes->count)
-		return NULL;
-	return bsearch(&wanted, processes->items, processes->count, sizeof(wanted),
-		       process_compare);
-}
+#define ANCESTORS_MAX 256
 
 /* "CLIENT PORT SERVER PORT", "CLIENT PORT PORT" or "CLIENT". */
 static void add_login(struct vec *logins, const char *text)
@@ -114,29 +51,24 @@ static void read_logins(struct vec *logins)
 		char client[INET6_ADDRSTRLEN];
 
 		if (login->ut_type == USER_PROCESS && (af == AF_INET6 || word[0]) &&
-		    (!kill(login->ut_pid, 0) || errno == EPERM))
+		    process_is_root(login->ut_pid))
 			add_login(logins, inet_ntop(af, word, client, sizeof(client)));
 	}
 	endutxent();
 }
 
+/* Whoever started this command may allow any address, so their word is taken. sudo strips it. */
+static void read_ancestors(struct vec *logins)
+{
+	pid_t pid = getpid();
+
+	for (int depth = 0; pid && depth < ANCESTORS_MAX; depth++, pid = process_parent(pid))
+		read_environment(logins, pid);
+}
+
 void ssh_clients_find(struct vec *logins)
 {
-	AUTO_VEC struct vec processes = { 0 };
-	const struct process *process;
-
-	read_processes(&processes);
-	process = find_process(&processes, getpid());
-	for (size_t depth = 0; process && depth < processes.count; depth++) {
-		read_environment(logins, process->pid);
-		process = find_process(&processes, process->parent);
-	}
-	/* A server starts a command that is not itself only for a user who has logged in. */
-	vec_for_each(process, &processes) {
-		const struct process *parent = find_process(&processes, process->parent);
-
-		if (parent && parent->ssh_server && !process->ssh_server)
-			read_environment(logins, process->pid);
-	}
+	sessions_find(logins);
+	read_ancestors(logins);
 	read_logins(logins);
 }

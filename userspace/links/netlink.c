@@ -11,16 +11,8 @@
 #define BUFFER_BYTES (128 << 10)
 #define PASSES_MAX 16
 
-struct dump {
-	uint16_t type;
-	const void *header;
-	size_t header_bytes;
-	netlink_reader *each;
-	void *context;
-	bool interrupted;
-};
-
-static int send_request(struct mnl_socket *socket, const struct dump *dump, void *buffer)
+static int send_request(struct mnl_socket *socket, const struct netlink_question *dump,
+			void *buffer)
 {
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 
@@ -29,24 +21,29 @@ static int send_request(struct mnl_socket *socket, const struct dump *dump, void
 	memcpy(mnl_nlmsg_put_extra_header(request, dump->header_bytes), dump->header,
 	       dump->header_bytes);
 	/* Only with some mask does the kernel make room for its largest interface. */
-	if (dump->type == RTM_GETLINK)
+	if (dump->bus == NETLINK_ROUTE && dump->type == RTM_GETLINK)
 		mnl_attr_put_u32(request, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
 	return mnl_socket_sendto(socket, request, request->nlmsg_len) < 0 ? -1 : 0;
 }
 
 /* Not mnl_cb_run(), which leaves an interrupted dump unread and ignores an error in NLMSG_DONE. */
-static int read_answers(struct mnl_socket *socket, struct dump *dump, void *buffer)
+static int read_answers(struct mnl_socket *socket, const struct netlink_question *dump,
+			void *buffer, bool *interrupted)
 {
+	size_t count = 0;
+
 	for (int left; (left = (int)mnl_socket_recvfrom(socket, buffer, BUFFER_BYTES)) >= 0;) {
 		for (const struct nlmsghdr *message = buffer; mnl_nlmsg_ok(message, left);
 		     message = mnl_nlmsg_next(message, &left)) {
 			const uint16_t type = message->nlmsg_type;
 
-			dump->interrupted |= message->nlmsg_flags & NLM_F_DUMP_INTR;
+			*interrupted |= message->nlmsg_flags & NLM_F_DUMP_INTR;
 			if (type == NLMSG_DONE || type == NLMSG_ERROR) {
 				errno = -*(const int *)mnl_nlmsg_get_payload(message);
 				return errno ? -1 : 0;
 			}
+			if (dump->most && ++count > dump->most)
+				return 1;
 			if (type >= NLMSG_MIN_TYPE)
 				dump->each(message, dump->context);
 		}
@@ -54,23 +51,30 @@ static int read_answers(struct mnl_socket *socket, struct dump *dump, void *buff
 	return -1;
 }
 
-int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
-			  netlink_reader *each, void *context)
+int netlink_ask(const struct netlink_question *question)
 {
-	struct dump dump = { type, header, header_bytes, each, context, .interrupted = true };
 	AUTO_FREE void *buffer = must_calloc(1, BUFFER_BYTES);
-	struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+	struct mnl_socket *socket = mnl_socket_open2(question->bus, SOCK_CLOEXEC);
 	int result = socket ? 0 : -1;
+	bool interrupted = true;
 
-	for (int pass = 0; !result && dump.interrupted && pass < PASSES_MAX; pass++) {
-		dump.interrupted = false;
-		result = send_request(socket, &dump, buffer) ?: read_answers(socket, &dump, buffer);
+	for (int pass = 0; !result && interrupted && pass < PASSES_MAX; pass++) {
+		interrupted = false;
+		result = send_request(socket, question, buffer) ?:
+				 read_answers(socket, question, buffer, &interrupted);
 	}
-	if (result)
+	if (result < 0)
 		say("cannot read the network's set-up from the kernel: %m");
 	if (socket)
 		mnl_socket_close(socket);
 	return result;
+}
+
+int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
+			  netlink_reader *each, void *context)
+{
+	return netlink_ask(&(struct netlink_question){ NETLINK_ROUTE, type, header, header_bytes, 0,
+						       each, context });
 }
 
 int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context)

@@ -17,3 +17,16 @@ int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void 
 /* The same, of what @header selects. */
 int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
 			  netlink_reader *each, void *context);
+
+struct netlink_question {
+	int bus; /* NETLINK_ROUTE is 0 */
+	uint16_t type;
+	const void *header;
+	size_t header_bytes;
+	size_t most; /* messages to read, or 0 for all */
+	netlink_reader *each;
+	void *context;
+};
+
+/* The same, in general. Returns 1 if there are more than @question->most. */
+int netlink_ask(const struct netlink_question *question);

@@ -54,10 +54,13 @@ static int add_member(struct vec *lists, const char *group, const char *director
 	const bool slash = directory[strlen(directory) - 1] == '/';
 	AUTO_FREE char *path = must_printf("%s%s%s", directory, slash ? "" : "/", file);
 	AUTO_FREE char *name = must_printf("%s%s%s", group ?: "", group ? "/" : "", file);
+	struct stat status;
 
-	if (!is_directory(path))
+	if (stat(path, &status) || S_ISREG(status.st_mode))
 		return add_list(lists, name, path);
-	say("%s is a directory inside a directory, and is left out", path);
+	say("%s is %s, and is left out", path,
+	    S_ISDIR(status.st_mode) ? "a directory inside a directory" :
+				      "a pipe, socket or device");
 	return 0;
 }
 

@@ -1,0 +1,159 @@
+#!/usr/bin/env bats
+# Who is spared: the clients of real SSH servers and no forgery, and the next hops of a large router.
+# shellcheck disable=SC2154 # bats sets output
+
+load network
+
+setup_file() {
+	servers=$(tests/support/unpack openssh-server dropbear-bin libwrap0 libtomcrypt1 libtommath1)
+	export servers keys=/run/keys libraries
+	libraries=$(echo "$servers"/usr/lib/*-linux-*)
+	mkdir -p /run/sshd "$keys/.ssh"
+	printf '%s\n' "root:x:0:0::$keys:/bin/sh" "alice:x:1000:1000::$keys:/bin/sh" \
+		sshd:x:101:65534::/run/sshd:/bin/false >"$keys/passwd"
+	printf '%s:*:1::::::\n' root alice >"$keys/shadow"
+	ssh-keygen -q -t ed25519 -N '' -f "$keys/key"
+	cp "$keys/key.pub" "$keys/.ssh/authorized_keys"
+	LD_LIBRARY_PATH=$libraries "$servers/usr/bin/dropbearkey" -t ed25519 -f "$keys/dropbear"
+}
+
+# serve [WRAPPER...] PROGRAM ARGUMENT...: with the users above, in a mount namespace of its own.
+serve() {
+	# shellcheck disable=SC2016 # the inner shell expands them
+	start env LD_LIBRARY_PATH="$libraries" unshare --mount sh -c 'mount --bind "$keys/passwd" /etc/passwd &&
+		mount --bind "$keys/shadow" /etc/shadow && mount --bind "$servers/usr/lib/openssh" /usr/lib/openssh
+		exec "$@"' - "$@" 2>>log
+	eventually listens 22
+	seq -f 'address add 203.0.113.%g/32 dev eth0' 10 19 | ip -n peer -batch -
+	printf '%s\n' 203.0.113.0/24 2001:db8::/64 >clients
+}
+
+serve_openssh() {
+	serve "$@" "$servers/usr/sbin/sshd" -D -e -f /dev/null -h "$keys/key" -o StrictModes=no \
+		-o PidFile=none -o GatewayPorts=yes
+}
+
+listens() {
+	[[ -n $(ss -Hltn "sport = $1") ]]
+}
+
+connected() {
+	[[ -n $(ss -Htn state established "dst = $1") ]]
+}
+
+# connect SOURCE USER@HOST [ARGUMENT...]
+connect() {
+	start nsenter --net=/run/netns/peer ssh -F none -n -i "$keys/key" -b "$1" -o LogLevel=quiet \
+		-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o PermitLocalCommand=yes \
+		-o "LocalCommand=touch in-$1" "${@:2}"
+}
+
+log_in() {
+	connect "$@"
+	eventually test -e "in-$1"
+}
+
+# Gets as far as the password prompt, and waits there.
+knock() {
+	mkfifo "never-$1"
+	printf '#!/bin/sh\ntouch asked-%s; exec timeout 20 cat never-%s >/dev/null 2>&1\n' "$1" "$1" >"ask-$1"
+	chmod +x "ask-$1"
+	SSH_ASKPASS=$PWD/ask-$1 SSH_ASKPASS_REQUIRE=force connect "$@" -N -o PubkeyAuthentication=no
+	eventually test -e "asked-$1"
+}
+
+# The server may still be setting up a session that the client has.
+is_spared() {
+	bloomwall load clients >/dev/null && verdicts clear "$1"
+}
+
+@test "OpenSSH: each session is spared, with or without a shell, and nobody at the prompt" {
+	serve_openssh
+	log_in 203.0.113.10 root@192.0.2.1 -N
+	log_in 203.0.113.11 alice@192.0.2.1 -N
+	log_in 2001:db8::7 alice@2001:db8:f::1 -N
+	knock 203.0.113.13 alice@192.0.2.1
+	knock 203.0.113.14 root@192.0.2.1
+	for client in 203.0.113.{10,11} 2001:db8::7; do
+		eventually is_spared "$client"
+	done
+	verdicts "blocked blocked" 203.0.113.{13,14}
+	fails "203.0.113.11 is a logged-in SSH user" bloomwall add 203.0.113.11
+	bloomwall add 203.0.113.13
+}
+
+# forwards USER: sets up a tunnel each way, and has a stranger use each.
+forwards() {
+	log_in 203.0.113.10 "$1@192.0.2.1" -N -R 0.0.0.0:7000:127.0.0.1:7001 -L 127.0.0.1:7002:203.0.113.15:7001
+	start nsenter --net=/run/netns/peer socat TCP-LISTEN:7001,fork PIPE
+	eventually listens 7000
+	start nsenter --net=/run/netns/peer socat -u TCP:192.0.2.1:7000,bind=203.0.113.16 /dev/null
+	start nsenter --net=/run/netns/peer socat -u TCP:127.0.0.1:7002,retry=50,interval=0.1 /dev/null
+	eventually connected 203.0.113.15
+	eventually connected 203.0.113.16
+	is_spared 203.0.113.10
+	verdicts "blocked blocked" 203.0.113.{15,16}
+}
+
+@test "OpenSSH: the far ends of root's tunnels are not spared" {
+	peer ip link set lo up
+	serve_openssh
+	forwards root
+}
+
+@test "Dropbear: a session with no shell is spared, and neither its tunnels nor a mere connection" {
+	peer ip link set lo up
+	serve "$servers/usr/sbin/dropbear" -F -E -a -r "$keys/dropbear" -P "$PWD/pid"
+	knock 203.0.113.13 root@192.0.2.1
+	forwards root
+	verdicts blocked 203.0.113.13
+}
+
+@test "a server in a container spares nobody" {
+	serve_openssh unshare --pid --fork --kill-child
+	log_in 203.0.113.10 root@192.0.2.1 -N
+	bloomwall load clients
+	kill -KILL "${started[0]}"
+	verdicts blocked 203.0.113.10
+}
+
+@test "a process that only looks like sshd spares nobody" {
+	local fake=/run/keys/sshd
+	cp "$BASH" "$fake"
+	mkfifo -m 666 "$keys/wait"
+	exec {wait}<>"$keys/wait"
+	start nsenter --net=/run/netns/peer socat TCP-LISTEN:7001,fork PIPE
+	eventually socat -u /dev/null TCP:203.0.113.7:7001
+	# shellcheck disable=SC2016 # the inner shells expand them
+	start setpriv --reuid=65534 --regid=65534 --clear-groups bash -c 'exec -a "sshd: alice" "$0" <<<"$1"' \
+		"$fake" "exec 5<>/dev/tcp/203.0.113.7/7001
+		SSH_CONNECTION='203.0.113.6 50000 192.0.2.1 22' sh -c 'read -r _' <$keys/wait; exit" {wait}>&-
+	eventually connected 203.0.113.7
+	eventually pgrep -P "${started[1]}"
+	bloomwall load six seven
+	echo >&"$wait"
+	verdicts "blocked blocked" 203.0.113.{6,7}
+	bloomwall add 203.0.113.6
+}
+
+# More routes than the quick look reads, and then one through 192.0.2.9.
+many_routes() {
+	awk 'BEGIN { for (i = 0; i < 5000; i++) printf "route add 11.%d.%d.0/24 via 192.0.2.2\n", i / 256, i % 256 }' |
+		ip -batch -
+	echo 192.0.2.0/24 >link
+}
+
+@test "among many routes, a load spares every next hop and add refuses each" {
+	many_routes
+	ip route add 198.51.100.0/25 via 192.0.2.9
+	ip route add 198.51.100.128/25 via 198.18.0.1 dev eth0 onlink
+	bloomwall load link
+	verdicts "clear clear blocked" 192.0.2.{2,9,10}
+	ip route add 198.19.0.0/24 via 192.0.2.11
+	ip route add 198.19.1.0/24 via 198.18.0.2 dev eth0 onlink
+	ip neighbour add 198.18.0.2 dev eth0 lladdr 02:00:00:00:00:01
+	for hop in 192.0.2.{2,9,11} 198.18.0.{1,2}; do
+		fails "$hop is a next hop" bloomwall add "$hop"
+	done
+	bloomwall add 192.0.2.10 198.18.0.3
+}

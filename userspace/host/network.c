@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "host/network.h"
+
+#include <linux/nexthop.h>
+
+#include "host/address.h"
+#include "links/netlink.h"
+
+#define LOOPBACK_ADDRESS "this host's local address"
+/* About a millisecond's worth. */
+#define FIRST_ROUTES 2000
+
+struct walk {
+	address_reader *each;
+	void *context;
+};
+
+static bool is_ip(int af)
+{
+	return af == AF_INET || af == AF_INET6;
+}
+
+static void found(const struct walk *walk, int af, const void *bytes, const char *reason)
+{
+	if (bytes && is_ip(af))
+		walk->each(walk->context, af, bytes, reason);
+}
+
+static const void *attribute_of(const struct nlmsghdr *message, size_t header_bytes, uint16_t type)
+{
+	const struct nlattr *attribute;
+
+	mnl_attr_for_each(attribute, message, header_bytes)
+		if (mnl_attr_get_type(attribute) == type)
+			return mnl_attr_get_payload(attribute);
+	return NULL;
+}
+
+/* On a point-to-point link, IFA_ADDRESS is the peer and IFA_LOCAL this end. */
+static void read_address(const struct nlmsghdr *message, void *walk)
+{
+	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
+	const void *local = attribute_of(message, sizeof(*info), IFA_LOCAL);
+	const void *peer = attribute_of(message, sizeof(*info), IFA_ADDRESS);
+
+	found(walk, info->ifa_family, local ?: peer,
+	      info->ifa_scope >= RT_SCOPE_LINK ? LOOPBACK_ADDRESS : OWN_ADDRESS);
+	found(walk, info->ifa_family, peer, NEXT_HOP);
+}
+
+int network_addresses(address_reader *each, void *context)
+{
+	return netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address,
+			    &(struct walk){ each, context });
+}
+
+static void read_gateways(const struct walk *walk, int af, const void *attributes, size_t size)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each_payload(attributes, size) {
+		const struct rtnexthop *hop = mnl_attr_get_payload(attr);
+		const struct rtvia *via = mnl_attr_get_payload(attr);
+		int left = mnl_attr_get_payload_len(attr);
+
+		if (mnl_attr_get_type(attr) == RTA_GATEWAY)
+			found(walk, af, mnl_attr_get_payload(attr), NEXT_HOP);
+		else if (mnl_attr_get_type(attr) == RTA_VIA)
+			found(walk, via->rtvia_family, via->rtvia_addr, NEXT_HOP);
+		else if (mnl_attr_get_type(attr) == RTA_MULTIPATH)
+			for (; left >= (int)sizeof(*hop) && RTNH_OK(hop, left);
+			     left -= RTNH_ALIGN(hop->rtnh_len), hop = RTNH_NEXT(hop))
+				read_gateways(walk, af, RTNH_DATA(hop),
+					      hop->rtnh_len - sizeof(*hop));
+	}
+}
+
+static void read_route(const struct nlmsghdr *message, void *walk)
+{
+	const struct rtmsg *info = mnl_nlmsg_get_payload(message);
+
+	read_gateways(walk, info->rtm_family, mnl_nlmsg_get_payload_offset(message, sizeof(*info)),
+		      mnl_nlmsg_get_payload_len(message) - sizeof(*info));
+}
+
+static void read_next_hop(const struct nlmsghdr *message, void *walk)
+{
+	const struct nhmsg *info = mnl_nlmsg_get_payload(message);
+
+	found(walk, info->nh_family, attribute_of(message, sizeof(*info), NHA_GATEWAY), NEXT_HOP);
+}
+
+int network_next_hops(bool all, address_reader *each, void *context)
+{
+	struct walk walk = { each, context };
+	int result = netlink_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_next_hop, &walk);
+
+	for (int af = AF_INET; af && result >= 0; af = af == AF_INET ? AF_INET6 : 0)
+		result |= netlink_ask(
+			&(struct netlink_question){ .type = RTM_GETROUTE,
+						    .header = &(struct rtmsg){ .rtm_family = af },
+						    .header_bytes = sizeof(struct rtmsg),
+						    .most = all ? 0 : FIRST_ROUTES,
+						    .each = read_route,
+						    .context = &walk });
+	return result;
+}
+
+static void read_neighbour(const struct nlmsghdr *message, void *walk)
+{
+	const struct ndmsg *info = mnl_nlmsg_get_payload(message);
+
+	if (info->ndm_type != RTN_MULTICAST && info->ndm_type != RTN_BROADCAST)
+		found(walk, info->ndm_family, attribute_of(message, sizeof(*info), NDA_DST), NULL);
+}
+
+int network_neighbours(address_reader *each, void *context)
+{
+	struct walk walk = { each, context };
+
+	/* By family, or a bridge's whole forwarding table would come too. */
+	return netlink_dump_matching(RTM_GETNEIGH, &(struct ndmsg){ .ndm_family = AF_INET }, sizeof(struct ndmsg), read_neighbour, &walk) ?:
+		       netlink_dump_matching(RTM_GETNEIGH,
+					     &(struct ndmsg){ .ndm_family = AF_INET6 },
+					     sizeof(struct ndmsg), read_neighbour, &walk);
+}
+
+static void add_prefix(struct vec *entries, int af, const void *bytes, unsigned int length)
+{
+	const struct bw_addr addr = addr_of(af, bytes);
+
+	*vec_push(entries, struct entry) =
+		entry_from_span(prefix_span(&addr, length, family_of(af)), family_of(af));
+}
+
+static void read_prefix(const struct nlmsghdr *message, void *entries)
+{
+	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
+	const void *address = attribute_of(message, sizeof(*info), IFA_ADDRESS);
+
+	if (address && is_ip(info->ifa_family))
+		add_prefix(entries, info->ifa_family, address, info->ifa_prefixlen);
+}
+
+static void add_neighbour(void *entries, int af, const void *bytes, const char *reason)
+{
+	(void)reason;
+	add_prefix(entries, af, bytes, family_bits(family_of(af)));
+}
+
+int network_on_link(struct vec *entries)
+{
+	return netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_prefix, entries) ?:
+		       network_neighbours(add_neighbour, entries);
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "host/process.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct proc_path {
+	char text[48];
+};
+
+static struct proc_path path_of(pid_t pid, const char *file)
+{
+	struct proc_path path;
+
+	snprintf(path.text, sizeof(path.text), "/proc/%d/%s", pid, file);
+	return path;
+}
+
+void process_read(pid_t pid, const char *file, char *text, size_t size)
+{
+	AUTO_CLOSE const int fd = open(path_of(pid, file).text, O_RDONLY | O_CLOEXEC);
+	const ssize_t got = fd < 0 ? -1 : read(fd, text, size - 1);
+
+	text[got < 0 ? 0 : got] = '\0';
+}
+
+static void read_link(int folder, const char *path, char *target, size_t size)
+{
+	const ssize_t got = readlinkat(folder, path, target, size - 1);
+
+	target[got < 0 ? 0 : got] = '\0';
+}
+
+/* The kernel escapes a newline in the process's name, so no field can be faked there. */
+static long status_field(pid_t pid, const char *field)
+{
+	char status[512];
+	const char *found;
+
+	process_read(pid, "status", status, sizeof(status));
+	found = strstr(status, field);
+	return found ? strtol(found + strlen(field), NULL, 10) : -1;
+}
+
+pid_t process_parent(pid_t pid)
+{
+	const long parent = status_field(pid, "\nPPid:");
+
+	return parent > 0 ? (pid_t)parent : 0;
+}
+
+static bool shares_namespace(pid_t pid, const char *file)
+{
+	char theirs[64], ours[64];
+
+	read_link(AT_FDCWD, path_of(pid, file).text, theirs, sizeof(theirs));
+	read_link(AT_FDCWD, path_of(getpid(), file).text, ours, sizeof(ours));
+	return !strcmp(theirs, ours);
+}
+
+bool process_is_root(pid_t pid)
+{
+	return !status_field(pid, "\nUid:") && shares_namespace(pid, "ns/user") &&
+	       shares_namespace(pid, "ns/pid") && shares_namespace(pid, "ns/net");
+}
+
+bool process_runs(pid_t pid, const char *name)
+{
+	char program[PATH_MAX];
+
+	read_link(AT_FDCWD, path_of(pid, "exe").text, program, sizeof(program));
+	return !strncmp(basename(program), name, strlen(name));
+}
+
+void process_inodes(pid_t pid, const char *kind, mode_t access, struct vec *inodes)
+{
+	DIR *folder = opendir(path_of(pid, "fd").text);
+	const size_t length = strlen(kind);
+	char target[64];
+	struct stat link;
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		read_link(dirfd(folder), entry->d_name, target, sizeof(target));
+		if (!strncmp(target, kind, length) && !strncmp(target + length, ":[", 2) &&
+		    !fstatat(dirfd(folder), entry->d_name, &link, AT_SYMLINK_NOFOLLOW) &&
+		    link.st_mode & access)
+			*vec_push(inodes, uint64_t) = strtoull(target + length + 2, NULL, 10);
+	}
+	closedir(folder);
+}
