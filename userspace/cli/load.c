@@ -55,12 +55,9 @@ static error_t parse_attach(int key, char *argument, struct argp_state *state)
 
 	switch (key) {
 	case KEY_MODE:
-		if (!strcmp(argument, "native"))
-			request->mode = MODE_NATIVE;
-		else if (!strcmp(argument, "generic"))
-			request->mode = MODE_GENERIC;
-		else
-			argp_error(state, "--mode is native or generic");
+		request->mode = link_mode_named(argument);
+		if (!request->mode)
+			argp_error(state, "--mode is " LINK_MODE_NAMES);
 		return 0;
 	case ARGP_KEY_NO_ARGS:
 		argp_error(state, "name the interface to filter");
@@ -76,7 +73,7 @@ static error_t parse_attach(int key, char *argument, struct argp_state *state)
 
 /* `load` takes all but the first. */
 static const struct argp_option options[] = {
-	{ "mode", KEY_MODE, "MODE", 0, "Insist on native or on generic XDP", 0 },
+	{ "mode", KEY_MODE, "MODE", 0, "Insist on " LINK_MODE_NAMES " mode", 0 },
 	{ "only", KEY_ONLY, NULL, 0, "Replace or add these lists, and keep the others", 0 },
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Show what would be added, removed and spared", 0 },
 	{ "try", KEY_TRY, "TIME", 0, "Undo this after TIME, unless `bloomwall confirm` is run", 0 },

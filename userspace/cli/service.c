@@ -74,7 +74,7 @@ static int start(struct reconciling *how)
 	if (survey_take(&survey, SURVEY_HOST))
 		return -1;
 	how->at_boot = !survey.policy.view.base;
-	how->needs_interfaces = network_is_up();
+	how->needs_interfaces = how->network_is_set_up = network_is_up();
 	if (unread && survey.config.text)
 		say("using the last configuration that worked");
 	else if (!unread && !survey.policy.on_trial)
@@ -99,15 +99,17 @@ static int online(struct reconciling *how)
 	if (instance_open(&instance, INSTANCE_READ))
 		return -1;
 	instance_close(&instance);
-	how->needs_interfaces = true;
+	how->needs_interfaces = how->network_is_set_up = true;
 	result = reconcile_step(how, &(struct load_request){ 0 });
 	return reconcile(how) | result;
 }
 
 static int save(struct reconciling *how)
 {
-	const int result = reconcile(how);
+	int result;
 
+	how->network_is_set_up = network_is_up();
+	result = reconcile(how);
 	return sync_bans(INSTANCE_WRITE) | result;
 }
 

@@ -18,6 +18,7 @@ static int detach(const struct instance *instance, const struct vec *links, cons
 		  bool *changed)
 {
 	const struct link *link;
+	bool ours;
 
 	if (!if_nametoindex(name) && wanted_links_forget(name)) {
 		report("%s is gone, and is no longer missed", name);
@@ -27,11 +28,12 @@ static int detach(const struct instance *instance, const struct vec *links, cons
 	link = links_find(links, name);
 	if (!link)
 		return -1;
-	if (link->owner == OWNER_NONE)
+	ours = link_has_our_program(link);
+	if (!ours && link->owner == OWNER_NONE)
 		say("%s was not attached", name);
-	else if (link->owner == OWNER_US ? link_detach(instance, link) : link_check(link, MODE_ANY))
+	else if (ours ? link_detach(instance, link) : link_check(link, MODE_ANY))
 		return -1;
-	*changed |= link->owner == OWNER_US;
+	*changed |= ours;
 	wanted_links_note(link, false);
 	return 0;
 }

@@ -15,7 +15,7 @@ static char *mark_path(const char *name)
 	return must_printf("%s/" MARK_PREFIX "%s", instance_pin_dir(), name);
 }
 
-static bool mark_read(const char *name, struct mark *mark)
+bool mark_read(const char *name, struct mark *mark)
 {
 	AUTO_FREE char *path = mark_path(name);
 

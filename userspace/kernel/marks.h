@@ -24,6 +24,9 @@ void marks_clear(const char *prefix);
  */
 #define MARK_UNSAVED "unsaved_"
 
+/* Whether it is set. If not, the text is empty. */
+bool mark_read(const char *name, struct mark *mark);
+
 /* Whether the mark is set, and to @text. */
 bool mark_is(const char *name, const char *text);
 

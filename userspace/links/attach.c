@@ -183,11 +183,22 @@ static int finish(const struct instance *instance, const struct link *link, enum
 	return 0;
 }
 
+/* Where the kernel refuses a dispatcher, libxdp attaches the program by itself. */
 static int attach_shared(const struct instance *instance, const struct link *link,
 			 enum link_mode mode)
 {
+	AUTO_VEC struct vec links = { 0 };
+
 	if (dispatcher_join(instance, link->index, mode == MODE_NATIVE) ||
-	    link_remove_tc(link, TC_INGRESS) < 0)
+	    links_read(instance, &links))
+		return -1;
+	link = links_at(&links, link->index) ?: link;
+	if (link_lacks_stub(link)) {
+		say("this kernel refuses libxdp's dispatcher, so no other program can join %s",
+		    link->name);
+		return finish(instance, link, mode, put_stub(instance, link, mode));
+	}
+	if (link_remove_tc(link, TC_INGRESS) < 0)
 		return -1;
 	report("attached to %s in %s mode, through its dispatcher", link->name,
 	       link_mode_name(mode));
@@ -232,20 +243,21 @@ int link_attach(const struct instance *instance, const struct link *link, enum l
 }
 
 /* A driver is asked once for each set of settings, as even a refusal may reset the link. */
-static int try_native(const struct instance *instance, const struct link *link)
+static int try_native(const struct instance *instance, const struct link *link, bool insists)
 {
-	AUTO_FREE char *note = note_read(link, NATIVE_NOTE), *settings = describe_settings(link);
+	const struct mark note = note_read(link, NATIVE_NOTE);
+	AUTO_FREE char *settings = describe_settings(link);
 	int error;
 
-	if (link->xdp.id || stacking_wants_tc(link) ||
-	    (note && (!strcmp(note, settings) || !strcmp(note, TC_WAS_CHOSEN))))
+	if (link->xdp.id || (!insists && stacking_wants_tc(link)) || !strcmp(note.text, settings) ||
+	    !strcmp(note.text, TC_WAS_CHOSEN))
 		return 0;
 	warn_of_reset(link);
 	error = put_stub(instance, link, MODE_NATIVE);
 	if (error <= 0)
 		return finish(instance, link, MODE_NATIVE, error) ?: 1;
 	say_native_is_refused(link, error);
-	return 0;
+	return insists ? -1 : 0;
 }
 
 /* No driver minds tc, whatever MTU the interface is about to get. */
@@ -272,19 +284,22 @@ int link_attach_unattended(const struct instance *instance, const struct link *l
 	return attach_for_now(instance, link, mode);
 }
 
-int link_improve(const struct instance *instance, const struct link *link, enum link_mode mode)
+int link_mend(const struct instance *instance, const struct link *link)
 {
 	const bool is_half_moved = link->mode != MODE_TC && link->tc[TC_INGRESS].id;
 
-	if (link->owner != OWNER_US)
+	if (!is_half_moved && !link_lacks_stub(link) && !link_loses_packets(link))
 		return 0;
-	if (is_half_moved || link_loses_packets(link))
-		return attach_ingress(instance, link, MODE_ANY) ?: 1;
+	return attach_ingress(instance, link, MODE_ANY) ?: 1;
+}
+
+int link_improve(const struct instance *instance, const struct link *link, enum link_mode mode)
+{
 	if (link->mode != MODE_TC || mode == MODE_TC || !link->up)
 		return 0;
-	if (mode)
-		return link_check(link, mode) ?: link_attach(instance, link, mode) ?: 1;
-	return try_native(instance, link);
+	if (!mode || mode == MODE_NATIVE)
+		return try_native(instance, link, mode);
+	return link_check(link, mode) ?: link_attach(instance, link, mode) ?: 1;
 }
 
 int link_detach(const struct instance *instance, const struct link *link)

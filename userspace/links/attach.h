@@ -20,10 +20,12 @@ int link_attach(const struct instance *instance, const struct link *link, enum l
 int link_attach_unattended(const struct instance *instance, const struct link *link,
 			   enum link_mode mode, bool network_is_set_up);
 
-/*
- * Once the network is set up: moves an attached link from tc to @mode, or to native mode if that
- * works now, and out of native mode if that loses packets. Returns 1 if it did, 0 or -1.
- */
+/* These two take a link that is OWNER_US, and return 1 if they changed it, 0 or -1. */
+
+/* Finishes a move between modes that was killed, and leaves a native mode that loses packets. */
+int link_mend(const struct instance *instance, const struct link *link);
+
+/* Once the network is set up: moves from tc to @mode, or to native mode if that works now. */
 int link_improve(const struct instance *instance, const struct link *link, enum link_mode mode);
 
 /* Removes whatever this instance has on @link. */

@@ -5,6 +5,11 @@
 
 #include "base/message.h"
 #include "kernel/publish.h"
+#include "kernel/stubs.h"
+
+#define TC_HOOKS                                                                     \
+	(1U << BW_HOOK_INGRESS | 1U << BW_HOOK_INGRESS_BARE | 1U << BW_HOOK_EGRESS | \
+	 1U << BW_HOOK_EGRESS_BARE)
 
 int link_add_egress(const struct instance *instance, const struct link *link)
 {
@@ -47,5 +52,6 @@ int links_sync_egress(const struct instance *instance)
 		result |= link->owner == OWNER_US && link->needs_egress ?
 				  link_add_egress(instance, link) :
 				  link_remove_tc(link, TC_EGRESS);
+	stubs_retire_hooks(instance, TC_HOOKS);
 	return result;
 }

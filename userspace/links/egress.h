@@ -7,7 +7,7 @@
 
 #include "links/link.h"
 
-/* Adds and removes hooks until they match the policy in force. Call it after each publish. */
+/* Adds and removes hooks until they match the policy in force, which then pays for no other. */
 int links_sync_egress(const struct instance *instance);
 
 int link_add_egress(const struct instance *instance, const struct link *link);

@@ -228,6 +228,12 @@ bool link_has_our_program(const struct link *link)
 	return link->owner == OWNER_US || link->tc[TC_EGRESS].id;
 }
 
+bool link_lacks_stub(const struct link *link)
+{
+	return link->xdp.owner == OWNER_US && !link->xdp.shared &&
+	       !strcmp(link->xdp.name, PROGRAM_POLICY_NAME);
+}
+
 bool link_loses_packets(const struct link *link)
 {
 	struct driver driver;
@@ -248,6 +254,8 @@ const char *link_problem(const struct link *link)
 	    strcmp(link->xdp.name, PROGRAM_POLICY_NAME) != 0 &&
 	    strcmp(link->xdp.name, program_stub_name(BW_HOOK_MAIN_BARE)) != 0)
 		return "its link is not Ethernet, but its program expects that; run `bloomwall attach` on it";
+	if (link_lacks_stub(link))
+		return "its program does not follow reloads; run `bloomwall attach` on it";
 	if (link_loses_packets(link))
 		return "its MTU is now too large for its driver's native XDP, which loses large packets; run `bloomwall attach` on it";
 	if (link->owner == OWNER_US && link->needs_egress && !link->tc[TC_EGRESS].id)

@@ -79,6 +79,9 @@ bool link_is_ethernet(const struct link *link);
 /* Whether this instance has any program there, if only for packets that leave. */
 bool link_has_our_program(const struct link *link);
 
+/* Whether it runs a policy's own program outside a dispatcher, where no reload can reach it. */
+bool link_lacks_stub(const struct link *link);
+
 /* Whether its MTU was raised under our native program, and the driver now drops large packets. */
 bool link_loses_packets(const struct link *link);
 

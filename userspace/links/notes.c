@@ -1,59 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/notes.h"
 
-#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/file.h"
-#include "base/message.h"
-
-static char *path_of(const struct link *link, const char *topic)
+static char *prefix_of_notes(void)
 {
-	struct stat namespace = { 0 };
-	AUTO_FREE char *name = NULL;
-
-	stat("/proc/self/ns/net", &namespace);
-	name = must_printf("link-%ju-%u-%s", (uintmax_t) namespace.st_ino, link->index, topic);
-	return instance_file(name);
+	return must_printf("note_%" PRIu64 "_", instance_own_netns());
 }
 
-static char *first_line(const char *path)
+static char *name_of(const struct link *link, const char *topic)
 {
-	FILE *file = fopen(path, "re");
-	char *line = NULL;
+	AUTO_FREE char *prefix = prefix_of_notes();
 
-	if (file && fscanf(file, "%m[^\n]", &line) != 1)
-		line = NULL;
-	if (file)
-		fclose(file);
-	return line;
+	return must_printf("%s%u_%s", prefix, link->index, topic);
 }
 
-static char *boot_id(void)
+struct mark note_read(const struct link *link, const char *topic)
 {
-	return first_line("/proc/sys/kernel/random/boot_id") ?: must(strdup(""));
+	AUTO_FREE char *name = name_of(link, topic);
+	struct mark mark;
+
+	mark_read(name, &mark);
+	return mark;
 }
 
-char *note_read(const struct link *link, const char *topic)
+static void forget_vanished_links(void)
 {
-	AUTO_FREE char *path = path_of(link, topic), *line = first_line(path), *boot = boot_id();
+	AUTO_FREE char *prefix = prefix_of_notes();
+	AUTO_VEC struct vec marks = { 0 };
+	char interface[IF_NAMESIZE];
+	const struct mark *mark;
 
-	if (!line || strncmp(line, boot, strlen(boot)) != 0 || line[strlen(boot)] != ' ')
-		return NULL;
-	return must(strdup(line + strlen(boot) + 1));
+	marks_read(prefix, &marks);
+	vec_for_each(mark, &marks)
+		if (!if_indextoname(strtoul(mark->name + strlen(prefix), NULL, 10), interface))
+			mark_clear(mark->name);
 }
 
-int note_write(const struct link *link, const char *topic, const char *text)
+void note_write(const struct link *link, const char *topic, const char *text)
 {
-	AUTO_FREE char *path = path_of(link, topic), *folder = instance_file(""), *boot = boot_id();
-	struct replacement file;
+	AUTO_FREE char *name = name_of(link, topic);
 
-	if (!text)
-		return unlink(path) && errno != ENOENT ? fail("cannot remove %s: %m", path) : 0;
-	if (directory_make(folder, 0700) || replacement_open(&file, path, 0600))
-		return fail("cannot write %s: %m", path);
-	fprintf(file.stream, "%s %s\n", boot, text);
-	return replacement_commit(&file, false) ? fail("cannot write %s: %m", path) : 0;
+	if (!text) {
+		mark_clear(name);
+		return;
+	}
+	mark_set(name, text);
+	forget_vanished_links();
 }

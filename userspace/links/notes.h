@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What one command leaves for a later one about an interface. A reboot makes it void. */
+/* Marks about an interface, which go when it does. */
 #pragma once
 
+#include "kernel/marks.h"
 #include "links/link.h"
 
-/* NULL if there is none. The caller frees it. */
-char *note_read(const struct link *link, const char *topic);
+/* Its text is empty if there is none. */
+struct mark note_read(const struct link *link, const char *topic);
 
-/* @text is one line. NULL removes the note. */
-int note_write(const struct link *link, const char *topic, const char *text);
+/* NULL removes the note. */
+void note_write(const struct link *link, const char *topic, const char *text);

@@ -44,35 +44,32 @@ static void list_offloads(const struct vec *links, const struct link *link, char
 			list_offloads(links, lower, text);
 }
 
-static int note_offloads(const struct link *link)
+static void note_offloads(const struct link *link)
 {
 	AUTO_VEC struct vec links = { 0 };
 	AUTO_FREE char *text = NULL;
 
-	if (links_list(&links))
-		return -1;
-	list_offloads(&links, link, &text);
-	return note_write(link, OFFLOADS_NOTE, text);
+	if (!links_list(&links))
+		list_offloads(&links, link, &text);
+	note_write(link, OFFLOADS_NOTE, text);
 }
 
 static void restore_offloads(const struct link *link)
 {
-	AUTO_FREE char *text = note_read(link, OFFLOADS_NOTE);
-	char name[IF_NAMESIZE], *rest = text;
+	struct mark note = note_read(link, OFFLOADS_NOTE);
+	char name[IF_NAMESIZE], *rest = note.text;
 
-	for (uint32_t index; rest && (index = strtoul(rest, &rest, 10));) {
+	for (uint32_t index; (index = strtoul(rest, &rest, 10));) {
 		const uint32_t offloads = strtoul(rest, &rest, 10);
 
 		if (if_indextoname(index, name) && ethtool_enable(name, offloads))
 			say("cannot turn the offloads of %s back on: %m", name);
 	}
-	if (text)
-		note_write(link, OFFLOADS_NOTE, NULL);
+	note_write(link, OFFLOADS_NOTE, NULL);
 }
 
 int xdp_put(const struct link *link, enum link_mode mode, int program)
 {
-	/* Filtering matters more than a note that cannot be written. */
 	if (mode == MODE_GENERIC && link->xdp.owner == OWNER_NONE)
 		note_offloads(link);
 	return exchange(link, mode, program);

@@ -188,7 +188,8 @@ static int check_link(struct change *change)
 	change->link = links_find(&change->links, change->request.interface);
 	if (!change->link || link_check(change->link, change->request.mode))
 		return -1;
-	change->changed |= change->link->owner != OWNER_US || link_problem(change->link);
+	change->changed |= change->link->owner != OWNER_US || link_problem(change->link) ||
+			   !link_is_in_mode(change->link, change->request.mode);
 	return check_other_links(change);
 }
 

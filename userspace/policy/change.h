@@ -31,7 +31,8 @@ struct load_request {
 
 	const char *interface; /* to attach, or NULL */
 	enum link_mode mode;
-	bool by_service; /* the attachment is not the operator's own doing */
+	bool by_service;	/* the attachment is not the operator's own doing */
+	bool network_is_set_up; /* for the service: the interface has its MTU */
 };
 
 /* All zero is nothing loaded. */

@@ -69,6 +69,18 @@ static int detach_again(const struct change *change)
 	return link && link->owner == OWNER_US ? link_detach(&change->instance, link) : 0;
 }
 
+static int attach(const struct change *change)
+{
+	const struct load_request *request = &change->request;
+
+	if (!change->link)
+		return 0;
+	if (request->by_service && change->link->owner != OWNER_US)
+		return link_attach_unattended(&change->instance, change->link, request->mode,
+					      request->network_is_set_up);
+	return link_attach(&change->instance, change->link, request->mode);
+}
+
 /*
  * A new attachment comes before the swap, since it is the step that a driver may refuse. A program
  * that is already there is replaced in the same way, so that an upgrade leaves no gap.
@@ -77,12 +89,13 @@ static int swap(const struct change *change, const struct mapped *map)
 {
 	const struct load_request *request = &change->request;
 	const struct instance *instance = &change->instance;
-	const uint32_t new_link = change->link && !change->link->owner ? change->link->index : 0;
+	const uint32_t new_link =
+		change->link && change->link->owner != OWNER_US ? change->link->index : 0;
 	const uint64_t deadline = instance->state->trial_until;
 
 	if (request->trial && trial_begin(instance, request->trial, new_link))
 		return -1;
-	if (!change->link || !link_attach(instance, change->link, request->mode)) {
+	if (!attach(change)) {
 		if (!map->base || !slot_publish(instance, BW_SLOT_LISTS, map))
 			return 0;
 		/* What cannot be detached now is left to the trial's timer. */

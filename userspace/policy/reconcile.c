@@ -2,6 +2,8 @@
 #include "policy/reconcile.h"
 
 #include "base/message.h"
+#include "links/attach.h"
+#include "links/egress.h"
 
 int reconcile_step(struct reconciling *how, const struct load_request *request)
 {
@@ -10,9 +12,33 @@ int reconcile_step(struct reconciling *how, const struct load_request *request)
 
 	change.request.by_service = true;
 	change.request.at_boot = how->at_boot;
+	change.request.network_is_set_up = how->network_is_set_up;
 	result = change_run(&change, NULL, NULL);
 	how->changed |= change.changed;
 	return result;
+}
+
+static int improve_links(struct reconciling *how, const struct survey *survey)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_VEC struct vec links = { 0 };
+	const struct surveyed_link *surveyed;
+	int result = 0;
+
+	if (instance_open(&instance, INSTANCE_WRITE) || links_read(&instance, &links))
+		return -1;
+	vec_for_each(surveyed, &survey->links) {
+		const struct link *link = links_at(&links, if_nametoindex(surveyed->name));
+
+		if (link && link->owner == OWNER_US)
+			result |= link_mend(&instance, link) ?:
+					  surveyed->is_configured && how->network_is_set_up ?
+					  link_improve(&instance, link, survey->config.mode) :
+					  0;
+	}
+	result |= links_sync_egress(&instance);
+	how->changed |= result > 0;
+	return result < 0 ? -1 : 0;
 }
 
 int reconcile(struct reconciling *how)
@@ -34,6 +60,7 @@ int reconcile(struct reconciling *how)
 	}
 	if (needs_step)
 		result = reconcile_step(how, &request);
+	result |= improve_links(how, &survey);
 	request.mode = survey.config.mode;
 	vec_for_each(gap, &survey.gaps) {
 		request.interface = gap->subject;

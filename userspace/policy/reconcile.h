@@ -6,14 +6,15 @@
 #include "policy/survey.h"
 
 struct reconciling {
-	bool at_boot;	       /* spare the remembered addresses too */
-	bool needs_interfaces; /* a configured one that is not there is a failure */
-	bool changed;	       /* the result */
+	bool at_boot;		/* spare the remembered addresses too */
+	bool needs_interfaces;	/* a configured one that is not there is a failure */
+	bool network_is_set_up; /* so the interfaces have their MTUs */
+	bool changed;		/* the result */
 };
 
 /*
- * Attaches to configured interfaces, spares listed hosts that this one has come to need, and undoes
- * an overdue trial. It loads no list, and does nothing where nothing is loaded.
+ * Attaches to configured interfaces in the best mode, spares listed hosts that this one has come to
+ * need, and undoes an overdue trial. It loads no list, and does nothing where nothing is loaded.
  */
 int reconcile(struct reconciling *how);
 

@@ -35,6 +35,7 @@ struct surveyed_link {
 	char name[IF_NAMESIZE];
 	const char *mode;    /* NULL if it runs none */
 	const char *problem; /* NULL if it filters */
+	bool is_configured;
 };
 
 enum survey_depth {

@@ -90,14 +90,15 @@ static const struct wanted_link *note_of(const struct vec *notes, const struct l
 	return NULL;
 }
 
-static void add_link(struct survey *survey, const char *name, const char *mode, enum gap_kind kind,
-		     const char *problem)
+static struct surveyed_link *add_link(struct survey *survey, const char *name, const char *mode,
+				      enum gap_kind kind, const char *problem)
 {
 	struct surveyed_link *added = vec_push(&survey->links, struct surveyed_link);
 
+	*added = (struct surveyed_link){ .mode = mode };
 	snprintf(added->name, sizeof(added->name), "%s", name);
-	added->mode = mode;
 	added->problem = problem ? survey_add(survey, kind, name, "%s", problem) : NULL;
+	return added;
 }
 
 static void survey_link(struct survey *survey, const struct link *link, bool is_configured,
@@ -108,8 +109,14 @@ static void survey_link(struct survey *survey, const struct link *link, bool is_
 
 	if (link->owner == OWNER_OTHER_MAPS && !is_wanted && serves_another_instance(link))
 		return;
+	if (is_configured && link->owner == OWNER_US && link->up &&
+	    !link_is_in_mode(link, survey->config.mode))
+		survey_add(survey, GAP_INTERFACE, link->name,
+			   "it is in %s mode, and not in the configured %s mode", mode,
+			   link_mode_name(survey->config.mode));
 	if (mode)
-		add_link(survey, link->name, mode, GAP_INTERFACE, link_problem(link));
+		add_link(survey, link->name, mode, GAP_INTERFACE, link_problem(link))
+			->is_configured = is_configured;
 	else if (!is_wanted)
 		return;
 	else if (wanted_links_are_stopped())
