@@ -119,7 +119,17 @@ refuses() {
 	bloomwall service start
 	shows '[.interfaces, .lists, .configured]' '[[],[],[]]'
 	sed -i -E 's/^#([a-z[])/\1/; s/^enabled = no/enabled = yes/' bloomwall.conf
-	shows '.configured | length' 8
+	shows '.configured | length' 9
+}
+
+@test "the example's own block list may be emptied" {
+	sed -nE '/^#\[list local/,/^#$/ { s/^#//; s|/etc/bloomwall|'"$PWD"'|; p }' \
+		"$top/packaging/bloomwall.conf" >bloomwall.conf
+	echo 203.0.113.1 >block.txt
+	bloomwall service start
+	: >block.txt
+	bloomwall service start
+	clear 203.0.113.1
 }
 
 @test "several files make one list, and a directory among them lists of its own" {
@@ -188,6 +198,9 @@ refuses() {
 	said "lists/pipe is a pipe"
 	blocked 203.0.113.1
 	config "[list all]" "file = $PWD/lists" "[list pipe]" "file = $PWD/lists/pipe"
+	run -2 timeout 20 bloomwall service start
+	said "takes only files and directories"
+	config "allow = $PWD/lists/pipe" "[list all]" "file = $PWD/lists"
 	run -2 timeout 20 bloomwall service start
 	said "takes only files and directories"
 	blocked 203.0.113.1

@@ -302,3 +302,31 @@ time_passes() {
 	run -0 bloomwall update
 	said "deleted the copy of a"
 }
+
+@test "a first download that is past its max-age is never loaded, and status says why" {
+	feed "max-age = 7d"
+	echo dated >"$www/a.fault"
+	touch -d 2021-01-01 "$www/a"
+	run -2 bloomwall update
+	said max-age
+	run -1 bloomwall status --check
+	said max-age
+	clear 203.0.113.1
+	sed -i 's/7d/5000w/' bloomwall.conf
+	bloomwall update --due
+	blocked 203.0.113.1
+	shows '.configured[0].failure' null
+}
+
+@test "the example's country and network lists work, from one download" {
+	feed
+	sed -n '/^\[list countries/,$p' "$top/packaging/bloomwall.conf" |
+		sed "/^enabled/d; s|https://iptoasn.com/data|$http|" >bloomwall.conf
+	printf '%s\t%s\t%s\t%s\tExample\n' 203.0.113.0 203.0.113.63 64500 XA 203.0.113.64 203.0.113.127 64496 XC \
+		203.0.113.128 203.0.113.191 64501 XC 2001:db8:: 2001:db8::ffff 64497 XB |
+		gzip >"$www/ip2asn-combined.tsv.gz"
+	bloomwall update
+	requests 1
+	blocked 203.0.113.{1,65} 2001:db8::1
+	clear 203.0.113.129
+}

@@ -80,8 +80,16 @@ steady() {
 	[[ -s all ]]
 }
 
-@test "the configuration that the manual shows is valid" {
-	blocks ini "$top/docs/operations.md" >shown
-	bloomwall load seven
-	BLOOMWALL_CONFIG=shown bloomwall status --json | jq -e '.configured | length == 2'
+@test "each page's configuration is valid, and the manual has every key" {
+	for page in "$top"/docs/*.md; do
+		blocks ini "$page" >shown
+		if grep -q '^\[list ' shown && [[ $page != */integrations.md ]]; then
+			bloomwall check --config shown
+			echo "$page" >>checked
+		fi
+	done
+	grep -q configuration.md checked
+	for key in $(bloomwall check --keys | cut -f 2); do
+		grep -q "^| [^|]*\`$key\`" "$top"/docs/{configuration,feeds}.md
+	done
 }

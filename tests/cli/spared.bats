@@ -157,3 +157,16 @@ many_routes() {
 	done
 	bloomwall add 192.0.2.10 198.18.0.3
 }
+
+@test "among many routes, the timer spares a new default gateway, and any other once it is in use" {
+	many_routes
+	bloomwall load link
+	ip route add default via 192.0.2.8
+	ip route add 198.51.100.0/24 via 192.0.2.9
+	bloomwall service save
+	verdicts clear 192.0.2.8
+	ip route add 198.19.0.0/24 via 192.0.2.11
+	ping -nq -c 1 -W 0.01 198.19.0.1 || true
+	bloomwall service save
+	verdicts "clear clear blocked" 192.0.2.{9,11,10}
+}

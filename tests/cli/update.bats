@@ -1,26 +1,16 @@
 #!/usr/bin/env bats
 # `update`, against a server on loopback.
+# shellcheck disable=SC2154 # feeds.bash sets www, http, https and certificate
 
 load operations
+load feeds
 
 setup_file() {
-	local server=$PWD/tests/cli/feed-server plain secure
-	export www=$BATS_FILE_TMPDIR/www certificate=$BATS_FILE_TMPDIR/certificate
-	cd "$BATS_FILE_TMPDIR" || return
-	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=feeds \
-		-addext subjectAltName=IP:127.0.0.1 -keyout key -out "$certificate"
-	chmod 600 "$certificate"
-	mkdir www
-	mkfifo ports
-	env -C www "$server" "$certificate" ../key >ports 2>/dev/null 3>&- &
-	echo $! >pid
-	read -r plain secure <ports
-	export http=http://127.0.0.1:$plain https=https://127.0.0.1:$secure no_proxy='*'
-	cd - || return
+	serve_feeds
 }
 
 teardown_file() {
-	kill "$(<"$BATS_FILE_TMPDIR/pid")"
+	stop_feeds
 }
 
 # The feed "a" lists 203.0.113.1 to .200 and "b" lists 192.0.2.1. Arguments are keys of "a".
@@ -44,10 +34,6 @@ survives() {
 	bloomwall unload
 	bloomwall load
 	shows '[.lists[0].entries, (.configured[] | .failure != null)]' '[200,true,false]'
-}
-
-answers() {
-	[[ $(awk -v path="$1" '$2 == path { printf "%s ", $1 }' "$www/log") == "$2 " ]]
 }
 
 @test "a feed is fetched once, and again only when it has changed" {

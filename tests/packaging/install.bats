@@ -144,10 +144,7 @@ script_runs() {
 }
 
 @test "bloomwall.conf(5) describes every key that the parser names" {
-	echo 'unknown = 1' >top.conf
-	printf '[list a]\nunknown = 1\n' >list.conf
-	keys=$(for file in top list; do BLOOMWALL_CONFIG=$file.conf bloomwall load 2>&1 || true; done |
-		sed -E 's/.* (come|takes) //; s/,| and / /g')
+	keys=$(bloomwall check --keys | cut -f 2)
 	[[ $keys == *interfaces*max-size* ]]
 	for key in $keys; do
 		zgrep -qxF ".B ${key//-/\\-}" "$ROOT/usr/share/man/man5/bloomwall.conf.5.gz"

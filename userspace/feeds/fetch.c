@@ -45,10 +45,12 @@ static struct progress *progress_of(const struct round *round, const struct memb
 				(const struct config_list *)round->config->lists.items];
 }
 
-static void note_failure(struct round *round, const struct member *member)
+static void note_failure(struct round *round, const struct member *member, struct history history)
 {
 	store_note(member->source.feed, STEP_FETCH, -1);
 	progress_of(round, member)->failed = true;
+	history.failing = true;
+	history_write(member->source, &history);
 }
 
 static void fail_member(struct round *round, const struct member *member, struct history history,
@@ -57,14 +59,12 @@ static void fail_member(struct round *round, const struct member *member, struct
 	const struct feed_source source = member->source;
 	AUTO_FREE char *shown = must(strdup(reason));
 
-	history.failing = true;
-	history_write(source, &history);
 	secrets_hide(source.feed, shown);
 	if (source.feed->urls.count > 1)
 		say("cannot fetch %s (url %zu): %s", source.feed->name, source.index + 1, shown);
 	else
 		say("cannot fetch %s: %s", source.feed->name, shown);
-	note_failure(round, member);
+	note_failure(round, member, history);
 }
 
 /* Each list has a max-size of its own. */
@@ -81,7 +81,7 @@ static void give(struct round *round, const struct member *member, const char *p
 	if (!stat(path, &file) && (uint64_t)file.st_size > most)
 		fail_member(round, member, own, too_large);
 	else if (copy_offer(member->source, path, modified, history))
-		note_failure(round, member);
+		note_failure(round, member, own);
 	else
 		progress_of(round, member)->answered = true;
 }
@@ -271,10 +271,18 @@ static int conclude(const struct fetch_request *wanted, const struct config_list
 			say("%s keeps its last good copy", feed->name);
 		return -1;
 	}
-	if (progress->answered && !is_failing(feed))
+	if (!progress->answered && !progress->due)
+		return 0;
+	if (feed_has(feed, FEED_CANDIDATE) && feed_is_expired(feed, FEED_CANDIDATE))
+		return store_note(
+			feed, STEP_FETCH,
+			fail("the download of %s is %s old, which is past its max-age", feed->name,
+			     duration_format(seconds_since(feed_changed(feed, FEED_CANDIDATE)) *
+					     BW_SECOND)
+				     .text));
+	if (!is_failing(feed))
 		store_note(feed, STEP_FETCH, 0);
-	if (!wanted->tell || (!progress->answered && !progress->due) ||
-	    feed_has(feed, FEED_CANDIDATE))
+	if (!wanted->tell || feed_has(feed, FEED_CANDIDATE))
 		return 0;
 	if (!progress->answered)
 		waiting =

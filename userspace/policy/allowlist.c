@@ -32,7 +32,7 @@ int allowlist_read_configured(struct allowances *set, const struct config *confi
 	int result = 0;
 
 	vec_for_each(path, &config->allows)
-		result = result ?: allowlist_read(set, *path);
+		result = result ?: config_refuse_pipe(*path) ?: allowlist_read(set, *path);
 	image_start(&scratch);
 	result = result ?: image_set_allowances(&scratch, set);
 	if (result)
