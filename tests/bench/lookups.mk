@@ -3,12 +3,12 @@
 
 LOOKUPS := $(BUILD)/tests/bench/lookups
 HAS_DPDK = $(shell pkg-config --exists libdpdk && echo yes)
-BENCH_NEEDS += all $(addprefix $(LOOKUPS)/,hosts prefixes ioctl) $(BUILD)/module/6.12/bloomwall.ko
+BENCH_NEEDS += all $(addprefix $(LOOKUPS)/,hosts prefixes calls ioctl) $(BUILD)/module/6.12/bloomwall.ko
 
 $(LOOKUPS)/hosts: PEER_LIBS = -lbloom
 $(LOOKUPS)/prefixes: PEER_LIBS = $(if $(HAS_DPDK),-lrte_fib -lrte_eal)
 $(LOOKUPS)/prefixes.o: BW_CPPFLAGS += \
 	$(if $(HAS_DPDK),$(patsubst -I%,-isystem %,$(shell pkg-config --cflags libdpdk)))
 
-$(addprefix $(LOOKUPS)/,hosts prefixes ioctl): %: %.o $(LOOKUPS)/race.o $(CORE)
+$(addprefix $(LOOKUPS)/,hosts prefixes calls ioctl): %: %.o $(LOOKUPS)/race.o $(CORE)
 	$(LINK) $^ $(BW_LIBS) $(PEER_LIBS) -o $@

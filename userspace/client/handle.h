@@ -29,6 +29,7 @@ struct bloomwall {
 	struct bw_view file;
 
 	struct bw_window window[BLOOMWALL_REGIONS];
+	__u64 awaited;	/* the last swap that a process with no privilege waited for */
 	__u64 retry_at; /* until when a device that could not be mapped is left alone */
 };
 
@@ -62,12 +63,23 @@ BW_INLINE bool bw_version_holds(const struct bloomwall *handle, unsigned long ve
 	return __atomic_load_n(&handle->version, __ATOMIC_RELAXED) == version;
 }
 
+/* Copies @from word by word, since another thread may be at either end. */
+BW_INLINE void bw_mapped_copy(struct bw_mapped *to, const struct bw_mapped *from)
+{
+#pragma GCC unroll 16
+	for (size_t i = 0; i < sizeof(*to) / sizeof(long); i++)
+		__atomic_store_n((long *)to + i,
+				 __atomic_load_n((const long *)from + i, __ATOMIC_RELAXED),
+				 __ATOMIC_RELAXED);
+}
+
 /* @question may be asked more than once, and of nonsense before the last time. */
 BW_INLINE int bw_ask(struct bloomwall *handle, const struct bw_question *question, void *context)
 {
 	const unsigned long version = BW_ACQUIRE(handle->version);
-	const struct bw_mapped mapped = handle->mapped;
+	struct bw_mapped mapped;
 
+	bw_mapped_copy(&mapped, &handle->mapped);
 	if (BW_LIKELY(!(version & 1) && bw_version_holds(handle, version) &&
 		      bw_watch_holds(mapped.swaps) && bw_watch_holds(mapped.binds))) {
 		const int err = question->of_filter(&mapped.filter, context);

@@ -4,10 +4,26 @@
 
 #include "client/window.h"
 
-static void *map_zeros(void *at, size_t bytes)
+static void *map_zeros(size_t bytes)
 {
-	return mmap(at, bytes, PROT_READ,
-		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
+	return mmap(NULL, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+/*
+ * Takes over the result of an mmap(). A refused MAP_FIXED would leave a hole in the range, and
+ * ThreadSanitizer would take one that worked for a write.
+ */
+static int move_to(const void *range, void *fresh, size_t bytes)
+{
+	int err;
+
+	if (fresh == MAP_FAILED)
+		return -errno;
+	if (mremap(fresh, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, range) != MAP_FAILED)
+		return 0;
+	err = -errno;
+	munmap(fresh, bytes);
+	return err;
 }
 
 static void *range_for(struct bw_window *window, size_t bytes)
@@ -16,7 +32,7 @@ static void *range_for(struct bw_window *window, size_t bytes)
 	void *range = window->range[order];
 
 	if (!range)
-		range = map_zeros(NULL, (size_t)1 << order);
+		range = map_zeros((size_t)1 << order);
 	if (range != MAP_FAILED)
 		window->range[order] = range;
 	return range;
@@ -24,7 +40,7 @@ static void *range_for(struct bw_window *window, size_t bytes)
 
 int bw_window_show(struct bw_window *window, int fd, off_t offset, size_t bytes)
 {
-	void *range, *fresh;
+	void *range;
 	int err;
 
 	bw_window_blank(window);
@@ -34,24 +50,18 @@ int bw_window_show(struct bw_window *window, int fd, off_t offset, size_t bytes)
 	range = range_for(window, bytes);
 	if (range == MAP_FAILED)
 		return -errno;
-
-	/* A refused MAP_FIXED would leave a hole in the range, so map elsewhere and move. */
-	fresh = mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, offset);
-	if (fresh == MAP_FAILED)
-		return -errno;
-	if (mremap(fresh, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, range) == MAP_FAILED) {
-		err = -errno;
-		munmap(fresh, bytes);
-		return err;
-	}
-	window->view = (struct bw_view){ range, bytes / BW_LINE_BYTES };
-	return 0;
+	err = move_to(range, mmap(NULL, bytes, PROT_READ, MAP_SHARED, fd, offset), bytes);
+	if (!err)
+		window->view = (struct bw_view){ range, bytes / BW_LINE_BYTES };
+	return err;
 }
 
 void bw_window_blank(struct bw_window *window)
 {
+	const size_t bytes = (size_t)window->view.lines * BW_LINE_BYTES;
+
 	if (window->view.base)
-		map_zeros((void *)window->view.base, (size_t)window->view.lines * BW_LINE_BYTES);
+		move_to(window->view.base, map_zeros(bytes), bytes);
 	window->view = (struct bw_view){ NULL, 0 };
 	window->map_id = 0;
 }
