@@ -96,12 +96,17 @@ static void replace(struct bw_maps *fresh)
 	discard(old);
 }
 
-/* Takes over @fresh. */
-static int install(struct bw_maps *fresh, bool take_over)
+/* Takes over the references in @maps. */
+static int install(struct bw_maps *maps, bool take_over)
 {
+	struct bw_maps *fresh = kmemdup(maps, sizeof(*maps), GFP_KERNEL);
 	const struct bw_maps *old;
 	int err = 0;
 
+	if (!fresh) {
+		bw_maps_put(maps);
+		return -ENOMEM;
+	}
 	mutex_lock(&bind_lock);
 	old = bound_locked();
 	if (old && !take_over && instance_of(old) != instance_of(fresh))
@@ -118,8 +123,7 @@ static int install(struct bw_maps *fresh, bool take_over)
 int bw_bind(const struct bloomwall_bind __user *user)
 {
 	struct bloomwall_bind bind;
-	struct bw_maps *fresh;
-	int err;
+	struct bw_maps maps;
 
 	if (!capable(CAP_NET_ADMIN))
 		return -EPERM;
@@ -127,15 +131,18 @@ int bw_bind(const struct bloomwall_bind __user *user)
 		return -EFAULT;
 	if (bind.flags & ~BLOOMWALL_BIND_TAKE_OVER)
 		return -EINVAL;
-	fresh = kmalloc(sizeof(*fresh), GFP_KERNEL);
-	if (!fresh)
-		return -ENOMEM;
-	err = bw_maps_get(fresh, bind.program);
-	if (err) {
-		kfree(fresh);
-		return err;
-	}
-	return install(fresh, bind.flags & BLOOMWALL_BIND_TAKE_OVER);
+	return bw_maps_get(&maps, bind.program) ?:
+		       install(&maps, bind.flags & BLOOMWALL_BIND_TAKE_OVER);
+}
+
+void bw_bind_pinned(const char *directory)
+{
+	char *path = kasprintf(GFP_KERNEL, "%s/" BW_PIN_DEVICE, directory);
+	struct bw_maps maps;
+
+	if (path && !bw_maps_get_pinned(&maps, path))
+		install(&maps, false);
+	kfree(path);
 }
 
 int bw_unbind(const u32 __user *user)

@@ -10,6 +10,9 @@
 int bw_binding_init(void);
 void bw_binding_exit(void);
 
+/* Binds the instance that is pinned in @directory, if there is one and the device is free. */
+void bw_bind_pinned(const char *directory);
+
 int bw_bind(const struct bloomwall_bind __user *user);
 int bw_unbind(const u32 __user *user);
 

@@ -3,36 +3,32 @@
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
-#include <linux/slab.h>
 
 #include "binding.h"
 #include "mmap.h"
+#include "notice.h"
 #include "query.h"
 
-/* An open file's only state is the last stamp that its reader has seen. */
+static char *pins = BW_PIN_DIR;
+module_param(pins, charp, 0444);
+MODULE_PARM_DESC(pins, "The pin directory of the instance to serve from the start");
+
 static int device_open(struct inode *inode, struct file *file)
 {
-	atomic64_t *seen = kmalloc(sizeof(*seen), GFP_KERNEL_ACCOUNT);
-
-	if (!seen)
-		return -ENOMEM;
-	atomic64_set(seen, bw_binding_stamp());
-	file->private_data = seen;
-	return nonseekable_open(inode, file);
+	file->private_data = bw_notice_new();
+	return file->private_data ? nonseekable_open(inode, file) : -ENOMEM;
 }
 
 static int device_release(struct inode *inode, struct file *file)
 {
-	kfree(file->private_data);
+	bw_notice_free(file->private_data);
 	return 0;
 }
 
 static __poll_t device_poll(struct file *file, poll_table *table)
 {
-	const atomic64_t *seen = file->private_data;
-
 	bw_binding_poll_wait(file, table);
-	return atomic64_read(seen) == bw_binding_stamp() ? 0 : EPOLLIN | EPOLLRDNORM;
+	return bw_notice_is_pending(file->private_data) ? EPOLLIN | EPOLLRDNORM : 0;
 }
 
 static long device_ioctl(struct file *file, unsigned int command, unsigned long argument)
@@ -81,9 +77,13 @@ static int __init bloomwall_init(void)
 	if (err)
 		return err;
 	err = misc_register(&device);
-	if (err)
+	if (err) {
 		bw_binding_exit();
-	return err;
+		return err;
+	}
+	/* A load that pins its instance after this finds the device, and binds it itself. */
+	bw_bind_pinned(pins);
+	return 0;
 }
 
 static void __exit bloomwall_exit(void)

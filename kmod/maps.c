@@ -26,9 +26,9 @@ static bool is_program_array(const struct bpf_map *map)
 	return map->map_type == BPF_MAP_TYPE_PROG_ARRAY && map->max_entries == BW_HOOKS;
 }
 
-int bw_maps_get(struct bw_maps *maps, int program_fd)
+/* Takes over the reference to @program, or the error that came in place of one. */
+static int maps_of_program(struct bw_maps *maps, struct bpf_prog *program)
 {
-	struct bpf_prog *program = bpf_prog_get_type_dev(program_fd, BPF_PROG_TYPE_XDP, false);
 	struct bpf_map **used;
 	int err = -EINVAL;
 
@@ -45,6 +45,16 @@ int bw_maps_get(struct bw_maps *maps, int program_fd)
 	mutex_unlock(&program->aux->used_maps_mutex);
 	bpf_prog_put(program);
 	return err;
+}
+
+int bw_maps_get(struct bw_maps *maps, int program_fd)
+{
+	return maps_of_program(maps, bpf_prog_get_type_dev(program_fd, BPF_PROG_TYPE_XDP, false));
+}
+
+int bw_maps_get_pinned(struct bw_maps *maps, const char *path)
+{
+	return maps_of_program(maps, bpf_prog_get_type_path(path, BPF_PROG_TYPE_XDP));
 }
 
 void bw_maps_put(struct bw_maps *maps)

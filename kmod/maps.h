@@ -19,6 +19,7 @@ struct bw_slots {
 
 /* Takes a reference to each map of the program, after checking that they make an instance. */
 int bw_maps_get(struct bw_maps *maps, int program_fd);
+int bw_maps_get_pinned(struct bw_maps *maps, const char *path);
 void bw_maps_put(struct bw_maps *maps);
 
 /* The slots in force, which last until the end of the caller's RCU section. Takes NULL. */

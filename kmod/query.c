@@ -9,7 +9,7 @@
 #include "shared/batch.h"
 #include "shared/batch4.h"
 
-int bw_query_info(struct bloomwall_info __user *user, atomic64_t *seen)
+int bw_query_info(struct bloomwall_info __user *user, struct bw_notice *notice)
 {
 	struct bloomwall_info info = {};
 	const struct bw_maps *maps;
@@ -19,8 +19,8 @@ int bw_query_info(struct bloomwall_info __user *user, atomic64_t *seen)
 		return -EFAULT;
 	if (info.flags & ~BLOOMWALL_INFO_SEEN)
 		return -EINVAL;
-	if (info.flags & BLOOMWALL_INFO_SEEN)
-		atomic64_set(seen, bw_binding_stamp());
+	if (info.flags & BLOOMWALL_INFO_SEEN && bw_notice_take(notice))
+		return -ENOMEM;
 
 	rcu_read_lock();
 	maps = bw_bound_maps();

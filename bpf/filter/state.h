@@ -73,4 +73,5 @@ struct bw_state {
 #define BW_PIN_DIR "/sys/fs/bpf/xdp/globals"
 #define BW_PIN_PREFIX "bloomwall2_"
 #define BW_PIN_STATE BW_PIN_PREFIX "state"
-#define BW_PIN_MAIN BW_PIN_PREFIX "main" /* the program array of BW_HOOK_MAIN */
+#define BW_PIN_MAIN BW_PIN_PREFIX "main"     /* the program array of BW_HOOK_MAIN */
+#define BW_PIN_DEVICE BW_PIN_PREFIX "device" /* a program as in struct bloomwall_bind */

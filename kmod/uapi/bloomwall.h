@@ -17,8 +17,9 @@
  *   EACCES   a mapping that could be written or executed
  *   ENOTTY   an unknown command
  *
- * poll() reports POLLIN once the lists were reloaded or the binding changed, and until
- * BLOOMWALL_IOC_INFO is called with BLOOMWALL_INFO_SEEN on the same open file.
+ * poll() reports POLLIN once the lists were reloaded or the binding changed, and until the same
+ * process calls BLOOMWALL_IOC_INFO with BLOOMWALL_INFO_SEEN on the same open file. So each process
+ * that shares the file hears of a reload, even one that was forked after it.
  *
  * mmap() takes BLOOMWALL_OFFSET(region). What the regions hold is the private layout of one
  * release, which libbloomwall reads. A mapping keeps its image after a reload. Over all readers,

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <setjmp.h>
@@ -128,6 +129,33 @@ static void pollers_wake_on_each_reload_even_if_the_loader_dies(void **state)
 	mock_destroy(&mock);
 }
 
+static void one_process_does_not_use_up_the_notice_of_another(void **state)
+{
+	struct pollfd device = { .events = POLLIN };
+	struct bloomwall_info info;
+	struct bloomwall *handle;
+	struct mock mock;
+	int status;
+
+	(void)state;
+	module_bind_mock(&mock);
+	assert_int_equal(bloomwall_open_device(&handle), 0);
+	device.fd = bloomwall_poll_fd(handle);
+	for (uint8_t host = 2; host < 4; host++) {
+		assert_int_equal(poll(&device, 1, 0), 0);
+		mock_publish_host(&mock, host, false);
+		if (!fork())
+			_exit(poll(&device, 1, 0) != 1 || bloomwall_get_info(handle, &info) ||
+			      poll(&device, 1, 0));
+		assert_true(wait(&status) > 0);
+		assert_int_equal(status, 0);
+		assert_int_equal(poll(&device, 1, 0), 1);
+		assert_int_equal(bloomwall_get_info(handle, &info), 0);
+	}
+	bloomwall_close(handle);
+	mock_destroy(&mock);
+}
+
 static void the_notes_of_bans_cannot_be_mapped(void **state)
 {
 	const char note[] = "a-private-note";
@@ -194,6 +222,7 @@ int main(void)
 		with_module(old_generations_are_kept_up_to_the_limit_and_then_the_ioctl_serves),
 		with_module(a_handle_follows_killed_loaders_and_other_instances),
 		with_module(pollers_wake_on_each_reload_even_if_the_loader_dies),
+		with_module(one_process_does_not_use_up_the_notice_of_another),
 		with_module(the_notes_of_bans_cannot_be_mapped),
 		cmocka_unit_test(rmmod_is_refused_while_the_device_is_open_or_mapped),
 		cmocka_unit_test(a_hundred_cycles_of_insmod_bind_and_rmmod_leave_no_map),

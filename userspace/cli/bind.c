@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <unistd.h>
+
 #include "base/message.h"
 #include "cli/commands.h"
 #include "cli/usage.h"
@@ -11,17 +13,25 @@ int command_bind(int argc, char **argv)
 	static const struct usage usage = {
 		.doc = "Serve this filter on " BLOOMWALL_DEVICE
 		       ", in place of any other instance's. "
-		       "`load` and `attach` do it themselves if the device is there and free.\v"
-		       "Example:\n  modprobe bloomwall && bloomwall bind",
+		       "Loading the module binds the default instance, and `load` and `attach` "
+		       "bind theirs if the device is free.\v"
+		       "Example:\n  BLOOMWALL_PIN_DIR=/sys/fs/bpf/edge bloomwall bind",
 	};
 	AUTO_INSTANCE struct instance instance = { 0 };
+	int result;
 
 	usage_parse(&usage, argc, argv);
-	if (instance_open(&instance, INSTANCE_READ) || device_bind(&instance, true))
-		return EXIT_ERROR;
-	if (!device_is_bound(instance.state_fd)) {
+	if (access("/sys/module/bloomwall", F_OK) || access(BLOOMWALL_DEVICE, F_OK)) {
 		say("there is no " BLOOMWALL_DEVICE "; load the module with `modprobe bloomwall`");
 		return EXIT_ERROR;
 	}
+	result = instance_try_open(&instance, INSTANCE_READ);
+	if (result == INSTANCE_ABSENT) {
+		say("nothing is loaded yet; the first load binds " BLOOMWALL_DEVICE
+		    " if it is free");
+		return EXIT_OK;
+	}
+	if (result || device_bind(&instance, true))
+		return EXIT_ERROR;
 	return EXIT_OK;
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/message.h"
@@ -29,22 +30,45 @@ static __u32 bound_instance(int device, int state_fd)
 }
 
 /* A module may not take a map by its descriptor, so a program that never runs carries them. */
-static int offer_maps(int device, const struct instance *instance, __u32 flags)
+static int load_carrier(const struct instance *instance)
 {
 	static const struct bpf_insn pass[] = {
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0, .imm = XDP_PASS },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
-	AUTO_CLOSE int program = bpf_prog_load(BPF_PROG_TYPE_XDP, "bloomwall_bind", "Dual BSD/GPL",
-					       pass, ARRAY_SIZE(pass), NULL);
+	const int program = bpf_prog_load(BPF_PROG_TYPE_XDP, "bloomwall_bind", "Dual BSD/GPL", pass,
+					  ARRAY_SIZE(pass), NULL);
+	int err;
+
+	if (program < 0)
+		return program;
+	err = bpf_prog_bind_map(program, instance->state_fd, NULL) ?:
+		      bpf_prog_bind_map(program, instance->main_fd, NULL);
+	if (err)
+		close_indirect(&program);
+	return err ?: program;
+}
+
+static int offer_maps(int device, const struct instance *instance, __u32 flags)
+{
+	AUTO_CLOSE const int program = load_carrier(instance);
 	const struct bloomwall_bind bind = { .program = program, .flags = flags };
 
 	if (program < 0)
-		return -errno;
-	if (bpf_prog_bind_map(program, instance->state_fd, NULL) ||
-	    bpf_prog_bind_map(program, instance->main_fd, NULL))
-		return -errno;
+		return program;
 	return ioctl(device, BLOOMWALL_IOC_BIND, &bind) ? -errno : 0;
+}
+
+int device_pin(const struct instance *instance)
+{
+	AUTO_FREE char *path = instance_pin(BW_PIN_DEVICE);
+	AUTO_CLOSE int program = -1;
+
+	if (!access(path, F_OK))
+		return 0;
+	program = load_carrier(instance);
+	errno = program < 0 ? -program : -bpf_obj_pin(program, path);
+	return errno ? fail("cannot pin %s: %m", path) : 0;
 }
 
 int device_bind(const struct instance *instance, bool take_over)
@@ -61,7 +85,7 @@ int device_bind(const struct instance *instance, bool take_over)
 	errno = -err;
 	if (err == -EINVAL || err == -ENOTTY)
 		return fail("the kernel module is of another release; reload it: "
-			    "rmmod bloomwall && modprobe bloomwall && bloomwall bind");
+			    "rmmod bloomwall && modprobe bloomwall");
 	return fail("cannot bind " BLOOMWALL_DEVICE ": %m; run `bloomwall bind` as root");
 }
 

@@ -13,6 +13,9 @@
  */
 int device_bind(const struct instance *instance, bool take_over);
 
+/* Leaves BW_PIN_DEVICE, through which a module that is loaded later binds the instance. */
+int device_pin(const struct instance *instance);
+
 /* Does nothing unless the device serves this instance. */
 int device_unbind(int state_fd);
 

@@ -17,6 +17,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "client/published.h"
+#include "kernel/device.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
 #include "kernel/requirements.h"
@@ -176,6 +177,8 @@ int instance_try_open(struct instance *instance, enum instance_access access)
 	for (unsigned int pin = 0; pin < PINS; pin++)
 		*pin_fd(instance, pin) = -1;
 	result = open_locked(instance, access);
+	if (!result && access == INSTANCE_CREATE)
+		result = device_pin(instance);
 	/* If this fails it says why, and the command may well be the one that mends the cause. */
 	if (!result && access != INSTANCE_READ && publish_is_unfinished(instance))
 		publish_again(instance);
@@ -205,6 +208,7 @@ void instance_unlock(const struct instance *instance)
 
 int instance_remove(const struct instance *instance)
 {
+	unlinkat(instance->directory, BW_PIN_DEVICE, 0);
 	for (unsigned int pin = 0; pin < PINS; pin++)
 		if (unlinkat(instance->directory, pins[pin].name, 0) && errno != ENOENT)
 			return refuse("remove the pins in", instance_pin_dir());
