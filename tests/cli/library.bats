@@ -48,3 +48,14 @@ teardown() {
 	[[ $(ip route replace local 127.0.0.1 dev lo src 127.0.0.7 table local
 	busybox nc 127.0.0.1 2525) == "554 "* ]]
 }
+
+@test "the manual's Python tells listed, clear and an error apart" {
+	echo 11.0.0.7 | bloomwall load -
+	{
+		sed -n '/^```python$/,/^```$/{/^```/!p}' docs/daemons.md |
+			sed 's/open_device(ctypes.byref(handle)/open_pins(ctypes.byref(handle), None/'
+		echo 'print(is_blocked("11.0.0.7"), is_blocked("2a00::1"), flush=True); is_blocked("x")'
+	} >"$program"
+	run python3 "$program"
+	[[ $output == "True False"*"Invalid argument" ]]
+}

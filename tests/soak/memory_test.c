@@ -74,6 +74,8 @@ static void check_flat(void (*change)(size_t round), size_t rounds, uint64_t mos
 		assert_in_range(note_maps(), 1, most_in_force);
 	}
 	assert_true(ids.count > BW_SLOTS);
+	for (int tries = 0; tries < 300 && maps_alive() > BW_SLOTS; tries++)
+		usleep(100000); /* the last old program keeps its map for a grace period */
 	assert_in_range(maps_alive(), 1, BW_SLOTS);
 	if (!alone) {
 		printf("# outside a guest, only the instance's own maps are watched\n");

@@ -237,6 +237,69 @@ static void a_loader_killed_after_its_swap_leaves_no_reader_stale(void **state)
 	mock_destroy(&mock);
 }
 
+/* Leaving user 0 clears the effective capabilities, and coming back restores them. */
+static int test_without_root(struct bloomwall *reader, const char *address)
+{
+	int verdict;
+
+	assert_int_equal(seteuid(65534), 0);
+	verdict = bloomwall_test_address(reader, address, NULL);
+	assert_int_equal(seteuid(0), 0);
+	return verdict;
+}
+
+static void a_daemon_that_gave_up_root_sees_bans_until_the_lists_change(void **state)
+{
+	struct bloomwall *reader;
+
+	(void)state;
+	scenario_run("echo 11.0.0.1 >one && bloomwall load one");
+	assert_int_equal(bloomwall_open_pins(&reader, NULL), 0);
+	for (int round = 0; round < 2; round++) {
+		assert_int_equal(test_without_root(reader, "11.0.0.2"), BLOOMWALL_CLEAR);
+		scenario_run("bloomwall add 11.0.0.2 2a00::/48");
+		assert_int_equal(test_without_root(reader, "11.0.0.2"), BLOOMWALL_BLOCKED);
+		assert_int_equal(test_without_root(reader, "2a00::1"), BLOOMWALL_BLOCKED);
+		scenario_run("bloomwall del 11.0.0.2 2a00::/48");
+		assert_int_equal(test_without_root(reader, "11.0.0.1"), BLOOMWALL_BLOCKED);
+	}
+	scenario_run("echo 11.0.0.2 >one && bloomwall load one");
+	assert_int_equal(test_without_root(reader, "11.0.0.2"), -EACCES);
+	/* "Nothing is loaded" would make a daemon let everyone in. */
+	scenario_run("bloomwall unload && bloomwall load one");
+	assert_int_equal(test_without_root(reader, "11.0.0.2"), -EACCES);
+	assert_int_equal(bloomwall_test_address(reader, "11.0.0.2", NULL), BLOOMWALL_BLOCKED);
+	bloomwall_close(reader);
+	scenario_unload();
+}
+
+static void *end_swap_soon(void *mock)
+{
+	usleep(50000);
+	__atomic_add_fetch(&((struct mock *)mock)->state->sequence, 1, __ATOMIC_SEQ_CST);
+	return NULL;
+}
+
+static void without_root_a_swap_is_waited_for_and_never_guessed_at(void **state)
+{
+	struct bloomwall *reader;
+	struct mock mock;
+	pthread_t loader;
+
+	(void)state;
+	mock_create(&mock, MOCK_PINS "-awaited");
+	mock_publish_host(&mock, 1, false);
+	assert_int_equal(bloomwall_open_pins(&reader, MOCK_PINS "-awaited"), 0);
+	mock.state->sequence++;
+	assert_int_equal(pthread_create(&loader, NULL, end_swap_soon, &mock), 0);
+	assert_int_equal(test_without_root(reader, "203.0.113.1"), BLOOMWALL_BLOCKED);
+	assert_int_equal(pthread_join(loader, NULL), 0);
+	mock_publish_host(&mock, 2, true);
+	assert_int_equal(test_without_root(reader, "203.0.113.2"), -EACCES);
+	bloomwall_close(reader);
+	mock_destroy(&mock);
+}
+
 static void a_file_may_change_once_it_is_open(void **state)
 {
 	struct bloomwall *reader;
@@ -293,6 +356,8 @@ int main(void)
 		on_scenario(an_answer_leads_to_the_name_of_its_list),
 		on_scenario(a_count_only_list_answers_clear_with_a_flag),
 		cmocka_unit_test(a_loader_killed_after_its_swap_leaves_no_reader_stale),
+		cmocka_unit_test(a_daemon_that_gave_up_root_sees_bans_until_the_lists_change),
+		cmocka_unit_test(without_root_a_swap_is_waited_for_and_never_guessed_at),
 		cmocka_unit_test(a_file_may_change_once_it_is_open),
 		cmocka_unit_test(each_kind_of_bad_file_has_its_own_error),
 	};

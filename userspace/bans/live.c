@@ -3,6 +3,7 @@
 
 #include "bans/live_index.h"
 #include "base/message.h"
+#include "kernel/publish.h"
 #include "lists/syntax.h"
 
 /* A change frees this many expired bans more than it could add, and takes only microseconds. */
@@ -34,7 +35,31 @@ static bool copy_bans(union bw_line *to, const union bw_line *from)
 	return true;
 }
 
-/* Swaps in a fresh table with the bans in force and room for @demand, or none if it is empty. */
+static int table_create(struct mapped *table, const struct live_demand *demand)
+{
+	if (mapped_create(table, BW_SLOT_LIVE, live_table_bytes(demand)))
+		return -1;
+	live_table_init(table->base, demand);
+	return 0;
+}
+
+int live_publish_with_lists(const struct instance *instance, const struct mapped *lists)
+{
+	AUTO_MAPPED struct mapped table = { 0 };
+	struct slots slots;
+
+	if (slot_open(instance, BW_SLOT_LIVE, &table) ||
+	    (!table.base && table_create(&table, &(struct live_demand){ 0 })))
+		return -1;
+	slots = (struct slots){
+		.map = { [BW_SLOT_LISTS] = *lists, [BW_SLOT_LIVE] = table },
+		.filter.slot = { [BW_SLOT_LISTS] = mapped_view(lists),
+				 [BW_SLOT_LIVE] = mapped_view(&table) },
+	};
+	return slots_publish(instance, &slots);
+}
+
+/* Swaps in a fresh table with the bans in force and room for @demand. */
 static int rebuild(struct live *live, struct live_demand demand)
 {
 	AUTO_MAPPED struct mapped fresh = { 0 };
@@ -42,10 +67,9 @@ static int rebuild(struct live *live, struct live_demand demand)
 
 	for (uint32_t at = 0; live_table_next(live->table.base, &at, &ban);)
 		live_demand_add(&demand, &ban);
-	while (demand.records) {
-		if (mapped_create(&fresh, BW_SLOT_LIVE, live_table_bytes(&demand)))
+	for (;;) {
+		if (table_create(&fresh, &demand))
 			return -1;
-		live_table_init(fresh.base, &demand);
 		live_table_set_dirty(fresh.base, true);
 		if (copy_bans(fresh.base, live->table.base))
 			break;
@@ -94,8 +118,7 @@ static int live_end(struct live *live, uint32_t sweep)
 	live_table_sweep(live->table.base, sweep);
 	if (live_table_is_sparse(live->table.base) && compact(live))
 		return -1;
-	if (live->table.base)
-		live_table_set_dirty(live->table.base, false);
+	live_table_set_dirty(live->table.base, false);
 	return 0;
 }
 
@@ -186,8 +209,7 @@ int live_tidy(const struct instance *instance)
 		return 0;
 	live_table_sweep(live.table.base, UINT32_MAX);
 	kinds = live_table_kinds(live.table.base);
-	if (!kinds || live_table_is_worn(live.table.base) ? compact(&live) :
-							    set_kinds(&live, kinds))
+	if (live_table_is_worn(live.table.base) ? compact(&live) : set_kinds(&live, kinds))
 		return -1;
 	return live_end(&live, 0);
 }

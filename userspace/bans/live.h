@@ -6,6 +6,12 @@
 #include "bans/live_table.h"
 #include "kernel/slot.h"
 
+/*
+ * slot_publish() for the lists, with an empty table if there is none. A reader that gives up root
+ * can open no new map, so the table must be there before the first ban.
+ */
+int live_publish_with_lists(const struct instance *instance, const struct mapped *lists);
+
 /* How many bans met each enum live_outcome. */
 struct live_tally {
 	size_t of[LIVE_OUTCOMES];

@@ -29,7 +29,8 @@ int bloomwall_open_device(struct bloomwall **handle);
 
 /*
  * Opens the maps pinned in @directory, or in the default one if it is NULL. Nothing need be loaded
- * yet. It takes CAP_SYS_ADMIN, now and after each reload.
+ * yet. It takes CAP_SYS_ADMIN. A process that gives that up still sees bans, but gets -EACCES once
+ * the lists change or the table of bans is replaced.
  */
 int bloomwall_open_pins(struct bloomwall **handle, const char *directory);
 

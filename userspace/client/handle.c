@@ -64,12 +64,15 @@ static int remap(struct bloomwall *handle)
 		mapped.filter.slot[slot] = handle->window[slot].view;
 	if (!err && !bw_filter_is_loaded(&mapped.filter))
 		err = -ENODATA;
+	/* Without privilege, these mappings are the only ones it will get, and a trial may end. */
+	if (err == -EACCES && handle->directory)
+		return err;
 	if (err) {
 		for (int region = 0; region < BLOOMWALL_REGIONS; region++)
 			bw_window_blank(&handle->window[region]);
 		return err;
 	}
-	handle->mapped = mapped;
+	bw_mapped_copy(&handle->mapped, &mapped);
 	if (!((mapped.swaps.seen | mapped.binds.seen) & 1))
 		trust(handle);
 	return 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/publish.h"
 
+#include "bans/live.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "host/spared.h"
@@ -96,7 +97,7 @@ static int swap(const struct change *change, const struct mapped *map)
 	if (request->trial && trial_begin(instance, request->trial, new_link))
 		return -1;
 	if (!attach(change)) {
-		if (!map->base || !slot_publish(instance, BW_SLOT_LISTS, map))
+		if (!map->base || !live_publish_with_lists(instance, map))
 			return 0;
 		/* What cannot be detached now is left to the trial's timer. */
 		if (new_link && detach_again(change))
