@@ -23,7 +23,7 @@ _bloomwall_words() {
 	elif [[ $previous == --mode ]]; then
 		printf '%s\n' native tc generic dispatcher
 	elif [[ $command == service ]]; then
-		printf '%s\n' start online save stop
+		printf '%s\n' start online reconcile save stop
 	elif [[ $command == detach ]]; then
 		_bloomwall_interfaces
 	elif [[ $command == attach ]]; then

@@ -69,3 +69,29 @@ peer() {
 pings() {
 	peer ping -qn -c "${2-1}" -i "${3-0.002}" -W 0.2 -I "198.51.100.$1" 198.51.100.1
 }
+
+# The kernel forgets everything, and the disk stays as it is.
+reboot() {
+	BLOOMWALL_STATE_DIR=$PWD/elsewhere bloomwall unload
+}
+
+reboot_and_start() {
+	reboot
+	bloomwall service start
+}
+
+# changes true|false ARGUMENT...
+changes() {
+	run -0 --separate-stderr bloomwall "${@:2}" --json
+	jq -se "map(.changed) == [$1]" <<<"$output"
+}
+
+# unhealthy LINE: `status --check` fails with it, and the metric agrees.
+unhealthy() {
+	run -1 bloomwall status --check || return
+	said "$1" && bloomwall metrics 2>/dev/null | grep -x 'bloomwall_healthy 0'
+}
+
+promtool() {
+	"$("$top/tests/support/unpack" prometheus)/usr/bin/promtool" "$@"
+}

@@ -16,10 +16,6 @@ attach() {
 	bloomwall attach wire0 "$odd=a" b
 }
 
-promtool() {
-	"$("$top/tests/support/unpack" prometheus)/usr/bin/promtool" "$@"
-}
-
 # Reads sample_fates from the state map.
 sampling() {
 	bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall2_state |

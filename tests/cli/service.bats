@@ -14,11 +14,6 @@ two_files() {
 	config "interfaces = wire0" "$@" "[list a]" "file = $PWD/a" "[list b]" "file = $PWD/b"
 }
 
-# As a crash: the kernel forgets everything, and the disk stays as it is.
-crash() {
-	BLOOMWALL_STATE_DIR=$PWD/elsewhere bloomwall unload
-}
-
 dropping() {
 	bloomwall status --json | jq -e '.dropped.packets > 0'
 }
@@ -43,7 +38,7 @@ program() {
 	bloomwall add 192.0.2.0/24
 	bloomwall allow 198.51.100.7
 	bloomwall service save
-	crash
+	reboot
 	# Ten minutes pass while the host is down.
 	awk '{ if (match($0, /until=[0-9]+/)) sub(/until=[0-9]+/, "until=" substr($0, RSTART + 6, RLENGTH - 6) - 600) } 1' \
 		state/default/bans >earlier
@@ -60,11 +55,11 @@ program() {
 @test "saving after a crash never overwrites bans that were not yet restored" {
 	bloomwall add 192.0.2.1
 	bloomwall service save
-	crash
+	reboot
 	bloomwall service save
 	bloomwall add 192.0.2.2
 	bloomwall service save
-	crash
+	reboot
 	two_files
 	bloomwall service start
 	blocked 192.0.2.{1,2}
@@ -77,7 +72,7 @@ program() {
 	bloomwall del 192.0.2.1
 	bloomwall service start
 	clear 192.0.2.1
-	crash
+	reboot
 	bloomwall service start
 	clear 192.0.2.1
 }
@@ -119,7 +114,7 @@ program() {
 	pings 7
 	echo 198.51.100.7 >allowed
 	bloomwall service start
-	crash
+	reboot
 	echo rubbish >allowed
 	run -2 bloomwall service start
 	pings 7
@@ -159,7 +154,7 @@ program() {
 	ip route add 192.0.2.0/24 via 198.51.100.9
 	run -2 bloomwall service start
 	ip route del 192.0.2.0/24
-	crash
+	reboot
 	run -0 unshare --net bloomwall service start
 	said "late0 is not there yet"
 	clear 198.51.100.9

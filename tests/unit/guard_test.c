@@ -138,7 +138,8 @@ static void only_wide_holes_mark_a_list_of_unassigned_space(void **state)
 {
 	(void)state;
 	for (int wide = 0; wide < 2; wide++) {
-		AUTO_LIST struct list feed = { .options.fetched = true };
+		AUTO_LIST struct list feed =
+			make_list(&(struct version){ 0, { "3000::/4" } }, true);
 		struct list_facts facts;
 
 		for (uint32_t word = 0x2a000000; word < 0x2a200000; word += 0x1000) {

@@ -12,6 +12,7 @@ int command_check(int argc, char **argv);
 int command_confirm(int argc, char **argv);
 int command_del(int argc, char **argv);
 int command_detach(int argc, char **argv);
+int command_export(int argc, char **argv);
 int command_inspect(int argc, char **argv);
 int command_load(int argc, char **argv);
 int command_metrics(int argc, char **argv);

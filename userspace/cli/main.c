@@ -26,6 +26,7 @@ static const struct command {
 	{ "allow", command_allow, "Allow entries at once" },
 	{ "del", command_del, "Remove live bans and allowances" },
 	{ "bans", command_bans, "Print the live bans and allowances" },
+	{ "export", command_export, "Print what is blocked, as merged prefixes" },
 	{ "check", command_check, "Read lists and report what they hold" },
 	{ "build", command_build, "Compile lists to a filter file" },
 	{ "plan", command_plan, "Size a Bloom filter" },

@@ -90,7 +90,9 @@ const struct list *record_find_whole(const struct record *record, const struct l
 {
 	const struct list *list = lists_find(&record->lists, facts->name);
 
-	return list && list_digest(list) == facts->content ? list : NULL;
+	if (!list || list_count(list) != facts->entries)
+		return NULL;
+	return !facts->content || list_digest(list) == facts->content ? list : NULL;
 }
 
 int change_build(struct change *change)
@@ -119,9 +121,9 @@ static void open_record(struct change *change)
 		record_open_seed(&change->record, change->old.manifest.head.seed);
 	vec_for_each(facts, &change->old.manifest.lists) {
 		const struct list *list =
-			facts->content ? NULL : lists_find(&change->record.lists, facts->name);
+			facts->content ? NULL : record_find_whole(&change->record, facts);
 
-		if (list && list_count(list) == facts->entries)
+		if (list)
 			guard_judge(list, NULL, &(struct guard_terms){ .force = true }, facts);
 	}
 }

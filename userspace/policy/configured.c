@@ -87,14 +87,14 @@ static void add_left_out(const struct plan *plan, const struct config_list *sour
 	const struct list_facts *facts;
 
 	vec_for_each(facts, &plan->context.accepted->lists)
-		if (section_owns(source, facts->name) && !(facts->flags & FACTS_BY_HAND))
+		if (name_is_under(facts->name, source->name) && !(facts->flags & FACTS_BY_HAND))
 			proposal_add(&plan->context.change->fresh, NULL, facts);
 }
 
 static bool is_in_a_section(const struct plan *plan, const char *name)
 {
 	for (size_t i = 0; i < plan->count; i++)
-		if (section_owns(plan->sections[i].source, name))
+		if (name_is_under(name, plan->sections[i].source->name))
 			return true;
 	return false;
 }
@@ -123,8 +123,8 @@ static int add_by_hand(const struct plan *plan)
 	return 0;
 }
 
-/* Builds each section in the version that it has reached. */
-static int build(const struct plan *plan)
+/* Proposes each section in the version that it has reached. */
+static int propose(const struct plan *plan)
 {
 	const struct config *config = plan->configured->config;
 	struct change *change = plan->context.change;
@@ -151,7 +151,12 @@ static int build(const struct plan *plan)
 	vec_for_each(disabled, &config->disabled)
 		if (!manifest_find(&fresh->manifest, disabled->name))
 			add_left_out(plan, disabled);
-	return change_build(change);
+	return 0;
+}
+
+static int build(const struct plan *plan)
+{
+	return propose(plan) ?: change_build(plan->context.change);
 }
 
 static int build_in_silence(const struct plan *plan)
@@ -229,13 +234,9 @@ static int build_what_fits(struct plan *plan)
 
 static bool is_in_force(const struct plan *plan, const struct config_list *source)
 {
-	const struct in_force *old = &plan->context.change->old;
-	const struct list_facts *facts;
+	const struct manifest *old = &plan->context.change->old.manifest;
 
-	vec_for_each(facts, &old->manifest.lists)
-		if (section_owns(source, facts->name) && !(facts->flags & FACTS_LEFT_OUT))
-			return plan->context.accepted == &old->manifest;
-	return false;
+	return plan->context.accepted == old && manifest_find_under(old, source->name);
 }
 
 /* Says what becomes of each list that is not as configured. Fails if one would be lost. */
@@ -266,32 +267,44 @@ static int account_for_sections(const struct plan *plan)
 	return result;
 }
 
-/* A download becomes the last good copy only now that it has built with the others. */
-static void accept_download(const struct plan *plan, struct section *section)
+static int accept_download(const struct plan *plan, struct section *section)
 {
+	struct version *download = &section->versions[VERSION_DOWNLOAD];
 	const struct config_list *feed = section->source;
-	struct list_facts *facts = (struct list_facts *)manifest_find(
-		&plan->context.change->fresh.manifest, feed->name);
+	struct list_facts *facts = download->facts.items;
 
 	if (feed_accept(feed, feed->read.force)) {
+		download->is_usable = false;
 		keep_failure(plan->configured);
 		section_fail(section, &plan->context);
-		return;
+		return -1;
 	}
 	facts->inputs = section_inputs(feed);
 	*vec_push(&plan->configured->fetched, struct list_facts) = *facts;
+	return 0;
 }
 
-static void settle_sections(const struct plan *plan)
+/* A download is kept once it has built with the others, and goes into force only if it is kept. */
+static int accept_downloads(const struct plan *plan)
 {
-	for (struct section *section = plan->sections; section < plan->sections + plan->count;
-	     section++) {
-		const struct config_list *source = section->source;
+	int unkept = 0;
 
-		if (section_version(section) == &section->versions[VERSION_DOWNLOAD])
-			accept_download(plan, section);
-		/* The note of a refused download outlasts a load that has not looked at it. */
-		if (!section->has_failed &&
+	for (size_t i = 0; i < plan->count; i++)
+		if (section_version(&plan->sections[i]) ==
+		    &plan->sections[i].versions[VERSION_DOWNLOAD])
+			unkept |= accept_download(plan, &plan->sections[i]);
+	if (unkept)
+		return build(plan);
+	return plan->configured->fetched.count ? propose(plan) : 0;
+}
+
+/* The note of a refused download outlasts a load that has not looked at it. */
+static void forget_failures(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct config_list *source = plan->sections[i].source;
+
+		if (!plan->sections[i].has_failed &&
 		    (plan->context.takes_downloads || !config_list_is_feed(source) ||
 		     !feed_has(source, FEED_CANDIDATE)))
 			store_note(source, STEP_LOAD, 0);
@@ -347,12 +360,12 @@ static int plan_configured(struct change *change, void *context)
 		return -1;
 	if (is_watched(configured) && configured->failure)
 		return fail("nothing was changed");
-	if (account_for_sections(&plan))
+	if (accept_downloads(&plan) || account_for_sections(&plan))
 		return -1;
 	if (is_watched(configured) && !change->fresh.lists.count)
 		return fail("nothing was changed");
 	if (!change->request.dry_run)
-		settle_sections(&plan);
+		forget_failures(&plan);
 	if (!stays)
 		return 0;
 	change->fresh.manifest.head.seed = plan.last_boot.head.seed;

@@ -8,8 +8,6 @@
 
 #define UNICAST4_LAST 0xdfffffffU
 
-/* A list with so many holes, each a site or wider, in most of a block names its unassigned parts.
- */
 #define UNASSIGNED_HOLES_MIN 256
 #define SITE_LENGTH 48
 
@@ -21,11 +19,6 @@ static const struct {
 	{ 0x20010000, 16 }, { 0x20030000, 18 }, { 0x24000000, 11 }, { 0x26000000, 10 },
 	{ 0x28000000, 12 }, { 0x2a000000, 11 }, { 0x2c000000, 12 },
 };
-
-static double span_size(const struct bw_span *span, enum bw_family family)
-{
-	return (double)span_width(span, family) + 1;
-}
 
 static bool takes_most_packets(const struct entry *entry)
 {
@@ -102,24 +95,33 @@ static size_t count_wide_holes(const struct spans *set)
 	return holes;
 }
 
+static struct bw_span block6(uint32_t word, unsigned int length)
+{
+	return prefix_span(&(struct bw_addr){ { word } }, length, BW_IPV6);
+}
+
+/*
+ * A bogon feed holds most of 2000::/3, and in each registry's block leaves a hole for every network
+ * that has been assigned. It drops no real sender there.
+ */
 static double ipv6_share(const struct list *list)
 {
+	const struct bw_span global = block6(0x20000000, 3);
 	AUTO_SPANS struct spans sources = wide_sources(list, BW_IPV6);
-	double held = 0, all = 0;
+	AUTO_SPANS struct spans unicast = spans_intersect(&sources, &global);
+	const bool names_unassigned = spans_count(&unicast) > span_width(&global, BW_IPV6) / 2;
+	u128 held = 0, all = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(registry_blocks); i++) {
 		const struct bw_span block =
-			prefix_span(&(struct bw_addr){ { registry_blocks[i].word } },
-				    registry_blocks[i].length, BW_IPV6);
-		AUTO_SPANS struct spans inside = spans_intersect(&sources, &block);
-		const double count = (double)spans_count(&inside),
-			     size = span_size(&block, BW_IPV6);
+			block6(registry_blocks[i].word, registry_blocks[i].length);
+		AUTO_SPANS struct spans inside = spans_intersect(&unicast, &block);
 
-		all += size;
-		if (count < size / 2 || count_wide_holes(&inside) < UNASSIGNED_HOLES_MIN)
-			held += count;
+		all += span_width(&block, BW_IPV6) + 1;
+		if (!names_unassigned || count_wide_holes(&inside) < UNASSIGNED_HOLES_MIN)
+			held += spans_count(&inside);
 	}
-	return held / all;
+	return (double)held / (double)all;
 }
 
 struct coverage coverage_of(const struct list *list)

@@ -112,6 +112,23 @@ void manifest_overwrite(const struct manifest *manifest, const struct bw_view *i
 		memcpy(stored, bytes.items, bytes.count);
 }
 
+bool name_is_under(const char *name, const char *section)
+{
+	const size_t length = strlen(section);
+
+	return !strncmp(name, section, length) && (!name[length] || name[length] == '/');
+}
+
+const struct list_facts *manifest_find_under(const struct manifest *manifest, const char *section)
+{
+	const struct list_facts *facts;
+
+	vec_for_each(facts, &manifest->lists)
+		if (name_is_under(facts->name, section) && !(facts->flags & FACTS_LEFT_OUT))
+			return facts;
+	return NULL;
+}
+
 const struct list_facts *manifest_find(const struct manifest *manifest, const char *name)
 {
 	const struct list_facts *facts;

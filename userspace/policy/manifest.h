@@ -68,6 +68,12 @@ void manifest_overwrite(const struct manifest *manifest, const struct bw_view *i
 struct vec manifest_encode(const struct manifest *manifest);
 bool manifest_decode(struct manifest *manifest, const void *bytes, size_t size);
 
+/* Whether the list @name is @section's own, or a file of its directory. */
+bool name_is_under(const char *name, const char *section);
+
+/* The first list under @section that is in the image, or NULL. */
+const struct list_facts *manifest_find_under(const struct manifest *manifest, const char *section);
+
 const struct list_facts *manifest_find(const struct manifest *manifest, const char *name);
 
 /* Whether the two stand for the same verdicts, under the same names. */

@@ -15,13 +15,6 @@
 
 #define CHUNK_BYTES (64 << 10)
 
-bool section_owns(const struct config_list *source, const char *name)
-{
-	const size_t length = strlen(source->name);
-
-	return !strncmp(name, source->name, length) && (!name[length] || name[length] == '/');
-}
-
 /* By content: a file's times are too coarse to show two writes in a row. */
 static bool add_file(uint64_t *digest, const struct list *member)
 {
@@ -88,7 +81,7 @@ static void recall_accepted(struct section *section, const struct section_contex
 	vec_for_each(facts, &context->accepted->lists) {
 		const struct list *list;
 
-		if (!section_owns(section->source, facts->name) ||
+		if (!name_is_under(facts->name, section->source->name) ||
 		    (facts->flags & FACTS_BY_HAND && !context->keeps_by_hand))
 			continue;
 		section->is_by_hand |= !!(facts->flags & FACTS_BY_HAND);

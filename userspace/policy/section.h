@@ -50,8 +50,5 @@ struct version *section_version(struct section *section);
 
 void section_free(struct section *section);
 
-/* Whether @name is the section's list, or a file of its directory. */
-bool section_owns(const struct config_list *source, const char *name);
-
 /* A digest of its settings and its files or last good copy. It parses nothing, and says nothing. */
 uint64_t section_inputs(const struct config_list *source);

@@ -81,27 +81,18 @@ static int survey_spared(struct survey *survey)
 	return 0;
 }
 
-static const struct list_facts *facts_of(const struct survey *survey,
-					 const struct config_list *source)
-{
-	const struct list_facts *facts;
-
-	vec_for_each(facts, &survey->policy.manifest.lists)
-		if (section_owns(source, facts->name) && !(facts->flags & FACTS_LEFT_OUT))
-			return facts;
-	return NULL;
-}
-
 bool survey_has_list(const struct survey *survey, const struct config_list *source)
 {
-	const struct list_facts *facts = facts_of(survey, source);
+	const struct list_facts *facts =
+		manifest_find_under(&survey->policy.manifest, source->name);
 
 	return facts && in_force_is_configured(&survey->policy) && !(facts->flags & FACTS_BY_HAND);
 }
 
 static const char *list_problem(const struct survey *survey, const struct config_list *source)
 {
-	const struct list_facts *facts = facts_of(survey, source);
+	const struct list_facts *facts =
+		manifest_find_under(&survey->policy.manifest, source->name);
 	const bool is_feed = config_list_is_feed(source);
 
 	if (is_feed && !facts && !feed_has(source, FEED_ACCEPTED))
@@ -135,7 +126,7 @@ static bool is_configured(const struct config *config, const char *name)
 	const struct config_list *source;
 
 	vec_for_each(source, &config->lists)
-		if (section_owns(source, name))
+		if (name_is_under(name, source->name))
 			return true;
 	return false;
 }

@@ -178,6 +178,7 @@ void metrics_print(FILE *out, const struct snapshot *snapshot, const struct surv
 	struct page page = { .out = out };
 
 	single(&page, "healthy", "1 if `bloomwall status --check` passes.", !survey->gaps.count);
+	single(&page, "page_timestamp_seconds", "When this page was written.", (double)time(NULL));
 	single(&page, "loaded", "1 if the filter's maps are in the kernel.", !!snapshot);
 	print_links(&page, survey);
 	if (snapshot)

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <argp.h>
+#include <inttypes.h>
+
+#include "base/message.h"
+#include "cli/commands.h"
+#include "lists/syntax.h"
+#include "policy/blocked.h"
+
+/* Each time, the widest prefix that starts at @first and ends within the span. */
+static void print_prefixes(const struct bw_span *span, enum bw_family family)
+{
+	const u128 last = addr_number(&span->last, family);
+
+	for (u128 first = addr_number(&span->first, family), host;; first += host + 1) {
+		struct entry prefix;
+
+		host = (first - 1) & ~first;
+		while (host > last - first)
+			host >>= 1;
+		prefix = entry_from_span((struct bw_span){ addr_from_number(first, family),
+							   addr_from_number(first + host, family) },
+					 family);
+		puts(entry_format(&prefix).text);
+		if (first + host == last)
+			return;
+	}
+}
+
+int command_export(int argc, char **argv)
+{
+	static const struct argp argp = {
+		.args_doc = "[NAME...]",
+		.doc = "Print the lists with these names, or all that is blocked by address now, as merged prefixes.\v"
+		       "With no NAME, that takes in the live bans, and leaves out the allowances, the spared hosts, and lists that only count or have ports.\n\n"
+		       "Example:\n  bloomwall export",
+	};
+	AUTO_BLOCKED struct blocked blocked = BLOCKED_EMPTY;
+	const struct bw_span *span;
+	int first = argc;
+
+	argp_parse(&argp, argc, argv, 0, &first, NULL);
+	if (first < argc ?
+		    blocked_by_lists(&blocked, (const char *const *)argv + first, argc - first) :
+		    blocked_now(&blocked))
+		return EXIT_ERROR;
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
+		vec_for_each(span, &blocked.spans[family].items)
+			print_prefixes(span, family);
+	if (blocked.left_out)
+		say("left out %" PRIu64 " %s about ports, flows or text", blocked.left_out,
+		    entry_or_entries(blocked.left_out));
+	return EXIT_OK;
+}
