@@ -4,6 +4,7 @@
 #include <linux/if_ether.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -26,7 +27,7 @@ static struct demands demands_of(const struct driver *driver)
 		{ "ixgbe", ETH_DATA_LEN, OFFLOAD_LRO, .resets_link = true },
 		{ "mlx5_core", ETH_DATA_LEN, OFFLOAD_LRO | OFFLOAD_HARDWARE_GRO,
 		  .resets_link = true },
-		{ "virtio_net", 3498, .offloads = OFFLOAD_HARDWARE_GRO },
+		{ "virtio_net", 3478, .offloads = OFFLOAD_HARDWARE_GRO },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
@@ -75,11 +76,11 @@ bool driver_resets_link(const struct driver *driver)
 	return demands_of(driver).resets_link;
 }
 
-/* virtio-net learnt to give XDP a frame in several buffers in Linux 6.3. */
+/* Before Linux 6.3, virtio-net drops what does not fit a page along with its own headers. */
 bool driver_loses_packets(const struct driver *driver, uint32_t mtu)
 {
 	struct utsname kernel;
 
 	return !strcmp(driver->name, "virtio_net") && mtu > demands_of(driver).mtu &&
-	       !uname(&kernel) && strverscmp(kernel.release, "6.3") < 0;
+	       getpagesize() == 4096 && !uname(&kernel) && strverscmp(kernel.release, "6.3") < 0;
 }

@@ -11,7 +11,7 @@
 
 #include "base/message.h"
 #include "kernel/program.h"
-#include "links/ethtool.h"
+#include "links/drivers.h"
 #include "links/notes.h"
 #include "links/stacking.h"
 
@@ -70,6 +70,11 @@ static void restore_offloads(const struct link *link)
 
 int xdp_put(const struct link *link, enum link_mode mode, int program)
 {
+	const struct driver driver = ethtool_read(link->name);
+
+	libbpf_capture();
+	if (mode == MODE_NATIVE && driver_loses_packets(&driver, link->mtu))
+		return EMSGSIZE;
 	if (mode == MODE_GENERIC && link->xdp.owner == OWNER_NONE)
 		note_offloads(link);
 	return exchange(link, mode, program);
