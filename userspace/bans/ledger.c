@@ -3,6 +3,8 @@
 
 #include <sys/param.h>
 
+#include "base/sort.h"
+
 #define WORD sizeof(uint32_t)
 #define ENTRY_WORDS ((sizeof(struct entry) + sizeof(struct bw_addr)) / WORD)
 #define ADDR_WORDS (sizeof(struct bw_addr) / WORD)
@@ -168,11 +170,12 @@ static void set_member(const struct treap *tree, const struct treap_node *node, 
 }
 
 /* Puts @row into each tree that its expiry orders, or takes it out. */
-static void set_scheduled(union bw_line *table, const struct row *row, bool member)
+static void set_ordered(union bw_line *table, const struct row *row, bool member)
 {
+	const struct ledger *ledger = ledger_of(table);
 	struct treap tree = expiry_tree(table, row->list);
 
-	if (row->until != BW_FOREVER)
+	if (row->until != BW_FOREVER && row < ledger_row(ledger, ledger->unscheduled))
 		set_member(&tree, &row->by_expiry, row->until, member);
 	for (unsigned int i = 0; i < row->claim_count; i++) {
 		tree = claim_tree(table, row->claims[i].record, row->list);
@@ -205,7 +208,7 @@ struct row *ledger_append(union bw_line *table, const struct ban *ban, struct ro
 		ledger_set_until(table, old, 0);
 	treap_insert(&tree, (uint32_t *)&row->by_source - tree.base,
 		     &(struct source_key){ ban, SAME_LIST });
-	set_scheduled(table, row, true);
+	set_ordered(table, row, true);
 	ledger->rows[row->list]++;
 	ledger->claims += count;
 	return row;
@@ -217,15 +220,20 @@ void ledger_set_until(union bw_line *table, struct row *row, uint64_t until)
 	const struct treap tree = source_tree(table, &ban.entry.src);
 	struct ledger *ledger = ledger_of(table);
 
-	set_scheduled(table, row, false);
+	set_ordered(table, row, false);
 	BW_RELEASE(row->until, until);
 	if (until) {
-		set_scheduled(table, row, true);
+		set_ordered(table, row, true);
 		return;
 	}
 	treap_remove(&tree, &(struct source_key){ &ban, SAME_LIST });
 	ledger->rows[row->list]--;
 	ledger->claims -= row->claim_count;
+}
+
+const uint32_t *ledger_bucket(const union bw_line *table, const struct bw_span *source)
+{
+	return source_tree(table, source).root;
 }
 
 struct row *ledger_find(const union bw_line *table, const struct ban *ban)
@@ -268,6 +276,33 @@ uint64_t ledger_last_claim(const union bw_line *table, uint32_t line, enum bw_li
 	const uint32_t node = treap_end(&tree, TREAP_LAST);
 
 	return node ? row_of_claim(tree.base, node)->until : 0;
+}
+
+/* In the order of their expiries, many rows go into the tree along paths that are in the cache. */
+void ledger_schedule(union bw_line *table)
+{
+	struct ledger *ledger = ledger_of(table);
+	AUTO_VEC struct vec rows = { 0 };
+	const struct timed_row {
+		uint32_t roughly;
+		uint32_t offset;
+	} * timed;
+
+	while (ledger->unscheduled < ledger->end) {
+		const struct row *row = ledger_row(ledger, ledger->unscheduled);
+
+		if (row->until && row->until != BW_FOREVER)
+			*vec_push(&rows, struct timed_row) =
+				(struct timed_row){ row->until / BW_SECOND, ledger->unscheduled };
+		ledger->unscheduled += row->words;
+	}
+	sort_by_word(&rows, sizeof(*timed), 0);
+	vec_for_each(timed, &rows) {
+		const struct row *row = ledger_row(ledger, timed->offset);
+		const struct treap tree = expiry_tree(table, row->list);
+
+		set_member(&tree, &row->by_expiry, row->until, true);
+	}
 }
 
 struct row *ledger_next_to_expire(const union bw_line *table, enum bw_live_list list)

@@ -23,7 +23,8 @@ struct ledger {
 	uint32_t buckets;		/* trees of rows, by a hash of their source */
 	uint32_t bucket_count;
 	uint32_t first_row;
-	uint32_t end; /* a row exists once this has moved past it */
+	uint32_t end;	      /* a row exists once this has moved past it */
+	uint32_t unscheduled; /* the rows from here on are not yet in @by_expiry */
 	uint32_t capacity;
 	uint32_t dirty;
 
@@ -90,6 +91,9 @@ enum row_match {
 	SAME_LIST,
 };
 
+/* Where the search for rows with this source begins. */
+const uint32_t *ledger_bucket(const union bw_line *table, const struct bw_span *source);
+
 /* Rows that have expired are found until they are ended. @rows is an array of struct row *. */
 struct row *ledger_find(const union bw_line *table, const struct ban *ban);
 void ledger_match(const union bw_line *table, const struct ban *ban, enum row_match match,
@@ -98,6 +102,9 @@ void ledger_claimants_of(const union bw_line *table, uint32_t line, struct vec *
 
 /* The expiry of the last claim of @list on a record, or 0. */
 uint64_t ledger_last_claim(const union bw_line *table, uint32_t line, enum bw_live_list list);
+
+/* Brings @by_expiry up to date, as the two below need it. */
+void ledger_schedule(union bw_line *table);
 
 /* The row of @list that expires first, or NULL. */
 struct row *ledger_next_to_expire(const union bw_line *table, enum bw_live_list list);

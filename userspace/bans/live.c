@@ -25,12 +25,17 @@ static void live_close(struct live *live)
 /* A killed writer may have left a row and its replacement. */
 static bool copy_bans(union bw_line *to, const union bw_line *from)
 {
-	struct ban ban;
+	struct ban group[LIVE_PREFETCH_MAX];
+	size_t count = ARRAY_SIZE(group);
 
-	for (uint32_t at = 0; live_table_next(from, &at, &ban);) {
-		ban.replaces = true;
-		if (live_table_add(to, &ban) == LIVE_NEEDS_REBUILD)
-			return false;
+	for (uint32_t at = 0; count == ARRAY_SIZE(group);) {
+		for (count = 0;
+		     count < ARRAY_SIZE(group) && live_table_next(from, &at, &group[count]);)
+			group[count++].replaces = true;
+		live_table_prefetch(to, group, count);
+		for (size_t i = 0; i < count; i++)
+			if (live_table_add(to, &group[i]) == LIVE_NEEDS_REBUILD)
+				return false;
 	}
 	return true;
 }
@@ -136,6 +141,14 @@ static struct live_demand demand_of(const struct vec *bans, const struct ban *ba
 	return demand;
 }
 
+static void prefetch_from(const struct live *live, const struct vec *bans, const struct ban *ban)
+{
+	const size_t index = ban - (const struct ban *)bans->items;
+
+	if (live->table.base && index % LIVE_PREFETCH_MAX == 0)
+		live_table_prefetch(live->table.base, ban, bans->count - index);
+}
+
 static int add_list(struct live *live, const struct vec *bans, enum bw_live_list list,
 		    struct live_tally *tally)
 {
@@ -146,6 +159,7 @@ static int add_list(struct live *live, const struct vec *bans, enum bw_live_list
 
 		if (ban->list != list)
 			continue;
+		prefetch_from(live, bans, ban);
 		while (live->table.base &&
 		       (outcome = live_table_add(live->table.base, ban)) == LIVE_NEEDS_REBUILD) {
 			outcome = LIVE_OVER;
@@ -191,8 +205,10 @@ int live_del(const struct instance *instance, const struct vec *bans, struct liv
 	memset(ended, 0, bans->count * sizeof(*ended));
 	if (live_begin(&live, instance))
 		return -1;
-	for (size_t i = 0; live.table.base && i < bans->count; i++)
+	for (size_t i = 0; live.table.base && i < bans->count; i++) {
+		prefetch_from(&live, bans, &ban[i]);
 		ended[i].bans = live_table_del(live.table.base, &ban[i], BW_LIVE_BAN);
+	}
 	for (size_t i = 0; live.table.base && i < bans->count; i++)
 		ended[i].allowances = live_table_del(live.table.base, &ban[i], BW_LIVE_ALLOW);
 	return live_end(&live, SWEEP_EXTRA);

@@ -81,6 +81,14 @@ static void chain_remove(union bw_line *table, uint32_t *link, uint32_t line)
 	BW_RELEASE(*link, index_record(table, line)->next);
 }
 
+const uint32_t *index_head(const union bw_line *table, const struct bw_live_key *key)
+{
+	const uint32_t hash = hash_of(table, key);
+
+	__builtin_prefetch(bloom_word_of(table, hash));
+	return head_of(table, hash);
+}
+
 uint32_t index_find(const union bw_line *table, const struct bw_live_key *key, uint32_t *length)
 {
 	return chain_find(table, *head_of(table, hash_of(table, key)), key, sizeof(*key), length);

@@ -18,6 +18,9 @@ static inline struct bw_live_record *index_record(const union bw_line *table, ui
 	return (struct bw_live_record *)(table + line);
 }
 
+/* Where the search for @key begins. It also starts to fetch the key's Bloom word. */
+const uint32_t *index_head(const union bw_line *table, const struct bw_live_key *key);
+
 /* Each returns the line of a linked record, or 0 with @length set to that of the chain. */
 uint32_t index_find(const union bw_line *table, const struct bw_live_key *key, uint32_t *length);
 uint32_t index_find_rule(const union bw_line *table, uint32_t source, const struct bw_scope *scope,

@@ -11,12 +11,11 @@ struct bw_live_key live_prefix_key(const struct bw_addr *addr, uint32_t kind, un
 /* The host bits of the widest prefix that starts at @first and ends by @last, /0 aside. */
 static unsigned int widest_prefix(u128 first, u128 last, enum bw_family family)
 {
-	unsigned int bits = 0;
+	u128 host = (first - 1) & ~first & prefix_host_bits(1, family);
 
-	while (bits + 1 < family_bits(family) && !(first >> bits & 1) &&
-	       (first | (((u128)2 << bits) - 1)) <= last)
-		bits++;
-	return bits;
+	while (host > last - first)
+		host >>= 1;
+	return __builtin_popcountll((uint64_t)host) + __builtin_popcountll((uint64_t)(host >> 64));
 }
 
 static void add_prefixes(const struct entry *entry, struct live_keys *keys)
@@ -39,21 +38,23 @@ static void add_prefixes(const struct entry *entry, struct live_keys *keys)
 	}
 }
 
-static void add_tuple(const struct ban *ban, struct live_keys *keys)
+/* A banned tuple gets a second key, which a packet that hides its ports will find. */
+static void add_key(const struct ban *ban, struct live_keys *keys)
 {
 	struct bw_flow flow = entry_to_flow(&ban->entry);
+	const uint32_t kind = (flow.protocol ? BW_LIVE_TUPLE : BW_LIVE_HOST) + flow.family;
 
-	keys->key[keys->count++] = bw_live_flow_key(&flow, BW_LIVE_TUPLE + flow.family);
+	keys->key[keys->count++] = bw_live_flow_key(&flow, kind);
 	flow.flags = BW_FLOW_HIDDEN;
-	if (ban->list == BW_LIVE_BAN)
-		keys->key[keys->count++] = bw_live_flow_key(&flow, BW_LIVE_TUPLE + flow.family);
+	if (flow.protocol && ban->list == BW_LIVE_BAN)
+		keys->key[keys->count++] = bw_live_flow_key(&flow, kind);
 }
 
 void live_keys_of(const struct ban *ban, struct live_keys *keys)
 {
 	keys->count = 0;
-	if (ban->entry.scope.protocol && entry_is_key(&ban->entry)) {
-		add_tuple(ban, keys);
+	if (entry_is_key(&ban->entry)) {
+		add_key(ban, keys);
 		return;
 	}
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {

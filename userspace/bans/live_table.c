@@ -43,7 +43,7 @@ static void lay_out(const struct live_demand *demand, struct bw_live_header *hea
 		.bucket_count = records,
 	};
 	ledger->first_row = roundup(ledger->buckets + records, sizeof(uint64_t) / WORD);
-	ledger->end = ledger->first_row;
+	ledger->end = ledger->unscheduled = ledger->first_row;
 	ledger->capacity = ledger->end + MAX(demand->row_bytes * 3 / 2, ROW_BYTES_FEWEST) / WORD;
 }
 
@@ -105,6 +105,8 @@ bool live_table_is_dirty(const union bw_line *table)
 
 void live_table_set_dirty(union bw_line *table, bool dirty)
 {
+	if (!dirty)
+		ledger_schedule(table);
 	__atomic_store_n(&ledger_of(table)->dirty, dirty, __ATOMIC_SEQ_CST);
 }
 
@@ -261,12 +263,36 @@ uint32_t live_table_del(union bw_line *table, const struct ban *ban, enum bw_liv
 	return ended;
 }
 
+void live_table_prefetch(const union bw_line *table, const struct ban *bans, size_t count)
+{
+	const uint32_t *buckets[LIVE_PREFETCH_MAX], *heads[LIVE_PREFETCH_MAX];
+	struct live_keys keys;
+
+	count = MIN(count, LIVE_PREFETCH_MAX);
+	for (size_t i = 0; i < count; i++) {
+		live_keys_of(&bans[i], &keys);
+		buckets[i] = ledger_bucket(table, &bans[i].entry.src);
+		heads[i] = index_head(table, keys.key);
+		__builtin_prefetch(buckets[i]);
+		__builtin_prefetch(heads[i]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(ledger_row(ledger_of(table), *buckets[i]));
+		__builtin_prefetch(&ledger_row(ledger_of(table), *buckets[i])->claims[1]);
+		__builtin_prefetch(table + *heads[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (*heads[i])
+			__builtin_prefetch(table + index_record(table, *heads[i])->next);
+}
+
 uint32_t live_table_sweep(union bw_line *table, uint32_t most)
 {
 	const uint64_t now = bw_now();
 	uint32_t swept = 0;
 	struct row *row;
 
+	ledger_schedule(table);
 	for (enum bw_live_list list = BW_LIVE_ALLOW; list <= BW_LIVE_BAN; list++)
 		for (; swept < most && (row = ledger_next_to_expire(table, list)) &&
 		       row->until <= now;

@@ -55,5 +55,9 @@ enum live_outcome live_table_add(union bw_line *table, const struct ban *ban);
  */
 uint32_t live_table_del(union bw_line *table, const struct ban *ban, enum bw_live_list list);
 
+/* Starts to fetch what changing @count bans will read, so that their cache misses overlap. */
+#define LIVE_PREFETCH_MAX 32
+void live_table_prefetch(const union bw_line *table, const struct ban *bans, size_t count);
+
 /* Frees up to @most that have expired, and returns how many. */
 uint32_t live_table_sweep(union bw_line *table, uint32_t most);
