@@ -3,6 +3,7 @@
 
 # [work, load, the ratio to reach, the ratio to aim for]; the first that matches counts.
 def targets: [
+  ["^growth", "", 0.5, 1],
   ["", "worst", 0.5, null],
   ["with --|with unused", "", null, null],
   ["XDP, 10?,000 ", "", 1, 1.5],

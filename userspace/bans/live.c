@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "bans/live.h"
 
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "bans/live_index.h"
 #include "base/message.h"
 #include "kernel/publish.h"
@@ -141,6 +145,15 @@ static struct live_demand demand_of(const struct vec *bans, const struct ban *ba
 	return demand;
 }
 
+/*
+ * A lookup reads a ban and its allowance one after the other. So between changing the two, those
+ * under way must finish. This takes milliseconds; a kernel with nohz_full refuses.
+ */
+static void await_lookups(void)
+{
+	syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
+}
+
 static void prefetch_from(const struct live *live, const struct vec *bans, const struct ban *ban)
 {
 	const size_t index = ban - (const struct ban *)bans->items;
@@ -173,6 +186,16 @@ static int add_list(struct live *live, const struct vec *bans, enum bw_live_list
 	return 0;
 }
 
+static bool has_bans(const struct vec *bans)
+{
+	const struct ban *ban;
+
+	vec_for_each(ban, bans)
+		if (ban->list == BW_LIVE_BAN)
+			return true;
+	return false;
+}
+
 /* Allowances come first, so that no ban is ever in force without one that came with it. */
 int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally)
 {
@@ -186,8 +209,11 @@ int live_add(const struct instance *instance, const struct vec *bans, struct liv
 		    set_kinds(&live, index_header(live.table.base)->kinds | demand.kinds) :
 		    demand.records && rebuild(&live, demand))
 		return -1;
-	if (add_list(&live, bans, BW_LIVE_ALLOW, tally) ||
-	    add_list(&live, bans, BW_LIVE_BAN, tally) || live_end(&live, bans->count + SWEEP_EXTRA))
+	if (add_list(&live, bans, BW_LIVE_ALLOW, tally))
+		return -1;
+	if (tally->of[LIVE_ADDED] > before.of[LIVE_ADDED] && has_bans(bans))
+		await_lookups();
+	if (add_list(&live, bans, BW_LIVE_BAN, tally) || live_end(&live, bans->count + SWEEP_EXTRA))
 		return -1;
 	if (tally->of[LIVE_FULL] > before.of[LIVE_FULL])
 		return fail(
@@ -201,6 +227,7 @@ int live_del(const struct instance *instance, const struct vec *bans, struct liv
 {
 	const struct ban *ban = bans->items;
 	AUTO_LIVE struct live live = { 0 };
+	bool must_wait = false;
 
 	memset(ended, 0, bans->count * sizeof(*ended));
 	if (live_begin(&live, instance))
@@ -208,9 +235,15 @@ int live_del(const struct instance *instance, const struct vec *bans, struct liv
 	for (size_t i = 0; live.table.base && i < bans->count; i++) {
 		prefetch_from(&live, bans, &ban[i]);
 		ended[i].bans = live_table_del(live.table.base, &ban[i], BW_LIVE_BAN);
+		must_wait |= ended[i].bans;
 	}
-	for (size_t i = 0; live.table.base && i < bans->count; i++)
+	for (size_t i = 0; live.table.base && i < bans->count; i++) {
+		if (must_wait && live_table_has(live.table.base, &ban[i], BW_LIVE_ALLOW)) {
+			await_lookups();
+			must_wait = false;
+		}
 		ended[i].allowances = live_table_del(live.table.base, &ban[i], BW_LIVE_ALLOW);
+	}
 	return live_end(&live, SWEEP_EXTRA);
 }
 

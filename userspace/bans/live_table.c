@@ -243,24 +243,41 @@ enum live_outcome live_table_add(union bw_line *table, const struct ban *ban)
 	return outcome;
 }
 
+static struct vec rows_named(const union bw_line *table, const struct ban *ban,
+			     enum bw_live_list list)
+{
+	const enum row_match by_owner = ban_has_host(ban) ? SAME_HOST : SAME_OWNER;
+	struct vec rows = { 0 };
+	struct row **row, **kept;
+
+	if (ledger_of(table)->rows[list])
+		ledger_match(table, ban, *ban->owner ? by_owner : SAME_ENTRY, &rows);
+	kept = rows.items;
+	vec_for_each(row, &rows)
+		if ((*row)->list == list)
+			*kept++ = *row;
+	rows.count = kept - (struct row **)rows.items;
+	return rows;
+}
+
 uint32_t live_table_del(union bw_line *table, const struct ban *ban, enum bw_live_list list)
 {
-	const enum row_match match = !*ban->owner      ? SAME_ENTRY :
-				     ban_has_host(ban) ? SAME_HOST :
-							 SAME_OWNER;
-	AUTO_VEC struct vec rows = { 0 };
+	AUTO_VEC struct vec rows = rows_named(table, ban, list);
 	struct row *const *row;
 	uint32_t ended = 0;
 
-	if (ledger_of(table)->rows[list])
-		ledger_match(table, ban, match, &rows);
 	vec_for_each(row, &rows) {
-		if ((*row)->list == list) {
-			ended += bw_in_force((*row)->until);
-			set_until(table, *row, 0);
-		}
+		ended += bw_in_force((*row)->until);
+		set_until(table, *row, 0);
 	}
 	return ended;
+}
+
+bool live_table_has(const union bw_line *table, const struct ban *ban, enum bw_live_list list)
+{
+	AUTO_VEC struct vec rows = rows_named(table, ban, list);
+
+	return rows.count;
 }
 
 void live_table_prefetch(const union bw_line *table, const struct ban *bans, size_t count)

@@ -55,6 +55,9 @@ enum live_outcome live_table_add(union bw_line *table, const struct ban *ban);
  */
 uint32_t live_table_del(union bw_line *table, const struct ban *ban, enum bw_live_list list);
 
+/* Whether live_table_del() would end any. */
+bool live_table_has(const union bw_line *table, const struct ban *ban, enum bw_live_list list);
+
 /* Starts to fetch what changing @count bans will read, so that their cache misses overlap. */
 #define LIVE_PREFETCH_MAX 32
 void live_table_prefetch(const union bw_line *table, const struct ban *bans, size_t count);
