@@ -29,16 +29,26 @@ BW_INLINE struct bw_filter bw_own_filter(void)
 	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live) } };
 }
 
-BW_OUTLINE __u32 bw_own_try_prefix(const struct bw_flow *flow, __u32 kind, __u32 word,
-				   __u32 last_bit)
+BW_OUTLINE __u32 bw_own_apply_rules(const struct bw_flow *flow, __u32 at)
 {
 	const struct bw_view view = BW_SLOT_VIEW(1, live);
 
-	return flow ? bw_live_try_prefix(&view, flow, kind, word, last_bit) : 0;
+	return flow && bw_constants.live.kinds >> BW_LIVE_RULES ?
+		       bw_live_apply_rules(&view, flow, at) :
+		       0;
 }
 
-BW_OUTLINE __u32 bw_own_try_lengths(const struct bw_flow *flow, __u32 kind, __u32 word,
-				    __u32 last_bits)
+BW_OUTLINE __u32 bw_own_try_prefix(__u64 high, __u64 low, __u32 place, __u32 last_bit)
 {
-	return bw_live_try_lengths(NULL, flow, kind, word, last_bits);
+	const struct bw_view view = BW_SLOT_VIEW(1, live);
+
+	return bw_constants.live.kinds >> BW_LIVE_PREFIX ?
+		       bw_live_try_prefix(&view, high, low, place, last_bit) :
+		       0;
+}
+
+BW_OUTLINE __u32 bw_own_try_lengths(__u64 high, __u64 low, __u32 place, __u32 last_bits,
+				    const struct bw_flow *flow)
+{
+	return bw_live_try_lengths(NULL, high, low, place, last_bits, flow);
 }

@@ -119,10 +119,11 @@ BW_INLINE struct bw_live_key bw_live_prefix_key(const struct bw_addr *addr, __u3
 	return key;
 }
 
-/* Here and below, @kind repeats the key's as a constant. */
+/* Here and below, @kind repeats the key's as a constant. BW_LIVE_PREFIX may stand for
+ * BW_LIVE_RULES. */
 BW_INLINE __u32 bw_live_hash(const struct bw_live_key *key, __u32 kind, __u64 seed)
 {
-	const __u64 rest = (__u64)kind << 48 | (__u64)key->part << 32 | key->detail;
+	const __u64 rest = (__u64)key->kind << 48 | (__u64)key->part << 32 | key->detail;
 
 	if (kind == BW_TUPLE4)
 		return bw_key_pair((__u64)key->src.word[0] << 32 | key->dst.word[0], rest, seed)
@@ -142,7 +143,7 @@ BW_INLINE __u32 bw_live_hash(const struct bw_live_key *key, __u32 kind, __u64 se
 BW_INLINE bool bw_live_key_equal(const struct bw_live_key *a, const struct bw_live_key *b,
 				 __u32 kind)
 {
-	if (a->src.word[0] != b->src.word[0] || a->kind != kind)
+	if (a->src.word[0] != b->src.word[0] || a->kind != b->kind)
 		return false;
 	if (kind >= BW_LIVE_TUPLE && (a->part ^ b->part) | (a->detail ^ b->detail))
 		return false;
@@ -196,6 +197,21 @@ BW_INLINE const struct bw_live_record *bw_live_seek(const struct bw_view *view,
 	return NULL;
 }
 
+/*
+ * The verifier can afford the three loops below only as functions of their own. Those cannot be
+ * handed a view, so a BPF program defines them on its own table. They take the source by value, so
+ * that a flow can stay in registers, and the kind and the word of the address as one @place.
+ */
+#ifdef __bpf__
+__u32 bw_own_apply_rules(const struct bw_flow *flow, __u32 at);
+__u32 bw_own_try_prefix(__u64 high, __u64 low, __u32 place, __u32 last_bit);
+__u32 bw_own_try_lengths(__u64 high, __u64 low, __u32 place, __u32 last_bits,
+			 const struct bw_flow *flow);
+#define BW_LIVE_CALL(name, view, ...) ((void)(view), bw_own_##name(__VA_ARGS__))
+#else
+#define BW_LIVE_CALL(name, view, ...) bw_live_##name(view, __VA_ARGS__)
+#endif
+
 BW_INLINE __u32 bw_live_apply_rules(const struct bw_view *view, const struct bw_flow *flow,
 				    __u32 at)
 {
@@ -213,56 +229,45 @@ BW_INLINE __u32 bw_live_apply_rules(const struct bw_view *view, const struct bw_
 	return found;
 }
 
-/*
- * The verifier can afford these two loops only as functions of their own. Those cannot be handed a
- * view, so a BPF program defines them on its own table.
- */
-#ifdef __bpf__
-__u32 bw_own_try_prefix(const struct bw_flow *flow, __u32 kind, __u32 word, __u32 last_bit);
-__u32 bw_own_try_lengths(const struct bw_flow *flow, __u32 kind, __u32 word, __u32 last_bits);
-#define BW_LIVE_CALL(name, view, ...) ((void)(view), bw_own_##name(__VA_ARGS__))
-#else
-#define BW_LIVE_CALL(name, view, ...) bw_live_##name(view, __VA_ARGS__)
-#endif
-
-BW_INLINE const struct bw_live_record *bw_live_seek_prefix(const struct bw_view *view,
-							   const struct bw_flow *flow, __u32 kind,
-							   __u32 word, __u32 last_bit)
+BW_INLINE const struct bw_live_record *bw_live_seek_prefix(const struct bw_view *view, __u64 high,
+							   __u64 low, __u32 place, __u32 last_bit,
+							   enum bw_family family)
 {
-	const struct bw_live_key key = bw_live_prefix_key(&flow->src, kind, word, last_bit);
+	const struct bw_addr src = { { high >> 32, high, low >> 32, low } };
+	struct bw_live_key key = bw_live_prefix_key(&src, BW_LIVE_PREFIX + family,
+						    family == BW_IPV4 ? 0 : place % 4, last_bit);
 
-	return bw_live_seek(view, &key, kind);
+	key.kind = place / 4;
+	return bw_live_seek(view, &key, BW_LIVE_PREFIX + family);
 }
 
-BW_INLINE __u32 bw_live_try_prefix(const struct bw_view *view, const struct bw_flow *flow,
-				   __u32 kind, __u32 word, __u32 last_bit)
+/* Returns what the prefix says, or for BW_LIVE_RULES the line of its first rule. */
+BW_INLINE __u32 bw_live_try_prefix(const struct bw_view *view, __u64 high, __u64 low, __u32 place,
+				   __u32 last_bit)
 {
-	const __u32 kinds = bw_view_live_header(view)->kinds;
-	const struct bw_live_record *record = NULL;
+	const struct bw_live_record *record =
+		bw_live_family(place / 4) == BW_IPV4 ?
+			bw_live_seek_prefix(view, high, low, place, last_bit, BW_IPV4) :
+			bw_live_seek_prefix(view, high, low, place, last_bit, BW_IPV6);
 
-#define BW_SEEK_KIND(constant)                              \
-	if (kinds & 1U << (constant) && kind == (constant)) \
-	record = bw_live_seek_prefix(view, flow, constant,  \
-				     bw_live_family(constant) == BW_IPV4 ? 0 : word, last_bit)
-	BW_SEEK_KIND(BW_LIVE_PREFIX + BW_IPV4);
-	BW_SEEK_KIND(BW_LIVE_PREFIX + BW_IPV6);
-	if (record)
-		return bw_live_record_says(record, true);
-	if (!BW_HAS(FLOWS))
+	if (!record)
 		return 0;
-	BW_SEEK_KIND(BW_LIVE_RULES + BW_IPV4);
-	BW_SEEK_KIND(BW_LIVE_RULES + BW_IPV6);
-#undef BW_SEEK_KIND
-	return record ? bw_live_apply_rules(view, flow, BW_ACQUIRE(record->first_rule)) : 0;
+	return record->key.kind >= BW_LIVE_RULES ? BW_ACQUIRE(record->first_rule) :
+						   bw_live_record_says(record, true);
 }
 
-BW_INLINE __u32 bw_live_try_lengths(const struct bw_view *view, const struct bw_flow *flow,
-				    __u32 kind, __u32 word, __u32 last_bits)
+/* @flow is NULL but for BW_LIVE_RULES. */
+BW_INLINE __u32 bw_live_try_lengths(const struct bw_view *view, __u64 high, __u64 low, __u32 place,
+				    __u32 last_bits, const struct bw_flow *flow)
 {
 	__u32 found = 0;
 
-	for (__u32 i = 0; last_bits && i < 32; i++, last_bits &= last_bits - 1)
-		found |= BW_LIVE_CALL(try_prefix, view, flow, kind, word, last_bits & -last_bits);
+	for (__u32 i = 0; last_bits && i < 32; i++, last_bits &= last_bits - 1) {
+		const __u32 said =
+			BW_LIVE_CALL(try_prefix, view, high, low, place, last_bits & -last_bits);
+
+		found |= BW_HAS(FLOWS) && flow ? BW_LIVE_CALL(apply_rules, view, flow, said) : said;
+	}
 	return found;
 }
 
@@ -277,7 +282,6 @@ BW_INLINE __u32 bw_live_find_prefixes(const struct bw_view *view, const struct b
 	const __u32 *cell =
 		bw_view_at(view, ((__u64)header->directories_line * 16 + index) * sizeof(*cell),
 			   words * sizeof(*cell));
-	struct bw_flow copy;
 	__u32 found = 0;
 
 	if (!cell)
@@ -286,14 +290,11 @@ BW_INLINE __u32 bw_live_find_prefixes(const struct bw_view *view, const struct b
 		found |= BW_ACQUIRE(cell[word]);
 	if (BW_LIKELY(!found))
 		return 0;
-	/* A lean shape keeps its flow in registers, as long as no call needs that one's address. */
-	if (!BW_HAS(FLOWS)) {
-		copy = *flow;
-		flow = &copy;
-	}
 	found = 0;
 	for (__u32 word = 0; word < words; word++)
-		found |= BW_LIVE_CALL(try_lengths, view, flow, kind, word, BW_ACQUIRE(cell[word]));
+		found |= BW_LIVE_CALL(try_lengths, view, bw_addr_high(&flow->src),
+				      bw_addr_low(&flow->src), kind * 4 + word,
+				      BW_ACQUIRE(cell[word]), kind >= BW_LIVE_RULES ? flow : NULL);
 	return found & (BW_LIVE_ALLOW | BW_LIVE_BAN);
 }
 
