@@ -143,6 +143,25 @@ feed_and_file() {
 	blocked 32.0.0.1
 }
 
+@test "an update does not put back what a trial has undone, until that is mended" {
+	feed_and_file
+	bloomwall update
+	echo 198.51.100.0/24 >>b
+	bloomwall load --try 1h
+	bloomwall confirm --undo
+	echo 203.0.113.2 >"$www/a"
+	for command in update "service start"; do
+		# shellcheck disable=SC2086 # several words
+		run -2 bloomwall $command
+		said "tried and not confirmed"
+	done
+	clear 198.51.100.1
+	unhealthy "list b"
+	echo 192.0.2.1 >b
+	bloomwall update
+	blocked 203.0.113.2
+}
+
 @test "export prints lists as merged prefixes, up to both ends of each family" {
 	printf '%s\n' 192.0.2.{0,1,2} 192.0.2.3-192.0.2.9 10.0.0.0/7 2001:db8::/33 2001:db8:8000::/33 'tcp 1.2.3.4 -> *:1' >a
 	bloomwall load a

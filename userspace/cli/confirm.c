@@ -4,8 +4,7 @@
 #include "base/message.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
-#include "policy/change.h"
-#include "policy/last_good.h"
+#include "policy/configured.h"
 #include "policy/trial.h"
 
 enum action {
@@ -37,8 +36,8 @@ static int end_trial(enum action action)
 	trial_confirm(&instance);
 	if (!in_force_open(&kept, &instance))
 		records_prune(bw_view_header(&kept.view), NULL);
-	if (in_force_is_configured(&kept))
-		last_good_save_manifest(&kept.manifest);
+	if (action == KEEP && in_force_is_configured(&kept))
+		configured_confirm(&kept.manifest);
 	report(action == UNDO ? "undone" : "confirmed");
 	return 0;
 }

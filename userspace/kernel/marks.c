@@ -24,6 +24,13 @@ bool mark_read(const char *name, struct mark *mark)
 	return readlink(path, mark->text, sizeof(mark->text) - 1) > 0;
 }
 
+bool mark_is_set(const char *name)
+{
+	struct mark mark;
+
+	return mark_read(name, &mark);
+}
+
 bool mark_is(const char *name, const char *text)
 {
 	struct mark mark;

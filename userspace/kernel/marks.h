@@ -27,6 +27,8 @@ void marks_clear(const char *prefix);
 /* Whether it is set. If not, the text is empty. */
 bool mark_read(const char *name, struct mark *mark);
 
+bool mark_is_set(const char *name);
+
 /* Whether the mark is set, and to @text. */
 bool mark_is(const char *name, const char *text);
 

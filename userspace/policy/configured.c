@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/configured.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/message.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
+#include "kernel/marks.h"
 #include "policy/allowlist.h"
 #include "policy/last_good.h"
 #include "policy/section.h"
+
+/* Holds config_inputs() from the start of a trial until it is confirmed. */
+#define MARK_TRIED "tried"
 
 struct plan {
 	struct configured *configured;
@@ -46,12 +51,29 @@ const char *configured_must_wait(const struct in_force *old)
 	return NULL;
 }
 
-static const char *reason_to_stay(const struct configured *configured, const struct in_force *old)
+static char *format_inputs(const struct config *config)
 {
-	return is_watched(configured) ? NULL : configured_must_wait(old);
+	return must_printf("%016" PRIx64, config_inputs(config));
 }
 
-static void read_sections(struct plan *plan, struct change *change)
+/* Or the timer would put back, for good, what has just locked the operator out. */
+static bool was_tried_and_undone(const struct config *config)
+{
+	AUTO_FREE char *inputs = mark_is_set(MARK_TRIED) ? format_inputs(config) : NULL;
+
+	return inputs && mark_is(MARK_TRIED, inputs);
+}
+
+static const char *reason_to_stay(const struct configured *configured, const struct in_force *old)
+{
+	if (is_watched(configured))
+		return NULL;
+	if (!configured_must_wait(old) && was_tried_and_undone(configured->config))
+		return "this configuration was tried and not confirmed, so the lists stay as they are; mend it, or run `bloomwall load`";
+	return configured_must_wait(old);
+}
+
+static void read_sections(struct plan *plan, struct change *change, bool stays)
 {
 	const struct config *config = plan->configured->config;
 	struct section_context *context = &plan->context;
@@ -63,8 +85,7 @@ static void read_sections(struct plan *plan, struct change *change)
 		.takes_downloads = plan->configured->occasion == OCCASION_UPDATE,
 		.keeps_by_hand = !is_watched(plan->configured),
 	};
-	if (!in_force_is_configured(&change->old) ||
-	    reason_to_stay(plan->configured, &change->old)) {
+	if (!in_force_is_configured(&change->old) || stays) {
 		last_good_manifest(&plan->last_boot);
 		record_open_seed(&change->fresh.last_boot, plan->last_boot.head.seed);
 		context->accepted = &plan->last_boot;
@@ -355,7 +376,7 @@ static int plan_configured(struct change *change, void *context)
 		return fail("%s", stays);
 	if (!stays && read_allowlist(configured, change))
 		return -1;
-	read_sections(&plan, change);
+	read_sections(&plan, change, stays);
 	if (!(is_watched(configured) && configured->failure) && build_what_fits(&plan))
 		return -1;
 	if (is_watched(configured) && configured->failure)
@@ -373,13 +394,26 @@ static int plan_configured(struct change *change, void *context)
 	return fail("%s", stays);
 }
 
+void configured_confirm(const struct manifest *in_force)
+{
+	mark_clear(MARK_TRIED);
+	last_good_save_manifest(in_force);
+}
+
 int configured_change(struct configured *configured, struct change *change)
 {
 	if (change_run(change, plan_configured, configured))
 		return -1;
-	if (change->request.dry_run || change->request.trial || !change->fresh.has_lists)
+	if (change->request.dry_run || !change->fresh.has_lists)
 		return 0;
-	last_good_save_manifest(&change->fresh.manifest);
+	if (change->request.trial) {
+		AUTO_FREE char *inputs = format_inputs(configured->config);
+
+		if (change->changed)
+			mark_set(MARK_TRIED, inputs);
+		return 0;
+	}
+	configured_confirm(&change->fresh.manifest);
 	last_good_save_config(configured->config);
 	if (change->request.allowlist == &configured->allowlist)
 		last_good_save_allowlist(&configured->allowlist);

@@ -22,6 +22,9 @@ struct configured {
 /* Returns -1 if @change failed as a whole. */
 int configured_change(struct configured *configured, struct change *change);
 
+/* Takes the configured lists in force as accepted, also for the next boot. */
+void configured_confirm(const struct manifest *in_force);
+
 /* Why only the operator may replace the lists in force, or NULL. */
 const char *configured_must_wait(const struct in_force *old);
 

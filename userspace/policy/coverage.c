@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "base/sort.h"
 #include "lists/local.h"
 #include "lists/spans.h"
 
@@ -29,59 +30,90 @@ static bool takes_most_packets(const struct entry *entry)
 	return ports > 0x1p31 && !span_prefix_length(&scope->dst, entry->family);
 }
 
-static struct spans wide_sources(const struct list *list, enum bw_family family)
+/* The next entry of SHAPE_OTHER whose sources count in @family. */
+static bool next_wide(const struct list *list, enum bw_family family, struct list_cursor *cursor)
 {
-	struct list_cursor cursor = { .shape = family == BW_IPV4 ? SHAPE_RANGE4 : SHAPE_OTHER };
-	struct spans sources = { .family = family };
-
-	while (list_next(list, &cursor)) {
-		struct entry entry;
-
-		if (!entry_has_family(&cursor.entry, family))
+	while (list_next(list, cursor)) {
+		if (!entry_has_family(&cursor->entry, family))
 			continue;
-		entry = entry_for_family(&cursor.entry, family);
-		if (!entry.scope.protocol || list->options.fetched || takes_most_packets(&entry))
-			spans_add(&sources, &entry.src);
+		cursor->entry = entry_for_family(&cursor->entry, family);
+		if (!cursor->entry.scope.protocol || list->options.fetched ||
+		    takes_most_packets(&cursor->entry))
+			return true;
 	}
-	spans_merge(&sources);
-	return sources;
+	return false;
 }
 
-static void measure_regions(const struct spans *set, uint8_t *region)
+/* A quarter of the size of a struct bw_span, for a list of a million prefixes. */
+struct range4 {
+	uint32_t first;
+	uint32_t last;
+};
+
+static void add_range4(struct vec *ranges, uint32_t first, uint32_t last)
+{
+	*vec_push(ranges, struct range4) = (struct range4){ first, last };
+}
+
+/* Returns how many addresses @ranges hold, and sets how full that makes each region. */
+static uint64_t count_ranges4(struct vec *ranges, uint8_t *region)
 {
 	const uint64_t size = (1ULL << 32) / COVERAGE_REGIONS;
-	uint64_t held[COVERAGE_REGIONS] = { 0 };
-	const struct bw_span *span;
+	uint64_t held[COVERAGE_REGIONS] = { 0 }, counted_to = 0, total = 0;
+	const struct range4 *range;
 
-	vec_for_each(span, &set->items) {
-		const uint64_t first = span->first.word[0], end = span->last.word[0] + 1ULL;
-
-		for (uint64_t i = first / size; i * size < end; i++)
-			held[i] += MIN(end, (i + 1) * size) - MAX(first, i * size);
+	sort_by_word(ranges, sizeof(*range), offsetof(struct range4, first));
+	vec_for_each(range, ranges) {
+		for (uint64_t at = MAX(range->first, counted_to); at <= range->last;
+		     at = counted_to) {
+			counted_to = MIN(range->last + 1ULL, (at / size + 1) * size);
+			held[at / size] += counted_to - at;
+		}
 	}
-	for (size_t i = 0; i < COVERAGE_REGIONS; i++)
+	for (size_t i = 0; i < COVERAGE_REGIONS; i++) {
 		region[i] = held[i] * UINT8_MAX / size;
+		total += held[i];
+	}
+	return total;
 }
 
-/* Single hosts are only counted, which spares sorting them. Repeats then count twice. */
+/*
+ * What is not public joins the list, and is then taken off the count. Single hosts are only
+ * counted, which spares sorting them, so their repeats count twice.
+ */
 static double ipv4_share(const struct list *list, uint8_t *region)
 {
-	AUTO_SPANS struct spans sources = wide_sources(list, BW_IPV4);
-	AUTO_SPANS struct spans closed = { .family = BW_IPV4 }, open = { 0 };
 	const size_t hosts = list->items[SHAPE_HOST4].count + list->items[SHAPE_TUPLE4].count;
+	AUTO_VEC struct vec ranges = { 0 };
+	const struct item_range4 *item;
+	uint64_t not_public;
 
+	add_range4(&ranges, UNICAST4_LAST + 1, UINT32_MAX);
 	for (unsigned int i = 0; i < LOCAL_BLOCKS; i++) {
 		const struct entry block = local_block(i);
 
 		if (block.family == BW_IPV4)
-			spans_add(&closed, &block.src);
+			add_range4(&ranges, block.src.first.word[0], block.src.last.word[0]);
 	}
-	spans_add(&closed, &(struct bw_span){ { { UNICAST4_LAST + 1 } }, { { UINT32_MAX } } });
-	spans_merge(&closed);
-	open = spans_subtract(&sources, &closed);
-	measure_regions(&open, region);
-	return MIN((double)(spans_count(&open) + hosts) / (0x1p32 - (double)spans_count(&closed)),
+	not_public = count_ranges4(&ranges, region);
+	vec_reserve(&ranges, list->items[SHAPE_RANGE4].count, sizeof(struct range4));
+	vec_for_each(item, &list->items[SHAPE_RANGE4])
+		add_range4(&ranges, item->first, item->last);
+	for (struct list_cursor at = { .shape = SHAPE_OTHER }; next_wide(list, BW_IPV4, &at);)
+		add_range4(&ranges, at.entry.src.first.word[0], at.entry.src.last.word[0]);
+	return MIN((double)(count_ranges4(&ranges, region) - not_public + hosts) /
+			   (0x1p32 - (double)not_public),
 		   1);
+}
+
+static struct spans ipv6_sources(const struct list *list)
+{
+	struct spans sources = { .family = BW_IPV6 };
+
+	for (struct list_cursor at = { .shape = SHAPE_OTHER }; next_wide(list, BW_IPV6, &at);)
+		spans_add(&sources, &at.entry.src);
+	spans_merge(&sources);
+	return sources;
 }
 
 static size_t count_wide_holes(const struct spans *set)
@@ -107,7 +139,7 @@ static struct bw_span block6(uint32_t word, unsigned int length)
 static double ipv6_share(const struct list *list)
 {
 	const struct bw_span global = block6(0x20000000, 3);
-	AUTO_SPANS struct spans sources = wide_sources(list, BW_IPV6);
+	AUTO_SPANS struct spans sources = ipv6_sources(list);
 	AUTO_SPANS struct spans unicast = spans_intersect(&sources, &global);
 	const bool names_unassigned = spans_count(&unicast) > span_width(&global, BW_IPV6) / 2;
 	u128 held = 0, all = 0;

@@ -96,7 +96,7 @@ void record_write(const struct bw_header *image, const struct vec *lists,
 			put_list(file.stream, list,
 				 image->origin == BW_ORIGIN_HAND &&
 					 list_is_approximate(list, approx));
-		if (!replacement_commit(&file, image->origin == BW_ORIGIN_CONFIG))
+		if (!replacement_commit(&file, false))
 			return;
 	}
 	say("cannot write %s: %m; the lists load all the same, but `why` will not show their lines",

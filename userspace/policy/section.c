@@ -50,6 +50,17 @@ static bool add_files(uint64_t *digest, const struct config_list *source)
 	return whole;
 }
 
+uint64_t config_inputs(const struct config *config)
+{
+	uint64_t digest = XXH3_64bits(config->text, strlen(config->text));
+	const struct config_list *source;
+
+	add_files(&digest, &(struct config_list){ .name = "allow", .files = config->allows });
+	vec_for_each(source, &config->lists)
+		add_files(&digest, source);
+	return digest;
+}
+
 uint64_t section_inputs(const struct config_list *source)
 {
 	const uint64_t stamp = config_list_is_feed(source) ? feed_stamp(source) : 0;

@@ -52,3 +52,7 @@ void section_free(struct section *section);
 
 /* A digest of its settings and its files or last good copy. It parses nothing, and says nothing. */
 uint64_t section_inputs(const struct config_list *source);
+
+/* The same of all that the operator writes: the configuration, and the local files that it names.
+ */
+uint64_t config_inputs(const struct config *config);

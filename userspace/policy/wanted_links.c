@@ -84,5 +84,5 @@ void wanted_links_set_stopped(bool stopped)
 
 bool wanted_links_are_stopped(void)
 {
-	return mark_is(STOPPED, "yes");
+	return mark_is_set(STOPPED);
 }

@@ -37,7 +37,7 @@ void summary_loaded(const struct bw_view *old, const struct bw_view *fresh, size
 	name_removed(old, fresh, "removed");
 }
 
-static void tell_local(const struct build_notes *notes)
+static void tell_local(const struct build_notes *notes, bool is_configured)
 {
 	AUTO_FREE char *blocks = NULL;
 
@@ -47,7 +47,8 @@ static void tell_local(const struct build_notes *notes)
 		must_append(&blocks, "%s%s", blocks ? ", " : "", entry_format(&block).text);
 	}
 	if (blocks)
-		say("spared the local blocks %s; --bogons would block them", blocks);
+		say("spared the local blocks %s; %s would block them", blocks,
+		    is_configured ? "`bogons = yes`" : "--bogons");
 	for (size_t i = 0; i < MIN(notes->honoured, ARRAY_SIZE(notes->first)); i++)
 		say("%s:%u: %s is local address space, and is blocked as written",
 		    notes->first[i].list->path, notes->first[i].line,
@@ -111,7 +112,7 @@ static void tell_approximate(const struct bw_view *image)
 void summary_cautions(const struct bw_view *image, const struct build_notes *notes,
 		      const struct allowances *set)
 {
-	tell_local(notes);
+	tell_local(notes, bw_view_header(image)->origin == BW_ORIGIN_CONFIG);
 	if (set) {
 		tell_spared(image, set);
 		tell_forwarding(image);
