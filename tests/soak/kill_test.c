@@ -236,8 +236,11 @@ static void kill_again_and_again(void **state)
 		killed += !finished;
 		victim->check(finished ? side : NEITHER);
 		assert_in_range(count_remains(), 1, remains + spare);
-		if (one_in(8))
+		/* From the other side, as a load of what is in force does next to nothing. */
+		if (one_in(8)) {
+			run_whole(victim, !side);
 			duration[side] = run_whole(victim, side);
+		}
 	}
 	run_whole(victim, 0);
 	run_whole(victim, 1);
