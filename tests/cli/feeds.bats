@@ -3,15 +3,7 @@
 # shellcheck disable=SC2154 # bats sets output, and operations.bash top
 
 load operations
-load feeds
-
-setup_file() {
-	serve_feeds
-}
-
-teardown_file() {
-	stop_feeds
-}
+load loopback
 
 secret=s3cr3t-0123456789abcdef
 

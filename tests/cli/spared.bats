@@ -111,7 +111,8 @@ forwards() {
 
 @test "a server in a container spares nobody" {
 	serve_openssh unshare --pid --fork --kill-child
-	log_in 203.0.113.10 root@192.0.2.1 -N
+	log_in 203.0.113.10 root@192.0.2.1 "touch $PWD/ran && sleep 60"
+	eventually test -e ran
 	bloomwall load clients
 	kill -KILL "${started[0]}"
 	verdicts blocked 203.0.113.10
@@ -140,14 +141,14 @@ forwards() {
 many_routes() {
 	awk 'BEGIN { for (i = 0; i < 5000; i++) printf "route add 11.%d.%d.0/24 via 192.0.2.2\n", i / 256, i % 256 }' |
 		ip -batch -
-	echo 192.0.2.0/24 >link
+	echo 192.0.2.0/24 >on-link
 }
 
 @test "among many routes, a load spares every next hop and add refuses each" {
 	many_routes
 	ip route add 198.51.100.0/25 via 192.0.2.9
 	ip route add 198.51.100.128/25 via 198.18.0.1 dev eth0 onlink
-	bloomwall load link
+	bloomwall load on-link
 	verdicts "clear clear blocked" 192.0.2.{2,9,10}
 	ip route add 198.19.0.0/24 via 192.0.2.11
 	ip route add 198.19.1.0/24 via 198.18.0.2 dev eth0 onlink
@@ -160,7 +161,7 @@ many_routes() {
 
 @test "among many routes, the timer spares a new default gateway, and any other once it is in use" {
 	many_routes
-	bloomwall load link
+	bloomwall load on-link
 	ip route add default via 192.0.2.8
 	ip route add 198.51.100.0/24 via 192.0.2.9
 	bloomwall service save

@@ -3,15 +3,7 @@
 # shellcheck disable=SC2154 # feeds.bash sets www, http, https and certificate
 
 load operations
-load feeds
-
-setup_file() {
-	serve_feeds
-}
-
-teardown_file() {
-	stop_feeds
-}
+load loopback
 
 # The feed "a" lists 203.0.113.1 to .200 and "b" lists 192.0.2.1. Arguments are keys of "a".
 two_feeds() {

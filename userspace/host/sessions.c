@@ -6,6 +6,7 @@
  */
 #include "host/sessions.h"
 
+#include <asm/byteorder.h>
 #include <dirent.h>
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
@@ -146,14 +147,14 @@ static void read_socket(const struct nlmsghdr *message, void *context)
 		bsearch(&(struct held_socket){ .inode = info->idiag_inode }, scan->sockets.items,
 			scan->sockets.count, sizeof(*held), by_inode);
 
-	scan->root_listens[ntohs(info->id.idiag_sport)] |= listening && !info->idiag_uid;
+	scan->root_listens[__be16_to_cpu(info->id.idiag_sport)] |= listening && !info->idiag_uid;
 	if (!held || info->idiag_uid)
 		return;
 	held->listening = listening;
 	held->connected = !listening;
 	held->flow = flow_from(info->idiag_family, info->id.idiag_dst);
-	held->flow.src_port = ntohs(info->id.idiag_dport);
-	held->flow.dst_port = ntohs(info->id.idiag_sport);
+	held->flow.src_port = __be16_to_cpu(info->id.idiag_dport);
+	held->flow.dst_port = __be16_to_cpu(info->id.idiag_sport);
 }
 
 static void describe_sockets(struct scan *scan)

@@ -31,8 +31,9 @@ static bool is_new(struct collector *found, const struct entry *entry)
 {
 	if (tfind(entry, &found->seen, entry_compare))
 		return false;
-	return must(tsearch(memcpy(must_calloc(1, sizeof(*entry)), entry, sizeof(*entry)),
-			    &found->seen, entry_compare));
+	must(tsearch(memcpy(must_calloc(1, sizeof(*entry)), entry, sizeof(*entry)), &found->seen,
+		     entry_compare));
+	return true;
 }
 
 static struct collector collector_for(struct allowances *set)
