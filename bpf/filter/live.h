@@ -200,7 +200,8 @@ BW_INLINE const struct bw_live_record *bw_live_seek(const struct bw_view *view,
 /*
  * The verifier can afford the three loops below only as functions of their own. Those cannot be
  * handed a view, so a BPF program defines them on its own table. They take the source by value, so
- * that a flow can stay in registers, and the kind and the word of the address as one @place.
+ * that a flow can stay in registers, and the kind and the word of the address as one @place. Each
+ * must use all its arguments in every shape, or clang leaves unset what Linux 6.1 wants set.
  */
 #ifdef __bpf__
 __u32 bw_own_apply_rules(const struct bw_flow *flow, __u32 at);
@@ -266,7 +267,7 @@ BW_INLINE __u32 bw_live_try_lengths(const struct bw_view *view, __u64 high, __u6
 		const __u32 said =
 			BW_LIVE_CALL(try_prefix, view, high, low, place, last_bits & -last_bits);
 
-		found |= BW_HAS(FLOWS) && flow ? BW_LIVE_CALL(apply_rules, view, flow, said) : said;
+		found |= flow ? BW_LIVE_CALL(apply_rules, view, flow, said) : said;
 	}
 	return found;
 }
