@@ -119,7 +119,7 @@ cscli() {
 	# shellcheck disable=SC2059 # it is a format
 	run -2 on 2 "$ADAPTER" < <(printf "$line" add 192.0.2.11 1h2m3.5s del 192.0.2.11 -1s add nonsense 1h \
 		del 192.0.2.12 -1s add 192.0.2.12 1h add 192.0.2.13 -2ms del 192.0.2.14 0s add 192.0.2.15 12µs)
-	[[ ${#lines[@]} == 1 && $output == *stdin:3:* ]]
+	[[ $output == *stdin:3:*"1 bad line in all" ]]
 	[[ $(on 2 bloomwall test 192.0.2.{11..15} | cut -f 2 | xargs) == "clear blocked clear blocked clear" ]]
 	bans_match 2 '*note=a\\x09b*'
 }

@@ -105,8 +105,9 @@ int ban_stream_read(struct ban_stream *stream, struct vec *bans)
 	if (stream->ended) {
 		if (ipset_lines_check_choice(&stream->ipset))
 			return -1;
-		if (stream->bad_lines > BAD_LINES_SHOWN)
-			say("%s: %" PRIu64 " bad lines in all", stream->name, stream->bad_lines);
+		if (stream->bad_lines)
+			say("%s: %" PRIu64 " bad line%s in all", stream->name, stream->bad_lines,
+			    plural(stream->bad_lines));
 		return 0;
 	}
 	if (fill(stream))
