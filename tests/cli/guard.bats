@@ -180,9 +180,10 @@ port_rules() {
 		bloomwall update
 		$damage state/default/lists-*
 		echo 0.0.0.0/1 >>b
+		echo 198.51.100.1 >>"$www/a"
 		run -2 bloomwall update
 		said "newly covers"
-		blocked 192.0.2.1 203.0.113.200
+		blocked 192.0.2.1 198.51.100.1
 		clear 45.0.0.1
 		unhealthy "list b"
 		feed_and_file
@@ -193,6 +194,17 @@ port_rules() {
 	bloomwall load b
 	rm state/default/lists-*
 	run -2 bloomwall load b=<(echo 0.0.0.0/1)
+}
+
+@test "a large file that fails while the record is lost keeps all lists as they are" {
+	feed_and_file
+	printf '45.0.%s\n' {0..199}.{0..199} >b
+	bloomwall update
+	rm b state/default/lists-*
+	run -2 bloomwall update
+	said "no longer on record"
+	blocked 45.0.199.199 203.0.113.200
+	unhealthy "list b"
 }
 
 @test "a feed that is older than its max-age leaves the filter until it changes" {

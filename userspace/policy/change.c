@@ -55,6 +55,7 @@ void change_free(struct change *change)
 {
 	proposal_free(&change->fresh);
 	record_close(&change->record);
+	record_close(&change->embedded);
 	in_force_close(&change->old);
 	instance_close(&change->instance);
 	allowances_free(&change->allowlist);
@@ -108,6 +109,8 @@ int change_build(struct change *change)
 	if (image_build(&fresh->image, &fresh->lists, &approx, &fresh->notes))
 		return -1;
 	image_header(&fresh->image)->origin = fresh->origin;
+	if (fresh->origin == BW_ORIGIN_CONFIG)
+		fresh->embedded = record_embed(&fresh->image, &fresh->lists);
 	return 0;
 }
 
@@ -117,6 +120,9 @@ static void open_record(struct change *change)
 	struct list_facts *facts;
 
 	record_close(&change->record);
+	record_close(&change->embedded);
+	record_open_embedded(&change->embedded, &change->old.view,
+			     change->old.manifest.head.embedded);
 	if (change->old.view.base)
 		record_open_seed(&change->record, change->old.manifest.head.seed);
 	vec_for_each(facts, &change->old.manifest.lists) {
@@ -252,6 +258,8 @@ int change_add_host_part(struct change *change)
 		return 0;
 	if (!change->lists_change && !fresh->has_lists)
 		manifest_copy(&fresh->manifest, &change->old.manifest);
+	fresh->manifest.head.embedded =
+		change->lists_change ? fresh->embedded : change->old.manifest.head.embedded;
 	gather_allowlist(change);
 	spared_change = gather_spared(change);
 	if (spared_change < 0)

@@ -59,6 +59,7 @@ struct proposal {
 	struct record last_boot; /* if it took lists from there */
 	bool record_is_current;	 /* each of @lists is from the record in force */
 	struct image image;	 /* empty if the image in force will do */
+	struct bw_extent embedded;
 	struct build_notes notes;
 };
 
@@ -67,7 +68,8 @@ struct change {
 	struct load_request request;
 	struct instance instance; /* closed in a dry run with nothing loaded */
 	struct in_force old;
-	struct record record; /* of @old */
+	struct record record;	/* of @old */
+	struct record embedded; /* its second, for when that is lost */
 	struct proposal fresh;
 
 	struct allowances allowlist; /* with what lists add to it */

@@ -92,6 +92,7 @@ static void read_sections(struct plan *plan, struct change *change, bool stays)
 		context->record = &change->fresh.last_boot;
 		context->keeps_by_hand = false;
 	}
+	change->fresh.record_is_current = context->record == &change->record;
 	plan->count = config->lists.count;
 	plan->sections = must_calloc(plan->count, sizeof(*plan->sections));
 	for (size_t i = 0; i < plan->count; i++) {
@@ -136,7 +137,7 @@ static int add_by_hand(const struct plan *plan)
 
 		if (!(facts->flags & FACTS_BY_HAND) || is_in_a_section(plan, facts->name))
 			continue;
-		list = record_find_whole(plan->context.record, facts);
+		list = section_recall(&plan->context, facts);
 		if (!list)
 			return say_not_on_record(facts->name);
 		proposal_add(&plan->context.change->fresh, list, facts);
@@ -148,13 +149,11 @@ static int add_by_hand(const struct plan *plan)
 static int propose(const struct plan *plan)
 {
 	const struct config *config = plan->configured->config;
-	struct change *change = plan->context.change;
-	struct proposal *fresh = &change->fresh;
+	struct proposal *fresh = &plan->context.change->fresh;
 	const struct config_list *disabled;
 
 	proposal_begin(fresh, BW_ORIGIN_CONFIG,
 		       &(struct approx_request){ .rate = config->approximate });
-	fresh->record_is_current = plan->context.record == &change->record;
 	for (struct section *section = plan->sections; section < plan->sections + plan->count;
 	     section++) {
 		const struct version *version = section_version(section);

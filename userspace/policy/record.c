@@ -21,6 +21,7 @@
 #define MAGIC_SIZE_BITS 0xffffULL
 #define RECORD_PREFIX "lists-"
 #define ALIGNMENT 8
+#define EMBEDDED_BYTES_MAX (256 << 10)
 
 /*
  * Followed by the path, by each shape's items and the starts of their groups, by the text, and by
@@ -103,6 +104,36 @@ void record_write(const struct bw_header *image, const struct vec *lists,
 	    path);
 }
 
+static size_t stored_bytes(const struct list *list)
+{
+	size_t bytes = sizeof(struct stored_list) + list->text.count + list->remarks.count;
+
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		bytes += list->items[shape].count * shape_size(shape);
+	return bytes;
+}
+
+struct bw_extent record_embed(struct image *image, const struct vec *lists)
+{
+	AUTO_FREE char *bytes = NULL;
+	size_t size = 0, taken = 0;
+	FILE *stream = must(open_memstream(&bytes, &size));
+	const struct list *list;
+	uint32_t line;
+
+	vec_for_each(list, lists) {
+		if (!list->options.fetched && taken + stored_bytes(list) <= EMBEDDED_BYTES_MAX) {
+			taken += stored_bytes(list);
+			put_list(stream, list, false);
+		}
+	}
+	must(fclose(stream) ? NULL : bytes);
+	line = image_append(image, bytes, size);
+	image_end_page(image);
+	image_header(image)->portable_lines = image->lines.count;
+	return (struct bw_extent){ line, size };
+}
+
 /* The next @count items of the file, or NULL if it ends before them. */
 static void *take(const struct record *record, size_t *offset, uint64_t count, size_t size)
 {
@@ -166,24 +197,41 @@ static bool take_list(struct record *record, size_t *offset)
 	return true;
 }
 
+static void take_lists(struct record *record, void *mapping, size_t bytes)
+{
+	size_t offset = 0;
+
+	*record = (struct record){ .mapping = mapping, .bytes = bytes };
+	while (take_list(record, &offset))
+		continue;
+}
+
 void record_open_seed(struct record *record, uint64_t seed)
 {
 	AUTO_FREE char *name = record_name(seed), *path = instance_file(name);
 	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat file;
-	size_t offset = 0;
 	void *mapping;
 
 	*record = (struct record){ 0 };
 	if (fd < 0 || fstat(fd, &file))
 		return;
 	mapping = mmap(NULL, file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (mapping == MAP_FAILED)
-		return;
-	record->mapping = mapping;
-	record->bytes = file.st_size;
-	while (take_list(record, &offset))
-		continue;
+	if (mapping != MAP_FAILED)
+		take_lists(record, mapping, file.st_size);
+}
+
+void record_open_embedded(struct record *record, const struct bw_view *image,
+			  struct bw_extent extent)
+{
+	const void *bytes = view_extent(image, extent, 1);
+	void *copy = bytes ? mmap(NULL, extent.count, PROT_READ | PROT_WRITE,
+				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) :
+			     MAP_FAILED;
+
+	*record = (struct record){ 0 };
+	if (copy != MAP_FAILED)
+		take_lists(record, memcpy(copy, bytes, extent.count), extent.count);
 }
 
 void record_open(struct record *record, const struct bw_header *image)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "image/image.h"
 #include "image/sizing.h"
 #include "lists/list.h"
 
@@ -27,6 +28,16 @@ void record_open(struct record *record, const struct bw_header *image);
 
 /* The same, by the image's seed. It gives the lists before a cut, too. */
 void record_open_seed(struct record *record, uint64_t seed);
+
+/*
+ * A local file has no last good copy, so the small ones have a second record in the image itself,
+ * which no full disk can lose. This appends that to a newly built image, and returns where it is.
+ */
+struct bw_extent record_embed(struct image *image, const struct vec *lists);
+
+/* @record may outlast @image. */
+void record_open_embedded(struct record *record, const struct bw_view *image,
+			  struct bw_extent extent);
 
 /* The items from @first up to @end. */
 struct run {

@@ -83,6 +83,15 @@ static void version_add(struct version *version, const struct list *list,
 	*vec_push(&version->facts, struct list_facts) = *facts;
 }
 
+const struct list *section_recall(const struct section_context *context,
+				  const struct list_facts *facts)
+{
+	const struct list *list = record_find_whole(context->record, facts);
+
+	context->change->fresh.record_is_current &= !!list;
+	return list ?: record_find_whole(&context->change->embedded, facts);
+}
+
 static void recall_accepted(struct section *section, const struct section_context *context)
 {
 	struct version *version = &section->versions[VERSION_ACCEPTED];
@@ -96,8 +105,7 @@ static void recall_accepted(struct section *section, const struct section_contex
 		    (facts->flags & FACTS_BY_HAND && !context->keeps_by_hand))
 			continue;
 		section->is_by_hand |= !!(facts->flags & FACTS_BY_HAND);
-		list = facts->flags & FACTS_LEFT_OUT ? NULL :
-						       record_find_whole(context->record, facts);
+		list = facts->flags & FACTS_LEFT_OUT ? NULL : section_recall(context, facts);
 		if (list)
 			version_add(version, list, facts);
 		whole &= !!list;

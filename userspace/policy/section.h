@@ -42,6 +42,10 @@ struct section_context {
 /* Sets @has_failed if the best version is not usable. */
 void section_read(struct section *section, const struct section_context *context);
 
+/* The accepted list that @facts describe, or NULL if no record has all of it. */
+const struct list *section_recall(const struct section_context *context,
+				  const struct list_facts *facts);
+
 /* Keeps the last message as the section's failure. */
 void section_fail(struct section *section, const struct section_context *context);
 
