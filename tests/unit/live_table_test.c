@@ -22,9 +22,9 @@ static uint64_t now = BW_SECOND;
 static union bw_line *table;
 static size_t table_bytes;
 
-#define for_each_modelled(each)                           \
-	for (const struct ban *each = &model[0][0][0][0]; \
-	     (const void *)each < (void *)(&model + 1); each++)
+#define for_each_modelled(each)                             \
+	for (const struct ban *(each) = &model[0][0][0][0]; \
+	     (const void *)(each) < (void *)(&model + 1); (each)++)
 
 /* In place of the C library's. */
 int clock_gettime(clockid_t clock, struct timespec *time)
