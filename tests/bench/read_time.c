@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Usage: read_time FORM FILE. Reads one list, as text keys if FORM is "text", and times that. */
+/*
+ * Usage: read_time FORM FILE. Reads one list, and times that. The FORM "text" reads text keys, and
+ * "country" chooses the rows of XA.
+ */
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -11,7 +14,9 @@
 int main(int argc, char **argv)
 {
 	const struct read_options options = { .text = argc > 1 && !strcmp(argv[1], "text"),
-					      .strict = true };
+					      .country = argc > 1 && !strcmp(argv[1], "country") ?
+								 "XA" :
+								 NULL };
 	struct timespec start, end;
 	struct list list = { 0 };
 	struct rusage usage;

@@ -7,6 +7,7 @@
 
 #include "lists/census.h"
 #include "lists/read.h"
+#include "lists/remarks.h"
 #include "lists/syntax.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -20,6 +21,10 @@ static const struct read_options choices[] = {
 	{ .text = true },
 	{ .force = true, .column = "ip", .set = "block" },
 	{ .force = true, .column = "1-2,3", .set = "block,block6" },
+	{ .country = "XA,XB" },
+	{ .country = "XA", .asn = "64496" },
+	{ .where = "3>=5\naction!=x,y" },
+	{ .allows = true, .where = "country.iso_code=XA" },
 };
 
 static void check_spelling(const struct entry *entry)
@@ -42,6 +47,7 @@ static void check_list(const struct list *list)
 
 	while (list_next(list, &cursor))
 		check_spelling(&cursor.entry);
+	assert(strlen(remarks_find(list, &cursor.entry, cursor.line) ?: "") <= 120);
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
 		AUTO_SPANS struct spans set = spans_of_list(list, family);
 		const struct count_text count = spans_count_text(&set, 0);

@@ -36,7 +36,7 @@ void exceptions_add(struct reader *reader, const struct entry *entry, enum reach
 void exceptions_add_row(struct reader *reader, const struct scanned *scanned, enum verdict verdict,
 			enum reach reach)
 {
-	const bool allow_file = reader->options->strict;
+	const bool allow_file = reader_allows(reader);
 
 	if (allow_file && verdict == VERDICT_BLOCK)
 		reader_refuse(

@@ -25,20 +25,56 @@ static bool is_among(struct slice text, const char *words)
 
 enum verdict verdict_of(struct slice word)
 {
-	const char first = (char)(slice_peek(word) | 0x20);
+#define WORD(text, verdict)                               \
+	{                                                 \
+		text, sizeof(text) - 1, VERDICT_##verdict \
+	}
+	static const struct {
+		const char *text;
+		uint8_t length, verdict;
+	} words[] = {
+		WORD("ok", OK),
+		WORD("ban", BLOCK),
+		WORD("pass", OK),
+		WORD("deny", BLOCK),
+		WORD("drop", BLOCK),
+		WORD("dunno", OK),
+		WORD("allow", ALLOW),
+		WORD("block", BLOCK),
+		WORD("reject", BLOCK),
+		WORD("permit", ALLOW),
+		WORD("accept", ALLOW),
+		WORD("exempt", ALLOW),
+		WORD("ignore", ALLOW),
+		WORD("banned", BLOCK),
+		WORD("denied", BLOCK),
+		WORD("allowed", ALLOW),
+		WORD("exclude", ALLOW),
+		WORD("trusted", ALLOW),
+		WORD("unblock", ALLOW),
+		WORD("blocked", BLOCK),
+		WORD("discard", BLOCK),
+		WORD("excluded", ALLOW),
+		WORD("safelist", ALLOW),
+		WORD("allowlist", ALLOW),
+		WORD("permitted", ALLOW),
+		WORD("unblocked", ALLOW),
+		WORD("whitelist", ALLOW),
+		WORD("blocklist", BLOCK),
+		WORD("blacklist", BLOCK),
+		WORD("allowlisted", ALLOW),
+		WORD("whitelisted", ALLOW),
+		WORD("blacklisted", BLOCK),
+	};
+	const size_t length = slice_length(word);
 
-	if (slice_length(word) < 2 || !is_letter(first) || !is_letter(word.end[-1]))
+	if (!is_letter(slice_peek(word)) || !is_letter(word.end[-1]))
 		return VERDICT_NONE;
-	if (strchr("odp", first) && is_among(word, " ok dunno pass "))
-		return VERDICT_OK;
-	if (strchr("aeipstuw", first) &&
-	    is_among(word, " allow allowed allowlist allowlisted accept permit permitted exempt "
-			   "exclude excluded ignore safelist trusted unblock unblocked whitelist "
-			   "whitelisted "))
-		return VERDICT_ALLOW;
-	if (strchr("bdr", first) && is_among(word, " block blocked blocklist blacklist blacklisted "
-						   "ban banned deny denied drop discard reject "))
-		return VERDICT_BLOCK;
+#pragma GCC unroll 32
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (words[i].length == length && (*word.at | 0x20) == *words[i].text &&
+		    !strncasecmp(word.at, words[i].text, length))
+			return words[i].verdict;
 	return slice_starts(word, "permit_") ? VERDICT_ALLOW : VERDICT_NONE;
 }
 
@@ -74,7 +110,7 @@ enum role role_of(struct slice label)
 		[ROLE_PLACE] = " geonameid ",
 		[ROLE_COMMENT] = " comment reason note notes remark description sblid ",
 		[ROLE_MEASURE] =
-			" score port dstport srcport hits attacks reports confidence level ",
+			" score port dstport srcport hits attacks reports confidence level category ",
 	};
 
 	for (enum role role = ROLE_FIRST; role < ARRAY_SIZE(names); role++)
@@ -123,6 +159,7 @@ const char *field_extend(struct scanned *host, enum role role, struct slice text
 		return extend_to(entry, text);
 	if (!span_is_host(&entry->src))
 		return NULL;
+	text = whole_part(text);
 	if (role == ROLE_COUNT) {
 		if (!scan_number(&text, UINT32_MAX, &number) || !slice_empty(text) || !number ||
 		    entry->family != BW_IPV4 || number - 1 > ~entry->src.first.word[0])
@@ -131,7 +168,7 @@ const char *field_extend(struct scanned *host, enum role role, struct slice text
 		return NULL;
 	}
 	if (entry->family == BW_IPV4 && scan_ipv4(&mask, &number) && slice_empty(mask))
-		return scan_apply_netmask(host, number);
+		return scan_apply_netmask(host, number >> 24 ? number : ~number);
 	take(&text, "/");
 	if (!scan_number(&text, 128, &number) || !slice_empty(text))
 		return "the prefix length is not a number";
@@ -146,6 +183,10 @@ void fit_note(struct fit *fit, const struct scanned *host, enum role role, struc
 
 	if (host->entry.scope.protocol || !span_is_host(&host->entry.src) || slice_empty(text))
 		return;
+	if (!is_digit(*text.at) && *text.at != '/' && role != ROLE_LAST) {
+		fit->words++;
+		return;
+	}
 	fit->rows++;
 	if (field_extend(&wide, role, text) || wide.masked ||
 	    (role == ROLE_LENGTH && span_prefix_length(&wide.entry.src, family) < 8)) {
@@ -155,7 +196,8 @@ void fit_note(struct fit *fit, const struct scanned *host, enum role role, struc
 	ends = addr_number(&wide.entry.src.first, family) |
 	       ~addr_number(&wide.entry.src.last, family);
 	fit->round_bits += __builtin_ctz((uint32_t)ends | 1 << 12);
-	if (role == ROLE_LENGTH && (*text.at == '/' || slice_find(text, '.')))
+	fit->misfits += role == ROLE_COUNT && ends & 1 && !span_is_host(&wide.entry.src);
+	if (role == ROLE_LENGTH && (*text.at == '/' || slice_find(whole_part(text), '.')))
 		fit->round_bits += ROUND_BITS_MIN;
 }
 
@@ -164,7 +206,7 @@ bool fit_holds(const struct fit *fit, enum role role)
 	/* Any number is a count, and half of them are even. Few are a length that fits. */
 	const uint64_t bits_a_row = role == ROLE_COUNT ? 4 : role == ROLE_LAST;
 
-	return fit->misfits <= fit->rows / 10 &&
+	return fit->misfits <= fit->rows / 10 && fit->words <= fit->rows &&
 	       fit->round_bits >=
 		       MAX(ROUND_BITS_MIN + (role == ROLE_COUNT), bits_a_row * fit->rows);
 }
@@ -184,6 +226,8 @@ static enum verdict verdict_in(enum role role, struct slice text)
 		return is_among(text, " true yes y 1 ") ? VERDICT_EXCEPT : VERDICT_NONE;
 	if (role == ROLE_BLOCKS)
 		return is_among(text, " false no n 0 ") ? VERDICT_EXCEPT : VERDICT_NONE;
+	if (role == ROLE_ACTION && !verdict && is_among(text, " del delete remove "))
+		return VERDICT_EXCEPT;
 	if (role == ROLE_ACTION)
 		return verdict ?: label_allows(text) ? VERDICT_ALLOW : VERDICT_NONE;
 	return verdict == VERDICT_OK ? VERDICT_NONE : verdict;
@@ -199,7 +243,7 @@ void facts_note(struct facts *facts, enum role role, struct slice text)
 		take_asn(&text, &facts->asn);
 	} else if (role == ROLE_PLACE) {
 		scan_number(&text, UINT32_MAX, &facts->place);
-	} else if (role >= ROLE_ACTION && role <= ROLE_BLOCKS) {
+	} else if (role_is_verdict(role)) {
 		verdict = verdict_in(role, text);
 		facts->verdict = MAX(facts->verdict, verdict);
 	}

@@ -23,7 +23,7 @@ enum role {
 	ROLE_FIRST, /* of a range */
 	/* These widen a host. */
 	ROLE_LAST,
-	ROLE_LENGTH, /* or a netmask */
+	ROLE_LENGTH, /* or a netmask, or Cisco's inverse of one */
 	ROLE_COUNT,
 	ROLE_SIZE, /* a length, a count or neither: only the values can tell */
 	/* These are facts. */
@@ -35,8 +35,13 @@ enum role {
 	ROLE_ASN,
 	ROLE_PLACE, /* GeoLite2's number for a country or a town */
 	ROLE_COMMENT,
-	ROLE_MEASURE, /* a number that is never a size */
+	ROLE_MEASURE, /* a number or a word that says nothing of the entry */
 };
+
+static inline bool role_is_verdict(enum role role)
+{
+	return role >= ROLE_ACTION && role <= ROLE_BLOCKS;
+}
 
 /* What a column or member of this name holds. */
 enum role role_of(struct slice label);
@@ -52,7 +57,8 @@ const char *field_extend(struct scanned *host, enum role role, struct slice text
  * score or a second host beside an address seldom gives one. Start from all zero.
  */
 struct fit {
-	uint32_t rows, misfits;
+	uint32_t rows, misfits; /* of those with a number */
+	uint32_t words;
 	uint64_t round_bits;
 };
 

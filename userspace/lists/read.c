@@ -89,7 +89,7 @@ static const char *find_impostor(struct slice sample, const struct form *form)
 	const struct slice first = first_line(sample);
 	const bool text = form == &form_text || form == &form_hosts;
 	const bool tagged =
-		!text && form != &form_apache && slice_peek(first) == '<' && slice_find(first, '>');
+		!text && form != &form_apache && slice_peek(first) == '<' && first.end[-1] == '>';
 
 	if ((slice_starts(first, "<?xml") || (tagged && !is_markup(first))) &&
 	    !slice_contains(sample, "html") && !slice_contains(sample, "HTML"))
@@ -121,6 +121,16 @@ static const struct form *find_text_form(const struct reader *reader, struct sli
 		       form;
 }
 
+static bool shows_addresses(struct slice sample)
+{
+	struct slice line;
+
+	while (sample_next(&sample, &line))
+		if (scan_mentions_address(line))
+			return true;
+	return false;
+}
+
 static const struct form *find_form(struct reader *reader)
 {
 	const struct slice sample = fill_sample(reader);
@@ -128,6 +138,7 @@ static const struct form *find_form(struct reader *reader)
 		reader->source.database >= 0 ? &form_maxmind : find_text_form(reader, sample);
 	const char *impostor = find_impostor(sample, form);
 
+	reader->shows_addresses = !reader->options->text && shows_addresses(sample);
 	if (impostor)
 		reader_refuse(reader, 0, "%s", impostor);
 	if (reader->selection.count && !form->has_rows)

@@ -206,25 +206,31 @@ static uint64_t count_bad_lines(const struct reader *reader)
 	return bad;
 }
 
+void reader_refuse_empty(struct reader *reader, const char *cause)
+{
+	if (reader->shows_addresses || reader->unread_lines)
+		reader_refuse(
+			reader, 0,
+			"%s: its addresses are damaged, or stand in text that is not read, such as descriptions, URLs, log lines or the rules of an IDS or a router; write those to block one on each line",
+			cause);
+	else if (!reader->options->force)
+		reader_refuse(reader, 0, "%s; check the file, or pass --force to take it as empty",
+			      cause);
+}
+
 void reader_judge(struct reader *reader)
 {
 	const struct read_summary *summary = &reader->summary;
 	const uint64_t bad = count_bad_lines(reader), all = bad + reader->good_lines;
 	const bool damaged = bad * 10 > all && !reader->options->force;
 
-	if (!reader->good_lines && reader->unread_lines && reader->name_lines * 2 <= bad)
-		reader_refuse(
-			reader, 0,
-			"no line is an entry: its addresses are damaged, or stand inside text that is not read, such as URLs, log lines or the rules of an IDS or a router; write those to block one on each line");
-	else if (damaged && reader->name_lines * 2 > bad)
+	if (damaged && reader->name_lines * 2 > bad)
 		reader_refuse(
 			reader, 0,
 			"this is a hosts file or a list of names, not of addresses; give it with --text%s",
 			reader->good_lines ? ", or pass --force to take only its addresses" : "");
-	else if (damaged && !reader->good_lines)
-		reader_refuse(
-			reader, 0,
-			"no line is an entry; check the file, or pass --force to take it as empty");
+	else if (!reader->good_lines && bad && reader->name_lines * 2 <= bad)
+		reader_refuse_empty(reader, "no line is an entry");
 	else if (damaged)
 		reader_refuse(
 			reader, 0,

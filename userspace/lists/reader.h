@@ -24,12 +24,19 @@ struct reader {
 	uint64_t footer_lines; /* skipped words since the last one */
 	uint64_t footer_start; /* @good_lines when those began */
 
+	bool shows_addresses; /* in its first lines, outside comments */
 	bool has_timeouts;
 	struct selection selection;
 	struct vec exceptions;
 	struct vec joined;     /* bytes of a continued line */
 	uint32_t joined_lines; /* that @line does not count yet */
 };
+
+/* Whether the file is read for addresses to allow. */
+static inline bool reader_allows(const struct reader *reader)
+{
+	return reader->options->strict || reader->options->allows;
+}
 
 /* Refuses the file, as "FILE:LINE: ..." or, with @line 0, "FILE: ...". Only the first is said. */
 void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...)
@@ -91,6 +98,16 @@ bool sample_next(struct slice *sample, struct slice *line);
 
 void reader_note_masked(struct reader *reader, const struct entry *entry);
 
+static inline void reader_add_ipv4(struct reader *reader, uint32_t first, uint32_t last,
+				   uint32_t line)
+{
+	if (first == last)
+		list_add_host4(&reader->list, first, line);
+	else
+		*vec_push(&reader->list.items[SHAPE_RANGE4], struct item_range4) =
+			(struct item_range4){ line, first, last };
+}
+
 static inline void reader_add(struct reader *reader, const struct scanned *scanned)
 {
 	const struct entry *entry = &scanned->entry;
@@ -101,11 +118,8 @@ static inline void reader_add(struct reader *reader, const struct scanned *scann
 		reader_note_masked(reader, entry);
 	if (entry->family != BW_IPV4 || entry->scope.protocol)
 		list_add(&reader->list, entry, reader->line);
-	else if (first == last)
-		list_add_host4(&reader->list, first, reader->line);
 	else
-		*vec_push(&reader->list.items[SHAPE_RANGE4], struct item_range4) =
-			(struct item_range4){ reader->line, first, last };
+		reader_add_ipv4(reader, first, last, reader->line);
 }
 
 /* Keeps @text, such as the comment that ends its line, for an entry that was just added. */
@@ -125,6 +139,9 @@ void reader_skip(struct reader *reader, struct slice text, const char *reason);
 void reader_skip_other(struct reader *reader, struct slice line);
 
 extern const char reader_hosts_row[];
+
+/* Refuses a file with no entry for @cause. --force takes it as empty, unless it shows addresses. */
+void reader_refuse_empty(struct reader *reader, const char *cause);
 
 /* Once all is read: refuses the file if too much of it was bad. */
 void reader_judge(struct reader *reader);

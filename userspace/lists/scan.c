@@ -121,6 +121,9 @@ bool scan_integer(struct slice text, struct scanned *out)
 	struct bw_addr addr;
 	u128 number = 0;
 
+	if (slice_empty(text))
+		return false;
+	text = whole_part(text);
 	for (const char *at = text.at; at < text.end; at++)
 		if (!is_digit(*at) || __builtin_mul_overflow(number, 10U, &number) ||
 		    __builtin_add_overflow(number, (unsigned int)(*at - '0'), &number))

@@ -143,6 +143,17 @@ const char *scan_apply_netmask(struct scanned *out, uint32_t netmask);
 /* "192.0.2", "192.0.2." or "192.0.2.*", for every address that starts so. */
 bool scan_leading_octets(struct slice *text, struct scanned *out);
 
+/* @text without the ".0" that a spreadsheet or a data frame puts after a whole number. */
+static inline struct slice whole_part(struct slice text)
+{
+	struct slice rest = { slice_before(text, '.').end, text.end };
+	const char *const point = rest.at;
+
+	return take(&rest, ".0") && (slice_empty(rest) || slice_is(rest, "0")) ?
+		       (struct slice){ text.at, point } :
+		       text;
+}
+
 /* An address written as one decimal number, which is all of @text. */
 bool scan_integer(struct slice text, struct scanned *out);
 

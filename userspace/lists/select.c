@@ -186,6 +186,14 @@ uint32_t selection_about(const struct selection *selection, struct slice name, e
 	return mask;
 }
 
+bool selection_names_values(const struct selection *selection, uint32_t conditions)
+{
+	for (; conditions; conditions &= conditions - 1)
+		if (selection->conditions[__builtin_ctz(conditions)].orders == EQUAL)
+			return true;
+	return false;
+}
+
 static bool is_wanted(const struct condition *condition, uint32_t number)
 {
 	struct wanted *wanted = find_wanted(condition, number);
@@ -271,6 +279,10 @@ void selection_add(struct reader *reader, const struct scanned *scanned, const s
 	reader->selection.rows++;
 	exceptions_add_row(reader, scanned, facts->verdict, REACH_AROUND);
 	selection_count(&reader->selection, &scanned->entry, facts);
+	if (!facts->country && !facts->asn) {
+		reader_remark(reader, scanned, comment);
+		return;
+	}
 	if (facts->country) {
 		*end++ = (char)(facts->country >> 8);
 		*end++ = (char)facts->country;

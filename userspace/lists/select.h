@@ -36,6 +36,10 @@ void selection_free(struct selection *selection);
 /* The conditions that are about a field of this @name and @role. */
 uint32_t selection_about(const struct selection *selection, struct slice name, enum role role);
 
+/* Whether one of @conditions names the values to take. Those rows are entries, even if they allow.
+ */
+bool selection_names_values(const struct selection *selection, uint32_t conditions);
+
 /* Those of @conditions that @value meets. */
 uint32_t selection_test(struct selection *selection, uint32_t conditions, struct slice value);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/forms/cells.h"
 
+#include <endian.h>
 #include <sys/param.h>
 
 #include "lists/reader.h"
@@ -61,6 +62,50 @@ uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count)
 		;
 	*cells = walk;
 	return walk.next;
+}
+
+/* One bit for each of the 16 bytes at @at that is a quote, a line feed or @delimiter. */
+static inline uint32_t find_marks(const char *at, char delimiter)
+{
+	char bytes __attribute__((vector_size(16)));
+	uint64_t halves[2];
+
+	memcpy(&bytes, at, sizeof(bytes));
+	bytes = ((bytes == '"') | (bytes == '\n') | (bytes == delimiter)) & 1;
+	memcpy(halves, &bytes, sizeof(halves));
+	return le64toh(halves[0]) * 0x0102040810204080 >> 56 |
+	       le64toh(halves[1]) * 0x0102040810204080 >> 56 << 8;
+}
+
+bool cells_pick(struct slice *text, char delimiter, uint32_t column, struct slice *cell)
+{
+	const char *start = text->at;
+	uint32_t index = 0;
+	bool quoted = false;
+
+	for (const char *block = start; block < text->end; block += 16) {
+		for (uint32_t marks = find_marks(block, delimiter); marks; marks &= marks - 1) {
+			const char *const at = block + __builtin_ctz(marks);
+
+			if (*at == '"') {
+				if (!quoted && at != start)
+					return false;
+				quoted = !quoted;
+				continue;
+			}
+			if (!quoted && index++ == column)
+				*cell = trim_spaces(
+					unquote(trim_spaces((struct slice){ start, at })));
+			start = quoted ? start : at + 1;
+			if (*at != '\n')
+				continue;
+			if (quoted || index <= column)
+				return false;
+			text->at = start;
+			return true;
+		}
+	}
+	return false;
 }
 
 uint32_t cells_count(struct slice line, char delimiter)

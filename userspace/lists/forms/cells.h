@@ -28,6 +28,12 @@ bool cells_take(struct cells *cells, struct slice *cell);
 /* Takes cells into @all until it has @count, or the line ends. Returns how many it has. */
 uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count);
 
+/*
+ * Takes a line from @text, and gives its cell number @column, from 0, several times as fast as
+ * cells_take(). It fails on a line that is short, unended or oddly quoted.
+ */
+bool cells_pick(struct slice *text, char delimiter, uint32_t column, struct slice *cell);
+
 uint32_t cells_count(struct slice line, char delimiter);
 bool cell_is_address(struct slice cell);
 /* Whether they could be addresses written as numbers, as in "16777216,16777471". */

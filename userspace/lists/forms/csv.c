@@ -19,6 +19,7 @@ struct row {
 
 static const char *read_entry(const struct table *table, struct row *row, uint32_t column)
 {
+	const uint32_t end = table->ends[column];
 	struct slice cell = row->cells[column];
 	struct scanned *entry = &row->entries[row->count];
 	const char *error;
@@ -28,14 +29,11 @@ static const char *read_entry(const struct table *table, struct row *row, uint32
 	if (take(&cell, "!"))
 		row->facts.verdict = VERDICT_EXCEPT;
 	error = field_scan(entry, cell, table->integers);
-	while (++column < table->used_columns && table->roles[column] != ROLE_ENTRY && !error) {
-		if (table->roles[column] != ROLE_LAST)
-			continue;
-		if (column >= row->width || slice_empty(row->cells[column]))
-			return "the range has no end";
-		error = field_extend(entry, ROLE_LAST, row->cells[column]);
-	}
-	return error;
+	if (error || !end)
+		return error;
+	return end > row->width || slice_empty(row->cells[end - 1]) ?
+		       "the range has no end" :
+		       field_extend(entry, ROLE_LAST, row->cells[end - 1]);
 }
 
 static const char *read_cells(const struct table *table, struct row *row)
@@ -144,7 +142,7 @@ static bool is_other_registry_row(struct reader *reader, const struct row *row)
 {
 	if (row->width < 4)
 		return false;
-	if (is_digit(slice_peek(row->cells[0])) || slice_is(row->cells[3], "*")) {
+	if (is_digit(slice_peek(row->cells[2])) || slice_is(row->cells[3], "*")) {
 		selection_require(reader, "a registry's whole delegation file");
 		return true;
 	}
@@ -207,6 +205,20 @@ static void read_row(struct reader *reader, const struct table *table, struct ro
 		reader->good_lines++;
 }
 
+/* Rows that fail the last condition: nearly all of a table of the world. */
+static void pass_unchosen_rows(struct reader *reader, const struct table *table)
+{
+	const uint32_t last = reader->selection.count - 1;
+	struct slice rest = reader->source.unread, cell;
+
+	while (cells_pick(&rest, table->delimiter, table->tested[last], &cell) &&
+	       !selection_test(&reader->selection, 1U << last, cell)) {
+		reader->source.unread = rest;
+		reader->good_lines++;
+		reader->line++;
+	}
+}
+
 static void read_rows(struct reader *reader, struct table *table)
 {
 	struct row row;
@@ -217,6 +229,8 @@ static void read_rows(struct reader *reader, struct table *table)
 		read_row(reader, table, &row);
 		reader->line += reader->joined_lines;
 		reader->joined_lines = 0;
+		if (reader->selection.count && table->delimiter != ' ')
+			pass_unchosen_rows(reader, table);
 	}
 	free(table->header);
 }

@@ -71,11 +71,11 @@ static void read_hosts(struct apache *apache, enum directive directive, struct s
 			apache->allows_all = true;
 		else if (error)
 			reader_skip(reader, word, error);
-		else if (directive == DIRECTIVE_ALLOW && !reader->options->strict)
+		else if (directive == DIRECTIVE_ALLOW && !reader_allows(reader))
 			*vec_push(&apache->allowed, struct entry) = scanned.entry;
 		else if (directive == DIRECTIVE_DENY || apache->require_none)
 			exceptions_add_row(reader, &scanned, VERDICT_BLOCK, REACH_ALL);
-		else if (reader->options->strict)
+		else if (reader_allows(reader))
 			reader_add(reader, &scanned);
 		else
 			reader_pass(reader);

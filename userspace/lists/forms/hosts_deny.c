@@ -27,12 +27,19 @@ static bool next_client(struct slice *text)
 static inline bool take_daemons(struct slice *line)
 {
 	const char *at = line->at;
+	struct slice word;
+	struct bw_addr addr;
 
 	while (at < line->end && *at != ':' &&
 	       (is_letter(*at) || is_digit(*at) || is_separator(*at) || *at == '.' || *at == '_' ||
 		*at == '-' || *at == '@'))
 		at++;
 	if (at == line->end || *at != ':' || !is_letter(*line->at))
+		return false;
+	/* The colon may be an address's own. */
+	for (word = (struct slice){ at, line->end }; word.at > line->at && !is_blank(word.at[-1]);)
+		word.at--;
+	if (scan_ipv6(&word, &addr))
 		return false;
 	line->at = at + 1;
 	return true;

@@ -194,8 +194,8 @@ static void read_iptables(struct reader *reader)
 	vec_for_each(step, &ruleset.appended)
 		run_step(reader, step);
 	if (!reader->good_lines && !reader->summary.skipped_lines)
-		reader_refuse(reader, 0,
-			      "none of its iptables rules drops packets by their source");
+		reader_refuse_empty(reader,
+				    "none of its iptables rules drops packets by their source");
 	vec_free(&ruleset.inserted);
 	vec_free(&ruleset.appended);
 }

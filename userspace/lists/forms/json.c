@@ -67,6 +67,9 @@ static struct member *find_member(struct json *json, struct slice name)
 	member->integers = (member->role == ROLE_FIRST || member->role == ROLE_LAST) &&
 			   (strcasestr(member->name, "ip") || strcasestr(member->name, "addr"));
 	member->conditions = selection_about(&json->reader->selection, name, member->role);
+	if ((!member->role || role_is_verdict(member->role)) &&
+	    selection_names_values(&json->reader->selection, member->conditions))
+		member->role = ROLE_MEASURE;
 	return member;
 }
 
@@ -176,7 +179,7 @@ static void note_other_string(struct json *json, struct slice text, const char *
 
 static bool is_length_or_mask(struct slice text)
 {
-	return slice_length(text) <= strlen("/128") ?
+	return slice_length(whole_part(text)) <= strlen("/128") ?
 		       !slice_find(text, ':') :
 		       slice_starts(text, "255.") && !slice_find(text, '/');
 }
@@ -211,7 +214,7 @@ static int on_scalar(struct json *json, struct slice text, bool is_string)
 	} else if (!error && is_read(json, frame)) {
 		add_entry(json, &scanned);
 	} else {
-		records_note(&json->records, text, !is_string);
+		records_note(&json->records, text, !is_string && is_digit(*text.at));
 		if (is_string && is_read(json, frame))
 			note_other_string(json, text, error);
 	}
@@ -358,10 +361,10 @@ static void read_json(struct reader *reader)
 	if (!reader->good_lines && json->scalars && reader->options->column)
 		reader_refuse(reader, 0, "no member \"%s\" holds an address; check --column",
 			      reader->options->column);
-	else if (!reader->good_lines && json->scalars && !reader->options->force)
-		reader_refuse(
-			reader, 0,
-			"the JSON holds no address, and may be an error message; check it, or pass --force to take it as empty");
+	else if (!reader->good_lines && json->scalars)
+		reader_refuse_empty(
+			reader,
+			"the JSON holds no address as a value, and may be an error message");
 }
 
 /* Only a file's first line is asked. "[2001:db8::1]:80" and "[Title]" are not JSON. */

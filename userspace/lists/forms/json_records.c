@@ -111,7 +111,7 @@ void records_note(struct records *records, struct slice text, bool is_number)
 		keep(&frame->comment, member, text);
 	} else if (role >= ROLE_ACTION) {
 		/* Away from an address, "blocked": 0 is a count. */
-		if (!is_number || frame->own || role > ROLE_BLOCKS)
+		if (!is_number || frame->own || !role_is_verdict(role))
 			facts_note(&frame->facts, role, text);
 	} else if (!is_digit(slice_peek(text)) && slice_peek(text) != '/' && role != ROLE_LAST) {
 		if (!member->describes && strncmp(member->name, "default", strlen("default")) != 0)

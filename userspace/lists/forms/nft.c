@@ -145,9 +145,21 @@ static void close_brace(struct nft *nft)
 	nft->depth -= !!nft->depth;
 }
 
+static bool is_blocking_rule(struct slice line)
+{
+	if (slice_starts(line, "add element") || is_digit(slice_peek(line)))
+		return false;
+	line = slice_before(line, '#');
+	return slice_contains(line, "saddr ") &&
+	       (slice_contains(line, " drop") || slice_contains(line, " reject")) &&
+	       scan_mentions_address(line);
+}
+
 static void read_line(struct nft *nft, struct slice rest)
 {
 	take_keyword(&rest, "nft");
+	if (!nft->set_depth && is_blocking_rule(rest))
+		reader_skip(nft->sets.reader, rest, "a rule, and only named sets are read");
 	for (; !slice_empty(rest) && *rest.at != '#'; take_blanks(&rest)) {
 		struct slice phrase;
 

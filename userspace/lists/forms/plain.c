@@ -70,6 +70,13 @@ static bool starts_with_address(struct slice text)
 	return scan_may_be_address(text) && (scan_ipv4(&text, &ipv4) || scan_ipv6(&text, &addr));
 }
 
+static inline bool is_count(struct slice text)
+{
+	uint32_t count;
+
+	return scan_number(&text, UINT32_MAX, &count) && slice_empty(text);
+}
+
 static bool starts_with_name(struct slice text)
 {
 	const struct slice word = slice_before(take_word(&text), '#');
@@ -96,8 +103,7 @@ static void scan_verdict(struct row *row)
 		return;
 	}
 	row->verdict = verdict_of(slice_before(word, ';'));
-	row->first_match =
-		row->verdict == VERDICT_OK || !strncasecmp(word.at, "permit", strlen("permit"));
+	row->first_match = row->verdict == VERDICT_OK || (row->verdict && (*word.at | 0x20) == 'p');
 	if (is_comment(rest) ||
 	    (row->verdict && (capitals || (row->first_match && *word.at >= 'a'))))
 		return;
@@ -160,6 +166,10 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 		return scan_second_address(row);
 	if (scan_named_length(row))
 		return field_extend(&row->scanned, ROLE_LENGTH, take_word(rest));
+	if ((take(&after, "!") || take_keyword(&after, "except") ||
+	     take_keyword(&after, "EXCEPT") || take_keyword(&after, "and")) &&
+	    starts_with_address(after))
+		return two_addresses;
 	scan_verdict(row);
 	return NULL;
 }
@@ -196,7 +206,10 @@ static const char *scan_led_row(struct slice line, struct row *row)
 	if (!row->verdict || scan_published(&row->rest, &row->scanned))
 		return scan_not_an_address;
 	take_blanks(&row->rest);
-	return is_comment(row->rest) && slice_peek(row->rest) != ';' ? NULL : scan_not_an_address;
+	/* "deny ADDRESS;" is nginx's. */
+	return is_comment(row->rest) && (slice_peek(row->rest) != ';' || *line.at == '!') ?
+		       NULL :
+		       scan_not_an_address;
 }
 
 static inline const char *scan_row(struct slice line, struct row *row, bool levels)
@@ -216,17 +229,58 @@ static inline const char *scan_row(struct slice line, struct row *row, bool leve
 	return scan_columns(row, line.at, levels);
 }
 
-/* Lines that are one IPv4 address: nearly all of most large lists. */
-static void read_bare_addresses(struct reader *reader)
+/* Takes the "/24" or "-192.0.2.9" after @first, if it is sound. */
+static inline bool take_simple_end(struct slice *text, uint32_t first, uint32_t *last)
 {
-	struct vec *hosts = &reader->list.items[SHAPE_HOST4];
-	struct slice unread = reader->source.unread;
-	uint32_t line = reader->line, addr;
+	uint32_t length, host_bits;
 
-	for (struct slice rest = unread; scan_ipv4(&rest, &addr); unread = rest) {
-		if (!take(&rest, "\n") && !take(&rest, "\r\n"))
+	*last = first;
+	if (take(text, "-"))
+		return scan_ipv4(text, last) && *last >= first;
+	if (!take(text, "/"))
+		return true;
+	if (!scan_number(text, 32, &length))
+		return false;
+	host_bits = (uint64_t)UINT32_MAX >> length;
+	*last |= host_bits;
+	return !(first & host_bits);
+}
+
+/* Takes the end of a line, and a count or a comment before it. */
+static inline bool take_simple_tail(struct slice *text, struct slice *comment)
+{
+	const char *newline;
+	uint32_t count;
+
+	if (take_blanks(text) && !scan_number(text, UINT32_MAX, &count) &&
+	    (*text->at == '#' || *text->at == ';')) {
+		newline = slice_find(*text, '\n');
+		*comment = take_line(text, newline);
+		return newline;
+	}
+	return take(text, "\n") || take(text, "\r\n");
+}
+
+/* Lines of IPv4 with nothing that could change their meaning: nearly all of most large lists. */
+static void read_simple_rows(struct reader *reader)
+{
+	struct list *list = &reader->list;
+	struct slice unread = reader->source.unread;
+	uint32_t line = reader->line, first, last;
+
+	for (struct slice rest = unread; scan_ipv4(&rest, &first); unread = rest) {
+		struct slice comment = { 0 };
+
+		if (take(&rest, "\n")) {
+			list_add_host4(list, first, ++line);
+			continue;
+		}
+		if (!take_simple_end(&rest, first, &last) || !take_simple_tail(&rest, &comment))
 			break;
-		*vec_push(hosts, struct item_host4) = (struct item_host4){ ++line, addr };
+		reader_add_ipv4(reader, first, last, ++line);
+		if (comment.at)
+			remarks_add(list, &(struct entry){ .src = { { { first } }, { { last } } } },
+				    line, comment);
 	}
 	reader->good_lines += line - reader->line;
 	reader->line = line;
@@ -313,10 +367,10 @@ static void read_rows(struct reader *reader, bool levels, size_t least)
 			add_row(reader, &row, is_hash);
 		else
 			reader_pass(reader);
-		if (!error && slice_length(line) < sizeof("255.255.255.255") &&
-		    slice_empty(row.rest) &&
-		    row.scanned.entry.src.first.word[0] == row.scanned.entry.src.last.word[0])
-			read_bare_addresses(reader);
+		if (!error && row.scanned.entry.family == BW_IPV4 &&
+		    !row.scanned.entry.scope.protocol && least > TABLE_ADDRESSES_MAX &&
+		    (is_comment(row.rest) || is_count(row.rest)))
+			read_simple_rows(reader);
 	}
 }
 

@@ -123,11 +123,16 @@ static void check_ambiguity(struct sets *sets)
 				sets->reader, 0,
 				"ambiguous: it has several IPv%d sets (%s), and one may be a whitelist; choose with --set NAME",
 				family == BW_IPV4 ? 4 : 6, names);
+		else if (count && label_allows(slice_of(names)) && !reader_allows(sets->reader))
+			reader_refuse(
+				sets->reader, 0,
+				"by its name, the set \"%s\" is of addresses to allow; if it is to be blocked, choose it with --set",
+				names);
 	}
-	if (!address_sets && !sets->reader->summary.skipped_lines && !sets->reader->options->force)
-		reader_refuse(
-			sets->reader, 0,
-			"it has no set of plain addresses, and rules and sets of pairs are not read; pass --force to take it as empty");
+	if (!address_sets && !sets->reader->summary.skipped_lines)
+		reader_refuse_empty(
+			sets->reader,
+			"it has no set of plain addresses, and rules and sets of pairs are not read");
 }
 
 void sets_finish(struct sets *sets)

@@ -10,7 +10,7 @@
 static void survey_cell(struct column *column, struct slice cell, bool is_address)
 {
 	const enum verdict verdict = verdict_of(cell);
-	struct slice rest = cell;
+	struct slice rest = whole_part(cell);
 	uint32_t number;
 
 	column->filled++;
@@ -28,8 +28,10 @@ static void survey_cell(struct column *column, struct slice cell, bool is_addres
 		column->asns += is_letter(*cell.at);
 		column->numbers += number <= ASN_LIKELY_MAX;
 	}
+	cell = whole_part(cell);
 	take(&cell, "/");
 	column->lengths += slice_starts(cell, "255.") ||
+			   (is_address && slice_starts(cell, "0.0.")) ||
 			   (scan_number(&cell, 128, &number) && slice_empty(cell));
 }
 
@@ -64,6 +66,10 @@ static bool read_names(struct survey *survey, struct slice line, struct slice fi
 		if (!cells_take(&names, &name) ?
 			    cell_is_address(cell) :
 			    cell_is_address(cell) && (slice_empty(name) || !is_prose(name)))
+			return false;
+	names = (struct cells){ .rest = line, .delimiter = delimiter };
+	while (cells_take(&names, &name))
+		if (cells_are_integer_range(name, name))
 			return false;
 	names = (struct cells){ .rest = line, .delimiter = delimiter };
 	while (cells_take(&names, &name) && names.next <= TABLE_COLUMNS_MAX)

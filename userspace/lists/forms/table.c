@@ -46,29 +46,53 @@ static bool mostly(const struct column *column, uint32_t count)
 	return count * 2 > column->filled;
 }
 
-/* Whether a column has the start of each range, and the next one its end. */
-static bool starts_range(const struct survey *survey, const struct table *table, uint32_t index)
+static bool may_bound_range(const struct table *table, const struct column *column)
 {
-	const struct column *first = &survey->columns[index], *last = first + 1;
+	return !mostly(column, column->lengths) &&
+	       (table->integers || mostly(column, column->addresses));
+}
 
-	if (index + 1 >= survey->width || mostly(last, last->lengths) ||
-	    (!table->integers &&
-	     !(mostly(first, first->addresses) && mostly(last, last->addresses))))
-		return false;
-	if (first->named == ROLE_FIRST && last->named == ROLE_LAST)
-		return true;
-	return (slice_empty(last->name) || last->named == ROLE_LAST || table->integers) &&
-	       survey_fits(survey, table, index, index + 1, ROLE_LAST);
+/* The column with the ends of the ranges that start in column @index, or -1. */
+static int find_range_end(const struct survey *survey, const struct table *table, uint32_t index)
+{
+	const struct column *first = &survey->columns[index], *next = first + 1;
+
+	if (!table->integers && !mostly(first, first->addresses))
+		return -1;
+	for (uint32_t step = 1; first->named == ROLE_FIRST && step < survey->width; step++) {
+		const uint32_t other = (index + step) % survey->width;
+
+		if (survey->columns[other].named == ROLE_LAST &&
+		    may_bound_range(table, &survey->columns[other]))
+			return (int)other;
+	}
+	return index + 1 < survey->width && may_bound_range(table, next) &&
+			       (slice_empty(next->name) || next->named == ROLE_LAST ||
+				table->integers) &&
+			       survey_fits(survey, table, index, index + 1, ROLE_LAST) ?
+		       (int)index + 1 :
+		       -1;
+}
+
+static void take_range(struct table *table, uint32_t first, int last)
+{
+	table->roles[first] = ROLE_ENTRY;
+	table->ends[first] = last + 1;
+	if (last >= 0)
+		table->roles[last] = ROLE_LAST;
 }
 
 /* One end of a range stands for the range. */
 static void take_column(const struct survey *survey, struct table *table, uint32_t index)
 {
-	if (index && starts_range(survey, table, index - 1))
-		index--;
-	table->roles[index] = ROLE_ENTRY;
-	if (starts_range(survey, table, index))
-		table->roles[index + 1] = ROLE_LAST;
+	for (uint32_t first = 0; first < survey->width; first++) {
+		if ((first + 1 == index || survey->columns[first].named == ROLE_FIRST) &&
+		    find_range_end(survey, table, first) == (int)index) {
+			take_range(table, first, (int)index);
+			return;
+		}
+	}
+	take_range(table, index, find_range_end(survey, table, index));
 }
 
 static bool choose_range(const struct survey *survey, struct table *table, struct slice choice)
@@ -80,9 +104,8 @@ static bool choose_range(const struct survey *survey, struct table *table, struc
 			first >= 0 ? survey_find(survey, (struct slice){ dash + 1, choice.end }) :
 				     -1;
 
-		if (last > first && first >= 0) {
-			table->roles[first] = ROLE_ENTRY;
-			table->roles[last] = ROLE_LAST;
+		if (last >= 0 && last != first) {
+			take_range(table, first, last);
 			return true;
 		}
 	}
@@ -119,6 +142,11 @@ static uint32_t fullest_column(const struct survey *survey)
 	return fullest;
 }
 
+static bool is_netmask_column(const struct column *column, uint32_t index)
+{
+	return (index || column->named == ROLE_LENGTH) && mostly(column, column->lengths);
+}
+
 /* A column counts if most of what it holds is addresses, and its name is not a description's. */
 static void guess_columns(struct reader *reader, const struct survey *survey, struct table *table)
 {
@@ -131,9 +159,9 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 
 		if (table->roles[i] || label_describes(column->name))
 			continue;
-		if (table->integers ? !found && starts_range(survey, table, i) :
-				      mostly(column, column->addresses) &&
-					      !(i && mostly(column, column->lengths))) {
+		if (table->integers ?
+			    !found && find_range_end(survey, table, i) >= 0 :
+			    mostly(column, column->addresses) && !is_netmask_column(column, i)) {
 			take_column(survey, table, i);
 			found++;
 		}
@@ -142,6 +170,9 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 		reader_refuse(reader, 0,
 			      "none of its first %d columns holds addresses; cut it down",
 			      TABLE_COLUMNS_MAX);
+	if (!found && table->integers && reader->selection.count)
+		reader_refuse(reader, 0,
+			      "none of its columns holds addresses, or ranges in whole numbers");
 	if (!found && !label_describes(survey->columns[fullest].name)) {
 		table->roles[fullest] = ROLE_ENTRY;
 		table->integers = false;
@@ -184,9 +215,7 @@ static enum role size_role(const struct survey *survey, const struct table *tabl
 		return ROLE_NONE;
 	if (column->lengths && survey_fits(survey, table, entry, index, ROLE_LENGTH))
 		return ROLE_LENGTH;
-	return column->numbers && survey_fits(survey, table, entry, index, ROLE_COUNT) ?
-		       ROLE_COUNT :
-		       ROLE_NONE;
+	return survey_fits(survey, table, entry, index, ROLE_COUNT) ? ROLE_COUNT : ROLE_NONE;
 }
 
 /* Without a name, the first column of two letters is the country, unless it is DB-IP's continent.
@@ -261,6 +290,9 @@ static void assign_conditions(struct reader *reader, const struct survey *survey
 		else
 			reader_refuse(reader, 0, "it has no column \"%.*s\"; its columns are %s",
 				      SLICE_ARGS(condition->name), all);
+		if (column >= 0 && role_is_verdict(table->roles[column]) &&
+		    selection_names_values(&reader->selection, 1U << i))
+			table->roles[column] = ROLE_NONE;
 		table->tested_columns = MAX(table->tested_columns, table->tested[i] + 1U);
 	}
 	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++)
@@ -308,7 +340,7 @@ bool table_qualifies_entries(struct slice sample)
 		if ((role == ROLE_LENGTH || role == ROLE_COUNT) && !survey.columns[i].addresses &&
 		    survey.columns[i].filled * 2 > survey.row_count)
 			return true;
-		if (table.delimiter == '\t' && role >= ROLE_ACTION && role <= ROLE_BLOCKS &&
+		if (table.delimiter == '\t' && role_is_verdict(role) &&
 		    (i > entry + 1 || role >= ROLE_ALLOWS))
 			return true;
 	}

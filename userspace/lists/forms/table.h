@@ -10,6 +10,7 @@
 struct table {
 	char delimiter;
 	uint8_t roles[TABLE_COLUMNS_MAX]; /* enum role */
+	uint16_t ends[TABLE_COLUMNS_MAX]; /* the column with the end of each entry, from 1; or 0 */
 	uint8_t tested[CONDITIONS_MAX];	  /* the column that each condition is about */
 	uint32_t tested_columns;	  /* those after have no condition */
 	uint32_t used_columns;		  /* and those after these no role either */

@@ -1,0 +1,207 @@
+#!/usr/bin/env bats
+# Text beside an address that changes its meaning, and text that does not.
+# shellcheck disable=SC2016,SC2154 # scripts are data; bats sets stderr
+
+load lists
+
+@test "a verdict beside an address is honoured, in any column" {
+	for row in '@ OK' '@\tpermit' '@ permit_mynetworks' '@ DUNNO' '@ OK our partner' '@ allow' \
+		'@\t0;' '@ WARN on trial' '@ 2024-01-01 US whitelist' 'allow @' '!@' '! @ # ours' '@,allow'; do
+		list "${row/@/198.51.100.7}" 198.51.100.0/24 192.0.2.1 192.0.2.2
+		reads "plain 257 0 0"
+	done
+	list 'ip,type' 198.51.100.0/24,scanner 192.0.2.1,spam 198.51.100.7,whitelist
+	reads "CSV 256 0 0"
+	list '192.0.2.1\tOur partner\tallow' '192.0.2.2\tA scanner\tdeny'
+	reads "CSV 1 0 0"
+	list 'ip,is_whitelisted,enabled' 192.0.2.1,true,1 192.0.2.2,false,0 192.0.2.3,false,1
+	reads "CSV 1 0 0"
+	list 'Connect:192.0.2.1 OK' 'Connect:192.0.2.2 REJECT' 'whitelist: 192.0.2.3'
+	reads "hosts.deny 1 0 0"
+}
+
+@test "counts, scores, dates and names beside an address are harmless" {
+	for row in '@ 0' '@ 24' '@\t256' '@ 200 OK' '@ US OK' '@ Trusted Networks Ltd' '@ # allow' \
+		'@ 2024-01-01 12:00' '@ to be checked' '@ mask of Zorro' '@ - allowed in, once'; do
+		list "${row/@/198.51.100.0}" "${row/@/192.0.2.1}"
+		reads "plain 2 0 0"
+	done
+	list ip,state 192.0.2.1,OK 192.0.2.2,TX 192.0.2.3,CA
+	reads "CSV 3 0 0"
+	list ip,score 198.51.100.0,24
+	reads "CSV 1 0 0"
+	list '{"status": "ok", "default": "allow", "stats": {"blocked": 0}, "ips": ["192.0.2.1"]}'
+	reads "JSON 1 0 0"
+}
+
+@test "Postfix's first match wins in a CIDR table, and its longest in a hash" {
+	list '198.51.100.0/24 REJECT' '198.51.100.7 OK' '0.0.0.0/0 permit'
+	reads "plain 256 0 0"
+	list '198.51.100 REJECT' '198.51.100.7 OK'
+	reads "plain 255 0 0"
+	{ hosts 20 && echo '!198.51.100.0/24 REJECT'; } >list
+	refuses 'the ! negates' --force list
+	{ hosts 20 && echo 'if 198.51.100.0/24'; } >list
+	refuses 'if and endif' --force list
+}
+
+@test "a table of permits blocks nothing, unless it is chosen by name" {
+	list '198.51.100.0/24 permit' '192.0.2.1 OK'
+	reads "plain 0 0 0"
+	said 'blocks nothing'
+	reads "CSV 256 0 0" --where 2=permit list
+	list 'add whitelist 192.0.2.1'
+	refuses 'the set "whitelist" is of addresses to allow'
+	reads "ipset 1 0 0" --set whitelist list
+}
+
+@test "a heading that allows refuses the file" {
+	for heading in '[whitelist]' 'allow:' '== Trusted hosts =='; do
+		{ hosts 20 && echo "$heading" && echo 198.51.100.7; } >list
+		refuses "list:21: the heading \"$heading\"" --force list
+	done
+}
+
+@test "a length, mask, count or end in the next word or column is honoured" {
+	for row in '@.0 to @.255' '@.0..@.255' '@.0 ~ @.255' '@.0 netmask 255.255.255.0' '@.*'; do
+		list "${row//@/192.0.2}"
+		reads "plain 256 0 0"
+	done
+	for row in '@.0 24' '@.0\t256' '@.0,/24' '@.0,24.0' '@.0;255.255.255.0' '@.0 @.255' '@.0 0.0.0.255' 'x|@.0|@.255|y'; do
+		list "${row//@/192.0.2}" "${row//@/198.51.100}"
+		reads "CSV 512 0 0"
+	done
+	list num_addresses,ip 3,192.0.2.1
+	reads "CSV 3 0 0"
+	list '2001:db8::\t126' '192.0.2.0\t24'
+	reads "CSV 256 4 0"
+}
+
+@test "choosing either end of a range takes the range" {
+	list start_ip,end_ip 192.0.2.1,192.0.2.9
+	for columns in start_ip,end_ip start_ip 2 1-2; do
+		reads "CSV 9 0 0" --column "$columns" list
+	done
+	list end,note,start 192.0.2.9,x,192.0.2.1
+	reads "CSV 9 0 0"
+	list n/a,3221226239 3325256704,3325256959
+	reads "CSV 256 0 1"
+	list '{"end_ip": "192.0.2.9", "start_ip": "192.0.2.1"}'
+	reads "JSON 9 0 0" --column start_ip,end_ip list
+	list '{"from": "192.0.2.1", "to": "192.0.2.9"}'
+	refuses '--column FIRST-LAST'
+	reads "JSON 9 0 0" --column from-to list
+}
+
+@test "a JSON record's other members are honoured, or the file is refused" {
+	for record in '{"prefix_length": "24", "ip": "@.0"}' '{"ip": "@.0", "netmask": "255.255.255.0"}' \
+		'{"ip": "@.0", "num_addresses": 256}' '{"range": ["@.0", "@.255"]}' '["@.0", "@.255"]' \
+		'{"ip_from": 3221225984, "ip_to": 3221226239}'; do
+		list "[${record//@/192.0.2}]"
+		reads "JSON 256 0 0"
+	done
+	for record in '{"ip": "@", "action": "allow"}' '{"mode": "whitelist", "configuration": {"value": "@"}}' \
+		'{"ip": "@", "isWhitelisted": true}' '{"ips": ["@"], "type": "allow"}' '{"@": "allow"}' \
+		'{"@": {"action": "permit"}}'; do
+		list "[{\"ip\": \"192.0.2.0/24\"}, ${record/@/192.0.2.7}]"
+		reads "JSON 255 0 0"
+	done
+	list '[["192.0.2.1", "192.0.2.9"]]'
+	refuses 'a range or two hosts'
+	list '[{"ip": "192.0.2.0", "size": 24}]'
+	refuses 'in size looks like the size of a network'
+	list '[["192.0.2.0", 256]]'
+	refuses 'looks like the size of a network'
+	list '{"policy": "allow", "deny": ["192.0.2.1", "192.0.2.2"]}'
+	refuses 'says to allow'
+}
+
+@test "addresses that are seen and not taken refuse the file, even by force" {
+	list '[{"pattern": "[ipv4-addr:value = 192.0.2.1]"}, {"value": "192.0.2.2"}]'
+	refuses '"pattern" has addresses inside other text' --force list
+	for line in 'alert ip [192.0.2.1,192.0.2.2,192.0.2.3] any -> any any' 'http://192.0.2.1/a' \
+		'table <bad> { 192.0.2.1 }' '/ip route add dst-address=192.0.2.1 type=blackhole' \
+		'ip route 192.0.2.0 255.255.255.0 Null0' 'Failed password from 2001:db8::1 port 22'; do
+		list "$line"
+		refuses 'stand in text that is not read' --force list
+	done
+	{ hosts 5 && seq -f 'host 198.51.100.%g' 5; } >list
+	refuses 'addresses that would be left out'
+	[[ $stderr != *--force* ]]
+	list 'table ip t {' 'set s { elements = { 192.0.2.1 } }' 'chain c {' 'ip saddr 192.0.2.2 drop' '}}'
+	refuses 'a rule, and only named sets are read'
+}
+
+@test "XML is not called HTML" {
+	list '<?xml version="1.0"?>' '<ipset><entry>192.0.2.1</entry></ipset>'
+	refuses 'this is XML'
+	list '<?xml version="1.0"?>' '<html>'
+	refuses 'an HTML page'
+}
+
+@test "many entries may share a line" {
+	for separator in , ' ' ';' '\t' '|'; do
+		hosts 3 | paste -sd "$separator" >list
+		reads "plain 3 0 0"
+	done
+	hosts 20 | xargs -n 8 >list
+	reads "plain 20 0 0"
+	seq -f '2001:db8::%04g' 9999 | paste -sd, | sed 's/.*/&,&/' >list
+	reads "plain 0 9999 0"
+}
+
+@test "iptables rules are taken in their order, with their ports" {
+	reads "iptables 265 1 0" "$samples/iptables.sh"
+	gives .flows 3
+	list '-A INPUT -s 192.0.2.1 -m limit --limit 5/s -j DROP'
+	refuses 'blocks less than its address'
+	list '-A INPUT ! -s 192.0.2.1 -j DROP'
+	refuses 'blocks less than its address'
+	list '-A INPUT -s 192.0.2.1 -j DROP' '-D INPUT -s 192.0.2.1 -j DROP'
+	refuses 'deletes rules'
+	list '-A OUTPUT -d 192.0.2.1 -j DROP'
+	refuses 'drops packets by their source'
+}
+
+@test "Apache's rules follow its Order" {
+	reads "Apache 514 1 0" "$samples/htaccess"
+	list 'Order allow,deny' 'Allow from 192.0.2.7' 'Deny from 192.0.2'
+	reads "Apache 256 0 0"
+	list 'Order deny,allow' 'Deny from all' 'Allow from 192.0.2.7'
+	refuses 'deny from all'
+}
+
+@test "a MikroTik array is read if one loop adds it" {
+	reads "MikroTik 257 0 0" "$samples/mikrotik-array.rsc"
+	list ':local good {"192.0.2.1"}' ':local bad {"192.0.2.2"}' \
+		':foreach ip in=$bad do={ /ip firewall address-list add list=bl address=$ip }'
+	refuses 'which address list this RouterOS array fills'
+}
+
+@test "a dump's timeouts are dropped aloud" {
+	for line in 'add bl 192.0.2.1 timeout 5' 'add element ip t bl { 192.0.2.1 timeout 1h }' \
+		'/ip firewall address-list add list=bl address=192.0.2.1 timeout=1d'; do
+		list "$line"
+		run -0 bloomwall check list
+		[[ $output == *"its timeouts are dropped"* ]]
+	done
+	list 'add bl 192.0.2.1 timeout 0'
+	reads "ipset 1 0 0"
+	[[ -z $stderr ]]
+}
+
+@test "the known inputs give their counts, or are refused where they may be" {
+	local folder=$BATS_TEST_DIRNAME/../../../shared/inputs files=0
+	[[ -f $folder/CASES.tsv ]] || skip "../shared/inputs is not there"
+	while IFS=: read -r file options ipv4 ipv6 refusal; do
+		# shellcheck disable=SC2086 # the options are several words
+		run --separate-stderr bloomwall check --json $options "$folder/$file"
+		if ((status)); then
+			[[ $status == 2 && $refusal != wrong ]]
+		else
+			gives '[.ipv4_addresses, .ipv6_addresses]' "[\"$ipv4\",\"$ipv6\"]"
+		fi
+		((++files))
+	done < <(tail -n +2 "$folder/CASES.tsv" | tr '\t' :)
+	((files > 0))
+}
