@@ -6,7 +6,8 @@ load lists
 
 @test "a verdict beside an address is honoured, in any column" {
 	for row in '@ OK' '@\tpermit' '@ permit_mynetworks' '@ DUNNO' '@ OK our partner' '@ allow' \
-		'@\t0;' '@ WARN on trial' '@ 2024-01-01 US whitelist' 'allow @' '!@' '! @ # ours' '@,allow'; do
+		'@\t0;' '@ WARN on trial' '@ 2024-01-01 US whitelist' 'allow @' '!@' '! @ # ours' '@,allow' \
+		'@ "allow"' '@ allow our office'; do
 		list "${row/@/198.51.100.7}" 198.51.100.0/24 192.0.2.1 192.0.2.2
 		reads "plain 257 0 0"
 	done
@@ -67,9 +68,15 @@ load lists
 		list "${row//@/192.0.2}"
 		reads "plain 256 0 0"
 	done
-	for row in '@.0 24' '@.0\t256' '@.0,/24' '@.0,24.0' '@.0;255.255.255.0' '@.0 @.255' '@.0 0.0.0.255' 'x|@.0|@.255|y'; do
+	for row in '@.0 24' '@.0\t256' '@.0,/24' '@.0,24.0' '@.0,name,24' '@.0;255.255.255.0' '@.0 @.255' '@.0 0.0.0.255' 'x|@.0|@.255|y'; do
 		list "${row//@/192.0.2}" "${row//@/198.51.100}"
 		reads "CSV 512 0 0"
+	done
+	list 192.0.2.3,192.0.2.9 192.0.2.10,192.0.2.20
+	reads "CSV 18 0 0"
+	for row in '@.0 bis @.9' '@.0 => @.9' '@.0 - 255' '@.0/24 except @.7'; do
+		list "${row//@/192.0.2}"
+		refuses 'addresses' --force list
 	done
 	list num_addresses,ip 3,192.0.2.1
 	reads "CSV 3 0 0"
@@ -119,7 +126,9 @@ load lists
 @test "addresses that are seen and not taken refuse the file, even by force" {
 	list '[{"pattern": "[ipv4-addr:value = 192.0.2.1]"}, {"value": "192.0.2.2"}]'
 	refuses '"pattern" has addresses inside other text' --force list
-	for line in 'alert ip [192.0.2.1,192.0.2.2,192.0.2.3] any -> any any' 'http://192.0.2.1/a' \
+	list '{"ips": ["192.0.2.1"], "urls": ["http://192.0.2.2/"]}'
+	refuses '"urls" has addresses inside other text'
+	for line in 'hxxp://192[.]0[.]2[.]1/' 'alert ip [192.0.2.1,192.0.2.2,192.0.2.3] any -> any any' 'http://192.0.2.1/a' \
 		'table <bad> { 192.0.2.1 }' '/ip route add dst-address=192.0.2.1 type=blackhole' \
 		'ip route 192.0.2.0 255.255.255.0 Null0' 'Failed password from 2001:db8::1 port 22'; do
 		list "$line"
@@ -144,6 +153,10 @@ load lists
 		hosts 3 | paste -sd "$separator" >list
 		reads "plain 3 0 0"
 	done
+	hosts 20 | sed 's/.*/"&"/; 9s/2/x/' | paste -sd, >list
+	reads "plain 19 0 1"
+	hosts 17 | xargs -n 8 >list
+	reads "plain 17 0 0"
 	hosts 20 | xargs -n 8 >list
 	reads "plain 20 0 0"
 	seq -f '2001:db8::%04g' 9999 | paste -sd, | sed 's/.*/&,&/' >list

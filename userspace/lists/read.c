@@ -11,7 +11,7 @@
 
 /* A line votes for the first form that knows it, and the first form wins a tie. */
 static const struct form *const forms[] = {
-	&form_emule, &form_dshield, &form_plain,	&form_one_line,	  &form_registry,
+	&form_emule, &form_dshield, &form_one_line,	&form_plain,	  &form_registry,
 	&form_ipset, &form_nft,	    &form_mikrotik,	&form_iptables,	  &form_apache,
 	&form_tor,   &form_nginx,   &form_peerguardian, &form_hosts_deny, &form_csv,
 };

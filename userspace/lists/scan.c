@@ -96,6 +96,10 @@ bool scan_resembles_address(struct slice text)
 
 bool scan_mentions_address(struct slice text)
 {
+	const char *const dot = memmem(text.at, slice_length(text), "[.]", 3);
+
+	if (dot && dot > text.at && is_digit(dot[-1]) && dot + 3 < text.end && is_digit(dot[3]))
+		return true;
 	for (const char *at = text.at; text.end - at >= (ptrdiff_t)strlen("1.2.3.4"); at++) {
 		char padded[48 + SLICE_PADDING] = "";
 		struct slice rest = { padded, padded + MIN(text.end - at, 48) };

@@ -27,6 +27,7 @@ extern const struct form form_nginx, form_apache, form_hosts_deny, form_tor;
 /* Many entries on a line. With all of a file to look at, a few are enough. */
 extern const struct form form_one_line;
 bool is_one_line_list(struct slice file);
+void one_line_read(struct reader *reader, struct slice line);
 
 /* A plain list whose later columns matter, read as a table. It does not vote. */
 extern const struct form form_columns;

@@ -11,6 +11,7 @@ struct rule {
 	struct slice chain, sources, target, ports;
 	uint32_t protocol;
 	bool conditional;
+	uint32_t commands; /* on its line */
 };
 
 /* An entry of a rule, until the rules' order is known. */
@@ -51,6 +52,7 @@ static void read_option(struct rule *rule, struct slice option, struct slice val
 	    is_option(option, "-D", "--delete")) {
 		rule->command = (char)(option.at[1 + (option.at[1] == '-')] & ~0x20);
 		rule->chain = value;
+		rule->commands++;
 	} else if (is_option(option, "-s", "--source") ||
 		   is_option(option, "--src", "--src-range")) {
 		rule->sources = value;
@@ -75,9 +77,7 @@ static struct rule scan_rule(struct slice line)
 		const struct slice word = take_quoted_word(&line);
 		struct slice value = { line.at, line.at };
 
-		/* A second command on the line would lend this one its options. */
-		rule.conditional |=
-			slice_is(word, "!") || (rule.target.at && is_option(word, "-j", "--jump"));
+		rule.conditional |= slice_is(word, "!");
 		if (*word.at != '-')
 			continue;
 		if (slice_peek(line) != '-' && slice_peek(line) != '!')
@@ -182,7 +182,9 @@ static void read_iptables(struct reader *reader)
 		const struct rule rule = scan_rule(line);
 		const char *error = NULL;
 
-		if (rule.command && rule.sources.at && rule.target.at)
+		if (rule.commands > 1)
+			error = "several rules on one line";
+		else if (rule.command && rule.sources.at && rule.target.at)
 			error = read_rule(&ruleset, &rule);
 		else if (!rule.command && (scan_mentions_address(line) || is_markup(line)))
 			error = "not an iptables rule";

@@ -105,8 +105,12 @@ void records_note(struct records *records, struct slice text, bool is_number)
 
 	frame->values++;
 	if (frame->under_address) {
-		facts_note(&find_waiting(records, frame->own - 1)->facts, ROLE_ACTION,
-			   verdict_of(text) ? text : slice_of(""));
+		struct waiting *own = find_waiting(records, frame->own - 1);
+
+		own->facts.verdict =
+			verdict_of(text) == VERDICT_ALLOW ? VERDICT_ALLOW : VERDICT_NONE;
+		if (is_number)
+			fit_note(&member->as_length, &own->scanned, ROLE_LENGTH, text);
 	} else if (role == ROLE_COMMENT) {
 		keep(&frame->comment, member, text);
 	} else if (role >= ROLE_ACTION) {
@@ -195,7 +199,8 @@ static void pass_outwards(struct frame *outer, const struct frame *frame)
 {
 	outer->seen |= frame->seen;
 	outer->met |= frame->met;
-	outer->unread = outer->unread ?: frame->unread;
+	outer->unread = frame->unread ?: outer->unread;
+	outer->unread_array |= frame->unread && !frame->is_object;
 	outer->facts.verdict = MAX(outer->facts.verdict, frame->facts.verdict);
 	facts_merge(&outer->facts, &frame->facts);
 }
@@ -233,12 +238,14 @@ static void settle(struct records *records, const struct frame *frame)
 void records_close(struct records *records)
 {
 	struct frame *frame = records_top(records);
+	const bool empty = entry_count(records) == frame->first;
 
-	if (entry_count(records) == frame->first) {
+	if (frame->unread && !frame->unread->unread_line && frame->is_record &&
+	    (empty || (frame->unread_array && !frame->own)))
+		frame->unread->unread_line = records->reader->line;
+	if (empty) {
 		if (!frame->is_record)
 			pass_outwards(frame - 1, frame);
-		else if (frame->unread && !frame->unread->unread_line)
-			frame->unread->unread_line = records->reader->line;
 	} else {
 		join_pair(records, frame);
 		extend_own(records, frame);

@@ -51,7 +51,8 @@ struct frame {
 	uint64_t first;	 /* the number of the first entry in it */
 	uint64_t own;	 /* that of its last own entry, plus 1; or 0 */
 	const struct member *own_member;
-	struct member *unread;
+	struct member *unread; /* that has an address inside other text */
+	bool unread_array;
 	uint32_t seen, met; /* conditions */
 	struct facts facts;
 	struct kept_value last, size, number, comment;

@@ -4,9 +4,6 @@
 #include "lists/forms/forms.h"
 
 #define EMULE_BLOCKING_LEVEL_MAX 127
-/* A row with more addresses than this, and nothing else, is a list and not a row of a table. */
-#define TABLE_ADDRESSES_MAX 5
-#define LONG_LINE_BYTES 1000
 
 struct row {
 	struct scanned scanned;
@@ -89,23 +86,32 @@ static bool is_written_as_range(struct slice text, const struct entry *entry)
 	return slice_find(text, '-') || (!span_is_host(&entry->src) && !slice_find(text, '/'));
 }
 
+/* Without its quotes, brackets or closing ;. */
+static struct slice bare_word(struct slice word)
+{
+	word = slice_before(word, ';');
+	if (slice_length(word) > 2 && !is_letter(*word.at) && strchr("\"'([", *word.at))
+		return (struct slice){ word.at + 1, word.end - 1 };
+	return word;
+}
+
 /*
  * The verdict is the word after the entry, or the last one after counts, dates and codes. A name
- * can start with such a word, so only Postfix's verdicts and capitals may have text after them.
+ * such as "Trusted Networks" starts with one, but has one capital.
  */
 static void scan_verdict(struct row *row)
 {
 	struct slice rest = row->rest, word = take_word(&rest);
 	const bool capitals = slice_length(word) > 1 && is_letter(word.at[1]) && word.at[1] <= 'Z';
 
-	if (slice_is(word, "0;")) {
+	if (slice_is(word, "0;") || (slice_is(word, "0") && slice_is(rest, ";"))) {
 		row->verdict = VERDICT_EXCEPT;
 		return;
 	}
-	row->verdict = verdict_of(slice_before(word, ';'));
+	row->verdict = verdict_of(bare_word(word));
 	row->first_match = row->verdict == VERDICT_OK || (row->verdict && (*word.at | 0x20) == 'p');
-	if (is_comment(rest) ||
-	    (row->verdict && (capitals || (row->first_match && *word.at >= 'a'))))
+	if (is_comment(rest) || (row->verdict && capitals) ||
+	    (row->verdict >= VERDICT_OK && *word.at >= 'a' && !slice_is(word, "pass")))
 		return;
 	if (capitals && is_postfix_detour(word)) {
 		row->verdict = VERDICT_EXCEPT;
@@ -114,8 +120,26 @@ static void scan_verdict(struct row *row)
 	}
 	while (!is_comment(rest) && (!is_letter(*word.at) || slice_length(word) <= 2))
 		word = take_word(&rest);
-	row->verdict = is_comment(rest) && verdict_of(word) == VERDICT_ALLOW ? VERDICT_ALLOW :
-									       VERDICT_NONE;
+	row->verdict = is_comment(rest) && verdict_of(bare_word(word)) == VERDICT_ALLOW ?
+			       VERDICT_ALLOW :
+			       VERDICT_NONE;
+}
+
+/* "except 192.0.2.7", or what may be the end of a range after a word that is not known. */
+static bool joins_second_address(const struct row *row)
+{
+	const struct entry *entry = &row->scanned.entry;
+	struct slice rest = row->rest;
+	const struct slice word = take(&rest, "!") ? slice_of("and") : take_word(&rest);
+	struct scanned second;
+
+	if (slice_is(word, "-") && (slice_is(rest, "255") || slice_is(rest, "254")))
+		return (entry->src.first.word[0] & 0xff) <= 1;
+	if (!scan_may_be_address(rest) || scan_span(&rest, &second))
+		return false;
+	return slice_is(word, "and") || slice_is_any_case(word, "except") ||
+	       (!is_letter(*word.at) && !is_digit(*word.at)) ||
+	       second.entry.src.first.word[0] >> 16 == entry->src.first.word[0] >> 16;
 }
 
 /* "netmask 255.255.255.0" or "prefixlen 24". */
@@ -166,9 +190,7 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 		return scan_second_address(row);
 	if (scan_named_length(row))
 		return field_extend(&row->scanned, ROLE_LENGTH, take_word(rest));
-	if ((take(&after, "!") || take_keyword(&after, "except") ||
-	     take_keyword(&after, "EXCEPT") || take_keyword(&after, "and")) &&
-	    starts_with_address(after))
+	if (joins_second_address(row))
 		return two_addresses;
 	scan_verdict(row);
 	return NULL;
@@ -287,38 +309,6 @@ static void read_simple_rows(struct reader *reader)
 	reader->source.unread = unread;
 }
 
-static bool take_separators(struct slice *text)
-{
-	const char *const start = text->at;
-
-	while (take_blanks(text) || take(text, ",") || take(text, ";") || take(text, "|"))
-		;
-	return text->at != start;
-}
-
-/* How many entries @line is made of, or 0. A prefix counts twice, since it ends no range. */
-static size_t weigh_entries(struct slice line)
-{
-	struct scanned scanned;
-	size_t weight = 0, count = 0;
-
-	for (; !slice_empty(line) && *line.at != '#'; count++) {
-		if (scan_published(&line, &scanned) ||
-		    !(take_separators(&line) || slice_empty(line)))
-			return 0;
-		weight += 1 + !span_is_host(&scanned.entry.src);
-	}
-	return count > 1 ? weight : 0;
-}
-
-static void add_entries(struct reader *reader, struct slice line)
-{
-	struct scanned scanned;
-
-	for (; !scan_published(&line, &scanned); take_separators(&line))
-		reader_add(reader, &scanned);
-}
-
 /* A table of Postfix's with leading octets is a hash, in which the longest match wins. */
 static void add_row(struct reader *reader, const struct row *row, bool is_hash)
 {
@@ -340,8 +330,7 @@ static void add_row(struct reader *reader, const struct row *row, bool is_hash)
 	}
 }
 
-/* A line may hold several entries if they weigh @least or more. */
-static void read_rows(struct reader *reader, bool levels, size_t least)
+static void read_rows(struct reader *reader, bool levels)
 {
 	bool is_hash = false;
 	struct slice line;
@@ -353,8 +342,8 @@ static void read_rows(struct reader *reader, bool levels, size_t least)
 		if (!error && levels && row.form != &form_emule && slice_peek(row.rest) == ',')
 			error = "the eMule level is not a number";
 		is_hash |= !error && row.partial;
-		if ((error || least < TABLE_ADDRESSES_MAX) && weigh_entries(line) >= least)
-			add_entries(reader, line);
+		if (error && form_one_line.vote(line))
+			one_line_read(reader, line);
 		else if (error && slice_starts(line, "if ") && scan_mentions_address(line))
 			reader_refuse(
 				reader, reader->line,
@@ -368,7 +357,7 @@ static void read_rows(struct reader *reader, bool levels, size_t least)
 		else
 			reader_pass(reader);
 		if (!error && row.scanned.entry.family == BW_IPV4 &&
-		    !row.scanned.entry.scope.protocol && least > TABLE_ADDRESSES_MAX &&
+		    !row.scanned.entry.scope.protocol &&
 		    (is_comment(row.rest) || is_count(row.rest)))
 			read_simple_rows(reader);
 	}
@@ -376,35 +365,12 @@ static void read_rows(struct reader *reader, bool levels, size_t least)
 
 static void read_plain(struct reader *reader)
 {
-	read_rows(reader, false, TABLE_ADDRESSES_MAX + 1);
+	read_rows(reader, false);
 }
 
 static void read_emule(struct reader *reader)
 {
-	read_rows(reader, true, SIZE_MAX);
-}
-
-static void read_one_line(struct reader *reader)
-{
-	read_rows(reader, false, 2);
-}
-
-static enum vote vote_one_line(struct slice line)
-{
-	/* The window may end inside an entry. */
-	if (slice_length(line) > LONG_LINE_BYTES)
-		for (line.end = line.at + LONG_LINE_BYTES;
-		     line.end > line.at && !strchr(" \t,;|", line.end[-1]);)
-			line.end--;
-	return weigh_entries(line) > TABLE_ADDRESSES_MAX ? VOTE_CERTAIN : VOTE_NO;
-}
-
-bool is_one_line_list(struct slice file)
-{
-	struct slice line, other;
-
-	return sample_next(&file, &line) && !sample_next(&file, &other) &&
-	       weigh_entries(line) > 2 && !slice_contains(line, "255.255.");
+	read_rows(reader, true);
 }
 
 static enum vote vote_emule(struct slice line)
@@ -452,4 +418,3 @@ static enum vote vote_plain(struct slice line)
 const struct form form_plain = { .name = "plain", .vote = vote_plain, .read = read_plain };
 const struct form form_dshield = { .name = "DShield", .vote = vote_dshield, .read = read_plain };
 const struct form form_emule = { .name = "eMule", .vote = vote_emule, .read = read_emule };
-const struct form form_one_line = { .name = "plain", .vote = vote_one_line, .read = read_one_line };

@@ -148,7 +148,12 @@ bool survey_fits(const struct survey *survey, const struct table *table, uint32_
 		if (role != ROLE_LAST || field_extend(&host, role, all[other]))
 			continue;
 		/* Ranges of any size tend to come in order, each after the end of the last. */
-		fit.round_bits += i && bw_addr_less(&last, &host.entry.src.first) ? 2 : 0;
+		if (i && bw_addr_less(&last, &host.entry.src.first))
+			fit.round_bits += addr_number(&last, host.entry.family) + 1 ==
+							  addr_number(&host.entry.src.first,
+								      host.entry.family) ?
+						  8 :
+						  2;
 		last = host.entry.src.last;
 	}
 	return fit_holds(&fit, role);

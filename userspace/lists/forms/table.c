@@ -187,7 +187,7 @@ static void guess_columns(struct reader *reader, const struct survey *survey, st
 	else if (found > 1)
 		reader_refuse(
 			reader, 0,
-			"ambiguous: columns %s all hold addresses; choose with --column NAME or NUMBER, or with --column FIRST-LAST if they are the ends of a range",
+			"ambiguous: columns %s all hold addresses; choose with --column NAME or NUMBER, with --column A,B,C if all are entries, or with --column FIRST-LAST if they are the ends of a range",
 			names);
 }
 
@@ -211,11 +211,14 @@ static enum role size_role(const struct survey *survey, const struct table *tabl
 		return ROLE_LENGTH;
 	if (column->named == ROLE_COUNT)
 		return ROLE_COUNT;
-	if (column->named != ROLE_SIZE && (column->named > ROLE_SIZE || (int)index != entry + 1))
+	if (column->named > ROLE_SIZE)
 		return ROLE_NONE;
 	if (column->lengths && survey_fits(survey, table, entry, index, ROLE_LENGTH))
 		return ROLE_LENGTH;
-	return survey_fits(survey, table, entry, index, ROLE_COUNT) ? ROLE_COUNT : ROLE_NONE;
+	return (column->named == ROLE_SIZE || (int)index == entry + 1) &&
+			       survey_fits(survey, table, entry, index, ROLE_COUNT) ?
+		       ROLE_COUNT :
+		       ROLE_NONE;
 }
 
 /* Without a name, the first column of two letters is the country, unless it is DB-IP's continent.
