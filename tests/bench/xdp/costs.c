@@ -2,74 +2,136 @@
 /*
  * The XDP program's time a packet beside its peers', for one work:
  *
- *   costs WORK ipv4|ipv6|tuple COUNT    made-up hosts or tuples
- *   costs WORK ipv4|ipv6 LIST...        lists of prefixes
- *   costs WORK FEATURE COUNT            IPv4 hosts, with and without one of features[]
+ *   costs WORK ipv4|ipv6|tuple COUNT LISTS    made-up hosts or tuples, in that many lists
+ *   costs WORK ipv4|ipv6 FILE...              lists of prefixes
+ *   costs WORK ordinary FILE...               IPv4 hosts and prefixes, with allowed hosts and bans
+ *   costs WORK approximate COUNT RATE         IPv4 hosts as Bloom bits alone
+ *   costs WORK inbound|ports COUNT            IPv4 hosts, with and without that feature
  *
  * $BLOOMWALL_BENCH_PEERS=0 leaves the peers out, for tuning.
  */
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "bans/live.h"
 #include "base/message.h"
 #include "bench/lookups/race.h"
 #include "bench/xdp/traffic.h"
-#include "bans/live.h"
 #include "lists/syntax.h"
 
-#define POLICY_BANS 10000
-#define POLICY_ALLOWED 100
-#define POLICY_PREFIXES 10000
-#define TRIE_HOSTS_MAX 1000000
+#define ORDINARY_BANS 2000
+#define ORDINARY_ALLOWED 40
+#define PORT_RULES 10000
+#define XDP_FILTER_HOSTS_MAX 100000
 
-/* At this rate the two instances agree on all of the packets that are compared. */
-static void add_approximate(struct rig *rig, struct vec *lists)
+struct work {
+	const char *name;
+	struct rig rig;
+	struct vec lists;
+	bool alone;
+};
+
+static void open_peers(struct work *work, unsigned int peers)
 {
-	rig_add_bloomwall(rig, "bloomwall",
-			  (struct load_request){ .lists = lists, .approx.rate = 1e-9 });
+	rig_open(&work->rig, &work->lists, work->alone ? 0 : peers);
 }
 
-/* Each listed packet then costs a socket lookup. */
-static void add_inbound(struct rig *rig, struct vec *lists)
+static void add_bloomwall(struct work *work, const char *name)
 {
-	((struct list *)lists->items)->options.mode = BW_MODE_INBOUND;
-	rig_add_bloomwall(rig, "bloomwall", (struct load_request){ .lists = lists });
+	rig_add_bloomwall(&work->rig, name, (struct load_request){ .lists = &work->lists });
 }
 
-static void ban_and_unban(void)
+static void race_loads(struct work *work, enum traffic last)
 {
-	const struct bw_flow flow = traffic_random(FEED_IPV4);
-	struct ban ban = ban_of(entry_from_flow(&flow), BW_LIVE_BAN, BW_FOREVER);
-	const struct vec bans = { &ban, 1, 1 };
+	for (enum traffic traffic = TRAFFIC_CLEAN; traffic <= last; traffic++) {
+		traffic_fill(&work->rig, &work->lists, traffic);
+		if (traffic == TRAFFIC_WORST)
+			rig_drop_peers(&work->rig);
+		rig_race(&work->rig, work->name, traffic_name(traffic));
+	}
+}
+
+static void make_up_lists(struct work *work, uint32_t count, uint32_t lists)
+{
+	for (uint32_t i = 0; i < lists; i++) {
+		AUTO_FREE char *name = must_printf("hosts%u", i);
+
+		traffic_list(&work->lists, name, work->rig.shape, (count + i) / lists);
+	}
+}
+
+static void race_hosts(struct work *work, uint32_t count, uint32_t lists)
+{
+	const bool xdp_filter = work->rig.shape != FEED_TUPLE && count <= XDP_FILTER_HOSTS_MAX;
+
+	make_up_lists(work, count, lists);
+	open_peers(work, PEER_HASH | PEER_BLOOM | (xdp_filter ? PEER_XDP_FILTER : 0));
+	add_bloomwall(work, "bloomwall");
+	race_loads(work, TRAFFIC_FLOOD);
+}
+
+static void race_prefixes(struct work *work)
+{
+	open_peers(work, PEER_TRIE);
+	add_bloomwall(work, "bloomwall");
+	race_loads(work, TRAFFIC_FLOOD);
+}
+
+static void ban_all(const struct list *list)
+{
 	AUTO_INSTANCE struct instance instance = { 0 };
-	struct live_ended ended;
+	AUTO_VEC struct vec bans = { 0 };
 	struct live_tally tally = { 0 };
 
+	for (struct list_cursor at = { 0 }; list_next(list, &at);)
+		*vec_push(&bans, struct ban) = (struct ban){ .entry = at.entry,
+							     .list = BW_LIVE_BAN,
+							     .until = bw_now() + 3600 * BW_SECOND,
+							     .owner = "",
+							     .note = "" };
 	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
-			     !live_add(&instance, &bans, &tally) &&
-			     !live_del(&instance, &bans, &ended) && !live_tidy(&instance),
-		     "a ban comes and goes");
+			     !live_add(&instance, &bans, &tally),
+		     "the bans are added");
 }
 
-/* Features that IPv4 packets have no use for: IPv6 port rules, a text key, a ban that is gone. */
-static void add_unused(struct rig *rig, struct vec *lists)
+/* The last list is the bans, which the peers keep with their hosts. */
+static void race_ordinary(struct work *work)
 {
-	struct list *list = traffic_list(lists, "unused", FEED_IPV6, POLICY_ALLOWED);
+	const struct list *bans = traffic_list(&work->lists, "bans", FEED_IPV4, ORDINARY_BANS);
+	const struct vec lists = { work->lists.items, work->lists.count - 1, 0 };
+	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
 
-	ports_parse("tcp/22,25", &list->options);
-	list_add_text(list, "key", strlen("key"), 1);
-	rig_add_bloomwall(rig, "bloomwall", (struct load_request){ .lists = lists });
-	list_free((struct list *)lists->items + --lists->count);
-	ban_and_unban();
+	for (uint32_t i = 0; i < ORDINARY_ALLOWED; i++) {
+		const struct bw_flow flow = traffic_random(FEED_IPV4);
+
+		allowances_add(&allowlist,
+			       &(struct allowance){ entry_from_flow(&flow), BW_ALLOW_LISTED, i, 0 },
+			       "allow");
+	}
+	open_peers(work, PEER_HASH | PEER_BLOOM | PEER_TRIE_TOO);
+	rig_add_bloomwall(&work->rig, "bloomwall",
+			  (struct load_request){ .lists = &lists, .allowlist = &allowlist });
+	ban_all(bans);
+	race_loads(work, TRAFFIC_WORST);
 }
 
-/* It sends to port 9, so the port rules are looked at and do not apply. */
+static void race_approximate(struct work *work, uint32_t count, double rate)
+{
+	work->rig.rate = rate;
+	make_up_lists(work, count, 1);
+	open_peers(work, PEER_BLOOM_ALONE);
+	rig_add_bloomwall(&work->rig, "bloomwall",
+			  (struct load_request){ .lists = &work->lists, .approx.rate = rate });
+	race_loads(work, TRAFFIC_FLOOD);
+}
+
+/* The packets go to port 9, so the port rules are looked at and do not apply. */
 static void add_port_rules(struct vec *lists)
 {
 	struct list *list = traffic_list(lists, "ports", FEED_IPV4, 0);
 
 	ports_parse("tcp/22,25", &list->options);
-	for (uint32_t line = 1; line <= POLICY_PREFIXES; line++) {
+	for (uint32_t line = 1; line <= PORT_RULES; line++) {
 		const struct bw_flow flow = traffic_random(FEED_IPV4);
 		const struct entry entry = entry_from_span(
 			prefix_span(&flow.src, 16 + race_random() % 9, BW_IPV4), BW_IPV4);
@@ -78,91 +140,48 @@ static void add_port_rules(struct vec *lists)
 	}
 }
 
-static void add_policy(struct rig *rig, struct vec *lists)
+static void race_feature(struct work *work, bool inbound, uint32_t count)
 {
-	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
-	AUTO_INSTANCE struct instance instance = { 0 };
-	AUTO_VEC struct vec bans = { 0 };
-	struct live_tally tally = { 0 };
-
-	for (uint32_t i = 0; i < POLICY_BANS + POLICY_ALLOWED; i++) {
-		const struct bw_flow flow = traffic_random(FEED_IPV4);
-
-		if (i < POLICY_ALLOWED)
-			allowances_add(&allowlist,
-				       &(struct allowance){ entry_from_flow(&flow), BW_ALLOW_LISTED,
-							    i, 0 },
-				       "allow");
-		else
-			*vec_push(&bans, struct ban) = ban_of(entry_from_flow(&flow), BW_LIVE_BAN,
-							      bw_now() + 3600 * BW_SECOND);
-	}
-	add_port_rules(lists);
-	rig_add_bloomwall(rig, "bloomwall",
-			  (struct load_request){ .lists = lists, .allowlist = &allowlist });
-	list_free((struct list *)lists->items + --lists->count);
-	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
-			     !live_add(&instance, &bans, &tally),
-		     "the bans are added");
-}
-
-typedef void feature_adder(struct rig *rig, struct vec *lists);
-
-static const struct {
-	const char *name;
-	feature_adder *add;
-} features[] = {
-	{ "policy", add_policy },
-	{ "inbound", add_inbound },
-	{ "approximate", add_approximate },
-	{ "unused", add_unused },
-};
-
-static unsigned int peers_for(enum feed_shape shape, uint32_t count)
-{
-	if (!count)
-		return PEER_TRIE;
-	if (shape == FEED_TUPLE)
-		return PEER_HASH | PEER_BLOOM;
-	return PEER_XDP_FILTER | PEER_HASH | PEER_BLOOM |
-	       (shape == FEED_IPV4 && count == TRIE_HOSTS_MAX ? PEER_TRIE : 0);
+	make_up_lists(work, count, 1);
+	open_peers(work, 0);
+	add_bloomwall(work, "our plain case");
+	if (inbound)
+		((struct list *)work->lists.items)->options.mode = BW_MODE_INBOUND;
+	else
+		add_port_rules(&work->lists);
+	add_bloomwall(work, "bloomwall");
+	if (!inbound)
+		list_free((struct list *)work->lists.items + --work->lists.count);
+	race_loads(work, TRAFFIC_FLOOD);
 }
 
 int main(int argc, char **argv)
 {
-	const bool alone = !strcmp(getenv("BLOOMWALL_BENCH_PEERS") ?: "", "0");
-	AUTO_LISTS struct vec lists = { 0 };
-	enum feed_shape shape;
+	struct work work = { .alone = !strcmp(getenv("BLOOMWALL_BENCH_PEERS") ?: "", "0") };
+	const char *kind, *detail;
 	uint32_t count;
-	struct rig rig;
-	feature_adder *add_feature = NULL;
 
-	race_require(argc > 3, "it is given WORK, a shape, and a count or lists");
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
-		if (!strcmp(argv[2], features[i].name))
-			add_feature = features[i].add;
-	shape = !strcmp(argv[2], "ipv6")  ? FEED_IPV6 :
-		!strcmp(argv[2], "tuple") ? FEED_TUPLE :
-					    FEED_IPV4;
+	race_require(argc > 3, "it is given WORK, a kind, and a count or lists");
+	work.name = argv[1];
+	kind = argv[2];
+	detail = argv[4] ?: "1";
+	work.rig.shape = !strcmp(kind, "ipv6")	? FEED_IPV6 :
+			 !strcmp(kind, "tuple") ? FEED_TUPLE :
+						  FEED_IPV4;
 	count = isdigit((unsigned char)*argv[3]) ? strtoul(argv[3], NULL, 10) : 0;
-	if (count)
-		traffic_list(&lists, "hosts", shape, count);
+	if (!count)
+		traffic_read(&work.lists, argc - 3, argv + 3);
+	if (!strcmp(kind, "ordinary"))
+		race_ordinary(&work);
+	else if (!strcmp(kind, "approximate"))
+		race_approximate(&work, count, strtod(detail, NULL));
+	else if (!strcmp(kind, "inbound") || !strcmp(kind, "ports"))
+		race_feature(&work, !strcmp(kind, "inbound"), count);
+	else if (count)
+		race_hosts(&work, count, strtoul(detail, NULL, 10));
 	else
-		traffic_read(&lists, argc - 3, argv + 3);
-	rig_open(&rig, shape, &lists, alone || add_feature ? 0 : peers_for(shape, count));
-	rig_add_bloomwall(&rig, add_feature ? "our plain case" : "bloomwall",
-			  (struct load_request){ .lists = &lists });
-	if (add_feature)
-		add_feature(&rig, &lists);
-	for (enum traffic traffic = TRAFFIC_CLEAN; traffic <= TRAFFIC_FLOOD; traffic++) {
-		traffic_fill(&rig, &lists, traffic);
-		rig_race(&rig, argv[1], traffic_name(traffic));
-	}
-	if (!add_feature && (!count || count == TRIE_HOSTS_MAX)) {
-		traffic_fill(&rig, &lists, TRAFFIC_WORST);
-		rig_drop_peers(&rig);
-		rig_race(&rig, argv[1], traffic_name(TRAFFIC_WORST));
-	}
-	rig_close(&rig);
+		race_prefixes(&work);
+	rig_close(&work.rig);
+	lists_free(&work.lists);
 	return EXIT_OK;
 }

@@ -16,6 +16,11 @@ enum feed_shape {
 	FEED_TUPLE, /* IPv4 source, destination, and both ports */
 };
 
+struct race_setup {
+	enum feed_shape shape;
+	__u32 trie_too; /* the hash map has the hosts, and the trie is asked after it */
+};
+
 /* The words that one source takes. It is also the key of the peers' maps. */
 static inline __u32 feed_words(enum feed_shape shape)
 {

@@ -53,7 +53,8 @@ int main(int argc, char **argv)
 	race_require(count > 0 && count <= CONTENDERS_MAX, "it is given its arguments");
 	packets = strtoul(argv[2], NULL, 10) / ROUNDS;
 	traffic_read(&lists, 1, argv + 3);
-	rig_open(&rig, FEED_IPV4, &lists, 0);
+	rig = (struct rig){ .shape = FEED_IPV4 };
+	rig_open(&rig, &lists, 0);
 	traffic_fill(&rig, &lists, TRAFFIC_FLOOD);
 	race_require(!bpf_xdp_attach((int)if_nametoindex("feed1"), rig_program(&rig, "fan_out"), 0,
 				     NULL),

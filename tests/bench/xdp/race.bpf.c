@@ -16,7 +16,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-const volatile enum feed_shape shape;
+const volatile struct race_setup setup;
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -74,14 +74,14 @@ INLINE void *write_next(struct xdp_md *ctx, struct feed *sources)
 
 	if (!sources || (void *)(ipv6 + 1) > (void *)(long)ctx->data_end)
 		return NULL;
-	word = sources->word + (__u64)(sources->next++ % FEED_SOURCES) * feed_words(shape);
-	if (shape == FEED_IPV6) {
+	word = sources->word + (__u64)(sources->next++ % FEED_SOURCES) * feed_words(setup.shape);
+	if (setup.shape == FEED_IPV6) {
 		for (int i = 0; i < 4; i++)
 			ipv6->saddr.in6_u.u6_addr32[i] = word[i];
 	} else {
 		ipv4->saddr = word[0];
 	}
-	if (shape == FEED_TUPLE) {
+	if (setup.shape == FEED_TUPLE) {
 		ipv4->daddr = word[1];
 		*(__be32 *)(ipv4 + 1) = word[2];
 	}
@@ -155,8 +155,8 @@ INLINE bool parse(const struct xdp_md *ctx, struct key *key)
 		type += 2;
 	ipv4 = (const void *)(type + 1);
 	ipv6 = (const void *)(type + 1);
-	key->bits = 32 * feed_words(shape);
-	if (shape == FEED_IPV6) {
+	key->bits = 32 * feed_words(setup.shape);
+	if (setup.shape == FEED_IPV6) {
 		if ((void *)(ipv6 + 1) > end || *type != bpf_htons(ETH_P_IPV6))
 			return false;
 		for (int i = 0; i < 4; i++)
@@ -166,7 +166,7 @@ INLINE bool parse(const struct xdp_md *ctx, struct key *key)
 	if ((void *)(ipv4 + 1) > end || *type != bpf_htons(ETH_P_IP))
 		return false;
 	key->word[0] = ipv4->saddr;
-	if (shape == FEED_IPV4)
+	if (setup.shape == FEED_IPV4)
 		return true;
 	ports = (const void *)ipv4 + ipv4->ihl * 4;
 	if ((void *)(ports + 1) > end || ipv4->protocol != IPPROTO_UDP)
@@ -188,12 +188,18 @@ INLINE int count(const struct xdp_md *ctx, bool listed)
 	return (int)action;
 }
 
+INLINE bool in_trie_too(const struct key *key)
+{
+	return setup.trie_too && bpf_map_lookup_elem(&trie, key);
+}
+
 SEC("xdp.frags")
 int by_hash(struct xdp_md *ctx)
 {
 	struct key key;
 
-	return count(ctx, parse(ctx, &key) && bpf_map_lookup_elem(&hash, key.word));
+	return count(ctx, parse(ctx, &key) &&
+				  (bpf_map_lookup_elem(&hash, key.word) || in_trie_too(&key)));
 }
 
 SEC("xdp.frags")
@@ -201,8 +207,17 @@ int by_bloom(struct xdp_md *ctx)
 {
 	struct key key;
 
-	return count(ctx, parse(ctx, &key) && !bpf_map_peek_elem(&bloom, key.word) &&
-				  bpf_map_lookup_elem(&hash, key.word));
+	return count(ctx, parse(ctx, &key) && ((!bpf_map_peek_elem(&bloom, key.word) &&
+						bpf_map_lookup_elem(&hash, key.word)) ||
+					       in_trie_too(&key)));
+}
+
+SEC("xdp.frags")
+int by_bloom_alone(struct xdp_md *ctx)
+{
+	struct key key;
+
+	return count(ctx, parse(ctx, &key) && !bpf_map_peek_elem(&bloom, key.word));
 }
 
 SEC("xdp.frags")

@@ -5,6 +5,7 @@
 #include <bpf/bpf.h>
 #include <fcntl.h>
 #include <linux/if_ether.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -56,21 +57,37 @@ static void size_map(struct bpf_object *object, const char *name, uint32_t entri
 		     "a peer's map can be sized");
 }
 
+/* The kernel takes 1.4 bits for each hash and entry, rounded up to a power of two, and 15 hashes at
+ * most. */
+static void size_bloom_for_rate(struct bpf_object *object, uint32_t entries, double rate)
+{
+	const double bits = exp2(ceil(log2(entries * -log(rate) / (M_LN2 * M_LN2))));
+	uint32_t hashes = 1;
+
+	while (hashes < 15 && pow(1 - exp(-(double)hashes * entries / bits), hashes) > rate)
+		hashes++;
+	bpf_map__set_map_extra(bpf_object__find_map_by_name(object, "bloom"), hashes);
+	size_map(object, "bloom", (uint32_t)(bits / hashes / 1.5));
+}
+
 static void open_object(struct rig *rig, uint32_t entries, unsigned int peers)
 {
 	AUTO_FREE char *path =
 		must_printf("%s/tests/bench/xdp/race.bpf.o", getenv("BUILD") ?: "build");
 	const uint32_t key_bytes = feed_words(rig->shape) * sizeof(__be32);
+	const struct race_setup setup = { rig->shape, peers & PEER_TRIE_TOO };
 	struct bpf_object *object = rig->object = must(bpf_object__open(path));
 
-	bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata"), &rig->shape,
-				   sizeof(rig->shape));
+	bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata"), &setup,
+				   sizeof(setup));
 	bpf_map__set_key_size(bpf_object__find_map_by_name(object, "hash"), key_bytes);
 	bpf_map__set_value_size(bpf_object__find_map_by_name(object, "bloom"), key_bytes);
 	bpf_map__set_key_size(bpf_object__find_map_by_name(object, "trie"),
 			      sizeof(uint32_t) + key_bytes);
 	size_map(object, "hash", peers & PEER_HASH ? entries : 1);
 	size_map(object, "bloom", peers & PEER_BLOOM ? entries : 1);
+	if (peers & PEER_BLOOM_ALONE)
+		size_bloom_for_rate(object, entries, rig->rate);
 	size_map(object, "trie", UINT32_MAX / 2);
 	race_require(!bpf_object__load(object), "the driver loads");
 	rig->feed = mmap(NULL, sizeof(*rig->feed), PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -129,7 +146,7 @@ static void hash_add(const struct rig *rig, const struct entry *entry, unsigned 
 	flow_to_words(&flow, rig->shape, key);
 	if (peers & PEER_HASH)
 		error |= bpf_map_update_elem(map_fd(rig->object, "hash"), key, "", 0);
-	if (peers & PEER_BLOOM)
+	if (peers & (PEER_BLOOM | PEER_BLOOM_ALONE))
 		error |= bpf_map_update_elem(map_fd(rig->object, "bloom"), NULL, key, 0);
 	if (peers & PEER_XDP_FILTER)
 		error |= bpf_map_update_elem(map_fd(rig->xdp_filter, xdp_filter_map(rig)), key,
@@ -137,14 +154,13 @@ static void hash_add(const struct rig *rig, const struct entry *entry, unsigned 
 	race_require(!error, "the peers take every key");
 }
 
-void rig_open(struct rig *rig, enum feed_shape shape, const struct vec *lists, unsigned int peers)
+void rig_open(struct rig *rig, const struct vec *lists, unsigned int peers)
 {
 	const int cpus = libbpf_num_possible_cpus();
 	AUTO_FREE uint64_t *per_cpu = must_calloc(cpus, sizeof(*per_cpu));
 	const struct list *list;
 	uint32_t entries = 0;
 
-	*rig = (struct rig){ .shape = shape };
 	vec_for_each(list, lists)
 		entries += list_count(list);
 	for (int cpu = 0; cpu < cpus; cpu++)
@@ -154,18 +170,24 @@ void rig_open(struct rig *rig, enum feed_shape shape, const struct vec *lists, u
 	if (peers & PEER_XDP_FILTER)
 		open_xdp_filter(rig, entries);
 	if (peers & PEER_HASH)
-		enter(rig, "hash map", rig_program(rig, "by_hash"));
+		enter(rig, peers & PEER_TRIE_TOO ? "hash map + LPM trie" : "hash map",
+		      rig_program(rig, "by_hash"));
 	if (peers & PEER_BLOOM)
-		enter(rig, "Bloom map + hash map", rig_program(rig, "by_bloom"));
+		enter(rig,
+		      peers & PEER_TRIE_TOO ? "Bloom + hash + LPM trie" : "Bloom map + hash map",
+		      rig_program(rig, "by_bloom"));
+	if (peers & PEER_BLOOM_ALONE)
+		enter(rig, "Bloom map", rig_program(rig, "by_bloom_alone"));
 	if (peers & PEER_TRIE)
 		enter(rig, "LPM trie", rig_program(rig, "by_trie"));
 	vec_for_each(list, lists) {
 		for (struct list_cursor at = { 0 }; peers && list_next(list, &at);) {
-			if (at.entry.family != feed_family(shape))
+			if (at.entry.family != feed_family(rig->shape))
 				continue;
-			if (peers & PEER_TRIE)
+			if (peers & PEER_TRIE || !entry_is_key(&at.entry))
 				trie_add(rig, &at.entry);
-			hash_add(rig, &at.entry, peers, per_cpu);
+			else
+				hash_add(rig, &at.entry, peers, per_cpu);
 		}
 	}
 }
@@ -255,16 +277,19 @@ static void check_agreement(const struct rig *rig)
 	static uint8_t verdicts[AGREEMENT_PACKETS];
 
 	for (size_t i = 1; i < rig->count; i++) {
+		size_t differing = 0;
+
 		select_contender(rig, i);
 		rig->feed->next = 0;
 		for (size_t packet = 0; packet < AGREEMENT_PACKETS; packet++) {
 			const uint32_t verdict = run(rig, 1);
 
-			race_require(verdict != XDP_ABORTED &&
-					     (i == 1 || verdict == verdicts[packet]),
-				     "all contenders give the same verdicts");
+			race_require(verdict != XDP_ABORTED, "each contender runs");
+			differing += i > 1 && verdict != verdicts[packet];
 			verdicts[packet] = verdict;
 		}
+		race_require((double)differing <= ceil(4 * rig->rate * AGREEMENT_PACKETS),
+			     "all contenders give the same verdicts");
 	}
 }
 

@@ -12,6 +12,8 @@ enum peer {
 	PEER_HASH = 1 << 1,
 	PEER_BLOOM = 1 << 2,
 	PEER_TRIE = 1 << 3,
+	PEER_TRIE_TOO = 1 << 4, /* behind the hash maps, for the prefixes */
+	PEER_BLOOM_ALONE = 1 << 5,
 };
 
 struct contender {
@@ -23,6 +25,7 @@ struct contender {
 
 struct rig {
 	enum feed_shape shape;
+	double rate; /* of false positives that the contenders may have */
 	struct bpf_object *object;
 	struct bpf_object *xdp_filter;
 	struct feed *feed;
@@ -30,8 +33,11 @@ struct rig {
 	size_t count;
 };
 
-/* Fills the maps of @peers, an enum peer set, with the entries of @lists of the shape's family. */
-void rig_open(struct rig *rig, enum feed_shape shape, const struct vec *lists, unsigned int peers);
+/*
+ * Fills the maps of @peers, an enum peer set, with the entries of @lists of the shape's family. Set
+ * @rig's shape and rate first, and the rest to zero.
+ */
+void rig_open(struct rig *rig, const struct vec *lists, unsigned int peers);
 void rig_close(struct rig *rig);
 
 /* Loads an instance of its own, and enters it. $BLOOMWALL_PIN_DIR names it afterwards. */
