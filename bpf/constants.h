@@ -4,13 +4,15 @@
 
 #include "filter/live.h"
 #include "filter/state.h"
+#include "requests.h"
 
 struct bw_constants {
 	struct bw_limits limits[BW_SLOTS];
-	struct bw_header lists;
+	struct bw_header lists[2]; /* then that of its destinations */
 	struct bw_live_header live;
 	__u32 ethernet; /* 0: frames start with the IP header */
 	__u32 egress;
+	__u32 requests; /* 0: the table of requests is not there */
 };
 
 #define BW_CONSTANTS_SECTION ".rodata.policy"

@@ -6,17 +6,6 @@
 #include "packet/parse.h"
 #include "slots.h"
 
-BW_INLINE __u32 bw_verdict_counter(struct bw_verdict verdict)
-{
-	const struct bw_header *header = &bw_constants.lists;
-	__u64 list = verdict.list;
-
-	if (verdict.outcome != BW_LISTED && verdict.outcome != BW_COUNTED)
-		return verdict.outcome;
-	BW_OPAQUE(list);
-	return header->counter[list % (sizeof(header->counter) / sizeof(*header->counter))];
-}
-
 /*
  * Each BW_THINNING_BYTES that wait in the ring halve the chance of a random sample. So they never
  * overflow it at any rate of packets, and their weights stay a fair estimate.
@@ -30,7 +19,7 @@ BW_INLINE __u32 bw_sample_weight(void)
 }
 
 /* A watcher keeps extending its lease, so sampling stops by itself when the watcher is killed. */
-BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u32 bytes)
+BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u64 bytes)
 {
 	struct bw_sample sample = { .time = bw_now(),
 				    .ifindex = bw_frame_interface(frame),
@@ -42,17 +31,13 @@ BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u32 bytes)
 		bw_state.sample_fates = 0;
 		return 0;
 	}
-	if (counter == BW_COUNTER_NOT_IP || counter == BW_COUNTER_CUT_OFF ||
-	    (counter < BW_COUNTER_LISTS && !bw_counter_drops(counter) &&
-	     !(bw_state.sample_fates & BW_FATE_PASSED)))
-		return 0;
 	if (bw_state.sample_gap) {
 		if (sample.time < bw_state.sample_next)
 			return 0;
 		bw_state.sample_next = sample.time + bw_state.sample_gap;
 	} else {
 		sample.weight = bw_sample_weight();
-		if (bw_constants.egress || bpf_get_prandom_u32() & (sample.weight - 1))
+		if (bw_is_egress() || bpf_get_prandom_u32() & (sample.weight - 1))
 			return 0;
 	}
 	bw_parse_thorough(frame, bw_constants.ethernet, &sample.flow);
@@ -60,8 +45,7 @@ BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u32 bytes)
 	return 0;
 }
 
-/* Returns the hook's action. */
-BW_INLINE int bw_report(struct bw_frame *frame, __u32 counter, __u64 bytes)
+BW_INLINE void bw_count(struct bw_frame *frame, __u32 counter, __u64 bytes, enum bw_fate fates)
 {
 	const __u32 key = counter;
 	struct bw_count *count = bpf_map_lookup_elem(&bloomwall2_count, &key);
@@ -70,12 +54,42 @@ BW_INLINE int bw_report(struct bw_frame *frame, __u32 counter, __u64 bytes)
 		count->packets++;
 		count->bytes += bytes;
 	}
-	if (!bw_counter_drops(counter)) {
-		if (BW_UNLIKELY(bw_state.sample_fates & (BW_FATE_PASSED | BW_FATE_COUNTED)))
-			bw_sample(frame, counter, bytes);
-		return BW_FRAME_PASS;
-	}
-	if (BW_UNLIKELY(bw_state.sample_fates & BW_FATE_DROPPED))
+	if (BW_UNLIKELY(bw_state.sample_fates & fates))
 		bw_sample(frame, counter, bytes);
-	return BW_FRAME_DROP;
+}
+
+BW_INLINE __u32 bw_list_counter(__u64 list)
+{
+	const struct bw_header *header = bw_constants.lists;
+
+	BW_OPAQUE(list);
+	return header->counter[list % (sizeof(header->counter) / sizeof(*header->counter))];
+}
+
+/* These two return the hook's action. Of the packets that leave, only those on a list are counted.
+ */
+
+BW_INLINE int bw_report(struct bw_frame *frame, struct bw_verdict verdict, __u64 bytes)
+{
+	if (bw_outcome_drops(verdict.outcome)) {
+		bw_count(frame,
+			 verdict.outcome == BW_LISTED ? bw_list_counter(verdict.list) :
+							verdict.outcome,
+			 bytes, BW_FATE_DROPPED);
+		return BW_FRAME_DROP;
+	}
+	if (BW_HAS(FLOWS) && BW_UNLIKELY(verdict.outcome == BW_COUNTED))
+		bw_count(frame, bw_list_counter(verdict.list), bytes,
+			 BW_FATE_PASSED | BW_FATE_COUNTED);
+	else if (!bw_is_egress())
+		bw_count(frame, verdict.outcome, bytes, BW_FATE_PASSED);
+	return BW_FRAME_PASS;
+}
+
+BW_INLINE int bw_report_unjudged(struct bw_frame *frame, enum bw_parse parsed, __u64 bytes)
+{
+	if (!bw_is_egress())
+		bw_count(frame, parsed == BW_PARSE_NOT_IP ? BW_COUNTER_NOT_IP : BW_COUNTER_CUT_OFF,
+			 bytes, 0);
+	return BW_FRAME_PASS;
 }

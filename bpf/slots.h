@@ -8,25 +8,34 @@
 
 #include "constants.h"
 #include "filter/lookup.h"
+#include "packet/frame.h"
 
 __weak struct bw_constants bw_constants SEC(BW_CONSTANTS_SECTION);
 __weak struct bw_state bw_state SEC(".data.state");
+__weak union bw_line bw_request_table SEC(".data.requests");
 __weak union bw_line bw_slot0 SEC(".data.slot0");
 __weak union bw_line bw_slot1 SEC(".data.slot1");
 
-/* The same maps, for BW_FEATURE_PAGES. */
+#define bw_requests (*(struct bw_requests *)&bw_request_table)
+
+/* The slots' maps again, for BW_FEATURE_PAGES. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 } pages0 SEC(".maps"), pages1 SEC(".maps");
 
-#define BW_SLOT_VIEW(slot, header)                                                             \
-	{                                                                                      \
-		&bw_slot##slot, &pages##slot, &bw_constants.header, &bw_constants.limits[slot] \
+#define BW_SLOT_VIEW(slot, header)                                                                \
+	{                                                                                         \
+		&bw_slot##slot, &pages##slot, &bw_constants.header, &bw_constants.limits[slot], 0 \
 	}
 
-BW_INLINE struct bw_filter bw_own_filter(void)
+BW_INLINE bool bw_is_egress(void)
 {
-	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live) } };
+	return BW_FRAME_CAN_LEAVE && bw_constants.egress;
+}
+
+BW_INLINE struct bw_filter bw_own_filter(__u32 zones_off)
+{
+	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live) }, zones_off };
 }
 
 BW_OUTLINE __u32 bw_own_apply_rules(const struct bw_flow *flow, __u32 at)

@@ -45,6 +45,9 @@ enum bw_flow_flags {
 	BW_FLOW_REPLY = 1 << 2,
 	/* On-link IPv6 neighbour discovery, or MLD. */
 	BW_FLOW_NEIGHBOUR = 1 << 3,
+	/* With these two, both ports hold the identifier of the ping. */
+	BW_FLOW_ECHO = 1 << 4,
+	BW_FLOW_ECHO_REPLY = 1 << 5,
 };
 
 /* A query by address alone sets @src and @family, and leaves the rest zero. */
@@ -102,6 +105,21 @@ BW_INLINE bool bw_addr_is_link_local(const struct bw_addr *addr)
 BW_INLINE bool bw_addr_is_mapped(const struct bw_addr *addr)
 {
 	return !(addr->word[0] | addr->word[1]) && addr->word[2] == 0xffff;
+}
+
+/* The flow that would answer @flow. */
+BW_INLINE struct bw_flow bw_flow_mirror(const struct bw_flow *flow)
+{
+	const __u8 kept = flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDDEN | BW_FLOW_NEIGHBOUR);
+
+	return (struct bw_flow){ .src = flow->dst,
+				 .dst = flow->src,
+				 .src_port = flow->dst_port,
+				 .dst_port = flow->src_port,
+				 .protocol = flow->protocol,
+				 .family = flow->family,
+				 .flags = kept |
+					  (flow->flags & BW_FLOW_ECHO ? BW_FLOW_ECHO_REPLY : 0) };
 }
 
 /* Sockets report an IPv4-mapped source as that IPv4 address, so it is looked up as one. */

@@ -10,7 +10,7 @@
 #include "flow.h"
 
 #define BW_IMAGE_MAGIC 0x4c41574d4f4f4c42ULL /* "BLOOMWAL" on a little-endian machine */
-#define BW_IMAGE_VERSION 2
+#define BW_IMAGE_VERSION 3
 
 #define BW_LINE_BYTES 64
 #define BW_PAGE_LINES 64
@@ -19,10 +19,10 @@
 
 #define BW_LISTS_MAX 1000
 #define BW_NAME_BYTES 96
+#define BW_ZONES_MAX 29
 #define BW_TEXT_BYTES_MAX 4096
 
 /* The bounds of the lookup's loops. The builder keeps every image within them. */
-#define BW_NARROW_LINES 4
 #define BW_WIDE_LINES 8
 #define BW_TREE4_DEPTH 6
 #define BW_TREE6_DEPTH 32
@@ -53,8 +53,15 @@ enum bw_mode {
 	BW_MODES = 4,
 };
 
+/* Which address of a packet a list judges. */
+enum bw_match {
+	BW_MATCH_SOURCE,
+	BW_MATCH_DESTINATION,
+	BW_MATCH_BOTH,
+};
+
 /* The Bloom filter before the exact tables: a key sets BW_BLOOM_HASHES bits of one 32-bit word. */
-#define BW_BLOOM_HASHES 4
+#define BW_BLOOM_HASHES 3
 struct bw_bloom {
 	__u32 line;
 	__u32 words;
@@ -74,7 +81,7 @@ struct bw_approx {
 	__u64 keys;
 };
 
-/* An exact table: one-line buckets in hash order. A full bucket spills into the next ones. */
+/* An exact table. See table.h. */
 struct bw_table {
 	__u32 line;
 	__u32 buckets;
@@ -83,16 +90,19 @@ struct bw_table {
 };
 
 /*
- * Most IPv4 hosts of one large list, at two bytes each: the low half of the hash, in the bucket
- * that the whole hash picks. With BW_PACKED_BUCKETS_MIN buckets, the hashes of a bucket all differ
- * in that half, and leave a value over for its empty slots. The other hosts are in the table of
- * BW_HOST4.
+ * The table of IPv4 hosts has two halves of one-word buckets, and a host is in its bucket of one of
+ * them. A word has @count lanes. Each holds a class above the low bits of the hash, its rest.
  */
-#define BW_PACKED_BUCKETS_MIN 65540
-struct bw_packed {
-	__u32 line;
-	__u32 buckets;
-	__u32 class;
+struct bw_lanes {
+	__u32 factor[2]; /* odd; of each half's hash */
+	__u64 ones;	 /* the lowest bit of each lane */
+	__u64 rests;	 /* the bits of all rests */
+	__u64 carries;	 /* the lowest bit of each class */
+	__u64 gather;	 /* a product with this has the sum of all lanes at its top */
+	__u32 rest_mask;
+	__u32 class_mask;
+	__u32 class_shift;
+	__u32 count;
 };
 
 /*
@@ -144,7 +154,7 @@ struct bw_header {
 	__u64 seed;
 	struct bw_bloom bloom;
 	struct bw_ranges ranges; /* its classes serve the exact tables and @scoped too */
-	struct bw_packed packed;
+	__u32 retired[3];	 /* format 2 used these */
 	struct bw_table table[BW_TABLES];
 	struct bw_scoped scoped;
 	struct bw_extent lists; /* struct bw_list_info */
@@ -154,7 +164,8 @@ struct bw_header {
 	__u64 built;	      /* seconds since the epoch */
 	__u32 portable_lines; /* where the host's own parts begin */
 
-	/* What follows belongs to one host. It is set at each load, and is zero in a file. */
+	/* These, up to @zones_off, belong to one host. They are set at each load, and are zero in a
+	 * file. */
 	__u32 origin; /* enum bw_origin */
 	__u64 generation;
 	struct bw_ranges allow;		    /* its lists are enum bw_allowance */
@@ -162,6 +173,14 @@ struct bw_header {
 	struct bw_extent allowance_sources; /* the strings that those name */
 	__u16 counter[1024];	   /* each list's index in the counters map; lists start at 1 */
 	struct bw_extent manifest; /* bytes: what the lists were made from, for policy/ */
+	__u32 allow_apart; /* bit n: no allowance of enum bw_family n holds what a list does */
+	struct bw_tree zones_off; /* by interface index: bit n if it is outside zone n */
+
+	__u64 salt[3]; /* odd: see bw_key_salted() */
+	struct bw_lanes lanes;
+	struct bw_extent zones; /* struct bw_zone, from zone 1 */
+	/* In lines: an image of its own, with the lists that judge destinations, mirrored. */
+	struct bw_extent destinations;
 };
 
 enum bw_origin {
@@ -184,23 +203,19 @@ struct bw_list_info {
 	char name[BW_NAME_BYTES];
 	__u64 entries;
 	__u32 mode;
-	__u32 reserved;
+	__u16 zone; /* 0: it applies on every interface */
+	__u8 match; /* enum bw_match */
+	__u8 inverted;
 	struct bw_count baseline; /* what its counter read when the list got it */
 };
 
-#define BW_PACKED_SLOTS 8
-union bw_packed_bucket {
-	__u16 slot[BW_PACKED_SLOTS];
-	__u64 four[BW_PACKED_SLOTS / 4];
+/* Names of interfaces and globs, with one space between two. */
+struct bw_zone {
+	char patterns[2 * BW_LINE_BYTES];
 };
 
-/* IPv4 hosts. A slot is the hash shifted left by class_bits, with the class below it. */
-#define BW_NARROW_SLOTS 16
-struct bw_narrow_bucket {
-	__u32 slot[BW_NARROW_SLOTS];
-};
-
-/* Other keys. @rest completes a key of up to 16 bytes, and says where a longer one is stored. */
+/* Keys but IPv4 hosts. @rest completes a key of up to 16 bytes, and says where a longer one is
+ * stored. */
 #define BW_WIDE_SLOTS 4
 struct bw_wide_bucket {
 	__u64 slot[BW_WIDE_SLOTS];
@@ -247,7 +262,6 @@ struct bw_rule {
 
 union bw_line {
 	__u32 word[BW_LINE_BYTES / 4];
-	struct bw_narrow_bucket narrow;
 	struct bw_wide_bucket wide;
 	struct bw_node node;
 	struct bw_rule rule;

@@ -26,8 +26,9 @@ enum bw_finding {
 };
 
 struct bw_evidence {
-	__u64 hits;  /* see bw_hits_get() */
-	__u64 found; /* enum bw_finding */
+	__u64 hits;	 /* see bw_hits_get() */
+	__u32 found;	 /* enum bw_finding */
+	__u32 zones_off; /* of the filter */
 };
 
 /* The outcomes from BW_BANNED on drop the packet. */
@@ -62,16 +63,16 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 	const struct bw_header *header = bw_view_header(view);
 
 	if (BW_HAS(HOSTS) && header->table[kind].line) {
-		const struct bw_key key = bw_key_flow(flow, kind, header->seed);
+		const struct bw_key key = bw_key_exact(header, flow, kind);
 
 		if (bw_key_is_hidden(flow, kind) ||
 		    bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
-			const __u32 class = bw_table_find(view, flow, kind, key);
+			const __u32 class = bw_class_narrow(bw_table_find(view, flow, kind, key));
 
 			if (!class)
 				evidence->found |= BW_FOUND_CLEARED;
 			evidence->hits = bw_class_apply(view, &header->ranges.classes, class, flow,
-							evidence->hits);
+							evidence->hits, evidence->zones_off);
 		}
 	}
 	if (BW_HAS(APPROXIMATE) && header->approx.kinds & 1U << kind &&
@@ -83,18 +84,19 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 
 /* Returns @hits with those of an image's prefixes, ranges and port rules added. */
 BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_flow *flow,
-				enum bw_family family, __u64 hits)
+				enum bw_family family, __u64 hits, __u32 zones_off)
 {
 	const struct bw_header *header = bw_view_header(view);
 	const struct bw_tree *scoped = &header->scoped.tree[family];
-	__u32 class = bw_tree_find(view, &header->ranges.tree[family], &flow->src, family);
+	__u32 class = bw_class_narrow(
+		bw_tree_find(view, &header->ranges.tree[family], &flow->src, family));
 
-	hits = bw_class_apply(view, &header->ranges.classes, class, flow, hits);
+	hits = bw_class_apply(view, &header->ranges.classes, class, flow, hits, zones_off);
 	if (!BW_HAS(FLOWS) || BW_LIKELY(!scoped->line) ||
 	    !bw_scoped_may_hold(&header->scoped, flow))
 		return hits;
 	class = bw_tree_find(view, scoped, &flow->src, family);
-	return bw_class_apply(view, &header->ranges.classes, class, flow, hits);
+	return bw_class_apply(view, &header->ranges.classes, class, flow, hits, zones_off);
 }
 
 /* Returns the enum bw_allowance that holds @flow first, or 0. */
@@ -104,7 +106,7 @@ BW_INLINE __u64 bw_allowance_find(const struct bw_view *view, const struct bw_fl
 	const struct bw_ranges *allow = &bw_view_header(view)->allow;
 	const __u32 class = bw_tree_find(view, &allow->tree[family], &flow->src, family);
 
-	return bw_class_apply(view, &allow->classes, class, flow, 0) & 3;
+	return bw_class_apply(view, &allow->classes, class, flow, 0, 0) & 3;
 }
 
 BW_INLINE bool bw_evidence_any(const struct bw_evidence *evidence)
@@ -112,10 +114,7 @@ BW_INLINE bool bw_evidence_any(const struct bw_evidence *evidence)
 	return evidence->hits | (evidence->found & (BW_FOUND_LIVE_BAN | BW_FOUND_APPROXIMATE));
 }
 
-/*
- * Each of the two reads one slot. @family repeats the flow's as a constant, so that each family
- * gets code of its own. bw_gather_lists() comes last.
- */
+/* Here and below, @family repeats the flow's as a constant, so that each gets code of its own. */
 BW_INLINE void bw_gather_live(const struct bw_view *view, const struct bw_flow *flow,
 			      enum bw_family family, struct bw_evidence *evidence)
 {
@@ -132,11 +131,10 @@ BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow 
 {
 	bw_gather_key(view, flow, BW_HOST4 + family, evidence);
 	if (BW_HAS(RANGES))
-		evidence->hits = bw_ranges_apply(view, flow, family, evidence->hits);
+		evidence->hits =
+			bw_ranges_apply(view, flow, family, evidence->hits, evidence->zones_off);
 	if (bw_flow_has_tuple(flow))
 		bw_gather_key(view, flow, BW_TUPLE4 + family, evidence);
-	if (bw_evidence_any(evidence))
-		evidence->found |= bw_allowance_find(view, flow, family) << 2;
 }
 
 /* A reply from any server, or a request from a client that has no address of its own yet. */
@@ -156,7 +154,9 @@ BW_INLINE bool bw_flow_is_dhcp(const struct bw_flow *flow)
 /* Neighbour discovery, MLD and DHCP, without which hosts fall off their network. */
 BW_INLINE bool bw_flow_is_essential(const struct bw_flow *flow)
 {
-	return flow->flags & BW_FLOW_NEIGHBOUR || BW_UNLIKELY(bw_flow_is_dhcp(flow));
+	return flow->flags & BW_FLOW_NEIGHBOUR ||
+	       (BW_UNLIKELY(bw_port_is_dhcp(flow->dst_port, flow->family)) &&
+		bw_flow_is_dhcp(flow));
 }
 
 /* The first list in @mode that applies, with or without BW_MODE_INBOUND. */
@@ -173,7 +173,7 @@ BW_INLINE __u16 bw_hits_first(__u64 hits, enum bw_mode mode, const struct bw_flo
 BW_INLINE struct bw_verdict bw_decide(const struct bw_evidence *evidence,
 				      const struct bw_flow *flow)
 {
-	const __u64 found = evidence->found;
+	const __u32 found = evidence->found;
 	__u16 list;
 
 	if (!bw_evidence_any(evidence))
@@ -194,15 +194,94 @@ BW_INLINE struct bw_verdict bw_decide(const struct bw_evidence *evidence,
 /* The slots of an instance. A view that is not empty holds at least one page. */
 struct bw_filter {
 	struct bw_view slot[BW_SLOTS];
+	__u32 zones_off; /* those that the packet's interface is outside of; 0: every list applies
+			  */
 };
 
-BW_INLINE void bw_gather_family(const struct bw_filter *filter, const struct bw_flow *flow,
-				enum bw_family family, struct bw_evidence *evidence)
+BW_INLINE __u32 bw_zones_off(const struct bw_view *image, __u32 interface)
 {
-	if (BW_HAS(LIVE) && !bw_view_is_empty(&filter->slot[BW_SLOT_LIVE]))
-		bw_gather_live(&filter->slot[BW_SLOT_LIVE], flow, family, evidence);
-	if (!bw_view_is_empty(&filter->slot[BW_SLOT_LISTS]))
-		bw_gather_lists(&filter->slot[BW_SLOT_LISTS], flow, family, evidence);
+	const struct bw_addr key = { { interface } };
+
+	return BW_HAS(ROUTING) ?
+		       bw_tree_find(image, &bw_view_header(image)->zones_off, &key, BW_IPV4) :
+		       0;
+}
+
+/* What bears on a flow's source. */
+BW_INLINE struct bw_evidence bw_gather_family(const struct bw_filter *filter,
+					      const struct bw_flow *flow, enum bw_family family)
+{
+	const struct bw_view *lists = &filter->slot[BW_SLOT_LISTS],
+			     *live = &filter->slot[BW_SLOT_LIVE];
+	struct bw_evidence evidence = { .zones_off = filter->zones_off };
+
+	if (BW_HAS(LIVE) && !bw_view_is_empty(live))
+		bw_gather_live(live, flow, family, &evidence);
+	if (bw_view_is_empty(lists))
+		return evidence;
+	bw_gather_lists(lists, flow, family, &evidence);
+	if (evidence.found & BW_FOUND_LIVE_BAN ||
+	    (bw_evidence_any(&evidence) && !(bw_view_header(lists)->allow_apart & 1U << family)))
+		evidence.found |= bw_allowance_find(lists, flow, family) << 2;
+	return evidence;
+}
+
+/* Multicast and broadcast are no host's address, and a query by source has none. */
+BW_INLINE bool bw_flow_has_destination(const struct bw_flow *flow)
+{
+	const __u32 first = flow->dst.word[0];
+
+	if (flow->family == BW_IPV4)
+		return first && first >> 28 != 0xe && first != ~0U;
+	return first >> 24 != 0xff && !bw_addr_is_zero(&flow->dst);
+}
+
+/*
+ * What bears on a destination, which is the source of @mirror. Allowances apply to it as to the
+ * packets that would come back. Bans are on sources alone.
+ */
+BW_INLINE struct bw_evidence bw_gather_mirror(const struct bw_filter *filter,
+					      const struct bw_flow *mirror, enum bw_family family)
+{
+	const struct bw_view *lists = &filter->slot[BW_SLOT_LISTS],
+			     *live = &filter->slot[BW_SLOT_LIVE];
+	const struct bw_view inner = bw_view_inner(lists, bw_view_header(lists)->destinations);
+	struct bw_evidence evidence = { .zones_off = filter->zones_off };
+
+	if (!bw_view_is_empty(&inner))
+		bw_gather_lists(&inner, mirror, family, &evidence);
+	evidence.found = 0;
+	if (!evidence.hits)
+		return evidence;
+	if (!bw_view_is_empty(live))
+		bw_gather_live(live, mirror, family, &evidence);
+	evidence.found = (evidence.found & BW_FOUND_LIVE_ALLOW) |
+			 bw_allowance_find(lists, mirror, family) << 2;
+	return evidence;
+}
+
+BW_INLINE struct bw_verdict bw_lookup_destination(const struct bw_filter *filter,
+						  const struct bw_flow *flow)
+{
+	const struct bw_view *lists = &filter->slot[BW_SLOT_LISTS];
+	struct bw_evidence evidence;
+	struct bw_flow mirror;
+
+	if (bw_view_is_empty(lists) || !bw_view_header(lists)->destinations.count ||
+	    !bw_flow_has_destination(flow))
+		return (struct bw_verdict){ BW_CLEAR, 0 };
+	mirror = bw_flow_mirror(flow);
+	evidence = mirror.family == BW_IPV4 ? bw_gather_mirror(filter, &mirror, BW_IPV4) :
+					      bw_gather_mirror(filter, &mirror, BW_IPV6);
+	return bw_decide(&evidence, &mirror);
+}
+
+/* The two addresses of a packet are judged apart: an allowed source reaches no listed destination.
+ */
+BW_INLINE struct bw_verdict bw_verdict_worse(struct bw_verdict source,
+					     struct bw_verdict destination)
+{
+	return destination.outcome > source.outcome ? destination : source;
 }
 
 #ifndef __bpf__
@@ -210,21 +289,20 @@ BW_INLINE void bw_gather_family(const struct bw_filter *filter, const struct bw_
 static inline struct bw_evidence bw_gather(const struct bw_filter *filter,
 					   const struct bw_flow *flow)
 {
-	struct bw_evidence evidence = { 0, 0 };
-
-	if (flow->family == BW_IPV4)
-		bw_gather_family(filter, flow, BW_IPV4, &evidence);
-	else
-		bw_gather_family(filter, flow, BW_IPV6, &evidence);
-	return evidence;
+	return flow->family == BW_IPV4 ? bw_gather_family(filter, flow, BW_IPV4) :
+					 bw_gather_family(filter, flow, BW_IPV6);
 }
 
+/* The verdict on a packet that arrives. */
 static inline struct bw_verdict bw_lookup(const struct bw_filter *filter,
 					  const struct bw_flow *flow)
 {
 	const struct bw_evidence evidence = bw_gather(filter, flow);
+	const struct bw_verdict verdict = bw_decide(&evidence, flow);
 
-	return bw_decide(&evidence, flow);
+	if (bw_outcome_drops(verdict.outcome))
+		return verdict;
+	return bw_verdict_worse(verdict, bw_lookup_destination(filter, flow));
 }
 
 /* @length is at most BW_TEXT_BYTES_MAX. Bans and allowances do not apply to text. */
@@ -233,7 +311,7 @@ static inline struct bw_verdict bw_lookup_text(const struct bw_filter *filter, c
 {
 	const struct bw_view *view = &filter->slot[BW_SLOT_LISTS];
 	const struct bw_header *header = bw_view_header(view);
-	struct bw_evidence evidence = { 0, 0 };
+	struct bw_evidence evidence = { .hits = 0 };
 	const struct bw_flow no_flow = { .flags = 0 };
 	struct bw_key key;
 
@@ -244,7 +322,8 @@ static inline struct bw_verdict bw_lookup_text(const struct bw_filter *filter, c
 		const __u32 class = bw_table_find_text(view, text, length, key);
 
 		evidence.found = class ? 0 : BW_FOUND_CLEARED;
-		evidence.hits = bw_class_apply(view, &header->ranges.classes, class, &no_flow, 0);
+		evidence.hits =
+			bw_class_apply(view, &header->ranges.classes, class, &no_flow, 0, 0);
 	}
 	if (header->approx.kinds & 1U << BW_TEXT &&
 	    bw_approx_test(view, &header->approx, key.hash, BW_TEXT))

@@ -34,12 +34,29 @@
 #define BW_OUTLINE static inline
 #endif
 
-/* Keeps clang from rewriting arithmetic into branches, or into forms the verifier cannot bound. */
+/*
+ * The first keeps clang from rewriting arithmetic into branches, or into forms the verifier cannot
+ * bound. The second makes callers pass an argument that a shape has no use for, as it demands.
+ */
 #ifdef __bpf__
 #define BW_OPAQUE(value) __asm__("" : "+r"(value))
+#define BW_KEEP(argument) __asm__ volatile("" : : "r"(argument))
 #else
 #define BW_OPAQUE(value) ((void)0)
+#define BW_KEEP(argument) ((void)0)
 #endif
+
+/* Shifts by any count, modulo the width. BPF defines its shifts so, but clang would mask the count.
+ */
+BW_INLINE __u32 bw_shift_down(__u32 value, __u32 count)
+{
+#ifdef __bpf__
+	__asm__("%0 >>= %1" : "+w"(value) : "w"(count));
+	return value;
+#else
+	return value >> count % 32;
+#endif
+}
 
 /* One access to a field that another process uses at the same time. */
 #ifdef __bpf__

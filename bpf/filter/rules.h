@@ -10,6 +10,12 @@ BW_INLINE __u16 bw_hits_get(__u64 hits, __u32 mode)
 	return hits >> mode % BW_MODES * 16;
 }
 
+BW_INLINE bool bw_hits_inbound(__u64 hits)
+{
+	return bw_hits_get(hits, BW_MODE_INBOUND) |
+	       bw_hits_get(hits, BW_MODE_INBOUND | BW_MODE_COUNT);
+}
+
 /* The earlier of two lists, where 0 is none. */
 BW_INLINE __u16 bw_list_earlier(__u16 a, __u16 b)
 {
@@ -55,9 +61,21 @@ BW_INLINE bool bw_scoped_may_hold(const struct bw_scoped *scoped, const struct b
 	       bw_port_bit(scoped->dst_ports, flow->dst_port);
 }
 
-BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const struct bw_flow *flow,
-				__u64 hits)
+/* With no rules a class is a list, and clang tests it only once if it knows that. */
+BW_INLINE __u32 bw_class_narrow(__u32 class)
 {
+	return BW_HAS(FLOWS) ? class : (__u16) class;
+}
+
+BW_INLINE bool bw_zone_is_off(__u32 zone, __u32 zones_off)
+{
+	return BW_HAS(ROUTING) && zones_off >> zone % 32 & 1;
+}
+
+BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const struct bw_flow *flow,
+				__u64 hits, __u32 zones_off)
+{
+	BW_KEEP(zones_off);
 	if (!page || !flow)
 		return hits;
 	for (__u32 i = 0; i < BW_RULES_MAX; i++) {
@@ -66,7 +84,8 @@ BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const st
 
 		BW_OPAQUE(at);
 		rule = &page->line[at % BW_PAGE_LINES].rule;
-		if (bw_scope_holds(&rule->scope, flow, rule->allows))
+		if (bw_scope_holds(&rule->scope, flow, rule->allows) &&
+		    !bw_zone_is_off(rule->zone, zones_off))
 			hits = bw_hits_add(hits, rule->mode, rule->list);
 		if (!rule->more)
 			break;
@@ -74,20 +93,29 @@ BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const st
 	return hits;
 }
 
-/* Returns @hits with those of @class added. */
+/* Returns @hits with those of @class added. A list's mode or zone alone costs no call. */
 BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_classes *classes,
-			       __u32 class, const struct bw_flow *flow, __u64 hits)
+			       __u32 class, const struct bw_flow *flow, __u64 hits, __u32 zones_off)
 {
+	const union bw_line *first;
+	__u32 line;
+
 	if (!class)
 		return hits;
 	if (!BW_HAS(FLOWS) || !classes->line || BW_LIKELY(class <= classes->plain))
-		return BW_LIKELY(!hits) ? class : bw_hits_add(hits, BW_MODE_DROP, class);
-	for (__u32 part = 0; class && part < 2; part++) {
-		const __u32 line = classes->line + (class - classes->plain - 1);
-		const union bw_line *first = bw_view_line(view, line);
-
-		hits = bw_rules_apply(bw_view_page(view, line), line, flow, hits);
-		class = first ? first->rule.tail : 0;
-	}
-	return hits;
+		return BW_LIKELY(!hits) ? (__u16) class : bw_hits_add(hits, BW_MODE_DROP, class);
+	line = classes->line + (class - classes->plain - 1);
+	first = bw_view_line(view, line);
+	if (!first)
+		return hits;
+	if (!(first->rule.scope.protocol | first->rule.more | first->rule.tail))
+		return bw_zone_is_off(first->rule.zone, zones_off) ?
+			       hits :
+			       bw_hits_add(hits, first->rule.mode, first->rule.list);
+	class = first->rule.tail;
+	hits = bw_rules_apply(bw_view_page(view, line), line, flow, hits, zones_off);
+	if (!class)
+		return hits;
+	line = classes->line + (class - classes->plain - 1);
+	return bw_rules_apply(bw_view_page(view, line), line, flow, hits, zones_off);
 }

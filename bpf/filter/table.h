@@ -2,25 +2,21 @@
 /*
  * The exact tables.
  *
- * A slot gives up the top class_bits bits of the hash to make room for the class. Nothing is lost:
- * the builder makes enough buckets that the slots one lookup can see differ only in the bits that
- * remain, and by little enough that the sign of a difference gives their order. An empty slot
- * sorts after every key that can reach it, and has class 0.
+ * IPv4 hosts are in a cuckoo table: see struct bw_lanes. A hash is a permutation of the address,
+ * and the builder makes enough buckets that the hashes of one all differ in their rests.
+ *
+ * Other keys are in one-line buckets in hash order, and a full bucket spills into the next ones. A
+ * slot gives up the top class_bits bits of the hash to make room for the class. Nothing is lost
+ * here either: the slots that one lookup can see differ only in the bits that remain, and by little
+ * enough that the sign of a difference gives their order. An empty slot sorts after every key that
+ * can reach it, and has class 0.
  */
 #pragma once
 
 #include "hash.h"
 #include "view.h"
 
-/* @step if the slot sorts before @wanted, else 0, with no branch to mispredict. */
-BW_INLINE __u64 bw_narrow_step(__u32 slot, __u32 wanted, __u32 step)
-{
-	__u64 before = (slot - wanted) >> 31;
-
-	BW_OPAQUE(before);
-	return before * step;
-}
-
+/* 1 if the slot sorts before @wanted, else 0, with no branch to mispredict. */
 BW_INLINE __u64 bw_wide_step(__u64 slot, __u64 wanted)
 {
 	__u64 before = (slot - wanted) >> 63;
@@ -29,52 +25,40 @@ BW_INLINE __u64 bw_wide_step(__u64 slot, __u64 wanted)
 	return before;
 }
 
-/* The byte offset of this hash's bucket. */
-BW_INLINE __u64 bw_packed_offset(const struct bw_packed *packed, __u32 hash)
+/* The byte offset of this hash's bucket in one half of the table of IPv4 hosts. */
+BW_INLINE __u64 bw_host4_offset(const struct bw_table *table, __u32 hash, __u32 half)
 {
-	return (__u64)packed->line * BW_LINE_BYTES +
-	       (__u64)bw_scale(hash, packed->buckets) * sizeof(union bw_packed_bucket);
+	return (__u64)table->line * BW_LINE_BYTES +
+	       ((__u64)half * table->buckets + bw_scale(hash, table->buckets)) * sizeof(__u64);
 }
 
-/* Compares four slots at once: a match becomes zero, and subtracting one from it borrows. */
-BW_INLINE bool bw_packed_holds(const struct bw_view *view, const struct bw_packed *packed,
-			       __u32 hash)
+/*
+ * The bucket with all bits cleared but the class of a lane whose rest is this hash's. That lane
+ * becomes zero, and is the only one whose subtraction leaves its carry bit.
+ */
+BW_INLINE __u64 bw_lanes_match(const struct bw_lanes *lanes, __u64 bucket, __u32 hash)
 {
-	const union bw_packed_bucket *bucket =
-		bw_view_at(view, bw_packed_offset(packed, hash), sizeof(*bucket));
-	const __u64 ones = 0x0001000100010001, wanted = (hash & 0xffff) * ones;
-	__u64 low, high;
+	const __u64 differences = (bucket ^ (hash & lanes->rest_mask) * lanes->ones) & lanes->rests;
 
-	if (!bucket)
-		return false;
-	low = bucket->four[0] ^ wanted;
-	high = bucket->four[1] ^ wanted;
-	return (((low - ones) & ~low) | ((high - ones) & ~high)) & ones << 15;
+	return bucket & ((lanes->carries - differences) & lanes->carries) * lanes->class_mask;
 }
 
-/* Returns the class of the IPv4 host with this hash. */
-BW_INLINE __u32 bw_narrow_find(const struct bw_view *view, const struct bw_table *table, __u32 hash)
+/* Returns the class of an IPv4 host. It reads both buckets at once, and has no branch. */
+BW_INLINE __u32 bw_host4_find(const struct bw_view *view, __u32 addr)
 {
-	const __u32 home = table->line + bw_scale(hash, table->buckets);
-	const __u32 class_bits = table->class_bits % 32, wanted = hash << class_bits;
+	const struct bw_header *header = bw_view_header(view);
+	const struct bw_lanes *lanes = &header->lanes;
+	__u64 found = 0;
 
-	for (__u32 spill = 0; spill < BW_NARROW_LINES; spill++) {
-		const union bw_line *line = bw_view_line(view, home + spill);
-		const __u32 *slot;
-		__u32 excess;
+	for (__u32 half = 0; half < 2; half++) {
+		const __u32 hash = bw_host4_hash(lanes, addr, half);
+		const __u64 *bucket =
+			bw_view_bounded(view, bw_host4_offset(&header->table[BW_HOST4], hash, half),
+					sizeof(*bucket));
 
-		if (!line)
-			break;
-		slot = line->narrow.slot;
-		slot += bw_narrow_step(slot[7], wanted, 8);
-		slot += bw_narrow_step(slot[3], wanted, 4);
-		slot += bw_narrow_step(slot[1], wanted, 2);
-		slot += bw_narrow_step(slot[0], wanted, 1);
-		excess = *slot - wanted;
-		if (BW_LIKELY((__s32)excess >= 0))
-			return excess >> class_bits ? 0 : excess;
+		found |= bucket ? bw_lanes_match(lanes, *bucket, hash) : 0;
 	}
-	return 0;
+	return bw_shift_down(found * lanes->gather >> 32, lanes->class_shift);
 }
 
 /* Returns the class of the one key with this hash, if any, and sets @rest from its slot. */
@@ -114,7 +98,6 @@ BW_INLINE bool bw_key_is_hidden(const struct bw_flow *flow, enum bw_kind kind)
 BW_INLINE __u32 bw_table_find(const struct bw_view *view, const struct bw_flow *flow,
 			      enum bw_kind kind, struct bw_key key)
 {
-	const struct bw_packed *packed = &bw_view_header(view)->packed;
 	const struct bw_table *table = &bw_view_header(view)->table[kind];
 	const union bw_line *stored;
 	__u64 rest = 0;
@@ -122,10 +105,8 @@ BW_INLINE __u32 bw_table_find(const struct bw_view *view, const struct bw_flow *
 
 	if (bw_key_is_hidden(flow, kind))
 		table += BW_HIDDEN4 - BW_TUPLE4;
-	if (kind == BW_HOST4 && packed->line && bw_packed_holds(view, packed, key.hash >> 32))
-		return packed->class;
 	if (kind == BW_HOST4)
-		return bw_narrow_find(view, table, key.hash >> 32);
+		return bw_host4_find(view, flow->src.word[0]);
 	class = bw_wide_find(view, table, key.hash, &rest);
 	if (kind != BW_TUPLE6)
 		return rest == key.rest ? class : 0;

@@ -21,12 +21,11 @@ struct bw_view {
 	void *map;	    /* for BW_FEATURE_PAGES */
 	const void *header; /* a copy that the verifier can read */
 	const struct bw_limits *limits;
+	__u64 first; /* the offset in the map at which the image starts */
 };
 
-BW_INLINE bool bw_view_is_empty(const struct bw_view *view)
-{
-	return !view->limits->last[0];
-}
+/* An empty slot has a header of zeros here, which is that of an image with nothing in it. */
+#define bw_view_is_empty(view) false
 
 BW_INLINE const void *bw_view_start(const struct bw_view *view)
 {
@@ -38,6 +37,7 @@ BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64
 {
 	const char *base = view->base;
 
+	offset += view->first;
 	if (BW_HAS(PAGES)) {
 		const __u32 key = offset >> view->limits->element_bits;
 
@@ -52,6 +52,27 @@ BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64
 	base += offset;
 	__builtin_assume(base);
 	return base;
+}
+
+/*
+ * The same for an offset that the header's own numbers keep inside. The verifier sees that, or
+ * refuses the program, so it needs no check.
+ */
+BW_INLINE const void *bw_view_bounded(const struct bw_view *view, __u64 offset, __u64 size)
+{
+	const char *at = (const char *)view->base + view->first + offset;
+
+	if (BW_HAS(PAGES))
+		return bw_view_at(view, offset, size);
+	__builtin_assume(at);
+	return at;
+}
+
+/* The image that starts at @extent, whose header the loader has put after the outer one. */
+BW_INLINE struct bw_view bw_view_inner(const struct bw_view *view, struct bw_extent extent)
+{
+	return (struct bw_view){ view->base, view->map, (const struct bw_header *)view->header + 1,
+				 view->limits, (__u64)extent.line * BW_LINE_BYTES };
 }
 #else
 struct bw_view {
@@ -84,6 +105,17 @@ BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64
 #endif
 	return (const char *)view->base + (offset & -size);
 }
+
+#define bw_view_bounded bw_view_at
+
+/* The image that @extent holds; an empty one if that leaves @view. */
+BW_INLINE struct bw_view bw_view_inner(const struct bw_view *view, struct bw_extent extent)
+{
+	const __u32 line = BW_ACQUIRE(extent.line) & -BW_PAGE_LINES;
+	const union bw_line *base = bw_view_at(view, (__u64)line * BW_LINE_BYTES, BW_PAGE_BYTES);
+
+	return (struct bw_view){ base, base ? view->lines - line : 0 };
+}
 #endif
 
 BW_INLINE const union bw_line *bw_view_line(const struct bw_view *view, __u32 index)
@@ -102,6 +134,14 @@ BW_INLINE __u32 bw_view_word(const struct bw_view *view, __u32 first, __u32 inde
 {
 	const __u32 *word =
 		bw_view_at(view, ((__u64)first * 16 + index) * sizeof(*word), sizeof(*word));
+
+	return word ? BW_ACQUIRE(*word) : 0;
+}
+
+BW_INLINE __u32 bw_view_bounded_word(const struct bw_view *view, __u32 first, __u32 index)
+{
+	const __u32 *word =
+		bw_view_bounded(view, ((__u64)first * 16 + index) * sizeof(*word), sizeof(*word));
 
 	return word ? BW_ACQUIRE(*word) : 0;
 }

@@ -19,6 +19,7 @@
 
 #define bw_frame __sk_buff
 #define BW_FRAME_SECTION "tc"
+#define BW_FRAME_CAN_LEAVE true
 #define BW_FRAME_PASS TC_ACT_UNSPEC /* on to the next filter */
 #define BW_FRAME_DROP TC_ACT_SHOT
 #define bw_frame_interface(frame) ((frame)->ifindex)
@@ -28,13 +29,14 @@
 #elif defined(__bpf__)
 #define bw_frame xdp_md
 #define BW_FRAME_SECTION "xdp"
+#define BW_FRAME_CAN_LEAVE false
 #define BW_FRAME_PASS XDP_PASS
 #define BW_FRAME_DROP XDP_DROP
 #define bw_frame_interface(frame) ((frame)->ingress_ifindex)
 #define bw_frame_length(frame) bpf_xdp_get_buff_len(frame)
 #define bw_frame_copy(frame, offset, to, length) (!bpf_xdp_load_bytes(frame, offset, to, length))
 
-BW_INLINE __u32 bw_frame_quick_length(const struct bw_frame *frame)
+BW_INLINE __u64 bw_frame_quick_length(const struct bw_frame *frame)
 {
 	__u64 length = (const char *)(long)frame->data_end - (const char *)(long)frame->data;
 
@@ -78,7 +80,7 @@ BW_INLINE bool bw_frame_copy(struct bw_frame *frame, __u32 offset, void *to, __u
 }
 #endif
 
-BW_INLINE bool bw_frame_reaches(const struct bw_frame *frame, __u32 end)
+BW_INLINE bool bw_frame_reaches(const struct bw_frame *frame, __u64 end)
 {
 	return end <= bw_frame_quick_length(frame);
 }

@@ -33,6 +33,11 @@ BW_INLINE bool bw_payload_set_end(const struct bw_reader *reader, struct bw_payl
 	return !reader->quick || bw_frame_reaches(reader->frame, payload->end);
 }
 
+BW_INLINE struct bw_addr bw_get_ipv4(const void *header, __u32 offset)
+{
+	return (struct bw_addr){ { bw_get32(header, offset) } };
+}
+
 BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offset,
 				      struct bw_flow *flow)
 {
@@ -52,8 +57,8 @@ BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offs
 	if (!bw_payload_set_end(reader, &payload, offset, bw_get16(header, 2)))
 		return BW_PARSE_CUT_OFF;
 	*flow = (struct bw_flow){
-		.src = { { bw_get32(header, 12) } },
-		.dst = { { bw_get32(header, 16) } },
+		.src = bw_get_ipv4(header, 12),
+		.dst = bw_get_ipv4(header, 16),
 		.protocol = bw_get8(header, 9),
 		.family = BW_IPV4,
 	};

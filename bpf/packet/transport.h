@@ -28,6 +28,23 @@ BW_INLINE const void *bw_read_payload(const struct bw_reader *reader,
 	return bw_read(reader, payload->offset, length);
 }
 
+/* Notes a ping and its identifier, which follows the type, the code and the checksum. */
+BW_INLINE bool bw_parse_echo(const struct bw_reader *reader, const struct bw_payload *payload,
+			     __u8 type, struct bw_flow *flow)
+{
+	const bool request = type == (flow->family == BW_IPV4 ? 8 : 128);
+	const void *header;
+
+	if (!request && type != (flow->family == BW_IPV4 ? 0 : 129))
+		return true;
+	header = bw_read_payload(reader, payload, 6);
+	if (!header)
+		return !reader->quick;
+	flow->src_port = flow->dst_port = bw_get16(header, 4);
+	flow->flags = request ? BW_FLOW_ECHO : BW_FLOW_ECHO_REPLY;
+	return true;
+}
+
 /* Destination unreachable, time exceeded, parameter problem. */
 BW_INLINE __u8 bw_icmp_flags(__u8 type)
 {
@@ -86,6 +103,7 @@ BW_INLINE bool bw_parse_transport(const struct bw_reader *reader, const struct b
 		flow->flags = flow->family == BW_IPV4 ?
 				      bw_icmp_flags(bw_get8(header, 0)) :
 				      bw_icmpv6_flags(bw_get8(header, 0), payload, &flow->src);
+		return bw_parse_echo(reader, payload, bw_get8(header, 0), flow);
 	}
 	return true;
 }

@@ -20,8 +20,8 @@ BW_INLINE void bw_prefetch_word(const struct bw_view *view, __u32 first, __u32 i
 /* The line at which the search for a key begins. */
 BW_INLINE __u32 bw_home_line(const struct bw_header *header, enum bw_kind kind, __u32 hash)
 {
-	if (kind == BW_HOST4 && header->packed.line)
-		return bw_packed_offset(&header->packed, hash) / BW_LINE_BYTES;
+	if (kind == BW_HOST4)
+		return bw_host4_offset(&header->table[kind], hash, 0) / BW_LINE_BYTES;
 	return header->table[kind].line + bw_scale(hash, header->table[kind].buckets);
 }
 
@@ -39,7 +39,7 @@ static inline void bw_group_prefetch(struct bw_group *group, __u32 count,
 		if (!bw_flow_has_tuple(flow) || !header->table[kind].line)
 			kind = BW_HOST4 + flow->family;
 		group->kind[i] = kind;
-		group->hash[i] = bw_key_flow(flow, kind, header->seed).hash >> 32;
+		group->hash[i] = bw_key_exact(header, flow, kind).hash >> 32;
 		bw_prefetch_word(view, header->bloom.line,
 				 bw_scale(group->hash[i], header->bloom.words));
 		bw_prefetch_word(view, tree->line, flow->src.word[0] >> tree->shift % 32);

@@ -28,8 +28,6 @@ struct bw_batch4 {
 	__u32 at[BW_CHUNK];
 	__u32 key[BW_CHUNK];
 	__u32 ref[BW_CHUNK];
-	/* The picked keys that the packed table does not hold. */
-	__u32 missed[BW_CHUNK];
 
 	const struct bw_steps *steps;
 	__u32 count;
@@ -75,16 +73,14 @@ BW_INLINE bool bw_batch4_crowded(const struct bw_batch4 *batch, const __u32 *wor
 	return i == BW_CROWD;
 }
 
-/* Leaves each key's hash in @batch->key and its index in @batch->word. Returns the Bloom words. */
+/* From each key's hash in @batch->key to its index in @batch->word. Returns the Bloom words. */
 BW_INLINE const __u32 *bw_batch4_aim(struct bw_batch4 *batch, const struct bw_view *view,
-				     const struct bw_bloom *bloom, __u64 seed)
+				     const struct bw_bloom *bloom)
 {
 	const __u32 count = batch->count, size = BW_ACQUIRE(bloom->words);
 
-	for (__u32 i = 0; i < count; i++) {
-		batch->key[i] = bw_hash_ipv4(batch->addr[i], seed);
+	for (__u32 i = 0; i < count; i++)
 		batch->word[i] = bw_scale(batch->key[i], size);
-	}
 	return bw_batch4_array(batch, view, BW_ACQUIRE(bloom->line), size);
 }
 
@@ -157,53 +153,36 @@ BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
 	return later > plain ? later : earlier;
 }
 
-/* Sets @class for each of @count hashes from the table of BW_HOST4. */
-BW_INLINE void bw_batch4_narrow(const struct bw_steps *steps, const struct bw_view *view,
-				const __u32 *hash, __u32 count, __u32 *class)
+/* Leaves in @batch->ref the class of each of @count addresses. */
+BW_INLINE void bw_batch4_probe(struct bw_batch4 *batch, const struct bw_view *view,
+			       const __u32 *addr, __u32 count)
 {
-	const struct bw_table table = bw_view_header(view)->table[BW_HOST4];
+	const struct bw_header *header = bw_view_header(view);
 
-	for (__u32 i = 0; i < count; i++) {
-		class[i] = table.line + bw_scale(hash[i], table.buckets);
-		__builtin_prefetch(bw_view_line(view, class[i]));
-	}
-	steps->probe(*view, &table, class, hash, count);
-}
+	for (__u32 i = 0; i < count * 2; i++) {
+		const __u32 hash = bw_host4_hash(&header->lanes, addr[i / 2], i % 2);
 
-/* Leaves in @batch->ref the class of each of the first @count hashes in @batch->key. */
-BW_INLINE void bw_batch4_probe(struct bw_batch4 *batch, const struct bw_view *view, __u32 count)
-{
-	const struct bw_packed packed = bw_view_header(view)->packed;
-	const struct bw_view image = *view;
-
-	if (!packed.line) {
-		bw_batch4_narrow(batch->steps, view, batch->key, count, batch->ref);
-		return;
+		__builtin_prefetch(bw_view_at(
+			view, bw_host4_offset(&header->table[BW_HOST4], hash, i % 2), 1));
 	}
 	for (__u32 i = 0; i < count; i++)
-		__builtin_prefetch(bw_view_at(&image, bw_packed_offset(&packed, batch->key[i]), 1));
-	for (__u32 i = 0; i < count; i++) {
-		batch->word[i] = !bw_packed_holds(&image, &packed, batch->key[i]);
-		batch->ref[i] = packed.class;
-	}
-	count = batch->steps->pick(batch->word, NULL, count, batch->missed);
-	for (__u32 i = 0; i < count; i++)
-		batch->key[i] = batch->key[batch->missed[i]];
-	bw_batch4_narrow(batch->steps, view, batch->key, count, batch->word);
-	for (__u32 i = 0; i < count; i++)
-		batch->ref[batch->missed[i]] = batch->word[i];
+		batch->ref[i] = bw_host4_find(view, addr[i]);
 }
 
 BW_INLINE void bw_batch4_hosts(struct bw_batch4 *batch, const struct bw_view *view, __u32 plain)
 {
 	const struct bw_header *header = bw_view_header(view);
-	const __u32 *words = bw_batch4_aim(batch, view, &header->bloom, header->seed);
+	const struct bw_lanes lanes = header->lanes;
 	__u32 count = batch->count, found = 0;
+	const __u32 *words;
 
+	for (__u32 i = 0; i < count; i++)
+		batch->key[i] = bw_host4_hash(&lanes, batch->addr[i], 0);
+	words = bw_batch4_aim(batch, view, &header->bloom);
 	if (!words)
 		return;
 	if (bw_batch4_crowded(batch, words)) {
-		bw_batch4_probe(batch, view, count);
+		bw_batch4_probe(batch, view, batch->addr, count);
 		bw_batch4_begin_classes(batch);
 		for (__u32 i = 0; i < count; i++)
 			batch->class[i] = bw_class_merge(batch->ref[i], batch->class[i], plain);
@@ -211,8 +190,8 @@ BW_INLINE void bw_batch4_hosts(struct bw_batch4 *batch, const struct bw_view *vi
 	}
 	count = bw_batch4_sift(batch, words);
 	for (__u32 i = 0; i < count; i++)
-		batch->key[i] = batch->key[batch->at[i]];
-	bw_batch4_probe(batch, view, count);
+		batch->key[i] = batch->addr[batch->at[i]];
+	bw_batch4_probe(batch, view, batch->key, count);
 	for (__u32 i = 0; i < count; i++)
 		found |= batch->ref[i];
 	if (!found)
@@ -276,12 +255,16 @@ BW_INLINE void bw_batch4_lists(struct bw_batch4 *batch, const struct bw_view *vi
 BW_INLINE void bw_batch4_live_hosts(struct bw_batch4 *batch, const struct bw_view *view)
 {
 	const struct bw_live_header *header = bw_view_live_header(view);
+	const __u32 count = batch->count;
+	const __u64 seed = header->seed;
 	const __u32 *words;
 	__u32 picked;
 
 	if (!(BW_ACQUIRE(header->kinds) & 1U << BW_HOST4))
 		return;
-	words = bw_batch4_aim(batch, view, &header->bloom, header->seed);
+	for (__u32 i = 0; i < count; i++)
+		batch->key[i] = bw_hash_ipv4(batch->addr[i], seed);
+	words = bw_batch4_aim(batch, view, &header->bloom);
 	picked = words ? bw_batch4_sift(batch, words) : 0;
 	if (picked)
 		bw_batch4_begin_classes(batch);

@@ -19,9 +19,6 @@ struct bw_steps {
 	 */
 	void (*descend)(struct bw_view view, const __u32 *addr, __u32 *ref, const __u32 *at,
 			__u32 *next, __u32 count);
-	/* Replaces each line of a bucket by the class of the hash beside it. */
-	void (*probe)(struct bw_view view, const struct bw_table *table, __u32 *line,
-		      const __u32 *hash, __u32 count);
 };
 
 /* Goes on from @first, with @kept picked so far, so that a vector loop can leave it the rest. */
@@ -61,11 +58,4 @@ static inline void bw_plain_descend(struct bw_view view, const __u32 *addr, __u3
 	bw_descend_with(bw_node_descend, view, addr, ref, at, next, count);
 }
 
-static inline void bw_plain_probe(struct bw_view view, const struct bw_table *table, __u32 *line,
-				  const __u32 *hash, __u32 count)
-{
-	for (__u32 i = 0; i < count; i++)
-		line[i] = bw_narrow_find(&view, table, hash[i]);
-}
-
-static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_descend, bw_plain_probe };
+static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_descend };

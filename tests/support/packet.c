@@ -70,7 +70,9 @@ static void put_transport(struct frame *frame, const struct packet *packet)
 		put(frame, 0, 2);
 	} else {
 		put(frame, packet->icmp_type, 1);
-		fill(frame, 0, 7);
+		fill(frame, 0, 3);
+		put(frame, packet->src_port, 2); /* the identifier of a ping */
+		fill(frame, 0, 2);
 	}
 	fill(frame, 0, packet->padding);
 	if (packet->piece == TINY_FRAGMENT)

@@ -2,6 +2,7 @@
 #include "support/rig.h"
 
 #include <bpf/bpf.h>
+#include <linux/pkt_cls.h>
 
 #include "base/file.h"
 #include "bans/live.h"
@@ -209,6 +210,25 @@ static bool frame_is_dropped(const struct frame *frame)
 bool rig_drops(const struct packet *packet)
 {
 	return frame_is_dropped(packet_frame(packet));
+}
+
+bool rig_drops_at(enum bw_hook hook, const struct packet *packet)
+{
+	const struct frame *frame = packet_frame(packet);
+	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame->bytes, .data_size_in = frame->length);
+	static int stubs[BW_HOOKS];
+
+	if (!stubs[hook]) {
+		AUTO_INSTANCE struct instance instance = { 0 };
+
+		assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
+		stubs[hook] = publish_stub(&instance, hook);
+	}
+	assert_int_equal(bpf_prog_test_run_opts(stubs[hook], &run), 0);
+	if (!hook_is_tc(hook))
+		return run.retval == XDP_DROP;
+	assert_true((int)run.retval == TC_ACT_SHOT || (int)run.retval == TC_ACT_UNSPEC);
+	return run.retval == TC_ACT_SHOT;
 }
 
 bool rig_drops_key(const char *key)

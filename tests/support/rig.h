@@ -44,6 +44,7 @@ int rig_action(const void *bytes, size_t length);
 
 /* Anything but XDP_PASS or XDP_DROP fails the test. */
 bool rig_drops(const struct packet *packet);
+bool rig_drops_at(enum bw_hook hook, const struct packet *packet);
 bool rig_drops_key(const char *key);
 
 struct totals rig_totals(void);

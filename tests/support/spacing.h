@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Evenly spaced IPv4 entries, which give an image a packed table, fine grids or compact ones. */
+/* Evenly spaced IPv4 entries, which give an image a large table, fine grids or compact ones. */
 #pragma once
 
 #include "support/scenario.h"

@@ -87,7 +87,7 @@ static void it_agrees_with_single_lookups(void **state)
 	}
 }
 
-static void it_agrees_on_packed_hosts_and_on_grids(void **state)
+static void it_agrees_on_many_hosts_and_on_grids(void **state)
 {
 	const enum bw_vector vector = vector_to_test(state);
 
@@ -98,7 +98,7 @@ static void it_agrees_on_packed_hosts_and_on_grids(void **state)
 		for (uint32_t i = 0; i < KEYS; i++)
 			addresses[i] = spacing_key(spacing, i);
 		assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
-		assert_int_equal(!!bw_view_header(handle->mapped.filter.slot)->packed.line,
+		assert_int_equal(!!bw_view_header(handle->mapped.filter.slot)->table[BW_HOST4].line,
 				 spacing->length == 32);
 		compare(vector, &handle->mapped.filter, 0, KEYS);
 		bloomwall_close(handle);
@@ -137,7 +137,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		in_each(it_agrees_with_single_lookups),
-		in_each(it_agrees_on_packed_hosts_and_on_grids),
+		in_each(it_agrees_on_many_hosts_and_on_grids),
 		in_each(it_survives_damaged_images),
 	};
 

@@ -33,13 +33,13 @@ static void load_large_list(void)
 	rig_load(&policy, &lists);
 }
 
-static void a_packed_table_is_exact_and_counts_each_list(void **state)
+static void a_large_table_is_exact_and_counts_each_list(void **state)
 {
 	const size_t hosts = sized(1600, LARGE_LIST_HOSTS, LARGE_LIST_HOSTS);
 
 	(void)state;
 	load_large_list();
-	assert_int_not_equal(loaded_header().packed.line, 0);
+	assert_true(loaded_header().lanes.count > 2);
 	for (size_t i = 0; i < 2 * hosts; i++) {
 		const struct packet host = large_host(i);
 
@@ -116,7 +116,7 @@ static void huge_images_give_the_models_verdicts(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_packed_table_is_exact_and_counts_each_list),
+		cmocka_unit_test(a_large_table_is_exact_and_counts_each_list),
 		cmocka_unit_test(grids_and_stray_hosts_give_the_models_verdicts),
 		cmocka_unit_test(huge_images_give_the_models_verdicts),
 	};

@@ -218,59 +218,54 @@ static void bans_hold_while_the_live_table_grows(void **state)
 	assert_false(rig_drops(&(struct packet){ .src = 0x2d000000 }));
 }
 
-static struct sockaddr_storage socket_address(const struct packet *packet, bool source)
+/* @key is a tuple, or for a ping two addresses with its identifier as the source port. */
+static struct packet ping_or_udp(const char *key, bool ping, bool leaves)
 {
-	const struct text text = address_text(source ? packet->src : packet->dst, packet->family);
-	AUTO_FREE char *port = must_printf("%u", source ? packet->src_port : packet->dst_port);
-	struct sockaddr_storage address = { 0 };
-	struct addrinfo *found;
+	struct packet packet = packet_parse(key);
 
-	assert_int_equal(getaddrinfo(text.text, port,
-				     &(struct addrinfo){ .ai_flags = AI_NUMERICHOST }, &found),
-			 0);
-	memcpy(&address, found->ai_addr, found->ai_addrlen);
-	freeaddrinfo(found);
-	return address;
+	if (ping) {
+		packet.protocol = packet.family == BW_IPV4 ? IPPROTO_ICMP : IPPROTO_ICMPV6;
+		packet.icmp_type = packet.family == BW_IPV4 ? 8 * leaves : 129 - leaves;
+	}
+	if (leaves)
+		packet = (struct packet){ .src = packet.dst,
+					  .dst = packet.src,
+					  .family = packet.family,
+					  .protocol = packet.protocol,
+					  .icmp_type = packet.icmp_type,
+					  .src_port = ping ? packet.src_port : packet.dst_port,
+					  .dst_port = packet.src_port };
+	return packet;
 }
 
-/* Whether @packet drops while a socket is bound to its destination, and perhaps connected. */
-static bool drops_with_socket(struct packet packet, uint16_t port, uint16_t connected_to)
+static void an_inbound_list_passes_udp_and_echo_replies_only_to_what_went_out(void **state)
 {
-	struct packet expected = packet;
-	struct sockaddr_storage own, peer;
-	AUTO_CLOSE int fd = -1;
-
-	packet.dst_port = expected.dst_port = port;
-	expected.src_port = connected_to;
-	own = socket_address(&expected, false);
-	peer = socket_address(&expected, true);
-	fd = socket(own.ss_family, SOCK_DGRAM, 0);
-	assert_int_equal(bind(fd, (struct sockaddr *)&own, sizeof(own)), 0);
-	if (connected_to)
-		assert_int_equal(connect(fd, (struct sockaddr *)&peer, sizeof(peer)), 0);
-	return rig_drops(&packet);
-}
-
-static void an_inbound_list_passes_udp_only_to_a_client_socket(void **state)
-{
-	static const char *const replies[] = { "udp 203.0.113.7:53 -> 127.0.0.1:40000",
-					       "udp [2001:db8::7]:53 -> [::1]:40000" };
+	static const char *const replies[][2] = {
+		{ "udp 203.0.113.7:53 -> 192.0.2.1:123", "udp 203.0.113.7:54 -> 192.0.2.1:123" },
+		{ "udp [2001:db8::7]:53 -> [2001:db8:1::1]:40000",
+		  "udp [2001:db8::7]:53 -> [2001:db8:1::2]:40000" },
+	};
+	const struct list_options inbound = { .mode = BW_MODE_INBOUND };
 
 	(void)state;
-	rig_shell(
-		"ip route add local 203.0.113.0/24 dev lo && ip route add local 2001:db8::/64 dev lo");
-	for (size_t i = 0; i < ARRAY_SIZE(replies); i++) {
-		const struct packet reply = packet_parse(replies[i]);
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(replies); i++) {
+		const struct packet reply = ping_or_udp(replies[i / 2][0], i % 2, false);
+		const struct packet request = ping_or_udp(replies[i / 2][0], i % 2, true);
+		const struct packet other = ping_or_udp(replies[i / 2][1], i % 2, false);
 
-		RIG_LOAD(&(struct list_options){ .mode = BW_MODE_INBOUND }, "203.0.113.0/24",
-			 "2001:db8::7");
-		assert_true(rig_drops(&reply));
-		assert_false(drops_with_socket(reply, 40000, 0));
-		assert_true(drops_with_socket(reply, 5060, 0));
-		assert_false(drops_with_socket(reply, 5060, 53));
-		assert_true(drops_with_socket(reply, 5060, 54));
 		RIG_LOAD(NULL, "203.0.113.0/24", "2001:db8::7");
-		assert_true(drops_with_socket(reply, 40000, 53));
+		assert_false(rig_drops_at(BW_HOOK_EGRESS, &request));
+		RIG_LOAD(&inbound, "203.0.113.0/24", "2001:db8::7");
+		assert_true(rig_drops(&reply));
+		assert_true(rig_drops(&reply));
+		assert_false(rig_drops_at(BW_HOOK_EGRESS, &request));
+		assert_false(rig_drops(&reply));
+		assert_false(rig_drops_at(BW_HOOK_INGRESS, &reply));
+		assert_true(rig_drops(&other));
+		RIG_LOAD(NULL, "203.0.113.0/24", "2001:db8::7");
+		assert_true(rig_drops(&reply));
+		RIG_LOAD(&inbound, "203.0.113.7", "2001:db8::/64");
+		assert_false(rig_drops(&reply));
 	}
 }
 
@@ -326,8 +321,9 @@ int main(void)
 		cmocka_unit_test_setup(a_ban_ends_by_itself_and_adding_again_only_extends_it,
 				       start_empty),
 		cmocka_unit_test_setup(bans_hold_while_the_live_table_grows, start_empty),
-		cmocka_unit_test_setup(an_inbound_list_passes_udp_only_to_a_client_socket,
-				       start_empty),
+		cmocka_unit_test_setup(
+			an_inbound_list_passes_udp_and_echo_replies_only_to_what_went_out,
+			start_empty),
 		cmocka_unit_test_setup(full_tuples_are_exact_in_their_millions, start_empty),
 	};
 

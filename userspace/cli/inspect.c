@@ -27,14 +27,17 @@ static bool is_set(const struct bit_row *row, uint64_t bit)
 static void add_probes(struct probes *probes, const struct bit_row *row, const struct query *query,
 		       enum bw_kind kind)
 {
-	const uint64_t seed = bw_view_header(row->image)->seed;
+	const struct bw_header *header = bw_view_header(row->image);
 	uint32_t next = probes->count;
 	struct bw_key key;
 
 	if (!bit_row_serves(row, kind))
 		return;
-	key = kind == BW_TEXT ? bw_key_text(query->key, strlen(query->key), seed) :
-				bw_key_flow(&query->flow, kind, seed);
+	if (kind == BW_TEXT)
+		key = bw_key_text(query->key, strlen(query->key), header->seed);
+	else
+		key = row->approximate ? bw_key_flow(&query->flow, kind, header->seed) :
+					 bw_key_exact(header, &query->flow, kind);
 	probes->count += bit_row_probes(row, kind, key.hash, probes->bit + next);
 	while (next < probes->count && is_set(row, probes->bit[next]))
 		next++;

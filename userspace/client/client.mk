@@ -6,7 +6,8 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 OBJCOPY ?= objcopy
 SONAME := libbloomwall.so.1
-CLIENT_OBJECTS := $(call objects,$(wildcard userspace/client/*.c))
+CLIENT_OBJECTS := $(call objects,$(wildcard userspace/client/*.c) \
+	userspace/image/migrate.c userspace/image/tables.c)
 LIBRARY := $(BUILD)/libbloomwall.so $(BUILD)/libbloomwall.a
 
 all: $(LIBRARY)

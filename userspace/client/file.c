@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "client/file.h"
+#include "image/migrate.h"
 
 static size_t image_bytes(const struct bw_view *image)
 {
@@ -57,7 +58,7 @@ static int read_header(int fd, struct bw_header *header)
 		return -EMEDIUMTYPE;
 	if (err)
 		return err;
-	if (header->version != BW_IMAGE_VERSION)
+	if (header->version != BW_IMAGE_VERSION && header->version != MIGRATED_VERSION)
 		return -EPROTONOSUPPORT;
 	if (!header->lines || header->lines % BW_PAGE_LINES || header->lines > BW_IMAGE_LINES_MAX)
 		return -EMSGSIZE;
@@ -91,10 +92,12 @@ static int read_image(int fd, struct bw_view *out)
 		err = -EMSGSIZE;
 	if (!err && bw_file_checksum(&image) != header.checksum)
 		err = -EBADMSG;
-	if (err)
-		bw_file_free(&image);
-	else
+	if (!err && header.version == BW_IMAGE_VERSION) {
 		*out = image;
+		return 0;
+	}
+	err = err ?: image_migrate(&image, out);
+	bw_file_free(&image);
 	return err;
 }
 

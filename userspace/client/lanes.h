@@ -48,36 +48,4 @@ static TARGET void lanes_descend(struct bw_view view, const __u32 *addr, __u32 *
 	bw_descend_with(lanes_child, view, addr, ref, at, next, count);
 }
 
-/* How many of a bucket's slots sort before @wanted. */
-static TARGET inline __u32 lanes_rank(const struct bw_narrow_bucket *bucket, __u32 wanted)
-{
-	__u32 before = 0;
-
-	for (int first = 0; first < BW_NARROW_SLOTS; first += LANES)
-		before +=
-			__builtin_popcount(lanes_signs(lanes_load(bucket->slot + first) - wanted));
-	return before;
-}
-
-/* bw_narrow_find() in each key's own bucket. The few that spilled are left to that function. */
-static TARGET void lanes_probe(struct bw_view view, const struct bw_table *table, __u32 *line,
-			       const __u32 *hash, __u32 count)
-{
-	const __u32 class_bits = table->class_bits % 32;
-	__u32 spilled[BW_CHUNK];
-
-	for (__u32 i = 0; i < count; i++) {
-		const union bw_line *found = bw_view_line(&view, line[i]) ?: view.base;
-		const __u32 wanted = hash[i] << class_bits,
-			    rank = lanes_rank(&found->narrow, wanted);
-		const __u32 excess = found->narrow.slot[rank % BW_NARROW_SLOTS] - wanted;
-
-		line[i] = excess & -(__u32) !(excess >> class_bits);
-		spilled[i] = rank / BW_NARROW_SLOTS;
-	}
-	count = lanes_pick(spilled, NULL, count, spilled);
-	for (__u32 i = 0; i < count; i++)
-		line[spilled[i]] = bw_narrow_find(&view, table, hash[spilled[i]]);
-}
-
-static const struct bw_steps lanes_steps = { lanes_pick, lanes_descend, lanes_probe };
+static const struct bw_steps lanes_steps = { lanes_pick, lanes_descend };

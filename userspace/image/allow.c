@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "image/allow.h"
 
+#include "filter/lookup.h"
 #include "image/ranges.h"
+
+/* How many allowed addresses a load looks up, to spare each listed packet one lookup. */
+#define PROBES_MAX 20000
 
 void allowances_add(struct allowances *set, const struct allowance *allowance, const char *source)
 {
@@ -51,6 +55,54 @@ static struct bw_extent append(struct image *image, const struct vec *vec, size_
 	return (struct bw_extent){ image_append(image, vec->items, vec->count * size), vec->count };
 }
 
+static bool may_be_listed(const struct bw_view *view, const struct entry *entry, uint64_t *probes)
+{
+	const enum bw_family family = entry->family;
+	const u128 first = addr_number(&entry->src.first, family);
+	const u128 width = addr_number(&entry->src.last, family) - first;
+
+	if (width >= *probes)
+		return true;
+	*probes -= width + 1;
+	for (u128 offset = 0; offset <= width; offset++) {
+		const struct bw_flow flow = { .src = addr_from_number(first + offset, family),
+					      .family = family };
+		struct bw_evidence evidence = { .hits = 0 };
+
+		bw_gather_lists(view, &flow, family, &evidence);
+		if (bw_evidence_any(&evidence))
+			return true;
+	}
+	return false;
+}
+
+/* A source alone does not tell what tuples and rules hold, so their families are never apart. */
+static uint32_t families_apart(const struct image *image, const struct allowances *set)
+{
+	const struct bw_view view = image_view(image);
+	const struct bw_header *header = image_header(image);
+	const struct allowance *allowance;
+	uint32_t apart = 0;
+
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
+		bool meets = header->table[BW_TUPLE4 + family].line ||
+			     header->ranges.classes.line ||
+			     header->approx.kinds & 1U << (BW_TUPLE4 + family);
+		uint64_t probes = PROBES_MAX;
+
+		vec_for_each(allowance, &set->items) {
+			if (!meets && entry_has_family(&allowance->entry, family)) {
+				const struct entry own =
+					entry_for_family(&allowance->entry, family);
+
+				meets = may_be_listed(&view, &own, &probes);
+			}
+		}
+		apart |= !meets << family;
+	}
+	return apart;
+}
+
 int image_set_allowances(struct image *image, const struct allowances *set)
 {
 	AUTO_CLASSES struct classes classes = { .plain = BW_ALLOW_SPARED };
@@ -71,6 +123,8 @@ int image_set_allowances(struct image *image, const struct allowances *set)
 	image_end_page(image);
 	header = image_header(image);
 	header->allow = allow;
+	header->allow_apart = families_apart(image, set);
+	header->zones_off = (struct bw_tree){ 0 };
 	header->allowances = items;
 	header->allowance_sources = sources;
 	return 0;

@@ -7,19 +7,24 @@
 #include "image/approx.h"
 #include "image/keys.h"
 #include "image/ranges.h"
+#include "image/zones.h"
 #include "lists/local.h"
+#include "lists/spans.h"
 
 #define RANGES_PER_STRAY_HOST 8
 
 struct builder {
 	struct image *image;
-	uint64_t seed;
+	bool mirrored; /* it is the image of the destinations */
 	struct classes classes;
 	struct keys keys;
 	struct approx_keys approx_keys;
 	struct ranges ranges;
 	struct build_notes *notes;
 	bool hosts_as_ranges[BW_FAMILIES];
+	const struct vec *lists;
+	const struct approx_request *approx;
+	const uint16_t *zones; /* of each list */
 
 	/* The list being added. */
 	const struct list *list;
@@ -29,8 +34,23 @@ struct builder {
 
 bool list_is_approximate(const struct list *list, const struct approx_request *approx)
 {
-	return approx_requested(approx) && list->options.mode == BW_MODE_DROP &&
-	       !list->options.port_count;
+	const struct list_options *options = &list->options;
+
+	return approx_requested(approx) && options->mode == BW_MODE_DROP && !options->port_count &&
+	       options->match == BW_MATCH_SOURCE && !options->invert && !options->allowlist &&
+	       !*options->interfaces.patterns;
+}
+
+/* A destination is looked up as the source of the mirrored flow, so its entries are mirrored too.
+ */
+static struct bw_scope scope_mirror(struct bw_scope scope, const struct entry *entry)
+{
+	return (struct bw_scope){ entry->scope.protocol ? entry->src : scope.dst,
+				  scope.dst_port_first,
+				  scope.dst_port_last,
+				  scope.src_port_first,
+				  scope.src_port_last,
+				  scope.protocol };
 }
 
 /* The class of the list's entries with this scope, narrowed by its --ports. */
@@ -46,7 +66,8 @@ static uint32_t class_of(struct builder *b, const struct entry *entry)
 		if (options->port_count && !entry_limit_ports(&narrowed, &options->ports[i]))
 			continue;
 		rules[count] = b->rule;
-		rules[count++].scope = narrowed.scope;
+		rules[count++].scope =
+			b->mirrored ? scope_mirror(narrowed.scope, entry) : narrowed.scope;
 	}
 	return classes_intern(&b->classes, rules, count);
 }
@@ -56,10 +77,16 @@ static uint32_t unscoped_class(struct builder *b)
 	return classes_intern(&b->classes, &b->rule, 1);
 }
 
+static const struct bw_span *judged_span(const struct builder *b, const struct entry *entry)
+{
+	return b->mirrored && entry->scope.protocol ? &entry->scope.dst : &entry->src;
+}
+
 /* Returns the local blocks to cut out of @entry. */
 static uint32_t note_local(struct builder *b, const struct entry *entry, uint32_t line)
 {
-	const struct local_touch touch = local_touch(&entry->src, entry->family, &b->list->options);
+	const struct local_touch touch =
+		local_touch(judged_span(b, entry), entry->family, &b->list->options);
 	struct build_notes *notes = b->notes;
 
 	notes->spared |= touch.spared;
@@ -78,6 +105,15 @@ BW_INLINE bool key_is_spared(struct builder *b, const struct bw_flow *flow, enum
 		return false;
 	entry = list_entry(b->list, shape, index, &line);
 	return note_local(b, &entry, line);
+}
+
+BW_INLINE struct bw_key key_of(const struct builder *b, const struct bw_flow *flow,
+			       enum bw_kind kind)
+{
+	const struct bw_header *header = image_header(b->image);
+
+	return b->approximate ? bw_key_flow(flow, kind, header->seed) :
+				bw_key_exact(header, flow, kind);
 }
 
 BW_INLINE void add_key(struct builder *b, enum bw_kind kind, struct bw_key key, uint32_t class)
@@ -107,9 +143,10 @@ BW_INLINE void add_hosts(struct builder *b, enum bw_family family)
 		if (b->hosts_as_ranges[family] && !b->approximate)
 			ranges_add(&b->ranges, &(struct bw_span){ flow.src, flow.src }, family,
 				   class);
+		else if (family == BW_IPV4 && !b->approximate)
+			keys_add_host4(&b->keys, flow.src.word[0], class);
 		else
-			add_key(b, BW_HOST4 + family,
-				bw_key_flow(&flow, BW_HOST4 + family, b->seed), class);
+			add_key(b, BW_HOST4 + family, key_of(b, &flow, BW_HOST4 + family), class);
 	}
 }
 
@@ -133,10 +170,11 @@ static void add_tuples(struct builder *b, enum bw_family family)
 	const enum bw_kind kind = BW_TUPLE4 + family;
 
 	for (size_t i = 0; i < items->count; i++) {
-		struct bw_flow flow = tuples[i].flow;
-		struct bw_key key = bw_key_flow(&flow, kind, b->seed);
+		struct bw_flow flow =
+			b->mirrored ? bw_flow_mirror(&tuples[i].flow) : tuples[i].flow;
+		struct bw_key key = key_of(b, &flow, kind);
 
-		if (!ports_admit(&b->list->options, &flow) ||
+		if (!ports_admit(&b->list->options, &tuples[i].flow) ||
 		    key_is_spared(b, &flow, SHAPE_TUPLE4 + family, i))
 			continue;
 		if (kind == BW_TUPLE6 && !b->approximate)
@@ -144,7 +182,7 @@ static void add_tuples(struct builder *b, enum bw_family family)
 		add_key(b, kind, key, class);
 		if (!b->approximate) {
 			flow.flags = BW_FLOW_HIDDEN;
-			key.hash = bw_key_flow(&flow, kind, b->seed).hash;
+			key.hash = key_of(b, &flow, kind).hash;
 			keys_add(&b->keys, BW_HIDDEN4 + family, key, class);
 		}
 	}
@@ -157,7 +195,7 @@ static void add_texts(struct builder *b)
 	uint64_t start = 0;
 	uint32_t class;
 
-	if (!b->list->items[SHAPE_TEXT].count)
+	if (!b->list->items[SHAPE_TEXT].count || b->mirrored)
 		return;
 	class = unscoped_class(b);
 	if (!b->approximate)
@@ -165,7 +203,7 @@ static void add_texts(struct builder *b)
 			BW_LINE_BYTES;
 	vec_for_each(text, &b->list->items[SHAPE_TEXT]) {
 		struct bw_key key = bw_key_text((const char *)bytes->items + text->offset,
-						text->length, b->seed);
+						text->length, image_header(b->image)->seed);
 
 		key.rest = (start + text->offset) << BW_TEXT_LENGTH_BITS | text->length;
 		add_key(b, BW_TEXT, key, class);
@@ -176,7 +214,7 @@ static void add_range(struct builder *b, const struct entry *entry, uint32_t lin
 {
 	struct bw_span pieces[LOCAL_BLOCKS + 1];
 	const unsigned int count =
-		local_cut(&entry->src, entry->family, note_local(b, entry, line), pieces);
+		local_cut(judged_span(b, entry), entry->family, note_local(b, entry, line), pieces);
 
 	for (unsigned int i = 0; i < count; i++)
 		ranges_add(&b->ranges, &pieces[i], entry->family, class);
@@ -202,39 +240,76 @@ static void add_ranges(struct builder *b, enum bw_family family)
 	}
 }
 
-static void select_list(struct builder *b, const struct vec *lists, size_t index,
-			const struct approx_request *approx)
+/* Local blocks are never part of what a list lacks, whichever of their addresses it has. */
+static void add_complement(struct builder *b, enum bw_family family)
 {
-	b->list = (const struct list *)lists->items + index;
-	b->rule = (struct bw_rule){
-		.list = index + 1,
-		.mode = b->list->options.mode,
-	};
-	b->approximate = list_is_approximate(b->list, approx);
+	const struct bw_span everything = prefix_span(&(struct bw_addr){ { 0 } }, 0, family);
+	const struct entry entry = entry_from_span(everything, family);
+	AUTO_SPANS struct spans all = { .family = family }, kept = { .family = family },
+				rest = { 0 };
+	const uint32_t class = class_of(b, &entry);
+	const struct bw_span *span;
+
+	spans_add(&all, &everything);
+	spans_add_list(&kept, b->list);
+	for (unsigned int i = 0; i < LOCAL_BLOCKS; i++) {
+		const struct entry block = local_block(i);
+
+		if (block.family == family)
+			spans_add(&kept, &block.src);
+	}
+	spans_merge(&kept);
+	rest = spans_subtract(&all, &kept);
+	vec_for_each(span, &rest.items)
+		ranges_add(&b->ranges, span, family, class);
 }
 
-static void write_list_infos(struct image *image, const struct vec *lists)
+static bool judges(const struct list *list, bool destinations)
 {
-	const uint32_t line =
-		image_alloc(image, lines_for(lists->count * sizeof(struct bw_list_info)));
-	struct bw_list_info *info = (struct bw_list_info *)image_line(image, line);
-	const struct list *list;
+	return !list->options.allowlist &&
+	       list->options.match != (destinations ? BW_MATCH_SOURCE : BW_MATCH_DESTINATION);
+}
 
-	vec_for_each(list, lists) {
+/* False if the list has no part in this image. A packet that leaves is never a reply. */
+static bool select_list(struct builder *b, size_t index)
+{
+	b->list = (const struct list *)b->lists->items + index;
+	b->rule = (struct bw_rule){
+		.list = index + 1,
+		.mode = b->list->options.mode & (b->mirrored ? BW_MODE_COUNT : ~0U),
+		.zone = b->zones[index],
+	};
+	b->approximate = list_is_approximate(b->list, b->approx);
+	return judges(b->list, b->mirrored);
+}
+
+static void write_list_infos(const struct builder *b)
+{
+	const uint32_t count = b->lists->count;
+	const uint32_t line = image_alloc(b->image, lines_for(count * sizeof(struct bw_list_info)));
+	struct bw_list_info *info = (struct bw_list_info *)image_line(b->image, line);
+	const struct list *list = b->lists->items;
+
+	for (uint32_t i = 0; i < count; i++, list++, info++) {
 		memcpy(info->name, list->name, strnlen(list->name, sizeof(info->name) - 1));
 		info->entries = list_count(list);
-		info++->mode = list->options.mode;
+		info->mode = list->options.mode;
+		info->zone = b->zones[i];
+		info->match = list->options.match;
+		info->inverted = list->options.invert;
 	}
-	image_header(image)->lists = (struct bw_extent){ line, lists->count };
+	image_header(b->image)->lists = (struct bw_extent){ line, count };
 }
 
 /* A few hosts among many prefixes join them in the tree, which saves each packet a lookup. */
-static bool hosts_are_strays(const struct vec *lists, enum bw_family family)
+static bool hosts_are_strays(const struct builder *b, enum bw_family family)
 {
 	uint64_t hosts = 0, ranges = 0;
 	const struct list *list;
 
-	vec_for_each(list, lists) {
+	vec_for_each(list, b->lists) {
+		if (!judges(list, b->mirrored) || list->options.invert)
+			continue;
 		hosts += list->items[SHAPE_HOST4 + family].count;
 		if (!list->options.port_count)
 			ranges += list->items[family == BW_IPV4 ? SHAPE_RANGE4 : SHAPE_OTHER].count;
@@ -243,60 +318,118 @@ static bool hosts_are_strays(const struct vec *lists, enum bw_family family)
 }
 
 /* The keys go first, so that their classes get the low numbers that fit in a slot. */
-static int build(struct builder *b, const struct vec *lists, const struct approx_request *approx)
+static int build(struct builder *b, uint32_t attempt)
 {
 	int result;
 
-	write_list_infos(b->image, lists);
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
-		b->hosts_as_ranges[family] = hosts_are_strays(lists, family);
-	for (size_t i = 0; i < lists->count; i++) {
-		select_list(b, lists, i, approx);
+		b->hosts_as_ranges[family] = hosts_are_strays(b, family);
+	for (size_t i = 0; i < b->lists->count; i++) {
+		if (!select_list(b, i) || b->list->options.invert)
+			continue;
 		add_hosts(b, BW_IPV4);
 		add_hosts(b, BW_IPV6);
 		add_tuples(b, BW_IPV4);
 		add_tuples(b, BW_IPV6);
 		add_texts(b);
 	}
-	result = keys_write(&b->keys, &b->classes, b->image);
+	result = keys_write(&b->keys, &b->classes, b->image, attempt);
 	if (result)
 		return result;
 	keys_free(&b->keys);
-	if (approx_keys_write(&b->approx_keys, approx, b->image))
+	if (approx_keys_write(&b->approx_keys, b->approx, b->image))
 		return -1;
 
-	for (size_t i = 0; i < lists->count; i++) {
-		select_list(b, lists, i, approx);
-		add_ranges(b, BW_IPV4);
-		add_ranges(b, BW_IPV6);
+	for (size_t i = 0; i < b->lists->count; i++) {
+		if (!select_list(b, i))
+			continue;
+		for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
+			(b->list->options.invert ? add_complement : add_ranges)(b, family);
 	}
-	if (ranges_finish_image(&b->ranges, &b->classes, b->image))
+	return ranges_finish_image(&b->ranges, &b->classes, b->image);
+}
+
+/* @plan has what stays the same from one seed to the next. */
+static int build_side(struct builder plan)
+{
+	const struct build_notes before = *plan.notes;
+	int result = KEYS_RESEED;
+
+	for (uint32_t attempt = 0; result == KEYS_RESEED; attempt++) {
+		struct builder b = plan;
+
+		b.classes.plain = b.lists->count;
+		*b.notes = before;
+		image_start(b.image);
+		if (!b.mirrored)
+			write_list_infos(&b);
+		result = build(&b, attempt);
+		classes_free(&b.classes);
+		keys_free(&b.keys);
+		approx_keys_free(&b.approx_keys);
+		ranges_free(&b.ranges);
+	}
+	return result;
+}
+
+static int add_destinations(struct builder plan)
+{
+	AUTO_IMAGE struct image inner = { 0 };
+	struct image *outer = plan.image;
+	const struct list *list;
+	uint32_t line;
+
+	vec_for_each(list, plan.lists)
+		plan.mirrored |= judges(list, true);
+	if (!plan.mirrored)
+		return 0;
+	plan.image = &inner;
+	if (build_side(plan))
 		return -1;
-	image_header(b->image)->portable_lines = b->image->lines.count;
+	line = image_append(outer, inner.lines.items, inner.lines.count * BW_LINE_BYTES);
+	image_header(outer)->destinations = (struct bw_extent){ line, inner.lines.count };
 	return 0;
+}
+
+static bool has_only_addresses(const struct list *list)
+{
+	for (struct list_cursor at = { .shape = SHAPE_TUPLE4 }; list_next(list, &at);)
+		if (at.entry.scope.protocol)
+			return false;
+	return !list->items[SHAPE_TEXT].count;
 }
 
 int image_build(struct image *image, const struct vec *lists, const struct approx_request *approx,
 		struct build_notes *notes)
 {
-	int result;
+	uint16_t zone_of[BW_LISTS_MAX];
+	const struct builder plan = {
+		.image = image, .notes = notes, .lists = lists, .approx = approx, .zones = zone_of
+	};
+	AUTO_VEC struct vec zones = { 0 };
+	uint32_t line;
 
 	if (lists->count > BW_LISTS_MAX)
 		return fail("%zu lists are more than the %d that one filter holds; join some files",
 			    lists->count, BW_LISTS_MAX);
-	do {
-		struct builder b = { .image = image,
-				     .classes.plain = lists->count,
-				     .notes = notes };
+	for (size_t i = 0; i < lists->count; i++) {
+		const struct list *list = (const struct list *)lists->items + i;
+		const int zone = zones_intern(&zones, list->options.interfaces.patterns);
 
-		image_start(image);
-		b.seed = image_header(image)->seed;
-		*notes = (struct build_notes){ 0 };
-		result = build(&b, lists, approx);
-		classes_free(&b.classes);
-		keys_free(&b.keys);
-		approx_keys_free(&b.approx_keys);
-		ranges_free(&b.ranges);
-	} while (result == KEYS_RESEED);
-	return result;
+		if (zone < 0)
+			return -1;
+		if (list->options.invert && !has_only_addresses(list))
+			return fail(
+				"%s is inverted, so it can hold only addresses, and no flow or text key",
+				list->name);
+		zone_of[i] = zone;
+	}
+	*notes = (struct build_notes){ 0 };
+	if (build_side(plan) || add_destinations(plan))
+		return -1;
+	line = image_append(image, zones.items, zones.count * sizeof(struct bw_zone));
+	image_header(image)->zones = (struct bw_extent){ line, zones.count };
+	image_end_page(image);
+	image_header(image)->portable_lines = image->lines.count;
+	return 0;
 }

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/message.h"
+#include "image/tables.h"
 
 void image_start(struct image *image)
 {
@@ -18,6 +19,7 @@ void image_start(struct image *image)
 	header->lines = header->portable_lines = BW_PAGE_LINES;
 	header->built = time(NULL);
 	arc4random_buf(&header->seed, sizeof(header->seed));
+	salts_draw(header);
 }
 
 void image_copy(struct image *image, const struct bw_view *view, uint32_t lines)
@@ -99,7 +101,11 @@ bool view_is_sound(const struct bw_view *view)
 	return header->portable_lines == view->lines && count == header->lists.count &&
 	       header->ranges.classes.plain == count && header->lists.line >= BW_PAGE_LINES &&
 	       !header->allowances.count && !header->allow.tree[BW_IPV4].line &&
-	       !header->allow.tree[BW_IPV6].line &&
+	       !header->allow.tree[BW_IPV6].line && !header->zones_off.line &&
+	       !header->allow_apart &&
+	       (!header->destinations.count ||
+		(header->destinations.line % BW_PAGE_LINES == 0 &&
+		 view_extent(view, header->destinations, BW_LINE_BYTES))) &&
 	       (!bloom.count || view_extent(view, bloom, sizeof(uint32_t))) &&
 	       (!header->approx.kinds || approx_is_sound(view, &header->approx));
 }

@@ -5,50 +5,41 @@
 
 #include "base/message.h"
 #include "base/sort.h"
-#include "filter/bloom.h"
-#include "filter/table.h"
-#include "image/packed.h"
 
-/* About 2.6% false positives. A filter that fits the first-level cache anyway gets more. */
+/* About 3% false positives. A filter that fits the first-level cache anyway gets more. */
 #define BLOOM_BITS_PER_KEY 10
-#define BLOOM_SMALL_WORDS 8192
-
-/* The two kinds of table differ only in these. Both kinds of key start as a struct narrow_key. */
-struct geometry {
-	size_t key_bytes;
-	uint32_t slots;
-	uint32_t reach; /* the lines that a lookup reads at most */
-	uint32_t keys_per_two_buckets;
-};
-
-static const struct geometry narrow = { sizeof(struct narrow_key), BW_NARROW_SLOTS, BW_NARROW_LINES,
-					24 };
-static const struct geometry wide = { sizeof(struct wide_key), BW_WIDE_SLOTS, BW_WIDE_LINES, 5 };
-
-/* A small table gets up to this many lines to be a quarter full, so that few keys spill. */
-#define ROOMY_LINES 1024
-
-/* @fewest is what lets a slot do without the top bits: see filter/table.h. */
-static uint64_t buckets_for(const struct geometry *geometry, uint64_t keys, uint32_t class_bits)
-{
-	const uint64_t fewest = (geometry->reach + 1ULL) << (class_bits + 1);
-	const uint64_t roomy = MIN(keys * 4 / geometry->slots, ROOMY_LINES - 1) + 1;
-
-	return MAX(keys * 2 / geometry->keys_per_two_buckets, MAX(fewest, roomy));
-}
+#define BLOOM_SMALL_WORDS 4096
 
 static uint64_t bloom_words(uint64_t keys)
 {
 	return MAX(keys * BLOOM_BITS_PER_KEY / 32, MIN(keys, BLOOM_SMALL_WORDS));
 }
 
-BW_INLINE struct narrow_key *key_at(const struct vec *keys, const struct geometry *geometry,
-				    size_t index)
+static uint32_t class_of_both(struct classes *classes, uint32_t a, uint32_t b)
 {
-	return (void *)((char *)keys->items + index * geometry->key_bytes);
+	return classes_union(classes, (uint32_t[]){ a, b }, 2);
 }
 
-static bool wide_keys_equal(const struct image *image, uint32_t index, uint64_t a, uint64_t b)
+/* These two sort, make one key of each set of duplicates, and add up the classes in @all. */
+
+static void merge_hosts4(struct vec *keys, struct classes *classes, uint32_t *all)
+{
+	const struct host4_key *key;
+	struct host4_key *last;
+
+	sort_by_word(keys, sizeof(*key), offsetof(struct host4_key, addr));
+	last = keys->items;
+	vec_for_each(key, keys) {
+		if (key->addr != last->addr)
+			*++last = *key;
+		else if (key->class != last->class)
+			last->class = class_of_both(classes, last->class, key->class);
+		*all |= last->class;
+	}
+	keys->count = last + 1 - (struct host4_key *)keys->items;
+}
+
+static bool rests_equal(const struct image *image, uint32_t index, uint64_t a, uint64_t b)
 {
 	const char *bytes = image->lines.items;
 
@@ -62,159 +53,115 @@ static bool wide_keys_equal(const struct image *image, uint32_t index, uint64_t 
 	return a == b;
 }
 
-/* Sorts by hash, and makes one key of each set of duplicates. */
-BW_INLINE int merge(struct vec *keys, const struct geometry *geometry, uint32_t index,
-		    struct classes *classes, const struct image *image)
+static int merge_wide(struct vec *keys, struct classes *classes, uint32_t *all,
+		      const struct image *image, uint32_t index)
 {
-	size_t kept = 0;
+	const struct wide_key *key;
+	struct wide_key *last;
 
-	if (geometry == &wide)
-		sort_by_word(keys, geometry->key_bytes, offsetof(struct wide_key, low));
-	sort_by_word(keys, geometry->key_bytes, offsetof(struct narrow_key, hash));
-	for (size_t i = 1; i < keys->count; i++) {
-		struct narrow_key *last = key_at(keys, geometry, kept);
-		const struct narrow_key *key = key_at(keys, geometry, i);
-		const struct wide_key *wide_last = (const void *)last,
-				      *wide_key = (const void *)key;
-
-		if (key->hash != last->hash ||
-		    (geometry == &wide && wide_key->low != wide_last->low)) {
-			memmove(key_at(keys, geometry, ++kept), key, geometry->key_bytes);
-			continue;
-		}
-		if (geometry == &wide &&
-		    !wide_keys_equal(image, index, wide_key->rest, wide_last->rest))
+	sort_by_word(keys, sizeof(*key), offsetof(struct wide_key, low));
+	sort_by_word(keys, sizeof(*key), offsetof(struct wide_key, high));
+	last = keys->items;
+	vec_for_each(key, keys) {
+		if (key->high != last->high || key->low != last->low)
+			*++last = *key;
+		else if (!rests_equal(image, index, key->rest, last->rest))
 			return KEYS_RESEED;
-		last->class = classes_union(classes, (uint32_t[]){ last->class, key->class }, 2);
+		else if (key->class != last->class)
+			last->class = class_of_both(classes, last->class, key->class);
+		*all |= last->class;
 	}
-	keys->count = kept + 1;
+	keys->count = last + 1 - (struct wide_key *)keys->items;
 	return 0;
 }
 
-BW_INLINE void slot_set(union bw_line *lines, const struct geometry *geometry, size_t position,
-			uint64_t hash, uint32_t class, uint32_t class_bits)
+static void write_hosts4(const struct vec *keys, struct image *image)
 {
-	union bw_line *line = lines + position / geometry->slots;
+	for (uint32_t attempt = 0;; attempt++) {
+		const uint32_t line = image_alloc(image, hosts4_plan(image_header(image), attempt));
 
-	if (geometry == &wide)
-		line->wide.slot[position % BW_WIDE_SLOTS] = hash << class_bits | class;
-	else
-		line->narrow.slot[position % BW_NARROW_SLOTS] = hash >> 32 << class_bits | class;
+		image_header(image)->table[BW_HOST4].line = line;
+		if (hosts4_fill(image_header(image), keys->items, image_line(image, line)))
+			return;
+		image->lines.count = line;
+	}
 }
 
-/* Fills each line in turn with the keys whose home is there or earlier. False if one is too far. */
-BW_INLINE bool place(const struct vec *keys, const struct geometry *geometry,
-		     const struct bw_table *table, union bw_line *lines)
-{
-	const uint32_t line_count = table->buckets + geometry->reach - 1;
-	size_t position = 0;
-
-	for (uint64_t line = 0; line < line_count; line++) {
-		const uint64_t next_bucket = howmany((line + 1) << 32, table->buckets) << 32;
-
-		for (uint32_t slot = 0; slot < geometry->slots; slot++)
-			slot_set(lines + line, geometry, slot, next_bucket, 0, table->class_bits);
-	}
-	for (size_t i = 0; i < keys->count; i++, position++) {
-		const struct narrow_key *key = key_at(keys, geometry, i);
-		const struct wide_key *wide_key = (const void *)key;
-		const size_t home = bw_scale(key->hash, table->buckets);
-		uint64_t hash = (uint64_t)key->hash << 32;
-
-		position = MAX(position, home * geometry->slots);
-		if (position / geometry->slots >= home + geometry->reach)
-			return false;
-		if (geometry == &wide) {
-			hash |= wide_key->low;
-			lines[position / BW_WIDE_SLOTS].wide.rest[position % BW_WIDE_SLOTS] =
-				wide_key->rest;
-		}
-		slot_set(lines, geometry, position, hash, key->class, table->class_bits);
-	}
-	return true;
-}
-
-BW_INLINE int table_write(const struct vec *keys, const struct geometry *geometry,
-			  struct image *image, uint32_t index)
+static int write_wide(const struct vec *keys, struct image *image, uint32_t index, uint32_t attempt)
 {
 	struct bw_table table = image_header(image)->table[index];
-	uint32_t all_classes = 0;
-	uint64_t buckets;
 
-	for (size_t i = 0; i < keys->count; i++)
-		all_classes |= key_at(keys, geometry, i)->class;
+	table.line = image_alloc(image, wide_plan(&table, attempt));
+	image_header(image)->table[index] = table;
+	return wide_fill(&table, keys->items, image_line(image, table.line)) ? 0 : KEYS_RESEED;
+}
+
+static int write_table(struct vec *keys, struct classes *classes, struct image *image,
+		       uint32_t index, uint32_t attempt)
+{
+	uint32_t all_classes = 0;
+
+	if (index == BW_HOST4)
+		merge_hosts4(keys, classes, &all_classes);
+	else if (merge_wide(keys, classes, &all_classes, image, index))
+		return KEYS_RESEED;
 	if (all_classes == CLASS_TOO_LARGE)
 		return fail(
 			"the lists give one host over %d different port rules; join ports into ranges such as 8000-8080",
 			BW_RULES_MAX);
-	table.class_bits = 32 - __builtin_clz(all_classes | 1);
-	buckets = buckets_for(geometry, keys->count, table.class_bits);
-	for (;; buckets += buckets / 8) {
-		table.line = image_alloc(image, buckets + geometry->reach - 1);
-		table.buckets = buckets;
-		if (place(keys, geometry, &table, image_line(image, table.line)))
-			break;
-		image->lines.count = table.line;
-	}
-	image_header(image)->table[index] = table;
+	image_header(image)->table[index] =
+		(struct bw_table){ .class_bits = 32 - __builtin_clz(all_classes | 1),
+				   .keys = keys->count };
+	if (index != BW_HOST4)
+		return write_wide(keys, image, index, attempt);
+	write_hosts4(keys, image);
 	return 0;
 }
 
-static void bloom_write(const struct keys *keys, struct image *image)
+static void write_bloom(const struct keys *keys, struct image *image)
 {
+	const struct bw_lanes lanes = image_header(image)->lanes;
+	const struct host4_key *host;
+	const struct wide_key *key;
 	struct bw_bloom bloom;
 	uint64_t count = 0;
-	uint32_t *words;
 
 	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++)
 		count += keys->table[kind].count;
 	if (!count)
 		return;
 	bloom.words = bloom_words(count);
-	bloom.line = image_alloc(image, lines_for(bloom.words * sizeof(*words)));
-	words = (uint32_t *)image_line(image, bloom.line);
-	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++) {
-		const struct geometry *geometry = kind == BW_HOST4 ? &narrow : &wide;
-
-		for (size_t i = 0; i < keys->table[kind].count; i++) {
-			const uint32_t hash = key_at(&keys->table[kind], geometry, i)->hash;
-
-			words[bw_scale(hash, bloom.words)] |= bw_bloom_mask(hash);
-		}
-	}
+	bloom.line = image_alloc(image, lines_for(bloom.words * sizeof(uint32_t)));
+	vec_for_each(host, &keys->table[BW_HOST4])
+		bloom_add(&bloom, image->lines.items, bw_host4_hash(&lanes, host->addr, 0));
+	for (enum bw_kind kind = BW_HOST6; kind < BW_KINDS; kind++)
+		vec_for_each(key, &keys->table[kind])
+			bloom_add(&bloom, image->lines.items, key->high);
 	image_header(image)->bloom = bloom;
 }
 
-int keys_write(struct keys *keys, struct classes *classes, struct image *image)
+int keys_write(struct keys *keys, struct classes *classes, struct image *image, uint32_t attempt)
 {
 	for (uint32_t index = 0; index < BW_TABLES; index++) {
 		struct vec *own = &keys->table[index];
+		const int result =
+			own->count ? write_table(own, classes, image, index, attempt) : 0;
 
-		if (own->count && (index == BW_HOST4 ? merge(own, &narrow, index, classes, image) :
-						       merge(own, &wide, index, classes, image)))
-			return KEYS_RESEED;
-		image_header(image)->table[index].keys = own->count;
+		if (result)
+			return result;
 	}
-	bloom_write(keys, image);
-	packed_write(&keys->table[BW_HOST4], image);
-	for (uint32_t index = 0; index < BW_TABLES; index++) {
-		const struct vec *own = &keys->table[index];
-
-		if (own->count && (index == BW_HOST4 ? table_write(own, &narrow, image, index) :
-						       table_write(own, &wide, image, index)))
-			return -1;
-	}
+	write_bloom(keys, image);
 	return 0;
 }
 
 uint64_t keys_bytes(enum bw_kind kind, uint64_t count)
 {
-	const struct geometry *geometry = kind == BW_HOST4 ? &narrow : &wide;
-	const uint64_t packed = kind == BW_HOST4 ? packed_buckets(count) : 0;
-	const uint64_t left = packed ? packed_misfits(count) : count;
+	struct bw_header header = { 0 };
 
-	return (buckets_for(geometry, left, 1) + geometry->reach - 1) * BW_LINE_BYTES +
-	       packed * sizeof(union bw_packed_bucket) + bloom_words(count) * sizeof(uint32_t);
+	header.table[kind] = (struct bw_table){ .class_bits = 1, .keys = MIN(count, UINT32_MAX) };
+	return (kind == BW_HOST4 ? hosts4_plan(&header, 0) : wide_plan(&header.table[kind], 0)) *
+		       BW_LINE_BYTES +
+	       bloom_words(count) * sizeof(uint32_t) + BW_PAGE_BYTES;
 }
 
 void keys_free(struct keys *keys)

@@ -7,7 +7,7 @@
 #include "filter/tree.h"
 
 #define DIRECTORY_BITS_MAX 16
-/* What fine grids may take in all, so that the lists that get them still fit the 2 MiB tier. */
+/* What fine grids may take in all. */
 #define FINE_GRID_WORDS (384U << 10)
 /* A fine grid has up to 2^(FINE_GRID_SLACK + 1) cells for each segment. */
 #define FINE_GRID_SLACK 7

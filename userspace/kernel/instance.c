@@ -18,6 +18,7 @@
 #include "base/message.h"
 #include "client/published.h"
 #include "kernel/device.h"
+#include "constants.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
 #include "kernel/requirements.h"
@@ -212,6 +213,7 @@ int instance_remove(const struct instance *instance)
 	for (unsigned int pin = 0; pin < PINS; pin++)
 		if (unlinkat(instance->directory, pins[pin].name, 0) && errno != ENOENT)
 			return refuse("remove the pins in", instance_pin_dir());
+	unlinkat(instance->directory, BW_PIN_REQUESTS, 0);
 	return 0;
 }
 

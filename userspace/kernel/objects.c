@@ -12,7 +12,8 @@
 
 /* The leanest first. */
 #define XDP_SHAPES(X) \
-	X(xdp_hosts) X(xdp_ranges) X(xdp_addresses) X(xdp_approximate) X(xdp_general) X(xdp_huge)
+	X(xdp_hosts)  \
+	X(xdp_ranges) X(xdp_addresses) X(xdp_approximate) X(xdp_flows) X(xdp_general) X(xdp_huge)
 #define TC_SHAPES(X) X(tc_general) X(tc_huge)
 
 EMBED(stubs, "bloomwall.bpf.o")
@@ -42,6 +43,8 @@ static uint32_t features_of_lists(const struct bw_header *header)
 	if (header->approx.kinds & tuples || header->ranges.classes.line ||
 	    header->allow.classes.line)
 		features |= BW_FEATURE_FLOWS;
+	if (header->destinations.count || header->zones.count)
+		features |= BW_FEATURE_ROUTING;
 	return features;
 }
 

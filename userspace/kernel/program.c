@@ -11,6 +11,7 @@
 #include "base/message.h"
 #include "constants.h"
 #include "kernel/objects.h"
+#include "kernel/requests.h"
 #include "kernel/requirements.h"
 
 #define PROGRAM_MAPS_MAX 64
@@ -151,19 +152,24 @@ static struct bw_limits limits_of(const struct mapped *map)
 
 static int set_constants(struct bpf_object *object, const struct slots *slots, enum bw_hook hook)
 {
+	const struct bw_view *lists = &slots->filter.slot[BW_SLOT_LISTS];
+	const struct bw_view *live = &slots->filter.slot[BW_SLOT_LIVE];
 	struct bw_constants constants = { .ethernet = !hook_is_bare(hook),
-					  .egress = hook_is_egress(hook) };
-	const struct {
-		void *to;
-		size_t bytes;
-	} headers[BW_SLOTS] = { { &constants.lists, sizeof(constants.lists) },
-				{ &constants.live, sizeof(constants.live) } };
+					  .egress = hook_is_egress(hook),
+					  .requests = requests_are_needed(lists) };
 
-	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++) {
+	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
 		constants.limits[slot] = limits_of(&slots->map[slot]);
-		if (slots->map[slot].base)
-			memcpy(headers[slot].to, slots->map[slot].base, headers[slot].bytes);
+	if (lists->base) {
+		const struct bw_view inner =
+			bw_view_inner(lists, bw_view_header(lists)->destinations);
+
+		constants.lists[0] = *bw_view_header(lists);
+		if (inner.base && constants.lists[0].destinations.count)
+			constants.lists[1] = *bw_view_header(&inner);
 	}
+	if (live->base)
+		constants.live = *bw_view_live_header(live);
 	return bpf_map__set_initial_value(
 		bpf_object__find_map_by_name(object, BW_CONSTANTS_SECTION), &constants,
 		sizeof(constants));
@@ -176,13 +182,15 @@ static int use_map(struct bpf_object *object, const char *name, int fd)
 	return bpf_map__set_pin_path(map, NULL) ?: bpf_map__reuse_fd(map, fd);
 }
 
-/* Only code that the verifier deletes names an empty slot's map, so the state map stands in. */
+/* Only code that the verifier deletes names a map that is not there, so the state map stands in. */
 static int use_maps(struct bpf_object *object, const struct instance *instance,
-		    const struct slots *slots)
+		    const struct slots *slots, int requests)
 {
-	int error = use_map(object, BW_PIN_COUNTERS, instance->counters_fd)	  ?:
-			    use_map(object, BW_PIN_SAMPLES, instance->samples_fd) ?:
-			    use_map(object, ".data.state", instance->state_fd);
+	int error =
+		use_map(object, ".data.requests", requests < 0 ? instance->state_fd : requests) ?:
+			use_map(object, BW_PIN_COUNTERS, instance->counters_fd)			?:
+			use_map(object, BW_PIN_SAMPLES, instance->samples_fd)			?:
+			use_map(object, ".data.state", instance->state_fd);
 
 	for (enum bw_slot slot = 0; !error && slot < BW_SLOTS; slot++) {
 		const int fd = slots->map[slot].base ? slots->map[slot].fd : instance->state_fd;
@@ -197,10 +205,15 @@ static int use_maps(struct bpf_object *object, const struct instance *instance,
 struct bpf_object *program_open(const struct instance *instance, const struct slots *slots,
 				enum bw_hook hook)
 {
-	uint32_t features = 0;
+	const bool inbound = requests_are_needed(&slots->filter.slot[BW_SLOT_LISTS]);
+	AUTO_CLOSE const int requests = inbound ? requests_open() : -1;
+	/* The lean shapes read only Ethernet frames. */
+	uint32_t features = hook_is_bare(hook) ? BW_FEATURE_FLOWS : 0;
 	struct bpf_object *object;
 	int error;
 
+	if (inbound && requests < 0)
+		return NULL;
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
 		features |= slots->map[slot].paged ? BW_FEATURE_PAGES : 0;
 	object = open_object(object_for(&slots->filter, features, hook_is_tc(hook)), NULL);
@@ -210,7 +223,7 @@ struct bpf_object *program_open(const struct instance *instance, const struct sl
 		bpf_program__set_flags(
 			bpf_object__find_program_by_name(object, PROGRAM_POLICY_NAME),
 			BPF_F_XDP_HAS_FRAGS);
-	error = set_constants(object, slots, hook) ?: use_maps(object, instance, slots);
+	error = set_constants(object, slots, hook) ?: use_maps(object, instance, slots, requests);
 	if (!error)
 		return object;
 	refuse(-error);
@@ -219,7 +232,7 @@ struct bpf_object *program_open(const struct instance *instance, const struct sl
 }
 
 /*
- * libbpf keeps one page for each slot's variable, and unmaps it by the size of the map that took
+ * libbpf keeps one page for each map's variable, and unmaps it by the size of the map that took
  * the variable's place. So a map of one page takes that place again first.
  */
 void program_close(struct bpf_object *object, const struct instance *instance)

@@ -61,6 +61,11 @@ struct list_options {
 	bool fetched;	     /* a feed: spare entries inside local blocks too */
 	uint16_t port_count; /* 0: every packet */
 	struct port_range ports[LIST_PORTS_MAX];
+	uint8_t match;	/* enum bw_match */
+	bool invert;	/* block the addresses that it does not hold */
+	bool allowlist; /* its entries join the allowlist, and block nothing */
+	uint8_t reserved;
+	struct bw_zone interfaces; /* empty: all */
 };
 
 /* All zero is an empty list. It owns @path and its arrays. */

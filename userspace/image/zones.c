@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "image/zones.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/message.h"
+#include "filter/lookup.h"
+#include "image/tree.h"
+
+int zones_intern(struct vec *zones, const char *patterns)
+{
+	struct bw_zone *zone;
+
+	if (!*patterns)
+		return 0;
+	vec_for_each(zone, zones)
+		if (!strcmp(zone->patterns, patterns))
+			return (int)(zone - (struct bw_zone *)zones->items) + 1;
+	if (zones->count == BW_ZONES_MAX)
+		return fail(
+			"the lists have over %d different `interfaces` settings; give some the same one",
+			BW_ZONES_MAX);
+	zone = memset(vec_push(zones, struct bw_zone), 0, sizeof(*zone));
+	snprintf(zone->patterns, sizeof(zone->patterns), "%s", patterns);
+	return (int)zones->count;
+}
+
+static bool zone_has(struct bw_zone zone, const struct zone_interface *interface)
+{
+	char *rest = zone.patterns;
+
+	zone.patterns[sizeof(zone.patterns) - 1] = '\0';
+	for (const char *pattern; (pattern = strsep(&rest, " "));)
+		if (!fnmatch(pattern, interface->name, 0) ||
+		    (interface->master && !fnmatch(pattern, interface->master, 0)))
+			return true;
+	return false;
+}
+
+uint32_t zones_off_for(const struct bw_view *image, const struct zone_interface *interface)
+{
+	const struct bw_header *header = bw_view_header(image);
+	const struct bw_zone *zones =
+		header ? view_extent(image, header->zones, sizeof(*zones)) : NULL;
+	uint32_t off = 0;
+
+	for (uint32_t i = 0; zones && i < MIN(header->zones.count, BW_ZONES_MAX); i++)
+		off |= zone_has(zones[i], interface) ? 0 : 2U << i;
+	return off;
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct step *a = left, *b = right;
+
+	return (a->first.word[0] > b->first.word[0]) - (a->first.word[0] < b->first.word[0]);
+}
+
+/* The tree takes an interface's index as an IPv4 address, and its zones as the class. */
+int image_set_zones(struct image *image, const struct vec *interfaces)
+{
+	const struct bw_view view = image_view(image);
+	AUTO_VEC struct vec sorted = { 0 }, steps = { 0 };
+	const struct zone_interface *interface;
+	struct bw_tree tree;
+	const struct step *step;
+
+	vec_for_each(interface, interfaces) {
+		const struct step own = { { { interface->index } },
+					  zones_off_for(&view, interface) };
+
+		if (own.class)
+			*vec_push(&sorted, struct step) = own;
+	}
+	if (sorted.count)
+		qsort(sorted.items, sorted.count, sizeof(*step), by_address);
+	vec_for_each(step, &sorted) {
+		if (steps.count && !by_address((struct step *)steps.items + steps.count - 1, step))
+			steps.count--;
+		*vec_push(&steps, struct step) = *step;
+		*vec_push(&steps, struct step) =
+			(struct step){ { { step->first.word[0] + 1 } }, 0 };
+	}
+	if (tree_write(image, &steps, BW_IPV4, &tree))
+		return -1;
+	image_end_page(image);
+	image_header(image)->zones_off = tree;
+	return 0;
+}
+
+bool zones_are_current(const struct bw_view *image, const struct vec *interfaces)
+{
+	const struct zone_interface *interface;
+
+	vec_for_each(interface, interfaces)
+		if (image->base &&
+		    bw_zones_off(image, interface->index) != zones_off_for(image, interface))
+			return false;
+	return true;
+}
+
+bool image_needs_egress(const struct bw_view *image, const struct zone_interface *interface)
+{
+	const uint32_t off = zones_off_for(image, interface);
+	const struct bw_list_info *lists;
+	const uint32_t count = view_lists(image, &lists);
+
+	for (uint32_t i = 0; i < count; i++)
+		if ((lists[i].mode & BW_MODE_INBOUND || lists[i].match != BW_MATCH_SOURCE) &&
+		    !bw_zone_is_off(lists[i].zone, off))
+			return true;
+	return false;
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "kernel/requests.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "image/image.h"
+#include "constants.h"
+
+bool requests_are_needed(const struct bw_view *image)
+{
+	const struct bw_list_info *lists;
+
+	for (uint32_t count = view_lists(image, &lists); count--;)
+		if (lists[count].mode & BW_MODE_INBOUND)
+			return true;
+	return false;
+}
+
+static int create(const char *pin)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
+	AUTO_FREE struct bw_requests *table = must_calloc(1, sizeof(*table));
+	AUTO_CLOSE const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, BW_PIN_REQUESTS,
+						 sizeof(uint32_t), sizeof(*table), 1, &options);
+
+	arc4random_buf(&table->secret, sizeof(table->secret));
+	return fd < 0 || bpf_map_update_elem(fd, &(uint32_t){ 0 }, table, 0) ||
+	       bpf_obj_pin(fd, pin);
+}
+
+int requests_open(void)
+{
+	AUTO_FREE char *pin = instance_pin(BW_PIN_REQUESTS);
+	int fd = bpf_obj_get(pin);
+
+	if (fd < 0 && errno == ENOENT && !create(pin))
+		fd = bpf_obj_get(pin);
+	return fd < 0 ? fail("cannot get the table of requests, %s: %m", pin) : fd;
+}
+
+size_t requests_bytes(void)
+{
+	AUTO_FREE char *pin = instance_pin(BW_PIN_REQUESTS);
+
+	return access(pin, F_OK) ? 0 : sizeof(struct bw_requests) + BW_PAGE_BYTES;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The map of bpf/requests.h. An instance gets it with its first inbound list. */
+#pragma once
+
+#include "kernel/slot.h"
+
+bool requests_are_needed(const struct bw_view *image);
+
+/* Returns its descriptor, or -1. Creating it needs the lock for writing. */
+int requests_open(void);
+
+/* What it takes of the kernel's memory now. */
+size_t requests_bytes(void);
