@@ -149,7 +149,7 @@ load lists
 }
 
 @test "many entries may share a line" {
-	for separator in , ' ' ';' '\t' '|'; do
+	for separator in ',' ' ' ';' '\t' '|'; do
 		hosts 3 | paste -sd "$separator" >list
 		reads "plain 3 0 0"
 	done

@@ -70,8 +70,8 @@ load lists
 	reads "MaxMind 384 0 0" --asn 64496 - < <(gzip <list)
 	reads "MaxMind 0 4 0" --where 'autonomous_system_number>64496' --where country.iso_code=XA list
 	refuses 'a MaxMind database; choose rows'
-	head -c -20 list >cut
-	refuses 'damaged MaxMind database' --country XA cut
+	head -c -20 list >short
+	refuses 'damaged MaxMind database' --country XA short
 }
 
 @test "a large MaxMind database is known by its start" {
@@ -81,6 +81,18 @@ load lists
 	touch LICENSE.txt COPYRIGHT.txt
 	tar czf list LICENSE.txt GeoLite2.mmdb COPYRIGHT.txt
 	reads "MaxMind 0 400 0" --country XA list
+}
+
+@test "why names an entry's country and AS, or shows its comment" {
+	"$BATS_TEST_DIRNAME/write-mmdb" 203.0.113.0/24=XA=64496 >geo.mmdb
+	bloomwall load --force --country XA geo.mmdb
+	run -0 bloomwall why 203.0.113.7
+	[[ $output == *"XA AS64496"* ]]
+	list '198.51.100.0/24 ; SBL1' '203.0.113.0/24 ; SBL2 \x1b[2J'
+	bloomwall load --force list
+	run -0 bloomwall why 203.0.113.7
+	bloomwall unload
+	[[ $output == *'list:2'*'SBL2 \x1b[2J'* ]]
 }
 
 @test "each kind of archive gives its one list, from a file or a pipe, unless it is cut off" {

@@ -140,7 +140,7 @@ int source_fill(struct source *source)
 	char *chunk;
 	ssize_t length;
 
-	if (kept && source->unread.at != source->buffer.items)
+	if (!first && source->unread.at != source->buffer.items)
 		memmove(source->buffer.items, source->unread.at, kept);
 	source->buffer.count = kept;
 	chunk = vec_extend(&source->buffer, 2 * CHUNK_BYTES + SLICE_PADDING, 1);

@@ -58,7 +58,7 @@ static int load_libarchive(struct unpacker *unpacker)
 static int check_size(struct unpacker *unpacker, uint64_t bytes)
 {
 	if (bytes > EXPANSION_FREE_BYTES &&
-	    bytes / (unpacker->file_bytes - unpacker->zip.avail_in) > EXPANSION_MAX)
+	    bytes / EXPANSION_MAX > unpacker->file_bytes - unpacker->zip.avail_in)
 		return refuse(
 			unpacker,
 			"expands past the limit of %d times its packed size; if it is a list, unpack it first",

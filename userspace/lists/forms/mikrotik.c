@@ -172,13 +172,13 @@ static void run_command(struct script *script, const struct command *command, st
 	}
 	set = command->list.at ? sets_get(&script->sets, command->list) : NULL;
 	reader->has_timeouts |= command->expires && set && set->chosen;
-	if (adds && script->array.count && !command->disabled &&
+	if (adds && set && script->array.count && !command->disabled &&
 	    slice_find(command->address, '$')) {
 		add_array(script, set);
 		return;
 	}
 	error = scan_whole_span(command->address, &scanned);
-	if (error && adds && set->chosen)
+	if (error && adds && set && set->chosen)
 		reader_skip(reader, command->address, error);
 	if (error || (set && !set_takes(set, &scanned.entry)))
 		return;

@@ -86,7 +86,8 @@ static void take_range(struct table *table, uint32_t first, int last)
 static void take_column(const struct survey *survey, struct table *table, uint32_t index)
 {
 	for (uint32_t first = 0; first < survey->width; first++) {
-		if ((first + 1 == index || survey->columns[first].named == ROLE_FIRST) &&
+		if ((first + 1 == index || (survey->columns[first].named == ROLE_FIRST &&
+					    survey->columns[index].named == ROLE_LAST)) &&
 		    find_range_end(survey, table, first) == (int)index) {
 			take_range(table, first, (int)index);
 			return;
