@@ -124,6 +124,62 @@ port_rules() {
 	bloomwall status --check
 }
 
+@test "the advice for a configured list names its keys and its --force" {
+	feed_and_file
+	printf '%s\n' from,to 192.0.2.1,198.51.100.1 >"$www/a"
+	printf 'rubbish --set\n%.0s' {1..9} >>b
+	run -2 bloomwall update
+	said "choose with \`column = NAME\`"
+	said "pass --force=b to \`bloomwall update\`"
+	said '"rubbish --set"'
+	run -2 bloomwall load "$www/a"
+	said "choose with --column NAME"
+	echo 10.0.0.0/8 >b
+	run -2 bloomwall update
+	said "\`bogons = yes\` would block them"
+}
+
+@test "a feed with allowlist = yes frees its public entries, and meets the same guard" {
+	echo 203.0.113.1 >allowed
+	feed_and_file "allowlist = yes"
+	sed -i "1i allow = $PWD/allowed" bloomwall.conf
+	printf '%s\n' 203.0.113.0/24 192.0.2.0/24 10.1.0.0/16 >b
+	echo '{"allowlist": ["192.0.2.0/30", "10.1.1.1"]}' >"$www/a"
+	bloomwall update
+	bloomwall add 192.0.2.2
+	clear 192.0.2.{1,2} 203.0.113.1
+	blocked 192.0.2.4 10.1.1.1
+	run -1 bloomwall why 192.0.2.1
+	[[ $output == *allowlist*feeds/a/list:1* && $output != *"list a:"* ]]
+	shows '[.lists[].allowlist]' '[true,false]'
+	bloomwall status --check
+	changes false update
+	for poison in "" 0.0.0.0/0 45.0.0.0/8 "$(port_rules 45.0.0.1)"; do
+		printf %s "$poison" >"$www/a"
+		echo 45.0.0.1 >>b
+		run -2 bloomwall update
+		shows '[.problems[].name]' '["a"]'
+		clear 192.0.2.1
+		blocked 'tcp 45.0.0.1:1 -> 192.0.2.9:2'
+	done
+	bloomwall load --allow /dev/null
+	clear 192.0.2.1
+	blocked 203.0.113.1
+	sed -i '/^allowlist/a enabled = no' bloomwall.conf
+	bloomwall update
+	blocked 192.0.2.1
+	clear 203.0.113.1
+}
+
+@test "an allowlist takes ports, and no setting that would be passed over" {
+	bloomwall load b=- <<<192.0.2.0/24
+	bloomwall load --only --allowlist --ports tcp/443 cdn=- <<<192.0.2.1
+	clear 'tcp 192.0.2.1:1 -> 198.51.100.1:443'
+	blocked 'tcp 192.0.2.1:1 -> 198.51.100.1:22'
+	run -2 bloomwall load --allowlist --count-only /dev/null
+	said "takes none of"
+}
+
 @test "a download that does not build is not kept, and holds no other list up" {
 	feed_and_file
 	bloomwall update

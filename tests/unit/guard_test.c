@@ -133,6 +133,34 @@ static void growth_in_steps_adds_up_to_one_step(void **state)
 	assert_int_equal(steps, 5);
 }
 
+static void an_inverted_list_may_not_be_empty_or_lose_half_of_a_family(void **state)
+{
+	static const struct version first = { 0, { "32.0.0.0/4", "2a00::/16" } };
+	static const struct {
+		struct version after;
+		bool passes;
+	} steps[] = {
+		{ { 0, { "32.0.0.0/5", "2a00::/17" } }, true },
+		{ { 0, { "32.0.0.0/6", "2a00::/16" } }, false },
+		{ { 1, { "32.0.0.0/4" } }, false },
+		{ { 0, { "0.0.0.0/0", "2a00::/16" } }, false },
+	};
+	AUTO_LIST struct list before = make_list(&first, true);
+	struct list empty = { .options.invert = true };
+	struct list_facts accepted, facts;
+
+	(void)state;
+	before.options.invert = true;
+	assert_false(passes(&empty, NULL, &facts));
+	assert_true(passes(&before, NULL, &accepted));
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		AUTO_LIST struct list after = make_list(&steps[i].after, true);
+
+		after.options.invert = true;
+		assert_int_equal(passes(&after, &accepted, &facts), steps[i].passes);
+	}
+}
+
 /* Holes of single addresses do not make all of IPv6 look like a list of unassigned space. */
 static void only_wide_holes_mark_a_list_of_unassigned_space(void **state)
 {
@@ -160,6 +188,7 @@ int main(void)
 		cmocka_unit_test(a_feed_has_less_room_than_the_operators_own_file),
 		cmocka_unit_test(a_feed_may_grow_as_feeds_do),
 		cmocka_unit_test(growth_in_steps_adds_up_to_one_step),
+		cmocka_unit_test(an_inverted_list_may_not_be_empty_or_lose_half_of_a_family),
 		cmocka_unit_test(only_wide_holes_mark_a_list_of_unassigned_space),
 	};
 

@@ -32,7 +32,7 @@ int command_export(int argc, char **argv)
 	static const struct argp argp = {
 		.args_doc = "[NAME...]",
 		.doc = "Print the lists with these names, or all that is blocked by address now, as merged prefixes.\v"
-		       "With no NAME, that takes in the live bans, and leaves out the allowances, the spared hosts, and lists that only count or have ports.\n\n"
+		       "With no NAME, that takes in the live bans, and leaves out the allowances, the spared hosts, and lists that only count, have ports or judge destinations.\n\n"
 		       "Example:\n  bloomwall export",
 	};
 	AUTO_BLOCKED struct blocked blocked = BLOCKED_EMPTY;

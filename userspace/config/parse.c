@@ -46,6 +46,7 @@ static void end_section(struct parser *parser)
 	if (!list->files.count == !list->urls.count)
 		refuse(parser, parser->heading_line, list->name, "give it either a file or a url");
 	refuse(parser, parser->heading_line, list->name, settings_conflict(list));
+	memcpy(list->read.section, list->name, sizeof(list->name));
 	list->options.fetched = config_list_is_feed(list);
 	*vec_push(list->enabled ? &config->lists : &config->disabled, struct config_list) = *list;
 }

@@ -187,6 +187,8 @@ const struct setting settings[] = {
 	{ "ports", "PORTS", SETTING_BUILD, parse_ports, IN_LIST(options),
 	  "Block only these, such as tcp/22,25,udp/53" },
 
+	{ "allowlist", NULL, SETTING_LOAD, parse_flag, IN_LIST(options.allowlist),
+	  "Add the list's entries to the allowlist, and block nothing" },
 	{ "max-coverage", "SHARE", SETTING_LOAD, parse_coverage, IN_LIST(guard.max_coverage),
 	  "Let the list cover up to this much of either family's public space, such as 40%" },
 	{ "may-shrink", NULL, SETTING_LOAD, parse_flag, IN_LIST(guard.may_shrink),
@@ -251,10 +253,16 @@ void settings_print(FILE *out, const struct vec *stated, unsigned int traits)
 
 const char *settings_conflict(const struct config_list *list)
 {
+	const struct list_options *options = &list->options;
+
 	if (list->files.count + list->urls.count > CONFIG_SOURCES_MAX)
 		return "a list has at most 64 sources; use a directory, or more lists";
 	if (!list->urls.count && settings_have(&list->stated, SETTING_FEED))
 		return "interval, max-age, header-file, ca-file, timeout and max-size apply only to a url";
+	if (options->allowlist &&
+	    (options->mode || options->invert || options->match != BW_MATCH_SOURCE ||
+	     *options->interfaces.patterns || list->read.text))
+		return "an allowlist holds everywhere and for both directions, so it takes none of inbound, count-only, invert, match, interfaces and text";
 	return NULL;
 }
 

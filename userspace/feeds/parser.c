@@ -23,7 +23,9 @@
 /* The download comes with it. Then come the settings, as "name=value" lines. */
 struct parse_job {
 	char name[PATH_MAX];
+	char section[BW_NAME_BYTES];
 	bool force;
+	bool allows;
 };
 
 static void take_settings(struct config_list *feed, FILE *from)
@@ -54,6 +56,8 @@ static void parse(int socket)
 		return;
 	take_settings(&feed, must(fdopen(socket, "r")));
 	feed.read.force = job.force;
+	feed.read.allows = job.allows;
+	memcpy(feed.read.section, job.section, sizeof(job.section));
 	outcome.refused = !!list_read(&list, "-", &feed.read, NULL);
 	if (pread(log, outcome.messages, sizeof(outcome.messages) - 1, 0) >= 0)
 		parsed_send(socket, &list, &outcome);
@@ -103,13 +107,14 @@ int parser_read(struct list *list, const struct config_list *feed, const char *p
 		const char *name, bool force)
 {
 	AUTO_CLOSE const int download = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct parse_job job = { .force = force };
+	struct parse_job job = { .force = force, .allows = feed->options.allowlist };
 	struct parse_outcome outcome;
 	AUTO_CLOSE int socket = -1;
 
 	if (download < 0)
 		return fail("cannot read %s: %m", path);
 	snprintf(job.name, sizeof(job.name), "%s", name);
+	memcpy(job.section, feed->read.section, sizeof(job.section));
 	socket = submit(feed, &job, download);
 	if (socket < 0)
 		return fail("cannot start an unprivileged reader for %s: %m", name);

@@ -243,23 +243,12 @@ static void add_ranges(struct builder *b, enum bw_family family)
 /* Local blocks are never part of what a list lacks, whichever of their addresses it has. */
 static void add_complement(struct builder *b, enum bw_family family)
 {
-	const struct bw_span everything = prefix_span(&(struct bw_addr){ { 0 } }, 0, family);
-	const struct entry entry = entry_from_span(everything, family);
-	AUTO_SPANS struct spans all = { .family = family }, kept = { .family = family },
-				rest = { 0 };
+	AUTO_SPANS struct spans rest = local_complement(b->list, family);
+	const struct entry entry =
+		entry_from_span(prefix_span(&(struct bw_addr){ { 0 } }, 0, family), family);
 	const uint32_t class = class_of(b, &entry);
 	const struct bw_span *span;
 
-	spans_add(&all, &everything);
-	spans_add_list(&kept, b->list);
-	for (unsigned int i = 0; i < LOCAL_BLOCKS; i++) {
-		const struct entry block = local_block(i);
-
-		if (block.family == family)
-			spans_add(&kept, &block.src);
-	}
-	spans_merge(&kept);
-	rest = spans_subtract(&all, &kept);
 	vec_for_each(span, &rest.items)
 		ranges_add(&b->ranges, span, family, class);
 }

@@ -6,7 +6,7 @@
 #include "base/memory.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
-#define PLACEHOLDER "ABCDEFGHIJKLMNOPQRSTUVWXYZ=-"
+#define PLACEHOLDER "ABCDEFGHIJKLMNOPQRSTUVWXYZ=-,"
 
 /* Appends the key for the option whose name starts at @name, and returns what follows that. */
 static const char *append_key(char **text, const char *name, const char *section)

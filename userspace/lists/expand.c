@@ -105,15 +105,17 @@ int lists_expand(struct vec *lists, const char *argument)
 int lists_read(struct vec *lists, const char *argument, const struct list_options *options,
 	       const struct read_options *how)
 {
+	struct read_options reading = *how;
 	size_t next = lists->count;
 
+	reading.allows |= options->allowlist;
 	if (lists_expand(lists, argument))
 		return -1;
 	for (; next < lists->count; next++) {
 		struct list *list = (struct list *)lists->items + next;
 
 		list->options = *options;
-		if (list_read(list, list->path, how, NULL))
+		if (list_read(list, list->path, &reading, NULL))
 			return -1;
 	}
 	return 0;

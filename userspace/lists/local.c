@@ -75,3 +75,20 @@ unsigned int local_cut(const struct bw_span *span, enum bw_family family, uint32
 	pieces[count++] = rest;
 	return count;
 }
+
+struct spans local_complement(const struct list *list, enum bw_family family)
+{
+	const struct bw_span everything = prefix_span(&(struct bw_addr){ { 0 } }, 0, family);
+	AUTO_SPANS struct spans all = { .family = family }, kept = { .family = family };
+
+	spans_add(&all, &everything);
+	spans_add_list(&kept, list);
+	for (unsigned int i = 0; i < LOCAL_BLOCKS; i++) {
+		const struct entry block = local_block(i);
+
+		if (block.family == family)
+			spans_add(&kept, &block.src);
+	}
+	spans_merge(&kept);
+	return spans_subtract(&all, &kept);
+}

@@ -2,7 +2,7 @@
 /* What becomes of entries that touch a local block. */
 #pragma once
 
-#include "lists/list.h"
+#include "lists/spans.h"
 
 #define LOCAL_BLOCKS 10
 
@@ -21,3 +21,6 @@ struct local_touch local_touch(const struct bw_span *span, enum bw_family family
 /* Writes what is left of @span without @blocks to @pieces, and returns how many there are. */
 unsigned int local_cut(const struct bw_span *span, enum bw_family family, uint32_t blocks,
 		       struct bw_span pieces[LOCAL_BLOCKS + 1]);
+
+/* What an inverted @list blocks: all that is neither in it nor in a local block. */
+struct spans local_complement(const struct list *list, enum bw_family family);

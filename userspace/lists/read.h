@@ -7,10 +7,11 @@
 #define LIST_ENTRIES_MAX 250000000
 
 struct read_options {
-	bool text;	    /* text keys, not addresses */
-	bool strict;	    /* an allow file: any bad line refuses it */
-	bool allows;	    /* its entries are to be allowed, as under @strict */
-	bool force;	    /* take a file although over a tenth of its lines are bad */
+	bool text;		     /* text keys, not addresses */
+	bool strict;		     /* an allow file: any bad line refuses it */
+	bool allows;		     /* its entries are to be allowed, as under @strict */
+	bool force;		     /* take a file although over a tenth of its lines are bad */
+	char section[BW_NAME_BYTES]; /* of the configuration, for advice; or empty */
 	const char *column; /* of a CSV file, by name or number, or a JSON member; or NULL */
 	const char *set;    /* of an ipset, nft or MikroTik dump; or NULL */
 	/* Each chooses rows, or is NULL. A row has to meet them all. */

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/message.h"
+#include "lists/advice.h"
 #include "lists/syntax.h"
 
 #define LINES_MAX 4000000000U
@@ -14,18 +15,25 @@
 #define TITLE_LINES_MAX 8
 #define FOOTER_LINES_MAX 2
 
+/* Advice goes in a refusal's format, where advice_for_section() finds it. */
+#define NOT_ADDRESSES \
+	"this is a hosts file or a list of names, not of addresses; give it with --text"
+#define TOO_MANY_BAD "%" PRIu64 " of %" PRIu64 " lines are bad, which is over a tenth; "
+
 const char reader_hosts_row[] = "a row of a hosts file";
 
 void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...)
 {
+	AUTO_FREE char *fitted = NULL;
 	char cause[1024];
 	va_list arguments;
 
 	if (reader->refused)
 		return;
 	reader->refused = true;
+	fitted = advice_for_section(format, reader->options->section);
 	va_start(arguments, format);
-	vsnprintf(cause, sizeof(cause), format, arguments);
+	vsnprintf(cause, sizeof(cause), fitted, arguments);
 	va_end(arguments);
 	source_hide_progress(&reader->source);
 	if (line)
@@ -225,20 +233,20 @@ void reader_judge(struct reader *reader)
 	const bool damaged = bad * 10 > all && !reader->options->force;
 
 	if (damaged && reader->name_lines * 2 > bad)
-		reader_refuse(
-			reader, 0,
-			"this is a hosts file or a list of names, not of addresses; give it with --text%s",
-			reader->good_lines ? ", or pass --force to take only its addresses" : "");
+		reader_refuse(reader, 0,
+			      reader->good_lines ? NOT_ADDRESSES
+				      ", or pass --force to take only its addresses" :
+						   NOT_ADDRESSES);
 	else if (!reader->good_lines && bad && reader->name_lines * 2 <= bad)
 		reader_refuse_empty(reader, "no line is an entry");
 	else if (damaged)
 		reader_refuse(
 			reader, 0,
-			"%" PRIu64 " of %" PRIu64 " lines are bad, which is over a tenth; %s", bad,
-			all,
-			reader->unread_lines ?
+			reader->unread_lines ? TOO_MANY_BAD
 				"they hold addresses that would be left out, so correct them" :
-				"check the file, or pass --force to take the rest");
+					       TOO_MANY_BAD
+				"check the file, or pass --force to take the rest",
+			bad, all);
 	if (reader->refused)
 		return;
 	source_hide_progress(&reader->source);

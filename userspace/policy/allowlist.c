@@ -2,13 +2,67 @@
 #include "policy/allowlist.h"
 
 #include "filter/lookup.h"
+#include "lists/local.h"
 #include "lists/read.h"
 
-void allowlist_add_list(struct allowances *set, const struct list *list)
+static void add_on_ports(struct allowances *set, const struct list *list,
+			 struct allowance allowance)
+{
+	const struct list_options *options = &list->options;
+	const struct entry whole = allowance.entry;
+
+	for (unsigned int i = 0; i < (options->port_count ?: 1U); i++) {
+		allowance.entry = whole;
+		if (!options->port_count || entry_limit_ports(&allowance.entry, &options->ports[i]))
+			allowances_add(set, &allowance, list->path);
+	}
+}
+
+/* A download has no say in local space, here as in a blocklist. */
+static void add_public_part(struct allowances *set, const struct list *list,
+			    struct allowance allowance)
+{
+	const struct entry whole = allowance.entry;
+
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
+		struct bw_span pieces[LOCAL_BLOCKS + 1];
+		const struct bw_span *span = &allowance.entry.src;
+		unsigned int count;
+
+		if (!entry_has_family(&whole, family))
+			continue;
+		allowance.entry = entry_for_family(&whole, family);
+		count = local_cut(span, family, local_touch(span, family, &list->options).spared,
+				  pieces);
+		for (unsigned int i = 0; i < count; i++) {
+			allowance.entry.src = pieces[i];
+			add_on_ports(set, list, allowance);
+		}
+	}
+}
+
+static void add_list(struct allowances *set, const struct list *list)
 {
 	for (struct list_cursor at = { 0 }; list_next(list, &at);)
-		allowances_add(set, &(struct allowance){ at.entry, BW_ALLOW_LISTED, at.line, 0 },
-			       list->path);
+		(list->options.fetched ? add_public_part : add_on_ports)(
+			set, list, (struct allowance){ at.entry, BW_ALLOW_LISTED, at.line, 0 });
+}
+
+void allowlist_join_lists(struct allowances *set, const struct vec *lists)
+{
+	const struct list *list;
+
+	vec_for_each(list, lists)
+		if (list->options.allowlist)
+			add_list(set, list);
+}
+
+int allowlist_check(const struct allowances *set)
+{
+	AUTO_IMAGE struct image scratch = { 0 };
+
+	image_start(&scratch);
+	return image_set_allowances(&scratch, set);
 }
 
 int allowlist_read(struct allowances *set, const char *argument)
@@ -20,21 +74,19 @@ int allowlist_read(struct allowances *set, const char *argument)
 		       &(struct read_options){ .strict = true }))
 		return -1;
 	vec_for_each(list, &lists)
-		allowlist_add_list(set, list);
+		add_list(set, list);
 	return 0;
 }
 
 /* One that cannot be built would fail the lists that come with it. */
 int allowlist_read_configured(struct allowances *set, const struct config *config)
 {
-	AUTO_IMAGE struct image scratch = { 0 };
 	const char *const *path;
 	int result = 0;
 
 	vec_for_each(path, &config->allows)
 		result = result ?: config_refuse_pipe(*path) ?: allowlist_read(set, *path);
-	image_start(&scratch);
-	result = result ?: image_set_allowances(&scratch, set);
+	result = result ?: allowlist_check(set);
 	if (result)
 		allowances_free(set);
 	return result;
@@ -74,16 +126,23 @@ bool allowances_equal(const struct allowances *a, const struct allowances *b)
 	return true;
 }
 
+static bool holds_flow(const struct bw_filter *filter, const struct bw_flow *flow)
+{
+	const struct bw_evidence as_source = bw_gather(filter, flow);
+
+	return bw_evidence_any(&as_source) || bw_gather_mirror(filter, flow, flow->family).hits;
+}
+
 /* A flow that hides its ports meets every port rule, so this finds those too. */
 bool image_holds_host(const struct bw_view *image, const struct entry *entry)
 {
 	const struct bw_filter filter = { .slot[BW_SLOT_LISTS] = *image };
-	struct bw_flow flow = entry_to_flow(entry);
-	const struct bw_evidence alone = bw_gather(&filter, &flow);
+	const struct bw_flow alone = entry_to_flow(entry);
+	struct bw_flow with_ports = alone;
 
-	flow.flags = BW_FLOW_HIDDEN;
-	flow.protocol = BW_PROTOCOL_UNKNOWN;
-	return bw_evidence_any(&alone) || bw_gather(&filter, &flow).hits;
+	with_ports.flags = BW_FLOW_HIDDEN;
+	with_ports.protocol = BW_PROTOCOL_UNKNOWN;
+	return image->base && (holds_flow(&filter, &alone) || holds_flow(&filter, &with_ports));
 }
 
 void spared_missing(const struct bw_view *image, const struct allowances *wanted,

@@ -12,8 +12,11 @@ int allowlist_read(struct allowances *set, const char *argument);
 /* All of the `allow` keys. On failure, @set is empty. */
 int allowlist_read_configured(struct allowances *set, const struct config *config);
 
-/* Adds the entries of @list. */
-void allowlist_add_list(struct allowances *set, const struct list *list);
+/* Adds the entries of each of @lists that has `allowlist = yes`. */
+void allowlist_join_lists(struct allowances *set, const struct vec *lists);
+
+/* Whether an image can take @set. */
+int allowlist_check(const struct allowances *set);
 
 /* Adds the allowlist of @image to two sets: what allow files gave to @own, the rest to @joined. */
 void allowlist_of_image(const struct bw_view *image, const struct manifest *manifest,
@@ -24,7 +27,7 @@ void allowances_add_all(struct allowances *set, const struct allowances *more);
 /* Whether they have the same entries in the same order, from whatever files and lines. */
 bool allowances_equal(const struct allowances *a, const struct allowances *b);
 
-/* Whether a list of @image holds some of the packets of the host @entry. */
+/* Whether a list of @image holds some of the packets from or to the host @entry. */
 bool image_holds_host(const struct bw_view *image, const struct entry *entry);
 
 /* Adds to @missing each host of @wanted that is not in @spared, and that @image would drop. */

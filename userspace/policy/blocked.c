@@ -131,6 +131,22 @@ static void add_allowances(struct blocked *holes, const struct bw_view *image,
 		add_entry(holes, &allowance->entry);
 }
 
+static bool drops_sources(const struct list_options *options)
+{
+	return !(options->mode & BW_MODE_COUNT) && !options->allowlist &&
+	       options->match != BW_MATCH_DESTINATION;
+}
+
+static void add_inverted(struct blocked *blocked, const struct list *list)
+{
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
+		AUTO_SPANS struct spans rest = local_complement(list, family);
+
+		vec_append(&blocked->spans[family].items, rest.items.items, rest.items.count,
+			   sizeof(struct bw_span));
+	}
+}
+
 int blocked_now(struct blocked *blocked)
 {
 	AUTO_BLOCKED struct blocked spared = BLOCKED_EMPTY, allowed = BLOCKED_EMPTY;
@@ -146,12 +162,12 @@ int blocked_now(struct blocked *blocked)
 
 		if (!list && !(facts->flags & FACTS_LEFT_OUT))
 			return -1;
-		if (!list || list->options.mode & BW_MODE_COUNT)
+		if (!list || !drops_sources(&list->options))
 			continue;
 		if (list->options.port_count)
 			blocked->left_out += facts->entries;
 		else
-			add_list(blocked, list);
+			(list->options.invert ? add_inverted : add_list)(blocked, list);
 	}
 	add_allowances(&spared, &loaded.policy.view, BW_ALLOW_SPARED);
 	subtract(blocked, &spared);

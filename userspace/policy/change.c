@@ -96,6 +96,19 @@ const struct list *record_find_whole(const struct record *record, const struct l
 	return !facts->content || list_digest(list) == facts->content ? list : NULL;
 }
 
+/* Early, so that a failure is that of the list which causes it. */
+static int check_joined_allowlist(const struct change *change)
+{
+	AUTO_ALLOWANCES struct allowances all = { 0 }, own = { 0 }, joined = { 0 };
+
+	allowlist_join_lists(&all, &change->fresh.lists);
+	if (!all.items.count)
+		return 0;
+	allowlist_of_image(&change->old.view, &change->old.manifest, &own, &joined);
+	allowances_add_all(&all, change->request.allowlist ?: &own);
+	return allowlist_check(&all);
+}
+
 int change_build(struct change *change)
 {
 	struct proposal *fresh = &change->fresh;
@@ -106,7 +119,8 @@ int change_build(struct change *change)
 	if (old && old->origin == fresh->origin && !change->request.rebuild &&
 	    manifest_same_lists(&fresh->manifest, &change->old.manifest))
 		return 0;
-	if (image_build(&fresh->image, &fresh->lists, &approx, &fresh->notes))
+	if (check_joined_allowlist(change) ||
+	    image_build(&fresh->image, &fresh->lists, &approx, &fresh->notes))
 		return -1;
 	image_header(&fresh->image)->origin = fresh->origin;
 	if (fresh->origin == BW_ORIGIN_CONFIG)
@@ -210,7 +224,9 @@ static void gather_allowlist(struct change *change)
 	allowlist_of_image(&change->old.view, &change->old.manifest, &own, &joined);
 	allowances_add_all(&change->allowlist, change->request.allowlist ?: &own);
 	own_count = change->allowlist.items.count;
-	if (!change->lists_change)
+	if (change->lists_change)
+		allowlist_join_lists(&change->allowlist, &fresh->lists);
+	else
 		allowances_add_all(&change->allowlist, &joined);
 	fresh->manifest.head.joined_allowances = change->allowlist.items.count - own_count;
 	allowances_add_all(&own, &joined);

@@ -11,6 +11,11 @@ struct coverage {
 	uint8_t region[COVERAGE_REGIONS]; /* how full each IPv4 /6 is, up to UINT8_MAX */
 };
 
+static inline const char *family_name(enum bw_family family)
+{
+	return family == BW_IPV4 ? "IPv4" : "IPv6";
+}
+
 /*
  * A flow entry of a feed counts as all of its sources. In the operator's own list, where port rules
  * from anywhere are usual, it does so only if it takes most of their packets.

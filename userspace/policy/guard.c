@@ -12,14 +12,15 @@
 /* What a new feed may cover, and any list gain. */
 #define STEP_SHARE (1.0 / 16)
 
+/* An inverted feed names countries, and blocks nothing once it holds everything. */
+#define INVERTED_SHARE 0.75
+
 /* A feed may gain half of what was accepted, and a little over an IPv4 /10. */
 #define FEED_GROWTH 0.5
 #define FEED_SLACK 0.00125
 
 /* The line that a refusal offers leaves this much room to grow. */
 #define HEADROOM 1.1
-
-static const char *const family_names[BW_FAMILIES] = { "IPv4", "IPv6" };
 
 /* @value is NULL for a flag. */
 static char *advice(const struct guard_terms *terms, const char *key, const char *value)
@@ -55,8 +56,10 @@ static double coverage_limit(const struct list *list, const struct list_facts *f
 
 	if (terms->limits.max_coverage > 0)
 		return terms->limits.max_coverage;
+	if (!(facts->flags & FACTS_COVERAGE) && !list->options.fetched)
+		return 1;
 	if (!(facts->flags & FACTS_COVERAGE))
-		return list->options.fetched ? STEP_SHARE : 1;
+		return list->options.invert ? INVERTED_SHARE : STEP_SHARE;
 	if (list->options.fetched)
 		return accepted + MIN(accepted * FEED_GROWTH + FEED_SLACK, STEP_SHARE);
 	return accepted + STEP_SHARE;
@@ -75,7 +78,7 @@ static int check_coverage(const struct list *list, const struct list_facts *fact
 
 		if (now->of[family] > limit)
 			return fail("list %s newly covers %.3g%% of %s, and may cover %.3g%%; %s",
-				    list->name, 100 * now->of[family], family_names[family],
+				    list->name, 100 * now->of[family], family_name(family),
 				    100 * limit, remedy);
 	}
 	if (facts->flags & FACTS_COVERAGE && !(terms->limits.max_coverage > 0) &&
@@ -85,29 +88,53 @@ static int check_coverage(const struct list *list, const struct list_facts *fact
 	return 0;
 }
 
+/* What an inverted list loses, it blocks. So its coverage counts, however few its entries. */
+static int check_inverted(const struct list_facts *facts, const struct coverage *now,
+			  const struct guard_terms *terms)
+{
+	AUTO_FREE char *remedy = advice(terms, "may-shrink", NULL);
+
+	if (!facts->entries)
+		return fail("list %s is inverted and empty, so it would block everything; %s",
+			    facts->name, remedy);
+	for (enum bw_family family = 0; facts->flags & FACTS_COVERAGE && family < BW_FAMILIES;
+	     family++)
+		if (now->of[family] < facts->accepted.of[family] / 2)
+			return fail(
+				"list %s is inverted and has lost %.0f%% of the %s addresses that were accepted, which it would block; %s",
+				facts->name,
+				100 - 100 * now->of[family] / facts->accepted.of[family],
+				family_name(family), remedy);
+	return 0;
+}
+
 int guard_judge(const struct list *list, const struct list_facts *before,
 		const struct guard_terms *terms, struct list_facts *facts)
 {
+	const bool may_shrink = terms->force || terms->limits.may_shrink;
 	struct coverage now;
 
-	*facts = (struct list_facts){ .content = list_digest(list), .entries = list_count(list) };
+	*facts = (struct list_facts){ .content = list_digest(list),
+				      .entries = list_count(list),
+				      .flags = list->options.allowlist ? FACTS_ALLOWLIST : 0 };
 	snprintf(facts->name, sizeof(facts->name), "%s", list->name);
 	if (before) {
 		facts->accepted = before->accepted;
-		facts->flags = before->flags & FACTS_COVERAGE;
+		facts->flags |= before->flags & FACTS_COVERAGE;
 		if (facts->content == before->content)
 			return 0;
-		if (!terms->force && !terms->limits.may_shrink &&
-		    check_entries(facts, before, terms))
+		if (!may_shrink && check_entries(facts, before, terms))
 			return -1;
 	}
 	if (list->options.mode & BW_MODE_COUNT)
 		return 0;
 	now = coverage_of(list);
-	if (!terms->force && check_coverage(list, facts, &now, terms))
+	if ((list->options.invert && !may_shrink && check_inverted(facts, &now, terms)) ||
+	    (!terms->force && check_coverage(list, facts, &now, terms)))
 		return -1;
-	/* Only the operator moves the mark, or growth in steps would add up. */
-	if (terms->force || terms->limits.max_coverage > 0 || !(facts->flags & FACTS_COVERAGE))
+	/* Only the operator moves the mark, or small steps would add up. */
+	if (terms->force || !(facts->flags & FACTS_COVERAGE) ||
+	    (terms->limits.max_coverage > 0 && !list->options.invert))
 		facts->accepted = now;
 	facts->flags |= FACTS_COVERAGE;
 	return 0;

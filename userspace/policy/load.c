@@ -95,6 +95,9 @@ int load_change(struct change *change)
 {
 	const bool replaces = change->request.lists || change->request.filter_file;
 
+	/* Each approximate build drops other innocent sources, which is what a reload is then for.
+	 */
+	change->request.rebuild |= approx_requested(&change->request.approx);
 	return change_run(change, replaces ? plan_given : NULL, NULL);
 }
 

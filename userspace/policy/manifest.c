@@ -139,6 +139,13 @@ const struct list_facts *manifest_find(const struct manifest *manifest, const ch
 	return NULL;
 }
 
+bool manifest_is_allowlist(const struct manifest *manifest, const char *name)
+{
+	const struct list_facts *facts = manifest_find(manifest, name);
+
+	return facts && facts->flags & FACTS_ALLOWLIST;
+}
+
 static const struct list_facts *next_in_image(const struct manifest *manifest, size_t *index)
 {
 	const struct list_facts *lists = manifest->lists.items;

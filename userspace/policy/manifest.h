@@ -14,6 +14,7 @@ enum facts_flag {
 	FACTS_COVERAGE = 1 << 0, /* @accepted is known */
 	FACTS_BY_HAND = 1 << 1,	 /* whatever the configuration says, `update` keeps the list */
 	FACTS_LEFT_OUT = 1 << 2, /* configured and not in the image; kept for the guard */
+	FACTS_ALLOWLIST = 1 << 3,
 };
 
 /* It has no padding. A digest of 0 is unknown. */
@@ -76,6 +77,8 @@ bool name_is_under(const char *name, const char *section);
 const struct list_facts *manifest_find_under(const struct manifest *manifest, const char *section);
 
 const struct list_facts *manifest_find(const struct manifest *manifest, const char *name);
+
+bool manifest_is_allowlist(const struct manifest *manifest, const char *name);
 
 /* Whether the two stand for the same verdicts, under the same names. */
 bool manifest_same_lists(const struct manifest *a, const struct manifest *b);

@@ -108,7 +108,7 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 	record_open(&reasons->record, header);
 	vec_for_each(list, &reasons->record.lists)
 		for (enum shape shape = 0; shape < SHAPES; shape++)
-			if (shape != SHAPE_TEXT)
+			if (shape != SHAPE_TEXT && !list->options.allowlist)
 				find_in_shape(reasons, list, shape, subject);
 	reasons->incomplete = header && (header->lists.count != reasons->record.lists.count ||
 					 header->approx.kinds & 1U << (BW_HOST4 + subject->family));

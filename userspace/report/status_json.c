@@ -30,7 +30,7 @@ static void links_json(const struct survey *survey)
 	json_array_end();
 }
 
-static void lists_json(const struct snapshot *snapshot)
+static void lists_json(const struct snapshot *snapshot, const struct manifest *manifest)
 {
 	const struct bw_list_info *infos;
 	const uint32_t count = view_lists(snapshot_image(snapshot), &infos);
@@ -42,6 +42,7 @@ static void lists_json(const struct snapshot *snapshot)
 		json_uint("entries", infos[i].entries);
 		json_bool("inbound", infos[i].mode & BW_MODE_INBOUND);
 		json_bool("count_only", infos[i].mode & BW_MODE_COUNT);
+		json_bool("allowlist", manifest_is_allowlist(manifest, infos[i].name));
 		count_json_members(
 			counts_of_list(snapshot->counts, snapshot_image(snapshot), i + 1));
 		json_object_end();
@@ -133,7 +134,7 @@ void status_json(const struct snapshot *snapshot, const struct survey *survey)
 	json_uint("generation", header ? header->generation : 0);
 	gaps_json_members(survey);
 	links_json(survey);
-	lists_json(snapshot);
+	lists_json(snapshot, &survey->policy.manifest);
 	configured_json(survey);
 	json_object("dropped");
 	count_json_members(totals->dropped);

@@ -21,7 +21,7 @@ static void show_links(const struct survey *survey)
 		       link->problem ? "  NOT FILTERING: " : "", link->problem ?: "");
 }
 
-static void show_lists(const struct snapshot *snapshot)
+static void show_lists(const struct snapshot *snapshot, const struct manifest *manifest)
 {
 	const struct bw_view *image = snapshot_image(snapshot);
 	const struct bw_list_info *infos;
@@ -39,7 +39,10 @@ static void show_lists(const struct snapshot *snapshot)
 		const struct bw_count hits = counts_of_list(snapshot->counts, image, i + 1);
 
 		report("  %-*s %12llu %14llu %16llu  %s", width, infos[i].name, infos[i].entries,
-		       hits.packets, hits.bytes, list_mode_name(infos[i].mode));
+		       hits.packets, hits.bytes,
+		       manifest_is_allowlist(manifest, infos[i].name) ?
+			       "allow" :
+			       list_mode_name(infos[i].mode));
 	}
 }
 
@@ -119,7 +122,7 @@ void status_text(const struct snapshot *snapshot, const struct survey *survey)
 	const struct totals *totals = &snapshot->totals;
 
 	show_links(survey);
-	show_lists(snapshot);
+	show_lists(snapshot, &survey->policy.manifest);
 	show_configured(survey);
 	report("%-39s %14s %16s", "Counters:", "packets", "bytes");
 	show_count("dropped", totals->dropped);

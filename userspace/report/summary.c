@@ -120,6 +120,26 @@ void summary_cautions(const struct bw_view *image, const struct build_notes *not
 	tell_approximate(image);
 }
 
+/* An inverted list blocks all of a family of which it holds nothing. */
+static void tell_shut_out(const struct vec *lists)
+{
+	const struct list *list;
+
+	vec_for_each(list, lists) {
+		const size_t held[BW_FAMILIES] = {
+			[BW_IPV4] =
+				list->items[SHAPE_HOST4].count + list->items[SHAPE_RANGE4].count,
+			[BW_IPV6] = list->items[SHAPE_HOST6].count + list->items[SHAPE_OTHER].count,
+		};
+
+		for (enum bw_family family = 0; list->options.invert && family < BW_FAMILIES;
+		     family++)
+			if (!held[family])
+				say("list %s is inverted and holds no %s address, so it shuts out all of %s",
+				    list->name, family_name(family), family_name(family));
+	}
+}
+
 static void tell_lists(const struct change *change)
 {
 	const struct bw_view fresh = change_view(change);
@@ -149,6 +169,8 @@ void summary_of_change(const struct change *change)
 		       allowed, entry_or_entries(allowed));
 	if (fresh.base && (change->lists_change || request->dry_run))
 		summary_cautions(&fresh, &change->fresh.notes, &change->spared);
+	if (change->lists_change)
+		tell_shut_out(&change->fresh.lists);
 	if (request->dry_run && change->link)
 		report("would attach to %s", change->link->name);
 	if (request->dry_run)
