@@ -53,10 +53,8 @@ struct bw_state {
 	__u64 sequence;
 	__u64 sample_until; /* nobody watches after this time */
 	__u64 sample_next;
-	__u32 sample_gap;      /* nanoseconds between two samples, or 0 to draw them at random */
-	__u32 sample_fates;    /* enum bw_fate */
-	__u16 ephemeral_first; /* the local ports on which UDP replies arrive */
-	__u16 ephemeral_last;
+	__u32 sample_gap;   /* nanoseconds between two samples, or 0 to draw them at random */
+	__u32 sample_fates; /* enum bw_fate */
 
 	/* The rest is for the tools alone. */
 	__u64 generations;

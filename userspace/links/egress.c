@@ -40,6 +40,23 @@ int link_remove_tc(const struct link *link, enum tc_side side)
 	return link->tc[side].id != 0;
 }
 
+int links_prepare_egress(const struct instance *instance, const struct bw_view *image)
+{
+	AUTO_VEC struct vec links = { 0 };
+	struct link *link;
+	int result = 0;
+
+	if (links_read(instance, &links))
+		return -1;
+	vec_for_each(link, &links) {
+		link->needs_egress =
+			!link->needs_egress && link_needs_egress_for(&links, link, image);
+		if (link->owner == OWNER_US && result >= 0)
+			result |= link_add_egress(instance, link);
+	}
+	return result;
+}
+
 int links_sync_egress(const struct instance *instance)
 {
 	AUTO_VEC struct vec links = { 0 };

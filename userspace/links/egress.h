@@ -7,6 +7,9 @@
 
 #include "links/link.h"
 
+/* Adds those that only @image needs, so that it takes effect in both directions at once. */
+int links_prepare_egress(const struct instance *instance, const struct bw_view *image);
+
 /* Adds and removes hooks until they match the policy in force, which then pays for no other. */
 int links_sync_egress(const struct instance *instance);
 

@@ -4,6 +4,7 @@
 #include <linux/if_ether.h>
 
 #include "base/message.h"
+#include "image/zones.h"
 #include "kernel/dispatcher.h"
 #include "kernel/program.h"
 #include "links/drivers.h"
@@ -159,11 +160,37 @@ static int find_our_tc_programs(const struct instance *instance, const struct ve
 	return 0;
 }
 
+bool link_needs_egress_for(const struct vec *links, const struct link *link,
+			   const struct bw_view *image)
+{
+	const struct link *master = link->master ? links_at(links, link->master) : NULL;
+
+	return image_needs_egress(image, &(struct zone_interface){ link->index, link->name,
+								   master ? master->name : NULL });
+}
+
+static int find_egress_needs(const struct instance *instance, const struct vec *links)
+{
+	AUTO_MAPPED struct mapped map = { 0 };
+	struct bw_view image;
+	struct link *link;
+
+	if (slot_open(instance, BW_SLOT_LISTS, &map))
+		return -1;
+	image = mapped_view(&map);
+	vec_for_each(link, links)
+		link->needs_egress = link_needs_egress_for(links, link, &image);
+	return 0;
+}
+
 int links_read(const struct instance *instance, struct vec *links)
 {
 	struct link *link;
 
-	if (links_list(links) || (instance->state && find_our_tc_programs(instance, links)))
+	if (links_list(links))
+		return -1;
+	if (instance->state &&
+	    (find_our_tc_programs(instance, links) || find_egress_needs(instance, links)))
 		return -1;
 	vec_for_each(link, links) {
 		if (link->xdp.id && identify_xdp(instance, &link->xdp))

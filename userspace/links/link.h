@@ -76,6 +76,9 @@ bool link_runs_bloomwall(const struct link *link);
 bool link_is_kind(const struct link *link, const char *kind);
 bool link_is_ethernet(const struct link *link);
 
+bool link_needs_egress_for(const struct vec *links, const struct link *link,
+			   const struct bw_view *image);
+
 /* Whether this instance has any program there, if only for packets that leave. */
 bool link_has_our_program(const struct link *link);
 

@@ -8,18 +8,9 @@
 #include "kernel/counts.h"
 #include "kernel/device.h"
 #include "links/attach.h"
+#include "links/egress.h"
 #include "policy/trial.h"
 #include "policy/wanted_links.h"
-
-static void read_ephemeral_ports(struct bw_state *state)
-{
-	FILE *file = fopen("/proc/sys/net/ipv4/ip_local_port_range", "re");
-
-	if (file && fscanf(file, "%hu %hu", &state->ephemeral_first, &state->ephemeral_last) != 2)
-		state->ephemeral_last = 0;
-	if (file)
-		fclose(file);
-}
 
 static void prune_records(const struct change *change, const struct mapped *in_force)
 {
@@ -82,6 +73,17 @@ static int attach(const struct change *change)
 	return link_attach(&change->instance, change->link, request->mode);
 }
 
+/* Only an egress hook that the change itself calls for can refuse it. The check reports others. */
+static int publish_lists(const struct instance *instance, const struct mapped *map)
+{
+	const struct bw_view image = mapped_view(map);
+	const bool failed = map->base && (links_prepare_egress(instance, &image) < 0 ||
+					  live_publish_with_lists(instance, map));
+
+	links_sync_egress(instance);
+	return failed ? -1 : 0;
+}
+
 /*
  * A new attachment comes before the swap, since it is the step that a driver may refuse. A program
  * that is already there is replaced in the same way, so that an upgrade leaves no gap.
@@ -97,7 +99,7 @@ static int swap(const struct change *change, const struct mapped *map)
 	if (request->trial && trial_begin(instance, request->trial, new_link))
 		return -1;
 	if (!attach(change)) {
-		if (!map->base || !live_publish_with_lists(instance, map))
+		if (!publish_lists(instance, map))
 			return 0;
 		/* What cannot be detached now is left to the trial's timer. */
 		if (new_link && detach_again(change))
@@ -135,7 +137,6 @@ int change_publish(struct change *change)
 	directory_make(folder, 0700);
 	write_record(change);
 	spared_remember(&change->spared);
-	read_ephemeral_ports(instance->state);
 	result = swap(change, &map);
 	if (!result) {
 		if (!map.base)

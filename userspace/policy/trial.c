@@ -10,6 +10,7 @@
 
 #include "base/message.h"
 #include "links/attach.h"
+#include "links/egress.h"
 #include "policy/record.h"
 #include "policy/wanted_links.h"
 
@@ -149,7 +150,7 @@ int trial_undo(const struct instance *instance)
 		return -1;
 	trial_confirm(instance);
 	records_prune((const struct bw_header *)prior.base, NULL);
-	return detached;
+	return links_sync_egress(instance) < 0 ? -1 : detached;
 }
 
 int trial_open_settled(struct instance *instance, enum instance_access access)
