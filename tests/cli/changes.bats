@@ -143,20 +143,24 @@ feed_and_file() {
 	blocked 32.0.0.1
 }
 
-@test "an update does not put back what a trial has undone, until that is mended" {
+@test "neither an update nor a boot puts back what a trial has undone, until that is mended" {
 	feed_and_file
+	echo 192.0.2.2 | tee -a b >allowed
+	sed -i "1i allow = $PWD/allowed" bloomwall.conf
 	bloomwall update
 	echo 198.51.100.0/24 >>b
+	: >allowed
 	bloomwall load --try 1h
 	bloomwall confirm --undo
 	echo 203.0.113.2 >"$www/a"
-	for command in update "service start"; do
+	for command in "bloomwall update" "bloomwall service start" reboot_and_start "bloomwall update"; do
 		# shellcheck disable=SC2086 # several words
-		run -2 bloomwall $command
+		run -2 $command
 		said "tried and not confirmed"
+		clear 198.51.100.1 192.0.2.2
+		blocked 192.0.2.1
+		unhealthy "list b"
 	done
-	clear 198.51.100.1
-	unhealthy "list b"
 	echo 192.0.2.1 >b
 	bloomwall update
 	blocked 203.0.113.2

@@ -120,7 +120,7 @@ void reader_pass(struct reader *reader)
 {
 	reader->good_lines++;
 	reader->summary.exceptions++;
-	if (reader->options->strict)
+	if (reader_allows(reader))
 		reader_refuse(
 			reader, reader->line,
 			"an exception has no clear meaning in an allow file; list the allowed entries alone");

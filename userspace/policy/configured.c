@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/configured.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/message.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
-#include "kernel/marks.h"
 #include "policy/allowlist.h"
 #include "policy/last_good.h"
 #include "policy/section.h"
 
-/* Holds config_inputs() from the start of a trial until it is confirmed. */
-#define MARK_TRIED "tried"
+#define UNCONFIRMED \
+	"this configuration was tried and not confirmed, so the lists stay as they were; mend it, or run `bloomwall load`"
 
 struct plan {
 	struct configured *configured;
@@ -51,26 +49,21 @@ const char *configured_must_wait(const struct in_force *old)
 	return NULL;
 }
 
-static char *format_inputs(const struct config *config)
+/* At boot no lists are there to stay, so those from before the trial are put together again. */
+static const char *reason_to_stay(struct configured *configured, const struct in_force *old)
 {
-	return must_printf("%016" PRIx64, config_inputs(config));
-}
-
-/* Or the timer would put back, for good, what has just locked the operator out. */
-static bool was_tried_and_undone(const struct config *config)
-{
-	AUTO_FREE char *inputs = mark_is_set(MARK_TRIED) ? format_inputs(config) : NULL;
-
-	return inputs && mark_is(MARK_TRIED, inputs);
-}
-
-static const char *reason_to_stay(const struct configured *configured, const struct in_force *old)
-{
-	if (is_watched(configured))
+	if (is_watched(configured) || configured->is_before_trial)
 		return NULL;
-	if (!configured_must_wait(old) && was_tried_and_undone(configured->config))
-		return "this configuration was tried and not confirmed, so the lists stay as they are; mend it, or run `bloomwall load`";
-	return configured_must_wait(old);
+	if (configured_must_wait(old) || !tried_is(configured->config))
+		return configured_must_wait(old);
+	if (old->view.base || configured->occasion != OCCASION_START ||
+	    last_good_config(&configured->confirmed))
+		return UNCONFIRMED;
+	configured->config = &configured->confirmed;
+	configured->is_before_trial = true;
+	say(UNCONFIRMED);
+	keep_failure(configured);
+	return NULL;
 }
 
 static void read_sections(struct plan *plan, struct change *change, bool stays)
@@ -83,6 +76,8 @@ static void read_sections(struct plan *plan, struct change *change, bool stays)
 		.accepted = &change->old.manifest,
 		.record = &change->record,
 		.takes_downloads = plan->configured->occasion == OCCASION_UPDATE,
+		.skips_files = plan->configured->is_before_trial ||
+			       (stays && in_force_is_configured(&change->old)),
 		.keeps_by_hand = !is_watched(plan->configured),
 	};
 	if (!in_force_is_configured(&change->old) || stays) {
@@ -281,7 +276,7 @@ static int account_for_sections(const struct plan *plan)
 			    !has_version		       ? "is left out" :
 			    is_in_force(plan, section->source) ? "stays as it is in force" :
 								 "stays as it was last accepted");
-		else if (!has_version && !plan->context.takes_downloads)
+		else if (section->is_unfetched && !plan->context.takes_downloads)
 			say("%s has not been fetched yet; `bloomwall update` does that", name);
 	}
 	return result;
@@ -346,7 +341,8 @@ static int read_allowlist(struct configured *configured, struct change *change)
 {
 	if (change->request.allowlist || !configured->config->allows.count)
 		return 0;
-	if (allowlist_read_configured(&configured->allowlist, configured->config)) {
+	if (configured->is_before_trial ||
+	    allowlist_read_configured(&configured->allowlist, configured->config)) {
 		keep_failure(configured);
 		if (is_watched(configured))
 			return -1;
@@ -395,7 +391,7 @@ static int plan_configured(struct change *change, void *context)
 
 void configured_confirm(const struct manifest *in_force)
 {
-	mark_clear(MARK_TRIED);
+	tried_forget();
 	last_good_save_manifest(in_force);
 }
 
@@ -403,13 +399,11 @@ int configured_change(struct configured *configured, struct change *change)
 {
 	if (change_run(change, plan_configured, configured))
 		return -1;
-	if (change->request.dry_run || !change->fresh.has_lists)
+	if (change->request.dry_run || !change->fresh.has_lists || configured->is_before_trial)
 		return 0;
 	if (change->request.trial) {
-		AUTO_FREE char *inputs = format_inputs(configured->config);
-
 		if (change->changed)
-			mark_set(MARK_TRIED, inputs);
+			tried_save(configured->config);
 		return 0;
 	}
 	configured_confirm(&change->fresh.manifest);
@@ -422,6 +416,7 @@ int configured_change(struct configured *configured, struct change *change)
 void configured_free(struct configured *configured)
 {
 	allowances_free(&configured->allowlist);
+	config_free(&configured->confirmed);
 	vec_free(&configured->fetched);
 	free(configured->failure);
 }

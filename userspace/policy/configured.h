@@ -14,6 +14,8 @@ enum occasion {
 struct configured {
 	const struct config *config;
 	enum occasion occasion;
+	bool is_before_trial; /* @config was never confirmed, and has given way to @confirmed */
+	struct config confirmed;
 	struct allowances allowlist;
 	struct vec fetched; /* struct list_facts: the downloads that were accepted */
 	char *failure; /* the last cause for which a list or the allowlist stayed behind, or NULL */

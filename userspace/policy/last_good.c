@@ -11,9 +11,11 @@
 #include "kernel/marks.h"
 #include "lists/syntax.h"
 #include "policy/allowlist.h"
+#include "policy/section.h"
 
 #define CONFIG_COPY "config"
 #define ALLOWLIST_COPY "allowlist"
+#define TRIED "tried"
 #define MANIFEST_COPY "accepted"
 
 static bool read_whole(const char *path, struct vec *bytes)
@@ -113,4 +115,30 @@ void last_good_manifest(struct manifest *manifest)
 	*manifest = (struct manifest){ 0 };
 	if (read_whole(path, &bytes))
 		manifest_decode(manifest, bytes.items, bytes.count);
+}
+
+void tried_save(const struct config *config)
+{
+	const uint64_t inputs = config_inputs(config);
+
+	save(TRIED, &inputs, sizeof(inputs));
+}
+
+void tried_forget(void)
+{
+	AUTO_FREE char *path = instance_file(TRIED);
+
+	unlink(path);
+	mark_clear(MARK_UNSAVED TRIED);
+}
+
+/* If the note could not be written, any configuration may be the one. */
+bool tried_is(const struct config *config)
+{
+	AUTO_FREE char *path = instance_file(TRIED);
+	AUTO_VEC struct vec bytes = { 0 };
+
+	return mark_is_set(MARK_UNSAVED TRIED) ||
+	       (read_whole(path, &bytes) && bytes.count == sizeof(uint64_t) &&
+		*(const uint64_t *)bytes.items == config_inputs(config));
 }

@@ -17,3 +17,11 @@ int last_good_allowlist(struct allowances *set);
 
 /* Empty if there is none. */
 void last_good_manifest(struct manifest *manifest);
+
+/*
+ * The configuration and the local files of a trial, from its start until it is confirmed. Without
+ * this, the timer or a boot would put back for good what has locked the operator out.
+ */
+void tried_save(const struct config *config);
+void tried_forget(void);
+bool tried_is(const struct config *config);

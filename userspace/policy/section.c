@@ -200,7 +200,7 @@ void section_read(struct section *section, const struct section_context *context
 
 	section->reach = VERSION_DOWNLOAD;
 	recall_accepted(section, context);
-	if (section->is_by_hand)
+	if (section->is_by_hand || (context->skips_files && !is_feed))
 		return;
 	/* A damaged copy is no news if a download is about to replace it. */
 	was_muted = say_mute(has_download);

@@ -37,6 +37,7 @@ struct section_context {
 	const struct record *record; /* of @accepted */
 	bool takes_downloads;
 	bool keeps_by_hand;
+	bool skips_files; /* a local list is taken only as it was accepted */
 };
 
 /* Sets @has_failed if the best version is not usable. */
