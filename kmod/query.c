@@ -5,9 +5,8 @@
 #include <linux/uaccess.h>
 
 #include "binding.h"
+#include "filter/batch.h"
 #include "query.h"
-#include "shared/batch.h"
-#include "shared/batch4.h"
 
 int bw_query_info(struct bloomwall_info __user *user, struct bw_notice *notice)
 {
@@ -71,65 +70,54 @@ int bw_query_lookup(struct bloomwall_lookup __user *user)
 	return put_user(lookup.generation, &user->generation);
 }
 
-#define CHUNK_KEYS 320
-static_assert(CHUNK_KEYS <= BW_CHUNK);
-
 /* The keys of a batch that are in the kernel at one time. */
 struct chunk {
-	enum bloomwall_format format;
-	u32 count;
+	struct bw_batch scratch;
+	struct bw_request request;
 	u64 generation;
+	struct bloomwall_answer answers[BW_CHUNK];
 	union {
-		__be32 ipv4[CHUNK_KEYS]; /* or as many other keys as fit */
-		struct bloomwall_text text;
-	} keys;
-	union {
-		struct bw_batch4 ipv4;
-		struct bw_group flows;
-		u8 text[BLOOMWALL_TEXT_MAX];
-	} scratch;
-	struct bloomwall_answer answers[CHUNK_KEYS];
+		u8 keys[BW_CHUNK * sizeof(struct bloomwall_key)];
+		struct {
+			struct bloomwall_text texts[BW_CHUNK];
+			u8 text_bytes[BLOOMWALL_TEXT_MAX];
+		};
+	};
 };
+
+/* Copies the bytes of as many texts as fit, which is at least one, and points the texts at them. */
+static int chunk_fetch_texts(struct chunk *chunk)
+{
+	size_t used = 0;
+	u32 i;
+
+	for (i = 0; i < chunk->request.count; i++) {
+		struct bloomwall_text *text = &chunk->texts[i];
+		const int err = bw_text_check(text);
+
+		if (err)
+			return err;
+		if (text->length > sizeof(chunk->text_bytes) - used)
+			break;
+		if (copy_from_user(chunk->text_bytes + used, u64_to_user_ptr(text->bytes),
+				   text->length))
+			return -EFAULT;
+		text->bytes = (unsigned long)(chunk->text_bytes + used);
+		used += text->length;
+	}
+	chunk->request.count = i;
+	return 0;
+}
 
 static int chunk_fetch(struct chunk *chunk, const struct bloomwall_batch *batch, u32 first)
 {
-	const struct bloomwall_text *text = &chunk->keys.text;
-	const size_t size = bw_format_bytes(chunk->format);
-	const bool is_text = chunk->format == BLOOMWALL_FORMAT_TEXT;
-	int err;
+	const size_t size = bw_format_bytes(batch->format);
+	const u32 count = min_t(u32, batch->count - first, BW_CHUNK);
 
-	chunk->count = min_t(u32, batch->count - first, is_text ? 1 : sizeof(chunk->keys) / size);
-	if (copy_from_user(&chunk->keys, u64_to_user_ptr(batch->keys) + first * size,
-			   chunk->count * size))
+	chunk->request = (struct bw_request){ batch->format, count, chunk->keys, chunk->answers };
+	if (copy_from_user(chunk->keys, u64_to_user_ptr(batch->keys) + first * size, count * size))
 		return -EFAULT;
-	if (!is_text || !chunk->count)
-		return 0;
-	err = bw_text_check(text);
-	if (!err && copy_from_user(chunk->scratch.text, u64_to_user_ptr(text->bytes), text->length))
-		return -EFAULT;
-	return err;
-}
-
-static int chunk_answer_from(struct chunk *chunk, const struct bw_filter *filter)
-{
-	const struct bw_keys4 ipv4 = { chunk->keys.ipv4, chunk->count };
-	struct bw_verdict verdict;
-
-	chunk->generation = bw_filter_generation(filter);
-	if (!chunk->count)
-		return 0;
-	switch (chunk->format) {
-	case BLOOMWALL_FORMAT_IPV4:
-		bw_answer_ipv4(&bw_plain_steps, &chunk->scratch.ipv4, filter, ipv4, chunk->answers);
-		return 0;
-	case BLOOMWALL_FORMAT_TEXT:
-		verdict = bw_lookup_text(filter, chunk->scratch.text, chunk->keys.text.length);
-		chunk->answers[0] = bw_answer(verdict);
-		return 0;
-	default:
-		return bw_answer_flows(&chunk->scratch.flows, filter, chunk->format, &chunk->keys,
-				       chunk->count, chunk->answers);
-	}
+	return batch->format == BLOOMWALL_FORMAT_TEXT ? chunk_fetch_texts(chunk) : 0;
 }
 
 static int chunk_answer(struct chunk *chunk)
@@ -138,7 +126,9 @@ static int chunk_answer(struct chunk *chunk)
 	int err;
 
 	rcu_read_lock();
-	err = bw_bound_filter(&filter) ?: chunk_answer_from(chunk, &filter);
+	err = bw_bound_filter(&filter) ?:
+		      bw_answer_batch(&bw_plain_steps, &chunk->scratch, &filter, &chunk->request);
+	chunk->generation = bw_filter_generation(&filter);
 	rcu_read_unlock();
 	return err;
 }
@@ -148,19 +138,19 @@ static int batch_answer(struct bloomwall_batch *batch, struct chunk *chunk)
 	struct bloomwall_answer __user *answers = u64_to_user_ptr(batch->answers);
 	u32 done = 0;
 
-	chunk->format = batch->format;
 	do {
 		const int err = chunk_fetch(chunk, batch, done) ?: chunk_answer(chunk);
 
 		if (err)
 			return err;
-		if (copy_to_user(answers + done, chunk->answers, chunk->count * sizeof(*answers)))
+		if (copy_to_user(answers + done, chunk->answers,
+				 chunk->request.count * sizeof(*answers)))
 			return -EFAULT;
 		if (!done)
 			batch->generation = chunk->generation;
 		else if (batch->generation != chunk->generation)
 			batch->generation = 0;
-		done += chunk->count;
+		done += chunk->request.count;
 		if (fatal_signal_pending(current))
 			return -EINTR;
 		cond_resched();
@@ -180,10 +170,10 @@ int bw_query_batch(struct bloomwall_batch __user *user)
 		return -EINVAL;
 	if (batch.count > BLOOMWALL_BATCH_MAX)
 		return -E2BIG;
-	chunk = kmalloc(sizeof(*chunk), GFP_KERNEL);
+	chunk = kvmalloc(sizeof(*chunk), GFP_KERNEL);
 	if (!chunk)
 		return -ENOMEM;
 	err = batch_answer(&batch, chunk);
-	kfree(chunk);
+	kvfree(chunk);
 	return err ?: put_user(batch.generation, &user->generation);
 }

@@ -63,6 +63,7 @@ BW_INLINE __u32 bw_shift_down(__u32 value, __u32 count)
 #define BW_ACQUIRE(field) (*(const volatile __typeof__(field) *)&(field))
 #else
 #define BW_ACQUIRE(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+#define BW_RELAXED(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define BW_RELEASE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELEASE)
 #endif
 

@@ -43,6 +43,12 @@ BW_INLINE __u64 bw_lanes_match(const struct bw_lanes *lanes, __u64 bucket, __u32
 	return bucket & ((lanes->carries - differences) & lanes->carries) * lanes->class_mask;
 }
 
+/* From the union of a host's two matches. */
+BW_INLINE __u32 bw_lanes_class(const struct bw_lanes *lanes, __u64 matches)
+{
+	return bw_shift_down(matches * lanes->gather >> 32, lanes->class_shift);
+}
+
 /* Returns the class of an IPv4 host. It reads both buckets at once, and has no branch. */
 BW_INLINE __u32 bw_host4_find(const struct bw_view *view, __u32 addr)
 {
@@ -50,6 +56,7 @@ BW_INLINE __u32 bw_host4_find(const struct bw_view *view, __u32 addr)
 	const struct bw_lanes *lanes = &header->lanes;
 	__u64 found = 0;
 
+#pragma GCC unroll 2
 	for (__u32 half = 0; half < 2; half++) {
 		const __u32 hash = bw_host4_hash(lanes, addr, half);
 		const __u64 *bucket =
@@ -58,7 +65,7 @@ BW_INLINE __u32 bw_host4_find(const struct bw_view *view, __u32 addr)
 
 		found |= bucket ? bw_lanes_match(lanes, *bucket, hash) : 0;
 	}
-	return bw_shift_down(found * lanes->gather >> 32, lanes->class_shift);
+	return bw_lanes_class(lanes, found);
 }
 
 /* Returns the class of the one key with this hash, if any, and sets @rest from its slot. */
@@ -123,19 +130,26 @@ BW_INLINE __u32 bw_table_find(const struct bw_view *view, const struct bw_flow *
 /* A text key's slot holds its byte offset in the image, above its length. */
 #define BW_TEXT_LENGTH_BITS 16
 
-BW_INLINE __u32 bw_table_find_text(const struct bw_view *view, const void *text, __u32 length,
-				   struct bw_key key)
+BW_INLINE bool bw_text_is_stored(const struct bw_view *view, __u64 rest, const void *text,
+				 __u32 length)
 {
-	__u64 rest = 0, offset;
-	const __u32 class =
-		bw_wide_find(view, &bw_view_header(view)->table[BW_TEXT], key.hash, &rest);
+	__u64 offset;
 
 #ifdef __KERNEL__
 	OPTIMIZER_HIDE_VAR(rest);
 #endif
 	offset = rest >> BW_TEXT_LENGTH_BITS;
-	if (!class || (__u16)rest != length || offset + length > (__u64)view->lines * BW_LINE_BYTES)
-		return 0;
-	return memcmp((const char *)view->base + offset, text, length) ? 0 : class;
+	return (__u16)rest == length && offset + length <= (__u64)view->lines * BW_LINE_BYTES &&
+	       !memcmp((const char *)view->base + offset, text, length);
+}
+
+BW_INLINE __u32 bw_table_find_text(const struct bw_view *view, const void *text, __u32 length,
+				   struct bw_key key)
+{
+	__u64 rest = 0;
+	const __u32 class =
+		bw_wide_find(view, &bw_view_header(view)->table[BW_TEXT], key.hash, &rest);
+
+	return class && bw_text_is_stored(view, rest, text, length) ? class : 0;
 }
 #endif

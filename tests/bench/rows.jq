@@ -17,8 +17,12 @@ def targets: [
   ["Memory of serve", "", 0.9, null],
   ["text to live", "", 20, 40],
   ["kernel memory", "", 25 / 10, 25 / 6],
+  ["library calls.*(IPv6|texts)", "", 2, null],
+  ["calls, ", "", null, null],
+  ["library single", "absent", 2, null],
+  ["library single", "listed", 1.5, null],
   ["library batch, 1M", "absent", 8, 20],
-  ["library batch, 1M|library single", "", null, null],
+  ["library batch, 1M", "", null, null],
   ["library", "", 1, 2],
   ["batch", "", 20, 50],
   ["", "", 1, null]

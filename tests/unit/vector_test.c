@@ -1,54 +1,115 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The batch of IPv4 addresses, in each set of instructions, against bw_lookup(). */
-#include <stddef.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <cmocka.h>
+/* Batches of each format, in each set of instructions, against the lookup of one key. */
+#include <arpa/inet.h>
+#include <errno.h>
 
-#include "base/memory.h"
 #include "client/handle.h"
 #include "client/vector.h"
+#include "support/harness.h"
 #include "support/mock.h"
+#include "support/scenario.h"
 #include "support/spacing.h"
 
-#define KEYS (SCENARIO_KEYS / 8)
+#define KEYS (1U << 16)
+#define FORMATS 4
+#define WORDS 5000
 
-static __be32 addresses[KEYS];
+static struct bloomwall_key keys[KEYS];
+static __be32 ipv4[KEYS], ipv6[KEYS][4];
+static struct bloomwall_text texts[KEYS];
 static struct bloomwall_answer answers[KEYS + 1];
+static const void *const keys_in[FORMATS] = { keys, ipv4, ipv6, texts };
 
-static int ask_the_scenario(void **state)
+static void map_to_ipv6(__be32 addr[4])
+{
+	addr[3] = addr[0];
+	addr[2] = htonl(0xffff);
+	addr[0] = 0;
+}
+
+/* Runs of listed words take turns with mixed ones. Half of the words are listed. */
+static void pick_texts(void)
+{
+	static char words[2 * WORDS][64];
+	FILE *list = must(fopen("/run/words", "w"));
+
+	for (uint32_t i = 0; i < 2 * WORDS; i++) {
+		snprintf(words[i], sizeof(words[i]), "%0*x", i % 40, i);
+		if (i < WORDS)
+			fprintf(list, "%s\n", words[i]);
+	}
+	fclose(list);
+	for (uint32_t i = 0; i < KEYS; i++) {
+		const char *word = words[random_below(i / 1000 % 2 ? WORDS : 2 * WORDS)];
+
+		texts[i] = (struct bloomwall_text){ (uintptr_t)word, strlen(word) - one_in(50), 0 };
+	}
+}
+
+/* Likewise runs of addresses that are all listed, and of keys that are all of one family. */
+static int pick_keys(void **state)
 {
 	(void)state;
-	for (uint32_t i = 0; i < KEYS; i++)
-		addresses[i] = scenario_key(8 * i).src[0];
+	random_seed(18);
+	for (uint32_t i = 0; i < KEYS; i++) {
+		const uint32_t run = i / 1000 % 4;
+		uint32_t index;
+
+		do
+			index = random_below(SCENARIO_KEYS);
+		while ((run == 1 && !scenario_answer(0, index & ~7).list) ||
+		       (run == 2 && index % 2));
+		keys[i] = scenario_key(index);
+		ipv4[i] = scenario_key(index & ~7).src[0];
+		if (keys[i].protocol == IPPROTO_UDP && one_in(4)) {
+			keys[i].src_port = htons(index % 2 ? BW_DHCP6_SERVER : BW_DHCP_SERVER);
+			keys[i].dst_port = htons(index % 2 ? BW_DHCP6_CLIENT : BW_DHCP_CLIENT);
+		}
+		memcpy(ipv6[i], keys[i].src, sizeof(ipv6[i]));
+		if (keys[i].family == AF_INET)
+			map_to_ipv6(ipv6[i]);
+		if (keys[i].family == AF_INET && one_in(4)) {
+			keys[i].family = AF_INET6;
+			map_to_ipv6(keys[i].src);
+			if (keys[i].protocol)
+				map_to_ipv6(keys[i].dst);
+		}
+	}
+	pick_texts();
 	return 0;
 }
 
-static enum bw_vector vector_to_test(void **state)
-{
-	const enum bw_vector vector = (uintptr_t)*state;
-
-	if (vector > bw_vector_best())
-		skip();
-	return vector;
-}
-
-static void compare(enum bw_vector vector, const struct bw_filter *filter, uint32_t first,
-		    uint32_t count)
+static struct bw_request request_for(enum bloomwall_format format, uint32_t first, uint32_t count)
 {
 	memset(answers, 0xff, (count + 1) * sizeof(*answers));
-	bw_vector_answer(vector, filter, addresses + first, count, answers);
-	for (uint32_t i = 0; i < count; i++) {
-		const struct bw_flow flow = { .src = { { __be32_to_cpu(addresses[first + i]) } } };
+	return (struct bw_request){ format, count,
+				    (const char *)keys_in[format] + first * bw_format_bytes(format),
+				    answers };
+}
 
-		assert_int_equal(answer_code(answers[i]),
-				 answer_code(bw_answer(bw_lookup(filter, &flow))));
+static void compare(const struct bw_filter *filter, enum bloomwall_format format, uint32_t first,
+		    uint32_t count)
+{
+	static struct bloomwall_answer expected[KEYS + 1];
+	struct bw_request request = request_for(format, first, count);
+
+	for (uint32_t i = 0; i < count; i++)
+		assert_int_equal(bw_answer_one(filter, &request, i), 0);
+	memcpy(expected, answers, (count + 1) * sizeof(*answers));
+	for (enum bw_vector vector = 0; vector <= bw_vector_best(); vector++) {
+		request = request_for(format, first, count);
+		assert_int_equal(bw_vector_answer(vector, filter, &request), 0);
+		for (uint32_t i = 0; i <= count; i++) {
+			if (answer_code(answers[i]) != answer_code(expected[i]))
+				fail_msg("key %u of format %d, in vector set %d: %#x, not %#x",
+					 first + i, format, vector, answer_code(answers[i]),
+					 answer_code(expected[i]));
+		}
 	}
-	assert_int_equal(answer_code(answers[count]), ~0U);
 }
 
 /* With each choice of slots, and with lengths around those of a vector and of a chunk. */
-static void compare_loaded(enum bw_vector vector)
+static void compare_loaded(void)
 {
 	struct bloomwall *handle;
 
@@ -59,87 +120,110 @@ static void compare_loaded(enum bw_vector vector)
 		for (int slot = 0; slot < BW_SLOTS; slot++)
 			if (!(slots & 1 << slot))
 				filter.slot[slot] = (struct bw_view){ NULL, 0 };
-		compare(vector, &filter, 0, KEYS);
-		for (uint32_t count = 0; count < 40; count++) {
-			compare(vector, &filter, 1001 * count, count);
-			compare(vector, &filter, 1001 * count, BW_CHUNK - 20 + count);
+		for (int format = 0; format < FORMATS; format++) {
+			compare(&filter, format, 0, KEYS);
+			for (uint32_t count = 0; count < 40; count++) {
+				compare(&filter, format, 1001 * count, count);
+				compare(&filter, format, 1001 * count, BW_CHUNK - 20 + count);
+			}
 		}
 	}
 	bloomwall_close(handle);
 }
 
-static void it_agrees_with_single_lookups(void **state)
+static void batches_agree_with_single_lookups(void **state)
 {
-	static const char *const loads[] = {
-		"hosts.0",
-		"ranges.0 hosts.0 flows.0",
-		"--inbound hosts.0 ranges.0",
-		"--count-only hosts.0 ranges.0",
-		"--approximate 0.01 hosts.0 ranges.0",
+	static const char *const changes[] = {
+		"load --force hosts.0 --text /run/words",
+		"load --force ranges.0 hosts.0 flows.0",
+		"load --force --inbound hosts.0 ranges.0",
+		"load --force --count-only hosts.0 ranges.0 --text /run/words",
+		"load --force --approximate 0.01 hosts.0 ranges.0 flows.0 --text /run/words",
+		"load --force hosts.0 && bloomwall add --force --ports tcp/22 11.0.0.0/9 2a00::/26",
+		"add - <flows.0",
 	};
-	const enum bw_vector vector = vector_to_test(state);
 
+	(void)state;
 	scenario_load(0);
-	compare_loaded(vector);
-	for (size_t i = 0; i < ARRAY_SIZE(loads); i++) {
-		scenario_run("bloomwall load --force %s", loads[i]);
-		compare_loaded(vector);
+	compare_loaded();
+	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
+		scenario_run("bloomwall %s", changes[i]);
+		compare_loaded();
 	}
+	scenario_unload();
 }
 
-static void it_agrees_on_many_hosts_and_on_grids(void **state)
+static void batches_agree_on_many_hosts_and_on_grids(void **state)
 {
-	const enum bw_vector vector = vector_to_test(state);
-
+	(void)state;
 	for (const struct spacing *spacing = spacings; spacing < spacings + SPACINGS; spacing++) {
 		struct bloomwall *handle;
 
 		spacing_load(spacing);
 		for (uint32_t i = 0; i < KEYS; i++)
-			addresses[i] = spacing_key(spacing, i);
+			ipv4[i] = spacing_key(spacing, i);
 		assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
 		assert_int_equal(!!bw_view_header(handle->mapped.filter.slot)->table[BW_HOST4].line,
 				 spacing->length == 32);
-		compare(vector, &handle->mapped.filter, 0, KEYS);
+		compare(&handle->mapped.filter, BLOOMWALL_FORMAT_IPV4, 0, KEYS);
 		bloomwall_close(handle);
 	}
 }
 
-/* A reader that a remap overtakes sees such images. Their answers mean nothing. */
-static void it_survives_damaged_images(void **state)
+static void one_bad_key_fails_a_long_batch(void **state)
 {
-	const enum bw_vector vector = vector_to_test(state);
-	uint64_t seed = vector;
+	const struct bw_request of_keys = request_for(BLOOMWALL_FORMAT_KEY, 0, 1000);
+	const struct bw_request of_texts = request_for(BLOOMWALL_FORMAT_TEXT, 0, 1000);
+	struct bloomwall *handle;
+
+	(void)state;
+	scenario_load(0);
+	assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
+	keys[700].reserved = 1;
+	texts[700].length = BLOOMWALL_TEXT_MAX + 1;
+	for (enum bw_vector vector = 0; vector <= bw_vector_best(); vector++) {
+		assert_int_equal(bw_vector_answer(vector, &handle->mapped.filter, &of_keys),
+				 -EINVAL);
+		assert_int_equal(bw_vector_answer(vector, &handle->mapped.filter, &of_texts),
+				 -E2BIG);
+	}
+	bloomwall_close(handle);
+}
+
+/* A reader that a remap overtakes sees such images. Their answers mean nothing. */
+static void batches_survive_damaged_images(void **state)
+{
+	uint64_t seed = 0;
 	struct mock mock;
 
+	(void)state;
 	scenario_load(0);
 	mock_create(&mock, NULL);
-	for (int round = 0; round < 2000; round++) {
+	for (uint32_t round = 0; round < 6000; round++) {
+		const struct bw_request request = request_for(random_below(FORMATS), round, 1000);
+
 		if (round % 100 == 0)
 			mock_publish_loaded(&mock);
 		mock_damage(&mock, &seed);
-		memset(answers, 0xff, 2000 * sizeof(*answers));
-		bw_vector_answer(vector, &mock.filter, addresses + round, 2000, answers);
-		for (int i = 0; i < 2000; i++)
+		assert_int_equal(
+			bw_vector_answer(round % (bw_vector_best() + 1), &mock.filter, &request),
+			0);
+		for (uint32_t i = 0; i < request.count; i++)
 			assert_in_range(answers[i].verdict, BLOOMWALL_CLEAR, BLOOMWALL_MAYBE);
 	}
 	mock_destroy(&mock);
 }
 
-#define in(vector, test)                                                  \
-	{                                                                 \
-		.name = #vector ": " #test, test, ask_the_scenario, NULL, \
-		(void *)BW_VECTOR_##vector                                \
-	}
-#define in_each(test) in(NONE, test), in(AVX2, test), in(AVX512, test)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		in_each(it_agrees_with_single_lookups),
-		in_each(it_agrees_on_many_hosts_and_on_grids),
-		in_each(it_survives_damaged_images),
+		cmocka_unit_test_setup(batches_agree_with_single_lookups, pick_keys),
+		cmocka_unit_test_setup(batches_agree_on_many_hosts_and_on_grids, pick_keys),
+		cmocka_unit_test_setup(one_bad_key_fails_a_long_batch, pick_keys),
+		cmocka_unit_test_setup(batches_survive_damaged_images, pick_keys),
 	};
 
+	if (bw_vector_best() != BW_VECTOR_AVX512)
+		printf("# skipped the vector instructions that this processor lacks\n");
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,11 +21,10 @@ static TARGET inline lanes lanes_compress(lanes values, __u32 mask)
 
 #include "client/lanes.h"
 
-TARGET void bw_avx512_answer(const struct bw_filter *filter, struct bw_keys4 keys,
-			     struct bloomwall_answer *answers)
+TARGET int bw_avx512_answer(const struct bw_filter *filter, const struct bw_request *request)
 {
-	struct bw_batch4 batch;
+	struct bw_batch batch;
 
-	bw_answer_ipv4(&lanes_steps, &batch, filter, keys, answers);
+	return bw_answer_batch(&lanes_steps, &batch, filter, request);
 }
 #endif

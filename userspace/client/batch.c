@@ -7,51 +7,15 @@
 
 #include "client/handle.h"
 #include "client/vector.h"
-#include "shared/batch.h"
-
-struct batch {
-	enum bloomwall_format format;
-	__u32 count;
-	const void *keys;
-	struct bloomwall_answer *answers;
-};
-
-static int answer_texts(const struct bw_filter *filter, const struct batch *batch)
-{
-	const struct bloomwall_text *text = batch->keys;
-
-	for (__u32 i = 0; i < batch->count; i++, text++) {
-		const int err = bw_text_check(text);
-
-		if (err)
-			return err;
-		batch->answers[i] = bw_answer(
-			bw_lookup_text(filter, (const void *)(uintptr_t)text->bytes, text->length));
-	}
-	return 0;
-}
 
 static int batch_of_filter(const struct bw_filter *filter, void *context)
 {
-	const struct batch *batch = context;
-	struct bw_group group;
-
-	switch (batch->format) {
-	case BLOOMWALL_FORMAT_TEXT:
-		return answer_texts(filter, batch);
-	case BLOOMWALL_FORMAT_IPV4:
-		bw_vector_answer(bw_vector_best(), filter, batch->keys, batch->count,
-				 batch->answers);
-		return 0;
-	default:
-		return bw_answer_flows(&group, filter, batch->format, batch->keys, batch->count,
-				       batch->answers);
-	}
+	return bw_vector_answer(bw_vector_best(), filter, context);
 }
 
 static int batch_of_device(int device, void *context)
 {
-	const struct batch *batch = context;
+	const struct bw_request *batch = context;
 	struct bloomwall_batch request = {
 		.keys = (uintptr_t)batch->keys,
 		.answers = (uintptr_t)batch->answers,
@@ -69,7 +33,7 @@ static int ask_in_parts(struct bloomwall *handle, enum bloomwall_format format, 
 	int err = 0;
 
 	for (size_t done = 0; !err && done < count; done += BLOOMWALL_BATCH_MAX) {
-		struct batch batch = {
+		struct bw_request batch = {
 			.format = format,
 			.count = MIN(count - done, BLOOMWALL_BATCH_MAX),
 			.keys = (const char *)keys + done * bw_format_bytes(format),

@@ -44,6 +44,14 @@ static void trust(struct bloomwall *handle)
 	__atomic_store_n(&handle->version, handle->version + 1, __ATOMIC_RELEASE);
 }
 
+/* Word by word, since readers do not wait. */
+static void share(struct bloomwall *handle, const struct bw_mapped *mapped)
+{
+	for (size_t i = 0; i < sizeof(*mapped) / sizeof(long); i++)
+		__atomic_store_n((long *)&handle->mapped + i, ((const long *)mapped)[i],
+				 __ATOMIC_RELAXED);
+}
+
 static bool is_current(const struct bloomwall *handle)
 {
 	return !(handle->version & 1) && bw_watch_holds(handle->mapped.swaps) &&
@@ -72,7 +80,7 @@ static int remap(struct bloomwall *handle)
 			bw_window_blank(&handle->window[region]);
 		return err;
 	}
-	bw_mapped_copy(&handle->mapped, &mapped);
+	share(handle, &mapped);
 	if (!((mapped.swaps.seen | mapped.binds.seen) & 1))
 		trust(handle);
 	return 0;

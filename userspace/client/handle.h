@@ -7,7 +7,7 @@
 
 #include "client/bloomwall.h"
 #include "client/window.h"
-#include "shared/answer.h"
+#include "filter/answer.h"
 
 /* A word in a mapping, and what it read before the images were mapped. */
 struct bw_watch {
@@ -60,29 +60,41 @@ BW_INLINE bool bw_watch_holds(struct bw_watch watch)
 BW_INLINE bool bw_version_holds(const struct bloomwall *handle, unsigned long version)
 {
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	return __atomic_load_n(&handle->version, __ATOMIC_RELAXED) == version;
+	return BW_RELAXED(handle->version) == version;
 }
 
-/* Copies @from word by word, since another thread may be at either end. */
-BW_INLINE void bw_mapped_copy(struct bw_mapped *to, const struct bw_mapped *from)
+BW_INLINE struct bw_watch bw_watch_read(const struct bw_watch *watch)
 {
-#pragma GCC unroll 16
-	for (size_t i = 0; i < sizeof(*to) / sizeof(long); i++)
-		__atomic_store_n((long *)to + i,
-				 __atomic_load_n((const long *)from + i, __ATOMIC_RELAXED),
-				 __ATOMIC_RELAXED);
+	return (struct bw_watch){ BW_RELAXED(watch->word), BW_RELAXED(watch->seen) };
+}
+
+/* Whether @filter is current. What is read from it counts if bw_version_holds() afterwards. */
+BW_INLINE bool bw_read_begin(const struct bloomwall *handle, struct bw_filter *filter,
+			     unsigned long *version)
+{
+	const struct bw_mapped *mapped = &handle->mapped;
+	struct bw_watch swaps, binds;
+
+	*version = BW_ACQUIRE(handle->version) & ~1UL;
+	*filter = (struct bw_filter){ 0 };
+#pragma GCC unroll 2
+	for (int slot = 0; slot < BW_SLOTS; slot++)
+		filter->slot[slot] =
+			(struct bw_view){ BW_RELAXED(mapped->filter.slot[slot].base),
+					  BW_RELAXED(mapped->filter.slot[slot].lines) };
+	swaps = bw_watch_read(&mapped->swaps);
+	binds = bw_watch_read(&mapped->binds);
+	return bw_watch_holds(swaps) && bw_watch_holds(binds) && bw_version_holds(handle, *version);
 }
 
 /* @question may be asked more than once, and of nonsense before the last time. */
 BW_INLINE int bw_ask(struct bloomwall *handle, const struct bw_question *question, void *context)
 {
-	const unsigned long version = BW_ACQUIRE(handle->version);
-	struct bw_mapped mapped;
+	struct bw_filter filter;
+	unsigned long version;
 
-	bw_mapped_copy(&mapped, &handle->mapped);
-	if (BW_LIKELY(!(version & 1) && bw_version_holds(handle, version) &&
-		      bw_watch_holds(mapped.swaps) && bw_watch_holds(mapped.binds))) {
-		const int err = question->of_filter(&mapped.filter, context);
+	if (BW_LIKELY(bw_read_begin(handle, &filter, &version))) {
+		const int err = question->of_filter(&filter, context);
 
 		if (BW_LIKELY(bw_version_holds(handle, version)))
 			return err;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The steps of shared/steps.h for vectors of any width. The file that includes this defines TARGET,
+ * The steps of filter/steps.h for vectors of any width. The file that includes this defines TARGET,
  * LANES, the type `lanes`, and these:
  *
  *   lanes_signs(values)            a mask of the lanes whose top bit is set
@@ -42,10 +42,4 @@ static TARGET inline __u32 lanes_child(const struct bw_node *node, __u32 value)
 	return node->ref[__builtin_ctz(serving | 1 << (BW_NODE_WAYS - 1))];
 }
 
-static TARGET void lanes_descend(struct bw_view view, const __u32 *addr, __u32 *ref,
-				 const __u32 *at, __u32 *next, __u32 count)
-{
-	bw_descend_with(lanes_child, view, addr, ref, at, next, count);
-}
-
-static const struct bw_steps lanes_steps = { lanes_pick, lanes_descend };
+static const struct bw_steps lanes_steps = { lanes_pick, lanes_child };

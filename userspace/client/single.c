@@ -6,19 +6,19 @@
 #include <sys/ioctl.h>
 
 #include "client/handle.h"
+#include "filter/batch.h"
 
 struct single {
 	const struct bloomwall_key *key;
-	struct bw_flow flow;
 	struct bloomwall_answer answer;
 };
 
 static int key_of_filter(const struct bw_filter *filter, void *context)
 {
 	struct single *single = context;
+	const struct bw_request request = { BLOOMWALL_FORMAT_KEY, 1, single->key, &single->answer };
 
-	single->answer = bw_answer(bw_lookup(filter, &single->flow));
-	return 0;
+	return bw_answer_one(filter, &request, 0);
 }
 
 static int key_of_device(int device, void *context)
@@ -41,21 +41,83 @@ static int deliver(int err, const struct bloomwall_answer *answer, struct bloomw
 	return answer->verdict;
 }
 
-BW_INLINE int test_key(struct bloomwall *handle, const struct bloomwall_key *key,
-		       struct bloomwall_answer *answer)
+static __attribute__((noinline)) int test_after_remap(struct bloomwall *handle,
+						      const struct bloomwall_key *key,
+						      struct bloomwall_answer *answer)
 {
 	static const struct bw_question question = { key_of_filter, key_of_device };
 	struct single single = { .key = key };
 
-	if (bw_flow_from_key(&single.flow, key))
-		return -EINVAL;
-	return deliver(bw_ask(handle, &question, &single), &single.answer, answer);
+	return deliver(bw_ask_after_remap(handle, &question, &single), &single.answer, answer);
+}
+
+/* -EAGAIN if the mappings are not current. */
+BW_INLINE int test_flow(const struct bloomwall *handle, const struct bw_flow *flow,
+			struct bloomwall_answer *answer)
+{
+	struct bloomwall_answer found;
+	struct bw_filter filter;
+	unsigned long version;
+
+	if (BW_UNLIKELY(!bw_read_begin(handle, &filter, &version)))
+		return -EAGAIN;
+	found = bw_answer(bw_lookup(&filter, flow));
+	return deliver(BW_LIKELY(bw_version_holds(handle, version)) ? 0 : -EAGAIN, &found, answer);
+}
+
+/* Each of these gets a copy of the lookup, from which the compiler drops what its key rules out. */
+#define SPECIALISED static __attribute__((flatten, noinline))
+
+SPECIALISED int test_ipv4(struct bloomwall *handle, const __be32 *addr,
+			  struct bloomwall_answer *answer)
+{
+	const struct bw_flow flow = { .src = { { __be32_to_cpu(*addr) } }, .family = BW_IPV4 };
+	const int verdict = test_flow(handle, &flow, answer);
+
+	if (BW_LIKELY(verdict >= 0))
+		return verdict;
+	return test_after_remap(
+		handle, &(struct bloomwall_key){ .src = { *addr }, .family = AF_INET }, answer);
+}
+
+SPECIALISED int test_ipv6(struct bloomwall *handle, const __be32 addr[4],
+			  struct bloomwall_answer *answer)
+{
+	const struct bw_flow flow = { .src = bw_addr_from_wire(addr), .family = BW_IPV6 };
+	int verdict;
+
+	if (bw_wire_is_mapped(addr))
+		return test_ipv4(handle, addr + 3, answer);
+	verdict = test_flow(handle, &flow, answer);
+	if (BW_LIKELY(verdict >= 0))
+		return verdict;
+	return test_after_remap(
+		handle,
+		&(struct bloomwall_key){ .src = { addr[0], addr[1], addr[2], addr[3] },
+					 .family = AF_INET6 },
+		answer);
+}
+
+SPECIALISED int test_tuple(struct bloomwall *handle, const struct bloomwall_key *key,
+			   struct bloomwall_answer *answer)
+{
+	struct bw_flow flow = bw_flow_of_key(key);
+	int verdict;
+
+	bw_flow_unmap(&flow);
+	verdict = test_flow(handle, &flow, answer);
+	return BW_LIKELY(verdict >= 0) ? verdict : test_after_remap(handle, key, answer);
 }
 
 int bloomwall_test(struct bloomwall *handle, const struct bloomwall_key *key,
 		   struct bloomwall_answer *answer)
 {
-	return test_key(handle, key, answer);
+	if (!bw_key_is_valid(key))
+		return -EINVAL;
+	if (key->protocol)
+		return test_tuple(handle, key, answer);
+	return key->family == AF_INET ? test_ipv4(handle, key->src, answer) :
+					test_ipv6(handle, key->src, answer);
 }
 
 int bloomwall_test_address(struct bloomwall *handle, const char *address,
@@ -78,18 +140,26 @@ int bloomwall_test_address(struct bloomwall *handle, const char *address,
 	return bloomwall_test(handle, &key, answer);
 }
 
-BW_INLINE int read_sockaddr(const struct sockaddr *from, socklen_t length, __be32 addr[4],
-			    __be16 *port)
+static int check_sockaddr(const struct sockaddr *from, socklen_t length)
+{
+	if (length < sizeof(from->sa_family))
+		return -EINVAL;
+	if (from->sa_family == AF_INET)
+		return length < sizeof(struct sockaddr_in) ? -EINVAL : 0;
+	if (from->sa_family == AF_INET6)
+		return length < sizeof(struct sockaddr_in6) ? -EINVAL : 0;
+	return -EAFNOSUPPORT;
+}
+
+static int read_sockaddr(const struct sockaddr *from, socklen_t length, __be32 addr[4],
+			 __be16 *port)
 {
 	const struct sockaddr_in6 *ipv6 = (const void *)from;
 	const struct sockaddr_in *ipv4 = (const void *)from;
+	const int err = check_sockaddr(from, length);
 
-	if (length < sizeof(from->sa_family))
-		return -EINVAL;
-	if (from->sa_family != AF_INET && from->sa_family != AF_INET6)
-		return -EAFNOSUPPORT;
-	if (length < (from->sa_family == AF_INET ? sizeof(*ipv4) : sizeof(*ipv6)))
-		return -EINVAL;
+	if (err)
+		return err;
 	if (from->sa_family == AF_INET) {
 		memcpy(addr, &ipv4->sin_addr, sizeof(ipv4->sin_addr));
 		memcpy(port, &ipv4->sin_port, sizeof(*port));
@@ -103,14 +173,13 @@ BW_INLINE int read_sockaddr(const struct sockaddr *from, socklen_t length, __be3
 int bloomwall_test_sockaddr(struct bloomwall *handle, const struct sockaddr *source,
 			    socklen_t length, struct bloomwall_answer *answer)
 {
-	struct bloomwall_key key = { .protocol = 0 };
-	__be16 port;
-	const int err = read_sockaddr(source, length, key.src, &port);
+	const struct sockaddr_in6 *ipv6 = (const void *)source;
+	const struct sockaddr_in *ipv4 = (const void *)source;
 
-	if (err)
-		return err;
-	key.family = source->sa_family;
-	return test_key(handle, &key, answer);
+	if (length >= sizeof(*ipv4) && source->sa_family == AF_INET)
+		return test_ipv4(handle, &ipv4->sin_addr.s_addr, answer);
+	return check_sockaddr(source, length) ?:
+						test_ipv6(handle, ipv6->sin6_addr.s6_addr32, answer);
 }
 
 int bloomwall_test_tuple(struct bloomwall *handle, int protocol, const struct sockaddr *source,
@@ -136,9 +205,16 @@ int bloomwall_test_text(struct bloomwall *handle, const void *text, size_t lengt
 {
 	const struct bloomwall_text key = { .bytes = (uintptr_t)text, .length = length };
 	struct bloomwall_answer found;
+	struct bw_filter filter;
+	unsigned long version;
 
 	if (length > BLOOMWALL_TEXT_MAX)
 		return -E2BIG;
+	if (BW_LIKELY(bw_read_begin(handle, &filter, &version))) {
+		found = bw_answer(bw_lookup_text(&filter, text, length));
+		if (BW_LIKELY(bw_version_holds(handle, version)))
+			return deliver(0, &found, answer);
+	}
 	return deliver(bloomwall_batch_text(handle, &key, 1, &found), &found, answer);
 }
 

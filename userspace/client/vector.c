@@ -3,12 +3,11 @@
 
 #include "client/vector.h"
 
-static void plain_answer(const struct bw_filter *filter, struct bw_keys4 keys,
-			 struct bloomwall_answer *answers)
+static int plain_answer(const struct bw_filter *filter, const struct bw_request *request)
 {
-	struct bw_batch4 batch;
+	struct bw_batch batch;
 
-	bw_answer_ipv4(&bw_plain_steps, &batch, filter, keys, answers);
+	return bw_answer_batch(&bw_plain_steps, &batch, filter, request);
 }
 
 enum bw_vector bw_vector_best(void)
@@ -22,8 +21,8 @@ enum bw_vector bw_vector_best(void)
 	return BW_VECTOR_NONE;
 }
 
-void bw_vector_answer(enum bw_vector vector, const struct bw_filter *filter, const __be32 *addr,
-		      __u32 count, struct bloomwall_answer *answers)
+int bw_vector_answer(enum bw_vector vector, const struct bw_filter *filter,
+		     const struct bw_request *request)
 {
 	static __typeof__(plain_answer) *const answer[] = {
 		[BW_VECTOR_NONE] = plain_answer,
@@ -32,10 +31,15 @@ void bw_vector_answer(enum bw_vector vector, const struct bw_filter *filter, con
 		[BW_VECTOR_AVX512] = bw_avx512_answer,
 #endif
 	};
+	int err = 0;
 
-	for (__u32 done = 0; done < count; done += BW_CHUNK) {
-		const struct bw_keys4 keys = { addr + done, MIN(count - done, BW_CHUNK) };
+	for (__u32 done = 0; !err && done < request->count; done += BW_CHUNK) {
+		const struct bw_request part = { request->format,
+						 MIN(request->count - done, BW_CHUNK),
+						 bw_request_key(request, done),
+						 request->answers + done };
 
-		answer[vector](filter, keys, answers + done);
+		err = answer[vector](filter, &part);
 	}
+	return err;
 }

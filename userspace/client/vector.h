@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The batch of IPv4 addresses, compiled for each set of vector instructions. */
+/* bw_answer_batch(), compiled for each set of vector instructions. */
 #pragma once
 
-#include "shared/batch4.h"
+#include "filter/batch.h"
 
 /* A processor that has one has those before it. */
 enum bw_vector {
@@ -13,11 +13,10 @@ enum bw_vector {
 
 enum bw_vector bw_vector_best(void);
 
-void bw_vector_answer(enum bw_vector vector, const struct bw_filter *filter, const __be32 *addr,
-		      __u32 count, struct bloomwall_answer *answers);
+/* For any number of keys. */
+int bw_vector_answer(enum bw_vector vector, const struct bw_filter *filter,
+		     const struct bw_request *request);
 
 /* For up to BW_CHUNK keys. */
-void bw_avx2_answer(const struct bw_filter *filter, struct bw_keys4 keys,
-		    struct bloomwall_answer *answers);
-void bw_avx512_answer(const struct bw_filter *filter, struct bw_keys4 keys,
-		      struct bloomwall_answer *answers);
+int bw_avx2_answer(const struct bw_filter *filter, const struct bw_request *request);
+int bw_avx512_answer(const struct bw_filter *filter, const struct bw_request *request);

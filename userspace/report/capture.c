@@ -9,7 +9,7 @@
 
 #include "base/message.h"
 #include "packet/parse.h"
-#include "shared/batch.h"
+#include "report/prefetch.h"
 
 struct reading {
 	const struct bw_filter *filter;

@@ -15,6 +15,7 @@
 #include "bench/lookups/race.h"
 
 #define KEYS (1U << 18)
+#define TEXT_BYTES 64
 
 struct prefix {
 	uint32_t word[4];
@@ -38,7 +39,7 @@ static struct vec prefixes[2], words;
 static struct bloomwall_key keys[KEYS];
 static struct in6_addr ipv6[KEYS];
 static struct bloomwall_text texts[KEYS];
-static char spelling[KEYS][64];
+static char spelling[KEYS * TEXT_BYTES];
 static struct bloomwall_answer batched[KEYS], single[KEYS];
 static struct bloomwall *handle;
 static int device = -1;
@@ -78,13 +79,19 @@ static void pick_address(struct bloomwall_key *key, bool is_ipv6, bool listed)
 	}
 }
 
+static char *text_at(uint32_t i)
+{
+	return (char *)(uintptr_t)texts[i].bytes;
+}
+
 static void pick_text(uint32_t i, bool listed)
 {
-	snprintf(spelling[i], sizeof(spelling[i]), "%s",
-		 ((char **)words.items)[race_random() % words.count]);
+	char *text = i ? text_at(i - 1) + texts[i - 1].length : spelling;
+
+	snprintf(text, TEXT_BYTES, "%s", ((char **)words.items)[race_random() % words.count]);
 	if (!listed)
-		spelling[i][0] = (char)(0x80 | race_random());
-	texts[i] = (struct bloomwall_text){ (uintptr_t)spelling[i], strlen(spelling[i]), 0 };
+		*text = (char)(0x80 | race_random());
+	texts[i] = (struct bloomwall_text){ (uintptr_t)text, strlen(text), 0 };
 }
 
 static void pick_keys(unsigned int listed_percent)
@@ -147,7 +154,7 @@ static void run_library_singly(uint32_t count)
 
 	for (uint32_t i = 0; i < count; i++) {
 		if (is_text)
-			bloomwall_test_text(handle, spelling[i], texts[i].length, single + i);
+			bloomwall_test_text(handle, text_at(i), texts[i].length, single + i);
 		else
 			bloomwall_test(handle, keys + i, single + i);
 	}

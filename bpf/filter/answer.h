@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/*
- * From the keys of uapi/bloomwall.h to the shared lookup, and back to its answers. The module and
- * the library both compile this folder.
- */
+/* From the keys of uapi/bloomwall.h to the lookup, and back to its answers. */
 #pragma once
 
 #include <asm/byteorder.h>
@@ -13,7 +10,7 @@
 #include <sys/socket.h>
 #endif
 
-#include "filter/lookup.h"
+#include "lookup.h"
 #include "uapi/bloomwall.h"
 
 _Static_assert((int)BLOOMWALL_REGION_LIVE == BW_SLOTS - 1, "the first regions are the slots");
@@ -25,25 +22,28 @@ BW_INLINE struct bw_addr bw_addr_from_wire(const __be32 word[4])
 				   __be32_to_cpu(word[2]), __be32_to_cpu(word[3]) } };
 }
 
+/* These two do not branch on the family, which may well change from key to key. */
+BW_INLINE bool bw_wire_is_mapped(const __be32 word[4])
+{
+	return !(word[0] | word[1] | (word[2] ^ __cpu_to_be32(0xffff)));
+}
+
 BW_INLINE bool bw_key_is_valid(const struct bloomwall_key *key)
 {
-	const __be32 src_tail = key->src[1] | key->src[2] | key->src[3];
 	const __be32 dst_tail = key->dst[1] | key->dst[2] | key->dst[3];
+	const bool has_tail = key->src[1] | key->src[2] | key->src[3] | dst_tail;
 
-	if (key->reserved)
-		return false;
-	if (key->family == AF_INET ? src_tail || dst_tail : key->family != AF_INET6)
+	if (key->reserved || ((key->family != AF_INET6) & ((key->family != AF_INET) | has_tail)))
 		return false;
 	if (key->protocol)
-		return key->protocol == BW_TCP || key->protocol == BW_UDP;
+		return (key->protocol == BW_TCP) | (key->protocol == BW_UDP);
 	return !(key->dst[0] | dst_tail) && !(key->src_port | key->dst_port);
 }
 
-BW_INLINE int bw_flow_from_key(struct bw_flow *flow, const struct bloomwall_key *key)
+/* @key is valid. Its source may be a mapped one. */
+BW_INLINE struct bw_flow bw_flow_of_key(const struct bloomwall_key *key)
 {
-	if (!bw_key_is_valid(key))
-		return -EINVAL;
-	*flow = (struct bw_flow){
+	return (struct bw_flow){
 		.src = bw_addr_from_wire(key->src),
 		.dst = bw_addr_from_wire(key->dst),
 		.src_port = __be16_to_cpu(key->src_port),
@@ -52,6 +52,13 @@ BW_INLINE int bw_flow_from_key(struct bw_flow *flow, const struct bloomwall_key 
 		.family = key->family == AF_INET ? BW_IPV4 : BW_IPV6,
 		.flags = key->protocol ? BW_FLOW_PORTS : 0,
 	};
+}
+
+BW_INLINE int bw_flow_from_key(struct bw_flow *flow, const struct bloomwall_key *key)
+{
+	if (!bw_key_is_valid(key))
+		return -EINVAL;
+	*flow = bw_flow_of_key(key);
 	bw_flow_unmap(flow);
 	return 0;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A batch of IPv6 addresses or of keys: bw_lookup() for each, after prefetches for a group. */
+/* Fetching what the lookups of a group of flows will read, so that their cache misses overlap. */
 #pragma once
 
-#include "shared/answer.h"
+#include "filter/lookup.h"
 
 #define BW_GROUP 32
 
@@ -50,35 +50,4 @@ static inline void bw_group_prefetch(struct bw_group *group, __u32 count,
 		__builtin_prefetch(bw_view_line(
 			view, bucket * bw_bloom_test(view, &header->bloom, group->hash[i])));
 	}
-}
-
-BW_INLINE int bw_flow_from_batch(struct bw_flow *flow, enum bloomwall_format format,
-				 const void *keys, size_t index)
-{
-	if (format == BLOOMWALL_FORMAT_KEY)
-		return bw_flow_from_key(flow, (const struct bloomwall_key *)keys + index);
-	*flow = (struct bw_flow){ .family = BW_IPV6 };
-	flow->src = bw_addr_from_wire((const __be32 *)keys + 4 * index);
-	bw_flow_unmap(flow);
-	return 0;
-}
-
-/* @format is BLOOMWALL_FORMAT_KEY or BLOOMWALL_FORMAT_IPV6. @group is scratch space. */
-static inline int bw_answer_flows(struct bw_group *group, const struct bw_filter *filter,
-				  enum bloomwall_format format, const void *keys, __u32 count,
-				  struct bloomwall_answer *answers)
-{
-	for (__u32 first = 0; first < count; first += BW_GROUP) {
-		const __u32 size = count - first < BW_GROUP ? count - first : BW_GROUP;
-
-		for (__u32 i = 0; i < size; i++) {
-			if (bw_flow_from_batch(&group->flow[i], format, keys, first + i))
-				return -EINVAL;
-		}
-		if (filter->slot[BW_SLOT_LISTS].base)
-			bw_group_prefetch(group, size, &filter->slot[BW_SLOT_LISTS]);
-		for (__u32 i = 0; i < size; i++)
-			answers[first + i] = bw_answer(bw_lookup(filter, &group->flow[i]));
-	}
-	return 0;
 }

@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The classes of a batch of addresses of one family. Only the two common cases are settled here,
+ * that nothing holds a key or that lists without conditions do. The rest is left to bw_lookup().
+ */
+#pragma once
+
+#include "steps.h"
+
+BW_INLINE struct bw_flow bw_batch_flow(const struct bw_batch *batch, __u32 i, enum bw_family family)
+{
+	struct bw_flow flow = { .src = { { batch->addr[0][i] } }, .family = family };
+
+	if (family == BW_IPV6)
+		flow.src = (struct bw_addr){ { batch->addr[0][i], batch->addr[1][i],
+					       batch->addr[2][i], batch->addr[3][i] } };
+	return flow;
+}
+
+/* bw_tree_enter() for every key. One that has no grid reads its directory cell twice. */
+BW_INLINE __u32 bw_batch_enter(struct bw_batch *batch, const __u32 *directory, __u32 shift,
+			       __u32 last)
+{
+	const __u32 length = bw_batch_length(batch);
+	__u32 any;
+
+	for (__u32 i = 0; i < length; i++)
+		batch->word[i] = batch->addr[0][i] >> shift;
+	bw_batch_gather(batch, directory);
+	any = bw_batch_any(batch);
+	if (!bw_ref_is_grid(any & ~1U))
+		return any;
+	for (__u32 i = 0; i < length; i++) {
+		const __u32 ref = batch->word[i], addr = batch->addr[0][i];
+		const __u32 index =
+			bw_ref_is_grid(ref) ? bw_grid_index(ref, shift, addr) : addr >> shift;
+
+		batch->word[i] = index < last ? index : last;
+	}
+	bw_batch_gather(batch, directory);
+	return bw_batch_any(batch);
+}
+
+/* Takes the keys that are at nodes down, a level at a time. */
+BW_INLINE void bw_batch_descend(const struct bw_steps *steps, struct bw_batch *batch,
+				struct bw_view view, enum bw_family family)
+{
+	__u32 left = steps->pick(batch->word, NULL, batch->count, batch->at);
+
+	for (__u32 depth = 0; left && depth < bw_tree_depth_max(family); depth++) {
+		for (__u32 i = 0; i < left; i++) {
+			const __u32 key = batch->at[i], ref = batch->word[key];
+			const union bw_line *line = bw_view_line(&view, bw_ref_line(ref));
+			const __u32 value =
+				batch->addr[family == BW_IPV4 ? 0 : bw_ref_word(ref)][key];
+
+			batch->found[i] = line ? steps->child(&line->node, value) : 0;
+			batch->word[key] = batch->found[i];
+		}
+		left = steps->pick(batch->found, batch->at, left, batch->at);
+	}
+	while (left)
+		batch->word[batch->at[--left]] = 0;
+}
+
+/* Leaves each key's last reference in @batch->word. False if @tree holds none of them. */
+BW_INLINE bool bw_batch_walk(const struct bw_steps *steps, struct bw_batch *batch,
+			     const struct bw_view *view, const struct bw_ranges *ranges,
+			     enum bw_family family)
+{
+	const struct bw_tree *tree = &ranges->tree[family];
+	const __u32 line = BW_ACQUIRE(tree->line), shift = BW_ACQUIRE(tree->shift) % 32;
+	const __u32 last = BW_ACQUIRE(tree->words) - 1;
+	const __u32 *directory;
+	__u32 any;
+
+	if (!line)
+		return false;
+	directory = bw_batch_array(batch, view, line, last < ~0U >> shift ? 0 : last + 1ULL);
+	any = directory ? bw_batch_enter(batch, directory, shift, last) : 0;
+	if (bw_ref_is_node(any))
+		bw_batch_descend(steps, batch, *view, family);
+	return any;
+}
+
+/* The earlier of two plain classes. A class with rules wins, and so leaves the key unsettled. */
+BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
+{
+	const __u32 later = a > b ? a : b, earlier = a - 1 < b - 1 ? a : b;
+
+	return later > plain ? later : earlier;
+}
+
+/* bw_host4_find() for the @picked keys. */
+BW_INLINE void bw_batch_find_ipv4(struct bw_batch *batch, __u32 picked, const struct bw_view *view)
+{
+	const struct bw_table table = bw_view_header(view)->table[BW_HOST4];
+	const struct bw_lanes lanes = bw_view_header(view)->lanes;
+	const __u64 *buckets =
+		(const void *)bw_batch_array(batch, view, table.line, 4ULL * table.buckets);
+	const __u32 length = bw_whole_vectors(picked);
+	__u32 *addr = batch->hash;
+
+	memset(batch->found, 0, length * sizeof(*batch->found));
+	if (!buckets)
+		return;
+	memcpy(addr, picked == batch->count ? batch->addr[0] : batch->found,
+	       length * sizeof(*addr));
+	for (__u32 i = 0; picked != batch->count && i < picked; i++)
+		addr[i] = batch->addr[0][batch->at[i]];
+#pragma GCC unroll 2
+	for (__u32 half = 0; half < 2; half++, buckets += table.buckets) {
+		for (__u32 i = 0; i < length; i++)
+			batch->word[i] =
+				bw_scale(bw_host4_hash(&lanes, addr[i], half), table.buckets);
+#pragma GCC unroll 4
+		for (__u32 i = 0; i < length; i++)
+			batch->wide[half][i] = BW_RELAXED(buckets[batch->word[i]]);
+	}
+	for (__u32 i = 0; i < length; i++)
+		batch->found[i] = bw_lanes_class(
+			&lanes, bw_lanes_match(&lanes, batch->wide[0][i],
+					       bw_host4_hash(&lanes, addr[i], 0)) |
+					bw_lanes_match(&lanes, batch->wide[1][i],
+						       bw_host4_hash(&lanes, addr[i], 1)));
+}
+
+BW_INLINE void bw_batch_find_ipv6(struct bw_batch *batch, __u32 picked, struct bw_view view)
+{
+	const struct bw_table table = bw_view_header(&view)->table[BW_HOST6];
+
+	bw_batch_prefetch(batch, picked, view, table);
+	for (__u32 i = 0; i < picked; i++) {
+		const __u32 key = batch->at[i];
+		__u64 rest = 0;
+		const __u32 class = bw_wide_find(&view, &table, batch->wide[0][key], &rest);
+
+		batch->found[i] = rest == batch->wide[1][key] ? class : 0;
+	}
+}
+
+/* Adds the classes that were found for the @picked keys. */
+BW_INLINE void bw_batch_merge(struct bw_batch *batch, __u32 picked, __u32 plain)
+{
+	__u32 any = 0;
+
+	for (__u32 i = 0; i < picked; i++)
+		any |= batch->found[i];
+	if (!any)
+		return;
+	bw_batch_need_classes(batch);
+	if (picked == batch->count) {
+		for (__u32 i = 0; i < picked; i++)
+			batch->class[i] = bw_class_merge(batch->class[i], batch -> found[i], plain);
+		return;
+	}
+	for (__u32 i = 0; i < picked; i++) {
+		__u32 *known = &batch->class[batch->at[i]];
+
+		*known = bw_class_merge(*known, batch->found[i], plain);
+	}
+}
+
+BW_INLINE void bw_batch_hosts(const struct bw_steps *steps, struct bw_batch *batch,
+			      struct bw_view view, enum bw_family family)
+{
+	const struct bw_header *header = bw_view_header(&view);
+	const __u32 length = bw_batch_length(batch);
+	__u32 picked;
+
+#pragma GCC ivdep
+	for (__u32 i = 0; i < length; i++) {
+		const struct bw_flow flow = bw_batch_flow(batch, i, family);
+		const struct bw_key key = bw_key_exact(header, &flow, BW_HOST4 + family);
+
+		batch->hash[i] = key.hash >> 32;
+		if (family == BW_IPV6) {
+			batch->wide[0][i] = key.hash;
+			batch->wide[1][i] = key.rest;
+		}
+	}
+	picked = bw_batch_sift(steps, batch, &view, &header->bloom, true);
+	if (family == BW_IPV4)
+		bw_batch_find_ipv4(batch, picked, &view);
+	else
+		bw_batch_find_ipv6(batch, picked, view);
+	bw_batch_merge(batch, picked, header->ranges.classes.plain);
+}
+
+BW_INLINE void bw_batch_approximate(struct bw_batch *batch, const struct bw_view *view,
+				    enum bw_family family)
+{
+	const struct bw_approx approx = bw_view_header(view)->approx;
+	const __u64 seed = bw_view_header(view)->seed;
+	const enum bw_kind kind = BW_HOST4 + family;
+
+	bw_batch_need_classes(batch);
+	for (int fetched = 0; fetched < 2; fetched++) {
+		for (__u32 i = 0; i < batch->count; i++) {
+			const struct bw_flow flow = bw_batch_flow(batch, i, family);
+			const __u64 hash = bw_key_flow(&flow, kind, seed).hash;
+			const __u32 block = bw_approx_probe(&approx, hash, kind, 0).block;
+
+			if (!fetched)
+				__builtin_prefetch(bw_view_line(view, approx.line + block));
+			else if (bw_approx_test(view, &approx, hash, kind))
+				batch->class[i] = BW_UNSETTLED;
+		}
+	}
+}
+
+BW_INLINE void bw_batch_lists(const struct bw_steps *steps, struct bw_batch *batch,
+			      const struct bw_view *view, enum bw_family family)
+{
+	const struct bw_header *header = bw_view_header(view);
+	const __u32 length = bw_batch_length(batch);
+
+	if (bw_batch_walk(steps, batch, view, &header->ranges, family)) {
+		for (__u32 i = 0; i < length; i++)
+			batch->class[i] = bw_ref_class(batch->word[i]);
+		batch->has_classes = true;
+	}
+	if (header->table[BW_HOST4 + family].line)
+		bw_batch_hosts(steps, batch, *view, family);
+	if (header->approx.kinds & 1U << (BW_HOST4 + family))
+		bw_batch_approximate(batch, view, family);
+	if (batch->has_classes && bw_batch_walk(steps, batch, view, &header->allow, family)) {
+		for (__u32 i = 0; i < length; i++) {
+			const __u32 class = batch->class[i];
+
+			batch->class[i] = batch->word[i] && class ? BW_UNSETTLED : class;
+		}
+	}
+}
+
+BW_INLINE void bw_batch_live_hosts(const struct bw_steps *steps, struct bw_batch *batch,
+				   const struct bw_view *view, enum bw_family family)
+{
+	const struct bw_live_header *header = bw_view_live_header(view);
+	const __u32 length = bw_batch_length(batch), kind = BW_LIVE_HOST + family;
+	const __u64 seed = header->seed;
+
+	for (__u32 i = 0; i < length; i++) {
+		const struct bw_flow flow = bw_batch_flow(batch, i, family);
+		const struct bw_live_key key = bw_live_flow_key(&flow, kind);
+
+		batch->hash[i] = bw_live_hash(&key, kind, seed);
+	}
+	bw_batch_unsettle(batch, bw_batch_sift(steps, batch, view, &header->bloom, false));
+}
+
+/* Leaves unsettled the keys for which the directory has any prefix length to try. */
+BW_INLINE void bw_batch_live_prefixes(struct bw_batch *batch, const struct bw_view *view,
+				      enum bw_family family)
+{
+	const struct bw_live_header *shared = bw_view_live_header(view);
+	const struct bw_live_header header = { .directory_shift =
+						       BW_ACQUIRE(shared->directory_shift) % 32 };
+	const __u32 length = bw_batch_length(batch);
+	const __u32 first = bw_live_directory(&header, BW_LIVE_PREFIX + family);
+	const __u32 *cells = bw_batch_array(batch, view, BW_ACQUIRE(shared->directories_line),
+					    first + (1ULL << (32 - header.directory_shift)) + 3);
+
+	bw_batch_need_classes(batch);
+	for (__u32 word = 0; cells && word < (family == BW_IPV4 ? 1 : 4); word++) {
+		for (__u32 i = 0; i < length; i++)
+			batch->word[i] = bw_live_cell(&header, family, batch->addr[0][i]);
+		bw_batch_gather(batch, cells + first + word);
+		for (__u32 i = 0; i < length; i++)
+			batch->class[i] |= batch->word[i] ? BW_UNSETTLED : 0;
+	}
+}
+
+BW_INLINE __u32 bw_filter_live_kinds(const struct bw_filter *filter)
+{
+	const struct bw_live_header *live = bw_view_live_header(&filter->slot[BW_SLOT_LIVE]);
+
+	return live ? BW_ACQUIRE(live->kinds) : 0;
+}
+
+/* For the addresses in @batch->addr, which are filled in up to bw_batch_length(). */
+BW_INLINE void bw_batch_classify(const struct bw_steps *steps, struct bw_batch *batch,
+				 const struct bw_filter *filter, enum bw_family family)
+{
+	const __u32 live_kinds = bw_filter_live_kinds(filter);
+
+	batch->has_classes = false;
+	if (!bw_view_is_empty(&filter->slot[BW_SLOT_LISTS]))
+		bw_batch_lists(steps, batch, &filter->slot[BW_SLOT_LISTS], family);
+	if (live_kinds & 1U << (BW_LIVE_HOST + family))
+		bw_batch_live_hosts(steps, batch, &filter->slot[BW_SLOT_LIVE], family);
+	if (live_kinds & 1U << (BW_LIVE_PREFIX + family))
+		bw_batch_live_prefixes(batch, &filter->slot[BW_SLOT_LIVE], family);
+}
