@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "cli/commands.h"
+#include "cli/outcome.h"
 #include "cli/usage.h"
 #include "kernel/device.h"
 #include "kernel/instance.h"
@@ -16,22 +17,24 @@ int command_bind(int argc, char **argv)
 		       "Loading the module binds the default instance, and `load` and `attach` "
 		       "bind theirs if the device is free.\v"
 		       "Example:\n  BLOOMWALL_PIN_DIR=/sys/fs/bpf/edge bloomwall bind",
+		.changes = true,
 	};
 	AUTO_INSTANCE struct instance instance = { 0 };
+	bool was_bound;
 	int result;
 
 	usage_parse(&usage, argc, argv);
 	if (access("/sys/module/bloomwall", F_OK) || access(BLOOMWALL_DEVICE, F_OK)) {
 		say("there is no " BLOOMWALL_DEVICE "; load the module with `modprobe bloomwall`");
-		return EXIT_ERROR;
+		return outcome_finish(false, -1);
 	}
 	result = instance_try_open(&instance, INSTANCE_READ);
 	if (result == INSTANCE_ABSENT) {
 		say("nothing is loaded yet; the first load binds " BLOOMWALL_DEVICE
 		    " if it is free");
-		return EXIT_OK;
+		return outcome_finish(false, 0);
 	}
-	if (result || device_bind(&instance, true))
-		return EXIT_ERROR;
-	return EXIT_OK;
+	was_bound = !result && device_is_bound(instance.state_fd);
+	result = result ?: device_bind(&instance, true);
+	return outcome_finish(!result && !was_bound, result);
 }
