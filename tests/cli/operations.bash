@@ -93,5 +93,5 @@ unhealthy() {
 }
 
 promtool() {
-	"$("$top/tests/support/unpack" prometheus)/usr/bin/promtool" "$@"
+	"$top/tests/support/promtool" "$@"
 }

@@ -5,4 +5,4 @@ TEST_NEEDS += promtool
 
 .PHONY: promtool
 promtool:
-	tests/support/unpack prometheus >/dev/null
+	tests/support/promtool --version >/dev/null
