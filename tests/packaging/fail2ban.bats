@@ -30,6 +30,7 @@ setup_file() {
 		ignoreself = false
 		maxretry = 3
 		[sshd]
+		backend = polling
 		enabled = true
 		logpath = /run/f2b/sshd.log
 		[web]
