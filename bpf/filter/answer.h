@@ -22,7 +22,7 @@ BW_INLINE struct bw_addr bw_addr_from_wire(const __be32 word[4])
 				   __be32_to_cpu(word[2]), __be32_to_cpu(word[3]) } };
 }
 
-/* These two do not branch on the family, which may well change from key to key. */
+/* These two have no branch, because the keys of a batch may well be of mixed kinds. */
 BW_INLINE bool bw_wire_is_mapped(const __be32 word[4])
 {
 	return !(word[0] | word[1] | (word[2] ^ __cpu_to_be32(0xffff)));
@@ -31,13 +31,14 @@ BW_INLINE bool bw_wire_is_mapped(const __be32 word[4])
 BW_INLINE bool bw_key_is_valid(const struct bloomwall_key *key)
 {
 	const __be32 dst_tail = key->dst[1] | key->dst[2] | key->dst[3];
-	const bool has_tail = key->src[1] | key->src[2] | key->src[3] | dst_tail;
+	const bool is_short = !(key->src[1] | key->src[2] | key->src[3] | dst_tail);
+	const bool is_alone =
+		((key->dst[0] | dst_tail) == 0) & ((key->src_port | key->dst_port) == 0);
+	const bool has_family = (key->family == AF_INET6) | ((key->family == AF_INET) & is_short);
+	const bool has_protocol = (key->protocol == BW_TCP) | (key->protocol == BW_UDP) |
+				  ((key->protocol == 0) & is_alone);
 
-	if (key->reserved || ((key->family != AF_INET6) & ((key->family != AF_INET) | has_tail)))
-		return false;
-	if (key->protocol)
-		return (key->protocol == BW_TCP) | (key->protocol == BW_UDP);
-	return !(key->dst[0] | dst_tail) && !(key->src_port | key->dst_port);
+	return (key->reserved == 0) & has_family & has_protocol;
 }
 
 /* @key is valid. Its source may be a mapped one. */

@@ -154,6 +154,7 @@ BW_INLINE struct bw_sorted bw_batch_sort(struct bw_batch *batch, const struct bw
 	const __u32 count = request->count;
 	const char *at = request->keys;
 	__u32 ipv4 = 0, protocols = 0;
+	bool valid = true;
 
 	for (__u32 i = 0; i < count; i++, at += bw_format_bytes(format)) {
 		const struct bloomwall_key *key = (const void *)at;
@@ -161,8 +162,7 @@ BW_INLINE struct bw_sorted bw_batch_sort(struct bw_batch *batch, const struct bw
 
 		__builtin_prefetch(at + BW_CHUNK * bw_format_bytes(format));
 		if (format == BLOOMWALL_FORMAT_KEY) {
-			if (BW_UNLIKELY(!bw_key_is_valid(key)))
-				return (struct bw_sorted){ .has_invalid = true };
+			valid &= bw_key_is_valid(key);
 			is_ipv4 |= key->family == AF_INET;
 			protocols |= key->protocol;
 		}
@@ -170,7 +170,7 @@ BW_INLINE struct bw_sorted bw_batch_sort(struct bw_batch *batch, const struct bw
 		batch->origin[BW_IPV6][i - ipv4] = i;
 		ipv4 += is_ipv4;
 	}
-	return (struct bw_sorted){ { ipv4, count - ipv4 }, protocols, false };
+	return (struct bw_sorted){ { ipv4, count - ipv4 }, protocols, !valid };
 }
 
 BW_INLINE void bw_batch_load(struct bw_batch *batch, const struct bw_request *request,

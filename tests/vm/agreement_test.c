@@ -157,6 +157,30 @@ all_three_agree_on_a_million_keys_across_a_reload_with_readers_on_both_cpus(void
 	reader_finish(&readers[1]);
 }
 
+/* The module takes as many texts at a time as fit its buffer. */
+static void the_ioctl_answers_many_texts_of_any_length(void **state)
+{
+	static const char bytes[BLOOMWALL_TEXT_MAX] = SCENARIO_LISTED_TEXT;
+	static struct bloomwall_text texts[2000];
+	static struct bloomwall_answer answers[ARRAY_SIZE(texts)];
+	const uint32_t listed = strlen(bytes);
+	struct bloomwall_batch batch = { .keys = (uintptr_t)texts,
+					 .answers = (uintptr_t)answers,
+					 .count = ARRAY_SIZE(texts),
+					 .format = BLOOMWALL_FORMAT_TEXT };
+
+	(void)state;
+	for (uint32_t i = 0; i < batch.count; i++) {
+		const uint32_t other = i % 101 ? i % 30 : BLOOMWALL_TEXT_MAX - i / 101;
+
+		texts[i] = (struct bloomwall_text){ (uintptr_t)bytes, i % 3 ? other : listed, 0 };
+	}
+	assert_int_equal(module_ioctl(BLOOMWALL_IOC_BATCH, &batch), 0);
+	for (uint32_t i = 0; i < batch.count; i++)
+		assert_int_equal(answers[i].list,
+				 texts[i].length == listed ? SCENARIO_TEXT_LIST : 0);
+}
+
 static void the_ioctl_answers_text_and_names_the_generation(void **state)
 {
 	const char bytes[] = SCENARIO_LISTED_TEXT;
@@ -188,6 +212,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			all_three_agree_on_a_million_keys_across_a_reload_with_readers_on_both_cpus),
+		cmocka_unit_test(the_ioctl_answers_many_texts_of_any_length),
 		cmocka_unit_test(the_ioctl_answers_text_and_names_the_generation),
 	};
 
