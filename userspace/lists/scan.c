@@ -203,10 +203,10 @@ static inline bool take_dash(struct slice *text)
 	       take(text, "\x97");
 }
 
-static inline bool take_range_word(struct slice *text)
+static inline bool take_range_word(struct slice *text, enum bw_family family)
 {
 	if ((slice_peek(*text) | 0x20) != 't')
-		return take(text, "..") || take(text, "~");
+		return (family == BW_IPV4 && take(text, "..")) || take(text, "~");
 	return take_keyword(text, "to") || take_keyword(text, "TO") ||
 	       take_keyword(text, "through") || take_keyword(text, "thru");
 }
@@ -218,7 +218,7 @@ static const char *scan_range_end(struct slice *text, struct entry *entry)
 	const bool spaced = take_blanks(&rest);
 	uint32_t family;
 
-	if (!(take_dash(&rest) || take_range_word(&rest)) || slice_peek(rest) == '>')
+	if (!(take_dash(&rest) || take_range_word(&rest, entry->family)) || slice_peek(rest) == '>')
 		return NULL;
 	take_blanks(&rest);
 	if (!scan_addr(&rest, &entry->src.last, &family))
