@@ -294,8 +294,10 @@ void live_table_prefetch(const union bw_line *table, const struct ban *bans, siz
 		__builtin_prefetch(heads[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
-		__builtin_prefetch(ledger_row(ledger_of(table), *buckets[i]));
-		__builtin_prefetch(&ledger_row(ledger_of(table), *buckets[i])->claims[1]);
+		const char *node = (const char *)ledger_of(table) + *buckets[i] * WORD;
+
+		__builtin_prefetch(node);
+		__builtin_prefetch(node + sizeof(struct row));
 		__builtin_prefetch(table + *heads[i]);
 	}
 	for (size_t i = 0; i < count; i++)

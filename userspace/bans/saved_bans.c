@@ -29,7 +29,7 @@ enum saved {
 	SAVED_EMPTY_HERE, /* and it holds no bans */
 };
 
-static int stamp_of(const struct instance *instance, struct stamp *stamp)
+static int stamp_of(int state_fd, struct stamp *stamp)
 {
 	AUTO_CLOSE const int fd = open(BOOT_ID, O_RDONLY | O_CLOEXEC);
 	char boot[BOOT_ID_BYTES + 1] = "";
@@ -38,7 +38,7 @@ static int stamp_of(const struct instance *instance, struct stamp *stamp)
 
 	if (fd < 0 || read(fd, boot, BOOT_ID_BYTES) < 0)
 		return fail("cannot read " BOOT_ID ": %m");
-	if (bpf_obj_get_info_by_fd(instance->state_fd, &map, &size))
+	if (bpf_obj_get_info_by_fd(state_fd, &map, &size))
 		return fail("cannot identify the maps: %m");
 	snprintf(stamp->text, sizeof(stamp->text), "# saved from map %u of boot %s\n", map.id,
 		 boot);
@@ -137,7 +137,7 @@ static int restore_and_save(const struct instance *instance)
 
 	if (fd < 0 && errno != ENOENT)
 		return fail("cannot read the saved bans in %s: %m", path);
-	if (stamp_of(instance, &stamp))
+	if (stamp_of(instance->state_fd, &stamp))
 		return -1;
 	saved = classify(fd, &stamp);
 	/* On a full disk the file keeps its old stamp, and must not bring deleted bans back. */
@@ -154,6 +154,17 @@ static int restore_and_save(const struct instance *instance)
 	}
 	result |= live_tidy(instance);
 	return save(instance, path, &stamp, saved) | result;
+}
+
+void saved_bans_inherit(const struct instance *instance, int old_state_fd)
+{
+	AUTO_FREE char *path = instance_file("bans");
+	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stamp old, own;
+
+	if (!stamp_of(old_state_fd, &old) && !stamp_of(instance->state_fd, &own) &&
+	    classify(fd, &old) != SAVED_FROM_OTHER)
+		mark_set(MARK_RESTORED, own.text);
 }
 
 int saved_bans_sync(const struct instance *instance)

@@ -10,3 +10,7 @@
  * return.
  */
 int saved_bans_sync(const struct instance *instance);
+
+/* @instance has taken over another's bans, so a file that was saved from that one is out of date.
+ */
+void saved_bans_inherit(const struct instance *instance, int old_state_fd);

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/sources.h"
+#include "policy/takeover.h"
 #include "report/summary.h"
 
 enum {
@@ -112,17 +113,21 @@ static int run(const struct argp *argp, int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
 	AUTO_CHANGE struct change change = { 0 };
-	int result;
+	int result, took_over = 0;
 
 	argp_parse(argp, argc, argv, 0, NULL, &arguments);
 	change.request = arguments.request;
 	result = sources_read(&arguments.sources, &change.request);
+	if (!result && change.request.interface && !change.request.dry_run) {
+		took_over = takeover_run();
+		result = took_over < 0 ? -1 : 0;
+	}
 	if (!result && !sources_any(&arguments.sources) && !change.request.interface)
 		result = load_configured(&change);
 	else if (!result)
 		result = load_given(&change);
 	sources_free(&arguments.sources);
-	return outcome_finish(change.changed, result);
+	return outcome_finish(change.changed || took_over > 0, result);
 }
 
 int command_load(int argc, char **argv)

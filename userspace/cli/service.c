@@ -10,6 +10,7 @@
 #include "links/attach.h"
 #include "policy/last_good.h"
 #include "policy/reconcile.h"
+#include "policy/takeover.h"
 #include "policy/wanted_links.h"
 #include "report/summary.h"
 
@@ -153,9 +154,11 @@ int command_service(int argc, char **argv)
 
 	for (size_t i = 0; first == argc - 1 && i < ARRAY_SIZE(steps); i++) {
 		if (!strcmp(argv[first], steps[i].name)) {
-			const int result = steps[i].run(&how);
+			const bool takes_over = steps[i].run == start || steps[i].run == stop;
+			const int took_over = takes_over ? takeover_run() : 0;
+			const int result = took_over < 0 ? -1 : steps[i].run(&how);
 
-			return outcome_finish(how.changed, result);
+			return outcome_finish(how.changed || took_over > 0, result);
 		}
 	}
 	say("name one step: start, online, reconcile, save or stop");

@@ -12,6 +12,8 @@
 #include "links/attach.h"
 #include "kernel/device.h"
 #include "kernel/publish.h"
+#include "kernel/released.h"
+#include "policy/takeover.h"
 #include "policy/trial.h"
 
 static int detach(const struct instance *instance, const struct vec *links, const char *name,
@@ -52,7 +54,8 @@ int command_detach(int argc, char **argv)
 	bool changed = false;
 	int result = 0;
 
-	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
+	if (takeover_run() < 0 || instance_try_open(&instance, INSTANCE_WRITE) < 0 ||
+	    links_read(&instance, &links))
 		return outcome_finish(false, -1);
 	for (int i = first; i < argc; i++)
 		result |= detach(&instance, &links, argv[i], &changed);
@@ -62,12 +65,15 @@ int command_detach(int argc, char **argv)
 /* A program in another network namespace is out of reach, but passes everything from here on. */
 static int unload(const struct instance *instance)
 {
+	AUTO_RELEASED struct released old = { 0 };
 	AUTO_VEC struct vec links = { 0 };
 
 	if (access(instance_pin_dir(), W_OK))
 		return fail("cannot remove the pins in %s: %m; nothing was changed",
 			    instance_pin_dir());
 	if (links_read(instance, &links) || links_detach(instance, &links))
+		return -1;
+	if (instance->released_id && (released_open(&old) || released_remove(&old, true)))
 		return -1;
 	trial_confirm(instance);
 	return publish_nothing(instance)		 ?:
@@ -97,7 +103,8 @@ int command_unload(int argc, char **argv)
 	int result;
 
 	usage_parse(&usage, argc, argv);
-	result = instance_try_open(&instance, INSTANCE_WRITE);
+	result = instance_try_open(&instance,
+				   released_is_pinned() ? INSTANCE_TAKE_OVER : INSTANCE_WRITE);
 	if (result == INSTANCE_ABSENT)
 		say("nothing was loaded");
 	if (result < 0 || (!result && unload(&instance)))

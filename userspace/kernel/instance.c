@@ -21,6 +21,7 @@
 #include "constants.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
+#include "kernel/released.h"
 #include "kernel/requirements.h"
 
 #define STATE_DIR "/var/lib/bloomwall"
@@ -90,7 +91,7 @@ bool instance_has_map(const struct instance *instance, uint32_t id)
 		if (!bw_bpf_info(*pin_fd(instance, pin), &info, sizeof(info)) && info.id == id)
 			return true;
 	}
-	return false;
+	return id && id == instance->released_id;
 }
 
 uint64_t instance_own_netns(void)
@@ -153,16 +154,20 @@ static int open_locked(struct instance *instance, enum instance_access access)
 	const char *path = instance_pin_dir();
 	int result;
 
-	if (access == INSTANCE_CREATE && (kernel_check() || make_directory(path)))
+	if (access >= INSTANCE_CREATE && (kernel_check() || make_directory(path)))
 		return -1;
 	instance->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (instance->directory < 0)
-		return errno == ENOENT && access != INSTANCE_CREATE ? INSTANCE_ABSENT :
-								      refuse("open", path);
+		return errno == ENOENT && access < INSTANCE_CREATE ? INSTANCE_ABSENT :
+								     refuse("open", path);
 	if (flock(instance->directory, access == INSTANCE_READ ? LOCK_SH : LOCK_EX))
 		return refuse("lock", path);
+	if (access == INSTANCE_TAKE_OVER)
+		instance->released_id = released_id();
+	else if (released_refuse())
+		return -1;
 	result = open_pins(instance);
-	if (result != INSTANCE_ABSENT || access != INSTANCE_CREATE)
+	if (result != INSTANCE_ABSENT || access < INSTANCE_CREATE)
 		return result;
 	if (program_pin_maps(path))
 		return -1;
@@ -178,7 +183,7 @@ int instance_try_open(struct instance *instance, enum instance_access access)
 	for (unsigned int pin = 0; pin < PINS; pin++)
 		*pin_fd(instance, pin) = -1;
 	result = open_locked(instance, access);
-	if (!result && access == INSTANCE_CREATE)
+	if (!result && access >= INSTANCE_CREATE)
 		result = device_pin(instance);
 	/* If this fails it says why, and the command may well be the one that mends the cause. */
 	if (!result && access != INSTANCE_READ && publish_is_unfinished(instance))

@@ -11,7 +11,8 @@
 enum instance_access {
 	INSTANCE_READ, /* shares the lock with other readers */
 	INSTANCE_WRITE,
-	INSTANCE_CREATE, /* writes, and pins the maps if they are not there */
+	INSTANCE_CREATE,    /* writes, and pins the maps if they are not there */
+	INSTANCE_TAKE_OVER, /* the same, and the only one that an instance of 0.1 does not refuse */
 };
 
 /* All zero is closed. */
@@ -25,6 +26,8 @@ struct instance {
 	int main_fd; /* the three program arrays */
 	int tc_fd;
 	int single_fd;
+	uint32_t released_id; /* the state map of that instance of 0.1, whose programs count as ours
+			       */
 };
 
 /* $BLOOMWALL_PIN_DIR, or where iproute2 pins maps. */

@@ -27,7 +27,7 @@ uint64_t trial_time_left(const struct instance *instance)
 }
 
 /* In a session of its own and with none of our files, so that it outlives the terminal. */
-static int start_timer(void)
+int trial_start_timer(void)
 {
 	char *const arguments[] = { "bloomwall", "confirm", "--" TRIAL_TIMER_OPTION, NULL };
 	posix_spawn_file_actions_t files;
@@ -46,16 +46,31 @@ static int start_timer(void)
 	return errno ? fail("cannot start the timer for --try: %m") : 0;
 }
 
-static int pin_prior(const struct instance *instance)
+static int pin_as_prior(const struct instance *instance, const struct mapped *lists)
 {
 	AUTO_FREE char *pin = instance_pin(PRIOR_PIN);
-	AUTO_MAPPED struct mapped current = { 0 };
 
 	trial_confirm(instance);
-	if (slot_open(instance, BW_SLOT_LISTS, &current))
-		return -1;
-	if (current.base && bpf_obj_pin(current.fd, pin))
+	if (lists->base && bpf_obj_pin(lists->fd, pin))
 		return fail("cannot pin the lists in force as %s: %m", pin);
+	return 0;
+}
+
+static int pin_prior(const struct instance *instance)
+{
+	AUTO_MAPPED struct mapped current = { 0 };
+
+	return slot_open(instance, BW_SLOT_LISTS, &current) ?: pin_as_prior(instance, &current);
+}
+
+int trial_inherit(const struct instance *instance, const struct mapped *prior, uint64_t deadline,
+		  uint64_t netns, const uint32_t links[BW_TRIAL_LINKS])
+{
+	if (pin_as_prior(instance, prior))
+		return -1;
+	memcpy(instance->state->trial_links, links, sizeof(instance->state->trial_links));
+	instance->state->trial_netns = netns;
+	instance->state->trial_until = deadline;
 	return 0;
 }
 
@@ -78,7 +93,7 @@ int trial_begin(const struct instance *instance, uint64_t nanoseconds, uint32_t 
 {
 	if (!trial_time_left(instance) && pin_prior(instance))
 		return -1;
-	if ((link && note_link(instance->state, link)) || start_timer())
+	if ((link && note_link(instance->state, link)) || trial_start_timer())
 		return -1;
 	instance->state->trial_until = bw_now() + nanoseconds;
 	return 0;

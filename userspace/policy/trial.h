@@ -19,6 +19,11 @@ int trial_begin(const struct instance *instance, uint64_t nanoseconds, uint32_t 
 /* Takes trial_begin() back after the change has failed. @deadline is that from before, or 0. */
 void trial_withdraw(const struct instance *instance, uint64_t deadline, uint32_t link);
 
+/* Goes on with another instance's trial. Its timer is the caller's to start. */
+int trial_inherit(const struct instance *instance, const struct mapped *prior, uint64_t deadline,
+		  uint64_t netns, const uint32_t links[BW_TRIAL_LINKS]);
+int trial_start_timer(void);
+
 void trial_confirm(const struct instance *instance);
 int trial_undo(const struct instance *instance);
 
