@@ -58,6 +58,7 @@ enum bw_match {
 	BW_MATCH_SOURCE,
 	BW_MATCH_DESTINATION,
 	BW_MATCH_BOTH,
+	BW_MATCHES,
 };
 
 /* The Bloom filter before the exact tables: a key sets BW_BLOOM_HASHES bits of one 32-bit word. */

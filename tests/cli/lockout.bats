@@ -213,15 +213,6 @@ check_home_network() {
 	[[ $(timeout 10 head -n 1 <&"$udp") == hello ]]
 }
 
-@test "--inbound warns about forwarded UDP only when forwarding is on" {
-	sysctl -qw net.ipv4.ip_forward=1
-	run -0 bloomwall load --inbound seven
-	[[ $output == *"forwarding is on"* ]]
-	sysctl -qw net.ipv4.ip_forward=0 net.ipv6.conf.all.forwarding=0
-	run -0 bloomwall load --inbound seven
-	[[ $output != *forwarding* ]]
-}
-
 @test "--count-only counts what it would drop, and passes it" {
 	bloomwall attach eth0 --count-only seven
 	gets_through 203.0.113.7

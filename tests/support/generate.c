@@ -186,6 +186,31 @@ void generate_policy(struct policy *policy)
 	}
 }
 
+static void keep_addresses(struct vec *rules)
+{
+	struct rule *rule, *kept = rules->items;
+
+	vec_for_each(rule, rules)
+		if (!rule->protocol)
+			*kept++ = *rule;
+	rules->count = kept - (struct rule *)rules->items;
+}
+
+void generate_routing(struct policy *policy)
+{
+	static const struct bw_zone zones[] = { { "" },	    { "" },	     { "wan0" },
+						{ "lan*" }, { "ppp* ?an0" }, { "absent0" } };
+	struct model_list *list;
+
+	vec_for_each(list, &policy->lists) {
+		list->options.match = random_below(BW_MATCHES);
+		list->options.interfaces = random_of(zones);
+		list->options.invert = one_in(6);
+		if (list->options.invert)
+			keep_addresses(&list->rules);
+	}
+}
+
 struct hold generate_hold(void)
 {
 	static const char *const owners[] = { "", "fail2ban", "crowdsec" };
@@ -289,4 +314,16 @@ struct packet generate_query(const struct policy *policy)
 		packet = generate_packet(policy);
 	while (packet.family == BW_IPV6 && is_mapped(only(packet.src)));
 	return packet_as_asked(&packet);
+}
+
+struct packet generate_routed_packet(const struct policy *policy)
+{
+	struct packet packet = generate_packet(policy);
+	const struct packet other = generate_packet(policy);
+
+	if (one_in(3))
+		return packet_mirror(&packet);
+	if (one_in(2) && other.family == packet.family)
+		packet.dst = other.src;
+	return packet;
 }

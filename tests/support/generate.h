@@ -16,6 +16,9 @@ void generate_lists(struct policy *policy, size_t lists, size_t rules);
 /* Adds lists with flows and every option, an allowlist and spared hosts. */
 void generate_policy(struct policy *policy);
 
+/* Gives its lists `match`, `invert`, and `interfaces` that name wan0, lan0, both or neither. */
+void generate_routing(struct policy *policy);
+
 /* A ban or an allowance of any kind of entry, for an hour or for ever. */
 struct hold generate_hold(void);
 
@@ -24,3 +27,6 @@ struct packet generate_packet(const struct policy *policy);
 
 /* The same, as packet_as_asked() leaves it. */
 struct packet generate_query(const struct policy *policy);
+
+/* As generate_packet(), but either address or both may be the one near a rule. */
+struct packet generate_routed_packet(const struct policy *policy);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "support/model.h"
 
+#include <fnmatch.h>
+
 #define EXTENSIONS_FOLLOWED 16
 
 struct interval prefix_around(u128 address, unsigned int length, enum bw_family family)
@@ -67,7 +69,7 @@ struct sight {
 	bool hides_protocol;
 	bool hides_ports;
 	bool is_reply;
-	bool is_essential;
+	bool is_discovery;
 };
 
 static bool is_icmp_error(const struct packet *packet)
@@ -135,8 +137,8 @@ static struct sight look_at(const struct packet *packet)
 			    (packet->piece == TINY_FRAGMENT && packet_has_ports(packet));
 	sight.shows_header = !sight.hides_ports && packet->piece != LATER_FRAGMENT;
 	sight.is_reply = is_reply(packet, &sight);
-	sight.is_essential = sight.shows_header && (is_neighbour_discovery(packet) ||
-						    is_mld(packet) || is_dhcp(&sight.packet));
+	sight.is_discovery =
+		sight.shows_header && (is_neighbour_discovery(packet) || is_mld(packet));
 	return sight;
 }
 
@@ -188,23 +190,70 @@ static bool is_cut_out(const struct rule *rule, const struct list_options *optio
 		(within(block->src.first, rule->src) && within(block->src.last, rule->src)));
 }
 
-static bool list_holds(const struct model_list *list, const struct sight *sight)
+static bool holds_on_ports(const struct rule *rule, const struct list_options *options,
+			   const struct sight *sight)
 {
-	const struct list_options *options = &list->options;
+	for (unsigned int i = 0; i < options->port_count; i++)
+		if (matches_on_ports(*rule, &options->ports[i], sight))
+			return true;
+	return !options->port_count;
+}
+
+static bool inverted_list_holds(const struct model_list *list, const struct sight *sight)
+{
+	const enum bw_family family = sight->packet.family;
+	const struct rule everything = { .src = prefix_around(0, 0, family), .family = family };
 	const struct rule *rule;
 
-	if (options->mode & BW_MODE_INBOUND && sight->is_reply)
+	vec_for_each(rule, &list->rules)
+		if (rule_matches(rule, sight, true))
+			return false;
+	return (!sight->local_block || list->options.bogons) &&
+	       holds_on_ports(&everything, &list->options, sight);
+}
+
+/* To judge a destination, the two addresses change places in the packet and in each flow rule. */
+static bool list_holds(const struct model_list *list, struct sight sight, bool destination)
+{
+	const struct list_options *options = &list->options;
+	const struct packet packet = sight.packet;
+	const struct rule *written;
+
+	if (options->match == (destination ? BW_MATCH_SOURCE : BW_MATCH_DESTINATION) ||
+	    (!destination && options->mode & BW_MODE_INBOUND && sight.is_reply))
 		return false;
-	vec_for_each(rule, &list->rules) {
-		if (!rule_matches(rule, sight, true) ||
-		    is_cut_out(rule, options, sight->local_block))
-			continue;
-		if (!options->port_count)
-			return true;
-		for (unsigned int i = 0; i < options->port_count; i++)
-			if (matches_on_ports(*rule, &options->ports[i], sight))
-				return true;
+	if (destination) {
+		sight.packet.src = packet.dst;
+		sight.packet.dst = packet.src;
+		sight.local_block = local_block_of(&sight.packet);
 	}
+	if (options->invert)
+		return inverted_list_holds(list, &sight);
+	vec_for_each(written, &list->rules) {
+		struct rule rule = *written;
+
+		if (destination && rule.protocol) {
+			rule.src = written->dst;
+			rule.dst = written->src;
+		}
+		if (rule_matches(&rule, &sight, true) &&
+		    !is_cut_out(&rule, options, sight.local_block) &&
+		    holds_on_ports(&rule, options, &sight))
+			return true;
+	}
+	return false;
+}
+
+static bool list_applies_on(const struct model_list *list, const char *interface)
+{
+	struct bw_zone zone = list->options.interfaces;
+	char *rest = zone.patterns;
+
+	if (!interface || !*rest)
+		return true;
+	for (const char *pattern; (pattern = strsep(&rest, " "));)
+		if (!fnmatch(pattern, interface, 0))
+			return true;
 	return false;
 }
 
@@ -229,21 +278,37 @@ static bool any_hold(const struct policy *policy, const struct sight *sight, boo
 	return false;
 }
 
-struct judgement model_judge(const struct policy *policy, const struct packet *packet)
+struct packet packet_mirror(const struct packet *packet)
+{
+	struct packet mirror = *packet;
+
+	mirror.src = packet->dst;
+	mirror.dst = packet->src;
+	mirror.src_port = packet->dst_port;
+	mirror.dst_port = packet->src_port;
+	return mirror;
+}
+
+/* Allowances see a destination as the source of what would come back. Bans do not see it. */
+static struct judgement judge_side(const struct policy *policy, const struct sight *sight,
+				   const char *interface, bool destination)
 {
 	const struct model_list *lists = policy->lists.items;
-	const struct sight sight = look_at(packet);
 	struct judgement result = { PASSES, 0 };
+	struct sight from = *sight;
 
-	if (sight.is_essential || any_allows(&policy->allowlist, &sight) ||
-	    any_hold(policy, &sight, true))
+	if (destination)
+		from.packet = packet_mirror(&sight->packet);
+	if (from.is_discovery || (from.shows_header && is_dhcp(&from.packet)) ||
+	    any_allows(&policy->allowlist, &from) || any_hold(policy, &from, true))
 		return result;
-	if (any_hold(policy, &sight, false))
+	if (!destination && any_hold(policy, sight, false))
 		return (struct judgement){ BANNED, 0 };
-	if (any_allows(&policy->spared, &sight))
+	if (any_allows(&policy->spared, &from))
 		return result;
 	for (uint32_t i = 0; i < policy->lists.count; i++) {
-		if (!list_holds(&lists[i], &sight))
+		if (!list_applies_on(&lists[i], interface) ||
+		    !list_holds(&lists[i], *sight, destination))
 			continue;
 		if (!(lists[i].options.mode & BW_MODE_COUNT))
 			return (struct judgement){ LISTED, i + 1 };
@@ -251,6 +316,32 @@ struct judgement model_judge(const struct policy *policy, const struct packet *p
 			result = (struct judgement){ COUNTED, i + 1 };
 	}
 	return result;
+}
+
+static bool goes_to_one_host(const struct packet *packet)
+{
+	if (packet->family == BW_IPV6)
+		return packet->dst && packet->dst >> 120 != 0xff;
+	return packet->dst && packet->dst >> 28 != 0xe && packet->dst != UINT32_MAX;
+}
+
+struct judgement model_judge_at(const struct policy *policy, const struct packet *packet,
+				struct crossing crossing)
+{
+	struct judgement source = { PASSES, 0 }, destination = { PASSES, 0 };
+	struct sight sight = look_at(packet);
+
+	sight.is_reply |= crossing.answers_request;
+	if (!crossing.leaves)
+		source = judge_side(policy, &sight, crossing.interface, false);
+	if (!fate_drops(source.fate) && goes_to_one_host(&sight.packet))
+		destination = judge_side(policy, &sight, crossing.interface, true);
+	return destination.fate > source.fate ? destination : source;
+}
+
+struct judgement model_judge(const struct policy *policy, const struct packet *packet)
+{
+	return model_judge_at(policy, packet, (struct crossing){ 0 });
 }
 
 struct model_list *policy_add_list(struct policy *policy, const char *name)

@@ -59,8 +59,19 @@ static inline bool fate_drops(enum fate fate)
 	return fate >= BANNED;
 }
 
-/* No socket is taken to be waiting for any UDP packet. */
+/* Where a packet is met. All zero is an arrival that nothing asked for, under every list. */
+struct crossing {
+	const char *interface;
+	bool leaves;
+	bool answers_request; /* the UDP packet or echo request that it mirrors went out there */
+};
+
+struct judgement model_judge_at(const struct policy *policy, const struct packet *packet,
+				struct crossing crossing);
 struct judgement model_judge(const struct policy *policy, const struct packet *packet);
+
+/* With the addresses and the ports the other way round. */
+struct packet packet_mirror(const struct packet *packet);
 
 /* The result lasts until the next list is added. */
 struct model_list *policy_add_list(struct policy *policy, const char *name);

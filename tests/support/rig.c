@@ -214,8 +214,17 @@ bool rig_drops(const struct packet *packet)
 
 bool rig_drops_at(enum bw_hook hook, const struct packet *packet)
 {
+	return rig_drops_on(hook, 0, packet);
+}
+
+bool rig_drops_on(enum bw_hook hook, uint32_t interface, const struct packet *packet)
+{
 	const struct frame *frame = packet_frame(packet);
-	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame->bytes, .data_size_in = frame->length);
+	const struct xdp_md xdp = { .data_end = frame->length, .ingress_ifindex = interface };
+	const struct __sk_buff skb = { .ifindex = interface };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame->bytes, .data_size_in = frame->length,
+		    .ctx_in = hook_is_tc(hook) ? (const void *)&skb : &xdp,
+		    .ctx_size_in = hook_is_tc(hook) ? sizeof(skb) : sizeof(xdp));
 	static int stubs[BW_HOOKS];
 
 	if (!stubs[hook]) {
@@ -298,20 +307,29 @@ static void tally_add(struct tally *tally, struct judgement judgement, size_t by
 void rig_compare(const struct policy *policy, struct packet (*next)(const struct policy *),
 		 size_t count)
 {
+	rig_compare_at(policy, next, count, BW_HOOK_MAIN, NULL);
+}
+
+void rig_compare_at(const struct policy *policy, struct packet (*next)(const struct policy *),
+		    size_t count, enum bw_hook hook, const char *interface)
+{
+	const struct crossing crossing = { interface, .leaves = hook == BW_HOOK_EGRESS };
+	const uint32_t index = interface ? if_nametoindex(interface) : 0;
 	static struct tally expected, counted;
 
 	tally_read(&expected, policy->lists.count);
 	while (count--) {
 		const struct packet p = next(policy);
-		const struct judgement judgement = model_judge(policy, &p);
-		const struct frame *frame = packet_frame(&p);
+		const struct judgement judgement = model_judge_at(policy, &p, crossing);
 
-		if (frame_is_dropped(frame) != fate_drops(judgement.fate))
+		if ((interface ? rig_drops_on(hook, index, &p) : rig_drops(&p)) !=
+		    fate_drops(judgement.fate))
 			fail_msg(
-				"XDP disagrees with fate %d, list %u: %s, protocol %u, piece %d, %u options, flags %#x, type %u",
-				judgement.fate, judgement.list, packet_key(&p).text, p.protocol,
-				p.piece, p.options, p.tcp_flags, p.icmp_type);
-		tally_add(&expected, judgement, frame->length);
+				"hook %d disagrees with fate %d, list %u: %s, protocol %u, piece %d, %u options, flags %#x, type %u",
+				hook, judgement.fate, judgement.list, packet_key(&p).text,
+				p.protocol, p.piece, p.options, p.tcp_flags, p.icmp_type);
+		if (!crossing.leaves || judgement.list)
+			tally_add(&expected, judgement, packet_frame(&p)->length);
 	}
 	tally_read(&counted, policy->lists.count);
 	assert_memory_equal(&expected, &counted, sizeof(expected));

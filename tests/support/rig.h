@@ -45,6 +45,7 @@ int rig_action(const void *bytes, size_t length);
 /* Anything but XDP_PASS or XDP_DROP fails the test. */
 bool rig_drops(const struct packet *packet);
 bool rig_drops_at(enum bw_hook hook, const struct packet *packet);
+bool rig_drops_on(enum bw_hook hook, uint32_t interface, const struct packet *packet);
 bool rig_drops_key(const char *key);
 
 struct totals rig_totals(void);
@@ -58,6 +59,10 @@ size_t rig_slot_bytes(enum bw_slot slot);
 /* Runs @count packets from @next, and holds each verdict, then all counters, against the model. */
 void rig_compare(const struct policy *policy, struct packet (*next)(const struct policy *),
 		 size_t count);
+
+/* The same for packets that arrive at @hook of @interface, which may be NULL, or leave by it. */
+void rig_compare_at(const struct policy *policy, struct packet (*next)(const struct policy *),
+		    size_t count, enum bw_hook hook, const char *interface);
 
 /* Runs a shell command that must succeed. */
 void rig_shell(const char *command);

@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "cli/filter_file.h"
+#include "cli/interface_option.h"
 #include "cli/logged_key.h"
 #include "client/file.h"
 #include "lists/syntax.h"
@@ -18,6 +19,10 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	struct query *query = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		if (query->explains)
+			state->child_inputs[0] = &query->interface;
+		return 0;
 	case KEY_JSON:
 		query->json = true;
 		return 0;
@@ -84,16 +89,22 @@ int query_open(struct query *query, const char *arguments, const char *doc, int 
 		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
 		{ 0 },
 	};
+	static const struct argp_child children[] = { { .argp = &interface_argp }, { 0 } };
 	const struct argp argp = {
-		.options = options, .parser = parse, .args_doc = arguments, .doc = doc
+		.options = options,
+		.parser = parse,
+		.args_doc = arguments,
+		.doc = doc,
+		.children = query->explains ? children : NULL,
 	};
-	const struct bw_filter *filter = &query->slots.filter;
+	struct bw_filter *filter = &query->slots.filter;
 
 	argp_parse(&argp, argc, argv, 0, NULL, query);
 	if (!query->key && *arguments != '[')
 		return fail("name a KEY: an address, a tuple, or with --text a text key");
 	if ((query->key && parse_key(query)) || open_filter(query))
 		return -1;
+	filter->zones_off = named_interface_zones_off(&query->interface, query_image(query));
 	if (query->key)
 		query->verdict = query->text ?
 					 bw_lookup_text(filter, query->key, strlen(query->key)) :
@@ -117,8 +128,12 @@ const char *query_verdict(const struct query *query)
 
 const char *query_list(const struct query *query)
 {
+	return query_list_named(query, query->verdict.list);
+}
+
+const char *query_list_named(const struct query *query, uint32_t list)
+{
 	const struct bw_list_info *infos;
-	const uint32_t list = query->verdict.list;
 
 	return list && list <= view_lists(query_image(query), &infos) ? infos[list - 1].name : NULL;
 }

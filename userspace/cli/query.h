@@ -5,6 +5,7 @@
 #include <argp.h>
 
 #include "kernel/slot.h"
+#include "links/zoning.h"
 #include "lists/entry.h"
 
 /* All zero is closed. */
@@ -15,6 +16,7 @@ struct query {
 	const char *file;
 	bool text;
 	bool json;
+	struct named_interface interface; /* only if it @explains */
 
 	struct instance instance; /* closed for a file */
 	struct slots slots;
@@ -40,3 +42,4 @@ const char *query_verdict(const struct query *query);
 
 /* The name of the list that the verdict names, or NULL. */
 const char *query_list(const struct query *query);
+const char *query_list_named(const struct query *query, uint32_t list);

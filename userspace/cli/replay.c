@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "cli/commands.h"
+#include "cli/interface_option.h"
 #include "cli/numbers.h"
 #include "report/names.h"
 #include "cli/sources.h"
@@ -17,6 +18,7 @@ enum {
 
 struct replay {
 	struct sources sources;
+	struct named_interface interface;
 	const char *capture;
 	uint64_t top;
 	bool json;
@@ -31,6 +33,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &replay->sources;
+		state->child_inputs[1] = &replay->interface;
 		return 0;
 	case KEY_JSON:
 		replay->json = true;
@@ -160,6 +163,8 @@ static int run(struct replay *replay)
 		return -1;
 	if (image.lines.count)
 		slots.filter.slot[BW_SLOT_LISTS] = image_view(&image);
+	slots.filter.zones_off =
+		named_interface_zones_off(&replay->interface, &slots.filter.slot[BW_SLOT_LISTS]);
 	result = capture_replay(replay->capture, &slots.filter, tally);
 	replay->dropped_sources = talkers_rank(&tally->dropped, replay->top, &replay->busiest);
 	/* A capture that was cut short still has its packets so far. */
@@ -176,7 +181,9 @@ int command_replay(int argc, char **argv)
 		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
 		{ 0 },
 	};
-	static const struct argp_child children[] = { { .argp = &sources_argp }, { 0 } };
+	static const struct argp_child children[] = { { .argp = &sources_argp },
+						      { .argp = &interface_argp },
+						      { 0 } };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,

@@ -122,6 +122,8 @@ int sources_read(struct sources *sources, struct load_request *request)
 							 &list->read)))
 			return -1;
 	}
+	if (list->options.invert)
+		lists_join(&sources->lists);
 	vec_for_each(argument, &sources->texts)
 		if (lists_read(&sources->lists, *argument, &list->options, &as_text))
 			return -1;

@@ -13,9 +13,11 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/interface_option.h"
 #include "cli/logged_key.h"
 #include "client/bloomwall.h"
 #include "client/file.h"
+#include "client/handle.h"
 #include "lists/words.h"
 
 #define PENDING_MAX 1024
@@ -24,6 +26,7 @@
 struct tester {
 	bool json, text;
 	const char *filter;
+	struct named_interface interface;
 	struct bloomwall *handle;
 	bool any_blocked, any_bad;
 
@@ -105,13 +108,45 @@ static void print_line(const char *key, size_t length, struct bloomwall_answer a
 	putchar('\n');
 }
 
+static int answer_for_interface(const struct bw_filter *all, void *context)
+{
+	struct tester *tester = context;
+	struct bw_filter filter = *all;
+	struct bw_flow flow;
+
+	filter.zones_off = named_interface_zones_off(&tester->interface, &all->slot[BW_SLOT_LISTS]);
+	for (size_t i = 0; i < tester->count; i++) {
+		if (bw_flow_from_key(&flow, &tester->keys[i]))
+			return -EINVAL;
+		tester->answers[i] = bw_answer(bw_lookup(&filter, &flow));
+	}
+	return 0;
+}
+
+static int refuse_interface(int device, void *context)
+{
+	(void)device;
+	(void)context;
+	return -EOPNOTSUPP;
+}
+
+/* The library's own calls know no interface, as daemons have none. */
+static int ask(struct tester *tester)
+{
+	static const struct bw_question for_interface = { answer_for_interface, refuse_interface };
+
+	if (tester->text)
+		return bloomwall_batch_text(tester->handle, tester->texts, tester->count,
+					    tester->answers);
+	if (*tester->interface.name)
+		return bw_ask(tester->handle, &for_interface, tester);
+	return bloomwall_batch(tester->handle, tester->keys, tester->count, tester->answers);
+}
+
 static int answer_pending(struct tester *tester)
 {
 	const size_t count = tester->count;
-	const int err = tester->text ? bloomwall_batch_text(tester->handle, tester->texts, count,
-							    tester->answers) :
-				       bloomwall_batch(tester->handle, tester->keys, count,
-						       tester->answers);
+	const int err = ask(tester);
 
 	if (err)
 		return fail_to_ask(err);
@@ -230,6 +265,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	struct tester *tester = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &tester->interface;
+		return 0;
 	case OPTION_JSON:
 		tester->json = true;
 		return 0;
@@ -256,9 +294,11 @@ int command_test(int argc, char **argv)
 		{ "json", OPTION_JSON, NULL, 0, "Print a JSON object for each key", 0 },
 		{ 0 },
 	};
+	static const struct argp_child children[] = { { .argp = &interface_argp }, { 0 } };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse_option,
+		.children = children,
 		.args_doc = "KEY...",
 		.doc = "Say whether keys are blocked. A KEY is an address, perhaps with brackets "
 		       "and a port as logs write it, or a full tuple; - reads "

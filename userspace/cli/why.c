@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/query.h"
 #include "report/names.h"
+#include "report/reach.h"
 #include "cli/unattached.h"
 #include "policy/span_verdict.h"
 #include "lists/local.h"
@@ -13,40 +14,102 @@
 
 #define ONLY_ITS_PORTS "; applies only to those flows"
 
+static bool reason_counts(const struct query *query, const struct list_reason *reason)
+{
+	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
+	const struct entry judged = reason->of_destination && query->subject.scope.protocol ?
+					    entry_mirror(&query->subject) :
+					    query->subject;
+
+	return reason->applies && !reason->elsewhere &&
+	       (!reason->of_destination || query->subject.scope.protocol) &&
+	       reason->lacking == reason->list->options.invert &&
+	       (reason->local_block < 0 || !span_covers(&block.src, &judged.src));
+}
+
+static void list_reason_json(const struct query *query, const struct list_reason *reason,
+			     const char *entry, const char *remark)
+{
+	const struct list *list = reason->list;
+	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
+	AUTO_FREE char *ports = query->text ? NULL : ports_format(&list->options);
+
+	json_object(NULL);
+	json_string("list", list->name);
+	json_string("entry", reason->lacking ? NULL : entry);
+	json_string("file", list->path);
+	if (reason->lacking)
+		json_null("line");
+	else
+		json_uint("line", reason->line);
+	json_string("remark", remark);
+	json_string("mode", list_mode_name(list->options.mode));
+	json_string("ports", ports);
+	list_reach_json_members(list_reach_of(&list->options));
+	json_bool("applies", reason_counts(query, reason));
+	json_string("spared_block", reason->local_block < 0 ? NULL : entry_format(&block).text);
+	json_object_end();
+}
+
+static void append_limits(char **line, const struct query *query, const struct list_reason *reason)
+{
+	if (reason->elsewhere)
+		must_append(line, "; does not apply on %s", query->interface.name);
+	else if (reason->list->options.invert && !reason->lacking)
+		must_append(line, "; so this list lets it by");
+	else if (reason->of_destination && !query->subject.scope.protocol)
+		must_append(line, "; applies only to %s that go to it",
+			    reason->applies ? "packets" : "those flows");
+	else if (!reason->applies)
+		must_append(line, ONLY_ITS_PORTS);
+}
+
 static void show_list_reason(const struct query *query, const struct list_reason *reason)
 {
 	const struct list *list = reason->list;
 	const struct entry_text entry = entry_format(&reason->entry);
 	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
-	const char *remark = query->text ? NULL : remarks_find(list, &reason->entry, reason->line);
+	const char *remark = query->text || reason->lacking ?
+				     NULL :
+				     remarks_find(list, &reason->entry, reason->line);
 	AUTO_FREE char *ports = query->text ? NULL : ports_format(&list->options);
+	AUTO_FREE char *reach = list_reach_text(list_reach_of(&list->options));
+	AUTO_FREE char *line = NULL;
 
 	if (query->json) {
-		json_object(NULL);
-		json_string("list", list->name);
-		json_string("entry", query->text ? query->key : entry.text);
-		json_string("file", list->path);
-		json_uint("line", reason->line);
-		json_string("remark", remark);
-		json_string("mode", list_mode_name(list->options.mode));
-		json_string("ports", ports);
-		json_bool("applies",
-			  reason->applies && (reason->local_block < 0 ||
-					      !span_covers(&block.src, &query->subject.src)));
-		json_string("spared_block",
-			    reason->local_block < 0 ? NULL : entry_format(&block).text);
-		json_object_end();
+		list_reason_json(query, reason, query->text ? query->key : entry.text, remark);
 		return;
 	}
-	report("  list %s: %s at %s:%u%s%s%s%s%s%s%s%s", list->name,
-	       query->text ? query->key : entry.text, list->path, reason->line, remark ? " (" : "",
-	       remark ?: "", remark ? ")" : "", ports ? ", ports " : "", ports ?: "",
-	       list->options.mode ? ", " : "",
-	       list->options.mode ? list_mode_name(list->options.mode) : "",
-	       reason->applies ? "" : ONLY_ITS_PORTS);
+	if (reason->lacking)
+		must_append(&line, "%s %s %s", list->path,
+			    entry_is_key(&reason->entry) ? "lacks" : "lacks some or all of",
+			    entry.text);
+	else
+		must_append(&line, "%s at %s:%u", query->text ? query->key : entry.text, list->path,
+			    reason->line);
+	if (remark)
+		must_append(&line, " (%s)", remark);
+	if (ports)
+		must_append(&line, ", ports %s", ports);
+	if (list->options.mode)
+		must_append(&line, ", %s", list_mode_name(list->options.mode));
+	must_append(&line, "%s", reach);
+	append_limits(&line, query, reason);
+	report("  list %s: %s", list->name, line);
 	if (reason->local_block >= 0)
-		report("    spared: the entry is cut around the local block %s; --bogons keeps it whole",
+		report(reason->lacking ?
+			       "    spared: an inverted list leaves the local block %s alone; --bogons takes it in" :
+			       "    spared: the entry is cut around the local block %s; --bogons keeps it whole",
 		       entry_format(&block).text);
+}
+
+/* An allowance applies to a destination as it does to the packets that would come back. */
+static bool allowance_applies(const struct query *query, const struct entry *entry)
+{
+	const struct entry reply = entry_mirror(&query->subject);
+
+	return reason_applies(entry, &query->subject) ||
+	       (query->subject.scope.protocol && reason_applies(entry, &reply));
 }
 
 static void show_ban(const struct query *query, const struct ban *ban)
@@ -71,7 +134,7 @@ static void show_ban(const struct query *query, const struct ban *ban)
 		must_append(&details, ", note: %s", ban->note);
 	report("  live %s: %s, %s%s", ban->list == BW_LIVE_BAN ? "ban" : "allowance",
 	       entry_format(&ban->entry).text, details,
-	       reason_applies(&ban->entry, &query->subject) ? "" : ONLY_ITS_PORTS);
+	       allowance_applies(query, &ban->entry) ? "" : ONLY_ITS_PORTS);
 }
 
 static void show_allowance(const struct query *query, const struct allowance *allowance,
@@ -90,12 +153,16 @@ static void show_allowance(const struct query *query, const struct allowance *al
 		json_object_end();
 	} else if (listed) {
 		report("  allowlist: %s at %s:%u%s", entry.text, source, allowance->line,
-		       reason_applies(&allowance->entry, &query->subject) ?
+		       allowance_applies(query, &allowance->entry) ?
 			       ", which overrides lists and bans" :
 			       ONLY_ITS_PORTS);
 	} else {
 		report("  spared: %s is %s, which overrides lists",
-		       entry_is_key(&query->subject) ? "it" : entry.text, source);
+		       entry_is_key(&query->subject) &&
+				       span_covers(&allowance->entry.src, &query->subject.src) ?
+			       "it" :
+			       entry.text,
+		       source);
 	}
 }
 
@@ -156,6 +223,25 @@ static int judge_span(struct query *query, const struct reasons *reasons, struct
 	return 0;
 }
 
+/* The verdict of an address alone is that of a source, as in `test`. This is the other one. */
+static void show_as_destination(const struct query *query)
+{
+	const struct bw_header *header = bw_view_header(query_image(query));
+	const struct bw_flow flow = { .dst = query->flow.src, .family = query->flow.family };
+	const bool is_asked = header && header->destinations.count && !query->text &&
+			      !query->flow.protocol && entry_is_key(&query->subject);
+	const struct bw_verdict verdict = bw_lookup_destination(&query->slots.filter, &flow);
+	const bool drops = bw_outcome_drops(verdict.outcome);
+
+	if (query->json)
+		json_string("as_destination", !is_asked ? NULL : drops ? "blocked" : "clear");
+	else if (is_asked && drops)
+		report("  as a destination: blocked by list %s",
+		       query_list_named(query, verdict.list));
+	else if (is_asked && bw_outcome_drops(query->verdict.outcome))
+		report("  as a destination: clear");
+}
+
 int command_why(int argc, char **argv)
 {
 	AUTO_QUERY struct query query = { .explains = true };
@@ -187,12 +273,14 @@ int command_why(int argc, char **argv)
 		json_bool("count_only", query.verdict.outcome == BW_COUNTED);
 		json_bool("partly", *clear.text);
 		json_bool("attached", attached);
+		show_as_destination(&query);
 		show_reasons(&query, &reasons);
 		json_object_end();
 	} else {
 		report("%s\t%s", query.key, query_verdict(&query));
 		if (*clear.text)
 			report("  only in part: %s, for one, is clear", clear.text);
+		show_as_destination(&query);
 		show_reasons(&query, &reasons);
 		show_rest(&query, &reasons);
 	}

@@ -96,6 +96,8 @@ int config_list_read_files(struct vec *lists, const struct config_list *section,
 			}
 		}
 	}
+	if (section->options.invert)
+		lists_join(lists);
 	return 0;
 }
 

@@ -12,6 +12,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "config/settings.h"
+#include "image/zones.h"
 
 #define DEFAULT_TIMEOUT (120 * BW_SECOND)
 #define DEFAULT_MAX_BYTES (256 << 20)
@@ -135,7 +136,7 @@ static const char *misuse(const struct parser *parser, const struct setting *set
 static int take_pair(void *context, const char *section, const char *key, const char *value)
 {
 	struct parser *parser = context;
-	const struct setting *setting = setting_find(key);
+	const struct setting *setting = setting_find(key, parser->heading_line);
 
 	(void)section;
 	refuse(parser, parser->line, key,
@@ -161,6 +162,17 @@ static int parse_stream(struct config *config, FILE *file, const char *path)
 	return parser.failed ? -1 : 0;
 }
 
+static int check_zones(const struct config *config)
+{
+	AUTO_VEC struct vec zones = { 0 };
+	const struct config_list *list;
+
+	vec_for_each(list, &config->lists)
+		if (zones_intern(&zones, list->options.interfaces.patterns) < 0)
+			return -1;
+	return 0;
+}
+
 /* Empties @config after a failure, and else adds its text and the sections' digests. */
 static int finish(struct config *config, int result)
 {
@@ -169,6 +181,7 @@ static int finish(struct config *config, int result)
 	size_t length = 0;
 	FILE *out;
 
+	result = result ?: check_zones(config);
 	if (result) {
 		config_free(config);
 		return result;

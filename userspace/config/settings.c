@@ -97,6 +97,39 @@ static const char *parse_interfaces(char *text, void *interfaces)
 	return NULL;
 }
 
+static const char *parse_zone(char *text, void *field)
+{
+	char *patterns = ((struct bw_zone *)field)->patterns;
+	AUTO_VEC struct vec names = { 0 };
+	const char *problem = parse_interfaces(text, &names);
+	const char *const *name;
+
+	if (problem || !names.count)
+		return problem ?: "name an interface, or a glob such as ppp*";
+	vec_for_each(name, &names) {
+		const size_t used = strlen(patterns);
+
+		if (!text_is_printable(*name, strlen(*name)))
+			return "an interface's name has no control characters";
+		if (used + !!used + strlen(*name) >= sizeof(struct bw_zone))
+			return "a list's interfaces take at most 127 bytes; use a glob such as ppp*";
+		stpcpy(stpcpy(patterns + used, used ? " " : ""), *name);
+	}
+	return NULL;
+}
+
+const char *const match_names[BW_MATCHES] = { "source", "destination", "both" };
+
+static const char *parse_match(char *text, void *field)
+{
+	uint8_t *match = field;
+
+	for (*match = 0; *match < BW_MATCHES; ++*match)
+		if (!strcasecmp(text, match_names[*match]))
+			return NULL;
+	return "write source, destination or both";
+}
+
 static const char *parse_link_mode(char *text, void *field)
 {
 	enum link_mode *mode = field;
@@ -179,13 +212,19 @@ const struct setting settings[] = {
 	  "Read text keys for daemons, and no addresses" },
 
 	{ "inbound", NULL, SETTING_BUILD, parse_inbound, IN_LIST(options.mode),
-	  "Pass replies to this host's own requests" },
+	  "Pass replies to what this host, its containers and its clients send" },
 	{ "count-only", NULL, SETTING_BUILD, parse_count_only, IN_LIST(options.mode),
 	  "Count what would be dropped, and pass it" },
 	{ "bogons", NULL, SETTING_BUILD, parse_flag, IN_LIST(options.bogons),
 	  "Block private and other local space if listed" },
 	{ "ports", "PORTS", SETTING_BUILD, parse_ports, IN_LIST(options),
 	  "Block only these, such as tcp/22,25,udp/53" },
+	{ "match", "SIDE", SETTING_BUILD, parse_match, IN_LIST(options.match),
+	  "Judge a packet's source (the default), its destination, or both" },
+	{ "interfaces", "NAMES", SETTING_BUILD | SETTING_REPEATS, parse_zone, IN_LIST(options.interfaces),
+	  "Apply the list only on these of the attached interfaces: names or globs" },
+	{ "invert", NULL, SETTING_BUILD, parse_flag, IN_LIST(options.invert),
+	  "Block the addresses that the list does not hold, in both families" },
 
 	{ "allowlist", NULL, SETTING_LOAD, parse_flag, IN_LIST(options.allowlist),
 	  "Add the list's entries to the allowlist, and block nothing" },
@@ -212,12 +251,14 @@ const struct setting settings[] = {
 
 _Static_assert(ARRAY_SIZE(settings) <= SETTINGS_MAX, "the options are made in arrays of this size");
 
-const struct setting *setting_find(const char *name)
+const struct setting *setting_find(const char *name, bool in_list)
 {
+	const struct setting *found = NULL;
+
 	for (const struct setting *setting = settings; setting->name; setting++)
-		if (!strcmp(setting->name, name))
-			return setting;
-	return NULL;
+		if (!strcmp(setting->name, name) && (!found || in_list))
+			found = setting;
+	return found;
 }
 
 const char *setting_apply(const struct setting *setting, struct config *config,
@@ -263,6 +304,11 @@ const char *settings_conflict(const struct config_list *list)
 	    (options->mode || options->invert || options->match != BW_MATCH_SOURCE ||
 	     *options->interfaces.patterns || list->read.text))
 		return "an allowlist holds everywhere and for both directions, so it takes none of inbound, count-only, invert, match, interfaces and text";
+	if (options->mode & BW_MODE_INBOUND && options->match == BW_MATCH_DESTINATION)
+		return "inbound passes replies from listed sources, and this list judges only destinations";
+	if (list->read.text &&
+	    (options->invert || options->match != BW_MATCH_SOURCE || *options->interfaces.patterns))
+		return "text keys are no addresses of packets, so they take none of invert, match and interfaces";
 	return NULL;
 }
 

@@ -38,7 +38,10 @@ struct stated_setting {
 /* It ends with one that has no name. */
 extern const struct setting settings[];
 
-const struct setting *setting_find(const char *name);
+/* `interfaces` is both a global setting and a list's. Of any other name there is one. */
+const struct setting *setting_find(const char *name, bool in_list);
+
+extern const char *const match_names[BW_MATCHES];
 
 /* Sets a field of @config or of @list, and adds to its @stated. Returns as a setting's parse(). */
 const char *setting_apply(const struct setting *setting, struct config *config,

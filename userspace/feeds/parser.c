@@ -35,7 +35,7 @@ static void take_settings(struct config_list *feed, FILE *from)
 
 	while (getline(&line, &capacity, from) > 0) {
 		char *rest = line;
-		const struct setting *setting = setting_find(strsep(&rest, "="));
+		const struct setting *setting = setting_find(strsep(&rest, "="), true);
 
 		setting_apply(setting, NULL, feed, strsep(&rest, "\n"));
 	}

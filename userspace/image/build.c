@@ -240,7 +240,6 @@ static void add_ranges(struct builder *b, enum bw_family family)
 	}
 }
 
-/* Local blocks are never part of what a list lacks, whichever of their addresses it has. */
 static void add_complement(struct builder *b, enum bw_family family)
 {
 	AUTO_SPANS struct spans rest = local_complement(b->list, family);

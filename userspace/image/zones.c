@@ -27,27 +27,46 @@ int zones_intern(struct vec *zones, const char *patterns)
 	return (int)zones->count;
 }
 
+/* @number counts from 1. */
+static struct bw_zone zone_at(const struct bw_view *image, uint32_t number)
+{
+	const struct bw_extent extent = bw_view_header(image)->zones;
+	const struct bw_zone *zones = view_extent(image, extent, sizeof(*zones));
+	struct bw_zone zone = { "" };
+
+	if (zones && number - 1 < extent.count)
+		memcpy(zone.patterns, zones[number - 1].patterns, sizeof(zone.patterns) - 1);
+	return zone;
+}
+
+struct bw_zone zone_of_list(const struct bw_view *image, const struct bw_list_info *list)
+{
+	return zone_at(image, list->zone);
+}
+
+bool zone_pattern_matches(const char *pattern, const struct zone_interface *interface)
+{
+	return !fnmatch(pattern, interface->name, FNM_NOESCAPE) ||
+	       (interface->master && !fnmatch(pattern, interface->master, FNM_NOESCAPE));
+}
+
 static bool zone_has(struct bw_zone zone, const struct zone_interface *interface)
 {
 	char *rest = zone.patterns;
 
-	zone.patterns[sizeof(zone.patterns) - 1] = '\0';
 	for (const char *pattern; (pattern = strsep(&rest, " "));)
-		if (!fnmatch(pattern, interface->name, 0) ||
-		    (interface->master && !fnmatch(pattern, interface->master, 0)))
+		if (zone_pattern_matches(pattern, interface))
 			return true;
 	return false;
 }
 
 uint32_t zones_off_for(const struct bw_view *image, const struct zone_interface *interface)
 {
-	const struct bw_header *header = bw_view_header(image);
-	const struct bw_zone *zones =
-		header ? view_extent(image, header->zones, sizeof(*zones)) : NULL;
+	const uint32_t count = image->base ? bw_view_header(image)->zones.count : 0;
 	uint32_t off = 0;
 
-	for (uint32_t i = 0; zones && i < MIN(header->zones.count, BW_ZONES_MAX); i++)
-		off |= zone_has(zones[i], interface) ? 0 : 2U << i;
+	for (uint32_t number = 1; number <= MIN(count, BW_ZONES_MAX); number++)
+		off |= (uint32_t)!zone_has(zone_at(image, number), interface) << number;
 	return off;
 }
 
@@ -88,17 +107,6 @@ int image_set_zones(struct image *image, const struct vec *interfaces)
 	image_end_page(image);
 	image_header(image)->zones_off = tree;
 	return 0;
-}
-
-bool zones_are_current(const struct bw_view *image, const struct vec *interfaces)
-{
-	const struct zone_interface *interface;
-
-	vec_for_each(interface, interfaces)
-		if (image->base &&
-		    bw_zones_off(image, interface->index) != zones_off_for(image, interface))
-			return false;
-	return true;
 }
 
 bool image_needs_egress(const struct bw_view *image, const struct zone_interface *interface)

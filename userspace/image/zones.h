@@ -10,6 +10,15 @@
 /* The zone of these patterns among @zones, of struct bw_zone, which may grow; -1 if it cannot. */
 int zones_intern(struct vec *zones, const char *patterns);
 
+static inline bool image_has_zones(const struct bw_view *image)
+{
+	return image->base && bw_view_header(image)->zones.count;
+}
+
+/* The names and globs of a list's zone, with a space between two. Empty if it applies everywhere.
+ */
+struct bw_zone zone_of_list(const struct bw_view *image, const struct bw_list_info *list);
+
 /* A port of a bond or bridge is also in the zones that name its @master, which may be NULL. */
 struct zone_interface {
 	uint32_t index;
@@ -17,12 +26,13 @@ struct zone_interface {
 	const char *master;
 };
 
+bool zone_pattern_matches(const char *pattern, const struct zone_interface *interface);
+
 /* For struct bw_filter. */
 uint32_t zones_off_for(const struct bw_view *image, const struct zone_interface *interface);
 
-/* Both take struct zone_interface. The first follows image_set_allowances(). */
+/* Takes struct zone_interface, and follows image_set_allowances(). */
 int image_set_zones(struct image *image, const struct vec *interfaces);
-bool zones_are_current(const struct bw_view *image, const struct vec *interfaces);
 
 /* Whether a list judges what leaves @interface, or has to know it. @image may be empty. */
 bool image_needs_egress(const struct bw_view *image, const struct zone_interface *interface);

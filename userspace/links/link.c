@@ -4,10 +4,10 @@
 #include <linux/if_ether.h>
 
 #include "base/message.h"
-#include "image/zones.h"
 #include "kernel/dispatcher.h"
 #include "kernel/program.h"
 #include "links/drivers.h"
+#include "links/zoning.h"
 #include "links/netlink.h"
 
 struct link *links_at(const struct vec *links, uint32_t index)
@@ -163,10 +163,9 @@ static int find_our_tc_programs(const struct instance *instance, const struct ve
 bool link_needs_egress_for(const struct vec *links, const struct link *link,
 			   const struct bw_view *image)
 {
-	const struct link *master = link->master ? links_at(links, link->master) : NULL;
+	const struct zone_interface interface = link_zoning(links, link);
 
-	return image_needs_egress(image, &(struct zone_interface){ link->index, link->name,
-								   master ? master->name : NULL });
+	return image_needs_egress(image, &interface);
 }
 
 static int find_egress_needs(const struct instance *instance, const struct vec *links)

@@ -120,3 +120,18 @@ int lists_read(struct vec *lists, const char *argument, const struct list_option
 	}
 	return 0;
 }
+
+void lists_join(struct vec *lists)
+{
+	struct list *whole = lists->items;
+
+	if (lists->count < 2)
+		return;
+	memset(strchrnul(whole->name, '/'), 0, sizeof(whole->name) - strcspn(whole->name, "/"));
+	must_append(&whole->path, " (or another of %zu files)", lists->count);
+	for (size_t i = 1; i < lists->count; i++) {
+		list_take(whole, &whole[i]);
+		list_free(&whole[i]);
+	}
+	lists->count = 1;
+}

@@ -83,7 +83,7 @@ struct spans local_complement(const struct list *list, enum bw_family family)
 
 	spans_add(&all, &everything);
 	spans_add_list(&kept, list);
-	for (unsigned int i = 0; i < LOCAL_BLOCKS; i++) {
+	for (unsigned int i = 0; i < LOCAL_BLOCKS && !list->options.bogons; i++) {
 		const struct entry block = local_block(i);
 
 		if (block.family == family)

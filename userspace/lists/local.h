@@ -22,5 +22,5 @@ struct local_touch local_touch(const struct bw_span *span, enum bw_family family
 unsigned int local_cut(const struct bw_span *span, enum bw_family family, uint32_t blocks,
 		       struct bw_span pieces[LOCAL_BLOCKS + 1]);
 
-/* What an inverted @list blocks: all that is neither in it nor in a local block. */
+/* What an inverted @list blocks: all that it lacks, but local blocks only with `bogons`. */
 struct spans local_complement(const struct list *list, enum bw_family family);

@@ -49,3 +49,9 @@ int lists_expand(struct vec *lists, const char *argument);
 /* lists_expand(), and then list_read() for each new list, which gets @options. */
 int lists_read(struct vec *lists, const char *argument, const struct list_options *options,
 	       const struct read_options *how);
+
+/*
+ * Makes one list of @lists, under the name that the first has before any slash. Inverted one by
+ * one, two countries' files would each block the other's.
+ */
+void lists_join(struct vec *lists);

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "host/spared.h"
 #include "links/attach.h"
+#include "links/zoning.h"
 #include "policy/allowlist.h"
 #include "policy/guard.h"
 #include "policy/publish.h"
@@ -250,6 +251,23 @@ static int gather_spared(struct change *change)
 	return differing.items.count > 0;
 }
 
+/* Whether an interface that is filtered, or is about to be, has changed its zones; or -1. */
+static int gather_zones(struct change *change)
+{
+	const struct bw_view image = change_view(change);
+	const struct link *link;
+
+	if (!image_has_zones(&image))
+		return 0;
+	if (!change->links.count && links_read(&change->instance, &change->links))
+		return -1;
+	vec_for_each(link, &change->links)
+		if ((link == change->link || link->owner == OWNER_US) &&
+		    !link_zones_are_current(&change->links, link, &image))
+			return 1;
+	return 0;
+}
+
 static int set_host_part(struct change *change)
 {
 	AUTO_ALLOWANCES struct allowances all = { 0 };
@@ -257,7 +275,8 @@ static int set_host_part(struct change *change)
 
 	allowances_add_all(&all, &change->allowlist);
 	allowances_add_all(&all, &change->spared);
-	if (image_set_allowances(&fresh->image, &all))
+	if (image_set_allowances(&fresh->image, &all) ||
+	    links_set_zones(&change->links, &fresh->image))
 		return -1;
 	manifest_append(&fresh->manifest, &fresh->image);
 	return 0;
@@ -267,7 +286,7 @@ int change_add_host_part(struct change *change)
 {
 	const struct bw_view *old = &change->old.view;
 	struct proposal *fresh = &change->fresh;
-	int spared_change;
+	int host_change;
 
 	change->lists_change = fresh->image.lines.count;
 	if (!change->lists_change && !old->base && !change->request.allowlist)
@@ -277,14 +296,14 @@ int change_add_host_part(struct change *change)
 	fresh->manifest.head.embedded =
 		change->lists_change ? fresh->embedded : change->old.manifest.head.embedded;
 	gather_allowlist(change);
-	spared_change = gather_spared(change);
-	if (spared_change < 0)
+	host_change = gather_spared(change) | gather_zones(change);
+	if (host_change < 0)
 		return -1;
-	change->changed |= change->lists_change || change->allowlist_changes || spared_change;
+	change->changed |= change->lists_change || change->allowlist_changes || host_change;
 	if (!change->lists_change && !old->base)
 		image_start(&fresh->image);
 	else if (!change->lists_change &&
-		 (change->allowlist_changes || spared_change ||
+		 (change->allowlist_changes || host_change ||
 		  (fresh->has_lists && !manifest_fits(&fresh->manifest, old))))
 		image_copy(&fresh->image, old, bw_view_header(old)->portable_lines);
 	fresh->manifest.head.seed = fresh->image.lines.count ? image_header(&fresh->image)->seed :

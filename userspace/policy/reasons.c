@@ -4,9 +4,11 @@
 #include <stdlib.h>
 
 #include "bans/live_search.h"
+#include "image/image.h"
 #include "lists/groups.h"
 #include "lists/local.h"
 #include "lists/slice.h"
+#include "lists/spans.h"
 
 static bool bears_on(const struct entry *entry, const struct entry *subject)
 {
@@ -22,6 +24,29 @@ bool reason_applies(const struct entry *entry, const struct entry *subject)
 	const struct bw_flow flow = entry_to_flow(subject);
 
 	return flow.protocol ? entry_holds(entry, &flow) : !entry->scope.protocol;
+}
+
+/* The addresses of a flow entry change places, and its ports stay. */
+static struct entry addresses_swapped(struct entry entry)
+{
+	const struct bw_span src = entry.src;
+
+	if (entry.scope.protocol) {
+		entry.src = entry.scope.dst;
+		entry.scope.dst = src;
+	}
+	return entry;
+}
+
+struct entry entry_mirror(const struct entry *entry)
+{
+	struct entry mirror = addresses_swapped(*entry);
+
+	mirror.scope.src_port_first = entry->scope.dst_port_first;
+	mirror.scope.src_port_last = entry->scope.dst_port_last;
+	mirror.scope.dst_port_first = entry->scope.src_port_first;
+	mirror.scope.dst_port_last = entry->scope.src_port_last;
+	return mirror;
 }
 
 static bool ports_hold(const struct list_options *options, const struct entry *entry,
@@ -52,37 +77,133 @@ static int block_cut_at(const struct list *list, const struct entry *entry,
 	return -1;
 }
 
-static void find_in_run(struct reasons *reasons, const struct list *list, enum shape shape,
-			struct run run, const struct entry *subject)
-{
-	for (; run.first < run.end; run.first++) {
-		struct list_reason reason = { .list = list };
+/* One list, and one of the key's addresses. For a destination, @subject has them swapped. */
+struct search {
+	struct vec *found;
+	struct list_reason kind;
+	struct entry subject;
+};
 
-		reason.entry = list_entry(list, shape, run.first, &reason.line);
-		if (!bears_on(&reason.entry, subject))
-			continue;
-		reason.applies = ports_hold(&list->options, &reason.entry, subject);
-		reason.local_block = block_cut_at(list, &reason.entry, subject);
-		if (reason.applies || !subject->scope.protocol)
-			*vec_push(&reasons->lists, struct list_reason) = reason;
+/* With `match = both`, the search for the source has these already. */
+static bool is_found_twice(const struct search *search, const struct entry *entry)
+{
+	return search->kind.of_destination && search->kind.list->options.match == BW_MATCH_BOTH &&
+	       !entry->scope.protocol == !search->subject.scope.protocol;
+}
+
+static void consider(const struct search *search, struct list_reason reason)
+{
+	const struct entry *subject = &search->subject;
+	const struct entry entry =
+		reason.of_destination ? addresses_swapped(reason.entry) : reason.entry;
+	const struct entry everything = entry_from_span(
+		prefix_span(&(struct bw_addr){ { 0 } }, 0, subject->family), subject->family);
+
+	if (!bears_on(&entry, subject) || is_found_twice(search, &entry))
+		return;
+	reason.applies = ports_hold(&reason.list->options, &entry, subject);
+	if (reason.lacking || !reason.list->options.invert)
+		reason.local_block =
+			block_cut_at(reason.list, reason.lacking ? &everything : &entry, subject);
+	if (reason.applies || !subject->scope.protocol)
+		*vec_push(search->found, struct list_reason) = reason;
+}
+
+static void find_in_run(const struct search *search, enum shape shape, struct run run)
+{
+	for (struct list_reason reason = search->kind; run.first < run.end; run.first++) {
+		reason.entry = list_entry(reason.list, shape, run.first, &reason.line);
+		consider(search, reason);
 	}
 }
 
-static void find_in_shape(struct reasons *reasons, const struct list *list, enum shape shape,
-			  const struct entry *subject)
+/* The groups go by an entry's source, which tells nothing of a flow entry's destination. */
+static void find_in_shape(const struct search *search, enum shape shape)
 {
-	const struct bw_flow flow = entry_to_flow(subject);
+	const struct list *list = search->kind.list;
+	const struct bw_flow flow = entry_to_flow(&search->subject);
 	const size_t count = list->items[shape].count;
 	const uint32_t group = group_of_source(count, shape, &flow);
+	const bool has_flows =
+		shape == SHAPE_TUPLE4 || shape == SHAPE_TUPLE6 || shape == SHAPE_OTHER;
 
-	if (!entry_is_key(subject)) {
-		find_in_run(reasons, list, shape, (struct run){ 0, count }, subject);
+	if (!entry_is_key(&search->subject) || (search->kind.of_destination && has_flows)) {
+		find_in_run(search, shape, (struct run){ 0, count });
 		return;
 	}
-	find_in_run(reasons, list, shape, record_group(list, shape, group), subject);
+	find_in_run(search, shape, record_group(list, shape, group));
 	if (shape >= SHAPE_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-		find_in_run(reasons, list, shape, record_group(list, shape, GROUP_OF_WIDE_RANGES),
-			    subject);
+		find_in_run(search, shape, record_group(list, shape, GROUP_OF_WIDE_RANGES));
+}
+
+/* The reasons from @first on are an inverted list's entries. */
+static void find_lack(const struct search *search, size_t first)
+{
+	const enum bw_family family = search->subject.family;
+	const struct list_reason *found = search->found->items;
+	AUTO_SPANS struct spans asked = { .family = family }, held = { .family = family },
+				rest = { 0 };
+	struct list_reason reason = search->kind;
+
+	spans_add(&asked, &search->subject.src);
+	for (size_t i = first; i < search->found->count; i++)
+		spans_add(&held, &found[i].entry.src);
+	spans_merge(&held);
+	rest = spans_subtract(&asked, &held);
+	reason.lacking = true;
+	reason.entry = entry_from_span(search->subject.src, family);
+	if (rest.items.count)
+		consider(search, reason);
+}
+
+static void find_in_list(const struct search *search)
+{
+	const struct list_options *options = &search->kind.list->options;
+	const size_t first = search->found->count;
+
+	if (options->allowlist ||
+	    options->match ==
+		    (search->kind.of_destination ? BW_MATCH_SOURCE : BW_MATCH_DESTINATION))
+		return;
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		if (shape != SHAPE_TEXT)
+			find_in_shape(search, shape);
+	if (options->invert)
+		find_lack(search, first);
+}
+
+static bool applies_elsewhere(const struct bw_filter *filter, const struct list *list)
+{
+	const struct bw_view *image = &filter->slot[BW_SLOT_LISTS];
+	const uint32_t number = filter->zones_off ? view_find_list(image, list->name) : 0;
+	const struct bw_list_info *infos;
+
+	view_lists(image, &infos);
+	return number && bw_zone_is_off(infos[number - 1].zone, filter->zones_off);
+}
+
+/* For a destination, @subject is the mirror of @besides, and only allowances bear on it. */
+static void find_overrides(struct reasons *reasons, const struct bw_filter *filter,
+			   const struct entry *subject, const struct entry *besides)
+{
+	const struct bw_view *image = &filter->slot[BW_SLOT_LISTS];
+	AUTO_ALLOWANCES struct allowances all = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	const struct allowance *allowance;
+	const struct ban *ban;
+
+	live_table_search(filter->slot[BW_SLOT_LIVE].base, &subject->src, subject->family, &bans);
+	vec_for_each(ban, &bans)
+		if (bears_on(&ban->entry, subject) &&
+		    (!besides || (ban->list == BW_LIVE_ALLOW && !bears_on(&ban->entry, besides))))
+			*vec_push(&reasons->bans, struct ban) = *ban;
+	allowances_read(&all, image, BW_ALLOW_LISTED);
+	allowances_read(&all, image, BW_ALLOW_SPARED);
+	vec_for_each(allowance, &all.items)
+		if (bears_on(&allowance->entry, subject) &&
+		    !(besides && bears_on(&allowance->entry, besides)))
+			allowances_add(&reasons->allowances, allowance,
+				       allowance_source(&all, allowance));
 }
 
 static int compare_places(const void *left, const void *right)
@@ -97,34 +218,35 @@ static int compare_places(const void *left, const void *right)
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 		  const struct entry *subject)
 {
-	const struct bw_view *image = &filter->slot[BW_SLOT_LISTS];
-	const struct bw_header *header = bw_view_header(image);
-	AUTO_ALLOWANCES struct allowances all = { 0 };
-	const struct allowance *allowance;
+	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
+	const struct entry reply = entry_mirror(subject);
+	const struct list_reason *reason;
+	bool lists_destination = false;
 	const struct list *list;
-	AUTO_VEC struct vec bans = { 0 };
-	const struct ban *ban;
 
 	record_open(&reasons->record, header);
-	vec_for_each(list, &reasons->record.lists)
-		for (enum shape shape = 0; shape < SHAPES; shape++)
-			if (shape != SHAPE_TEXT && !list->options.allowlist)
-				find_in_shape(reasons, list, shape, subject);
+	vec_for_each(list, &reasons->record.lists) {
+		struct search search = { &reasons->lists,
+					 { .list = list,
+					   .elsewhere = applies_elsewhere(filter, list),
+					   .local_block = -1 },
+					 *subject };
+
+		find_in_list(&search);
+		search.kind.of_destination = true;
+		search.subject = addresses_swapped(*subject);
+		find_in_list(&search);
+	}
 	reasons->incomplete = header && (header->lists.count != reasons->record.lists.count ||
 					 header->approx.kinds & 1U << (BW_HOST4 + subject->family));
 	if (reasons->lists.count)
 		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
 		      compare_places);
-	live_table_search(filter->slot[BW_SLOT_LIVE].base, &subject->src, subject->family, &bans);
-	vec_for_each(ban, &bans)
-		if (bears_on(&ban->entry, subject))
-			*vec_push(&reasons->bans, struct ban) = *ban;
-	allowances_read(&all, image, BW_ALLOW_LISTED);
-	allowances_read(&all, image, BW_ALLOW_SPARED);
-	vec_for_each(allowance, &all.items)
-		if (bears_on(&allowance->entry, subject))
-			allowances_add(&reasons->allowances, allowance,
-				       allowance_source(&all, allowance));
+	find_overrides(reasons, filter, subject, NULL);
+	vec_for_each(reason, &reasons->lists)
+		lists_destination |= reason->of_destination;
+	if (lists_destination && subject->scope.protocol)
+		find_overrides(reasons, filter, &reply, subject);
 }
 
 static void find_text_in_list(struct reasons *reasons, const struct list *list, const char *text)

@@ -12,7 +12,11 @@ struct list_reason {
 	const struct list *list;
 	struct entry entry; /* not for a text key */
 	uint32_t line;
-	bool applies;	 /* false for a port rule, when the key is an address alone */
+	bool applies;	     /* false for a port rule, when the key is an address alone */
+	bool of_destination; /* it bears on the key's destination, or on an address alone only as
+				one */
+	bool lacking;	 /* the list is inverted, and @entry is the key's address, which it lacks */
+	bool elsewhere;	 /* the list does not apply on the interface in question */
 	int local_block; /* the one that the entry was cut around at this key, or -1 */
 };
 
@@ -31,6 +35,9 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 
 /* Whether @entry, one of the reasons, is no port rule that @subject lacks the ports for. */
 bool reason_applies(const struct entry *entry, const struct entry *subject);
+
+/* The flow entry of the packets that would come back. */
+struct entry entry_mirror(const struct entry *entry);
 
 void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text);
 

@@ -55,7 +55,8 @@ int reconcile(struct reconciling *how)
 	if (!survey.is_loaded)
 		return 0;
 	vec_for_each(gap, &survey.gaps) {
-		needs_step |= gap->kind == GAP_UNSPARED || gap->kind == GAP_UNFINISHED;
+		needs_step |= gap->kind == GAP_UNSPARED || gap->kind == GAP_MISZONED ||
+			      gap->kind == GAP_UNFINISHED;
 		how->changed |= gap->kind == GAP_UNFINISHED;
 	}
 	if (needs_step)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "kernel/device.h"
+#include "kernel/requests.h"
 #include "policy/trial.h"
 #include "image/allow.h"
 #include "bans/live_search.h"
@@ -69,7 +70,7 @@ int snapshot_take(struct snapshot *snapshot)
 	instance_unlock(&instance);
 
 	snapshot->totals = totals_of(snapshot->counts);
-	snapshot->memory = memory_of(&snapshot->slots);
+	snapshot->memory = memory_of(&snapshot->slots) + requests_bytes();
 	snapshot->allowlist_entries = count_allowances(snapshot_image(snapshot), BW_ALLOW_LISTED);
 	snapshot->spared = count_allowances(snapshot_image(snapshot), BW_ALLOW_SPARED);
 	return 0;

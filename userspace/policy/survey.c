@@ -16,7 +16,6 @@
 #include "policy/section.h"
 #include "policy/trial.h"
 
-#define RECONCILE "`bloomwall service reconcile` puts that right"
 #define RELOAD "`bloomwall load` puts that right"
 
 const char *gap_kind_name(enum gap_kind kind)
@@ -27,6 +26,7 @@ const char *gap_kind_name(enum gap_kind kind)
 		[GAP_UNATTACHED] = "interface", [GAP_INTERFACE] = "interface",
 		[GAP_UNSPARED] = "address",	[GAP_LIST] = "list",
 		[GAP_ALLOWLIST] = "allowlist",	[GAP_DISK] = "disk",
+		[GAP_MISZONED] = "interface",
 	};
 
 	return names[kind];

@@ -14,6 +14,7 @@ enum gap_kind {
 	GAP_NO_INTERFACE, /* a configured one is not there */
 	GAP_UNATTACHED,	  /* a configured one is there, and may be attached */
 	GAP_INTERFACE,	  /* any other that does not filter */
+	GAP_MISZONED,	  /* it was renamed, moved or attached since its lists were chosen */
 	GAP_UNSPARED,
 	GAP_LIST,
 	GAP_ALLOWLIST,
@@ -61,6 +62,8 @@ bool survey_has_list(const struct survey *survey, const struct config_list *sour
 
 void survey_free(struct survey *survey);
 #define AUTO_SURVEY __attribute__((cleanup(survey_free)))
+
+#define RECONCILE "`bloomwall service reconcile` puts that right"
 
 /* For the parts of the survey. Returns the gap's text. */
 const char *survey_add(struct survey *survey, enum gap_kind kind, const char *subject,

@@ -6,6 +6,7 @@
 #include <net/if_arp.h>
 
 #include "links/stacking.h"
+#include "links/zoning.h"
 #include "policy/survey.h"
 #include "policy/wanted_links.h"
 
@@ -162,6 +163,54 @@ static void survey_missing(struct survey *survey, const struct vec *links, const
 				"it was attached by hand, and is gone; `bloomwall detach` forgets it");
 }
 
+/* A glob may match nothing for a while. A name that does is a mistake, or an interface that is
+ * missed. */
+static bool pattern_is_unfiltered(const char *pattern, const struct vec *links)
+{
+	bool is_expected = !interface_is_glob(pattern);
+	const struct link *link;
+
+	vec_for_each(link, links) {
+		const struct zone_interface interface = link_zoning(links, link);
+
+		if (!zone_pattern_matches(pattern, &interface))
+			continue;
+		if (link->owner == OWNER_US)
+			return false;
+		is_expected = true;
+	}
+	return is_expected;
+}
+
+static void survey_zone(struct survey *survey, const struct vec *links,
+			const struct bw_list_info *list)
+{
+	struct bw_zone zone = zone_of_list(&survey->policy.view, list);
+	char *rest = *zone.patterns ? zone.patterns : NULL;
+
+	for (const char *pattern; (pattern = strsep(&rest, " "));)
+		if (pattern_is_unfiltered(pattern, links) && !is_surveyed(survey, pattern))
+			survey_add(survey, GAP_LIST, list->name,
+				   "it is for the interface %s, and none of that name is attached",
+				   pattern);
+}
+
+static void survey_zones(struct survey *survey, const struct vec *links)
+{
+	const struct bw_list_info *lists;
+	const uint32_t count = view_lists(&survey->policy.view, &lists);
+	const struct link *link;
+
+	vec_for_each(link, links)
+		if (link->owner == OWNER_US &&
+		    !link_zones_are_current(links, link, &survey->policy.view))
+			survey_add(
+				survey, GAP_MISZONED, link->name,
+				"it gets other lists than their `interfaces` give it; " RECONCILE);
+	for (uint32_t i = 0; i < count; i++)
+		survey_zone(survey, links, &lists[i]);
+}
+
 int survey_links(struct survey *survey, const struct instance *instance)
 {
 	AUTO_VEC struct vec links = { 0 }, notes = { 0 };
@@ -176,5 +225,6 @@ int survey_links(struct survey *survey, const struct instance *instance)
 			    is_named(config, link) || is_matched(config, &links, link),
 			    note_of(&notes, link));
 	survey_missing(survey, &links, &notes);
+	survey_zones(survey, &links);
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "lists/diff.h"
 #include "lists/syntax.h"
 #include "report/names.h"
+#include "report/reach.h"
 
 #define EXAMPLES 8
 
@@ -44,18 +45,13 @@ static void show_difference(const char *heading, const struct list *before,
 
 static char *describe_options(const struct list_options *options)
 {
-	static const char *const matches[] = { [BW_MATCH_SOURCE] = "",
-					       [BW_MATCH_DESTINATION] = ", by destination",
-					       [BW_MATCH_BOTH] = ", by source and destination" };
 	AUTO_FREE char *ports = ports_format(options);
-	const char *interfaces = options->interfaces.patterns;
+	AUTO_FREE char *reach = list_reach_text(list_reach_of(options));
 
-	return must_printf(
-		"%s on %s%s%s%s%s%s%s",
-		options->allowlist ? "allow" : list_mode_name(options->mode), ports ?: "all ports",
-		*interfaces ? " of " : "", interfaces,
-		matches[options->match % ARRAY_SIZE(matches)], options->invert ? ", inverted" : "",
-		options->bogons ? ", with bogons" : "", options->fetched ? ", as a feed" : "");
+	return must_printf("%s on %s%s%s%s",
+			   options->allowlist ? "allow" : list_mode_name(options->mode),
+			   ports ?: "all ports", reach, options->bogons ? ", with bogons" : "",
+			   options->fetched ? ", as a feed" : "");
 }
 
 /* Without a record, the image still knows a list's size and mode. */

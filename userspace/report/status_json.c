@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "report/names.h"
+#include "report/reach.h"
 #include "report/status.h"
 #include "feeds/store.h"
 #include "image/image.h"
@@ -42,6 +43,7 @@ static void lists_json(const struct snapshot *snapshot, const struct manifest *m
 		json_uint("entries", infos[i].entries);
 		json_bool("inbound", infos[i].mode & BW_MODE_INBOUND);
 		json_bool("count_only", infos[i].mode & BW_MODE_COUNT);
+		list_reach_json_members(list_reach_in(snapshot_image(snapshot), &infos[i]));
 		json_bool("allowlist", manifest_is_allowlist(manifest, infos[i].name));
 		count_json_members(
 			counts_of_list(snapshot->counts, snapshot_image(snapshot), i + 1));

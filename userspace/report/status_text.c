@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "report/names.h"
+#include "report/reach.h"
 #include "report/status.h"
 #include "feeds/store.h"
 #include "image/image.h"
@@ -37,12 +38,14 @@ static void show_lists(const struct snapshot *snapshot, const struct manifest *m
 		report("Lists: none");
 	for (uint32_t i = 0; i < count; i++) {
 		const struct bw_count hits = counts_of_list(snapshot->counts, image, i + 1);
+		AUTO_FREE char *reach = list_reach_text(list_reach_in(image, &infos[i]));
 
-		report("  %-*s %12llu %14llu %16llu  %s", width, infos[i].name, infos[i].entries,
+		report("  %-*s %12llu %14llu %16llu  %s%s", width, infos[i].name, infos[i].entries,
 		       hits.packets, hits.bytes,
 		       manifest_is_allowlist(manifest, infos[i].name) ?
 			       "allow" :
-			       list_mode_name(infos[i].mode));
+			       list_mode_name(infos[i].mode),
+		       reach);
 	}
 }
 

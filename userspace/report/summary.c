@@ -74,28 +74,6 @@ static void tell_spared(const struct bw_view *image, const struct allowances *se
 		say("spared %s%s, although listed", hosts, count > EXAMPLES ? " and more" : "");
 }
 
-static bool sysctl_is_on(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	const bool on = file && fgetc(file) == '1';
-
-	if (file)
-		fclose(file);
-	return on;
-}
-
-static void tell_forwarding(const struct bw_view *image)
-{
-	const struct bw_list_info *infos;
-	bool inbound = false;
-
-	for (uint32_t i = view_lists(image, &infos); i--;)
-		inbound |= infos[i].mode == BW_MODE_INBOUND;
-	if (inbound && (sysctl_is_on("/proc/sys/net/ipv4/ip_forward") ||
-			sysctl_is_on("/proc/sys/net/ipv6/conf/all/forwarding")))
-		say("forwarding is on: an inbound list drops UDP replies to containers and routed hosts, which have no socket here");
-}
-
 static void tell_approximate(const struct bw_view *image)
 {
 	const uint32_t kinds = bw_view_header(image)->approx.kinds;
@@ -113,10 +91,8 @@ void summary_cautions(const struct bw_view *image, const struct build_notes *not
 		      const struct allowances *set)
 {
 	tell_local(notes, bw_view_header(image)->origin == BW_ORIGIN_CONFIG);
-	if (set) {
+	if (set)
 		tell_spared(image, set);
-		tell_forwarding(image);
-	}
 	tell_approximate(image);
 }
 
