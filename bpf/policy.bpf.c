@@ -22,48 +22,45 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 			 bytes);
 }
 
-/* A lean shape needs no more of a flow than this, which stays in registers. */
-BW_INLINE struct bw_verdict bw_judge_address(struct bw_addr source, enum bw_family family,
-					     bool essential)
+/* All that a lean shape needs of a packet, which stays in registers. */
+struct bw_source {
+	struct bw_addr addr;
+	__u64 bytes;
+	__u8 flags; /* BW_FLOW_NEIGHBOUR, if it is essential for any reason */
+};
+
+BW_INLINE int bw_filter_address(struct bw_frame *frame, struct bw_source source,
+				enum bw_family family)
 {
-	struct bw_flow flow = { .src = source,
-				.family = family,
-				.flags = essential ? BW_FLOW_NEIGHBOUR : 0 };
+	struct bw_flow flow = { .src = source.addr, .family = family, .flags = source.flags };
 
-	return bw_judge_source(&flow, family, 0);
-}
-
-/* Returns a packed verdict, or minus an enum bw_parse. */
-BW_OUTLINE int bw_judge_unusual(struct bw_frame *frame)
-{
-	struct bw_flow flow = { .flags = 0 };
-	const enum bw_parse parsed = bw_parse_quick(frame, true, &flow) ?
-					     BW_PARSE_IP :
-					     bw_parse_thorough(frame, true, &flow);
-	const bool essential = bw_flow_is_essential(&flow);
-
-	if (BW_HAS(FLOWS) || parsed != BW_PARSE_IP)
-		return -(int)parsed;
-	return bw_verdict_pack(flow.family == BW_IPV4 ?
-				       bw_judge_address(flow.src, BW_IPV4, essential) :
-				       bw_judge_address(flow.src, BW_IPV6, essential));
+	return bw_report(frame, bw_judge_source(&flow, family, 0), source.bytes);
 }
 
 BW_INLINE int bw_filter_source(struct bw_frame *frame)
 {
 	const struct bw_ordinary packet = bw_parse_ordinary(frame);
-	const __u64 bytes = bw_frame_quick_length(frame);
-	int judged;
+	struct bw_source source = { .bytes = bw_frame_quick_length(frame) };
+	bool ipv4 = bw_is_plain_ipv4(frame, packet);
 
-	if (bw_is_plain_ipv4(frame, packet))
-		return bw_report(
-			frame, bw_judge_address(bw_get_ipv4(packet.ip, 12), BW_IPV4, false), bytes);
-	if (bw_is_plain_ipv6(frame, packet))
-		return bw_report(frame, bw_judge_address(bw_get_ipv6(packet.ip, 8), BW_IPV6, false),
-				 bytes);
-	judged = bw_judge_unusual(frame);
-	return judged < 0 ? bw_report_unjudged(frame, -judged, bw_frame_length(frame)) :
-			    bw_report(frame, bw_verdict_unpack(judged), bw_frame_length(frame));
+	if (BW_LIKELY(ipv4)) {
+		source.addr = bw_get_ipv4(packet.ip, 12);
+	} else if (bw_is_plain_ipv6(frame, packet)) {
+		source.addr = bw_get_ipv6(packet.ip, 8);
+	} else {
+		struct bw_flow flow = { .flags = 0 };
+		const enum bw_parse parsed = bw_parse_thorough(frame, true, &flow);
+
+		source = (struct bw_source){ flow.src, bw_frame_length(frame),
+					     bw_flow_is_essential(&flow) ? BW_FLOW_NEIGHBOUR : 0 };
+		if (parsed != BW_PARSE_IP)
+			return bw_report_unjudged(frame, parsed, source.bytes);
+		ipv4 = flow.family == BW_IPV4;
+	}
+	if (BW_UNLIKELY(!ipv4))
+		return bw_filter_address(frame, source, BW_IPV6);
+	source.addr = (struct bw_addr){ { source.addr.word[0] } };
+	return bw_filter_address(frame, source, BW_IPV4);
 }
 
 SEC(BW_FRAME_SECTION)

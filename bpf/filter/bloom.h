@@ -62,22 +62,24 @@ BW_INLINE __u32 bw_probe_next(__u64 *state, __u32 block_bits)
 	return bw_scale(*state >> 32, block_bits) % (BW_LINE_BYTES * 8);
 }
 
-BW_OUTLINE int bw_approx_block_holds(const union bw_line *line, __u64 state, __u32 bits,
+/* Four bits tell nearly every absent key, and a test after each would only be mispredicted. */
+BW_INLINE bool bw_approx_block_holds(const union bw_line *line, __u64 state, __u32 bits,
 				     __u32 block_bits)
 {
-	__u32 all = 1;
+	__u32 all = line != NULL;
 
-	if (!line)
-		return false;
-	for (__u32 i = 0; i < BW_APPROX_BITS_MAX; i++) {
-		__u64 bit = bw_probe_next(&state, block_bits);
+	for (__u32 four = 0; all & 1 && four < BW_APPROX_BITS_MAX / 4; four++) {
+		BW_UNROLL(4)
+		for (__u32 i = 0; i < 4; i++) {
+			__u32 bit;
 
-		/* With both bounds in its head, clang 19 makes a loop that 6.1 never finishes. */
-		BW_OPAQUE(bits);
-		if (i >= bits)
-			break;
-		BW_OPAQUE(bit);
-		all &= line->word[bit / 32 % 16] >> bit % 32;
+			/* Or clang 19 joins the two bounds into one that 6.1 cannot follow. */
+			BW_OPAQUE(bits);
+			if (!bits--)
+				return all & 1;
+			bit = bw_probe_next(&state, block_bits);
+			all &= bw_shift_down(line->word[bit / 32], bit);
+		}
 	}
 	return all & 1;
 }

@@ -92,7 +92,7 @@ BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
 }
 
 /* bw_host4_find() for the @picked keys. */
-BW_INLINE void bw_batch_find_ipv4(struct bw_batch *batch, __u32 picked, const struct bw_view *view)
+BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, __u32 picked, const struct bw_view *view)
 {
 	const struct bw_table table = bw_view_header(view)->table[BW_HOST4];
 	const struct bw_lanes lanes = bw_view_header(view)->lanes;
@@ -123,6 +123,20 @@ BW_INLINE void bw_batch_find_ipv4(struct bw_batch *batch, __u32 picked, const st
 					       bw_host4_hash(&lanes, addr[i], 0)) |
 					bw_lanes_match(&lanes, batch->wide[1][i],
 						       bw_host4_hash(&lanes, addr[i], 1)));
+}
+
+BW_INLINE void bw_batch_find_ipv4(struct bw_batch *batch, __u32 picked, const struct bw_view *view)
+{
+	const struct bw_view image = *view;
+
+	if (!bw_view_header(view)->pilots_line) {
+		bw_batch_find_lanes(batch, picked, view);
+		return;
+	}
+	memset(batch->found, 0, bw_whole_vectors(picked) * sizeof(*batch->found));
+	for (__u32 i = 0; i < picked; i++)
+		batch->found[i] = bw_host4_find(
+			&image, batch->addr[0][picked == batch->count ? i : batch->at[i]]);
 }
 
 BW_INLINE void bw_batch_find_ipv6(struct bw_batch *batch, __u32 picked, struct bw_view view)

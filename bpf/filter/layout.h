@@ -179,6 +179,7 @@ struct bw_header {
 
 	__u64 salt[3]; /* odd: see bw_key_salted() */
 	struct bw_lanes lanes;
+	__u32 pilots_line;	/* not 0: the table of BW_HOST4 has slots, and no lanes */
 	struct bw_extent zones; /* struct bw_zone, from zone 1 */
 	/* In lines: an image of its own, with the lists that judge destinations, mirrored. */
 	struct bw_extent destinations;
@@ -208,6 +209,15 @@ struct bw_list_info {
 	__u8 match; /* enum bw_match */
 	__u8 inverted;
 	struct bw_count baseline; /* what its counter read when the list got it */
+};
+
+/*
+ * Where the Bloom filter is small, each IPv4 host has a slot of its own instead, which takes more
+ * room and half the instructions. For each Bloom word, a 16-bit pilot says how to hash its hosts.
+ */
+struct bw_host4_slot {
+	__u32 addr;
+	__u32 class;
 };
 
 /* Names of interfaces and globs, with one space between two. */

@@ -67,6 +67,9 @@ BW_INLINE __u32 bw_shift_down(__u32 value, __u32 count)
 #define BW_RELEASE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELEASE)
 #endif
 
+#define BW_PRAGMA(text) _Pragma(#text)
+#define BW_UNROLL(count) BW_PRAGMA(GCC unroll count)
+
 #define BW_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define BW_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

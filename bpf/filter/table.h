@@ -2,7 +2,8 @@
 /*
  * The exact tables.
  *
- * IPv4 hosts are in a cuckoo table: see struct bw_lanes. A hash is a permutation of the address,
+ * Few IPv4 hosts have a perfect hash: see struct bw_host4_slot. More are in a cuckoo table: see
+ * struct bw_lanes. A hash is a permutation of the address,
  * and the builder makes enough buckets that the hashes of one all differ in their rests.
  *
  * Other keys are in one-line buckets in hash order, and a full bucket spills into the next ones. A
@@ -49,8 +50,8 @@ BW_INLINE __u32 bw_lanes_class(const struct bw_lanes *lanes, __u64 matches)
 	return bw_shift_down(matches * lanes->gather >> 32, lanes->class_shift);
 }
 
-/* Returns the class of an IPv4 host. It reads both buckets at once, and has no branch. */
-BW_INLINE __u32 bw_host4_find(const struct bw_view *view, __u32 addr)
+/* It reads both buckets at once, and has no branch. */
+BW_INLINE __u32 bw_lanes_find(const struct bw_view *view, __u32 addr)
 {
 	const struct bw_header *header = bw_view_header(view);
 	const struct bw_lanes *lanes = &header->lanes;
@@ -66,6 +67,30 @@ BW_INLINE __u32 bw_host4_find(const struct bw_view *view, __u32 addr)
 		found |= bucket ? bw_lanes_match(lanes, *bucket, hash) : 0;
 	}
 	return bw_lanes_class(lanes, found);
+}
+
+BW_INLINE __u32 bw_pilot_slot(__u32 hash, __u16 pilot, __u32 slots)
+{
+	return bw_scale((hash ^ pilot) * BW_GOLDEN32, slots);
+}
+
+/* Returns the class of an IPv4 host. */
+BW_INLINE __u32 bw_host4_find(const struct bw_view *view, __u32 addr)
+{
+	const struct bw_header *header = bw_view_header(view);
+	const struct bw_table *table = &header->table[BW_HOST4];
+	const __u32 hash = bw_host4_hash(&header->lanes, addr, 0);
+	const struct bw_host4_slot *slot;
+	const __u16 *pilot;
+
+	if (!header->pilots_line)
+		return bw_lanes_find(view, addr);
+	pilot = bw_view_item(view, header->pilots_line, bw_scale(hash, header->bloom.words),
+			     sizeof(*pilot));
+	slot = pilot ? bw_view_item(view, table->line, bw_pilot_slot(hash, *pilot, table->buckets),
+				    sizeof(*slot)) :
+		       NULL;
+	return slot && BW_LIKELY(slot->addr == addr) ? slot->class : 0;
 }
 
 /* Returns the class of the one key with this hash, if any, and sets @rest from its slot. */

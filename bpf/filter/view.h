@@ -138,10 +138,15 @@ BW_INLINE __u32 bw_view_word(const struct bw_view *view, __u32 first, __u32 inde
 	return word ? BW_ACQUIRE(*word) : 0;
 }
 
+/* Element @index of the array at line @first, where the header bounds both. */
+BW_INLINE const void *bw_view_item(const struct bw_view *view, __u32 first, __u32 index, __u64 size)
+{
+	return bw_view_bounded(view, ((__u64)first * (BW_LINE_BYTES / size) + index) * size, size);
+}
+
 BW_INLINE __u32 bw_view_bounded_word(const struct bw_view *view, __u32 first, __u32 index)
 {
-	const __u32 *word =
-		bw_view_bounded(view, ((__u64)first * 16 + index) * sizeof(*word), sizeof(*word));
+	const __u32 *word = bw_view_item(view, first, index, sizeof(*word));
 
 	return word ? BW_ACQUIRE(*word) : 0;
 }

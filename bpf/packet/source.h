@@ -6,6 +6,7 @@
 #include "parse.h"
 
 #define BW_PORTS_BYTES 4
+#define BW_ICMPV6_ECHO_REPLY 129 /* MLD and neighbour discovery have higher types */
 
 /* A frame with one VLAN tag at most. @ip has room for IPv4's header and for ports. */
 struct bw_ordinary {
@@ -50,7 +51,9 @@ BW_INLINE bool bw_is_plain_ipv6(const struct bw_frame *frame, struct bw_ordinary
 	       BW_LIKELY(ip + BW_IPV6_BYTES + BW_PORTS_BYTES <=
 			 (const char *)(long)frame->data_end) &&
 	       BW_LIKELY(bw_get8(ip, 0) >> 4 == 6) && BW_LIKELY(bw_get32(ip, 8)) &&
-	       BW_LIKELY(bw_get8(ip, 6) == BW_UDP || bw_get8(ip, 6) == BW_TCP) &&
+	       BW_LIKELY(bw_get8(ip, 6) == BW_UDP || bw_get8(ip, 6) == BW_TCP ||
+			 (bw_get8(ip, 6) == BW_ICMPV6 &&
+			  bw_get8(ip, BW_IPV6_BYTES) <= BW_ICMPV6_ECHO_REPLY)) &&
 	       BW_LIKELY(!bw_port_is_dhcp(bw_get16(ip, BW_IPV6_BYTES + 2), BW_IPV6)) &&
 	       BW_LIKELY(bw_frame_reaches(frame, packet.offset + BW_IPV6_BYTES + bw_get16(ip, 4)));
 }

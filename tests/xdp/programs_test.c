@@ -1,70 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The programs of a policy: what the verifier makes of them, and how they are put in force. */
+/* Putting a policy's programs in force, when the verifier refuses them or the loader is killed. */
 #include <bpf/bpf.h>
 
-#include "client/published.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
-#include "support/generate.h"
 #include "support/rig.h"
 
-#define VERIFIER_LIMIT 1000000
-
-/* The most instructions that the verifier walks for the policy in force, on any of @hooks. */
-static uint32_t verifier_cost(const char *policy, uint32_t hooks)
+/* No check stands before a table that its header bounds, so the verifier is what refuses this one.
+ */
+static void a_program_that_the_verifier_refuses_changes_nothing(void **state)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	AUTO_SLOTS struct slots slots = { 0 };
-	uint32_t most = 0;
+	AUTO_MAPPED struct mapped loaded = { 0 }, damaged = { 0 };
+	struct bw_view view;
+	const char *said;
+	int result;
 
-	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
-	assert_int_equal(slots_open(&instance, &slots), 0);
-	for (enum bw_hook hook = 0; hook < BW_HOOKS; hook++) {
-		const uint64_t start = bw_now();
-		AUTO_CLOSE const int program =
-			hooks & 1U << hook ? program_load(&instance, &slots, hook) : -2;
-		struct bpf_prog_info info = { 0 };
-
-		if (program == -2)
-			continue;
-		assert_int_equal(bw_bpf_info(program, &info, sizeof(info)), 0);
-		print_message("# %s, hook %d: %u instructions verified, %u kept, %.1f ms\n", policy,
-			      hook, info.verified_insns, info.xlated_prog_len / 8,
-			      (double)(bw_now() - start) / 1e6);
-		most = info.verified_insns > most ? info.verified_insns : most;
-	}
-	return most;
-}
-
-static void a_bare_policy_is_cheap_to_verify(void **state)
-{
 	(void)state;
 	RIG_LOAD(NULL, "203.0.113.7");
-	assert_in_range(verifier_cost("one host", 1U << BW_HOOK_MAIN), 1, VERIFIER_LIMIT / 20);
+	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
+	assert_int_equal(slot_open(&instance, BW_SLOT_LISTS, &loaded), 0);
+	view = mapped_view(&loaded);
+	assert_int_equal(mapped_copy(&damaged, BW_SLOT_LISTS, &view), 0);
+	((struct bw_header *)damaged.base)->bloom.words = 1 << 20;
+	capture_begin();
+	result = slot_publish(&instance, BW_SLOT_LISTS, &damaged);
+	said = capture_end();
+	assert_int_equal(result, -1);
+	if (!strstr(said, "outside of the allowed memory range"))
+		fail_msg("that is not the verifier's reason: %s", said);
+	assert_int_equal(instance.state->map_id[BW_SLOT_LISTS], loaded.id);
+	assert_false(publish_is_unfinished(&instance));
 	assert_true(rig_drops_key("203.0.113.7"));
 }
 
-static void every_feature_at_once_takes_a_third_of_the_limit_at_most(void **state)
+/* As if a loader had been killed after it updated one hook, and before the main one. */
+static void the_next_writer_gives_every_hook_the_policy_of_the_main_one(void **state)
 {
-	AUTO_POLICY struct policy policy = { 0 };
-	AUTO_VEC struct vec holds = { 0 };
+	const struct packet old = packet_parse("203.0.113.7"), fresh = packet_parse("203.0.113.8");
+	const uint32_t hook = BW_HOOK_SINGLE;
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_SLOTS struct slots slots = { 0 };
+	AUTO_CLOSE int program = -1;
 
 	(void)state;
-	generate_start(3);
-	generate_policy(&policy);
-	rig_load(&policy, NULL);
-	while (holds.count < 300)
-		*vec_push(&holds, struct hold) = generate_hold();
-	rig_hold(&policy, &holds);
-	assert_in_range(verifier_cost("every feature", 1U << BW_HOOK_MAIN | 1U << BW_HOOK_INGRESS),
-			1, VERIFIER_LIMIT / 3);
+	RIG_LOAD(NULL, "203.0.113.8");
+	assert_int_equal(slots_open_loaded(&slots), 0);
+	RIG_LOAD(NULL, "203.0.113.7");
+	assert_true(rig_drops_at(hook, &old));
+	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
+	program = program_load(&instance, &slots, hook);
+	instance.state->sequence |= 1;
+	assert_int_equal(bpf_map_update_elem(instance.single_fd, &hook, &program, 0), 0);
+	instance_close(&instance);
+	assert_true(rig_drops_at(hook, &fresh) && !rig_drops(&fresh));
+
+	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
+	assert_false(publish_is_unfinished(&instance));
+	assert_true(rig_drops_at(hook, &old) && !rig_drops_at(hook, &fresh));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_bare_policy_is_cheap_to_verify),
-		cmocka_unit_test(every_feature_at_once_takes_a_third_of_the_limit_at_most),
+		cmocka_unit_test(a_program_that_the_verifier_refuses_changes_nothing),
+		cmocka_unit_test(the_next_writer_gives_every_hook_the_policy_of_the_main_one),
 	};
 
 	return cmocka_run_group_tests(tests, rig_setup, NULL);

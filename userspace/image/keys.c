@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "base/sort.h"
+#include "image/pilots.h"
 
 /* About 3% false positives. A filter that fits the first-level cache anyway gets more. */
 #define BLOOM_BITS_PER_KEY 10
@@ -77,6 +78,10 @@ static int merge_wide(struct vec *keys, struct classes *classes, uint32_t *all,
 
 static void write_hosts4(const struct vec *keys, struct image *image)
 {
+	if (image_header(image)->bloom.words <= PILOTS_MAX) {
+		pilots_write(keys, image);
+		return;
+	}
 	for (uint32_t attempt = 0;; attempt++) {
 		const uint32_t line = image_alloc(image, hosts4_plan(image_header(image), attempt));
 
@@ -96,8 +101,7 @@ static int write_wide(const struct vec *keys, struct image *image, uint32_t inde
 	return wide_fill(&table, keys->items, image_line(image, table.line)) ? 0 : KEYS_RESEED;
 }
 
-static int write_table(struct vec *keys, struct classes *classes, struct image *image,
-		       uint32_t index, uint32_t attempt)
+static int merge(struct vec *keys, struct classes *classes, struct image *image, uint32_t index)
 {
 	uint32_t all_classes = 0;
 
@@ -112,56 +116,63 @@ static int write_table(struct vec *keys, struct classes *classes, struct image *
 	image_header(image)->table[index] =
 		(struct bw_table){ .class_bits = 32 - __builtin_clz(all_classes | 1),
 				   .keys = keys->count };
-	if (index != BW_HOST4)
-		return write_wide(keys, image, index, attempt);
-	write_hosts4(keys, image);
 	return 0;
 }
 
-static void write_bloom(const struct keys *keys, struct image *image)
+static void fill_bloom(const struct keys *keys, const struct image *image)
 {
-	const struct bw_lanes lanes = image_header(image)->lanes;
+	const struct bw_header header = *image_header(image);
 	const struct host4_key *host;
 	const struct wide_key *key;
-	struct bw_bloom bloom;
-	uint64_t count = 0;
 
-	for (enum bw_kind kind = 0; kind < BW_KINDS; kind++)
-		count += keys->table[kind].count;
-	if (!count)
-		return;
-	bloom.words = bloom_words(count);
-	bloom.line = image_alloc(image, lines_for(bloom.words * sizeof(uint32_t)));
 	vec_for_each(host, &keys->table[BW_HOST4])
-		bloom_add(&bloom, image->lines.items, bw_host4_hash(&lanes, host->addr, 0));
+		bloom_add(&header.bloom, image->lines.items,
+			  bw_host4_hash(&header.lanes, host->addr, 0));
 	for (enum bw_kind kind = BW_HOST6; kind < BW_KINDS; kind++)
 		vec_for_each(key, &keys->table[kind])
-			bloom_add(&bloom, image->lines.items, key->high);
-	image_header(image)->bloom = bloom;
+			bloom_add(&header.bloom, image->lines.items, key->high);
 }
 
 int keys_write(struct keys *keys, struct classes *classes, struct image *image, uint32_t attempt)
 {
+	struct bw_bloom bloom;
+	uint64_t count = 0;
+
 	for (uint32_t index = 0; index < BW_TABLES; index++) {
 		struct vec *own = &keys->table[index];
-		const int result =
-			own->count ? write_table(own, classes, image, index, attempt) : 0;
+		const int result = own->count ? merge(own, classes, image, index) : 0;
 
 		if (result)
 			return result;
+		count += index < BW_KINDS ? own->count : 0;
 	}
-	write_bloom(keys, image);
+	if (!count)
+		return 0;
+	bloom.words = bloom_words(count);
+	bloom.line = image_alloc(image, lines_for(bloom.words * sizeof(uint32_t)));
+	image_header(image)->bloom = bloom;
+	for (uint32_t index = BW_HOST6; index < BW_TABLES; index++)
+		if (keys->table[index].count &&
+		    write_wide(&keys->table[index], image, index, attempt))
+			return KEYS_RESEED;
+	if (keys->table[BW_HOST4].count)
+		write_hosts4(&keys->table[BW_HOST4], image);
+	fill_bloom(keys, image);
 	return 0;
 }
 
 uint64_t keys_bytes(enum bw_kind kind, uint64_t count)
 {
+	const uint64_t words = bloom_words(count);
 	struct bw_header header = { 0 };
+	uint64_t lines;
 
 	header.table[kind] = (struct bw_table){ .class_bits = 1, .keys = MIN(count, UINT32_MAX) };
-	return (kind == BW_HOST4 ? hosts4_plan(&header, 0) : wide_plan(&header.table[kind], 0)) *
-		       BW_LINE_BYTES +
-	       bloom_words(count) * sizeof(uint32_t) + BW_PAGE_BYTES;
+	if (kind != BW_HOST4)
+		lines = wide_plan(&header.table[kind], 0);
+	else
+		lines = words <= PILOTS_MAX ? pilots_lines(count, words) : hosts4_plan(&header, 0);
+	return BW_PAGE_BYTES + words * sizeof(uint32_t) + lines * BW_LINE_BYTES;
 }
 
 void keys_free(struct keys *keys)

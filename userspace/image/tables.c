@@ -17,6 +17,13 @@ void salts_draw(struct bw_header *header)
 		header->salt[i] |= 1;
 }
 
+void factors_draw(struct bw_lanes *lanes)
+{
+	arc4random_buf(lanes->factor, sizeof(lanes->factor));
+	lanes->factor[0] |= 1;
+	lanes->factor[1] |= 1;
+}
+
 /* Two attempts in a row seldom fail, and those after them each add an eighth. */
 static uint64_t with_room(uint64_t buckets, uint32_t attempt)
 {
@@ -59,9 +66,7 @@ uint64_t hosts4_plan(struct bw_header *header, uint32_t attempt)
 		}
 	}
 	table->buckets = best;
-	arc4random_buf(header->lanes.factor, sizeof(header->lanes.factor));
-	header->lanes.factor[0] |= 1;
-	header->lanes.factor[1] |= 1;
+	factors_draw(&header->lanes);
 	return howmany(2 * best * sizeof(uint64_t), BW_LINE_BYTES);
 }
 

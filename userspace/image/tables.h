@@ -28,6 +28,7 @@ static inline struct wide_key wide_key_of(struct bw_key key, uint32_t class)
 }
 
 void salts_draw(struct bw_header *header);
+void factors_draw(struct bw_lanes *lanes);
 
 /*
  * Sets the table of BW_HOST4 up, but for its line, for the keys and class bits that it names.
