@@ -49,7 +49,7 @@ under_traffic() {
 	old allow 198.51.100.1
 	ip link add eth2 type veth
 	ip link set eth2 xdp obj "$BUILD/bloomwall.bpf.o" sec xdp
-	for command in status bans 'add 45.2.0.1' 'load seven' 'attach --dry-run eth0'; do
+	for command in status bans 'add 45.2.0.1' 'test 45.1.0.1' 'load seven' 'attach --dry-run eth0'; do
 		# shellcheck disable=SC2086 # it is several words
 		fails "service start" bloomwall $command
 	done

@@ -18,6 +18,7 @@
 #include "client/bloomwall.h"
 #include "client/file.h"
 #include "client/handle.h"
+#include "kernel/released.h"
 #include "lists/words.h"
 
 #define PENDING_MAX 1024
@@ -66,6 +67,8 @@ static int open_filter(struct tester *tester)
 		err = bloomwall_open_file(&tester->handle, tester->filter);
 		return err ? fail("%s: %s", tester->filter, bw_file_strerror(err)) : 0;
 	}
+	if (released_refuse())
+		return -1;
 	if (directory && !*directory)
 		directory = NULL;
 	err = bloomwall_open_pins(&tester->handle, directory);

@@ -79,15 +79,17 @@ static int open_slot(const struct released *old, uint32_t slot, struct mapped *m
 
 int released_open(struct released *old)
 {
-	AUTO_CLOSE int fd = pin_open(PIN_STATE);
+	const int fd = pin_open(PIN_STATE);
 	void *state =
 		fd < 0 ? MAP_FAILED :
 			 mmap(NULL, sizeof(*old->state), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	if (state == MAP_FAILED)
-		return fail("cannot open the state of Bloomwall 0.1: %m");
+	if (state == MAP_FAILED) {
+		say("cannot open the state of Bloomwall 0.1: %m");
+		close_indirect(&fd);
+		return -1;
+	}
 	*old = (struct released){ .state = state, .state_fd = fd };
-	fd = -1;
 	if (open_slot(old, BW_SLOT_LISTS, &old->lists) || open_slot(old, BW_SLOT_LIVE, &old->live))
 		return -1;
 	return old->state->trial_until ? take_map(pin_open(PIN_PRIOR), &old->prior) : 0;
