@@ -57,3 +57,19 @@ is_corrected() {
 	wait "${started[1]}" || true
 	[[ -z $(bloomwall bans) ]]
 }
+
+@test "a list of destinations does not stop its own download either" {
+	on_peer http://203.0.113.7:PORT/a "match = both"
+	run ! ping -nq -c 1 -W 0.05 203.0.113.7
+	is_corrected
+}
+
+@test "nor does an inverted list that leaves its server out" {
+	on_peer http://203.0.113.7:PORT/a "[list only]" "file = $PWD/six" "invert = yes" "match = both"
+	echo 203.0.113.6 >"$www/a"
+	bloomwall update
+	echo 2001:db8::6 >>"$www/a"
+	is_dropped 203.0.113.7
+	bloomwall update
+	verdicts blocked 2001:db8::6
+}
