@@ -5,7 +5,7 @@
 load network
 
 setup_file() {
-	servers=$(tests/support/unpack openssh-server dropbear-bin libwrap0 libtomcrypt1 libtommath1)
+	servers=$(tests/support/ssh-servers)
 	export servers keys=/run/keys libraries
 	libraries=$(echo "$servers"/usr/lib/*-linux-*)
 	mkdir -p /run/sshd "$keys/.ssh"

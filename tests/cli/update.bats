@@ -65,7 +65,7 @@ survives() {
 	two_feeds "timeout = 1s"
 	bloomwall update
 	seq -f 203.0.113.%g 150 >"$www/a"
-	for fault in "404:status 404" "500:status 500" "206:status 206" "cut:transfer closed" \
+	for fault in "404:status 404" "500:status 500" "206:status 206" "cut:100 bytes" \
 		"stall:timed out" "/a:redirects over 5"; do
 		echo "${fault%:*}" >"$www/a.fault"
 		survives "${fault#*:}"
@@ -188,7 +188,7 @@ first_download() {
 	said "certificate"
 	url=${https/127.0.0.1/localhost}/a two_feeds "ca-file = $certificate"
 	run -2 bloomwall update
-	said "host name"
+	said "name 'localhost'"
 	url=$https/a two_feeds "ca-file = /no/such/file"
 	run -2 bloomwall update
 	said "/no/such/file: No such file"

@@ -186,6 +186,15 @@ static bool same_server(const char *from, const char *to)
 	       !strcmp(url_part(from, CURLUPART_PORT), url_part(to, CURLUPART_PORT));
 }
 
+/* Whether a body that ends with its TLS connection is whole is for body_finish() to say. */
+static bool is_failure(const struct transfer *transfer, CURLcode code)
+{
+	if (code == CURLE_RECV_ERROR && transfer->body_began &&
+	    body_end(transfer) == END_TLS_BROKEN)
+		return false;
+	return code && code != CURLE_HTTP_RETURNED_ERROR;
+}
+
 /* libcurl could follow the redirects, but it would send the header-file to every host. */
 static void perform(struct transfer *transfer, const char *url, uint64_t deadline)
 {
@@ -201,7 +210,7 @@ static void perform(struct transfer *transfer, const char *url, uint64_t deadlin
 			       curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, left > 0 ? left : 1) ?:
 			       curl_easy_perform(curl);
 		curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &next);
-		if (code && code != CURLE_HTTP_RETURNED_ERROR)
+		if (is_failure(transfer, code))
 			give_up(transfer->result, "%s",
 				*transfer->error ? transfer->error : curl_easy_strerror(code));
 		else if (!next || status_of(transfer) == HTTP_NOT_MODIFIED)
