@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # libbloomwall as it is installed.
 
+load serve
+
 setup_file() {
 	export PREFIX=$BATS_FILE_TMPDIR
 	export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig LD_LIBRARY_PATH=$PREFIX/lib
@@ -52,7 +54,7 @@ teardown() {
 @test "the manual's Python tells listed, clear and an error apart" {
 	echo 11.0.0.7 | bloomwall load -
 	{
-		sed -n '/^```python$/,/^```$/{/^```/!p}' docs/daemons.md |
+		recipe python daemons.md |
 			sed 's/open_device(ctypes.byref(handle)/open_pins(ctypes.byref(handle), None/'
 		echo 'print(is_blocked("11.0.0.7"), is_blocked("2a00::1"), flush=True); is_blocked("x")'
 	} >"$program"

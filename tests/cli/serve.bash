@@ -1,5 +1,5 @@
 # Starting `bloomwall serve` and the servers in front of it, and asking them.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the tests use the addresses
 
 http=/run/bloomwall-http.sock
 listed=203.0.113.7

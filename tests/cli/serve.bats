@@ -35,22 +35,22 @@ teardown() {
 		grep -q X-Real-IP "$BATS_TEST_TMPDIR/body"
 	done
 	[ "$(check "s?ip=$clear") $(check "?ip=$clear" -d x)" = "404 405" ]
-	[[ $(printf 'nonsense\r\n\r\n' | socat -t 30 - UNIX:$http,shut-none) == "HTTP/1.1 400 "* ]]
-	[ "$(policy "" host.test $clear)" = "DEFER_IF_PERMIT DEFER_IF_PERMIT DUNNO" ]
+	[[ $(printf 'nonsense\r\n\r\n' | socat -t 30 - UNIX:"$http",shut-none) == "HTTP/1.1 400 "* ]]
+	[ "$(policy "" host.test "$clear")" = "DEFER_IF_PERMIT DEFER_IF_PERMIT DUNNO" ]
 }
 
 @test "Postfix's requests are answered in order, each on its own" {
 	start_serve
-	[ "$(policy $listed $clear 2001:db8::7 unknown)" = "REJECT DUNNO REJECT DUNNO" ]
-	[[ $(printf 'client_address=%s\r\n\r\nsender=\n\n' $clear | socat -t 30 - TCP:127.0.0.1:8413) == \
+	[ "$(policy "$listed" "$clear" 2001:db8::7 unknown)" = "REJECT DUNNO REJECT DUNNO" ]
+	[[ $(printf 'client_address=%s\r\n\r\nsender=\n\n' "$clear" | socat -t 30 - TCP:127.0.0.1:8413) == \
 		action=DUNNO$'\n\n'action=DEFER_IF_PERMIT* ]]
 }
 
 @test "bans, allowances and reloads show at once" {
 	start_serve
-	bloomwall add $clear
-	[ "$(check "?ip=$clear") $(policy $clear)" = "403 REJECT" ]
-	bloomwall allow $listed
+	bloomwall add "$clear"
+	[ "$(check "?ip=$clear") $(policy "$clear")" = "403 REJECT" ]
+	bloomwall allow "$listed"
 	[ "$(check "?ip=$listed")" = 204 ]
 	echo 198.51.100.1 | bloomwall load --force --bogons -
 	[ "$(check "?ip=198.51.100.1") $(check "?ip=2001:db8::7")" = "403 204" ]
@@ -59,7 +59,7 @@ teardown() {
 @test "with nothing loaded it lets clients in, and says so once" {
 	bloomwall unload
 	start_serve
-	[ "$(check "?ip=$listed") $(check "?ip=$listed") $(policy $listed)" = "204 204 DUNNO" ]
+	[ "$(check "?ip=$listed") $(check "?ip=$listed") $(policy "$listed")" = "204 204 DUNNO" ]
 	[ "$(<"$log")" = "bloomwall: nothing is loaded, so every client is let in" ]
 	load_listed
 	[ "$(check "?ip=$listed")" = 403 ]
@@ -67,15 +67,15 @@ teardown() {
 
 @test "silent, slow, endless and deaf clients are cut off" {
 	start_serve --timeout 1s
-	python3 tests/cli/rude-clients $http 8413
-	[ "$(check "?ip=$listed") $(policy $listed)" = "403 REJECT" ]
+	python3 tests/cli/rude-clients "$http" 8413
+	[ "$(check "?ip=$listed") $(policy "$listed")" = "403 REJECT" ]
 }
 
 @test "out of descriptors it says so once, and recovers" {
-	launch prlimit --nofile=16 bloomwall serve --http $http --timeout 1s
-	await_listener $http
+	launch prlimit --nofile=16 bloomwall serve --http "$http" --timeout 1s
+	await_listener "$http"
 	for _ in {1..12}; do
-		launch socat -u UNIX:$http /dev/null
+		launch socat -u UNIX:"$http" /dev/null
 	done
 	wait "${launched[@]:1}"
 	[ "$(check "?ip=$listed")" = 403 ]
@@ -94,7 +94,7 @@ teardown() {
 
 @test "it replaces a dead socket, but no live one and no file" {
 	start_serve
-	run -2 bloomwall serve --http $http
+	run -2 bloomwall serve --http "$http"
 	[[ $output == *"already in use"* ]]
 	stop_launched
 	start_serve
@@ -112,8 +112,8 @@ teardown() {
 }
 
 @test "it takes each socket that systemd passes for the protocol that it is named after" {
-	launch systemd-socket-activate -l $http -l 127.0.0.1:8413 --fdname=web:postfix bloomwall serve
+	launch systemd-socket-activate -l "$http" -l 127.0.0.1:8413 --fdname=web:postfix bloomwall serve
 	await_listener 8413
-	[ "$(check "?ip=$listed") $(policy $listed)" = "403 REJECT" ]
+	[ "$(check "?ip=$listed") $(policy "$listed")" = "403 REJECT" ]
 	[[ $(ss -Hltn) != *:8412* ]]
 }

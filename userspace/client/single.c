@@ -177,9 +177,9 @@ int bloomwall_test_sockaddr(struct bloomwall *handle, const struct sockaddr *sou
 	const struct sockaddr_in *ipv4 = (const void *)source;
 
 	if (length >= sizeof(*ipv4) && source->sa_family == AF_INET)
-		return test_ipv4(handle, &ipv4->sin_addr.s_addr, answer);
+		return test_ipv4(handle, (const void *)&ipv4->sin_addr, answer);
 	return check_sockaddr(source, length) ?:
-						test_ipv6(handle, ipv6->sin6_addr.s6_addr32, answer);
+		       test_ipv6(handle, (const void *)&ipv6->sin6_addr, answer);
 }
 
 int bloomwall_test_tuple(struct bloomwall *handle, int protocol, const struct sockaddr *source,

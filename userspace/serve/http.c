@@ -54,7 +54,7 @@ static void tally_query(struct tally *tally, const char *query)
 		AUTO_FREE char *address = NULL;
 		size_t length;
 
-		if (strncmp(parameter, "ip=", 3))
+		if (strncmp(parameter, "ip=", 3) != 0)
 			continue;
 		address = must(evhttp_uridecode(parameter + 3, 0, &length));
 		tally_add(tally, strlen(address) == length ? address : NULL);
@@ -71,7 +71,7 @@ static const struct reply *judge(struct evhttp_request *request, struct bloomwal
 	const struct evkeyval *header = TAILQ_FIRST(evhttp_request_get_input_headers(request));
 	struct tally tally = { .filter = filter };
 
-	if (strcmp(evhttp_uri_get_path(uri) ?: "", "/check"))
+	if (strcmp(evhttp_uri_get_path(uri) ?: "", "/check") != 0)
 		return &wrong_path;
 	if (!(evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD)))
 		return &wrong_method;

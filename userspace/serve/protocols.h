@@ -6,5 +6,7 @@
 
 #include "client/bloomwall.h"
 
+typedef void protocol_fn(struct event_base *base, int fd, struct bloomwall *filter);
+
 void http_serve(struct event_base *base, int fd, struct bloomwall *filter);
 void postfix_serve(struct event_base *base, int fd, struct bloomwall *filter);

@@ -66,7 +66,7 @@ static int bind_for_all(int fd, const union endpoint *endpoint, int length)
 	return result;
 }
 
-int sockets_listen(struct vec *services, __typeof__(http_serve) *protocol, const char *address)
+int sockets_listen(struct vec *services, protocol_fn *protocol, const char *address)
 {
 	union endpoint endpoint;
 	const int length = parse(address, &endpoint);

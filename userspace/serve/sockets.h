@@ -6,12 +6,12 @@
 #include "serve/protocols.h"
 
 struct service {
-	__typeof__(http_serve) *protocol;
+	protocol_fn *protocol;
 	int fd;
 };
 
 /* @address is a path with a slash, a port of 127.0.0.1, or a numeric HOST:PORT. */
-int sockets_listen(struct vec *services, __typeof__(http_serve) *protocol, const char *address);
+int sockets_listen(struct vec *services, protocol_fn *protocol, const char *address);
 
 /* What systemd passed. A socket with "postfix" in its name speaks that, and any other HTTP. */
 int sockets_inherit(struct vec *services);

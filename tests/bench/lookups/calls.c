@@ -193,7 +193,7 @@ static void race_call(const char *way, const char *policy)
 int main(int argc, char **argv)
 {
 	race_require(argc > 3, "it is given library or ioctl, a name and files");
-	if (strcmp(argv[1], "ioctl"))
+	if (strcmp(argv[1], "ioctl") != 0)
 		handle = race_library();
 	else
 		device = open(BLOOMWALL_DEVICE, O_RDONLY);
