@@ -4,7 +4,7 @@
 load network
 
 has_egress() {
-	"$BUILD/tests/cli/tc_programs" "${1-eth0}" | grep -q '^bloomwall_out'
+	"$BUILD/tests/cli/tc_programs" eth0 | grep -q '^bloomwall_out'
 }
 
 @test "the egress hook comes and goes with the lists that need it, in every mode" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Native, tc and generic mode: moving between them, and what the service does while the MTU may change.
+# shellcheck disable=SC2154 # network.bash sets started
 
 load network
 
