@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * `egress_send WORK LISTED NAME=INTERFACE...` sends frames to random destinations out of each
- * interface in turns, and prints the time of one. All but "empty" must refuse the address LISTED.
+ * `egress_send WORK LISTED BARE NAME=INTERFACE...` sends frames to random destinations, and prints
+ * how much longer one takes on each INTERFACE, which must refuse the address LISTED, than on BARE.
  */
 #include <arpa/inet.h>
 #include <linux/if_packet.h>
@@ -10,15 +10,16 @@
 #include <netinet/ip.h>
 #include <netinet/udp.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
 #include "base/memory.h"
 #include "bench/lookups/race.h"
-#include "filter/platform.h"
 
-#define ROUNDS 200
+#define ROUNDS 3
+#define TURNS 501
 #define BATCH 256
-#define FRAMES (16 * BATCH)
-#define FIRST_INTERFACE 3
+#define FIRST_INTERFACE 4
 
 struct __attribute__((packed)) frame {
 	struct ethhdr ethernet;
@@ -60,48 +61,69 @@ static int open_sender(const char *interface)
 	return sender;
 }
 
-/* A batch ends early at the rare destination that is listed. */
-static double time_round(int sender)
+static double thread_nanoseconds(void)
 {
-	uint64_t spent = 0, sent = 0;
+	struct timespec now;
 
-	while (sent < FRAMES) {
-		uint64_t start;
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
 
-		for (size_t i = 0; i < BATCH; i++)
-			frames[i].ip.daddr = htonl(1 + random());
-		start = bw_now();
-		sent += abs(sendmmsg(sender, messages, BATCH, 0));
-		spent += bw_now() - start;
-	}
-	return (double)spent / (double)sent;
+/* A batch ends early at the rare destination that is listed. */
+static double time_frame(int sender)
+{
+	double start;
+	int sent;
+
+	for (size_t i = 0; i < BATCH; i++)
+		frames[i].ip.daddr = race_random();
+	start = thread_nanoseconds();
+	sent = sendmmsg(sender, messages, BATCH, 0);
+	return (thread_nanoseconds() - start) / abs(sent);
+}
+
+static bool reaches(int sender, const char *address)
+{
+	frames[0].ip.daddr = inet_addr(address);
+	return sendmmsg(sender, messages, 1, 0) == 1;
+}
+
+static int by_value(const void *left, const void *right)
+{
+	const double *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+/* Sending costs ten times what filtering does, and drifts. Hence the median of close pairs. */
+static double time_added(int sender, int bare)
+{
+	double added[TURNS];
+
+	for (size_t turn = 0; turn < TURNS; turn++)
+		added[turn] = time_frame(sender) - time_frame(bare);
+	qsort(added, TURNS, sizeof(*added), by_value);
+	return added[TURNS / 2];
 }
 
 int main(int argc, char **argv)
 {
-	const int count = argc - FIRST_INTERFACE;
-	char **names = argv + FIRST_INTERFACE;
-	static double ns[CONTENDERS_MAX][ROUNDS];
-	int senders[CONTENDERS_MAX];
+	AUTO_CLOSE int bare = -1;
 
-	race_require(count > 0 && count <= CONTENDERS_MAX, "it is given its arguments");
+	race_require(argc > FIRST_INTERFACE, "it is given its arguments");
 	make_frames();
-	for (int i = 0; i < count; i++) {
-		char *interface = names[i];
+	bare = open_sender(argv[3]);
+	for (int i = FIRST_INTERFACE; i < argc; i++) {
+		const char *name = strsep(&argv[i], "=");
+		AUTO_CLOSE const int sender = open_sender(must(argv[i]));
+		double ns[ROUNDS];
 
-		strsep(&interface, "=");
-		senders[i] = open_sender(must(interface));
-		frames[0].ip.daddr = inet_addr("192.0.2.2");
-		race_require(sendmmsg(senders[i], messages, 1, 0) == 1,
-			     "an unlisted address is reached");
-		frames[0].ip.daddr = inet_addr(argv[2]);
-		race_require((sendmmsg(senders[i], messages, 1, 0) == 1) ==
-				     !strcmp(names[i], "empty"),
-			     "a listed address is not reached");
+		race_require(reaches(sender, "192.0.2.2") && !reaches(sender, argv[2]) &&
+				     reaches(bare, argv[2]),
+			     "each filter stops the listed address alone");
+		for (size_t round = 0; round < ROUNDS; round++)
+			ns[round] = time_added(sender, bare);
+		race_print(argv[1], "clean", name, ns, ROUNDS);
 	}
-	for (int turn = 0; turn < count * ROUNDS; turn++)
-		ns[turn % count][turn / count] = time_round(senders[turn % count]);
-	for (int i = 0; i < count; i++)
-		race_print(argv[1], "clean", names[i], ns[i], ROUNDS);
 	return 0;
 }

@@ -13,6 +13,7 @@ def targets: [
   ["XDP, prefixes", "", 5, 10],
   ["XDP", "", 2, 3],
   ["veth", "", 2, 4],
+  ["Egress", "", 2, null],
   ["HTTP request", "", 0.5, null],
   ["Memory of serve", "", 0.9, null],
   ["text to live", "", 20, 40],

@@ -52,6 +52,16 @@ replays() {
 	gives '[.total, .dropped, .allowed] | map(.packets)' '[4,1,1]'
 }
 
+@test "replay judges destinations in both directions, and takes an interface" {
+	list 192.0.2.1
+	pcap 113 "00000001000602000000000200000800$(udp 7 9)" \
+		"00040001000602000000000200000800$(udp 7 9)" >capture
+	replays --match destination --interfaces 'wan*' --interface wan0 list
+	gives '[.total, .dropped] | map(.packets)' '[2,2]'
+	replays --match destination --interfaces 'wan*' --interface lan0 list
+	gives '[.total, .dropped] | map(.packets)' '[1,0]'
+}
+
 @test "replay reads both Linux cooked forms, and leaves out what the host sent" {
 	list 203.0.113.7
 	pcap 113 "00000001000602000000000200000800$(udp 7 9)" \

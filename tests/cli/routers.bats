@@ -5,6 +5,11 @@
 load feeds
 load ../support/router
 
+# countries [FIRST LAST CODE]...
+countries() {
+	printf '%s\t%s\t64496\t%s\tExample\n' "$@" | gzip >"$www/ip2asn-combined.tsv.gz"
+}
+
 setup_file() {
 	router_create
 	serve_feeds
@@ -16,8 +21,8 @@ setup_file() {
 	echo '{"cidr":"2001:db8::7/128"}' >"$www/drop_v6.json"
 	printf '%s\n' 203.0.113.8 2001:db8::8 >"$www/3.txt"
 	printf '%s\n' 203.0.113.9 2001:db8::9 >"$www/not-for-guests.txt"
-	printf '%s\t%s\t64496\t%s\tExample\n' 203.0.113.{4,6} DE 203.0.113.7{,} AT 203.0.113.{8,15} FR \
-		2001:db8::{4,6} DE 2001:db8::7{,} AT 2001:db8::{8,f} FR | gzip >"$www/ip2asn-combined.tsv.gz"
+	countries 203.0.113.{4,6} DE 203.0.113.7{,} AT 203.0.113.{8,15} FR \
+		2001:db8::{4,6} DE 2001:db8::7{,} AT 2001:db8::{8,f} FR
 }
 
 teardown_file() {
@@ -96,6 +101,10 @@ monitor_names() {
 		inward answered tcp 8 443
 		echo answered tcp client 192.168.1.2 0 here 192.168.1.1 22
 	)
+	countries 203.0.113.{4,6} DE 203.0.113.{8,15} FR 203.0.113.{16,31} FR 203.0.113.{32,63} FR
+	run -2 bloomwall update ssh-countries
+	[[ $output == *may-shrink* ]]
+	inward answered tcp 7 22 | probe
 	bloomwall add 203.0.113.7 2001:db8::7
 	inward lost tcp 7 22 | probe
 }

@@ -52,7 +52,7 @@ static void compare_format(const struct policy *policy, struct asker asker,
 {
 	static struct bloomwall_key keys[KEYS];
 	struct bloomwall_answer answers[KEYS];
-	struct packet queries[KEYS];
+	AUTO_FREE struct packet *queries = must_calloc(KEYS, sizeof(*queries));
 
 	for (size_t i = 0; i < KEYS; i++) {
 		struct bloomwall_key key;

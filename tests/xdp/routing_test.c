@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "kernel/requests.h"
+#include "policy/reasons.h"
 #include "requests.h"
 #include "support/generate.h"
 #include "support/routing.h"
@@ -86,6 +87,35 @@ static size_t compare_replies(const struct policy *policy, const char *interface
 	return admitted;
 }
 
+/* `why` must have a line that applies for the list that decides. */
+static void compare_reasons(const struct policy *policy, size_t count)
+{
+	const struct model_list *lists = policy->lists.items;
+	AUTO_SLOTS struct slots slots = { 0 };
+
+	assert_int_equal(slots_open_loaded(&slots), 0);
+	while (count--) {
+		const struct packet packet = generate_routed_packet(policy),
+				    query = packet_as_asked(&packet);
+		const struct bw_flow flow = packet_query(&query);
+		const struct entry subject = entry_from_flow(&flow);
+		const uint32_t list = model_judge(policy, &query).list;
+		AUTO_REASONS struct reasons reasons = { 0 };
+		const struct list_reason *reason;
+		bool explained = false;
+
+		if (!list || is_mapped(query.family, query.src))
+			continue;
+		reasons_find(&reasons, &slots.filter, &subject);
+		vec_for_each(reason, &reasons.lists)
+			explained |= reason->applies &&
+				     reason->lacking == reason->list->options.invert &&
+				     !strcmp(reason->list->name, lists[list - 1].name);
+		if (!explained)
+			fail_msg("no reason of list %u for %s", list, packet_key(&query).text);
+	}
+}
+
 static void every_hook_and_the_library_agree_with_the_model(void **state)
 {
 	const size_t packets = sized(100, 500, 5000);
@@ -108,6 +138,7 @@ static void every_hook_and_the_library_agree_with_the_model(void **state)
 				       interfaces[i]);
 			admitted += compare_replies(&policy, interfaces[i], packets);
 		}
+		compare_reasons(&policy, packets / 2);
 		routing_compare(&policy, asker_of_batches(handle));
 		routing_compare(&policy, asker_of_singles(handle));
 	}

@@ -27,10 +27,7 @@ static void count_add(struct bw_count *count, uint32_t bytes)
 	count->bytes += bytes;
 }
 
-/*
- * Sets @frame to the packet as XDP would see it. A cooked header becomes an Ethernet one, in
- * @scratch. False for a packet that the capturing host sent, which XDP never sees.
- */
+/* Gives @frame an Ethernet header for its cooked one, in @scratch. True if the host sent it. */
 static bool uncook(int link, struct bw_frame *frame, struct vec *scratch)
 {
 	const bool second = link == DLT_LINUX_SLL2;
@@ -40,17 +37,40 @@ static bool uncook(int link, struct bw_frame *frame, struct vec *scratch)
 
 	if (frame->length < cooked) {
 		frame->length = 0;
-		return true;
-	}
-	if (data[second ? offsetof(struct sll2_header, sll2_pkttype) : 1] == LINUX_SLL_OUTGOING)
 		return false;
+	}
 	scratch->count = 0;
 	ethernet = vec_extend(scratch, ETH_HLEN + frame->length - cooked, 1);
 	memcpy(ethernet + 2 * ETH_ALEN,
 	       data + (second ? 0 : offsetof(struct sll_header, sll_protocol)), 2);
 	memcpy(ethernet + ETH_HLEN, data + cooked, frame->length - cooked);
 	*frame = (struct bw_frame){ ethernet, scratch->count };
-	return true;
+	return data[second ? offsetof(struct sll2_header, sll2_pkttype) : 1] == LINUX_SLL_OUTGOING;
+}
+
+static void tally_verdict(struct tally *tally, const struct bw_flow *flow,
+			  struct bw_verdict verdict, uint32_t bytes)
+{
+	count_add(&tally->outcome[verdict.outcome], bytes);
+	if (verdict.list <= BW_LISTS_MAX)
+		count_add(&tally->list[verdict.list], bytes);
+	if (bw_outcome_drops(verdict.outcome))
+		talkers_add(&tally->dropped, flow, 1, bytes);
+}
+
+/* As at the egress hook, it counts only if a list holds its destination. */
+static void take_sent_frame(struct reading *reading, struct bw_frame *frame, uint32_t missing)
+{
+	struct bw_flow flow = { .flags = 0 };
+	struct bw_verdict verdict;
+
+	if (bw_parse_thorough(frame, true, &flow) != BW_PARSE_IP)
+		return;
+	verdict = bw_lookup_destination(reading->filter, &flow);
+	if (!verdict.list)
+		return;
+	count_add(&reading->tally->all, frame->length + missing);
+	tally_verdict(reading->tally, &flow, verdict, frame->length + missing);
 }
 
 static void judge_waiting(struct reading *reading)
@@ -62,13 +82,8 @@ static void judge_waiting(struct reading *reading)
 		bw_group_prefetch(&reading->group, reading->waiting, lists);
 	for (uint32_t i = 0; i < reading->waiting; i++) {
 		const struct bw_flow *flow = &reading->group.flow[i];
-		const struct bw_verdict verdict = bw_lookup(reading->filter, flow);
 
-		count_add(&tally->outcome[verdict.outcome], reading->bytes[i]);
-		if (verdict.list <= BW_LISTS_MAX)
-			count_add(&tally->list[verdict.list], reading->bytes[i]);
-		if (bw_outcome_drops(verdict.outcome))
-			talkers_add(&tally->dropped, flow, 1, reading->bytes[i]);
+		tally_verdict(tally, flow, bw_lookup(reading->filter, flow), reading->bytes[i]);
 	}
 	reading->waiting = 0;
 }
@@ -119,11 +134,13 @@ static int read_packets(struct reading *reading, pcap_t *capture, const char *pa
 			path, pcap_datalink_val_to_description_or_dlt(link));
 	while ((result = pcap_next_ex(capture, &header, &data)) == 1) {
 		struct bw_frame frame = { data, header->caplen };
-
 		/* libpcap passes on a length that is less than what was captured. */
-		if (!cooked || uncook(link, &frame, &scratch))
-			take_frame(reading, &frame, !bare,
-				   MAX(header->len, header->caplen) - header->caplen);
+		const uint32_t missing = MAX(header->len, header->caplen) - header->caplen;
+
+		if (cooked && uncook(link, &frame, &scratch))
+			take_sent_frame(reading, &frame, missing);
+		else
+			take_frame(reading, &frame, !bare, missing);
 	}
 	judge_waiting(reading);
 	if (result == PCAP_ERROR)
