@@ -139,12 +139,14 @@ static void batches_agree_with_single_lookups(void **state)
 		"load --force --inbound hosts.0 ranges.0",
 		"load --force --count-only hosts.0 ranges.0 --text /run/words",
 		"load --force --approximate 0.01 hosts.0 ranges.0 flows.0 --text /run/words",
+		"load --force --bogons hosts.0 --match destination /run/servers",
 		"load --force hosts.0 && bloomwall add --force --ports tcp/22 11.0.0.0/9 2a00::/26",
 		"add - <flows.0",
 	};
 
 	(void)state;
 	scenario_load(0);
+	scenario_run("printf '%%s\\n' 192.0.2.1 2001:db8:: >/run/servers");
 	compare_loaded();
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
 		scenario_run("bloomwall %s", changes[i]);
