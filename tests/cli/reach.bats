@@ -149,3 +149,16 @@ explains() {
 	bloomwall load --inbound six
 	(($(status_of .memory_bytes) > before + 1000000))
 }
+
+@test "an open TCP connection to an inbound list's host survives an attach and a reload" {
+	start nsenter --net=/run/netns/peer socat TCP-LISTEN:7,bind=203.0.113.7 PIPE
+	eventually eval '{ exec 8<>/dev/tcp/203.0.113.7/7; } 2>/dev/null'
+	for change in "attach eth0 --inbound seven" "load --inbound seven six"; do
+		# shellcheck disable=SC2086
+		bloomwall $change
+		is_dropped 203.0.113.7
+		echo "$change" >&8
+		read -r -t 20 -u 8 echoed
+		[[ $echoed == "$change" ]]
+	done
+}
