@@ -31,8 +31,8 @@ BW_INLINE bool bw_bloom_word_holds(__u32 word, __u32 hash)
 
 BW_INLINE bool bw_bloom_test(const struct bw_view *view, const struct bw_bloom *bloom, __u32 hash)
 {
-	return bw_bloom_word_holds(
-		bw_view_bounded_word(view, bloom->line, bw_scale(hash, bloom->words)), hash);
+	return bw_bloom_word_holds(bw_view_word(view, bloom->line, bw_scale(hash, bloom->words)),
+				   hash);
 }
 
 /* One of a key's blocks in the approximate filter, and the generator of its bits there. */

@@ -61,8 +61,8 @@ BW_INLINE __u32 bw_lanes_find(const struct bw_view *view, __u32 addr)
 	for (__u32 half = 0; half < 2; half++) {
 		const __u32 hash = bw_host4_hash(lanes, addr, half);
 		const __u64 *bucket =
-			bw_view_bounded(view, bw_host4_offset(&header->table[BW_HOST4], hash, half),
-					sizeof(*bucket));
+			bw_view_at(view, bw_host4_offset(&header->table[BW_HOST4], hash, half),
+				   sizeof(*bucket));
 
 		found |= bucket ? bw_lanes_match(lanes, *bucket, hash) : 0;
 	}

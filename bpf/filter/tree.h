@@ -43,7 +43,7 @@ BW_INLINE __u32 bw_grid_index(__u32 ref, __u32 shift, __u32 word)
 /* The reference at which the nodes begin, if there are any, for an address's first @word. */
 BW_INLINE __u32 bw_tree_enter(const struct bw_view *view, const struct bw_tree *tree, __u32 word)
 {
-	const __u32 ref = bw_view_bounded_word(view, tree->line, bw_shift_down(word, tree->shift));
+	const __u32 ref = bw_view_word(view, tree->line, bw_shift_down(word, tree->shift));
 
 	if (!bw_ref_is_grid(ref))
 		return ref;

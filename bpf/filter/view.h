@@ -54,20 +54,6 @@ BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64
 	return base;
 }
 
-/*
- * The same for an offset that the header's own numbers keep inside. The verifier sees that, or
- * refuses the program, so it needs no check.
- */
-BW_INLINE const void *bw_view_bounded(const struct bw_view *view, __u64 offset, __u64 size)
-{
-	const char *at = (const char *)view->base + view->first + offset;
-
-	if (BW_HAS(PAGES))
-		return bw_view_at(view, offset, size);
-	__builtin_assume(at);
-	return at;
-}
-
 /* The image that starts at @extent, whose header the loader has put after the outer one. */
 BW_INLINE struct bw_view bw_view_inner(const struct bw_view *view, struct bw_extent extent)
 {
@@ -106,8 +92,6 @@ BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64
 	return (const char *)view->base + (offset & -size);
 }
 
-#define bw_view_bounded bw_view_at
-
 /* The image that @extent holds; an empty one if that leaves @view. */
 BW_INLINE struct bw_view bw_view_inner(const struct bw_view *view, struct bw_extent extent)
 {
@@ -129,22 +113,14 @@ BW_INLINE const union bw_page *bw_view_page(const struct bw_view *view, __u32 in
 	return bw_view_at(view, (__u64)(index / BW_PAGE_LINES) * BW_PAGE_BYTES, BW_PAGE_BYTES);
 }
 
-/* Element @index of the array of 32-bit words that starts at line @first; 0 outside the image. */
-BW_INLINE __u32 bw_view_word(const struct bw_view *view, __u32 first, __u32 index)
-{
-	const __u32 *word =
-		bw_view_at(view, ((__u64)first * 16 + index) * sizeof(*word), sizeof(*word));
-
-	return word ? BW_ACQUIRE(*word) : 0;
-}
-
-/* Element @index of the array at line @first, where the header bounds both. */
+/* Element @index of the array that starts at line @first. */
 BW_INLINE const void *bw_view_item(const struct bw_view *view, __u32 first, __u32 index, __u64 size)
 {
-	return bw_view_bounded(view, ((__u64)first * (BW_LINE_BYTES / size) + index) * size, size);
+	return bw_view_at(view, ((__u64)first * (BW_LINE_BYTES / size) + index) * size, size);
 }
 
-BW_INLINE __u32 bw_view_bounded_word(const struct bw_view *view, __u32 first, __u32 index)
+/* The same for 32-bit words; 0 outside the image. */
+BW_INLINE __u32 bw_view_word(const struct bw_view *view, __u32 first, __u32 index)
 {
 	const __u32 *word = bw_view_item(view, first, index, sizeof(*word));
 

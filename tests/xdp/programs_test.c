@@ -6,8 +6,7 @@
 #include "kernel/publish.h"
 #include "support/rig.h"
 
-/* No check stands before a table that its header bounds, so the verifier is what refuses this one.
- */
+/* This program is told that its map is larger than it is. */
 static void a_program_that_the_verifier_refuses_changes_nothing(void **state)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
@@ -23,9 +22,11 @@ static void a_program_that_the_verifier_refuses_changes_nothing(void **state)
 	view = mapped_view(&loaded);
 	assert_int_equal(mapped_copy(&damaged, BW_SLOT_LISTS, &view), 0);
 	((struct bw_header *)damaged.base)->bloom.words = 1 << 20;
+	damaged.bytes += 4 << 20;
 	capture_begin();
 	result = slot_publish(&instance, BW_SLOT_LISTS, &damaged);
 	said = capture_end();
+	damaged.bytes -= 4 << 20;
 	assert_int_equal(result, -1);
 	if (!strstr(said, "outside of the allowed memory range"))
 		fail_msg("that is not the verifier's reason: %s", said);
