@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "filter/lookup.h"
-#include "packet/glance.h"
+#include "packet/parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -13,25 +13,6 @@ struct parsed {
 	int result;
 	struct bw_flow flow;
 };
-
-static void check_glance(struct bw_frame *frame, bool ethernet, const struct parsed *thorough)
-{
-	struct bw_glance glance;
-	const int family = bw_glance(frame, ethernet, &glance);
-	const struct bw_flow *flow = &thorough->flow;
-	struct bw_flow again;
-
-	if (family < 0)
-		return;
-	assert(thorough->result == BW_PARSE_IP && family == flow->family &&
-	       bw_addr_equal(&glance.src, &flow->src) && !(flow->flags & BW_FLOW_HIDDEN));
-	assert(bw_glance_may_be_essential(&glance, family) || !bw_flow_is_essential(flow));
-	assert(bw_glance_again(frame, &glance, family, &again) == !!(flow->flags & BW_FLOW_PORTS));
-	if (flow->flags & BW_FLOW_PORTS)
-		assert(glance.ports == ((uint32_t)flow->src_port << 16 | flow->dst_port) &&
-		       bw_addr_equal(&again.dst, &flow->dst) &&
-		       bw_flow_service(&again) == bw_flow_service(flow));
-}
 
 static struct parsed parse(const uint8_t *data, size_t size, bool ethernet)
 {
@@ -43,7 +24,6 @@ static struct parsed parse(const uint8_t *data, size_t size, bool ethernet)
 	if (bw_parse_quick(&frame, ethernet, &quick))
 		assert(thorough.result == BW_PARSE_IP &&
 		       !memcmp(&quick, &thorough.flow, sizeof(quick)));
-	check_glance(&frame, ethernet, &thorough);
 	return thorough;
 }
 
@@ -52,7 +32,7 @@ static void check_flow(const struct bw_flow *flow)
 	if (flow->flags & BW_FLOW_PORTS)
 		assert(!(flow->flags & BW_FLOW_HIDDEN) &&
 		       (flow->protocol == BW_TCP || flow->protocol == BW_UDP));
-	else
+	else if (!(flow->flags & (BW_FLOW_ECHO | BW_FLOW_ECHO_REPLY)))
 		assert(!flow->src_port && !flow->dst_port);
 	if (flow->family == BW_IPV4)
 		assert(!flow->src.word[1] && !bw_addr_low(&flow->src));

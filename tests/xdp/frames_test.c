@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* No framing carries a listed source past the filter, and no frame upsets it. */
+#include <bpf/bpf.h>
 #include <fcntl.h>
 #include <linux/if_ether.h>
 #include <linux/if_tun.h>
@@ -7,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "kernel/program.h"
 #include "support/rig.h"
 
 #define MTU 9000
@@ -145,6 +147,39 @@ static void headers_may_straddle_or_lie_beyond_the_linear_area(void **state)
 	     tags += sized(3, 1, 1)) {
 		expect((struct packet){ .vlan_tags = tags, .options = 5, .padding = 4000 }, "DpDp");
 		expect((struct packet){ .vlan_tags = tags, .pppoe = true }, "DpDp");
+	}
+}
+
+/* Returns the action, or -1 from a kernel before 6.18, whose test runs cannot split a frame. */
+static int action_when_split(int program, const struct frame *frame, uint32_t linear)
+{
+	const struct xdp_md context = { .data_end = linear };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame->bytes, .data_size_in = frame->length,
+		    .ctx_in = &context, .ctx_size_in = sizeof(context));
+
+	return bpf_prog_test_run_opts(program, &run) ? -1 : (int)run.retval;
+}
+
+static void the_linear_area_may_end_anywhere(void **state)
+{
+	AUTO_CLOSE const int program = program_load_stub(BW_HOOK_MAIN);
+
+	(void)state;
+	for (unsigned int round = 0; round < sized(300, 5000, 100000); round++) {
+		const enum subject subject = random_below(SUBJECTS);
+		const struct packet packet = framed(random_below(BW_FAMILIES), subject,
+						    (struct packet){ .vlan_tags = random_below(4),
+								     .options = one_in(4),
+								     .padding = random_below(40) });
+		const struct frame *frame = packet_frame(&packet);
+		const int action = action_when_split(
+			program, frame, ETH_HLEN + random_below(frame->length - ETH_HLEN));
+
+		if (action < 0 && !round)
+			skip();
+		assert_int_equal(action, subject == LISTED_HOST || subject == LISTED_PORT ?
+						 XDP_DROP :
+						 XDP_PASS);
 	}
 }
 
@@ -308,6 +343,7 @@ int main(void)
 		cmocka_unit_test(only_address_rules_apply_to_a_later_fragment),
 		cmocka_unit_test(the_padding_of_a_short_frame_is_not_taken_for_ports),
 		cmocka_unit_test(headers_may_straddle_or_lie_beyond_the_linear_area),
+		cmocka_unit_test(the_linear_area_may_end_anywhere),
 		cmocka_unit_test(a_jumbo_frame_counts_all_of_its_bytes),
 		cmocka_unit_test(frames_that_are_not_ip_pass_and_are_counted),
 		cmocka_unit_test(a_cut_off_frame_passes_only_while_it_lacks_an_ip_header),

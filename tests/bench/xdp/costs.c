@@ -8,7 +8,8 @@
  *   costs WORK approximate COUNT RATE         IPv4 hosts as Bloom bits alone
  *   costs WORK inbound|ports COUNT            IPv4 hosts, with and without that feature
  *
- * $BLOOMWALL_BENCH_PEERS=0 leaves the peers out, for tuning.
+ * $BLOOMWALL_BENCH_PEERS=0 leaves the peers out, for tuning. With $BLOOMWALL_BENCH_SPLIT=1 too,
+ * each load runs again with its IP headers beyond the linear area.
  */
 #include <ctype.h>
 #include <stdlib.h>
@@ -41,6 +42,15 @@ static void add_bloomwall(struct work *work, const char *name)
 	rig_add_bloomwall(&work->rig, name, (struct load_request){ .lists = &work->lists });
 }
 
+static void race_split(struct work *work, enum traffic traffic)
+{
+	AUTO_FREE char *load = must_printf("%s, split", traffic_name(traffic));
+
+	work->rig.split = true;
+	rig_race(&work->rig, work->name, load);
+	work->rig.split = false;
+}
+
 static void race_loads(struct work *work, enum traffic last)
 {
 	for (enum traffic traffic = TRAFFIC_CLEAN; traffic <= last; traffic++) {
@@ -48,6 +58,8 @@ static void race_loads(struct work *work, enum traffic last)
 		if (traffic == TRAFFIC_WORST)
 			rig_drop_peers(&work->rig);
 		rig_race(&work->rig, work->name, traffic_name(traffic));
+		if (work->alone && getenv("BLOOMWALL_BENCH_SPLIT"))
+			race_split(work, traffic);
 	}
 }
 

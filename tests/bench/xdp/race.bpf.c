@@ -96,6 +96,23 @@ int driver(struct xdp_md *ctx)
 	return XDP_ABORTED;
 }
 
+/* For a frame whose linear area ends with its Ethernet header. */
+SEC("xdp.frags")
+int split_driver(struct xdp_md *ctx)
+{
+	struct feed *sources = get_feed();
+	const __u32 words = feed_words(setup.shape);
+	const __u32 at = setup.shape == FEED_IPV6 ? offsetof(struct ipv6hdr, saddr) :
+						    offsetof(struct iphdr, saddr);
+
+	if (sources &&
+	    !bpf_xdp_store_bytes(ctx, ETH_HLEN + at,
+				 sources->word + (__u64)(sources->next++ % FEED_SOURCES) * words,
+				 words * sizeof(__be32)))
+		bpf_tail_call_static(ctx, &contender, 0);
+	return XDP_ABORTED;
+}
+
 struct {
 	__uint(type, BPF_MAP_TYPE_DEVMAP);
 	__uint(max_entries, FEED_COPIES);

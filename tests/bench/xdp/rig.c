@@ -256,12 +256,19 @@ static double cpu_seconds(void)
 /* Returns the last packet's verdict. */
 static uint32_t run(const struct rig *rig, uint32_t packets)
 {
+	const struct xdp_md split = { .data_end = ETH_HLEN };
 	uint8_t frame[FRAME_BYTES];
 	LIBBPF_OPTS(bpf_test_run_opts, test, .data_in = frame, .data_size_in = sizeof(frame),
 		    .repeat = (int)packets);
 
 	rig_frame(rig->shape, frame);
-	race_require(!bpf_prog_test_run_opts(rig_program(rig, "driver"), &test), "the driver runs");
+	if (rig->split) {
+		test.ctx_in = &split;
+		test.ctx_size_in = sizeof(split);
+	}
+	race_require(!bpf_prog_test_run_opts(
+			     rig_program(rig, rig->split ? "split_driver" : "driver"), &test),
+		     "the driver runs");
 	return test.retval;
 }
 

@@ -26,6 +26,7 @@ struct contender {
 struct rig {
 	enum feed_shape shape;
 	double rate; /* of false positives that the contenders may have */
+	bool split;  /* the IP header lies beyond the linear area, which takes Linux 6.18 */
 	struct bpf_object *object;
 	struct bpf_object *xdp_filter;
 	struct feed *feed;
