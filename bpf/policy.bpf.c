@@ -39,14 +39,19 @@ BW_INLINE int bw_filter_address(struct bw_frame *frame, struct bw_source source,
 
 BW_INLINE int bw_filter_source(struct bw_frame *frame)
 {
-	const struct bw_ordinary packet = bw_parse_ordinary(frame);
+	struct bw_ordinary packet = bw_parse_ordinary(frame);
 	struct bw_source source = { .bytes = bw_frame_quick_length(frame) };
-	bool ipv4 = bw_is_plain_ipv4(frame, packet);
+	bool ipv4 = bw_is_linear_ipv4(frame, packet);
+	struct bw_head head;
 
 	if (BW_LIKELY(ipv4)) {
 		source.addr = bw_get_ipv4(packet.ip, 12);
-	} else if (bw_is_plain_ipv6(frame, packet)) {
+	} else if (bw_is_linear_ipv6(frame, packet)) {
 		source.addr = bw_get_ipv6(packet.ip, 8);
+	} else if (packet = bw_copy_ordinary(frame, &head), ipv4 = bw_is_plain_ipv4(packet),
+		   ipv4 || bw_is_plain_ipv6(packet)) {
+		source.addr = ipv4 ? bw_get_ipv4(head.ip, 12) : bw_get_ipv6(head.ip, 8);
+		source.bytes = bw_frame_length(frame);
 	} else {
 		struct bw_flow flow = { .flags = 0 };
 		const enum bw_parse parsed = bw_parse_thorough(frame, true, &flow);
