@@ -68,7 +68,7 @@ BW_INLINE bool bw_approx_block_holds(const union bw_line *line, __u64 state, __u
 {
 	__u32 all = line != NULL;
 
-	for (__u32 four = 0; all & 1 && four < BW_APPROX_BITS_MAX / 4; four++) {
+	for (__u64 four = 0; all & 1 && four < BW_APPROX_BITS_MAX / 4; four++) {
 		BW_UNROLL(4)
 		for (__u32 i = 0; i < 4; i++) {
 			__u32 bit;
@@ -87,7 +87,7 @@ BW_INLINE bool bw_approx_block_holds(const union bw_line *line, __u64 state, __u
 BW_INLINE bool bw_approx_test(const struct bw_view *view, const struct bw_approx *approx,
 			      __u64 hash, enum bw_kind kind)
 {
-	for (__u32 n = 0; n < BW_APPROX_BLOCKS_MAX && n < approx->key_blocks; n++) {
+	for (__u64 n = 0; n < BW_APPROX_BLOCKS_MAX && n < approx->key_blocks; n++) {
 		const struct bw_probe probe = bw_approx_probe(approx, hash, kind, n);
 
 		if (!bw_approx_block_holds(bw_view_line(view, approx->line + probe.block),

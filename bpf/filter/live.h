@@ -187,7 +187,7 @@ BW_INLINE const struct bw_live_record *bw_live_seek(const struct bw_view *view,
 	if (BW_LIKELY(!bw_bloom_test(view, &header->bloom, hash)))
 		return NULL;
 	at = bw_view_word(view, header->heads_line, bw_scale(hash, header->bloom.words));
-	for (__u32 i = 0; at && i < BW_LIVE_CHAIN; i++) {
+	for (__u64 i = 0; at && i < BW_LIVE_CHAIN; i++) {
 		const struct bw_live_record *record = (const void *)bw_view_line(view, at);
 
 		if (!record || bw_live_key_equal(&record->key, key, kind))
@@ -218,7 +218,7 @@ BW_INLINE __u32 bw_live_apply_rules(const struct bw_view *view, const struct bw_
 {
 	__u32 found = 0;
 
-	for (__u32 i = 0; at && i < BW_LIVE_RULES_MAX; i++) {
+	for (__u64 i = 0; at && i < BW_LIVE_RULES_MAX; i++) {
 		const struct bw_live_record *rule = (const void *)bw_view_line(view, at);
 
 		if (!rule)
@@ -263,7 +263,7 @@ BW_INLINE __u32 bw_live_try_lengths(const struct bw_view *view, __u64 high, __u6
 {
 	__u32 found = 0;
 
-	for (__u32 i = 0; last_bits && i < 32; i++, last_bits &= last_bits - 1) {
+	for (__u64 i = 0; last_bits && i < 32; i++, last_bits &= last_bits - 1) {
 		const __u32 said =
 			BW_LIVE_CALL(try_prefix, view, high, low, place, last_bits & -last_bits);
 

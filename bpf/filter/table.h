@@ -101,7 +101,7 @@ BW_INLINE __u32 bw_wide_find(const struct bw_view *view, const struct bw_table *
 	const __u32 class_bits = table->class_bits % 32;
 	const __u64 wanted = hash << class_bits;
 
-	for (__u32 spill = 0; spill < BW_WIDE_LINES; spill++) {
+	for (__u64 spill = 0; spill < BW_WIDE_LINES; spill++) {
 		const union bw_line *line = bw_view_line(view, home + spill);
 		const __u64 *slot;
 		__u64 at, excess;

@@ -77,7 +77,7 @@ BW_INLINE __u32 bw_tree_find(const struct bw_view *view, const struct bw_tree *t
 	if (!tree->line)
 		return 0;
 	ref = bw_tree_enter(view, tree, addr->word[0]);
-	for (__u32 depth = 0; bw_ref_is_node(ref); depth++) {
+	for (__u64 depth = 0; bw_ref_is_node(ref); depth++) {
 		const union bw_line *line = bw_view_line(view, bw_ref_line(ref));
 		__u64 word = family == BW_IPV4 ? 0 : bw_ref_word(ref);
 

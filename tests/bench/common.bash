@@ -12,6 +12,18 @@ enter_scratch() {
 	cd "$scratch" || exit
 }
 
+start_drawing() {
+	seed=${BLOOMWALL_BENCH_SEED:-$SRANDOM}
+	RANDOM=$seed
+	echo "seed $seed" >&2
+}
+
+# draw NAME LEAST MOST: sets that variable to a number between the two, evenly on a log scale.
+draw() {
+	local share=$RANDOM
+	printf -v "$1" %s "$(awk "BEGIN { print int($2 * (($3 + 1) / $2) ^ ($share / 32768)) }")"
+}
+
 # figure WORK LOAD CONTENDER UNIT VALUE. The table joins the rounds of lines that are alike.
 figure() {
 	printf '{"work":"%s","load":"%s","contender":"%s","unit":"%s","rounds":[%s]}\n' "$@"
