@@ -12,6 +12,7 @@
 #include "kernel/counts.h"
 #include "report/summary.h"
 #include "lists/syntax.h"
+#include "image/lookup.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -99,9 +100,9 @@ static size_t look_up(const struct bw_view *view)
 		struct bw_flow flow = entry_to_flow(&entry);
 
 		flow.src.word[0] = flow.src.word[0] ?: 0x2d000000;
-		blocked += bw_outcome_drops(bw_lookup(&filter, &flow).outcome);
+		blocked += bw_outcome_drops(filter_lookup(&filter, &flow).outcome);
 		flow.flags = BW_FLOW_HIDDEN;
-		blocked += bw_outcome_drops(bw_lookup(&filter, &flow).outcome);
+		blocked += bw_outcome_drops(filter_lookup(&filter, &flow).outcome);
 	}
 	return blocked;
 }
@@ -127,7 +128,7 @@ static void load(struct image *image, const struct bw_view *old)
 	bloom_fill(view, &bw_view_header(view)->bloom);
 	for (uint32_t list = view_lists(view, &infos); list; list--)
 		assert(bw_view_header(view)->counter[list] >= BW_COUNTER_LISTS);
-	assert(!bw_outcome_drops(bw_lookup(&filter, &allowed).outcome));
+	assert(!bw_outcome_drops(filter_lookup(&filter, &allowed).outcome));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

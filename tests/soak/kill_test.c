@@ -12,6 +12,7 @@
 #include "bans/live_search.h"
 #include "support/rig.h"
 #include "support/traffic.h"
+#include "image/lookup.h"
 
 #define WORK "/run/work"
 #define SAMPLES 16
@@ -102,14 +103,14 @@ static bool xdp_drops(const struct bw_filter *filter, uint32_t host)
 	const struct bw_flow flow = packet_query(&packet);
 	const bool drops = rig_drops(&packet);
 
-	assert_int_equal(bw_outcome_drops(bw_lookup(filter, &flow).outcome), drops);
+	assert_int_equal(bw_outcome_drops(filter_lookup(filter, &flow).outcome), drops);
 	return drops;
 }
 
 static bool file_blocks(const struct bw_filter *filter, uint32_t host)
 {
 	return bw_outcome_drops(
-		bw_lookup(filter, &(struct bw_flow){ .src = { { host } } }).outcome);
+		filter_lookup(filter, &(struct bw_flow){ .src = { { host } } }).outcome);
 }
 
 static void check_one_side(const struct bw_filter *filter,

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "filter/lookup.h"
+#include "image/lookup.h"
 
 /* Each pattern is a permutation, so the keys from @keys on are absent. */
 static uint32_t nth(enum pattern pattern, uint32_t index)
@@ -50,7 +50,7 @@ static bool holds(const struct bw_filter *filter, const struct rate_trial *trial
 	return bw_outcome_drops(
 		trial->kind == BW_TEXT ?
 			bw_lookup_text(filter, text_of(number), TEXT_BYTES).outcome :
-			bw_lookup(filter, &flow).outcome);
+			filter_lookup(filter, &flow).outcome);
 }
 
 void rate_trial_run(struct rate_trial *trial)

@@ -6,7 +6,7 @@
 #include "bans/live_index.h"
 #include "bans/live_search.h"
 #include "bans/live_table.h"
-#include "filter/lookup.h"
+#include "image/lookup.h"
 #include "support/harness.h"
 
 #define ENTRIES 150
@@ -205,7 +205,7 @@ static void check_flow(struct bw_flow flow)
 			expected |= ban_holds(ban, flow) ? ban->list : 0;
 		}
 	}
-	found = bw_gather(&filter, &flow).found;
+	found = filter_gather(&filter, &flow).found;
 	assert_int_equal(found & -found, expected & -expected);
 	live_table_search(table, &source, flow.family, &reasons);
 	assert_int_equal(reasons.count, covering);

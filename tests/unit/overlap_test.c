@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Many overlapping rules, against the entries themselves, and the size of what they come to. */
-#include "filter/lookup.h"
+#include "image/lookup.h"
 #include "image/build.h"
 #include "support/harness.h"
 
@@ -83,7 +83,7 @@ static void overlapping_lists_and_rules_give_the_first_list_that_holds_a_flow(vo
 			const struct entry key =
 				port_rule(random_below(1000), 0, 1 + random_below(30));
 			const struct bw_flow flow = entry_to_flow(&key);
-			const struct bw_verdict found = bw_lookup(&filter, &flow);
+			const struct bw_verdict found = filter_lookup(&filter, &flow);
 			const struct bw_verdict expected = naive_verdict(&lists, &flow);
 
 			assert_memory_equal(&found, &expected, sizeof(found));

@@ -5,6 +5,7 @@
 #include "lists/read.h"
 #include "support/generate.h"
 #include "support/rig.h"
+#include "image/lookup.h"
 
 #define REAL_LISTS "../shared/lists/"
 
@@ -212,8 +213,8 @@ static size_t compare_approximate(const struct policy *policy, const struct vec 
 	for (size_t i = 0; i < sized(500, 5000, 50000); i++) {
 		const struct packet any = generate_query(policy), packet = packet_as_asked(&any);
 		const struct bw_flow flow = packet_query(&packet);
-		const uint32_t outcome = bw_lookup(&slots.filter, &flow).outcome;
-		const bool listed = bw_outcome_drops(bw_lookup(exact, &flow).outcome);
+		const uint32_t outcome = filter_lookup(&slots.filter, &flow).outcome;
+		const bool listed = bw_outcome_drops(filter_lookup(exact, &flow).outcome);
 
 		assert_int_equal(rig_drops(&packet), bw_outcome_drops(outcome));
 		if (!listed && bw_outcome_drops(outcome))

@@ -5,6 +5,7 @@
 
 #include "support/generate.h"
 #include "support/rig.h"
+#include "image/lookup.h"
 
 #define KEYS_FILE "/run/keys"
 
@@ -60,7 +61,7 @@ static void compare_lookup(const struct policy *policy, size_t count)
 		const struct packet query = generate_query(policy);
 		const struct judgement expected = model_judge(policy, &query);
 		const struct bw_flow flow = packet_query(&query);
-		const struct bw_verdict verdict = bw_lookup(&slots.filter, &flow);
+		const struct bw_verdict verdict = filter_lookup(&slots.filter, &flow);
 
 		if (bw_outcome_drops(verdict.outcome) != fate_drops(expected.fate) ||
 		    verdict.list != expected.list)

@@ -8,6 +8,7 @@
 #include "host/lockout.h"
 #include "lists/syntax.h"
 #include "policy/trial.h"
+#include "image/lookup.h"
 
 #define REMARKS_SHOWN 10
 
@@ -23,7 +24,7 @@ static void remark_on(struct live_change *change, const struct bw_filter *filter
 	const struct entry entry = entry_for_family(&ban->entry, BW_IPV4);
 	const struct bw_flow flow = entry_to_flow(&entry);
 	const struct entry key = entry_from_flow(&flow);
-	const uint32_t outcome = bw_lookup(filter, &flow).outcome;
+	const uint32_t outcome = filter_lookup(filter, &flow).outcome;
 
 	if ((banned ? outcome != BW_ALLOWED : !bw_outcome_drops(outcome)) || !may_remark(change))
 		return;

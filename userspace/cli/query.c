@@ -7,6 +7,7 @@
 #include "cli/logged_key.h"
 #include "client/file.h"
 #include "lists/syntax.h"
+#include "image/lookup.h"
 
 enum {
 	KEY_JSON = 0x100,
@@ -108,7 +109,7 @@ int query_open(struct query *query, const char *arguments, const char *doc, int 
 	if (query->key)
 		query->verdict = query->text ?
 					 bw_lookup_text(filter, query->key, strlen(query->key)) :
-					 bw_lookup(filter, &query->flow);
+					 filter_lookup(filter, &query->flow);
 	return 0;
 }
 

@@ -20,6 +20,7 @@
 #include "client/handle.h"
 #include "kernel/released.h"
 #include "lists/words.h"
+#include "image/lookup.h"
 
 #define PENDING_MAX 1024
 #define INPUT_BYTES (64 << 10)
@@ -121,7 +122,7 @@ static int answer_for_interface(const struct bw_filter *all, void *context)
 	for (size_t i = 0; i < tester->count; i++) {
 		if (bw_flow_from_key(&flow, &tester->keys[i]))
 			return -EINVAL;
-		tester->answers[i] = bw_answer(bw_lookup(&filter, &flow));
+		tester->answers[i] = bw_answer(filter_lookup(&filter, &flow));
 	}
 	return 0;
 }

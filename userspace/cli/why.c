@@ -11,6 +11,7 @@
 #include "lists/local.h"
 #include "lists/remarks.h"
 #include "lists/syntax.h"
+#include "image/lookup.h"
 
 #define ONLY_ITS_PORTS "; applies only to those flows"
 
@@ -230,7 +231,7 @@ static void show_as_destination(const struct query *query)
 	const struct bw_flow flow = { .dst = query->flow.src, .family = query->flow.family };
 	const bool is_asked = header && header->destinations.count && !query->text &&
 			      !query->flow.protocol && entry_is_key(&query->subject);
-	const struct bw_verdict verdict = bw_lookup_destination(&query->slots.filter, &flow);
+	const struct bw_verdict verdict = filter_lookup_destination(&query->slots.filter, &flow);
 	const bool drops = bw_outcome_drops(verdict.outcome);
 
 	if (query->json)

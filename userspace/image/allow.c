@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "image/allow.h"
 
-#include "filter/lookup.h"
+#include "image/lookup.h"
 #include "image/ranges.h"
 
 /* How many allowed addresses a load looks up, to spare each listed packet one lookup. */
@@ -67,9 +67,9 @@ static bool may_be_listed(const struct bw_view *view, const struct entry *entry,
 	for (u128 offset = 0; offset <= width; offset++) {
 		const struct bw_flow flow = { .src = addr_from_number(first + offset, family),
 					      .family = family };
-		struct bw_evidence evidence = { .hits = 0 };
+		const struct bw_evidence evidence =
+			filter_gather(&(struct bw_filter){ .slot[BW_SLOT_LISTS] = *view }, &flow);
 
-		bw_gather_lists(view, &flow, family, &evidence);
 		if (bw_evidence_any(&evidence))
 			return true;
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/allowlist.h"
 
-#include "filter/lookup.h"
+#include "image/lookup.h"
 #include "lists/local.h"
 #include "lists/read.h"
 
@@ -128,9 +128,9 @@ bool allowances_equal(const struct allowances *a, const struct allowances *b)
 
 static bool holds_flow(const struct bw_filter *filter, const struct bw_flow *flow)
 {
-	const struct bw_evidence as_source = bw_gather(filter, flow);
+	const struct bw_evidence as_source = filter_gather(filter, flow);
 
-	return bw_evidence_any(&as_source) || bw_gather_mirror(filter, flow, flow->family).hits;
+	return bw_evidence_any(&as_source) || filter_gather_mirror(filter, flow).hits;
 }
 
 /* A flow that hides its ports meets every port rule, so this finds those too. */

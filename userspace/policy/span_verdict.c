@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "lists/local.h"
+#include "image/lookup.h"
 
 #define TRIED_BITS_MAX 24
 
@@ -27,7 +28,7 @@ static void try_address(const struct survey *survey, u128 number)
 
 	if (!bw_span_holds(&survey->subject->src, &flow.src))
 		return;
-	found = bw_lookup(survey->filter, &flow);
+	found = filter_lookup(survey->filter, &flow);
 	if (gravity(found.outcome) > gravity(verdict->gravest.outcome))
 		verdict->gravest = found;
 	if (!bw_outcome_drops(found.outcome) && !verdict->has_clear) {

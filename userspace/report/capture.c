@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "packet/parse.h"
 #include "report/prefetch.h"
+#include "image/lookup.h"
 
 struct reading {
 	const struct bw_filter *filter;
@@ -66,7 +67,7 @@ static void take_sent_frame(struct reading *reading, struct bw_frame *frame, uin
 
 	if (bw_parse_thorough(frame, true, &flow) != BW_PARSE_IP)
 		return;
-	verdict = bw_lookup_destination(reading->filter, &flow);
+	verdict = filter_lookup_destination(reading->filter, &flow);
 	if (!verdict.list)
 		return;
 	count_add(&reading->tally->all, frame->length + missing);
@@ -83,7 +84,7 @@ static void judge_waiting(struct reading *reading)
 	for (uint32_t i = 0; i < reading->waiting; i++) {
 		const struct bw_flow *flow = &reading->group.flow[i];
 
-		tally_verdict(tally, flow, bw_lookup(reading->filter, flow), reading->bytes[i]);
+		tally_verdict(tally, flow, filter_lookup(reading->filter, flow), reading->bytes[i]);
 	}
 	reading->waiting = 0;
 }

@@ -7,6 +7,7 @@
 #include "kernel/slot.h"
 #include "lists/read.h"
 #include "lists/spans.h"
+#include "image/lookup.h"
 
 #define WORST_SOURCES (1U << 20)
 
@@ -111,7 +112,7 @@ static struct bw_flow pick(const struct picker *picker, bool listed)
 {
 	for (;;) {
 		const struct bw_flow flow = listed ? in_an_entry(picker) : outside(picker);
-		const uint32_t outcome = bw_lookup(picker->filter, &flow).outcome;
+		const uint32_t outcome = filter_lookup(picker->filter, &flow).outcome;
 
 		if (flow.src.word[0] &&
 		    (listed ? bw_outcome_drops(outcome) : outcome <= BW_CLEARED))
@@ -146,7 +147,7 @@ static void fill_worst(struct rig *rig, const struct picker *picker)
 			worst.count = 0;
 		deepest = MAX(deepest, depth);
 		if (tree ? depth == deepest :
-			   bw_lookup(picker->filter, &flow).outcome == BW_CLEARED)
+			   filter_lookup(picker->filter, &flow).outcome == BW_CLEARED)
 			*vec_push(&worst, struct bw_flow) = flow;
 	}
 	for (uint32_t i = 0; worst.count && i < FEED_SOURCES; i++)
