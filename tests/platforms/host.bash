@@ -6,6 +6,8 @@
 
 PATH=/usr/sbin:/usr/bin
 unset BLOOMWALL_STATE_DIR BLOOMWALL_CONFIG
+# Let packages start and stop services, and spare the minutes that indexing man pages would take.
+rm -f /usr/sbin/policy-rc.d /var/lib/man-db/auto-update
 
 # plug_peer INTERFACE NETWORK
 plug_peer() {
