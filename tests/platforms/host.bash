@@ -37,6 +37,5 @@ attached_as() {
 }
 
 all_is_well() {
-	expect '' systemctl --failed --no-legend 'bloomwall*'
-	bloomwall status --check
+	expect '' systemctl list-units --failed --no-legend 'bloomwall*' && bloomwall status --check
 }

@@ -41,7 +41,19 @@ static int improve_links(struct reconciling *how, const struct survey *survey)
 	return result < 0 ? -1 : 0;
 }
 
-int reconcile(struct reconciling *how)
+static int attach_unless_renamed(struct reconciling *how, const struct load_request *request,
+				 bool *renamed)
+{
+	if (if_nametoindex(request->interface) && !reconcile_step(how, request))
+		return 0;
+	if (if_nametoindex(request->interface))
+		return -1;
+	*renamed = true;
+	return 0;
+}
+
+/* Sets @renamed if an interface lost its name between the survey and its turn. */
+static int reconcile_once(struct reconciling *how, bool *renamed)
 {
 	/* A gateway that is gone for a moment must not lose its place. The next load tidies up. */
 	struct load_request request = { .keep_spared = true };
@@ -66,7 +78,7 @@ int reconcile(struct reconciling *how)
 	vec_for_each(gap, &survey.gaps) {
 		request.interface = gap->subject;
 		if (gap->kind == GAP_UNATTACHED)
-			result |= reconcile_step(how, &request);
+			result |= attach_unless_renamed(how, &request, renamed);
 		else if (gap->kind == GAP_NO_INTERFACE && how->needs_interfaces)
 			result = fail(
 				"there is no interface \"%s\"; it is attached as soon as it appears",
@@ -76,4 +88,13 @@ int reconcile(struct reconciling *how)
 			    gap->subject);
 	}
 	return result;
+}
+
+/* At boot, udev renames interfaces while this runs. Any later rename starts a run of its own. */
+int reconcile(struct reconciling *how)
+{
+	bool renamed = false;
+	const int result = reconcile_once(how, &renamed);
+
+	return renamed ? reconcile_once(how, &renamed) | result : result;
 }
