@@ -72,7 +72,6 @@ int bw_query_lookup(struct bloomwall_lookup __user *user)
 
 /* The keys of a batch that are in the kernel at one time. */
 struct chunk {
-	struct bw_batch scratch;
 	struct bw_request request;
 	u64 generation;
 	struct bloomwall_answer answers[BW_CHUNK];
@@ -83,6 +82,7 @@ struct chunk {
 			u8 text_bytes[BLOOMWALL_TEXT_MAX];
 		};
 	};
+	struct bw_batch scratch; /* not allocated for a batch that is too short to use it */
 };
 
 /* Copies the bytes of as many texts as fit, which is at least one, and points the texts at them. */
@@ -170,7 +170,9 @@ int bw_query_batch(struct bloomwall_batch __user *user)
 		return -EINVAL;
 	if (batch.count > BLOOMWALL_BATCH_MAX)
 		return -E2BIG;
-	chunk = kvmalloc(sizeof(*chunk), GFP_KERNEL);
+	chunk = kvmalloc(batch.count < BW_BATCH_FEWEST ? offsetof(struct chunk, scratch) :
+							 sizeof(*chunk),
+			 GFP_KERNEL);
 	if (!chunk)
 		return -ENOMEM;
 	err = batch_answer(&batch, chunk);

@@ -5,7 +5,7 @@
 #include "answer.h"
 #include "classify.h"
 
-/* With fewer keys, the loops cost more than they save. */
+/* With fewer keys, the loops cost more than they save, and the scratch space is not touched. */
 #define BW_BATCH_FEWEST 8
 
 /* The texts' pointers are ones that the caller can follow itself, even in the kernel. */
