@@ -273,6 +273,8 @@ BW_INLINE struct bw_verdict bw_lookup_destination(const struct bw_filter *filter
 	mirror = bw_flow_mirror(flow);
 	evidence = mirror.family == BW_IPV4 ? bw_gather_mirror(filter, &mirror, BW_IPV4) :
 					      bw_gather_mirror(filter, &mirror, BW_IPV6);
+	/* DHCP's ports open no way out. A client that cannot reach its server asks by broadcast. */
+	mirror.protocol = 0;
 	return bw_decide(&evidence, &mirror);
 }
 

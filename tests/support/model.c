@@ -299,7 +299,7 @@ static struct judgement judge_side(const struct policy *policy, const struct sig
 
 	if (destination)
 		from.packet = packet_mirror(&sight->packet);
-	if (from.is_discovery || (from.shows_header && is_dhcp(&from.packet)) ||
+	if (from.is_discovery || (!destination && from.shows_header && is_dhcp(&from.packet)) ||
 	    any_allows(&policy->allowlist, &from) || any_hold(policy, &from, true))
 		return result;
 	if (!destination && any_hold(policy, sight, false))
