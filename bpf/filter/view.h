@@ -35,7 +35,7 @@ BW_INLINE const void *bw_view_start(const struct bw_view *view)
 /* Byte @offset, which is a multiple of @size; NULL outside the image. */
 BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64 size)
 {
-	const char *base = view->base;
+	const char *base = BW_HAS(PAGES) ? NULL : view->base;
 
 	offset += view->first;
 	if (BW_HAS(PAGES)) {

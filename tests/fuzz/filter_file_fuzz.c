@@ -31,7 +31,7 @@ static const char *const entries[] = {
 static const char text_key[] = "example.org";
 static struct entry parsed[ARRAY_SIZE(entries)];
 
-struct change {
+struct damage {
 	uint16_t word; /* with the top bit, one in the header's first lines */
 	uint32_t value;
 } __attribute__((packed));
@@ -67,7 +67,7 @@ static void damage(struct image *image, const uint8_t *data, size_t size)
 {
 	const size_t header_words = offsetof(struct bw_header, counter) / sizeof(uint32_t) + 4;
 	const size_t words = image->lines.count * BW_LINE_BYTES / sizeof(uint32_t);
-	const struct change *changes = (const void *)data;
+	const struct damage *changes = (const void *)data;
 	const struct bw_view view = image_view(image);
 
 	for (size_t i = 0; i < size / sizeof(*changes); i++) {
