@@ -33,8 +33,9 @@ serve_openssh() {
 		-o PidFile=none -o GatewayPorts=yes
 }
 
+# listens PORT [peer]
 listens() {
-	[[ -n $(ss -Hltn "sport = $1") ]]
+	[[ -n $("${@:2}" ss -Hltn "sport = $1") ]]
 }
 
 connected() {
@@ -87,6 +88,7 @@ forwards() {
 	log_in 203.0.113.10 "$1@192.0.2.1" -N -R 0.0.0.0:7000:127.0.0.1:7001 -L 127.0.0.1:7002:203.0.113.15:7001
 	start nsenter --net=/run/netns/peer socat TCP-LISTEN:7001,fork PIPE
 	eventually listens 7000
+	eventually listens 7001 peer
 	start nsenter --net=/run/netns/peer socat -u TCP:192.0.2.1:7000,bind=203.0.113.16 /dev/null
 	start nsenter --net=/run/netns/peer socat -u TCP:127.0.0.1:7002,retry=50,interval=0.1 /dev/null
 	eventually connected 203.0.113.15

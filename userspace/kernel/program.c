@@ -247,20 +247,28 @@ void program_close(struct bpf_object *object, const struct instance *instance)
 	bpf_object__close(object);
 }
 
+/* Readers find a slot through the program, even if its shape never names that slot. */
+static int bind_slots(int program, const struct slots *slots)
+{
+	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
+		if (slots->map[slot].base && bpf_prog_bind_map(program, slots->map[slot].fd, NULL))
+			return refuse(errno);
+	return 0;
+}
+
 int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook)
 {
 	struct bpf_object *object = program_open(instance, slots, hook);
-	AUTO_CLOSE int program = object ? load_object(object, PROGRAM_POLICY_NAME) : -1;
-	const int loaded = program;
+	int program;
 
-	if (object)
-		program_close(object, instance);
-	/* Readers find a slot through the program, even if its shape never names that slot. */
-	for (enum bw_slot slot = 0; program > 0 && slot < BW_SLOTS; slot++)
-		if (slots->map[slot].base && bpf_prog_bind_map(program, slots->map[slot].fd, NULL))
-			return refuse(errno);
-	program = -1;
-	return loaded;
+	if (!object)
+		return -1;
+	program = load_object(object, PROGRAM_POLICY_NAME);
+	program_close(object, instance);
+	if (program < 0 || !bind_slots(program, slots))
+		return program;
+	close_indirect(&program);
+	return -1;
 }
 
 int program_identify(const struct instance *instance, uint32_t id, struct program_identity *found)
