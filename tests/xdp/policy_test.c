@@ -219,6 +219,37 @@ static void bans_hold_while_the_live_table_grows(void **state)
 	assert_false(rig_drops(&(struct packet){ .src = 0x2d000000 }));
 }
 
+static bool drops_icmpv6(const char *source, uint8_t type)
+{
+	struct packet packet = packet_parse(source);
+
+	packet.protocol = IPPROTO_ICMPV6;
+	packet.icmp_type = type;
+	packet.options = 1; /* MLD has a router alert */
+	return rig_drops(&packet);
+}
+
+static void dhcp_and_mld_pass_every_list_and_open_nothing_else(void **state)
+{
+	(void)state;
+	RIG_LOAD(&(struct list_options){ .bogons = true }, "0.0.0.0/8", "203.0.113.7", "fe80::/10",
+		 "2001:db8::7");
+	assert_false(rig_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:68"));
+	assert_false(rig_drops_key("udp [2001:db8::7]:547 -> [2001:db8:1::1]:546"));
+	assert_true(rig_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:53"));
+	assert_true(rig_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:67"));
+	assert_true(rig_drops_key("tcp 203.0.113.7:67 -> 192.0.2.1:68"));
+
+	assert_false(rig_drops_key("udp 0.0.0.0:68 -> 255.255.255.255:67"));
+	assert_false(rig_drops_key("udp [fe80::1]:546 -> [ff02::1:2]:547"));
+	assert_true(rig_drops_key("udp 203.0.113.7:68 -> 192.0.2.1:67"));
+	assert_true(rig_drops_key("udp 0.0.0.0:68 -> 255.255.255.255:53"));
+
+	assert_false(drops_icmpv6("fe80::1", 130) || drops_icmpv6("fe80::1", 143));
+	assert_true(drops_icmpv6("fe80::1", 128));
+	assert_true(drops_icmpv6("2001:db8::7", 130));
+}
+
 /* @key is a tuple, or for a ping two addresses with its identifier as the source port. */
 static struct packet ping_or_udp(const char *key, bool ping, bool leaves)
 {
@@ -319,6 +350,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(xdp_and_the_lookup_agree_with_the_model),
 		cmocka_unit_test(test_and_why_agree_with_the_model),
+		cmocka_unit_test_setup(dhcp_and_mld_pass_every_list_and_open_nothing_else,
+				       start_empty),
 		cmocka_unit_test_setup(a_ban_ends_by_itself_and_adding_again_only_extends_it,
 				       start_empty),
 		cmocka_unit_test_setup(bans_hold_while_the_live_table_grows, start_empty),
