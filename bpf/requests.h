@@ -23,8 +23,11 @@ struct bw_request_bucket {
  * answers. Hence those flows have their own, smaller one.
  */
 struct bw_requests {
-	__u64 secret;
-	__u64 reserved[7];
+	__u64 secret[4]; /* odd */
+	__u64 reserved[4];
+	/* The low byte of each hash, for both tables. A flood reads only these, which stay in
+	 * cache. */
+	__u8 tags[BW_REQUEST_BUCKETS + BW_REQUEST_BUCKETS / 8][BW_REQUEST_WAYS];
 	struct bw_request_bucket dropping[BW_REQUEST_BUCKETS];
 	struct bw_request_bucket counting[BW_REQUEST_BUCKETS / 8];
 };
@@ -35,31 +38,49 @@ BW_INLINE bool bw_flow_may_answer_request(const struct bw_flow *flow)
 	       (flow->protocol == BW_UDP && flow->flags & BW_FLOW_PORTS);
 }
 
-/* @reply is the flow as it comes in. */
-BW_INLINE struct bw_request_bucket *bw_request_bucket(struct bw_requests *table,
-						      const struct bw_flow *reply,
-						      enum bw_family family, bool counts,
-						      __u64 *hash)
-{
-	__u64 index;
+/* Where the flow @reply, as it comes in, has its place. */
+struct bw_request_place {
+	struct bw_request_bucket *bucket;
+	__u8 *tags;
+	__u64 hash;
+};
 
-	index = *hash =
-		bw_key_flow(reply, family == BW_IPV4 ? BW_TUPLE4 : BW_TUPLE6, table->secret).hash;
+BW_INLINE struct bw_request_place bw_request_place(struct bw_requests *table,
+						   const struct bw_flow *reply,
+						   enum bw_family family, bool counts)
+{
+	const __u64 *secret = table->secret;
+	__u64 hash, index;
+
+	if (family == BW_IPV4)
+		hash = reply->src.word[0] * secret[0] + reply->dst.word[0] * secret[1] +
+		       bw_flow_service(reply) * secret[2];
+	else
+		hash = bw_key_flow(reply, BW_TUPLE6, secret[3]).hash;
+	hash ^= hash >> 42;
+	index = hash >> 8;
 	BW_OPAQUE(index);
-	return counts ? &table->counting[index % (BW_REQUEST_BUCKETS / 8)] :
-			&table->dropping[index % BW_REQUEST_BUCKETS];
+	if (BW_UNLIKELY(counts)) {
+		index %= BW_REQUEST_BUCKETS / 8;
+		return (struct bw_request_place){ &table->counting[index],
+						  table->tags[BW_REQUEST_BUCKETS + index], hash };
+	}
+	index %= BW_REQUEST_BUCKETS;
+	return (struct bw_request_place){ &table->dropping[index], table->tags[index], hash };
 }
 
 BW_INLINE bool bw_request_was_sent(struct bw_requests *table, const struct bw_flow *reply,
 				   enum bw_family family, bool counts)
 {
-	__u64 hash;
-	const struct bw_request_bucket *bucket =
-		bw_request_bucket(table, reply, family, counts, &hash);
+	const struct bw_request_place place = bw_request_place(table, reply, family, counts);
+	const __u32 differences = *(const __u32 *)place.tags ^ (__u8)place.hash * 0x01010101U;
 
+	/* Only a byte that is zero borrows. */
+	if (BW_LIKELY(!((differences - 0x01010101U) & ~differences & 0x80808080U)))
+		return false;
 	for (__u32 way = 0; way < BW_REQUEST_WAYS; way++)
-		if (BW_UNLIKELY(bucket->hash[way] == hash))
-			return bw_now() < bucket->until[way];
+		if (place.bucket->hash[way] == place.hash)
+			return bw_now() < place.bucket->until[way];
 	return false;
 }
 
@@ -67,11 +88,12 @@ BW_INLINE bool bw_request_was_sent(struct bw_requests *table, const struct bw_fl
 BW_INLINE void bw_request_note(struct bw_requests *table, const struct bw_flow *reply,
 			       enum bw_family family, bool counts)
 {
-	__u64 hash, chosen = 0, earliest = BW_FOREVER;
-	struct bw_request_bucket *bucket = bw_request_bucket(table, reply, family, counts, &hash);
+	const struct bw_request_place place = bw_request_place(table, reply, family, counts);
+	struct bw_request_bucket *bucket = place.bucket;
+	__u64 chosen = 0, earliest = BW_FOREVER;
 
 	for (__u32 way = 0; way < BW_REQUEST_WAYS && earliest; way++) {
-		const __u64 until = bucket->hash[way] == hash ? 0 : bucket->until[way];
+		const __u64 until = bucket->hash[way] == place.hash ? 0 : bucket->until[way];
 
 		if (until < earliest) {
 			earliest = until;
@@ -81,5 +103,6 @@ BW_INLINE void bw_request_note(struct bw_requests *table, const struct bw_flow *
 	BW_OPAQUE(chosen);
 	chosen %= BW_REQUEST_WAYS;
 	bucket->until[chosen] = bw_now() + BW_REQUEST_SECONDS * BW_SECOND;
-	bucket->hash[chosen] = hash;
+	bucket->hash[chosen] = place.hash;
+	place.tags[chosen] = place.hash;
 }

@@ -183,6 +183,9 @@ struct bw_header {
 	struct bw_extent zones; /* struct bw_zone, from zone 1 */
 	/* In lines: an image of its own, with the lists that judge destinations, mirrored. */
 	struct bw_extent destinations;
+	/* If not 0, a bit for each /16 that IPv4 ranges reach, which spares the cache their
+	 * directory. */
+	__u32 cover_line;
 };
 
 enum bw_origin {

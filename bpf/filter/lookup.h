@@ -82,15 +82,24 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 		evidence->found |= BW_FOUND_APPROXIMATE;
 }
 
+BW_INLINE bool bw_ranges_may_hold(const struct bw_view *view, __u32 addr)
+{
+	const __u32 line = bw_view_header(view)->cover_line;
+
+	return !line || bw_shift_down(bw_view_word(view, line, addr >> 21), addr >> 16) & 1;
+}
+
 /* Returns @hits with those of an image's prefixes, ranges and port rules added. */
 BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_flow *flow,
 				enum bw_family family, __u64 hits, __u32 zones_off)
 {
 	const struct bw_header *header = bw_view_header(view);
 	const struct bw_tree *scoped = &header->scoped.tree[family];
-	__u32 class = bw_class_narrow(
-		bw_tree_find(view, &header->ranges.tree[family], &flow->src, family));
+	__u32 class = 0;
 
+	if (family != BW_IPV4 || !BW_HAS(HOSTS) || bw_ranges_may_hold(view, flow->src.word[0]))
+		class = bw_class_narrow(
+			bw_tree_find(view, &header->ranges.tree[family], &flow->src, family));
 	hits = bw_class_apply(view, &header->ranges.classes, class, flow, hits, zones_off);
 	if (!BW_HAS(FLOWS) || BW_LIKELY(!scoped->line) ||
 	    !bw_scoped_may_hold(&header->scoped, flow))

@@ -27,7 +27,9 @@ static int create(const char *pin)
 	AUTO_CLOSE const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, BW_PIN_REQUESTS,
 						 sizeof(uint32_t), sizeof(*table), 1, &options);
 
-	arc4random_buf(&table->secret, sizeof(table->secret));
+	arc4random_buf(table->secret, sizeof(table->secret));
+	for (size_t i = 0; i < ARRAY_SIZE(table->secret); i++)
+		table->secret[i] |= 1;
 	return fd < 0 || bpf_map_update_elem(fd, &(uint32_t){ 0 }, table, 0) ||
 	       bpf_obj_pin(fd, pin);
 }
