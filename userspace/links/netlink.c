@@ -63,6 +63,10 @@ int netlink_ask(const struct netlink_question *question)
 		result = send_request(socket, question, buffer) ?:
 				 read_answers(socket, question, buffer, &interrupted);
 	}
+	/* A kernel that was built without tc has no qdiscs. */
+	if (result < 0 && errno == EOPNOTSUPP && question->bus == NETLINK_ROUTE &&
+	    question->type == RTM_GETQDISC)
+		result = 0;
 	if (result < 0)
 		say("cannot read the network's set-up from the kernel: %m");
 	if (socket)
