@@ -82,5 +82,8 @@ int kernel_explain_refusal(const struct bpf_object *object)
 	bpf_object__for_each_program(program, object)
 		if (bpf_program__autoload(program) && check_program(program))
 			return -1;
+	/* Without it, a function of the program cannot be handed the packet. */
+	if (!access("/sys/kernel", F_OK) && access("/sys/kernel/btf/vmlinux", F_OK))
+		return say_lacking("option ", "CONFIG_DEBUG_INFO_BTF");
 	return is_too_old() ? say_lacking("features of Linux ", OLDEST_KERNEL) : 0;
 }
