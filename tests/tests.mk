@@ -34,6 +34,6 @@ test:
 test-needs: $$(TEST_NEEDS)
 
 demo:
-	tests/install-packages Build Demo
-	$(MAKE) $(JOBS) --silent all
+	@tests/install-packages Build Demo
+	@$(MAKE) $(JOBS) --silent all
 	@PATH=$(abspath $(BUILD)):$$PATH tests/isolate tests/demo/run

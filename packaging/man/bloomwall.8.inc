@@ -1,6 +1,6 @@
 [EXIT STATUS]
 0 is success, which for \fBtest\fR and \fBwhy\fR means that some key is blocked.
-1 means that no key is blocked, and 2 is an error.
+1 means that no key is blocked, or that \fBstatus \-\-check\fR found a problem. 2 is an error.
 
 [ENVIRONMENT]
 .TP
@@ -19,7 +19,7 @@ If set, the messages of libbpf and libxdp are shown.
 [FILES]
 .TP
 .I /etc/bloomwall/bloomwall.conf
-The interfaces, the allowlist and the lists.
+The interfaces, the allowlist and the lists, with \fIconf.d/*.conf\fR beside it.
 .TP
 .I /sys/fs/bpf/xdp/globals
 The pinned maps.

@@ -201,7 +201,7 @@ filtered() {
 
 @test "the manual's alert fires for each host that fails, has no page or a stale one, and no other" {
 	# shellcheck disable=SC2016 # a fence, not a command
-	sed -n '/^groups:/,/^```/{/^```/!p}' "$top/docs/operations.md" >rules.yml
+	sed -n '/^groups:/,/^```/{/^```/!p}' "$top/docs/monitoring.md" >rules.yml
 	cat >test.yml <<-'END'
 		rule_files: [rules.yml]
 		tests:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The examples in README.md, docs/ and --help, taken from there and run.
-# shellcheck disable=SC2154 # bats sets output
+# shellcheck disable=SC2154 # bats sets output and stderr
 
 load network
 
@@ -92,4 +92,31 @@ steady() {
 	for key in $(bloomwall check --keys | cut -f 2); do
 		grep -q "^| [^|]*\`$key\`" "$top"/docs/{configuration,feeds}.md
 	done
+}
+
+# The anchors that a page's headings give.
+anchors() {
+	# shellcheck disable=SC2016 # the backquotes are Markdown's
+	sed -nE '/^```/,/^```/d; /^#+ /{s/^#+ //; s/[^[:alnum:] _-]//g; s/ /-/g; s/.*/\L&/p}' "$1"
+}
+
+@test "each link leads to a file and a heading, and the README lists every page" {
+	local links=0 target
+	for page in "$top"/{README,CHANGELOG}.md "$top"/docs/*.md; do
+		while IFS='#' read -r file anchor; do
+			echo "$page: $file#$anchor"
+			target=${page%/*}/${file:-${page##*/}}
+			[[ -e $target ]]
+			[[ -z $anchor ]] || anchors "$target" | grep -qx -- "$anchor"
+			((++links))
+		done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
+		[[ $page != */docs/* ]] || grep -qF "](docs/${page##*/})" "$top/README.md"
+	done
+	((links > 50))
+}
+
+@test "the demo gives the verdicts that it expects, and no warning" {
+	cd "$top"
+	run -0 --separate-stderr tests/isolate tests/demo/run
+	[[ $output == *"203.0.113.7 "*dropped*"detached from demo0" && -z $stderr ]]
 }

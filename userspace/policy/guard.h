@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The guard: a damaged or poisoned list never replaces a good one. docs/operations.md has the
+/* The guard: a damaged or poisoned list never replaces a good one. docs/reloads.md has the
  * rules. */
 #pragma once
 
