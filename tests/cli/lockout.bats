@@ -102,11 +102,19 @@ check_home_network() {
 	for rule in 'udp *:53 -> *' 'udp * -> *:1024-65535' 'udp * -> *' 'tcp [::/0] -> *'; do
 		fails "DNS replies; --force" bloomwall add "$rule"
 	done
-	fails "DHCP replies" bloomwall add 'udp * -> *:1-1023'
 	fails "BGP" bloomwall add 'tcp * -> *:179'
 	fails "192.0.2.254 is a next hop" bloomwall add 'udp 192.0.2.128/25:11211 -> *'
 	status_is .bans 4
 	bloomwall add --force 'udp *:53 -> *'
+}
+
+@test "a ban on DHCP's ports is taken, since DHCP passes it, as why says" {
+	bloomwall add 'udp * -> *:1-1023'
+	verdicts "clear blocked" 'udp 203.0.113.7:'{67,66}' -> 192.0.2.1:68'
+	for flow in '203.0.113.7:67 -> 192.0.2.1:68' '0.0.0.0:68 -> 255.255.255.255:67'; do
+		run -1 bloomwall why "udp $flow"
+		[[ $output == *"spared: DHCP always passes"* ]]
+	done
 }
 
 @test "add refuses a port rule from anywhere that cuts off an SSH user, on whatever port" {

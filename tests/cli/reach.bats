@@ -88,7 +88,9 @@ explains() {
 
 @test "load says that an inverted list shuts out a family, and refuses an empty one" {
 	run -0 bloomwall load --invert - <<<203.0.113.7
-	[[ $output == *"shuts out all of IPv6"* ]]
+	[[ $output == *"shuts out all of IPv6"* && $output != *"from its ports"* ]]
+	run -0 bloomwall load --invert --ports tcp/22 - <<<203.0.113.7
+	[[ $output == *"shuts out all of IPv6 from its ports"* ]]
 	configure "[list geo]" "file = /dev/null" "invert = yes"
 	fails "would block everything" bloomwall load
 }

@@ -204,7 +204,7 @@ static void show_rest(const struct query *query, const struct reasons *reasons)
 		       query_list(query),
 		       query->verdict.outcome == BW_COUNTED ? ", count-only" : "");
 	else if (query->verdict.outcome == BW_ALLOWED && bw_flow_is_essential(&query->flow))
-		report("  spared: a DHCP reply from a local block always passes");
+		report("  spared: DHCP always passes");
 	else if (!reasons->lists.count && !reasons->bans.count && !reasons->allowances.items.count)
 		report("  no list, ban or allowance holds it");
 }

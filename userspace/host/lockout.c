@@ -21,11 +21,8 @@ static const struct service {
 	uint16_t src_port;
 	uint16_t dst_port;
 } services[] = {
-	{ "DNS replies", BW_UDP, 53, ANY_PORT },
-	{ "DNS replies", BW_TCP, 53, ANY_PORT },
-	{ "DNS replies", BW_TCP, 853, ANY_PORT },
-	{ "DHCP replies", BW_UDP, BW_DHCP_SERVER, BW_DHCP_CLIENT },
-	{ "BGP sessions", BW_TCP, 179, ANY_PORT },
+	{ "DNS replies", BW_UDP, 53, ANY_PORT },   { "DNS replies", BW_TCP, 53, ANY_PORT },
+	{ "DNS replies", BW_TCP, 853, ANY_PORT },  { "BGP sessions", BW_TCP, 179, ANY_PORT },
 	{ "BGP sessions", BW_TCP, ANY_PORT, 179 },
 };
 

@@ -58,7 +58,7 @@ int span_verdict_find(struct span_verdict *verdict, const struct bw_filter *filt
 	*verdict = (struct span_verdict){ .gravest.outcome = BW_CLEAR };
 	if (reasons->incomplete && width >> TRIED_BITS_MAX)
 		return fail(
-			"the lists' lines are not on record here, so each address must be tried; ask about a /%u or less",
+			"the filter is approximate or its lines are not on record, so each address must be tried; ask about a /%u or less",
 			family_bits(subject->family) - TRIED_BITS_MAX);
 	for (u128 i = 0; reasons->incomplete && i <= width; i++)
 		try_address(&survey, addr_number(&subject->src.first, subject->family) + i);

@@ -111,8 +111,9 @@ static void tell_shut_out(const struct vec *lists)
 		for (enum bw_family family = 0; list->options.invert && family < BW_FAMILIES;
 		     family++)
 			if (!held[family])
-				say("list %s is inverted and holds no %s address, so it shuts out all of %s",
-				    list->name, family_name(family), family_name(family));
+				say("list %s is inverted and holds no %s address, so it shuts out all of %s%s",
+				    list->name, family_name(family), family_name(family),
+				    list->options.port_count ? " from its ports" : "");
 	}
 }
 
