@@ -37,6 +37,26 @@ eventually() {
 	done
 }
 
+longer_than() {
+	(($(wc -l <"$2") > $1))
+}
+
+# unanswered_during SOURCE TARGET COMMAND...: the namespace "peer" pings from before the command
+# starts until after it ends, and gets no reply.
+unanswered_during() {
+	local log=/run/ping.$1 ping
+	: >"$log"
+	nsenter --net=/run/netns/peer ping -O -n -i "${interval:-0.01}" -w 900 -I "$1" "$2" >>"$log" &
+	ping=$!
+	shift 2
+	eventually longer_than 2 "$log"
+	"$@"
+	eventually longer_than "$(($(wc -l <"$log") + 2))" "$log"
+	kill -INT $ping
+	wait $ping || true
+	expect '*packets transmitted, 0 received*' tail -n 3 "$log"
+}
+
 plan() {
 	echo "1..$tests"
 }
