@@ -2,7 +2,7 @@
 /* The shared lookup at a hook, which knows the interface and the requests that went out. */
 #pragma once
 
-#include "packet/frame.h"
+#include "packet/source.h"
 #include "slots.h"
 
 BW_INLINE __u32 bw_frame_zones_off(const struct bw_frame *frame)
@@ -12,24 +12,56 @@ BW_INLINE __u32 bw_frame_zones_off(const struct bw_frame *frame)
 	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_frame_interface(frame));
 }
 
-BW_INLINE struct bw_verdict bw_judge_source(struct bw_flow *flow, enum bw_family family,
-					    __u32 zones_off)
+/* Whether inbound lists let @flow pass. @counts is true if all that hold it only count. */
+BW_INLINE bool bw_flow_is_reply(const struct bw_flow *flow, enum bw_family family, bool counts)
+{
+	return flow->flags & BW_FLOW_REPLY ||
+	       (bw_constants.requests && !bw_is_egress() && bw_flow_may_answer_request(flow) &&
+		bw_request_was_sent(&bw_requests, flow, family, counts));
+}
+
+BW_OUTLINE int bw_odd_frame_is_reply(struct bw_frame *frame, __u32 counts)
+{
+	struct bw_flow flow = { .flags = 0 };
+
+	if (!bw_parse_quick(frame, true, &flow) &&
+	    bw_parse_thorough(frame, true, &flow) != BW_PARSE_IP)
+		return false;
+	bw_flow_unmap_source(&flow);
+	return bw_flow_is_reply(&flow, flow.family, counts);
+}
+
+/* A lean shape has read only the source, and reads the rest when an inbound list holds that. */
+BW_INLINE bool bw_frame_is_reply(struct bw_frame *frame, enum bw_family family, bool counts)
+{
+	struct bw_flow flow;
+
+	if (bw_parse_ordinary_flow(frame, family, BW_UDP, &flow))
+		return bw_flow_is_reply(&flow, family, counts);
+	if (bw_parse_ordinary_flow(frame, family, BW_TCP, &flow))
+		return bw_flow_is_reply(&flow, family, counts);
+	return bw_odd_frame_is_reply(frame, counts);
+}
+
+/* Only a lean shape needs @frame. */
+BW_INLINE struct bw_verdict bw_judge_source(struct bw_frame *frame, struct bw_flow *flow,
+					    enum bw_family family, __u32 zones_off)
 {
 	const struct bw_filter filter = bw_own_filter(zones_off);
 	const struct bw_evidence evidence = bw_gather_family(&filter, flow, family);
+	const bool counts = !bw_hits_get(evidence.hits, BW_MODE_INBOUND);
 
-	if (BW_HAS(FLOWS) && bw_constants.requests && !bw_is_egress() &&
-	    bw_hits_inbound(evidence.hits) && bw_flow_may_answer_request(flow) &&
-	    bw_request_was_sent(&bw_requests, flow, family,
-				!bw_hits_get(evidence.hits, BW_MODE_INBOUND)))
+	if (BW_HAS(MODES) && bw_hits_inbound(evidence.hits) &&
+	    (BW_HAS(FLOWS) ? bw_flow_is_reply(flow, family, counts) :
+			     bw_frame_is_reply(frame, family, counts)))
 		flow->flags |= BW_FLOW_REPLY;
 	return bw_decide(&evidence, flow);
 }
 
 BW_INLINE struct bw_verdict bw_judge_any_source(struct bw_flow *flow, __u32 zones_off)
 {
-	return flow->family == BW_IPV4 ? bw_judge_source(flow, BW_IPV4, zones_off) :
-					 bw_judge_source(flow, BW_IPV6, zones_off);
+	return flow->family == BW_IPV4 ? bw_judge_source(NULL, flow, BW_IPV4, zones_off) :
+					 bw_judge_source(NULL, flow, BW_IPV6, zones_off);
 }
 
 /*

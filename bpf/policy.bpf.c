@@ -6,20 +6,26 @@
 
 BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 {
+	struct bw_verdict verdict, of_mixed = { BW_CLEAR, 0 };
 	__u64 bytes = bw_frame_quick_length(frame);
 	struct bw_flow flow = { .flags = 0 };
 
 	if (BW_UNLIKELY(!bw_parse_quick(frame, bw_constants.ethernet, &flow))) {
-		const enum bw_parse parsed = bw_parse_thorough(frame, bw_constants.ethernet, &flow);
+		enum bw_parse parsed = BW_PARSE_IP;
 
 		bytes = bw_frame_length(frame);
+		if (!bw_constants.ethernet || !bw_parse_head_apart(frame, bytes, &flow))
+			parsed = bw_parse_thorough(frame, bw_constants.ethernet, &flow);
 		if (parsed != BW_PARSE_IP)
 			return bw_report_unjudged(frame, parsed, bytes);
+		if (BW_HAS(ROUTING) && bw_flow_is_mixed(&flow))
+			of_mixed = bw_judge_destination(&flow, bw_frame_zones_off(frame));
+		bw_flow_unmap_source(&flow);
 	}
-	return bw_report(frame,
-			 bw_is_egress() ? bw_judge_leaving(frame, &flow) :
-					  bw_judge_arriving(frame, &flow),
-			 bytes);
+	verdict = bw_is_egress() ? bw_judge_leaving(frame, &flow) : bw_judge_arriving(frame, &flow);
+	if (!bw_outcome_drops(verdict.outcome))
+		verdict = bw_verdict_worse(verdict, of_mixed);
+	return bw_report(frame, verdict, bytes);
 }
 
 /* All that a lean shape needs of a packet, which stays in registers. */
@@ -34,32 +40,38 @@ BW_INLINE int bw_filter_address(struct bw_frame *frame, struct bw_source source,
 {
 	struct bw_flow flow = { .src = source.addr, .family = family, .flags = source.flags };
 
-	return bw_report(frame, bw_judge_source(&flow, family, 0), source.bytes);
+	return bw_report(frame, bw_judge_source(frame, &flow, family, 0), source.bytes);
+}
+
+BW_INLINE void bw_take_source(struct bw_source *source, const struct bw_flow *flow)
+{
+	source->addr = flow->src;
+	source->flags = bw_flow_is_essential(flow) ? BW_FLOW_NEIGHBOUR : 0;
 }
 
 BW_INLINE int bw_filter_source(struct bw_frame *frame)
 {
-	struct bw_ordinary packet = bw_parse_ordinary(frame);
+	const struct bw_ordinary packet = bw_parse_ordinary(frame, BW_IPV4_BYTES + BW_PORTS_BYTES);
 	struct bw_source source = { .bytes = bw_frame_quick_length(frame) };
-	bool ipv4 = bw_is_linear_ipv4(frame, packet);
-	struct bw_head head;
+	bool ipv4 = bw_is_ordinary_ipv4(frame, packet);
+	struct bw_flow copied;
 
 	if (BW_LIKELY(ipv4)) {
 		source.addr = bw_get_ipv4(packet.ip, 12);
-	} else if (bw_is_linear_ipv6(frame, packet)) {
+	} else if (bw_is_ordinary_ipv6(frame, packet)) {
 		source.addr = bw_get_ipv6(packet.ip, 8);
-	} else if (packet = bw_copy_ordinary(frame, &head), ipv4 = bw_is_plain_ipv4(packet),
-		   ipv4 || bw_is_plain_ipv6(packet)) {
-		source.addr = ipv4 ? bw_get_ipv4(head.ip, 12) : bw_get_ipv6(head.ip, 8);
-		source.bytes = bw_frame_length(frame);
+	} else if (source.bytes = bw_frame_length(frame),
+		   bw_parse_head(frame, source.bytes, &copied)) {
+		bw_take_source(&source, &copied);
+		ipv4 = copied.family == BW_IPV4;
 	} else {
 		struct bw_flow flow = { .flags = 0 };
 		const enum bw_parse parsed = bw_parse_thorough(frame, true, &flow);
 
-		source = (struct bw_source){ flow.src, bw_frame_length(frame),
-					     bw_flow_is_essential(&flow) ? BW_FLOW_NEIGHBOUR : 0 };
 		if (parsed != BW_PARSE_IP)
 			return bw_report_unjudged(frame, parsed, source.bytes);
+		bw_flow_unmap_source(&flow);
+		bw_take_source(&source, &flow);
 		ipv4 = flow.family == BW_IPV4;
 	}
 	if (BW_UNLIKELY(!ipv4))

@@ -78,7 +78,7 @@ BW_INLINE int bw_report(struct bw_frame *frame, struct bw_verdict verdict, __u64
 			 bytes, BW_FATE_DROPPED);
 		return BW_FRAME_DROP;
 	}
-	if (BW_HAS(FLOWS) && BW_UNLIKELY(verdict.outcome == BW_COUNTED))
+	if (BW_HAS(MODES) && BW_UNLIKELY(verdict.outcome == BW_COUNTED))
 		bw_count(frame, bw_list_counter(verdict.list), bytes,
 			 BW_FATE_PASSED | BW_FATE_COUNTED);
 	else if (!bw_is_egress())

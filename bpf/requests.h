@@ -20,16 +20,16 @@ struct bw_request_bucket {
 
 /*
  * What a count-only list holds does come in, and so can make a server fill a table with its
- * answers. Hence those flows have their own, smaller one.
+ * answers. Hence those flows have buckets of their own, after the others.
  */
+#define BW_REQUEST_COUNT_BUCKETS (BW_REQUEST_BUCKETS / 8)
+
 struct bw_requests {
 	__u64 secret[4]; /* odd */
 	__u64 reserved[4];
-	/* The low byte of each hash, for both tables. A flood reads only these, which stay in
-	 * cache. */
-	__u8 tags[BW_REQUEST_BUCKETS + BW_REQUEST_BUCKETS / 8][BW_REQUEST_WAYS];
-	struct bw_request_bucket dropping[BW_REQUEST_BUCKETS];
-	struct bw_request_bucket counting[BW_REQUEST_BUCKETS / 8];
+	/* The low byte of each hash. A flood reads only these, which stay in cache. */
+	__u8 tags[BW_REQUEST_BUCKETS + BW_REQUEST_COUNT_BUCKETS][BW_REQUEST_WAYS];
+	struct bw_request_bucket buckets[BW_REQUEST_BUCKETS + BW_REQUEST_COUNT_BUCKETS];
 };
 
 BW_INLINE bool bw_flow_may_answer_request(const struct bw_flow *flow)
@@ -40,12 +40,11 @@ BW_INLINE bool bw_flow_may_answer_request(const struct bw_flow *flow)
 
 /* Where the flow @reply, as it comes in, has its place. */
 struct bw_request_place {
-	struct bw_request_bucket *bucket;
-	__u8 *tags;
+	__u64 index;
 	__u64 hash;
 };
 
-BW_INLINE struct bw_request_place bw_request_place(struct bw_requests *table,
+BW_INLINE struct bw_request_place bw_request_place(const struct bw_requests *table,
 						   const struct bw_flow *reply,
 						   enum bw_family family, bool counts)
 {
@@ -60,27 +59,27 @@ BW_INLINE struct bw_request_place bw_request_place(struct bw_requests *table,
 	hash ^= hash >> 42;
 	index = hash >> 8;
 	BW_OPAQUE(index);
-	if (BW_UNLIKELY(counts)) {
-		index %= BW_REQUEST_BUCKETS / 8;
-		return (struct bw_request_place){ &table->counting[index],
-						  table->tags[BW_REQUEST_BUCKETS + index], hash };
-	}
-	index %= BW_REQUEST_BUCKETS;
-	return (struct bw_request_place){ &table->dropping[index], table->tags[index], hash };
+	if (BW_UNLIKELY(counts))
+		index = BW_REQUEST_BUCKETS + index % BW_REQUEST_COUNT_BUCKETS;
+	else
+		index %= BW_REQUEST_BUCKETS;
+	return (struct bw_request_place){ index, hash };
 }
 
-BW_INLINE bool bw_request_was_sent(struct bw_requests *table, const struct bw_flow *reply,
+BW_INLINE bool bw_request_was_sent(const struct bw_requests *table, const struct bw_flow *reply,
 				   enum bw_family family, bool counts)
 {
 	const struct bw_request_place place = bw_request_place(table, reply, family, counts);
-	const __u32 differences = *(const __u32 *)place.tags ^ (__u8)place.hash * 0x01010101U;
+	const struct bw_request_bucket *bucket = &table->buckets[place.index];
+	const __u32 differences =
+		*(const __u32 *)table->tags[place.index] ^ (__u8)place.hash * 0x01010101U;
 
 	/* Only a byte that is zero borrows. */
 	if (BW_LIKELY(!((differences - 0x01010101U) & ~differences & 0x80808080U)))
 		return false;
 	for (__u32 way = 0; way < BW_REQUEST_WAYS; way++)
-		if (place.bucket->hash[way] == place.hash)
-			return bw_now() < place.bucket->until[way];
+		if (bucket->hash[way] == place.hash)
+			return bw_now() < bucket->until[way];
 	return false;
 }
 
@@ -89,7 +88,7 @@ BW_INLINE void bw_request_note(struct bw_requests *table, const struct bw_flow *
 			       enum bw_family family, bool counts)
 {
 	const struct bw_request_place place = bw_request_place(table, reply, family, counts);
-	struct bw_request_bucket *bucket = place.bucket;
+	struct bw_request_bucket *bucket = &table->buckets[place.index];
 	__u64 chosen = 0, earliest = BW_FOREVER;
 
 	for (__u32 way = 0; way < BW_REQUEST_WAYS && earliest; way++) {
@@ -104,5 +103,5 @@ BW_INLINE void bw_request_note(struct bw_requests *table, const struct bw_flow *
 	chosen %= BW_REQUEST_WAYS;
 	bucket->until[chosen] = bw_now() + BW_REQUEST_SECONDS * BW_SECOND;
 	bucket->hash[chosen] = place.hash;
-	place.tags[chosen] = place.hash;
+	table->tags[place.index][chosen] = place.hash;
 }

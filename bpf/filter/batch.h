@@ -127,7 +127,7 @@ BW_INLINE void bw_batch_tuples(const struct bw_steps *steps, struct bw_batch *ba
 		struct bw_flow flow = bw_flow_of_key(&keys[batch->origin[family][i]]);
 
 		if (family == BW_IPV4)
-			bw_flow_unmap(&flow);
+			bw_flow_unmap_source(&flow);
 		if (flow.protocol && bw_flow_is_special(filter, &flow, live_kinds, family))
 			batch->class[i] = BW_UNSETTLED;
 		if (has_table)

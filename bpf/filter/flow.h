@@ -123,11 +123,25 @@ BW_INLINE struct bw_flow bw_flow_mirror(const struct bw_flow *flow)
 }
 
 /* Sockets report an IPv4-mapped source as that IPv4 address, so it is looked up as one. */
-BW_INLINE void bw_flow_unmap(struct bw_flow *flow)
+BW_INLINE void bw_flow_unmap_source(struct bw_flow *flow)
 {
 	if (flow->family != BW_IPV6 || !bw_addr_is_mapped(&flow->src))
 		return;
 	flow->family = BW_IPV4;
 	flow->src = (struct bw_addr){ { flow->src.word[3] } };
 	flow->dst = (struct bw_addr){ { bw_addr_is_mapped(&flow->dst) ? flow->dst.word[3] : 0 } };
+}
+
+/* Whether an IPv4-mapped source sends to a true IPv6 address. Each is judged in its own family. */
+BW_INLINE bool bw_flow_is_mixed(const struct bw_flow *flow)
+{
+	return flow->family == BW_IPV6 && bw_addr_is_mapped(&flow->src) &&
+	       !bw_addr_is_mapped(&flow->dst) && !bw_addr_is_zero(&flow->dst);
+}
+
+/* Makes a flow of IPv4-mapped addresses an IPv4 one. */
+BW_INLINE void bw_flow_unmap(struct bw_flow *flow)
+{
+	if (!bw_flow_is_mixed(flow))
+		bw_flow_unmap_source(flow);
 }

@@ -296,7 +296,7 @@ BW_INLINE struct bw_verdict bw_verdict_worse(struct bw_verdict source,
 }
 
 #ifndef __bpf__
-/* @flow has been through bw_flow_unmap(). */
+/* @flow has no IPv4-mapped source. */
 static inline struct bw_evidence bw_gather(const struct bw_filter *filter,
 					   const struct bw_flow *flow)
 {
@@ -304,13 +304,22 @@ static inline struct bw_evidence bw_gather(const struct bw_filter *filter,
 					 bw_gather_family(filter, flow, BW_IPV6);
 }
 
-/* The verdict on a packet that arrives. */
+/* The verdict on a packet that arrives. @flow has been through bw_flow_unmap(). */
 static inline struct bw_verdict bw_lookup(const struct bw_filter *filter,
 					  const struct bw_flow *flow)
 {
-	const struct bw_evidence evidence = bw_gather(filter, flow);
-	const struct bw_verdict verdict = bw_decide(&evidence, flow);
+	const struct bw_flow *sender = flow;
+	struct bw_evidence evidence;
+	struct bw_verdict verdict;
+	struct bw_flow unmapped;
 
+	if (BW_UNLIKELY(bw_flow_is_mixed(flow))) {
+		unmapped = *flow;
+		bw_flow_unmap_source(&unmapped);
+		sender = &unmapped;
+	}
+	evidence = bw_gather(filter, sender);
+	verdict = bw_decide(&evidence, sender);
 	if (bw_outcome_drops(verdict.outcome))
 		return verdict;
 	return bw_verdict_worse(verdict, bw_lookup_destination(filter, flow));

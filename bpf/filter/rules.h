@@ -32,8 +32,8 @@ BW_INLINE __u64 bw_hits_add(__u64 hits, __u32 mode, __u16 list)
 /* A flow that hides its ports is taken to match, except by a scope that @allows. */
 BW_INLINE bool bw_scope_holds(const struct bw_scope *scope, const struct bw_flow *flow, bool allows)
 {
-	if (!scope->protocol)
-		return true;
+	if (!scope->protocol || !BW_HAS(FLOWS))
+		return !scope->protocol;
 	if (flow->flags & BW_FLOW_PORTS) {
 		if (flow->dst_port < scope->dst_port_first ||
 		    flow->dst_port > scope->dst_port_last ||
@@ -64,7 +64,7 @@ BW_INLINE bool bw_scoped_may_hold(const struct bw_scoped *scoped, const struct b
 /* With no rules a class is a list, and clang tests it only once if it knows that. */
 BW_INLINE __u32 bw_class_narrow(__u32 class)
 {
-	return BW_HAS(FLOWS) ? class : (__u16) class;
+	return BW_HAS(MODES) ? class : (__u16) class;
 }
 
 BW_INLINE bool bw_zone_is_off(__u32 zone, __u32 zones_off)
@@ -75,8 +75,9 @@ BW_INLINE bool bw_zone_is_off(__u32 zone, __u32 zones_off)
 BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const struct bw_flow *flow,
 				__u64 hits, __u32 zones_off)
 {
+	BW_KEEP(flow);
 	BW_KEEP(zones_off);
-	if (!page || !flow)
+	if (!page || (BW_HAS(FLOWS) && !flow))
 		return hits;
 	for (__u32 i = 0; i < BW_RULES_MAX; i++) {
 		__u64 at = first + i;
@@ -102,7 +103,7 @@ BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_class
 
 	if (!class)
 		return hits;
-	if (!BW_HAS(FLOWS) || !classes->line || BW_LIKELY(class <= classes->plain))
+	if (!BW_HAS(MODES) || !classes->line || BW_LIKELY(class <= classes->plain))
 		return BW_LIKELY(!hits) ? (__u16) class : bw_hits_add(hits, BW_MODE_DROP, class);
 	line = classes->line + (class - classes->plain - 1);
 	first = bw_view_line(view, line);
@@ -112,6 +113,8 @@ BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_class
 		return bw_zone_is_off(first->rule.zone, zones_off) ?
 			       hits :
 			       bw_hits_add(hits, first->rule.mode, first->rule.list);
+	/* A flow that no call sees can stay in registers. */
+	flow = BW_HAS(FLOWS) ? flow : NULL;
 	class = first->rule.tail;
 	hits = bw_rules_apply(bw_view_page(view, line), line, flow, hits, zones_off);
 	if (!class)

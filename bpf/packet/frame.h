@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The bytes of a frame: an XDP buffer or an skb in BPF, plain memory for `replay` and the fuzzer.
- */
+/* The bytes of a frame: an XDP buffer or an skb in BPF, and plain memory in userspace. */
 #pragma once
 
 #include "filter/platform.h"
@@ -94,19 +93,44 @@ BW_INLINE bool bw_frame_reaches(const struct bw_frame *frame, __u64 end)
 
 #define BW_HEADER_BYTES_MAX 40
 
+/* Bytes @start up to @end of a frame of @length bytes, which need no further check to be read. */
+struct bw_window {
+	const char *bytes;
+	__u32 start;
+	__u32 end;
+	__u64 length;
+};
+
 /*
- * The parser is compiled twice. The quick pass makes no call: it reads the linear area in place and
- * gives up on anything unusual. The thorough pass copies each header to @copy and takes any frame.
+ * The parser is compiled for two passes. The quick one makes no call: it reads in place, from
+ * @window or else the linear area, and gives up on anything unusual. The thorough one copies each
+ * header to @copy and takes any frame.
  */
 struct bw_reader {
 	struct bw_frame *frame;
 	void *copy; /* BW_HEADER_BYTES_MAX bytes */
+	struct bw_window window;
 	bool quick;
+	__u8 only; /* if not 0, the quick pass gives up on later fragments and other protocols */
 };
+
+/* Whether the quick pass knows that the frame is @end bytes long, or longer. */
+BW_INLINE bool bw_reader_reaches(const struct bw_reader *reader, __u64 end)
+{
+	return reader->window.end ? end <= reader->window.length :
+				    bw_frame_reaches(reader->frame, end);
+}
 
 /* The result is good until the next read. */
 BW_INLINE const void *bw_read(const struct bw_reader *reader, __u32 offset, __u32 length)
 {
+	const struct bw_window *window = &reader->window;
+
+	if (window->end) {
+		if (offset + length > window->end || offset + length > window->length)
+			return NULL;
+		return window->bytes + (offset - window->start);
+	}
 	if (reader->quick)
 		return bw_frame_direct(reader->frame, offset, length);
 	return bw_frame_copy(reader->frame, offset, reader->copy, length) ? reader->copy : NULL;
@@ -148,6 +172,5 @@ BW_INLINE __u8 bw_get8(const void *header, __u32 offset)
 enum bw_parse {
 	BW_PARSE_IP,
 	BW_PARSE_NOT_IP,
-	BW_PARSE_CUT_OFF, /* no whole, valid IP header; from the quick pass, anything it gave up on
-			   */
+	BW_PARSE_CUT_OFF, /* no whole, valid IP header, or the quick pass gave up */
 };

@@ -24,13 +24,13 @@ enum bw_extension {
 
 /*
  * Sets the payload's end from the header's length field, where 0 is a packet of over 64 KiB. The
- * quick pass takes only packets that end inside the linear area.
+ * quick pass takes only packets whose end it sees.
  */
 BW_INLINE bool bw_payload_set_end(const struct bw_reader *reader, struct bw_payload *payload,
 				  __u32 start, __u32 length)
 {
 	payload->end = reader->quick || length ? start + length : ~0U;
-	return !reader->quick || bw_frame_reaches(reader->frame, payload->end);
+	return !reader->quick || bw_reader_reaches(reader, payload->end);
 }
 
 BW_INLINE struct bw_addr bw_get_ipv4(const void *header, __u32 offset)
@@ -46,7 +46,7 @@ BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offs
 	__u16 fragment;
 	__u8 first;
 
-	if (!header)
+	if (!header || (reader->only && bw_get8(header, 9) != reader->only))
 		return BW_PARSE_CUT_OFF;
 	first = bw_get8(header, 0);
 	if (BW_UNLIKELY(first != BW_IPV4_PLAIN)) {
@@ -63,6 +63,8 @@ BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offs
 		.family = BW_IPV4,
 	};
 	fragment = bw_get16(header, 6);
+	if (reader->only && BW_UNLIKELY(fragment & BW_IPV4_FRAGMENT_OFFSET))
+		return BW_PARSE_CUT_OFF;
 	payload.first_fragment = fragment & BW_IPV4_MORE_FRAGMENTS;
 	if (BW_UNLIKELY(fragment & BW_IPV4_FRAGMENT_OFFSET))
 		bw_flow_later_fragment(flow);
@@ -143,6 +145,7 @@ BW_INLINE enum bw_parse bw_parse_ipv6(const struct bw_reader *reader, __u32 offs
 	struct bw_payload payload = { .offset = offset + BW_IPV6_BYTES };
 
 	if (!header || bw_get8(header, 0) >> 4 != 6 ||
+	    (reader->only && bw_get8(header, 6) != reader->only) ||
 	    !bw_payload_set_end(reader, &payload, payload.offset, bw_get16(header, 4)))
 		return BW_PARSE_CUT_OFF;
 	*flow = (struct bw_flow){

@@ -27,6 +27,41 @@ BW_INLINE bool bw_parse_quick(struct bw_frame *frame, bool ethernet, struct bw_f
 	return bw_parse_with(&reader, ethernet, flow) == BW_PARSE_IP;
 }
 
+/* A frame from its EtherType to TCP's flags behind a VLAN tag and IPv6, with IP's header aligned.
+ */
+#define BW_HEAD_START 12
+#define BW_HEAD_END 74
+struct bw_head {
+	__u16 padding;
+	char bytes[BW_HEAD_END - BW_HEAD_START];
+} __attribute__((__aligned__(8)));
+
+/*
+ * True for an ordinary IP packet in an Ethernet frame of @length bytes, linear or not. At a jumbo
+ * MTU, mlx5 makes no byte linear, and each copy costs more than a lookup. So this makes only one.
+ */
+BW_INLINE bool bw_parse_head(struct bw_frame *frame, __u64 length, struct bw_flow *flow)
+{
+	struct bw_head head = { 0 };
+	const struct bw_reader reader = {
+		.window = { head.bytes, BW_HEAD_START, BW_HEAD_END, length }, .quick = true
+	};
+	__u64 bytes = (length < BW_HEAD_END ? length : BW_HEAD_END) - BW_HEAD_START;
+
+	BW_OPAQUE(bytes);
+	if (bytes > sizeof(head.bytes))
+		return false;
+	BW_OPAQUE(bytes);
+	return bytes >= 2 && bw_frame_copy(frame, BW_HEAD_START, head.bytes, bytes) &&
+	       bw_parse_with(&reader, true, flow) == BW_PARSE_IP;
+}
+
+/* The same on a stack frame of its own. */
+BW_OUTLINE int bw_parse_head_apart(struct bw_frame *frame, __u64 length, struct bw_flow *flow)
+{
+	return flow && bw_parse_head(frame, length, flow);
+}
+
 /* Returns an enum bw_parse, for any frame. */
 BW_OUTLINE int bw_parse_thorough(struct bw_frame *frame, int ethernet, struct bw_flow *flow)
 {

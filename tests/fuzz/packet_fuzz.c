@@ -14,6 +14,11 @@ struct parsed {
 	struct bw_flow flow;
 };
 
+static void check_same(const struct parsed *parsed, const struct bw_flow *flow)
+{
+	assert(parsed->result == BW_PARSE_IP && !memcmp(&parsed->flow, flow, sizeof(*flow)));
+}
+
 static struct parsed parse(const uint8_t *data, size_t size, bool ethernet)
 {
 	struct bw_frame frame = { data, size };
@@ -22,8 +27,9 @@ static struct parsed parse(const uint8_t *data, size_t size, bool ethernet)
 
 	thorough.result = bw_parse_thorough(&frame, ethernet, &thorough.flow);
 	if (bw_parse_quick(&frame, ethernet, &quick))
-		assert(thorough.result == BW_PARSE_IP &&
-		       !memcmp(&quick, &thorough.flow, sizeof(quick)));
+		check_same(&thorough, &quick);
+	if (ethernet && bw_parse_head(&frame, size, &quick))
+		check_same(&thorough, &quick);
 	return thorough;
 }
 
@@ -37,7 +43,7 @@ static void check_flow(const struct bw_flow *flow)
 	if (flow->family == BW_IPV4)
 		assert(!flow->src.word[1] && !bw_addr_low(&flow->src));
 	else
-		assert(!bw_addr_is_mapped(&flow->src));
+		assert(!bw_addr_is_mapped(&flow->src) || bw_flow_is_mixed(flow));
 }
 
 /* The same IP packet means the same behind any number of VLAN tags. */
@@ -52,8 +58,7 @@ static void check_wrapped(const uint8_t *data, size_t size, const struct parsed 
 		frame[at] = ETH_P_8021Q >> 8;
 	memcpy(mempcpy(frame + type_at, &type, sizeof(type)), data, size);
 	wrapped = parse(frame, type_at + sizeof(type) + size, true);
-	assert(wrapped.result == BW_PARSE_IP &&
-	       !memcmp(&wrapped.flow, &bare->flow, sizeof(bare->flow)));
+	check_same(&wrapped, &bare->flow);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

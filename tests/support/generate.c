@@ -150,6 +150,19 @@ void generate_lists(struct policy *policy, size_t lists, size_t rules)
 	}
 }
 
+void generate_modes(struct policy *policy, bool only_hosts)
+{
+	for (size_t lists = 2 + random_below(4); lists; lists--) {
+		struct model_list *list = next_list(policy);
+
+		list->options.mode = lists == 1 ? BW_MODE_INBOUND : random_below(BW_MODES);
+		for (size_t left = 1 + random_below(30); left; left--)
+			rules_add(&list->rules, only_hosts ? some_host() : generate_addresses());
+	}
+	for (size_t left = random_below(3); left; left--)
+		rules_add(&policy->allowlist, generate_addresses());
+}
+
 static struct list_options some_options(void)
 {
 	struct list_options options = { 0 };
@@ -325,5 +338,12 @@ struct packet generate_routed_packet(const struct policy *policy)
 		return packet_mirror(&packet);
 	if (one_in(2) && other.family == packet.family)
 		packet.dst = other.src;
+	else if (one_in(8) && packet.family == BW_IPV4 && other.family == BW_IPV6)
+		return (struct packet){ .family = BW_IPV6,
+					.src = packet.src | (u128)0xffff << 32,
+					.dst = other.src,
+					.protocol = IPPROTO_UDP,
+					.src_port = packet.src_port,
+					.dst_port = packet.dst_port };
 	return packet;
 }

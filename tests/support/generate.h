@@ -13,6 +13,9 @@ struct rule generate_addresses(void);
 /* Adds lists of up to @rules addresses each, with default options. */
 void generate_lists(struct policy *policy, size_t lists, size_t rules);
 
+/* Adds lists of addresses in any mode, of which one is inbound, and an allowlist of addresses. */
+void generate_modes(struct policy *policy, bool only_hosts);
+
 /* Adds lists with flows and every option, an allowlist and spared hosts. */
 void generate_policy(struct policy *policy);
 

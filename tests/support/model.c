@@ -334,6 +334,11 @@ struct judgement model_judge_at(const struct policy *policy, const struct packet
 	sight.is_reply |= crossing.answers_request;
 	if (!crossing.leaves)
 		source = judge_side(policy, &sight, crossing.interface, false);
+	/* A mapped source does not make a true IPv6 destination an IPv4 one. */
+	if (packet->family == BW_IPV6 && packet->dst >> 32 != 0xffff) {
+		sight.packet = *packet;
+		sight.local_block = local_block_of(packet);
+	}
 	if (!fate_drops(source.fate) && goes_to_one_host(&sight.packet))
 		destination = judge_side(policy, &sight, crossing.interface, true);
 	return destination.fate > source.fate ? destination : source;

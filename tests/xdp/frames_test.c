@@ -32,15 +32,21 @@ static const char *const keys[BW_FAMILIES][SUBJECTS] = {
 	  "tcp [2001:db8:1::1]:9 -> [2001:db8:f::1]:23" },
 };
 
+static int load_hosts_and_ports(void **state)
+{
+	(void)state;
+	RIG_LOAD(NULL, "203.0.113.7", "2001:db8::7", "tcp 198.51.100.0/24 -> *:22",
+		 "tcp [2001:db8:1::/48] -> *:22");
+	return 0;
+}
+
 static int setup(void **state)
 {
 	if (rig_setup(state))
 		return -1;
 	if (getenv("BLOOMWALL_VM"))
 		rig_shell("modprobe tun");
-	RIG_LOAD(NULL, "203.0.113.7", "2001:db8::7", "tcp 198.51.100.0/24 -> *:22",
-		 "tcp [2001:db8:1::/48] -> *:22");
-	return 0;
+	return load_hosts_and_ports(state);
 }
 
 static struct packet framed(enum bw_family family, enum subject subject, struct packet framing)
@@ -160,13 +166,13 @@ static int action_when_split(int program, const struct frame *frame, uint32_t li
 	return bpf_prog_test_run_opts(program, &run) ? -1 : (int)run.retval;
 }
 
-static void the_linear_area_may_end_anywhere(void **state)
+/* Takes the subjects before @end. */
+static void split_anywhere(enum subject end)
 {
 	AUTO_CLOSE const int program = program_load_stub(BW_HOOK_MAIN);
 
-	(void)state;
 	for (unsigned int round = 0; round < sized(300, 5000, 100000); round++) {
-		const enum subject subject = random_below(SUBJECTS);
+		const enum subject subject = random_below(end);
 		const struct packet packet = framed(random_below(BW_FAMILIES), subject,
 						    (struct packet){ .vlan_tags = random_below(4),
 								     .options = one_in(4),
@@ -181,6 +187,14 @@ static void the_linear_area_may_end_anywhere(void **state)
 						 XDP_DROP :
 						 XDP_PASS);
 	}
+}
+
+static void the_linear_area_may_end_anywhere(void **state)
+{
+	(void)state;
+	split_anywhere(SUBJECTS);
+	RIG_LOAD(NULL, "203.0.113.7", "2001:db8::7");
+	split_anywhere(LISTED_PORT);
 }
 
 static void a_jumbo_frame_counts_all_of_its_bytes(void **state)
@@ -343,7 +357,7 @@ int main(void)
 		cmocka_unit_test(only_address_rules_apply_to_a_later_fragment),
 		cmocka_unit_test(the_padding_of_a_short_frame_is_not_taken_for_ports),
 		cmocka_unit_test(headers_may_straddle_or_lie_beyond_the_linear_area),
-		cmocka_unit_test(the_linear_area_may_end_anywhere),
+		cmocka_unit_test_teardown(the_linear_area_may_end_anywhere, load_hosts_and_ports),
 		cmocka_unit_test(a_jumbo_frame_counts_all_of_its_bytes),
 		cmocka_unit_test(frames_that_are_not_ip_pass_and_are_counted),
 		cmocka_unit_test(a_cut_off_frame_passes_only_while_it_lacks_an_ip_header),

@@ -30,8 +30,7 @@ static int setup(void **state)
 
 static void forget_requests(void)
 {
-	memset(requests->dropping, 0, sizeof(requests->dropping));
-	memset(requests->counting, 0, sizeof(requests->counting));
+	memset(requests->buckets, 0, sizeof(requests->buckets));
 }
 
 static struct packet as_request(struct packet packet, bool ping)
@@ -147,6 +146,27 @@ static void every_hook_and_the_library_agree_with_the_model(void **state)
 	assert_true(admitted || sized(true, false, false));
 }
 
+/* These policies get the lean shapes, which read more than the source only after a hit. */
+static void lists_of_addresses_in_any_mode_agree_with_the_model(void **state)
+{
+	const size_t packets = sized(200, 1000, 5000);
+	size_t admitted = 0;
+
+	(void)state;
+	rig_release_all();
+	for (uint64_t seed = 1; seed <= sized(2, 12, 400); seed++) {
+		AUTO_POLICY struct policy policy = { 0 };
+
+		generate_start(seed);
+		generate_modes(&policy, seed % 2);
+		rig_load(&policy, NULL);
+		forget_requests();
+		rig_compare_at(&policy, generate_packet, packets, BW_HOOK_MAIN, interfaces[0]);
+		admitted += compare_replies(&policy, interfaces[0], packets);
+	}
+	assert_true(admitted);
+}
+
 static void add_list(struct policy *policy, const char *addresses, struct list_options options)
 {
 	struct model_list *list = policy_add_list(policy, addresses);
@@ -189,7 +209,8 @@ static void nothing_from_outside_fills_or_evicts_the_requests(void **state)
 			answered += !rig_drops_at(BW_HOOK_EGRESS, &answer);
 	}
 	assert_int_not_equal(answered, 0);
-	assert_true(!memcmp(before->dropping, requests->dropping, sizeof(before->dropping)));
+	assert_true(!memcmp(before->buckets, requests->buckets,
+			    BW_REQUEST_BUCKETS * sizeof(*before->buckets)));
 	assert_false(rig_drops(&reply));
 }
 
@@ -206,7 +227,7 @@ static void a_reply_passes_for_the_stated_time(void **state)
 	assert_false(rig_drops_at(BW_HOOK_EGRESS, &request));
 	assert_false(rig_drops(&reply));
 	for (size_t i = 0; i < BW_REQUEST_BUCKETS; i++) {
-		__u64 *until = requests->dropping[i].until;
+		__u64 *until = requests->buckets[i].until;
 
 		if (!*until)
 			continue;
@@ -222,6 +243,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_hook_and_the_library_agree_with_the_model),
+		cmocka_unit_test(lists_of_addresses_in_any_mode_agree_with_the_model),
 		cmocka_unit_test(nothing_from_outside_fills_or_evicts_the_requests),
 		cmocka_unit_test(a_reply_passes_for_the_stated_time),
 	};

@@ -90,20 +90,25 @@ static void the_lean_shapes_load_and_filter(void **state)
 		enum bw_shape shape;
 		const char *const *first, *const *second;
 		double rate;
+		enum bw_mode mode;
 	} policies[] = {
-		{ "hosts", BW_SHAPE_xdp_hosts, hosts, hosts, 0 },
-		{ "prefixes", BW_SHAPE_xdp_ranges, prefixes, prefixes, 0 },
-		{ "both", BW_SHAPE_xdp_addresses, hosts, prefixes, 0 },
-		{ "approximate", BW_SHAPE_xdp_approximate, hosts, hosts, 1e-9 },
-		{ "flows", BW_SHAPE_xdp_flows, everything, hosts, 0 },
+		{ "hosts", BW_SHAPE_xdp_hosts, hosts, hosts, 0, 0 },
+		{ "prefixes", BW_SHAPE_xdp_ranges, prefixes, prefixes, 0, 0 },
+		{ "both", BW_SHAPE_xdp_addresses, hosts, prefixes, 0, 0 },
+		{ "approximate", BW_SHAPE_xdp_approximate, hosts, hosts, 1e-9, 0 },
+		{ "inbound hosts", BW_SHAPE_xdp_host_modes, hosts, hosts, 0, BW_MODE_INBOUND },
+		{ "both, inbound", BW_SHAPE_xdp_modes, hosts, prefixes, 0, BW_MODE_INBOUND },
+		{ "flows", BW_SHAPE_xdp_flows, everything, hosts, 0, 0 },
 	};
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(policies); i++) {
 		AUTO_LISTS struct vec lists = { 0 };
 
-		add_list(&lists, (struct list_options){ 0 }, policies[i].first);
-		add_list(&lists, (struct list_options){ 0 }, policies[i].second);
+		add_list(&lists, (struct list_options){ .mode = policies[i].mode },
+			 policies[i].first);
+		add_list(&lists, (struct list_options){ .mode = policies[i].mode },
+			 policies[i].second);
 		load(&lists, policies[i].rate, NULL);
 		assert_in_range(check_shape(policies[i].name, policies[i].shape, BW_HOOK_MAIN), 1,
 				VERIFIER_LIMIT / (i ? 3 : 20));

@@ -52,6 +52,7 @@ static bool count_sample(struct sampler *sampler, const struct bw_sample *sample
 	const uint32_t bytes = MIN((uint64_t)sample->bytes * sample->weight, UINT32_MAX);
 	struct bw_flow flow = sample->flow;
 
+	bw_flow_unmap_source(&flow);
 	traffic->total.packets += sample->weight;
 	traffic->total.bytes += bytes;
 	for (enum grouping by = 0; by < GROUPINGS; by++) {

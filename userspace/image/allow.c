@@ -76,7 +76,8 @@ static bool may_be_listed(const struct bw_view *view, const struct entry *entry,
 	return false;
 }
 
-/* A source alone does not tell what tuples and rules hold, so their families are never apart. */
+/* A source alone does not tell what tuples and port rules hold, so their families are never apart.
+ */
 static uint32_t families_apart(const struct image *image, const struct allowances *set)
 {
 	const struct bw_view view = image_view(image);
@@ -86,7 +87,7 @@ static uint32_t families_apart(const struct image *image, const struct allowance
 
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
 		bool meets = header->table[BW_TUPLE4 + family].line ||
-			     header->ranges.classes.line ||
+			     header->scoped.tree[family].line ||
 			     header->approx.kinds & 1U << (BW_TUPLE4 + family);
 		uint64_t probes = PROBES_MAX;
 

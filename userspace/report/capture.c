@@ -55,8 +55,12 @@ static void tally_verdict(struct tally *tally, const struct bw_flow *flow,
 	count_add(&tally->outcome[verdict.outcome], bytes);
 	if (verdict.list <= BW_LISTS_MAX)
 		count_add(&tally->list[verdict.list], bytes);
-	if (bw_outcome_drops(verdict.outcome))
-		talkers_add(&tally->dropped, flow, 1, bytes);
+	if (bw_outcome_drops(verdict.outcome)) {
+		struct bw_flow sender = *flow;
+
+		bw_flow_unmap_source(&sender);
+		talkers_add(&tally->dropped, &sender, 1, bytes);
+	}
 }
 
 /* As at the egress hook, it counts only if a list holds its destination. */
