@@ -12,7 +12,9 @@
 
 #include "base/message.h"
 
-#define HUGE_BYTES (4 << 20)
+#define HUGE_PAGE_BYTES (2UL << 20)
+#define HUGE_BYTES (HUGE_PAGE_BYTES / 2)
+#define MALLOC_OVERHEAD 64
 
 void *must(void *allocation)
 {
@@ -75,6 +77,11 @@ void vec_reserve(struct vec *vec, size_t more, size_t size)
 	if (needed <= vec->capacity)
 		return;
 	vec->capacity = MAX(needed, vec->capacity + vec->capacity / 2);
+	/* Linux aligns a mapping of whole huge pages, and can then use them for all of it. */
+	if (vec->capacity > HUGE_BYTES / size && vec->capacity < PTRDIFF_MAX / size)
+		vec->capacity = (roundup(vec->capacity * size + MALLOC_OVERHEAD, HUGE_PAGE_BYTES) -
+				 MALLOC_OVERHEAD) /
+				size;
 	vec->items = prefer_huge_pages(must(reallocarray(vec->items, vec->capacity, size)),
 				       vec->capacity * size);
 }
