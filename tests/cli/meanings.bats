@@ -84,6 +84,42 @@ load lists
 	reads "CSV 256 4 0"
 }
 
+@test "a size as a spreadsheet writes it is honoured, unless it is in doubt" {
+	for row in '@.0,2.4E+01' '@.0\t2.400000e+01' '@.0;2,40E+01' '@.0,２４' '@.0 ／２４' '@.0,2.56E+02' '@.0,２５６' \
+		'@.0,24.000000' '@.0;24,0'; do
+		list "${row//@/192.0.2}" "${row//@/198.51.100}"
+		reads "CSV 512 0 0"
+	done
+	for size in 2.4e1 '"２４"'; do
+		list "{\"ip\": \"192.0.2.0\", \"prefix_length\": $size}"
+		reads "JSON 256 0 0"
+	done
+	list 198.18.0.0,6.55E+04 198.19.0.0,6.55E+04
+	refuses 'the count of addresses is rounded'
+	for count in '"65,536"' 65.536 '65 536' "65'536" 6.5536E+04; do
+		list "198.18.0.0;$count" "198.19.0.0;$count"
+		reads "CSV 131072 0 0"
+	done
+	list 'ip;num_addresses' '192.0.2.0;1.000'
+	refuses 'rounded or ambiguous'
+	for row in 3.22E+09,3.22E+09,DE '3,221,225,984;3,221,226,239;DE'; do
+		list "$row"
+		refuses 'numbers with exponents or separators' --force list
+	done
+	list 192.0.2.1,2.4E+01 192.0.2.3,2.45E+01
+	reads "CSV 2 0 0"
+}
+
+@test "a line means the same wherever it stands" {
+	for row in '@.0 to @.255' '@.0\tnetmask 255.255.255.0' '@.0 255.255.255.0' '@.0/24 US' '@.0/24\t7\r' \
+		'@.0/24                    # far off' '@.7/24 ; host bits' '@.0-@.255 2024-01-01 12:00'; do
+		for before in 0 1 20; do
+			{ hosts "$before" && printf '%b\n' "${row//@/198.51.100}" && hosts 20; } >list
+			reads "plain 276 0 0"
+		done
+	done
+}
+
 @test "choosing either end of a range takes the range" {
 	list start_ip,end_ip 192.0.2.1,192.0.2.9
 	for columns in start_ip,end_ip start_ip 2 1-2; do

@@ -5,15 +5,6 @@
 
 #include "filter/rules.h"
 
-bool entry_is_key(const struct entry *entry)
-{
-	const struct bw_scope *scope = &entry->scope;
-
-	return span_is_host(&entry->src) && span_is_host(&scope->dst) &&
-	       scope->src_port_first == scope->src_port_last &&
-	       scope->dst_port_first == scope->dst_port_last;
-}
-
 struct bw_flow entry_to_flow(const struct entry *entry)
 {
 	return (struct bw_flow){

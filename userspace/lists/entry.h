@@ -36,7 +36,15 @@ static inline bool entry_has_family(const struct entry *entry, enum bw_family fa
 }
 
 /* One address, or one full tuple: a key that is hashed whole. */
-bool entry_is_key(const struct entry *entry);
+static inline bool entry_is_key(const struct entry *entry)
+{
+	const struct bw_scope *scope = &entry->scope;
+
+	return span_is_host(&entry->src) &&
+	       (!scope->protocol ||
+		(span_is_host(&scope->dst) && scope->src_port_first == scope->src_port_last &&
+		 scope->dst_port_first == scope->dst_port_last));
+}
 
 /* The query that a key stands for, and back. */
 struct bw_flow entry_to_flow(const struct entry *entry);

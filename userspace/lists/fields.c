@@ -4,10 +4,14 @@
 #include <sys/param.h>
 
 #include "base/memory.h"
+#include "lists/sizes.h"
 #include "lists/words.h"
 
 #define WORD_BYTES_MAX 32
 #define ROUND_BITS_MIN 6
+
+static const char doubtful_count[] =
+	"the count of addresses is rounded or ambiguous; write it in digits alone";
 
 /* Whether @text, with only its letters and digits and in lower case, is one of the @words. */
 static bool is_among(struct slice text, const char *words)
@@ -73,6 +77,7 @@ enum verdict verdict_of(struct slice word)
 #pragma GCC unroll 32
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (words[i].length == length && (*word.at | 0x20) == *words[i].text &&
+		    (word.end[-1] | 0x20) == words[i].text[words[i].length - 1] &&
 		    !strncasecmp(word.at, words[i].text, length))
 			return words[i].verdict;
 	return slice_starts(word, "permit_") ? VERDICT_ALLOW : VERDICT_NONE;
@@ -80,43 +85,46 @@ enum verdict verdict_of(struct slice word)
 
 bool is_postfix_detour(struct slice word)
 {
-	return is_among(word, " warn hold prepend filter redirect bcc ");
+	return slice_length(word) > 2 && strchr("whpfrb", *word.at | 0x20) &&
+	       is_among(word, " warn hold prepend filter redirect bcc ");
 }
+
+static const char *const role_names[] = {
+	[ROLE_FIRST] = " start first begin low startip ipstart firstip ipfirst beginip ipfrom "
+		       "fromip startaddress startaddr firstaddress rangestart iprangestart "
+		       "startrange networkstartip networkstartinteger startipint minip ",
+	[ROLE_LAST] = " end last to high stop endip ipend lastip iplast ipto toip endaddress "
+		      "endaddr lastaddress rangeend iprangeend endrange networklastip "
+		      "networklastinteger endipint maxip ",
+	[ROLE_LENGTH] = " cidr mask netmask subnetmask prefix prefixlen prefixlength masklen "
+			"masklength maskbits cidrlength cidrmask ",
+	[ROLE_COUNT] = " numaddresses addresscount numberofaddresses numips totalips ",
+	[ROLE_SIZE] = " size length len bits count hosts addresses ips ipcount subnet value ",
+	[ROLE_ACTION] = " action mode policy verdict list ",
+	[ROLE_ALLOWS] = " allow allowed isallowed allowlisted whitelist whitelisted "
+			"iswhitelisted trusted istrusted disabled deleted ",
+	[ROLE_BLOCKS] = " block blocked isblocked blacklisted deny banned enabled ",
+	[ROLE_COUNTRY] = " country countrycode cc countryisocode countryiso countryshort "
+			 "countrycode2 countryalpha2 alpha2 alpha2code iso2 isocode ",
+	[ROLE_ASN] = " asn as asnumber asnum autonomoussystemnumber originas originasn ",
+	[ROLE_PLACE] = " geonameid ",
+	[ROLE_COMMENT] = " comment reason note notes remark description sblid ",
+	[ROLE_MEASURE] =
+		" score port dstport srcport hits attacks reports confidence level category ",
+};
 
 enum role role_of(struct slice label)
 {
-	static const char *const names[] = {
-		[ROLE_FIRST] =
-			" start first begin low startip ipstart firstip ipfirst beginip ipfrom "
-			"fromip startaddress startaddr firstaddress rangestart iprangestart "
-			"startrange networkstartip networkstartinteger startipint minip ",
-		[ROLE_LAST] =
-			" end last to high stop endip ipend lastip iplast ipto toip endaddress "
-			"endaddr lastaddress rangeend iprangeend endrange networklastip "
-			"networklastinteger endipint maxip ",
-		[ROLE_LENGTH] =
-			" cidr mask netmask subnetmask prefix prefixlen prefixlength masklen "
-			"masklength maskbits cidrlength cidrmask ",
-		[ROLE_COUNT] = " numaddresses addresscount numberofaddresses numips totalips ",
-		[ROLE_SIZE] =
-			" size length len bits count hosts addresses ips ipcount subnet value ",
-		[ROLE_ACTION] = " action mode policy verdict list ",
-		[ROLE_ALLOWS] = " allow allowed isallowed allowlisted whitelist whitelisted "
-				"iswhitelisted trusted istrusted disabled deleted ",
-		[ROLE_BLOCKS] = " block blocked isblocked blacklisted deny banned enabled ",
-		[ROLE_COUNTRY] = " country countrycode cc countryisocode countryiso countryshort "
-				 "countrycode2 countryalpha2 alpha2 alpha2code iso2 isocode ",
-		[ROLE_ASN] = " asn as asnumber asnum autonomoussystemnumber originas originasn ",
-		[ROLE_PLACE] = " geonameid ",
-		[ROLE_COMMENT] = " comment reason note notes remark description sblid ",
-		[ROLE_MEASURE] =
-			" score port dstport srcport hits attacks reports confidence level category ",
-	};
-
-	for (enum role role = ROLE_FIRST; role < ARRAY_SIZE(names); role++)
-		if (names[role] && is_among(label, names[role]))
+	for (enum role role = ROLE_FIRST; role < ARRAY_SIZE(role_names); role++)
+		if (role_names[role] && is_among(label, role_names[role]))
 			return role;
 	return ROLE_NONE;
+}
+
+bool is_length_label(struct slice label)
+{
+	return slice_length(label) >= strlen("mask") && strchr("cmnps", *label.at | 0x20) &&
+	       is_among(label, role_names[ROLE_LENGTH]);
 }
 
 const char *field_scan(struct scanned *out, struct slice text, bool integers)
@@ -159,18 +167,20 @@ const char *field_extend(struct scanned *host, enum role role, struct slice text
 		return extend_to(entry, text);
 	if (!span_is_host(&entry->src))
 		return NULL;
-	text = whole_part(text);
 	if (role == ROLE_COUNT) {
-		if (!scan_number(&text, UINT32_MAX, &number) || !slice_empty(text) || !number ||
-		    entry->family != BW_IPV4 || number - 1 > ~entry->src.first.word[0])
+		const enum size_reading reading = size_parse(text, &number);
+
+		if (reading == SIZE_DOUBTFUL)
+			return doubtful_count;
+		if (!reading || *text.at == '/' || !number || entry->family != BW_IPV4 ||
+		    number - 1 > ~entry->src.first.word[0])
 			return "the count of addresses is no number that fits";
 		entry->src.last.word[0] += number - 1;
 		return NULL;
 	}
 	if (entry->family == BW_IPV4 && scan_ipv4(&mask, &number) && slice_empty(mask))
 		return scan_apply_netmask(host, number >> 24 ? number : ~number);
-	take(&text, "/");
-	if (!scan_number(&text, 128, &number) || !slice_empty(text))
+	if (!size_parse(text, &number) || number > 128)
 		return "the prefix length is not a number";
 	return scan_apply_length(host, number);
 }
@@ -179,16 +189,22 @@ void fit_note(struct fit *fit, const struct scanned *host, enum role role, struc
 {
 	struct scanned wide = *host;
 	const enum bw_family family = host->entry.family;
+	const char *error;
+	uint32_t length;
 	u128 ends;
 
 	if (host->entry.scope.protocol || !span_is_host(&host->entry.src) || slice_empty(text))
 		return;
-	if (!is_digit(*text.at) && *text.at != '/' && role != ROLE_LAST) {
+	if (!size_starts(text) && role != ROLE_LAST) {
 		fit->words++;
 		return;
 	}
 	fit->rows++;
-	if (field_extend(&wide, role, text) || wide.masked ||
+	error = field_extend(&wide, role, text);
+	/* Its row will be bad, but a round address still shows what the column holds. */
+	if (error == doubtful_count)
+		error = scan_apply_length(&wide, 24);
+	if (error || wide.masked ||
 	    (role == ROLE_LENGTH && span_prefix_length(&wide.entry.src, family) < 8)) {
 		fit->misfits++;
 		return;
@@ -197,7 +213,7 @@ void fit_note(struct fit *fit, const struct scanned *host, enum role role, struc
 	       ~addr_number(&wide.entry.src.last, family);
 	fit->round_bits += __builtin_ctz((uint32_t)ends | 1 << 12);
 	fit->misfits += role == ROLE_COUNT && ends & 1 && !span_is_host(&wide.entry.src);
-	if (role == ROLE_LENGTH && (*text.at == '/' || slice_find(whole_part(text), '.')))
+	if (role == ROLE_LENGTH && (*text.at == '/' || !size_parse(text, &length)))
 		fit->round_bits += ROUND_BITS_MIN;
 }
 

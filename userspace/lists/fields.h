@@ -45,6 +45,8 @@ static inline bool role_is_verdict(enum role role)
 
 /* What a column or member of this name holds. */
 enum role role_of(struct slice label);
+/* Whether that is ROLE_LENGTH, which is quicker to tell. */
+bool is_length_label(struct slice label);
 
 /* An entry or, if @integers, an address as a number. Returns as entry_parse(). */
 const char *field_scan(struct scanned *out, struct slice text, bool integers);

@@ -20,6 +20,25 @@ size_t shape_size(enum shape shape)
 	return sizes[shape];
 }
 
+/* Member by member: a compound literal of this size is built on the stack first. */
+static void add_tuple(struct list *list, const struct entry *entry, uint32_t line)
+{
+	struct item_tuple *item =
+		vec_push(&list->items[SHAPE_TUPLE4 + entry->family], struct item_tuple);
+
+	item->line = line;
+	item->reserved = 0;
+	item->flow = entry_to_flow(entry);
+}
+
+static void add_other(struct list *list, const struct entry *entry, uint32_t line)
+{
+	struct item_other *item = vec_push(&list->items[SHAPE_OTHER], struct item_other);
+
+	item->line = line;
+	item->entry = *entry;
+}
+
 void list_add(struct list *list, const struct entry *entry, uint32_t line)
 {
 	const struct bw_span *src = &entry->src;
@@ -31,14 +50,12 @@ void list_add(struct list *list, const struct entry *entry, uint32_t line)
 		*vec_push(&list->items[SHAPE_HOST6], struct item_host6) =
 			(struct item_host6){ line, src->first };
 	else if (key)
-		*vec_push(&list->items[SHAPE_TUPLE4 + entry->family], struct item_tuple) =
-			(struct item_tuple){ .line = line, .flow = entry_to_flow(entry) };
+		add_tuple(list, entry, line);
 	else if (address && entry->family == BW_IPV4)
 		*vec_push(&list->items[SHAPE_RANGE4], struct item_range4) =
 			(struct item_range4){ line, src->first.word[0], src->last.word[0] };
 	else
-		*vec_push(&list->items[SHAPE_OTHER], struct item_other) =
-			(struct item_other){ line, *entry };
+		add_other(list, entry, line);
 }
 
 void list_add_text(struct list *list, const char *text, uint32_t length, uint32_t line)

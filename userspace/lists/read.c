@@ -3,6 +3,7 @@
 #include "lists/exceptions.h"
 #include "lists/forms/forms.h"
 #include "lists/forms/table.h"
+#include "lists/sizes.h"
 
 #define VOTING_LINES 200
 #define TITLE_LINES 10
@@ -83,6 +84,38 @@ static bool is_wrapped_json(struct slice sample)
 	return false;
 }
 
+static bool shows_addresses(struct slice sample)
+{
+	struct slice line;
+
+	while (sample_next(&sample, &line))
+		if (scan_mentions_address(line))
+			return true;
+	return false;
+}
+
+/* Whether one of the first rows starts with two addresses as numbers such as 3.22E+09. */
+static bool has_formatted_integers(struct slice sample)
+{
+	struct slice line, ends[2];
+	struct scanned scanned;
+	uint32_t number;
+
+	for (unsigned int i = 0; i < TITLE_LINES && sample_next(&sample, &line); i++) {
+		struct cells cells = { .rest = line,
+				       .delimiter = slice_find(line, ';')  ? ';' :
+						    slice_find(line, '\t') ? '\t' :
+									     ',' };
+
+		if (cells_split(&cells, ends, 2) == 2 &&
+		    !(scan_integer(ends[0], &scanned) && scan_integer(ends[1], &scanned)) &&
+		    size_parse(ends[0], &number) && number >> 24 && size_parse(ends[1], &number) &&
+		    number >> 24)
+			return true;
+	}
+	return false;
+}
+
 /* Why a file that some form might take for a list is none; or NULL. */
 static const char *find_impostor(struct slice sample, const struct form *form)
 {
@@ -98,6 +131,8 @@ static const char *find_impostor(struct slice sample, const struct form *form)
 		return "this is an HTML page, not a list; check the URL that it came from";
 	if ((form == &form_plain || form == &form_csv) && is_wrapped_json(sample))
 		return "this is JSON inside a Markdown code fence or under a title; remove the lines around the JSON";
+	if (!text && has_formatted_integers(sample) && !shows_addresses(sample))
+		return "its addresses are numbers with exponents or separators, as a spreadsheet shows them; write them in digits alone";
 	return NULL;
 }
 
@@ -119,16 +154,6 @@ static const struct form *find_text_form(const struct reader *reader, struct sli
 	return reader->selection.count && (form == &form_plain || form == &form_dshield) ?
 		       &form_columns :
 		       form;
-}
-
-static bool shows_addresses(struct slice sample)
-{
-	struct slice line;
-
-	while (sample_next(&sample, &line))
-		if (scan_mentions_address(line))
-			return true;
-	return false;
 }
 
 static const struct form *find_form(struct reader *reader)

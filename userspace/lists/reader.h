@@ -127,7 +127,8 @@ static inline void reader_remark(struct reader *reader, const struct scanned *sc
 				 struct slice text)
 {
 	if (!slice_empty(text))
-		remarks_add(&reader->list, &scanned->entry, reader->line, text);
+		remarks_add(&reader->list, scanned->entry.src.first.word[0],
+			    scanned->entry.src.last.word[0], reader->line, text);
 }
 
 /* Counts a sound row that says not to block. */

@@ -14,10 +14,12 @@ struct remark {
 	uint32_t last;
 } __attribute__((packed));
 
-void remarks_add(struct list *list, const struct entry *entry, uint32_t line, struct slice text)
+void remarks_add(struct list *list, uint32_t first, uint32_t last, uint32_t line, struct slice text)
 {
+	struct vec *remarks = &list->remarks;
 	struct remark *remark;
 	size_t length;
+	char *copy;
 
 	while (!slice_empty(text) && (is_blank(*text.at) || *text.at == '#' || *text.at == ';' ||
 				      *text.at == '/' || *text.at == ','))
@@ -26,11 +28,15 @@ void remarks_add(struct list *list, const struct entry *entry, uint32_t line, st
 	if (length > REMARK_BYTES_MAX)
 		for (length = REMARK_BYTES_MAX; length && (text.at[length] & 0xc0) == 0x80;)
 			length--;
-	if (!length || list->remarks.count > REMARKS_BYTES_MAX)
+	if (!length || remarks->count > REMARKS_BYTES_MAX)
 		return;
-	remark = vec_extend(&list->remarks, sizeof(*remark) + length + 1, 1);
-	*remark = (struct remark){ line, entry->src.first.word[0], entry->src.last.word[0] };
-	*(char *)mempcpy(remark + 1, text.at, length) = '\0';
+	remark = vec_extend(remarks, sizeof(*remark) + length + SLICE_PADDING, 1);
+	*remark = (struct remark){ line, first, last };
+	copy = (char *)(remark + 1);
+	for (size_t at = 0; at < length; at += SLICE_PADDING)
+		memcpy(copy + at, text.at + at, SLICE_PADDING);
+	copy[length] = '\0';
+	remarks->count -= SLICE_PADDING - 1;
 }
 
 const char *remarks_find(const struct list *list, const struct entry *entry, uint32_t line)

@@ -16,27 +16,46 @@ static const uint8_t hex_digits[256] = {
 	12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
 };
 
-static inline uint32_t scan_group(struct slice *text)
-{
-	uint32_t value = 0;
+#define INLINED static inline __attribute__((always_inline))
 
-	for (; text->at < text->end && hex_digits[(uint8_t)*text->at]; text->at++)
-		value = value << 4 | (hex_digits[(uint8_t)*text->at] - 1);
+INLINED uint32_t scan_group(struct slice *text)
+{
+	const char *const start = text->at;
+	uint32_t value = 0, count = 0;
+
+#pragma GCC unroll 4
+	for (; count < 4; count++) {
+		const uint32_t digit = hex_digits[(uint8_t)start[count]];
+
+		if (!digit)
+			break;
+		value = value * 16 + digit - 1;
+	}
+	/* The padding may hold digits. */
+	for (; count > slice_length(*text); count--)
+		value >>= 4;
+	text->at += count;
 	return value;
 }
 
-bool scan_ipv6(struct slice *text, struct bw_addr *addr)
+INLINED bool scan_ipv6_number(struct slice *text, u128 *number)
 {
-	struct slice rest = *text;
+	struct slice rest = { text->at, text->end };
 	bool gap = take(&rest, "::");
 	unsigned int groups = 0;
 	u128 head = 0, tail = 0;
 
-	while (groups < IPV6_GROUPS && hex_digits[(uint8_t)slice_peek(rest)]) {
+	for (bool due = false;;) {
 		const char *const start = rest.at;
 		uint32_t value = scan_group(&rest);
+		const char next = slice_peek(rest);
 
-		if (slice_peek(rest) == '.') {
+		if (rest.at == start) {
+			if (due)
+				return false;
+			break;
+		}
+		if (next == '.') {
 			rest.at = start;
 			if (!scan_ipv4(&rest, &value))
 				return false;
@@ -44,28 +63,38 @@ bool scan_ipv6(struct slice *text, struct bw_addr *addr)
 			groups += 2;
 			break;
 		}
-		if (rest.at - start > 4)
-			return false;
 		tail = tail << 16 | value;
-		if (++groups == IPV6_GROUPS || slice_peek(rest) != ':')
+		if (++groups == IPV6_GROUPS || next != ':') {
+			if (hex_digits[(uint8_t)next])
+				return false;
 			break;
-		if (!gap && take(&rest, "::")) {
+		}
+		rest.at++;
+		due = gap || !take(&rest, ":");
+		if (!due) {
 			gap = true;
 			head = tail << 16 * (IPV6_GROUPS - groups);
 			tail = 0;
-		} else if (++rest.at == rest.end || !hex_digits[(uint8_t)*rest.at]) {
-			return false;
 		}
 	}
 	if (gap ? groups >= IPV6_GROUPS : groups != IPV6_GROUPS)
 		return false;
-	*addr = addr_from_number(head | tail, BW_IPV6);
-	*text = rest;
+	*number = head | tail;
+	text->at = rest.at;
 	return true;
 }
 
-static inline __attribute__((always_inline)) bool scan_addr(struct slice *text,
-							    struct bw_addr *addr, uint32_t *family)
+bool scan_ipv6(struct slice *text, struct bw_addr *addr)
+{
+	u128 number;
+
+	if (!scan_ipv6_number(text, &number))
+		return false;
+	*addr = addr_from_number(number, BW_IPV6);
+	return true;
+}
+
+INLINED bool scan_addr(struct slice *text, struct bw_addr *addr, uint32_t *family)
 {
 	uint32_t ipv4;
 
@@ -119,10 +148,17 @@ bool scan_mentions_address(struct slice text)
 	return false;
 }
 
+INLINED void set_host(struct scanned *out, struct bw_addr addr, enum bw_family family)
+{
+	out->entry.src.first = out->entry.src.last = addr;
+	out->entry.scope = (struct bw_scope){ 0 };
+	out->entry.family = family;
+	out->masked = false;
+}
+
 bool scan_integer(struct slice text, struct scanned *out)
 {
 	enum bw_family family = BW_IPV4;
-	struct bw_addr addr;
 	u128 number = 0;
 
 	if (slice_empty(text))
@@ -134,8 +170,7 @@ bool scan_integer(struct slice text, struct scanned *out)
 			return false;
 	if (number >> 32 && number >> 32 != 0xffff)
 		family = BW_IPV6;
-	addr = addr_from_number(number, family);
-	*out = (struct scanned){ .entry = entry_from_span((struct bw_span){ addr, addr }, family) };
+	set_host(out, addr_from_number(number, family), family);
 	return !slice_empty(text);
 }
 
@@ -151,7 +186,7 @@ const char *scan_apply_netmask(struct scanned *out, uint32_t netmask)
 	return NULL;
 }
 
-static inline const char *apply_length(struct scanned *out, uint32_t length)
+INLINED const char *apply_length(struct scanned *out, uint32_t length)
 {
 	struct bw_span *span = &out->entry.src;
 	uint32_t shortest_masked = 8;
@@ -165,11 +200,18 @@ static inline const char *apply_length(struct scanned *out, uint32_t length)
 		span->first.word[0] &= ~host;
 		span->last.word[0] |= host;
 	} else {
-		const struct bw_addr addr = span->first;
+		const struct bw_addr host =
+			addr_from_number(prefix_host_bits(length, BW_IPV6), BW_IPV6);
+		uint32_t set = 0;
 
-		shortest_masked = bw_addr_is_mapped(&addr) ? MAPPED_LENGTH + 8 : 16;
-		*span = prefix_span(&addr, length, BW_IPV6);
-		out->masked = !bw_addr_equal(&addr, &span->first);
+		shortest_masked = bw_addr_is_mapped(&span->first) ? MAPPED_LENGTH + 8 : 16;
+#pragma GCC unroll 4
+		for (unsigned int i = 0; i < 4; i++) {
+			set |= span->first.word[i] & host.word[i];
+			span->first.word[i] &= ~host.word[i];
+			span->last.word[i] |= host.word[i];
+		}
+		out->masked = set;
 	}
 	if (out->masked && length < shortest_masked)
 		return "host bits are set on a very wide prefix, whose length may be cut off";
@@ -181,16 +223,16 @@ const char *scan_apply_length(struct scanned *out, uint32_t length)
 	return apply_length(out, length);
 }
 
-static inline const char *scan_prefix_length(struct slice *text, struct scanned *out)
+INLINED const char *scan_prefix_length(struct slice *text, struct scanned *out)
 {
-	struct slice mask = *text;
+	struct slice mask = { text->at, text->end };
 	uint32_t value;
 
 	if (scan_number(text, 128, &value) && slice_peek(*text) != '.')
 		return apply_length(out, value);
 	if (out->entry.family != BW_IPV4 || !scan_ipv4(&mask, &value))
 		return bad_length;
-	*text = mask;
+	text->at = mask.at;
 	return scan_apply_netmask(out, value);
 }
 
@@ -211,10 +253,15 @@ static inline bool take_range_word(struct slice *text, enum bw_family family)
 	       take_keyword(text, "through") || take_keyword(text, "thru");
 }
 
-/* A dash with a blank before it may also lead to a remark, or be a flow's arrow. */
-static const char *scan_range_end(struct slice *text, struct entry *entry)
+bool scan_starts_range_word(struct slice text)
 {
-	struct slice rest = *text;
+	return take_range_word(&text, BW_IPV4);
+}
+
+/* A dash with a blank before it may also lead to a remark, or be a flow's arrow. */
+INLINED const char *scan_range_end(struct slice *text, struct entry *entry)
+{
+	struct slice rest = { text->at, text->end };
 	const bool spaced = take_blanks(&rest);
 	uint32_t family;
 
@@ -227,36 +274,47 @@ static const char *scan_range_end(struct slice *text, struct entry *entry)
 			       "the range does not end in an address";
 	if (family != entry->family)
 		return "the range mixes IPv4 and IPv6";
-	*text = rest;
+	text->at = rest.at;
 	return bw_addr_less(&entry->src.last, &entry->src.first) ? "the range is reversed" : NULL;
 }
 
-const char *scan_span_end(struct slice *text, struct scanned *out)
+INLINED const char *scan_span_end(struct slice *text, struct scanned *out)
 {
+	const char next = slice_peek(*text);
+
+	if (!next || next == ':' || next == ';' || next == ',')
+		return NULL;
 	return take(text, "/") ? scan_prefix_length(text, out) : scan_range_end(text, &out->entry);
 }
 
-const char *scan_ipv6_span(struct slice *text, struct scanned *out)
+static const char *scan_ipv6_span(struct slice *text, struct scanned *out)
 {
-	struct entry *entry = &out->entry;
-	struct bw_span *span = &entry->src;
+	struct bw_span *span = &out->entry.src;
 	const char *error;
+	u128 number;
 
-	if (!scan_ipv6(text, &span->first))
+	if (!scan_ipv6_number(text, &number))
 		return scan_not_an_address;
-	span->last = span->first;
-	entry->scope = (struct bw_scope){ 0 };
-	entry->family = BW_IPV6;
-	out->masked = false;
-	error = slice_empty(*text) ? NULL : scan_span_end(text, out);
+	set_host(out, addr_from_number(number, BW_IPV6), BW_IPV6);
+	error = scan_span_end(text, out);
 	if (bw_addr_is_mapped(&span->first) && bw_addr_is_mapped(&span->last)) {
 		*span = (struct bw_span){ { { span->first.word[3] } }, { { span->last.word[3] } } };
-		entry->family = BW_IPV4;
+		out->entry.family = BW_IPV4;
 	}
 	return error;
 }
 
-const char *scan_ports(struct slice *text, uint16_t *first, uint16_t *last)
+inline __attribute__((always_inline)) const char *scan_span(struct slice *text, struct scanned *out)
+{
+	uint32_t addr;
+
+	if (!scan_ipv4(text, &addr))
+		return scan_ipv6_span(text, out);
+	set_host(out, (struct bw_addr){ { addr } }, BW_IPV4);
+	return scan_span_end(text, out);
+}
+
+inline const char *scan_ports(struct slice *text, uint16_t *first, uint16_t *last)
 {
 	static const char bad_port[] = "a port is a number from 0 to 65535";
 	uint32_t low = 0, high = UINT16_MAX;
@@ -341,7 +399,8 @@ static const char *scan_flow(struct slice *text, uint32_t protocol, struct scann
 	return NULL;
 }
 
-const char *scan_entry(struct slice *text, struct scanned *out)
+inline __attribute__((always_inline)) const char *scan_entry(struct slice *text,
+							     struct scanned *out)
 {
 	const uint32_t protocol = scan_protocol(text);
 
@@ -362,67 +421,14 @@ bool scan_leading_octets(struct slice *text, struct scanned *out)
 	}
 	while (take(text, "*") && take(text, "."))
 		;
-	*out = (struct scanned){ .entry = entry_from_span(
-					 prefix_span(&(struct bw_addr){ { addr } }, bits, BW_IPV4),
-					 BW_IPV4) };
+	set_host(out, (struct bw_addr){ { addr } }, BW_IPV4);
+	out->entry.src.last.word[0] |= UINT32_MAX >> bits;
 	return bits && !is_digit(slice_peek(*text));
-}
-
-/* "198.51.100.*" and "198.51.*.*". With fewer dots it may be a version. */
-static bool scan_wildcard(struct slice *text, struct scanned *out)
-{
-	struct slice rest = *text;
-	unsigned int dots = 0;
-
-	if (!scan_leading_octets(&rest, out) || rest.at[-1] != '*')
-		return false;
-	for (const char *at = text->at; at < rest.at; at++)
-		dots += *at == '.';
-	if (dots == 3)
-		*text = rest;
-	return dots == 3;
-}
-
-/* "192[.]0[.]2(.)1" and "2001[:]db8[:][:]1", as reports write what nobody should click on. */
-static const char *scan_defanged(struct slice *text, struct scanned *out)
-{
-	char plain[100 + SLICE_PADDING] = "", *end = plain;
-	struct slice rest = *text;
-	bool defanged = false;
-	const char *error;
-
-	while (end < plain + 100 && !slice_empty(rest)) {
-		const char c = *rest.at;
-
-		if (take(&rest, "[.]") || take(&rest, "(.)") || take(&rest, "{.}") ||
-		    take(&rest, "[dot]") || take(&rest, "(dot)"))
-			*end++ = '.';
-		else if (take(&rest, "[:]"))
-			*end++ = ':';
-		else if (hex_digits[(uint8_t)c] || c == '.' || c == ':' || c == '/' || c == '-')
-			*end++ = *rest.at++;
-		else
-			break;
-		defanged |= c != end[-1];
-	}
-	error = defanged ? scan_whole_published((struct slice){ plain, end }, out) :
-			   scan_not_an_address;
-	if (!error)
-		*text = rest;
-	return error;
-}
-
-static const char *scan_disguised(struct slice *text, struct slice start, struct scanned *out)
-{
-	if (!hex_digits[(uint8_t)slice_peek(start)])
-		return scan_not_an_address;
-	*text = start;
-	return scan_wildcard(text, out) ? NULL : scan_defanged(text, out);
 }
 
 const char *scan_published(struct slice *text, struct scanned *out)
 {
-	const struct slice start = *text;
+	const char *const start = text->at;
 	const bool bracket = take(text, "[");
 	const char *error = scan_entry(text, out);
 	struct slice rest;
@@ -432,12 +438,12 @@ const char *scan_published(struct slice *text, struct scanned *out)
 		return error == scan_not_an_address ? scan_disguised(text, start, out) : error;
 	if (bracket && !take(text, "]"))
 		return scan_trailing_text;
-	rest = *text;
+	rest = (struct slice){ text->at, text->end };
 	if (bracket && span_is_host(&out->entry.src) && take(text, "/"))
 		return scan_prefix_length(text, out);
 	if ((take(&rest, ":") || take(&rest, "[:]")) && (bracket || out->entry.family == BW_IPV4) &&
 	    !out->entry.scope.protocol && scan_number(&rest, UINT16_MAX, &port))
-		*text = rest;
+		text->at = rest.at;
 	return NULL;
 }
 

@@ -5,60 +5,37 @@
  */
 #pragma once
 
-#include <endian.h>
-
+#include "lists/block.h"
 #include "lists/entry.h"
-#include "lists/slice.h"
-
-/* One bit for each of the 8 bytes at @at that is not a digit. */
-static inline uint32_t scan_non_digits(const char *at)
-{
-	const uint64_t ones = 0x0101010101010101;
-	uint64_t bytes;
-
-	memcpy(&bytes, at, sizeof(bytes));
-	bytes = le64toh(bytes) ^ ones * '0';
-	bytes |= (bytes & ones * 0x7f) + ones * (0x80 - 10);
-	return (bytes & ones * 0x80) * 0x0002040810204081 >> 56;
-}
-
-/* The value of the 1 to 3 digits at @at. */
-static inline uint32_t scan_octet(const char *at, uint32_t digits)
-{
-	uint32_t bytes;
-
-	memcpy(&bytes, at, sizeof(bytes));
-	/* Hundreds, tens and units go to bytes 1, 2 and 3, and one product sums them at bit 32. */
-	bytes = (le32toh(bytes) & 0x0f0f0f) << ((32 - 8 * digits) & 31);
-	return (uint32_t)((bytes & 0xff00ff00) * (100ULL << 24 | 1 << 8) >> 32 & 0x3ff) +
-	       (bytes >> 16 & 0xff) * 10;
-}
 
 /* No branch depends on an octet's width, which a processor cannot predict. */
 static inline __attribute__((always_inline)) bool scan_ipv4(struct slice *text, uint32_t *addr)
 {
 	const char *const at = text->at;
-	const size_t length = slice_length(*text);
-	uint32_t stops = scan_non_digits(at) | scan_non_digits(at + 8) << 8 |
-			 ~0U << (length < 16 ? length : 16);
-	uint32_t start = 0, value = 0, octets = 0, wrong = 0;
+	const block_t block = block_at(at);
+	uint32_t stops = ~block_bits((block >= '0') & (block <= '9')) | block_past_end(*text);
+	const uint32_t dots = block_bits(block == '.') & ~block_past_end(*text);
+	const uint32_t all_stops = stops;
+	uint32_t start = 0, value = 0, too_large = 0;
 
+	if (!(dots & 0xe))
+		return false;
 #pragma GCC unroll 4
 	for (unsigned int i = 0; i < 4; i++) {
 		const uint32_t stop = __builtin_ctz(stops), digits = stop - start;
-		uint32_t octet;
+		uint32_t bytes;
 
-		if (digits - 1 > 2)
+		if (digits - 1 > 2 || (i == 3 && (all_stops ^ stops) & ~dots))
 			return false;
-		octet = scan_octet(at + start, digits);
-		octets |= octet;
-		value = value << 8 | octet;
-		if (i < 3)
-			wrong |= at[stop] ^ '.';
+		/* Hundreds, tens and units go to bytes 1, 2 and 3, and one product sums them. */
+		memcpy(&bytes, at + start, sizeof(bytes));
+		bytes = (le32toh(bytes) & 0x0f0f0f) << ((32 - 8 * digits) & 31);
+		value = value << 8 | bytes * (100 << 16 | 10 << 8 | 1) >> 24;
+		too_large |= 0x020505 - __builtin_bswap32(bytes);
 		stops &= stops - 1;
 		start = stop + 1;
 	}
-	if (wrong || octets > 255 || start - 1 > length)
+	if (too_large >> 31)
 		return false;
 	text->at += start - 1;
 	*addr = value;
@@ -93,26 +70,11 @@ struct scanned {
 	bool masked; /* host bits were cleared */
 };
 
-/* The parts of scan_span() that are not worth inlining. */
-const char *scan_ipv6_span(struct slice *text, struct scanned *out);
-const char *scan_span_end(struct slice *text, struct scanned *out);
-
 /* An address, a prefix, or a range. */
-static inline __attribute__((always_inline)) const char *scan_span(struct slice *text,
-								   struct scanned *out)
-{
-	uint32_t addr;
-	char next;
+const char *scan_span(struct slice *text, struct scanned *out);
 
-	if (!scan_ipv4(text, &addr))
-		return scan_ipv6_span(text, out);
-	out->entry.src = (struct bw_span){ { { addr } }, { { addr } } };
-	out->entry.scope = (struct bw_scope){ 0 };
-	out->entry.family = BW_IPV4;
-	out->masked = false;
-	next = slice_peek(*text);
-	return !next || next == ':' || next == ';' || next == ',' ? NULL : scan_span_end(text, out);
-}
+/* Whether @text starts with what may stand for a range's dash, such as "to". */
+bool scan_starts_range_word(struct slice text);
 
 /* A quick test that every address passes: a dot or a colon comes early. */
 static inline bool scan_may_be_address(struct slice text)
@@ -131,6 +93,9 @@ const char *scan_entry(struct slice *text, struct scanned *out);
  * defanged, or end in octets of *.
  */
 const char *scan_published(struct slice *text, struct scanned *out);
+
+/* The last two of those, from @start, where scan_published() found no address. */
+const char *scan_disguised(struct slice *text, const char *start, struct scanned *out);
 
 /* Each fails unless it reads all of @text. */
 const char *scan_whole_span(struct slice text, struct scanned *out);

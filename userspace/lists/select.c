@@ -274,7 +274,7 @@ static char *put_asn(char *at, uint32_t asn)
 void selection_add(struct reader *reader, const struct scanned *scanned, const struct facts *facts,
 		   struct slice comment)
 {
-	char remark[sizeof("DE AS4294967295 ") + COMMENT_BYTES_MAX], *end = remark;
+	char remark[sizeof("DE AS4294967295 ") + COMMENT_BYTES_MAX + SLICE_PADDING], *end = remark;
 
 	reader->selection.rows++;
 	exceptions_add_row(reader, scanned, facts->verdict, REACH_AROUND);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/forms/cells.h"
 
-#include <endian.h>
 #include <sys/param.h>
 
 #include "lists/reader.h"
@@ -15,66 +14,58 @@ static inline const char *find_end(struct slice text, char delimiter)
 {
 	if (slice_peek(text) == delimiter)
 		return text.at;
-	return delimiter == ' ' ? take_word(&text).end : slice_before(text, delimiter).end;
+	return block_find(text, delimiter, delimiter == ' ' ? '\t' : delimiter);
 }
 
 /* Takes the rest of a quoted cell, in which "" is a quote. */
-static struct slice take_quoted_cell(struct cells *cells)
+static inline struct slice take_quoted_cell(struct slice *rest, bool *goes_on)
 {
-	struct slice *rest = &cells->rest, cell = *rest;
+	struct slice cell = *rest;
 
 	do {
-		cell.end = slice_find(*rest, '"') ?: rest->end;
+		cell.end = block_find(*rest, '"', '"');
 		rest->at = cell.end;
-		cells->in_quotes = !take(rest, "\"");
+		*goes_on = !take(rest, "\"");
 	} while (take(rest, "\""));
 	return cell;
 }
 
 inline __attribute__((always_inline)) bool cells_take(struct cells *cells, struct slice *cell)
 {
-	struct slice *rest = &cells->rest;
+	struct slice rest = { cells->rest.at, cells->rest.end }, found;
 	const char *end;
 
 	if (cells->line_ended)
 		return false;
-	while (slice_peek(*rest) == ' ' || (cells->delimiter == ' ' && slice_peek(*rest) == '\t'))
-		rest->at++;
-	if (cells->in_quotes || take(rest, "\"")) {
-		*cell = take_quoted_cell(cells);
-		end = find_end(*rest, cells->delimiter);
+	while (slice_peek(rest) == ' ' || (cells->delimiter == ' ' && slice_peek(rest) == '\t'))
+		rest.at++;
+	if (cells->in_quotes || take(&rest, "\"")) {
+		found = take_quoted_cell(&rest, &cells->in_quotes);
+		end = find_end(rest, cells->delimiter);
 	} else {
-		end = find_end(*rest, cells->delimiter);
-		*cell = (struct slice){ rest->at, end };
+		end = find_end(rest, cells->delimiter);
+		found = (struct slice){ rest.at, end };
 	}
-	*cell = trim_spaces(*cell);
-	cells->line_ended = end == rest->end;
-	rest->at = end + !cells->line_ended;
+	*cell = trim_spaces(found);
+	cells->line_ended = end == rest.end;
+	cells->rest.at = end + (end != rest.end);
 	cells->next++;
 	return true;
 }
 
 uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count)
 {
-	struct cells walk = *cells;
-
-	while (walk.next < count && cells_take(&walk, &all[walk.next]))
+	while (cells->next < count && cells_take(cells, &all[cells->next]))
 		;
-	*cells = walk;
-	return walk.next;
+	return cells->next;
 }
 
 /* One bit for each of the 16 bytes at @at that is a quote, a line feed or @delimiter. */
 static inline uint32_t find_marks(const char *at, char delimiter)
 {
-	char bytes __attribute__((vector_size(16)));
-	uint64_t halves[2];
+	const block_t block = block_at(at);
 
-	memcpy(&bytes, at, sizeof(bytes));
-	bytes = ((bytes == '"') | (bytes == '\n') | (bytes == delimiter)) & 1;
-	memcpy(halves, &bytes, sizeof(halves));
-	return le64toh(halves[0]) * 0x0102040810204080 >> 56 |
-	       le64toh(halves[1]) * 0x0102040810204080 >> 56 << 8;
+	return block_bits((block == '"') | (block == '\n') | (block == (signed char)delimiter));
 }
 
 bool cells_pick(struct slice *text, char delimiter, uint32_t column, struct slice *cell)

@@ -153,7 +153,7 @@ static bool ends_in_quotes(struct cells *cells)
 {
 	struct slice cell;
 
-	if (slice_find(cells->rest, '"'))
+	if (block_find(cells->rest, '"', '"') < cells->rest.end)
 		while (cells_take(cells, &cell))
 			;
 	return cells->in_quotes;

@@ -19,7 +19,8 @@ struct json {
 	struct records records;
 	uint64_t scalars;
 	const struct member *blocking, *allowing;
-	size_t member_count, recent;
+	struct member *recent;
+	size_t member_count;
 	struct member members[MEMBERS_MAX + 1];
 };
 
@@ -39,19 +40,21 @@ static void apply_choice(struct member *member, const char *choices, struct slic
 	}
 }
 
-/* Records repeat their members in order, so the search starts after the last one found. */
+static inline bool is_named(const struct member *member, struct slice name)
+{
+	return member->length == MIN(slice_length(name), JSON_NAME_BYTES - 1) &&
+	       !memcmp(member->name, name.at, member->length);
+}
+
 static struct member *find_member(struct json *json, struct slice name)
 {
 	const size_t length = MIN(slice_length(name), JSON_NAME_BYTES - 1);
 	const char *choices = json->reader->options->column;
 	struct member *member;
 
-	for (size_t tries = 0; tries < json->member_count; tries++) {
-		json->recent = json->recent + 1 < json->member_count ? json->recent + 1 : 0;
-		member = &json->members[json->recent];
-		if (member->length == length && !memcmp(member->name, name.at, length))
+	for (member = json->members; member < json->members + json->member_count; member++)
+		if (is_named(member, name))
 			return member;
-	}
 	/* Names past the limit, such as the ids of records, share the last place. */
 	member = &json->members[json->member_count];
 	json->member_count += json->member_count < MEMBERS_MAX;
@@ -64,6 +67,7 @@ static struct member *find_member(struct json *json, struct slice name)
 	memcpy(member->name, name.at, length);
 	if (choices)
 		apply_choice(member, choices, name);
+	member->may_judge = !member->describes && !slice_starts(name, "default");
 	member->integers = (member->role == ROLE_FIRST || member->role == ROLE_LAST) &&
 			   (strcasestr(member->name, "ip") || strcasestr(member->name, "addr"));
 	member->conditions = selection_about(&json->reader->selection, name, member->role);
@@ -71,6 +75,16 @@ static struct member *find_member(struct json *json, struct slice name)
 	    selection_names_values(&json->reader->selection, member->conditions))
 		member->role = ROLE_MEASURE;
 	return member;
+}
+
+/* Records repeat their members in order. */
+static inline struct member *next_member(struct json *json, struct slice name)
+{
+	struct member *member = json->recent->next;
+
+	if (!member || !is_named(member, name))
+		member = json->recent->next = find_member(json, name);
+	return json->recent = member;
 }
 
 /* yajl passes a string in place unless it has escapes or crosses windows. */
@@ -184,7 +198,8 @@ static bool is_length_or_mask(struct slice text)
 		       slice_starts(text, "255.") && !slice_find(text, '/');
 }
 
-static int on_scalar(struct json *json, struct slice text, bool is_string)
+static inline __attribute__((always_inline)) int on_scalar(struct json *json, struct slice text,
+							   bool is_string)
 {
 	struct frame *frame = records_top(&json->records);
 	struct member *member = frame->member;
@@ -249,7 +264,7 @@ static int on_name(void *context, const unsigned char *bytes, size_t length)
 	if (json->records.depth == 1 && slice_is(name, "nftables"))
 		reader_refuse(json->reader, 0, "nft's JSON is not read; save the set without -j");
 	frame->under_address = false;
-	frame->member = find_member(json, name);
+	frame->member = next_member(json, name);
 	frame->chosen = outer->chosen || frame->member->chosen;
 	frame->ignored = !frame->member->chosen && (outer->ignored || frame->member->describes);
 	return !json->reader->refused;
@@ -349,7 +364,7 @@ static void read_json(struct reader *reader)
 	const struct slice no_name = { reader->source.unread.at, reader->source.unread.at };
 
 	json->reader = json->stream.reader = json->records.reader = reader;
-	json->records.frames[0].member = find_member(json, no_name);
+	json->recent = json->records.frames[0].member = find_member(json, no_name);
 	json_stream_parse(&json->stream, &callbacks, json);
 	records_flush(&json->records);
 	if (json->records.depth)

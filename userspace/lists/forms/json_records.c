@@ -3,6 +3,8 @@
 
 #include <sys/param.h>
 
+#include "lists/sizes.h"
+
 /* With no rows to choose, a long array's entries do not wait for the object around it to end. */
 #define WAITING_MAX 4096
 
@@ -45,7 +47,8 @@ void records_flush(struct records *records)
 		records->done++;
 		reader->line = entry->line;
 		selection_add(reader, &entry->scanned, &entry->facts,
-			      slice_of(entry->comment ? comments + entry->comment - 1 : ""));
+			      entry->comment ? slice_of(comments + entry->comment - 1) :
+					       slice_of(""));
 	}
 	reader->line = line;
 	records->waiting.count = records->comments.count = 0;
@@ -69,10 +72,12 @@ void records_refuse_ambiguous(struct records *records, const struct member *a,
 
 void records_open(struct records *records, bool is_object)
 {
+	/* GCC clears this many bytes with a string instruction, which is slower than a copy. */
+	static struct frame blank;
 	const struct frame *outer = records_top(records);
 	struct frame *frame = &records->frames[++records->depth];
 
-	memset(frame, 0, offsetof(struct frame, last));
+	memcpy(frame, &blank, offsetof(struct frame, last));
 	frame->last.member = frame->size.member = frame->number.member = frame->comment.member =
 		NULL;
 	frame->member = outer->member;
@@ -87,11 +92,15 @@ void records_open(struct records *records, bool is_object)
 void records_add(struct records *records, const struct scanned *scanned)
 {
 	struct frame *frame = records_top(records);
+	struct waiting *entry;
 
 	if (!frame->is_object || frame->under_address)
 		flush_if_long(records);
-	*vec_push(&records->waiting, struct waiting) =
-		(struct waiting){ .scanned = *scanned, .line = records->reader->line };
+	entry = vec_push(&records->waiting, struct waiting);
+	entry->scanned = *scanned;
+	entry->line = records->reader->line;
+	entry->met = entry->comment = 0;
+	entry->facts = (struct facts){ 0 };
 	frame->values++;
 	frame->own = entry_count(records);
 	frame->own_member = frame->member;
@@ -117,8 +126,8 @@ void records_note(struct records *records, struct slice text, bool is_number)
 		/* Away from an address, "blocked": 0 is a count. */
 		if (!is_number || frame->own || !role_is_verdict(role))
 			facts_note(&frame->facts, role, text);
-	} else if (!is_digit(slice_peek(text)) && slice_peek(text) != '/' && role != ROLE_LAST) {
-		if (!member->describes && strncmp(member->name, "default", strlen("default")) != 0)
+	} else if (!size_starts(text) && role != ROLE_LAST) {
+		if (member->may_judge)
 			facts_note(&frame->facts, ROLE_VERDICT, text);
 	} else if (role == ROLE_LAST) {
 		keep(&frame->last, member, text);
@@ -221,14 +230,13 @@ static void settle(struct records *records, const struct frame *frame)
 		facts_merge(&entry->facts, &frame->facts);
 		if (!fails && !slice_empty(comment) && !entry->comment) {
 			entry->comment = records->comments.count + 1;
-			*(char *)mempcpy(
-				vec_extend(&records->comments, slice_length(comment) + 1, 1),
-				comment.at, slice_length(comment)) = '\0';
+			vec_append(&records->comments, comment.at,
+				   slice_length(comment) + SLICE_PADDING, 1);
 		}
 		if (fails || (records->depth == 1 && entry->met != reader->selection.all))
 			reader->good_lines++;
-		else
-			all[kept++] = *entry;
+		else if (kept++ != i)
+			all[kept - 1] = *entry;
 	}
 	records->waiting.count = kept;
 	if (records->depth == 1)

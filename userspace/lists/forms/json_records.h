@@ -15,10 +15,12 @@
 struct member {
 	char name[JSON_NAME_BYTES];
 	size_t length;
+	struct member *next; /* that followed it last */
 	enum role role;
 	uint32_t conditions; /* that are about it */
 	bool describes, allows, chosen;
-	bool integers; /* a number in it is an address */
+	bool may_judge; /* a word in it may be a verdict */
+	bool integers;	/* a number in it is an address */
 	bool has_entries;
 	/* Whether its numbers are the sizes of networks. */
 	struct fit as_length, as_count;

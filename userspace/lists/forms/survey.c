@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "lists/sizes.h"
+
 #define ASN_LIKELY_MAX 999999
 
 static void survey_cell(struct column *column, struct slice cell, bool is_address)
@@ -28,11 +30,10 @@ static void survey_cell(struct column *column, struct slice cell, bool is_addres
 		column->asns += is_letter(*cell.at);
 		column->numbers += number <= ASN_LIKELY_MAX;
 	}
-	cell = whole_part(cell);
 	take(&cell, "/");
 	column->lengths += slice_starts(cell, "255.") ||
-			   (is_address && slice_starts(cell, "0.0.")) ||
-			   (scan_number(&cell, 128, &number) && slice_empty(cell));
+			   (is_address ? slice_starts(cell, "0.0.") :
+					 size_parse(cell, &number) && number <= 128);
 }
 
 /* Returns whether the line holds an address, or a range in numbers. */

@@ -326,7 +326,7 @@ char table_plain_delimiter(struct slice sample)
 	return cells_elect_delimiter(sample) == '\t' ? '\t' : ' ';
 }
 
-bool table_qualifies_entries(struct slice sample)
+static bool columns_qualify_entries(struct slice sample)
 {
 	struct table table = { .delimiter = table_plain_delimiter(sample) };
 	struct survey survey = { 0 };
@@ -347,6 +347,21 @@ bool table_qualifies_entries(struct slice sample)
 		if (table.delimiter == '\t' && role_is_verdict(role) &&
 		    (i > entry + 1 || role >= ROLE_ALLOWS))
 			return true;
+	}
+	return false;
+}
+
+/* Most lists need no survey: a size says nothing of a prefix, and verdicts count only after tabs.
+ */
+bool table_qualifies_entries(struct slice sample)
+{
+	struct slice unread = sample, line;
+
+	for (uint32_t row = 0; row < SURVEY_KEPT_ROWS && sample_next(&unread, &line); row++) {
+		const struct slice word = { line.at, block_find(line, ' ', '\t') };
+
+		if (word.end < line.end && (!slice_find(word, '/') || slice_find(line, '\t')))
+			return columns_qualify_entries(sample);
 	}
 	return false;
 }

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/forms/plain_row.h"
+
+#define EMULE_BLOCKING_LEVEL_MAX 127
+
+static const char two_addresses[] = "two addresses on one line";
+
+static inline void start_row(struct row *row, struct slice rest)
+{
+	row->rest = rest;
+	row->form = &form_plain;
+	row->blocks = true;
+	row->verdict = VERDICT_NONE;
+	row->first_match = row->partial = false;
+}
+
+/* Hosts files send names to these. */
+static inline bool is_sink(const struct entry *entry)
+{
+	const uint32_t first = entry->src.first.word[0];
+
+	if (entry->family == BW_IPV4)
+		return (!first || first >> 24 == 127 || first == UINT32_MAX) &&
+		       span_is_host(&entry->src);
+	return addr_number(&entry->src.last, BW_IPV6) <= 1;
+}
+
+static bool take_level(struct slice text, uint32_t *level)
+{
+	if (!take(&text, ","))
+		return false;
+	take_blanks(&text);
+	if (!scan_number(&text, UINT32_MAX, level))
+		return false;
+	take_blanks(&text);
+	return is_comment(text) || *text.at == ',';
+}
+
+/* A second address is a netmask, or the end of a DShield block if its prefix length follows. */
+static const char *scan_second_address(struct row *row)
+{
+	struct entry *entry = &row->scanned.entry;
+	struct slice rest = row->rest;
+	uint32_t second, length;
+
+	if (entry->family != BW_IPV4 || !span_is_host(&entry->src) || !scan_ipv4(&rest, &second) ||
+	    !(take_blanks(&rest) || is_comment(rest)))
+		return two_addresses;
+	if (second >> 24 == 255)
+		return scan_apply_netmask(&row->scanned, second);
+	entry->src.last.word[0] = second;
+	if (!scan_number(&rest, 32, &length) || !(take_blanks(&rest) || is_comment(rest)) ||
+	    span_prefix_length(&entry->src, BW_IPV4) != (int)length)
+		return two_addresses;
+	row->form = &form_dshield;
+	return NULL;
+}
+
+/* As scan_may_be_address(), for a padded slice. */
+static inline bool may_be_address(struct slice text)
+{
+	const block_t block = block_at(text.at);
+
+	return block_bits((block == '.') | (block == ':')) & ~block_past_end(text) & 0x3f;
+}
+
+static bool is_address_first(struct slice text)
+{
+	struct bw_addr addr;
+	uint32_t ipv4;
+
+	return scan_ipv4(&text, &ipv4) || scan_ipv6(&text, &addr);
+}
+
+static inline bool starts_with_address(struct slice text)
+{
+	return may_be_address(text) && is_address_first(text);
+}
+
+/* As take_word(), for a padded slice. */
+static inline struct slice take_column(struct slice *text)
+{
+	const struct slice word = { text->at, block_find(*text, ' ', '\t') };
+
+	text->at = word.end;
+	take_blanks(text);
+	return word;
+}
+
+static bool starts_with_name(struct slice text)
+{
+	const struct slice word = slice_before(take_word(&text), '#');
+
+	return is_host_name(word) || is_localhost_name(word);
+}
+
+static bool is_written_as_range(struct slice text, const struct entry *entry)
+{
+	return slice_find(text, '-') || (!span_is_host(&entry->src) && !slice_find(text, '/'));
+}
+
+/* Without its quotes, brackets or closing ;. */
+static inline struct slice bare_word(struct slice word)
+{
+	const char first = slice_peek(word);
+
+	word.end = block_find(word, ';', ';');
+	if (slice_length(word) > 2 &&
+	    (first == '"' || first == '\'' || first == '(' || first == '['))
+		return (struct slice){ word.at + 1, word.end - 1 };
+	return word;
+}
+
+/*
+ * The verdict is the word after the entry, or the last one after counts, dates and codes. A name
+ * such as "Trusted Networks" starts with one, but has one capital.
+ */
+static inline __attribute__((always_inline)) void scan_verdict(struct row *row, struct slice word,
+							       struct slice rest)
+{
+	const bool capitals = slice_length(word) > 1 && is_letter(word.at[1]) && word.at[1] <= 'Z';
+
+	if (slice_is(word, "0;") || (slice_is(word, "0") && slice_is(rest, ";"))) {
+		row->verdict = VERDICT_EXCEPT;
+		return;
+	}
+	row->verdict = is_digit(*word.at) ? VERDICT_NONE : verdict_of(bare_word(word));
+	row->first_match = row->verdict == VERDICT_OK || (row->verdict && (*word.at | 0x20) == 'p');
+	if (is_comment(rest) || (row->verdict && capitals) ||
+	    (row->verdict >= VERDICT_OK && *word.at >= 'a' && !slice_is(word, "pass")))
+		return;
+	if (capitals && is_postfix_detour(word)) {
+		row->verdict = VERDICT_EXCEPT;
+		row->first_match = true;
+		return;
+	}
+	while (!is_comment(rest) && (!is_letter(*word.at) || slice_length(word) <= 2))
+		word = take_column(&rest);
+	row->verdict = is_comment(rest) && !is_digit(*word.at) &&
+				       verdict_of(bare_word(word)) == VERDICT_ALLOW ?
+			       VERDICT_ALLOW :
+			       VERDICT_NONE;
+}
+
+/* "except 192.0.2.7", or what may be the end of a range after a word that is not known. */
+static bool joins_second_address(const struct entry *entry, struct slice word, struct slice rest)
+{
+	struct scanned second;
+
+	if (*word.at == '!') {
+		rest.at = word.at + 1;
+		word = slice_of("and");
+	}
+	if (slice_is(word, "-") && (slice_is(rest, "255") || slice_is(rest, "254")))
+		return (entry->src.first.word[0] & 0xff) <= 1;
+	if (!may_be_address(rest) || scan_span(&rest, &second))
+		return false;
+	return slice_is(word, "and") || slice_is_any_case(word, "except") ||
+	       (!is_letter(*word.at) && !is_digit(*word.at)) ||
+	       second.entry.src.first.word[0] >> 16 == entry->src.first.word[0] >> 16;
+}
+
+/* The @words that follow an entry and a blank. */
+static inline __attribute__((always_inline)) const char *scan_words(struct row *row,
+								    struct slice words)
+{
+	const struct entry *entry = &row->scanned.entry;
+	struct slice word;
+
+	if (is_sink(entry) && starts_with_name(words))
+		return reader_hosts_row;
+	if (starts_with_address(words))
+		return scan_second_address(row);
+	word = take_column(&words);
+	/* "netmask 255.255.255.0" or "prefixlen 24". */
+	if (is_letter(*word.at) && (is_digit(slice_peek(words)) || slice_peek(words) == '\xef') &&
+	    is_length_label(word)) {
+		row->rest = words;
+		return field_extend(&row->scanned, ROLE_LENGTH, take_word(&row->rest));
+	}
+	if ((*word.at == '!' || *word.at == '-' || may_be_address(words)) &&
+	    joins_second_address(entry, word, words))
+		return two_addresses;
+	scan_verdict(row, word, words);
+	return NULL;
+}
+
+const char *row_scan_words(struct row *row, struct slice words)
+{
+	start_row(row, words);
+	return scan_words(row, words);
+}
+
+/* A number after a range and a comma is an eMule level. */
+static const char *scan_columns(struct row *row, const char *start, bool levels)
+{
+	const struct entry *entry = &row->scanned.entry;
+	const char *const entry_end = row->rest.at;
+	struct slice *rest = &row->rest, after = { entry_end, rest->end }, word;
+	uint32_t level;
+
+	if (take(&after, ";"))
+		return starts_with_address(after) ? two_addresses : NULL;
+	take_blanks(&after);
+	*rest = after = trim_spaces(after);
+	if (is_comment(*rest))
+		return NULL;
+	if (take_level(*rest, &level) &&
+	    (levels || is_written_as_range((struct slice){ start, entry_end }, entry))) {
+		row->form = &form_emule;
+		row->blocks = level <= EMULE_BLOCKING_LEVEL_MAX;
+		return NULL;
+	}
+	if (take(&after, ",") || take(&after, "|") || take(&after, ": ")) {
+		take_blanks(&after);
+		word = (struct slice){ after.at, block_find(after, *rest->at, *rest->at) };
+		row->verdict = verdict_of(slice_trim(word));
+		return starts_with_address(after) || slice_peek(after) == '/' ? two_addresses :
+										NULL;
+	}
+	if (rest->at == entry_end)
+		return scan_trailing_text;
+	if (*rest->at == '/' || slice_starts(*rest, "->"))
+		return "a blank splits the entry, or a flow lacks its tcp or udp";
+	return scan_words(row, after);
+}
+
+/* Postfix's "192.0.2 REJECT". */
+static const char *scan_partial_row(struct slice line, struct row *row)
+{
+	struct slice word;
+
+	row->rest = line;
+	if (!slice_find(take_word(&line), '.') || !scan_leading_octets(&row->rest, &row->scanned) ||
+	    !take_blanks(&row->rest) || slice_empty(row->rest))
+		return scan_not_an_address;
+	line = row->rest;
+	word = take_column(&line);
+	scan_verdict(row, word, line);
+	row->partial = true;
+	return row->verdict ? NULL : scan_not_an_address;
+}
+
+/* The entry comes after a !, a verdict, or the count that `uniq -c` writes. */
+static const char *scan_led_row(struct slice line, struct row *row)
+{
+	uint32_t count;
+
+	row->rest = line;
+	if (scan_number(&row->rest, UINT32_MAX, &count)) {
+		if (!take(&row->rest, " "))
+			return scan_partial_row(line, row);
+		take_blanks(&row->rest);
+		line = row->rest;
+		if (scan_published(&row->rest, &row->scanned))
+			return scan_not_an_address;
+		return scan_columns(row, line.at, false);
+	}
+	row->verdict = take(&row->rest, "!") ? VERDICT_EXCEPT : verdict_of(take_word(&row->rest));
+	take_blanks(&row->rest);
+	if (!row->verdict || scan_published(&row->rest, &row->scanned))
+		return scan_not_an_address;
+	take_blanks(&row->rest);
+	/* "deny ADDRESS;" is nginx's. */
+	return is_comment(row->rest) && (slice_peek(row->rest) != ';' || *line.at == '!') ?
+		       NULL :
+		       scan_not_an_address;
+}
+
+const char *row_scan(struct slice line, struct row *row, bool levels)
+{
+	const char *error;
+
+	start_row(row, line);
+	error = scan_published(&row->rest, &row->scanned);
+	if (error == scan_not_an_address)
+		return scan_led_row(line, row);
+	if (error || slice_empty(row->rest))
+		return error;
+	return scan_columns(row, line.at, levels);
+}
