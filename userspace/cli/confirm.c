@@ -35,7 +35,7 @@ static int end_trial(enum action action)
 		return -1;
 	trial_confirm(&instance);
 	if (!in_force_open(&kept, &instance))
-		records_prune(bw_view_header(&kept.view), NULL);
+		saved_lists_prune(bw_view_header(&kept.view), NULL);
 	if (action == KEEP && in_force_is_configured(&kept))
 		configured_confirm(&kept.manifest);
 	report(action == UNDO ? "undone" : "confirmed");

@@ -103,7 +103,7 @@ struct slice list_item_bytes(const struct list *list, enum shape shape, size_t i
 	if (shape != SHAPE_TEXT)
 		return (struct slice){ (const char *)item + sizeof(key->line),
 				       (const char *)item + size };
-	/* A list that comes from a record on disk may be damaged. */
+	/* A list that comes from the disk may be damaged. */
 	if (key->offset > list->text.count || key->length > list->text.count - key->offset)
 		return (struct slice){ text, text };
 	return (struct slice){ text + key->offset, text + key->offset + key->length };

@@ -8,14 +8,14 @@
 
 struct loaded {
 	struct in_force policy;
-	struct record record;
+	struct saved_lists saved;
 	struct mapped live;
 };
 
 static void loaded_close(struct loaded *loaded)
 {
 	in_force_close(&loaded->policy);
-	record_close(&loaded->record);
+	saved_lists_close(&loaded->saved);
 	mapped_close(&loaded->live);
 }
 
@@ -27,13 +27,13 @@ static int loaded_open(struct loaded *loaded)
 
 	if (instance_open(&instance, INSTANCE_READ) || in_force_open(&loaded->policy, &instance))
 		return -1;
-	record_open_seed(&loaded->record, loaded->policy.manifest.head.seed);
+	saved_lists_open_seed(&loaded->saved, loaded->policy.manifest.head.seed);
 	return slot_open(&instance, BW_SLOT_LIVE, &loaded->live);
 }
 
 static const struct list *entries_of(const struct loaded *loaded, const struct list_facts *facts)
 {
-	const struct list *list = record_find_whole(&loaded->record, facts);
+	const struct list *list = saved_lists_find_whole(&loaded->saved, facts);
 
 	if (!list)
 		say("the entries of %s are not on record: it came from a filter file, is approximate, or the disk was full; load it again from its own file",

@@ -47,7 +47,7 @@ static void proposal_free(struct proposal *fresh)
 	vec_free(&fresh->lists);
 	manifest_free(&fresh->manifest);
 	lists_free(&fresh->read);
-	record_close(&fresh->last_boot);
+	saved_lists_close(&fresh->last_boot);
 	image_free(&fresh->image);
 	*fresh = (struct proposal){ 0 };
 }
@@ -55,8 +55,8 @@ static void proposal_free(struct proposal *fresh)
 void change_free(struct change *change)
 {
 	proposal_free(&change->fresh);
-	record_close(&change->record);
-	record_close(&change->embedded);
+	saved_lists_close(&change->saved);
+	saved_lists_close(&change->embedded);
 	in_force_close(&change->old);
 	instance_close(&change->instance);
 	allowances_free(&change->allowlist);
@@ -88,9 +88,10 @@ void proposal_add(struct proposal *fresh, const struct list *list, const struct 
 		added->flags |= FACTS_LEFT_OUT;
 }
 
-const struct list *record_find_whole(const struct record *record, const struct list_facts *facts)
+const struct list *saved_lists_find_whole(const struct saved_lists *saved,
+					  const struct list_facts *facts)
 {
-	const struct list *list = lists_find(&record->lists, facts->name);
+	const struct list *list = lists_find(&saved->lists, facts->name);
 
 	if (!list || list_count(list) != facts->entries)
 		return NULL;
@@ -125,24 +126,24 @@ int change_build(struct change *change)
 		return -1;
 	image_header(&fresh->image)->origin = fresh->origin;
 	if (fresh->origin == BW_ORIGIN_CONFIG)
-		fresh->embedded = record_embed(&fresh->image, &fresh->lists);
+		fresh->embedded = saved_lists_embed(&fresh->image, &fresh->lists);
 	return 0;
 }
 
-/* An image from before manifests has only its record to tell the guard what was accepted. */
-static void open_record(struct change *change)
+/* An image from before manifests has only its saved lists to tell the guard what was accepted. */
+static void open_saved(struct change *change)
 {
 	struct list_facts *facts;
 
-	record_close(&change->record);
-	record_close(&change->embedded);
-	record_open_embedded(&change->embedded, &change->old.view,
-			     change->old.manifest.head.embedded);
+	saved_lists_close(&change->saved);
+	saved_lists_close(&change->embedded);
+	saved_lists_open_embedded(&change->embedded, &change->old.view,
+				  change->old.manifest.head.embedded);
 	if (change->old.view.base)
-		record_open_seed(&change->record, change->old.manifest.head.seed);
+		saved_lists_open_seed(&change->saved, change->old.manifest.head.seed);
 	vec_for_each(facts, &change->old.manifest.lists) {
 		const struct list *list =
-			facts->content ? NULL : record_find_whole(&change->record, facts);
+			facts->content ? NULL : saved_lists_find_whole(&change->saved, facts);
 
 		if (list)
 			guard_judge(list, NULL, &(struct guard_terms){ .force = true }, facts);
@@ -152,7 +153,7 @@ static void open_record(struct change *change)
 static int make_plan(struct change *change, change_plan *plan, void *context)
 {
 	proposal_free(&change->fresh);
-	open_record(change);
+	open_saved(change);
 	return plan(change, context);
 }
 

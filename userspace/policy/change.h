@@ -11,7 +11,7 @@
 #include "image/build.h"
 #include "kernel/slot.h"
 #include "policy/manifest.h"
-#include "policy/record.h"
+#include "policy/saved_lists.h"
 
 struct load_request {
 	/* At most one of these. */
@@ -53,12 +53,12 @@ bool in_force_is_by_hand(const struct in_force *policy);
 struct proposal {
 	bool has_lists;
 	enum bw_origin origin;
-	struct vec lists; /* struct list: borrowed from the request, a record or @read */
+	struct vec lists; /* struct list: borrowed from the request, saved lists or @read */
 	struct manifest manifest;
-	struct vec read;	 /* struct list: those that the plan read itself */
-	struct record last_boot; /* if it took lists from there */
-	bool record_is_current;	 /* each of @lists is from the record in force */
-	struct image image;	 /* empty if the image in force will do */
+	struct vec read;	      /* struct list: those that the plan read itself */
+	struct saved_lists last_boot; /* if it took lists from there */
+	bool saved_is_current;	      /* each of @lists is from the saved lists in force */
+	struct image image;	      /* empty if the image in force will do */
 	struct bw_extent embedded;
 	struct build_notes notes;
 };
@@ -68,8 +68,8 @@ struct change {
 	struct load_request request;
 	struct instance instance; /* closed in a dry run with nothing loaded */
 	struct in_force old;
-	struct record record;	/* of @old */
-	struct record embedded; /* its second, for when that is lost */
+	struct saved_lists saved;    /* of @old */
+	struct saved_lists embedded; /* their copy in the image, for when the file is lost */
 	struct proposal fresh;
 
 	struct allowances allowlist; /* with what lists add to it */
@@ -96,8 +96,9 @@ void proposal_begin(struct proposal *fresh, enum bw_origin origin,
 void proposal_add(struct proposal *fresh, const struct list *list, const struct list_facts *facts);
 int change_build(struct change *change);
 
-/* The list that @facts describe, if @record has all of it. */
-const struct list *record_find_whole(const struct record *record, const struct list_facts *facts);
+/* The list that @facts describe, if @saved has all of it. */
+const struct list *saved_lists_find_whole(const struct saved_lists *saved,
+					  const struct list_facts *facts);
 
 /* The step between building and publishing, for an image that is not to be published. */
 int change_add_host_part(struct change *change);

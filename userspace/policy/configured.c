@@ -74,7 +74,7 @@ static void read_sections(struct plan *plan, struct change *change, bool stays)
 	*context = (struct section_context){
 		.change = change,
 		.accepted = &change->old.manifest,
-		.record = &change->record,
+		.saved = &change->saved,
 		.takes_downloads = plan->configured->occasion == OCCASION_UPDATE,
 		.skips_files = plan->configured->is_before_trial ||
 			       (stays && in_force_is_configured(&change->old)),
@@ -82,12 +82,12 @@ static void read_sections(struct plan *plan, struct change *change, bool stays)
 	};
 	if (!in_force_is_configured(&change->old) || stays) {
 		last_good_manifest(&plan->last_boot);
-		record_open_seed(&change->fresh.last_boot, plan->last_boot.head.seed);
+		saved_lists_open_seed(&change->fresh.last_boot, plan->last_boot.head.seed);
 		context->accepted = &plan->last_boot;
-		context->record = &change->fresh.last_boot;
+		context->saved = &change->fresh.last_boot;
 		context->keeps_by_hand = false;
 	}
-	change->fresh.record_is_current = context->record == &change->record;
+	change->fresh.saved_is_current = context->saved == &change->saved;
 	plan->count = config->lists.count;
 	plan->sections = must_calloc(plan->count, sizeof(*plan->sections));
 	for (size_t i = 0; i < plan->count; i++) {
@@ -116,7 +116,7 @@ static bool is_in_a_section(const struct plan *plan, const char *name)
 	return false;
 }
 
-static int say_not_on_record(const char *name)
+static int say_not_saved(const char *name)
 {
 	return fail(
 		"the entries of %s are no longer on record, so all lists stay as they are in force until it loads again",
@@ -134,7 +134,7 @@ static int add_by_hand(const struct plan *plan)
 			continue;
 		list = section_recall(&plan->context, facts);
 		if (!list)
-			return say_not_on_record(facts->name);
+			return say_not_saved(facts->name);
 		proposal_add(&plan->context.change->fresh, list, facts);
 	}
 	return 0;
@@ -159,7 +159,7 @@ static int propose(const struct plan *plan)
 		if (!version)
 			add_left_out(plan, section->source);
 		else if (version != &section->versions[VERSION_ACCEPTED])
-			fresh->record_is_current = false;
+			fresh->saved_is_current = false;
 	}
 	if (plan->context.keeps_by_hand && add_by_hand(plan))
 		return -1;
@@ -267,7 +267,7 @@ static int account_for_sections(const struct plan *plan)
 		if (!has_version && section->is_expired)
 			say("%s is older than its max-age, and is left out", name);
 		else if (!has_version && is_in_force(plan, section->source))
-			result = say_not_on_record(name);
+			result = say_not_saved(name);
 		else if (section->is_by_hand)
 			say("%s stays as `load --only` gave it; `bloomwall load` returns to the configured one",
 			    name);

@@ -43,7 +43,7 @@ static int add_given(struct change *change, const struct list *list)
 
 static int add_kept(struct change *change, const struct list_facts *facts)
 {
-	const struct list *list = record_find_whole(&change->record, facts);
+	const struct list *list = saved_lists_find_whole(&change->saved, facts);
 
 	if (!list && !(facts->flags & FACTS_LEFT_OUT))
 		return fail(

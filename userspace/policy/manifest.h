@@ -32,9 +32,9 @@ struct manifest {
 	struct manifest_head {
 		uint64_t magic;
 		uint64_t checksum;	   /* of @lists */
-		uint64_t seed;		   /* of the image, which names its record */
+		uint64_t seed;		   /* of the image, which names its saved lists */
 		uint64_t builder;	   /* builder_digest() */
-		struct bw_extent embedded; /* see record_embed() */
+		struct bw_extent embedded; /* see saved_lists_embed() */
 		double approx_rate;
 		uint64_t approx_bits;
 		uint32_t approx_hashes;

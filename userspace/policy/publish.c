@@ -12,12 +12,12 @@
 #include "policy/trial.h"
 #include "policy/wanted_links.h"
 
-static void prune_records(const struct change *change, const struct mapped *in_force)
+static void prune_saved(const struct change *change, const struct mapped *in_force)
 {
 	AUTO_MAPPED struct mapped prior = { 0 };
 
 	if (!trial_open_prior(&change->instance, &prior))
-		records_prune((const void *)in_force->base, (const void *)prior.base);
+		saved_lists_prune((const void *)in_force->base, (const void *)prior.base);
 }
 
 /* Everything that can fail for want of memory comes before the swap. */
@@ -35,19 +35,19 @@ static int stage(struct change *change, struct mapped *map)
 	return mapped_copy(map, BW_SLOT_LISTS, &view);
 }
 
-/* The same entries may have moved to other lines, or their record may have been lost. */
-static void write_record(const struct change *change)
+/* The same entries may have moved to other lines, or their saved copy may have been lost. */
+static void save_lists(const struct change *change)
 {
 	const struct proposal *fresh = &change->fresh;
 	const struct approx_request approx = manifest_approx(&fresh->manifest);
 	const struct bw_view view = change_view(change);
 
-	if (!fresh->has_lists || (fresh->record_is_current && !change->lists_change))
+	if (!fresh->has_lists || (fresh->saved_is_current && !change->lists_change))
 		return;
-	/* First, or each of a series of killed loads would leave its record. */
+	/* First, or each of a series of killed loads would leave its file. */
 	if (change->old.map.base)
-		prune_records(change, &change->old.map);
-	record_write(bw_view_header(&view), &fresh->lists, &approx);
+		prune_saved(change, &change->old.map);
+	saved_lists_write(bw_view_header(&view), &fresh->lists, &approx);
 }
 
 static int detach_again(const struct change *change)
@@ -135,7 +135,7 @@ int change_publish(struct change *change)
 	if (change->fresh.image.lines.count && stage(change, &map))
 		return -1;
 	directory_make(folder, 0700);
-	write_record(change);
+	save_lists(change);
 	spared_remember(&change->spared);
 	result = swap(change, &map);
 	if (!result) {
@@ -149,6 +149,6 @@ int change_publish(struct change *change)
 		change->map_bytes = map.bytes;
 	}
 	if (map.base || change->old.on_trial)
-		prune_records(change, result || !map.base ? &change->old.map : &map);
+		prune_saved(change, result || !map.base ? &change->old.map : &map);
 	return result;
 }

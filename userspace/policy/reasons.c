@@ -131,9 +131,9 @@ static void find_in_shape(const struct search *search, enum shape shape)
 		find_in_run(search, shape, (struct run){ 0, count });
 		return;
 	}
-	find_in_run(search, shape, record_group(list, shape, group));
+	find_in_run(search, shape, saved_lists_group(list, shape, group));
 	if (shape >= SHAPE_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-		find_in_run(search, shape, record_group(list, shape, GROUP_OF_WIDE_RANGES));
+		find_in_run(search, shape, saved_lists_group(list, shape, GROUP_OF_WIDE_RANGES));
 }
 
 /* The reasons from @first on are an inverted list's entries. */
@@ -224,8 +224,8 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 	bool lists_destination = false;
 	const struct list *list;
 
-	record_open(&reasons->record, header);
-	vec_for_each(list, &reasons->record.lists) {
+	saved_lists_open(&reasons->saved, header);
+	vec_for_each(list, &reasons->saved.lists) {
 		struct search search = { &reasons->lists,
 					 { .list = list,
 					   .elsewhere = applies_elsewhere(filter, list),
@@ -237,7 +237,7 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 		search.subject = addresses_swapped(*subject);
 		find_in_list(&search);
 	}
-	reasons->incomplete = header && (header->lists.count != reasons->record.lists.count ||
+	reasons->incomplete = header && (header->lists.count != reasons->saved.lists.count ||
 					 header->approx.kinds & 1U << (BW_HOST4 + subject->family));
 	if (reasons->lists.count)
 		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
@@ -254,7 +254,7 @@ static void find_text_in_list(struct reasons *reasons, const struct list *list, 
 	const struct item_text *items = list->items[SHAPE_TEXT].items;
 	const uint32_t group = group_of_text(list->items[SHAPE_TEXT].count, text, strlen(text));
 
-	for (struct run run = record_group(list, SHAPE_TEXT, group); run.first < run.end;
+	for (struct run run = saved_lists_group(list, SHAPE_TEXT, group); run.first < run.end;
 	     run.first++)
 		if (items[run.first].length == strlen(text) &&
 		    slice_is(list_item_bytes(list, SHAPE_TEXT, run.first), text))
@@ -270,8 +270,8 @@ void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, 
 {
 	const struct list *list;
 
-	record_open(&reasons->record, bw_view_header(&filter->slot[BW_SLOT_LISTS]));
-	vec_for_each(list, &reasons->record.lists)
+	saved_lists_open(&reasons->saved, bw_view_header(&filter->slot[BW_SLOT_LISTS]));
+	vec_for_each(list, &reasons->saved.lists)
 		find_text_in_list(reasons, list, text);
 }
 
@@ -280,5 +280,5 @@ void reasons_free(struct reasons *reasons)
 	vec_free(&reasons->lists);
 	vec_free(&reasons->bans);
 	allowances_free(&reasons->allowances);
-	record_close(&reasons->record);
+	saved_lists_close(&reasons->saved);
 }

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "policy/record.h"
+#include "policy/saved_lists.h"
 #include "kernel/slot.h"
 #include "image/allow.h"
 #include "bans/ban.h"
@@ -25,8 +25,8 @@ struct reasons {
 	struct vec lists; /* struct list_reason */
 	struct vec bans;  /* struct ban */
 	struct allowances allowances;
-	struct record record;
-	bool incomplete; /* the lists hold entries that are not on record */
+	struct saved_lists saved;
+	bool incomplete; /* the lists hold entries that were not saved */
 };
 
 /* @subject is a full tuple, or an entry of addresses alone. The instance is locked. */

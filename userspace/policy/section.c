@@ -86,10 +86,10 @@ static void version_add(struct version *version, const struct list *list,
 const struct list *section_recall(const struct section_context *context,
 				  const struct list_facts *facts)
 {
-	const struct list *list = record_find_whole(context->record, facts);
+	const struct list *list = saved_lists_find_whole(context->saved, facts);
 
-	context->change->fresh.record_is_current &= !!list;
-	return list ?: record_find_whole(&context->change->embedded, facts);
+	context->change->fresh.saved_is_current &= !!list;
+	return list ?: saved_lists_find_whole(&context->change->embedded, facts);
 }
 
 static void recall_accepted(struct section *section, const struct section_context *context)

@@ -6,7 +6,7 @@
 
 /* From the least wanted to the most. */
 enum version_kind {
-	VERSION_ACCEPTED, /* as it was last in force, from a record */
+	VERSION_ACCEPTED, /* as it was last in force, from the saved lists */
 	VERSION_LOCAL,	  /* its files, or a feed's last good copy */
 	VERSION_DOWNLOAD, /* a feed's candidate */
 	VERSIONS,
@@ -34,7 +34,7 @@ struct section {
 struct section_context {
 	struct change *change;
 	const struct manifest *accepted;
-	const struct record *record; /* of @accepted */
+	const struct saved_lists *saved; /* of @accepted */
 	bool takes_downloads;
 	bool keeps_by_hand;
 	bool skips_files; /* a local list is taken only as it was accepted */
@@ -43,7 +43,7 @@ struct section_context {
 /* Sets @has_failed if the best version is not usable. */
 void section_read(struct section *section, const struct section_context *context);
 
-/* The accepted list that @facts describe, or NULL if no record has all of it. */
+/* The accepted list that @facts describe, or NULL if not all of it was saved. */
 const struct list *section_recall(const struct section_context *context,
 				  const struct list_facts *facts);
 

@@ -11,7 +11,7 @@
 #include "base/message.h"
 #include "links/attach.h"
 #include "links/egress.h"
-#include "policy/record.h"
+#include "policy/saved_lists.h"
 #include "policy/wanted_links.h"
 
 #define PRIOR_PIN BW_PIN_PREFIX "prior"
@@ -164,7 +164,7 @@ int trial_undo(const struct instance *instance)
 	if (trial_open_prior(instance, &prior) || slot_publish(instance, BW_SLOT_LISTS, &prior))
 		return -1;
 	trial_confirm(instance);
-	records_prune((const struct bw_header *)prior.base, NULL);
+	saved_lists_prune((const struct bw_header *)prior.base, NULL);
 	return links_sync_egress(instance) < 0 ? -1 : detached;
 }
 

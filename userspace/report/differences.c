@@ -54,10 +54,10 @@ static char *describe_options(const struct list_options *options)
 			   options->fetched ? ", as a feed" : "");
 }
 
-/* Without a record, the image still knows a list's size and mode. */
+/* Without saved lists, the image still knows a list's size and mode. */
 static void show_list(const struct change *change, const struct bw_list_info *info)
 {
-	const struct list *before = lists_find(&change->record.lists, info->name);
+	const struct list *before = lists_find(&change->saved.lists, info->name);
 	const struct list *after = lists_find(&change->fresh.lists, info->name);
 	const uint32_t was = view_find_list(&change->old.view, info->name);
 	AUTO_FREE char *heading =

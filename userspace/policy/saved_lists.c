@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "policy/record.h"
+#include "policy/saved_lists.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -16,10 +16,10 @@
 #include "lists/groups.h"
 
 /* A magic number's low bits are the size of the struct stored_list, whose options may grow. */
-#define RECORD_MAGIC 0x6277726563330000ULL
-#define RECORD_MAGIC_WITHOUT_REMARKS 0x6277726563320000ULL
+#define MAGIC 0x6277726563330000ULL
+#define MAGIC_WITHOUT_REMARKS 0x6277726563320000ULL
 #define MAGIC_SIZE_BITS 0xffffULL
-#define RECORD_PREFIX "lists-"
+#define FILE_PREFIX "lists-"
 #define ALIGNMENT 8
 #define EMBEDDED_BYTES_MAX (256 << 10)
 
@@ -37,9 +37,9 @@ struct stored_list {
 };
 
 /* The seed is random for each build, so it names the lists of an image on any host, at any boot. */
-static char *record_name(uint64_t seed)
+static char *file_name(uint64_t seed)
 {
-	return must_printf(RECORD_PREFIX "%016" PRIx64, seed);
+	return must_printf(FILE_PREFIX "%016" PRIx64, seed);
 }
 
 static void put(FILE *stream, const void *bytes, size_t size)
@@ -68,7 +68,7 @@ static void put_list(FILE *stream, const struct list *list, bool without_keys)
 	struct stored_list stored;
 
 	memset(&stored, 0, sizeof(stored));
-	stored.magic = RECORD_MAGIC + sizeof(stored);
+	stored.magic = MAGIC + sizeof(stored);
 	stored.path_bytes = strlen(path) + 1;
 	stored.text_bytes = without_keys ? 0 : list->text.count;
 	stored.options = list->options;
@@ -85,10 +85,10 @@ static void put_list(FILE *stream, const struct list *list, bool without_keys)
 	put(stream, list->remarks.items, remark_bytes);
 }
 
-void record_write(const struct bw_header *image, const struct vec *lists,
-		  const struct approx_request *approx)
+void saved_lists_write(const struct bw_header *image, const struct vec *lists,
+		       const struct approx_request *approx)
 {
-	AUTO_FREE char *name = record_name(image->seed), *path = instance_file(name);
+	AUTO_FREE char *name = file_name(image->seed), *path = instance_file(name);
 	struct replacement file;
 	const struct list *list;
 
@@ -113,7 +113,7 @@ static size_t stored_bytes(const struct list *list)
 	return bytes;
 }
 
-struct bw_extent record_embed(struct image *image, const struct vec *lists)
+struct bw_extent saved_lists_embed(struct image *image, const struct vec *lists)
 {
 	AUTO_FREE char *bytes = NULL;
 	size_t size = 0, taken = 0;
@@ -135,11 +135,11 @@ struct bw_extent record_embed(struct image *image, const struct vec *lists)
 }
 
 /* The next @count items of the file, or NULL if it ends before them. */
-static void *take(const struct record *record, size_t *offset, uint64_t count, size_t size)
+static void *take(const struct saved_lists *saved, size_t *offset, uint64_t count, size_t size)
 {
-	void *start = (char *)record->mapping + *offset;
+	void *start = (char *)saved->mapping + *offset;
 
-	if (*offset > record->bytes || count > (record->bytes - *offset) / size) {
+	if (*offset > saved->bytes || count > (saved->bytes - *offset) / size) {
 		*offset = SIZE_MAX;
 		return NULL;
 	}
@@ -147,103 +147,104 @@ static void *take(const struct record *record, size_t *offset, uint64_t count, s
 	return start;
 }
 
-static bool take_heading(const struct record *record, size_t *offset, struct stored_list *stored)
+static bool take_heading(const struct saved_lists *saved, size_t *offset,
+			 struct stored_list *stored)
 {
 	size_t peek = *offset;
-	const uint64_t *magic = take(record, &peek, 1, sizeof(*magic));
+	const uint64_t *magic = take(saved, &peek, 1, sizeof(*magic));
 	const size_t size = magic ? *magic & MAGIC_SIZE_BITS : 0;
 
-	if (!size || size > sizeof(*stored) || !take(record, offset, 1, size))
+	if (!size || size > sizeof(*stored) || !take(saved, offset, 1, size))
 		return false;
 	memset(stored, 0, sizeof(*stored));
 	memcpy(stored, magic, size);
 	stored->magic -= size;
-	return (stored->magic == RECORD_MAGIC || stored->magic == RECORD_MAGIC_WITHOUT_REMARKS) &&
+	return (stored->magic == MAGIC || stored->magic == MAGIC_WITHOUT_REMARKS) &&
 	       stored->options.port_count <= LIST_PORTS_MAX;
 }
 
-static struct vec take_bytes(const struct record *record, size_t *offset, uint64_t count)
+static struct vec take_bytes(const struct saved_lists *saved, size_t *offset, uint64_t count)
 {
-	return (struct vec){ take(record, offset, count, 1), count, 0 };
+	return (struct vec){ take(saved, offset, count, 1), count, 0 };
 }
 
-static bool take_list(struct record *record, size_t *offset)
+static bool take_list(struct saved_lists *saved, size_t *offset)
 {
 	struct stored_list stored;
 	struct list list = { 0 };
 
-	if (!take_heading(record, offset, &stored))
+	if (!take_heading(saved, offset, &stored))
 		return false;
 	memcpy(list.name, stored.name, sizeof(list.name) - 1);
 	memcpy(&list.options, &stored.options, sizeof(list.options));
-	list.path = take(record, offset, stored.path_bytes, 1);
+	list.path = take(saved, offset, stored.path_bytes, 1);
 	for (enum shape shape = 0; shape < SHAPES; shape++) {
 		const uint64_t count = stored.count[shape];
 
-		list.items[shape].items = take(record, offset, count, shape_size(shape));
+		list.items[shape].items = take(saved, offset, count, shape_size(shape));
 		list.items[shape].count = count;
 		if (count)
-			take(record, offset, groups_count(count) + 1, sizeof(uint32_t));
+			take(saved, offset, groups_count(count) + 1, sizeof(uint32_t));
 	}
-	list.text = take_bytes(record, offset, stored.text_bytes);
-	if (stored.magic == RECORD_MAGIC) {
-		const uint64_t *size = take(record, offset, 1, sizeof(*size));
+	list.text = take_bytes(saved, offset, stored.text_bytes);
+	if (stored.magic == MAGIC) {
+		const uint64_t *size = take(saved, offset, 1, sizeof(*size));
 
-		list.remarks = take_bytes(record, offset, size ? *size : 0);
+		list.remarks = take_bytes(saved, offset, size ? *size : 0);
 	}
-	if (*offset > record->bytes || !memchr(list.path, '\0', stored.path_bytes))
+	if (*offset > saved->bytes || !memchr(list.path, '\0', stored.path_bytes))
 		return false;
-	*vec_push(&record->lists, struct list) = list;
+	*vec_push(&saved->lists, struct list) = list;
 	return true;
 }
 
-static void take_lists(struct record *record, void *mapping, size_t bytes)
+static void take_lists(struct saved_lists *saved, void *mapping, size_t bytes)
 {
 	size_t offset = 0;
 
-	*record = (struct record){ .mapping = mapping, .bytes = bytes };
-	while (take_list(record, &offset))
+	*saved = (struct saved_lists){ .mapping = mapping, .bytes = bytes };
+	while (take_list(saved, &offset))
 		continue;
 }
 
-void record_open_seed(struct record *record, uint64_t seed)
+void saved_lists_open_seed(struct saved_lists *saved, uint64_t seed)
 {
-	AUTO_FREE char *name = record_name(seed), *path = instance_file(name);
+	AUTO_FREE char *name = file_name(seed), *path = instance_file(name);
 	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat file;
 	void *mapping;
 
-	*record = (struct record){ 0 };
+	*saved = (struct saved_lists){ 0 };
 	if (fd < 0 || fstat(fd, &file))
 		return;
 	mapping = mmap(NULL, file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (mapping != MAP_FAILED)
-		take_lists(record, mapping, file.st_size);
+		take_lists(saved, mapping, file.st_size);
 }
 
-void record_open_embedded(struct record *record, const struct bw_view *image,
-			  struct bw_extent extent)
+void saved_lists_open_embedded(struct saved_lists *saved, const struct bw_view *image,
+			       struct bw_extent extent)
 {
 	const void *bytes = view_extent(image, extent, 1);
 	void *copy = bytes ? mmap(NULL, extent.count, PROT_READ | PROT_WRITE,
 				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) :
 			     MAP_FAILED;
 
-	*record = (struct record){ 0 };
+	*saved = (struct saved_lists){ 0 };
 	if (copy != MAP_FAILED)
-		take_lists(record, memcpy(copy, bytes, extent.count), extent.count);
+		take_lists(saved, memcpy(copy, bytes, extent.count), extent.count);
 }
 
-void record_open(struct record *record, const struct bw_header *image)
+void saved_lists_open(struct saved_lists *saved, const struct bw_header *image)
 {
-	*record = (struct record){ 0 };
+	*saved = (struct saved_lists){ 0 };
 	if (image)
-		record_open_seed(record, image->seed);
-	if (image && record->lists.count != image->lists.count)
-		record_close(record);
+		saved_lists_open_seed(saved, image->seed);
+	if (image && saved->lists.count != image->lists.count)
+		saved_lists_close(saved);
 }
 
-struct run record_group(const struct list *list, enum shape shape, uint32_t group)
+struct run saved_lists_group(const struct list *list, enum shape shape, uint32_t group)
 {
 	const struct vec *items = &list->items[shape];
 	const uint32_t *start =
@@ -255,18 +256,18 @@ struct run record_group(const struct list *list, enum shape shape, uint32_t grou
 	return (struct run){ start[group], MIN(start[group + 1], items->count) };
 }
 
-void record_close(struct record *record)
+void saved_lists_close(struct saved_lists *saved)
 {
-	if (record->mapping)
-		munmap(record->mapping, record->bytes);
-	vec_free(&record->lists);
-	*record = (struct record){ 0 };
+	if (saved->mapping)
+		munmap(saved->mapping, saved->bytes);
+	vec_free(&saved->lists);
+	*saved = (struct saved_lists){ 0 };
 }
 
-void records_prune(const struct bw_header *keep, const struct bw_header *keep_too)
+void saved_lists_prune(const struct bw_header *keep, const struct bw_header *keep_too)
 {
-	AUTO_FREE char *first = record_name(keep ? keep->seed : 0),
-		       *second = record_name(keep_too ? keep_too->seed : 0);
+	AUTO_FREE char *first = file_name(keep ? keep->seed : 0),
+		       *second = file_name(keep_too ? keep_too->seed : 0);
 	AUTO_FREE char *path = instance_file("");
 	DIR *folder = opendir(path);
 
@@ -276,7 +277,7 @@ void records_prune(const struct bw_header *keep, const struct bw_header *keep_to
 		const char *name = entry->d_name;
 
 		/* A leading dot is what a killed writer left. */
-		if (!strncmp(name + (*name == '.'), RECORD_PREFIX, strlen(RECORD_PREFIX)) &&
+		if (!strncmp(name + (*name == '.'), FILE_PREFIX, strlen(FILE_PREFIX)) &&
 		    strcmp(name, first) != 0 && strcmp(name, second) != 0)
 			unlinkat(dirfd(folder), name, 0);
 	}
