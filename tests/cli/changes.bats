@@ -3,15 +3,7 @@
 # shellcheck disable=SC2154 # feeds.bash sets www and http
 
 load operations
-load feeds
-
-setup_file() {
-	serve_feeds
-}
-
-teardown_file() {
-	stop_feeds
-}
+load loopback
 
 feed_and_file() {
 	rm -f "$www"/*

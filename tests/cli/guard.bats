@@ -3,15 +3,7 @@
 # shellcheck disable=SC2154 # operations.bash sets top, and feeds.bash www and http
 
 load operations
-load feeds
-
-setup_file() {
-	serve_feeds
-}
-
-teardown_file() {
-	stop_feeds
-}
+load loopback
 
 hosts() {
 	seq -f 203.0.113.%g 200

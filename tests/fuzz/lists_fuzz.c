@@ -49,10 +49,11 @@ static void check_list(const struct list *list)
 		check_spelling(&cursor.entry);
 	assert(strlen(remarks_find(list, &cursor.entry, cursor.line) ?: "") <= 120);
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
-		AUTO_SPANS struct spans set = spans_of_list(list, family);
-		const struct count_text count = spans_count_text(&set, 0);
+		AUTO_SPANS struct spans set = { .family = family };
 
-		assert(!strcmp(count.text, census.addresses[family].text));
+		spans_add_list(&set, list);
+		spans_merge(&set);
+		assert(!strcmp(spans_count_text(&set, 0).text, census.addresses[family].text));
 	}
 }
 

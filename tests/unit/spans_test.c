@@ -13,6 +13,15 @@
 
 #define UNIVERSE 4096
 
+static struct spans spans_of_list(const struct list *list, enum bw_family family)
+{
+	struct spans set = { .family = family };
+
+	spans_add_list(&set, list);
+	spans_merge(&set);
+	return set;
+}
+
 static unsigned short seed[3] = { 5 };
 
 /* A few thousand neighbouring addresses, and which of them a list holds. */

@@ -152,14 +152,6 @@ uint64_t ban_time_left(const struct ban *ban)
 	return ban->until > now ? ban->until - now : 0;
 }
 
-struct entry_text ban_host_format(const struct ban *ban)
-{
-	const struct entry host =
-		entry_from_span((struct bw_span){ ban->host, ban->host }, BW_IPV6);
-
-	return entry_format(&host);
-}
-
 struct short_text ban_since_format(const struct ban *ban)
 {
 	const time_t seconds = ban->since;
@@ -183,7 +175,7 @@ void ban_print(FILE *out, const struct ban *ban, bool dated)
 	if (*ban->owner)
 		fprintf(out, "\towner=%s", ban->owner);
 	if (ban_has_host(ban))
-		fprintf(out, "\thost=%s", ban_host_format(ban).text);
+		fprintf(out, "\thost=%s", address_format(&ban->host, BW_IPV6).text);
 	if (ban->since)
 		fprintf(out, "\tsince=%s", ban_since_format(ban).text);
 	if (*ban->note)

@@ -52,9 +52,6 @@ static inline bool ban_has_host(const struct ban *ban)
 	return bw_addr_high(&ban->host) || bw_addr_low(&ban->host);
 }
 
-/* @ban has one. */
-struct entry_text ban_host_format(const struct ban *ban);
-
 /* RFC 3339 in UTC. */
 struct short_text ban_since_format(const struct ban *ban);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "lists/scan.h"
 #include "lists/words.h"
 
 #define SETS_MAX 4096
@@ -11,8 +12,8 @@
 struct set {
 	char *name;
 	bool foreign; /* its elements are not plain addresses */
-	uint64_t timeout;
-	uint64_t netmask;
+	uint32_t timeout;
+	uint32_t netmask;
 };
 
 bool ipset_line_is(const char *line)
@@ -42,13 +43,11 @@ static struct set *get_set(struct ipset_lines *state, struct slice name)
 	return set;
 }
 
-static bool take_number(struct slice *text, uint64_t most, uint64_t *number)
+static bool take_number(struct slice *text, uint32_t most, uint32_t *number)
 {
-	const struct slice word = take_word(text);
-	char *end;
+	struct slice word = take_word(text);
 
-	*number = strtoull(word.at, &end, 10);
-	return is_digit(slice_peek(word)) && end == word.end && *number <= most;
+	return scan_number(&word, most, number) && slice_empty(word);
 }
 
 static const char *parse_create(struct set *set, struct slice rest)
@@ -70,7 +69,7 @@ static const char *parse_create(struct set *set, struct slice rest)
 
 static const char *parse_options(struct slice rest, struct ban *ban)
 {
-	uint64_t seconds;
+	uint32_t seconds;
 
 	while (!slice_empty(rest) && *rest.at != '#') {
 		const struct slice word = take_word(&rest);

@@ -8,13 +8,11 @@ struct bw_live_key live_prefix_key(const struct bw_addr *addr, uint32_t kind, un
 	return bw_live_prefix_key(addr, kind, (length - 1) / 32, 1U << -length % 32);
 }
 
-/* The host bits of the widest prefix that starts at @first and ends by @last, /0 aside. */
+/* How many host bits the next prefix has. The table has no key for /0. */
 static unsigned int widest_prefix(u128 first, u128 last, enum bw_family family)
 {
-	u128 host = (first - 1) & ~first & prefix_host_bits(1, family);
+	const u128 host = widest_host_bits(first, last) & prefix_host_bits(1, family);
 
-	while (host > last - first)
-		host >>= 1;
 	return __builtin_popcountll((uint64_t)host) + __builtin_popcountll((uint64_t)(host >> 64));
 }
 

@@ -31,12 +31,11 @@ enum saved {
 
 static int stamp_of(int state_fd, struct stamp *stamp)
 {
-	AUTO_CLOSE const int fd = open(BOOT_ID, O_RDONLY | O_CLOEXEC);
 	char boot[BOOT_ID_BYTES + 1] = "";
 	struct bpf_map_info map = { 0 };
 	uint32_t size = sizeof(map);
 
-	if (fd < 0 || read(fd, boot, BOOT_ID_BYTES) < 0)
+	if (file_read_start(BOOT_ID, boot, BOOT_ID_BYTES) < 0)
 		return fail("cannot read " BOOT_ID ": %m");
 	if (bpf_obj_get_info_by_fd(state_fd, &map, &size))
 		return fail("cannot identify the maps: %m");

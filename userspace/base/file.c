@@ -75,7 +75,11 @@ int replacement_commit(struct replacement *file, bool durable)
 
 	if (fflush(file->stream) || ferror(file->stream) ||
 	    (durable && fsync(fileno(file->stream))) || rename(file->temporary, file->path)) {
-		replacement_abandon(file);
+		const int error = errno;
+
+		unlink(file->temporary);
+		errno = error;
+		replacement_end(file);
 		return -1;
 	}
 	if (durable)
@@ -84,14 +88,23 @@ int replacement_commit(struct replacement *file, bool durable)
 	return directory >= 0 ? fsync(directory) : 0;
 }
 
-void replacement_abandon(struct replacement *file)
+int file_replace(const char *path, const void *bytes, size_t size, bool durable)
 {
-	const int error = errno;
+	AUTO_FREE char *folder = must(strdup(path));
+	struct replacement file;
 
-	if (file->stream)
-		unlink(file->temporary);
-	errno = error;
-	replacement_end(file);
+	if (directory_make(dirname(folder), 0700) || replacement_open(&file, path, 0600))
+		return -1;
+	if (size)
+		fwrite(bytes, 1, size, file.stream);
+	return replacement_commit(&file, durable);
+}
+
+ssize_t file_read_start(const char *path, void *bytes, size_t size)
+{
+	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	return fd < 0 ? -1 : read(fd, bytes, size);
 }
 
 int directory_make(const char *path, mode_t mode)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Files that are replaced whole or not at all. */
+/* Small files, folders, and files that are replaced whole or not at all. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,11 +16,15 @@ struct replacement {
 	char *temporary;
 };
 
-/* These return 0, or -1 with errno set, and say nothing. Both end the replacement on failure. */
+/* These return 0, or -1 with errno set, and say nothing. They end the replacement on failure. */
 int replacement_open(struct replacement *file, const char *path, mode_t mode);
 /* With @durable, the new content has reached the disk when this returns. */
 int replacement_commit(struct replacement *file, bool durable);
-void replacement_abandon(struct replacement *file);
+/* All of that for a private file, whose folder it creates if need be. */
+int file_replace(const char *path, const void *bytes, size_t size, bool durable);
+
+/* As read(), of the first @size bytes. It does not wait for a pipe. */
+ssize_t file_read_start(const char *path, void *bytes, size_t size);
 
 /* As mkdir -p. */
 int directory_make(const char *path, mode_t mode);

@@ -2,7 +2,6 @@
 #include "base/memory.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,8 +39,7 @@ void *must_calloc(size_t count, size_t size)
 	return prefer_huge_pages(must(calloc(MAX(count, 1), size)), count * size);
 }
 
-static __attribute__((format(printf, 1, 0))) char *must_vprintf(const char *format,
-								va_list arguments)
+char *must_vprintf(const char *format, va_list arguments)
 {
 	char *text;
 

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,6 +15,8 @@
 void *must(void *allocation) __attribute__((returns_nonnull));
 void *must_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 char *must_printf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *must_vprintf(const char *format, va_list arguments)
+	__attribute__((format(printf, 1, 0), returns_nonnull));
 
 /* Adds to the end of the allocated text at @text, which may be NULL. */
 void must_append(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -7,7 +7,6 @@
 #include "lists/syntax.h"
 #include "policy/blocked.h"
 
-/* Each time, the widest prefix that starts at @first and ends within the span. */
 static void print_prefixes(const struct bw_span *span, enum bw_family family)
 {
 	const u128 last = addr_number(&span->last, family);
@@ -15,9 +14,7 @@ static void print_prefixes(const struct bw_span *span, enum bw_family family)
 	for (u128 first = addr_number(&span->first, family), host;; first += host + 1) {
 		struct entry prefix;
 
-		host = (first - 1) & ~first;
-		while (host > last - first)
-			host >>= 1;
+		host = widest_host_bits(first, last);
 		prefix = entry_from_span((struct bw_span){ addr_from_number(first, family),
 							   addr_from_number(first + host, family) },
 					 family);

@@ -10,23 +10,23 @@
 #include "policy/trial.h"
 #include "image/lookup.h"
 
-#define REMARKS_SHOWN 10
+#define WARNINGS_SHOWN 10
 
-static bool may_remark(struct live_change *change)
+static bool may_warn(struct live_change *change)
 {
-	return change->remarks++ < REMARKS_SHOWN;
+	return change->warnings++ < WARNINGS_SHOWN;
 }
 
 /* Says so where the verdict on an entry's first key is not what the user just asked for. */
-static void remark_on(struct live_change *change, const struct bw_filter *filter,
-		      const struct ban *ban, bool banned)
+static void warn_of_verdict(struct live_change *change, const struct bw_filter *filter,
+			    const struct ban *ban, bool banned)
 {
 	const struct entry entry = entry_for_family(&ban->entry, BW_IPV4);
 	const struct bw_flow flow = entry_to_flow(&entry);
 	const struct entry key = entry_from_flow(&flow);
 	const uint32_t outcome = filter_lookup(filter, &flow).outcome;
 
-	if ((banned ? outcome != BW_ALLOWED : !bw_outcome_drops(outcome)) || !may_remark(change))
+	if ((banned ? outcome != BW_ALLOWED : !bw_outcome_drops(outcome)) || !may_warn(change))
 		return;
 	say("%s %s; `bloomwall why` explains it", entry_format(&key).text,
 	    banned		 ? "still passes, as it is allowed" :
@@ -78,12 +78,12 @@ static int push_addition(struct live_change *change, struct lockout *lockout, st
 	if (bans->count == before)
 		objection = push_harmless(change, lockout, &entry, bans);
 	if (bans->count > before) {
-		if (too_wide && may_remark(change))
+		if (too_wide && may_warn(change))
 			say("only %s is banned, not %s: %s", entry_format(&entry.entry).text,
 			    entry_format(&wide.entry).text, too_wide);
 		return 0;
 	}
-	if (!may_remark(change))
+	if (!may_warn(change))
 		return -1;
 	if (objection)
 		return fail("%s is not banned: %s; --force bans it anyway",
@@ -91,17 +91,17 @@ static int push_addition(struct live_change *change, struct lockout *lockout, st
 	return fail("%s has none of the ports of --ports", entry_format(&entry.entry).text);
 }
 
-static void remark_on_additions(struct live_change *change, const struct instance *instance,
-				const struct vec *bans)
+static void warn_of_additions(struct live_change *change, const struct instance *instance,
+			      const struct vec *bans)
 {
 	AUTO_SLOTS struct slots slots = { 0 };
 	const struct ban *ban;
 
-	if (bans->count > REMARKS_SHOWN || slots_open(instance, &slots))
+	if (bans->count > WARNINGS_SHOWN || slots_open(instance, &slots))
 		return;
 	vec_for_each(ban, bans)
 		if (drops(ban))
-			remark_on(change, &slots.filter, ban, true);
+			warn_of_verdict(change, &slots.filter, ban, true);
 }
 
 int live_change_add(struct live_change *change, const struct vec *entries)
@@ -113,7 +113,7 @@ int live_change_add(struct live_change *change, const struct vec *entries)
 	struct ban *entry;
 	int result = 0;
 
-	change->remarks = 0;
+	change->warnings = 0;
 	if (trial_open_settled(&instance, INSTANCE_CREATE) ||
 	    (!change->force && lockout_open(&lockout, &instance)))
 		return -1;
@@ -127,7 +127,7 @@ int live_change_add(struct live_change *change, const struct vec *entries)
 	}
 	if (!bans.count || live_add(&instance, &bans, &change->tally) || result)
 		return -1;
-	remark_on_additions(change, &instance, &bans);
+	warn_of_additions(change, &instance, &bans);
 	instance_unlock(&instance);
 	if (!change->checked_links && drops(bans.items)) {
 		change->checked_links = true;
@@ -157,7 +157,7 @@ int live_change_del(struct live_change *change, const struct vec *entries)
 	const struct ban *entry = entries->items;
 	AUTO_VEC struct vec bans = { 0 };
 
-	change->remarks = 0;
+	change->warnings = 0;
 	vec_reserve(&bans, entries->count, sizeof(*entry));
 	for (size_t i = 0; i < entries->count; i++) {
 		push_every_form(&change->reach, &entry[i], &bans);
@@ -169,11 +169,11 @@ int live_change_del(struct live_change *change, const struct vec *entries)
 		return -1;
 	for (size_t i = 0; i < entries->count; i++, entry++) {
 		if (!count_ended(change, ended + starts[i], starts[i + 1] - starts[i]) &&
-		    may_remark(change))
+		    may_warn(change))
 			say("there is no ban or allowance of exactly %s%s%s",
 			    entry_format(&entry->entry).text, *entry->owner ? " by " : "",
 			    entry->owner);
-		remark_on(change, &slots.filter, entry, false);
+		warn_of_verdict(change, &slots.filter, entry, false);
 	}
 	return 0;
 }

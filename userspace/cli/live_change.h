@@ -13,7 +13,7 @@ struct live_change {
 	struct live_tally tally;
 	size_t removed_bans;
 	size_t removed_allowances;
-	size_t remarks; /* on this batch */
+	size_t warnings; /* on this batch */
 	bool checked_links;
 };
 

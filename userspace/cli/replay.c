@@ -50,7 +50,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (!replay->capture)
 			argp_error(state, "name the capture to read");
-		if (replay->sources.allows.count && !sources_any(&replay->sources))
+		if (replay->sources.given.global.allows.count && !sources_any(&replay->sources))
 			argp_error(state, "--allow needs the lists that it is to be tried with");
 		return 0;
 	default:
@@ -90,12 +90,9 @@ static void show_sources(const struct replay *replay)
 {
 	const struct talker *source;
 
-	vec_for_each(source, &replay->busiest) {
-		const struct entry host = entry_from_span(
-			(struct bw_span){ source->addr, source->addr }, source->family);
-
-		show_row(replay, "address", entry_format(&host).text, source->count, NULL);
-	}
+	vec_for_each(source, &replay->busiest)
+		show_row(replay, "address", address_format(&source->addr, source->family).text,
+			 source->count, NULL);
 }
 
 static void show_totals(const struct replay *replay, const struct tally *tally)

@@ -38,13 +38,6 @@ static struct short_text protocol_format(uint8_t protocol)
 	return out;
 }
 
-static struct entry_text address_format(const struct bw_addr *addr, enum bw_family family)
-{
-	const struct entry entry = entry_from_span((struct bw_span){ *addr, *addr }, family);
-
-	return entry_format(&entry);
-}
-
 static const char *reason_name(uint32_t counter)
 {
 	static const char *const names[] = {

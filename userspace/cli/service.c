@@ -78,7 +78,7 @@ static int start(struct reconciling *how)
 	how->needs_interfaces = how->network_is_set_up = network_is_up();
 	if (unread && survey.config.text)
 		say("using the last configuration that worked");
-	else if (!unread && !tried_is(&config))
+	else if (!unread && !tried_matches(&config))
 		last_good_save_config(&config);
 	stays = configured_must_wait(&survey.policy);
 	if (stays)

@@ -24,7 +24,6 @@ static error_t parse_source(int key, char *argument, struct argp_state *state)
 		*vec_push(&sources->texts, char *) = argument;
 		return 0;
 	case ARGP_KEY_END:
-		sources->allows = sources->given.global.allows;
 		sources->approx.rate = sources->given.global.approximate;
 		if (sources->approx.hashes && !approx_requested(&sources->approx))
 			argp_error(state, "--hashes needs --approximate or --bits");
@@ -112,7 +111,7 @@ int sources_read(struct sources *sources, struct load_request *request)
 	    has_options_for(sources, SETTING_READ | SETTING_BUILD | SETTING_LOAD))
 		return fail(
 			"these options apply to the lists on the command line, and there are none");
-	vec_for_each(argument, &sources->allows)
+	vec_for_each(argument, &sources->given.global.allows)
 		if (allowlist_read(&sources->allowlist, *argument))
 			return -1;
 	vec_for_each(argument, &sources->arguments) {
@@ -131,7 +130,7 @@ int sources_read(struct sources *sources, struct load_request *request)
 		request->filter_file = &sources->filter_file;
 	else if (sources_any(sources))
 		request->lists = &sources->lists;
-	request->allowlist = sources->allows.count ? &sources->allowlist : NULL;
+	request->allowlist = sources->given.global.allows.count ? &sources->allowlist : NULL;
 	request->approx = sources->approx;
 	request->limits = list->guard;
 	request->force = list->read.force;

@@ -13,7 +13,6 @@ struct sources {
 	struct vec arguments; /* const char *: the caller adds each LIST with sources_add() */
 	struct vec texts;     /* const char * */
 	struct given_settings given;
-	struct vec allows; /* borrowed from @given */
 	struct approx_request approx;
 
 	/* From the files. */
@@ -35,4 +34,3 @@ bool sources_any(const struct sources *sources);
 int sources_read(struct sources *sources, struct load_request *request);
 
 void sources_free(struct sources *sources);
-#define AUTO_SOURCES __attribute__((cleanup(sources_free)))

@@ -128,7 +128,8 @@ static void show_ban(const struct query *query, const struct ban *ban)
 	if (*ban->owner)
 		must_append(&details, ", owner %s", ban->owner);
 	if (ban_has_host(ban))
-		must_append(&details, ", for the host %s", ban_host_format(ban).text);
+		must_append(&details, ", for the host %s",
+			    address_format(&ban->host, BW_IPV6).text);
 	if (ban->since)
 		must_append(&details, ", since %s", ban_since_format(ban).text);
 	if (*ban->note)
@@ -213,14 +214,12 @@ static void show_rest(const struct query *query, const struct reasons *reasons)
 static int judge_span(struct query *query, const struct reasons *reasons, struct entry_text *clear)
 {
 	struct span_verdict span;
-	struct entry host;
 
 	if (span_verdict_find(&span, &query->slots.filter, &query->subject, reasons))
 		return -1;
 	query->verdict = span.gravest;
-	host = entry_from_span((struct bw_span){ span.clear, span.clear }, query->subject.family);
 	if (span.has_clear && bw_outcome_drops(span.gravest.outcome))
-		*clear = entry_format(&host);
+		*clear = address_format(&span.clear, query->subject.family);
 	return 0;
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "base/message.h"
 #include "feeds/store.h"
 
@@ -47,7 +48,7 @@ struct history history_read(struct feed_source source)
 	struct history history = { 0 };
 	struct validators *validators = &history.validators;
 
-	if (store_read(path, &history, sizeof(history)) == offsetof(struct history, answered))
+	if (file_read_start(path, &history, sizeof(history)) == offsetof(struct history, answered))
 		history.asked = history.answered = time_written(path).tv_sec;
 	if (history.url_checksum != none.url_checksum)
 		return none;

@@ -116,8 +116,7 @@ static void finish(struct round *round, struct request *request)
 	download_close(&request->download);
 	if (result->outcome == FETCH_UNCHANGED && !request->basis)
 		give_up(result, "the server answered with HTTP status 304");
-	resource_for_each(member, request->resource)
-	{
+	resource_for_each(member, request->resource) {
 		AUTO_FREE char *unchanged = request->basis && result->outcome == FETCH_UNCHANGED ?
 						    copy_newest_path(request->basis->source) :
 						    NULL;
@@ -148,8 +147,7 @@ static bool start(struct round *round, struct request *request)
 	request->started = time(NULL);
 	request->path = store_path(first.feed->name, name);
 	request->basis = resource_freshest(request->resource);
-	resource_for_each(member, request->resource)
-	{
+	resource_for_each(member, request->resource) {
 		const struct config_list *feed = member->source.feed;
 		struct history history = member->history;
 
@@ -215,8 +213,10 @@ static bool is_named(const struct resource *resource, const struct vec *names)
 	const struct member *member;
 	const char *const *name;
 
-	resource_for_each(member, resource) vec_for_each(
-		name, names) if (!strcmp(*name, member->source.feed->name)) return true;
+	resource_for_each(member, resource)
+		vec_for_each(name, names)
+			if (!strcmp(*name, member->source.feed->name))
+				return true;
 	return false;
 }
 
@@ -226,8 +226,7 @@ static void pass_over(struct round *round, const struct resource *resource, time
 	const struct member *member, *freshest = resource_freshest(resource);
 	AUTO_FREE char *path = freshest ? copy_newest_path(freshest->source) : NULL;
 
-	resource_for_each(member, resource)
-	{
+	resource_for_each(member, resource) {
 		if (freshest && !member->history.copy_written.tv_sec && !member->history.failing)
 			give(round, member, path, 0, &freshest->history);
 		else

@@ -59,8 +59,7 @@ time_t resource_due(const struct resource *resource, bool timer)
 	time_t asked = 0, retry_at = 0, interval = 0;
 	const struct member *member;
 
-	resource_for_each(member, resource)
-	{
+	resource_for_each(member, resource) {
 		const uint64_t stated = member->source.feed->interval;
 
 		interval = MAX(interval, (time_t)howmany(stated, BW_SECOND));
@@ -78,9 +77,9 @@ const struct member *resource_freshest(const struct resource *resource)
 {
 	const struct member *member, *best = NULL;
 
-	resource_for_each(
-		member, resource) if (member->history.copy_written.tv_sec &&
-				      (!best || member->history.answered > best->history.answered))
-		best = member;
+	resource_for_each(member, resource)
+		if (member->history.copy_written.tv_sec &&
+		    (!best || member->history.answered > best->history.answered))
+			best = member;
 	return best;
 }

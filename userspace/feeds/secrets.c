@@ -2,10 +2,9 @@
 #include "feeds/secrets.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 #define HEADER_NAME "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~"
@@ -31,9 +30,8 @@ static bool is_header(const char *line)
 
 char *headers_read(const char *path, char headers[FETCH_HEADER_BYTES])
 {
-	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	char text[FETCH_HEADER_BYTES], *rest = text, *end = headers;
-	const ssize_t size = fd < 0 ? -1 : read(fd, text, sizeof(text));
+	const ssize_t size = file_read_start(path, text, sizeof(text));
 
 	*headers = '\0';
 	if (size < 0)

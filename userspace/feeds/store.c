@@ -3,7 +3,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <sys/file.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -68,25 +67,9 @@ int store_lock(const struct config *config)
 	return fd;
 }
 
-size_t store_read(const char *path, void *bytes, size_t size)
-{
-	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	const ssize_t got = fd < 0 ? 0 : read(fd, bytes, size);
-
-	return MAX(got, 0);
-}
-
 int store_write(const char *path, const void *bytes, size_t size)
 {
-	AUTO_FREE char *folder = must(strdup(path));
-	struct replacement file;
-
-	if (!directory_make(dirname(folder), 0700) && !replacement_open(&file, path, 0600)) {
-		fwrite(bytes, 1, size, file.stream);
-		if (!replacement_commit(&file, false))
-			return 0;
-	}
-	return fail("cannot write %s: %m", path);
+	return file_replace(path, bytes, size, false) ? fail("cannot write %s: %m", path) : 0;
 }
 
 bool store_has_failed(const struct config_list *list, enum list_step step)
@@ -134,7 +117,7 @@ struct list_health store_health(const struct config_list *list)
 	     step < STEPS && !health.failed; step++) {
 		AUTO_FREE char *path = store_path(list->name, failure_files[step]);
 
-		if (store_read(path, health.failure, sizeof(health.failure) - 1))
+		if (file_read_start(path, health.failure, sizeof(health.failure) - 1) > 0)
 			health.failed = time_written(path).tv_sec;
 	}
 	return health;

@@ -31,9 +31,6 @@ char *store_path(const char *name, const char *file);
 /* Creates the list's folder. Returns 0, or -1 with errno set. */
 int store_prepare(const struct config_list *list);
 
-/* Reads up to @size bytes, and returns how many; 0 if there is no such file. */
-size_t store_read(const char *path, void *bytes, size_t size);
-
 /* Replaces a small file, and creates its folder if need be. */
 int store_write(const char *path, const void *bytes, size_t size);
 

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 struct proc_path {
 	char text[48];
 };
@@ -23,8 +25,7 @@ static struct proc_path path_of(pid_t pid, const char *file)
 
 void process_read(pid_t pid, const char *file, char *text, size_t size)
 {
-	AUTO_CLOSE const int fd = open(path_of(pid, file).text, O_RDONLY | O_CLOEXEC);
-	const ssize_t got = fd < 0 ? -1 : read(fd, text, size - 1);
+	const ssize_t got = file_read_start(path_of(pid, file).text, text, size - 1);
 
 	text[got < 0 ? 0 : got] = '\0';
 }

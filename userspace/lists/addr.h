@@ -36,6 +36,16 @@ static inline u128 prefix_host_bits(unsigned int length, enum bw_family family)
 	return bits ? ~(u128)0 >> (128 - bits) : 0;
 }
 
+/* The host bits of the widest prefix that starts at @first and ends by @last. */
+static inline u128 widest_host_bits(u128 first, u128 last)
+{
+	u128 host = (first - 1) & ~first;
+
+	while (host > last - first)
+		host >>= 1;
+	return host;
+}
+
 /* The prefix of this length that holds @addr. */
 static inline struct bw_span prefix_span(const struct bw_addr *addr, unsigned int length,
 					 enum bw_family family)

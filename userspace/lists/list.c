@@ -145,17 +145,6 @@ void list_take(struct list *list, struct list *from)
 		vec_take(&list->items[shape], &from->items[shape], shape_size(shape));
 }
 
-void list_copy(struct list *to, const struct list *from)
-{
-	*to = (struct list){ .path = must(strdup(from->path)), .options = from->options };
-	memcpy(to->name, from->name, sizeof(to->name));
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		vec_append(&to->items[shape], from->items[shape].items, from->items[shape].count,
-			   shape_size(shape));
-	vec_append(&to->text, from->text.items, from->text.count, 1);
-	vec_append(&to->remarks, from->remarks.items, from->remarks.count, 1);
-}
-
 uint64_t list_count(const struct list *list)
 {
 	uint64_t count = 0;

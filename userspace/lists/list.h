@@ -107,7 +107,6 @@ bool list_next(const struct list *list, struct list_cursor *cursor);
 /* Moves every entry of @from to the end of @list. */
 void list_take(struct list *list, struct list *from);
 
-void list_copy(struct list *to, const struct list *from);
 uint64_t list_count(const struct list *list);
 void list_free(struct list *list);
 

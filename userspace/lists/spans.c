@@ -84,15 +84,6 @@ void spans_merge(struct spans *set)
 	set->items.count = open + 1 - spans;
 }
 
-struct spans spans_of_list(const struct list *list, enum bw_family family)
-{
-	struct spans set = { .family = family };
-
-	spans_add_list(&set, list);
-	spans_merge(&set);
-	return set;
-}
-
 void spans_to_list(const struct spans *set, struct list *list, uint32_t line)
 {
 	const struct bw_span *span;

@@ -16,9 +16,6 @@ void spans_add(struct spans *set, const struct bw_span *span);
 void spans_add_list(struct spans *set, const struct list *list);
 void spans_merge(struct spans *set);
 
-/* The merged set of one list. */
-struct spans spans_of_list(const struct list *list, enum bw_family family);
-
 /* Adds each span to @list as an entry of @line. */
 void spans_to_list(const struct spans *set, struct list *list, uint32_t line);
 

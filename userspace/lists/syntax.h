@@ -26,3 +26,8 @@ struct entry_text {
 
 /* The shortest spelling that entry_parse() reads back as the same entry. */
 struct entry_text entry_format(const struct entry *entry);
+
+static inline struct entry_text address_format(const struct bw_addr *addr, enum bw_family family)
+{
+	return entry_format(&(struct entry){ .src = { *addr, *addr }, .family = family });
+}

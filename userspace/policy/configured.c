@@ -35,7 +35,7 @@ static void keep_failure(struct configured *configured)
 	configured->failure = must(strdup(last_message()));
 }
 
-static bool is_watched(const struct configured *configured)
+static bool is_by_operator(const struct configured *configured)
 {
 	return configured->occasion == OCCASION_LOAD;
 }
@@ -52,9 +52,9 @@ const char *configured_must_wait(const struct in_force *old)
 /* At boot no lists are there to stay, so those from before the trial are put together again. */
 static const char *reason_to_stay(struct configured *configured, const struct in_force *old)
 {
-	if (is_watched(configured) || configured->is_before_trial)
+	if (is_by_operator(configured) || configured->is_before_trial)
 		return NULL;
-	if (configured_must_wait(old) || !tried_is(configured->config))
+	if (configured_must_wait(old) || !tried_matches(configured->config))
 		return configured_must_wait(old);
 	if (old->view.base || configured->occasion != OCCASION_START ||
 	    last_good_config(&configured->confirmed))
@@ -78,7 +78,7 @@ static void read_sections(struct plan *plan, struct change *change, bool stays)
 		.takes_downloads = plan->configured->occasion == OCCASION_UPDATE,
 		.skips_files = plan->configured->is_before_trial ||
 			       (stays && in_force_is_configured(&change->old)),
-		.keeps_by_hand = !is_watched(plan->configured),
+		.keeps_by_hand = !is_by_operator(plan->configured),
 	};
 	if (!in_force_is_configured(&change->old) || stays) {
 		last_good_manifest(&plan->last_boot);
@@ -344,7 +344,7 @@ static int read_allowlist(struct configured *configured, struct change *change)
 	if (configured->is_before_trial ||
 	    allowlist_read_configured(&configured->allowlist, configured->config)) {
 		keep_failure(configured);
-		if (is_watched(configured))
+		if (is_by_operator(configured))
 			return -1;
 		if (change->old.view.base) {
 			say("the allowlist stays as it is in force");
@@ -372,13 +372,13 @@ static int plan_configured(struct change *change, void *context)
 	if (!stays && read_allowlist(configured, change))
 		return -1;
 	read_sections(&plan, change, stays);
-	if (!(is_watched(configured) && configured->failure) && build_what_fits(&plan))
+	if (!(is_by_operator(configured) && configured->failure) && build_what_fits(&plan))
 		return -1;
-	if (is_watched(configured) && configured->failure)
+	if (is_by_operator(configured) && configured->failure)
 		return fail("nothing was changed");
 	if (accept_downloads(&plan) || account_for_sections(&plan))
 		return -1;
-	if (is_watched(configured) && !change->fresh.lists.count)
+	if (is_by_operator(configured) && !change->fresh.lists.count)
 		return fail("nothing was changed");
 	if (!change->request.dry_run)
 		forget_failures(&plan);

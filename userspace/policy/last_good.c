@@ -29,18 +29,12 @@ static bool read_whole(const char *path, struct vec *bytes)
 
 static int write_if_different(const char *path, const void *bytes, size_t size)
 {
-	AUTO_FREE char *folder = instance_file("");
 	AUTO_VEC struct vec stored = { 0 };
-	struct replacement file;
 
 	if (read_whole(path, &stored) && stored.count == size &&
 	    (!size || !memcmp(stored.items, bytes, size)))
 		return 0;
-	if (directory_make(folder, 0700) || replacement_open(&file, path, 0600))
-		return -1;
-	if (size)
-		fwrite(bytes, 1, size, file.stream);
-	return replacement_commit(&file, true);
+	return file_replace(path, bytes, size, true);
 }
 
 static void save(const char *name, const void *bytes, size_t size)
@@ -133,7 +127,7 @@ void tried_forget(void)
 }
 
 /* If the note could not be written, any configuration may be the one. */
-bool tried_is(const struct config *config)
+bool tried_matches(const struct config *config)
 {
 	AUTO_FREE char *path = instance_file(TRIED);
 	AUTO_VEC struct vec bytes = { 0 };

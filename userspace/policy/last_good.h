@@ -24,4 +24,4 @@ void last_good_manifest(struct manifest *manifest);
  */
 void tried_save(const struct config *config);
 void tried_forget(void);
-bool tried_is(const struct config *config);
+bool tried_matches(const struct config *config);

@@ -85,4 +85,3 @@ bool manifest_same_lists(const struct manifest *a, const struct manifest *b);
 
 void manifest_copy(struct manifest *to, const struct manifest *from);
 void manifest_free(struct manifest *manifest);
-#define AUTO_MANIFEST __attribute__((cleanup(manifest_free)))

@@ -41,8 +41,7 @@ const char *survey_add(struct survey *survey, enum gap_kind kind, const char *su
 	gap->kind = kind;
 	snprintf(gap->subject, sizeof(gap->subject), "%s", subject);
 	va_start(arguments, format);
-	if (vasprintf(&gap->text, format, arguments) < 0)
-		must(NULL);
+	gap->text = must_vprintf(format, arguments);
 	va_end(arguments);
 	return gap->text;
 }
