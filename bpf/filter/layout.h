@@ -268,10 +268,10 @@ struct bw_rule {
 	__u16 list;
 	__u8 mode;
 	__u8 allows; /* a packet that hides its ports gets no benefit of the doubt from it */
-	__u64 unused;
-	__u16 more; /* the chain goes on in the next line */
-	__u16 zone; /* 0, or the zone of the interfaces on which it applies */
-	__u32 tail; /* in a chain's first rule: 0, or a class with more rules and no tail */
+	__u64 hits;  /* if not 0, the chain from here has one zone and no scope, and gives these */
+	__u16 more;  /* the chain goes on in the next line */
+	__u16 zone;  /* 0, or the zone of the interfaces on which it applies */
+	__u32 tail;  /* in a chain's first rule: 0, or a class with more rules and no tail */
 };
 
 union bw_line {

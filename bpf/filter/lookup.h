@@ -175,6 +175,8 @@ BW_INLINE __u16 bw_hits_first(__u64 hits, enum bw_mode mode, const struct bw_flo
 
 	if (BW_LIKELY(!inbound) || flow->flags & BW_FLOW_REPLY)
 		return bw_hits_get(hits, mode);
+	if (BW_LIKELY(!bw_hits_get(hits, mode)))
+		return inbound;
 	return bw_list_earlier(bw_hits_get(hits, mode), inbound);
 }
 

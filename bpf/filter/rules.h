@@ -12,8 +12,8 @@ BW_INLINE __u16 bw_hits_get(__u64 hits, __u32 mode)
 
 BW_INLINE bool bw_hits_inbound(__u64 hits)
 {
-	return bw_hits_get(hits, BW_MODE_INBOUND) |
-	       bw_hits_get(hits, BW_MODE_INBOUND | BW_MODE_COUNT);
+	return hits & (0xffffULL << BW_MODE_INBOUND * 16 |
+		       0xffffULL << (BW_MODE_INBOUND | BW_MODE_COUNT) * 16);
 }
 
 /* The earlier of two lists, where 0 is none. */
@@ -94,7 +94,7 @@ BW_OUTLINE __u64 bw_rules_apply(const union bw_page *page, __u32 first, const st
 	return hits;
 }
 
-/* Returns @hits with those of @class added. A list's mode or zone alone costs no call. */
+/* Returns @hits with those of @class added. Modes or a zone alone cost no call. */
 BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_classes *classes,
 			       __u32 class, const struct bw_flow *flow, __u64 hits, __u32 zones_off)
 {
@@ -109,10 +109,8 @@ BW_INLINE __u64 bw_class_apply(const struct bw_view *view, const struct bw_class
 	first = bw_view_line(view, line);
 	if (!first)
 		return hits;
-	if (!(first->rule.scope.protocol | first->rule.more | first->rule.tail))
-		return bw_zone_is_off(first->rule.zone, zones_off) ?
-			       hits :
-			       bw_hits_add(hits, first->rule.mode, first->rule.list);
+	if (BW_LIKELY(!hits && first->rule.hits))
+		return bw_zone_is_off(first->rule.zone, zones_off) ? 0 : first->rule.hits;
 	/* A flow that no call sees can stay in registers. */
 	flow = BW_HAS(FLOWS) ? flow : NULL;
 	class = first->rule.tail;

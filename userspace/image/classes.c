@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "filter/rules.h"
 #include "lists/addr.h"
 
 /* Fewer rules are not worth a second chain. */
@@ -201,15 +202,26 @@ uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t 
 	return classes_union_sharing(classes, members, count, NULL);
 }
 
+static void note_hits(struct bw_rule *rules, size_t count)
+{
+	for (struct bw_rule *rule = rules + count; rule-- > rules;) {
+		const uint64_t later = rule->more && rule[1].zone == rule->zone ? rule[1].hits : 0;
+
+		if (!rule->scope.protocol && !rule->tail && (later || !rule->more))
+			rule->hits = bw_hits_add(later, rule->mode, rule->list);
+	}
+}
+
 struct bw_classes classes_write(const struct classes *classes, struct image *image)
 {
+	uint32_t line;
+
 	if (!classes->rules.count)
 		return (struct bw_classes){ classes->plain, 0 };
 	image_end_page(image);
-	return (struct bw_classes){
-		classes->plain,
-		image_append(image, classes->rules.items, classes->rules.count * BW_LINE_BYTES),
-	};
+	line = image_append(image, classes->rules.items, classes->rules.count * BW_LINE_BYTES);
+	note_hits(&image_line(image, line)->rule, classes->rules.count);
+	return (struct bw_classes){ classes->plain, line };
 }
 
 void classes_free(struct classes *classes)
