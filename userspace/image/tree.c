@@ -7,8 +7,8 @@
 #include "filter/tree.h"
 
 #define DIRECTORY_BITS_MAX 16
-/* What fine grids may take in all. */
-#define FINE_GRID_WORDS (384U << 10)
+/* What fine grids may take in all. IPv4 traffic reads them all over, and IPv6 traffic few lines. */
+#define FINE_GRID_WORDS(family) ((family) == BW_IPV4 ? 384U << 10 : 1U << 20)
 /* A fine grid has up to 2^(FINE_GRID_SLACK + 1) cells for each segment. */
 #define FINE_GRID_SLACK 7
 
@@ -183,10 +183,11 @@ static uint32_t write_grid(struct writer *writer, const struct cell *whole, uint
 	return offset << 7 | (32 - bits) << 2 | 2;
 }
 
-static void write_directory(struct writer *writer, const struct vec *segments)
+static void write_directory(struct writer *writer, const struct vec *segments,
+			    enum bw_family family)
 {
 	const uint32_t bits = MIN(bit_length(segments->count) + 4, DIRECTORY_BITS_MAX);
-	const bool fine = grid_words(segments, 32 - bits, true) <= FINE_GRID_WORDS;
+	const bool fine = grid_words(segments, 32 - bits, true) <= FINE_GRID_WORDS(family);
 	const uint64_t wanted = (1U << bits) + grid_words(segments, 32 - bits, fine);
 	const uint32_t words = MIN(wanted, BW_TREE_WORDS_MAX);
 	struct cell cell = { .from = segments->items };
@@ -215,7 +216,7 @@ int tree_write(struct image *image, const struct vec *steps, enum bw_family fami
 
 	if (steps->count) {
 		divide(image, first, first + steps->count, 0, 0, &segments);
-		write_directory(&writer, &segments);
+		write_directory(&writer, &segments, family);
 	}
 	if (writer.depth > bw_tree_depth_max(family))
 		return fail("the ranges are too many and too close together for one filter");
