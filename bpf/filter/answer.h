@@ -22,23 +22,43 @@ BW_INLINE struct bw_addr bw_addr_from_wire(const __be32 word[4])
 				   __be32_to_cpu(word[2]), __be32_to_cpu(word[3]) } };
 }
 
-/* These two have no branch, because the keys of a batch may well be of mixed kinds. */
+/* It has no branch, because the keys of a batch may well be of mixed kinds. */
 BW_INLINE bool bw_wire_is_mapped(const __be32 word[4])
 {
 	return !(word[0] | word[1] | (word[2] ^ __cpu_to_be32(0xffff)));
 }
 
-BW_INLINE bool bw_key_is_valid(const struct bloomwall_key *key)
+/* A struct bloomwall_key in whole words, which suit vectors. */
+struct bw_key_words {
+	__be32 src[4];
+	__be32 dst[4];
+	__be32 ports;
+	__be32 kind; /* the family, the protocol and the reserved bytes */
+};
+
+_Static_assert(sizeof(struct bw_key_words) == sizeof(struct bloomwall_key), "the keys differ");
+
+BW_INLINE bool bw_words_have_family(const struct bw_key_words *key, __u32 family)
+{
+	return (key->kind & __cpu_to_be32(0xff000000)) == __cpu_to_be32(family << 24);
+}
+
+BW_INLINE bool bw_words_are_valid(const struct bw_key_words *key)
 {
 	const __be32 dst_tail = key->dst[1] | key->dst[2] | key->dst[3];
+	const __be32 protocol = key->kind & __cpu_to_be32(0xffffff);
 	const bool is_short = !(key->src[1] | key->src[2] | key->src[3] | dst_tail);
-	const bool is_alone =
-		((key->dst[0] | dst_tail) == 0) & ((key->src_port | key->dst_port) == 0);
-	const bool has_family = (key->family == AF_INET6) | ((key->family == AF_INET) & is_short);
-	const bool has_protocol = (key->protocol == BW_TCP) | (key->protocol == BW_UDP) |
-				  ((key->protocol == 0) & is_alone);
+	const bool is_alone = !(key->dst[0] | dst_tail | key->ports | protocol);
 
-	return (key->reserved == 0) & has_family & has_protocol;
+	return (bw_words_have_family(key, AF_INET6) |
+		(bw_words_have_family(key, AF_INET) & is_short)) &
+	       (is_alone | (protocol == __cpu_to_be32(BW_TCP << 16)) |
+		(protocol == __cpu_to_be32(BW_UDP << 16)));
+}
+
+BW_INLINE bool bw_key_is_valid(const struct bloomwall_key *key)
+{
+	return bw_words_are_valid((const void *)key);
 }
 
 /* @key is valid. Its source may be a mapped one. */

@@ -17,33 +17,52 @@ BW_INLINE struct bw_flow bw_batch_flow(const struct bw_batch *batch, __u32 i, en
 	return flow;
 }
 
-/* bw_tree_enter() for every key. One that has no grid reads its directory cell twice. */
-BW_INLINE __u32 bw_batch_enter(struct bw_batch *batch, const __u32 *directory, __u32 shift,
-			       __u32 last)
+/* Puts in @batch->word each key's cell in its grid or, if it has none, in the directory. */
+BW_INLINE void bw_batch_cells(const struct bw_steps *steps, struct bw_batch *batch,
+			      const __u32 *directory, __u32 shift, __u32 last)
 {
 	const __u32 length = bw_batch_length(batch);
-	__u32 any;
 
-	for (__u32 i = 0; i < length; i++)
-		batch->word[i] = batch->addr[0][i] >> shift;
-	bw_batch_gather(batch, directory);
-	any = bw_batch_any(batch);
-	if (!bw_ref_is_grid(any & ~1U))
-		return any;
-	for (__u32 i = 0; i < length; i++) {
-		const __u32 ref = batch->word[i], addr = batch->addr[0][i];
-		const __u32 index =
-			bw_ref_is_grid(ref) ? bw_grid_index(ref, shift, addr) : addr >> shift;
+	bw_for_each_group(first, length) {
+		__u32 refs[BW_GROUP];
 
-		batch->word[i] = index < last ? index : last;
+		steps->gather(directory, batch->addr[0] + first, shift, refs);
+		bw_for_each_member(i) {
+			const __u32 ref = refs[i], addr = batch->addr[0][first + i];
+			const __u32 index = bw_ref_is_grid(ref) ? bw_grid_index(ref, shift, addr) :
+								  addr >> shift;
+
+			batch->word[first + i] = index < last ? index : last;
+		}
 	}
-	bw_batch_gather(batch, directory);
-	return bw_batch_any(batch);
+	bw_batch_read_ahead(batch);
+}
+
+/* Reads the references at @index >> @shift into @batch->word, and returns their union. */
+BW_INLINE __u32 bw_batch_refs(const struct bw_steps *steps, struct bw_batch *batch,
+			      const __u32 *directory, const __u32 *index, __u32 shift,
+			      __u32 *classes)
+{
+	const __u32 length = bw_batch_length(batch);
+	__u32 any = 0;
+
+	bw_for_each_group(first, length) {
+		__u32 *refs = batch->word + first;
+
+		steps->gather(directory, index + first, shift, refs);
+		bw_for_each_member(i)
+			classes[first + i] = bw_ref_class(refs[i]);
+	}
+	bw_batch_read_ahead(batch);
+	BW_UNROLL(2)
+	for (__u32 i = 0; i < length; i++)
+		any |= batch->word[i];
+	return any;
 }
 
 /* Takes the keys that are at nodes down, a level at a time. */
 BW_INLINE void bw_batch_descend(const struct bw_steps *steps, struct bw_batch *batch,
-				struct bw_view view, enum bw_family family)
+				struct bw_view view, enum bw_family family, __u32 *classes)
 {
 	__u32 left = steps->pick(batch->word, NULL, batch->count, batch->at);
 
@@ -56,17 +75,18 @@ BW_INLINE void bw_batch_descend(const struct bw_steps *steps, struct bw_batch *b
 
 			batch->found[i] = line ? steps->child(&line->node, value) : 0;
 			batch->word[key] = batch->found[i];
+			classes[key] = bw_ref_class(batch->found[i]);
 		}
 		left = steps->pick(batch->found, batch->at, left, batch->at);
 	}
 	while (left)
-		batch->word[batch->at[--left]] = 0;
+		classes[batch->at[--left]] = 0;
 }
 
-/* Leaves each key's last reference in @batch->word. False if @tree holds none of them. */
+/* bw_tree_find() for every key. If it returns false, all @classes are to be taken as 0. */
 BW_INLINE bool bw_batch_walk(const struct bw_steps *steps, struct bw_batch *batch,
 			     const struct bw_view *view, const struct bw_ranges *ranges,
-			     enum bw_family family)
+			     enum bw_family family, __u32 *classes)
 {
 	const struct bw_tree *tree = &ranges->tree[family];
 	const __u32 line = BW_ACQUIRE(tree->line), shift = BW_ACQUIRE(tree->shift) % 32;
@@ -77,9 +97,16 @@ BW_INLINE bool bw_batch_walk(const struct bw_steps *steps, struct bw_batch *batc
 	if (!line)
 		return false;
 	directory = bw_batch_array(batch, view, line, last < ~0U >> shift ? 0 : last + 1ULL);
-	any = directory ? bw_batch_enter(batch, directory, shift, last) : 0;
+	if (!directory)
+		return false;
+	if (last > ~0U >> shift) {
+		bw_batch_cells(steps, batch, directory, shift, last);
+		any = bw_batch_refs(steps, batch, directory, batch->word, 0, classes);
+	} else {
+		any = bw_batch_refs(steps, batch, directory, batch->addr[0], shift, classes);
+	}
 	if (bw_ref_is_node(any))
-		bw_batch_descend(steps, batch, *view, family);
+		bw_batch_descend(steps, batch, *view, family, classes);
 	return any;
 }
 
@@ -91,66 +118,109 @@ BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
 	return later > plain ? later : earlier;
 }
 
-/* bw_host4_find() for the @picked keys. */
-BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, __u32 picked, const struct bw_view *view)
+/* bw_lanes_find() for the @length hosts in @addr. */
+BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, const __u32 *addr, __u32 length,
+				   const struct bw_view *view)
 {
 	const struct bw_table table = bw_view_header(view)->table[BW_HOST4];
 	const struct bw_lanes lanes = bw_view_header(view)->lanes;
 	const __u64 *buckets =
 		(const void *)bw_batch_array(batch, view, table.line, 4ULL * table.buckets);
-	const __u32 length = bw_whole_vectors(picked);
-	__u32 *addr = batch->hash;
+	__u32(*hash)[BW_COLUMN] = batch->halves[0], (*index)[BW_COLUMN] = batch->halves[1];
 
-	memset(batch->found, 0, length * sizeof(*batch->found));
 	if (!buckets)
 		return;
-	memcpy(addr, picked == batch->count ? batch->addr[0] : batch->found,
-	       length * sizeof(*addr));
-	for (__u32 i = 0; picked != batch->count && i < picked; i++)
-		addr[i] = batch->addr[0][batch->at[i]];
-#pragma GCC unroll 2
-	for (__u32 half = 0; half < 2; half++, buckets += table.buckets) {
-		for (__u32 i = 0; i < length; i++)
-			batch->word[i] =
-				bw_scale(bw_host4_hash(&lanes, addr[i], half), table.buckets);
-#pragma GCC unroll 4
-		for (__u32 i = 0; i < length; i++)
-			batch->wide[half][i] = BW_RELAXED(buckets[batch->word[i]]);
+	for (__u32 i = 0; i < length; i++) {
+		BW_UNROLL(2)
+		for (__u32 half = 0; half < 2; half++) {
+			hash[half][i] = bw_host4_hash(&lanes, addr[i], half);
+			index[half][i] =
+				half * table.buckets + bw_scale(hash[half][i], table.buckets);
+		}
 	}
-	for (__u32 i = 0; i < length; i++)
-		batch->found[i] = bw_lanes_class(
-			&lanes, bw_lanes_match(&lanes, batch->wide[0][i],
-					       bw_host4_hash(&lanes, addr[i], 0)) |
-					bw_lanes_match(&lanes, batch->wide[1][i],
-						       bw_host4_hash(&lanes, addr[i], 1)));
+	for (size_t i = 0; i < BW_AHEAD && i < length; i++) {
+		__builtin_prefetch(buckets + index[0][i]);
+		__builtin_prefetch(buckets + index[1][i]);
+	}
+	for (size_t i = 0; i < length; i++) {
+		const __u64 bucket[] = { buckets[index[0][i]], buckets[index[1][i]] };
+		const __u32 own[] = { hash[0][i], hash[1][i] };
+
+		if (BW_LIKELY(i + BW_AHEAD < length)) {
+			__builtin_prefetch(buckets + index[0][i + BW_AHEAD]);
+			__builtin_prefetch(buckets + index[1][i + BW_AHEAD]);
+		}
+		batch->found[i] = bw_lanes_class(&lanes, bucket, own);
+	}
 }
 
-BW_INLINE void bw_batch_find_ipv4(struct bw_batch *batch, __u32 picked, const struct bw_view *view)
+/* Likewise where each host has a slot. */
+BW_INLINE void bw_batch_find_slots(struct bw_batch *batch, const __u32 *addr, __u32 length,
+				   const struct bw_view *view)
 {
-	const struct bw_view image = *view;
+	const struct bw_header *header = bw_view_header(view);
+	const struct bw_lanes lanes = header->lanes;
+	const __u32 words = BW_ACQUIRE(header->bloom.words);
+	const __u32 size = BW_ACQUIRE(header->table[BW_HOST4].buckets);
+	const __u16 *pilots = (const void *)bw_batch_array(
+		batch, view, BW_ACQUIRE(header->pilots_line), (words + 1ULL) / 2);
+	const __u64 *slots = (const void *)bw_batch_array(
+		batch, view, BW_ACQUIRE(header->table[BW_HOST4].line), 2ULL * size);
+	const struct bw_host4_slot *slot = (const void *)batch->wide[0];
 
-	if (!bw_view_header(view)->pilots_line) {
-		bw_batch_find_lanes(batch, picked, view);
+	if (!pilots || !slots)
+		return;
+	for (__u32 i = 0; i < length; i++)
+		batch->word[i] = bw_scale(bw_host4_hash(&lanes, addr[i], 0), words);
+#pragma GCC unroll 8
+	for (__u32 i = 0; i < length; i++)
+		batch->word[i] = BW_RELAXED(pilots[batch->word[i]]);
+	bw_batch_read_ahead(batch);
+	for (__u32 i = 0; i < length; i++)
+		batch->word[i] =
+			bw_pilot_slot(bw_host4_hash(&lanes, addr[i], 0), batch->word[i], size);
+#pragma GCC unroll 8
+	for (__u32 i = 0; i < length; i++)
+		batch->wide[0][i] = BW_RELAXED(slots[batch->word[i]]);
+	for (__u32 i = 0; i < length; i++)
+		batch->found[i] = slot[i].class & -(slot[i].addr == addr[i]);
+}
+
+BW_INLINE void bw_batch_find_ipv4(const struct bw_steps *steps, struct bw_batch *batch,
+				  __u32 picked, const struct bw_view *view)
+{
+	const __u32 length = bw_whole_vectors(picked);
+
+	if (picked == batch->count)
+		memcpy(batch->hash, batch->addr[0], length * sizeof(*batch->hash));
+	else
+		bw_batch_compact(steps, batch, picked, batch->addr[0], batch->hash);
+	memset(batch->found, 0, length * sizeof(*batch->found));
+	if (bw_view_header(view)->pilots_line)
+		bw_batch_find_slots(batch, batch->hash, length, view);
+	else
+		bw_batch_find_lanes(batch, batch->hash, length, view);
+}
+
+/* Whether @rest completes the hash of IPv6 key @i. */
+BW_INLINE __u32 bw_batch_is_rest(const struct bw_batch *batch, __u32 i, __u64 rest)
+{
+	return (rest >> 32 == batch->addr[0][i]) & ((__u32)rest == batch->addr[1][i]);
+}
+
+BW_INLINE void bw_batch_find_ipv6(const struct bw_steps *steps, struct bw_batch *batch,
+				  __u32 picked, const struct bw_view *view)
+{
+	const __u32 length = bw_whole_vectors(picked);
+
+	bw_batch_find_wide(steps, batch, picked, view, BW_HOST6);
+	if (picked == batch->count) {
+		for (__u32 i = 0; i < length; i++)
+			batch->found[i] &= -bw_batch_is_rest(batch, i, batch->wide[1][i]);
 		return;
 	}
-	memset(batch->found, 0, bw_whole_vectors(picked) * sizeof(*batch->found));
 	for (__u32 i = 0; i < picked; i++)
-		batch->found[i] = bw_host4_find(
-			&image, batch->addr[0][picked == batch->count ? i : batch->at[i]]);
-}
-
-BW_INLINE void bw_batch_find_ipv6(struct bw_batch *batch, __u32 picked, struct bw_view view)
-{
-	const struct bw_table table = bw_view_header(&view)->table[BW_HOST6];
-
-	bw_batch_prefetch(batch, picked, view, table);
-	for (__u32 i = 0; i < picked; i++) {
-		const __u32 key = batch->at[i];
-		__u64 rest = 0;
-		const __u32 class = bw_wide_find(&view, &table, batch->wide[0][key], &rest);
-
-		batch->found[i] = rest == batch->wide[1][key] ? class : 0;
-	}
+		batch->found[i] &= -bw_batch_is_rest(batch, batch->at[i], batch->wide[1][i]);
 }
 
 /* Adds the classes that were found for the @picked keys. */
@@ -162,6 +232,12 @@ BW_INLINE void bw_batch_merge(struct bw_batch *batch, __u32 picked, __u32 plain)
 		any |= batch->found[i];
 	if (!any)
 		return;
+	if (!batch->has_classes && picked < batch->count) {
+		bw_batch_need_classes(batch);
+		for (__u32 i = 0; i < picked; i++)
+			batch->class[batch->at[i]] = batch->found[i];
+		return;
+	}
 	bw_batch_need_classes(batch);
 	if (picked == batch->count) {
 		for (__u32 i = 0; i < picked; i++)
@@ -188,16 +264,14 @@ BW_INLINE void bw_batch_hosts(const struct bw_steps *steps, struct bw_batch *bat
 		const struct bw_key key = bw_key_exact(header, &flow, BW_HOST4 + family);
 
 		batch->hash[i] = key.hash >> 32;
-		if (family == BW_IPV6) {
+		if (family == BW_IPV6)
 			batch->wide[0][i] = key.hash;
-			batch->wide[1][i] = key.rest;
-		}
 	}
 	picked = bw_batch_sift(steps, batch, &view, &header->bloom, true);
 	if (family == BW_IPV4)
-		bw_batch_find_ipv4(batch, picked, &view);
+		bw_batch_find_ipv4(steps, batch, picked, &view);
 	else
-		bw_batch_find_ipv6(batch, picked, view);
+		bw_batch_find_ipv6(steps, batch, picked, &view);
 	bw_batch_merge(batch, picked, header->ranges.classes.plain);
 }
 
@@ -229,20 +303,18 @@ BW_INLINE void bw_batch_lists(const struct bw_steps *steps, struct bw_batch *bat
 	const struct bw_header *header = bw_view_header(view);
 	const __u32 length = bw_batch_length(batch);
 
-	if (bw_batch_walk(steps, batch, view, &header->ranges, family)) {
-		for (__u32 i = 0; i < length; i++)
-			batch->class[i] = bw_ref_class(batch->word[i]);
+	if (bw_batch_walk(steps, batch, view, &header->ranges, family, batch->class))
 		batch->has_classes = true;
-	}
 	if (header->table[BW_HOST4 + family].line)
 		bw_batch_hosts(steps, batch, *view, family);
 	if (header->approx.kinds & 1U << (BW_HOST4 + family))
 		bw_batch_approximate(batch, view, family);
-	if (batch->has_classes && bw_batch_walk(steps, batch, view, &header->allow, family)) {
+	if (batch->has_classes && !(header->allow_apart & 1U << family) &&
+	    bw_batch_walk(steps, batch, view, &header->allow, family, batch->hash)) {
 		for (__u32 i = 0; i < length; i++) {
 			const __u32 class = batch->class[i];
 
-			batch->class[i] = batch->word[i] && class ? BW_UNSETTLED : class;
+			batch->class[i] = batch->hash[i] && class ? BW_UNSETTLED : class;
 		}
 	}
 }
@@ -264,8 +336,8 @@ BW_INLINE void bw_batch_live_hosts(const struct bw_steps *steps, struct bw_batch
 }
 
 /* Leaves unsettled the keys for which the directory has any prefix length to try. */
-BW_INLINE void bw_batch_live_prefixes(struct bw_batch *batch, const struct bw_view *view,
-				      enum bw_family family)
+BW_INLINE void bw_batch_live_prefixes(const struct bw_steps *steps, struct bw_batch *batch,
+				      const struct bw_view *view, enum bw_family family)
 {
 	const struct bw_live_header *shared = bw_view_live_header(view);
 	const struct bw_live_header header = { .directory_shift =
@@ -279,9 +351,13 @@ BW_INLINE void bw_batch_live_prefixes(struct bw_batch *batch, const struct bw_vi
 	for (__u32 word = 0; cells && word < (family == BW_IPV4 ? 1 : 4); word++) {
 		for (__u32 i = 0; i < length; i++)
 			batch->word[i] = bw_live_cell(&header, family, batch->addr[0][i]);
-		bw_batch_gather(batch, cells + first + word);
-		for (__u32 i = 0; i < length; i++)
-			batch->class[i] |= batch->word[i] ? BW_UNSETTLED : 0;
+		bw_for_each_group(at, length) {
+			__u32 lengths[BW_GROUP];
+
+			steps->gather(cells + first + word, batch->word + at, 0, lengths);
+			bw_for_each_member(i)
+				batch->class[at + i] |= lengths[i] ? BW_UNSETTLED : 0;
+		}
 	}
 }
 
@@ -304,5 +380,5 @@ BW_INLINE void bw_batch_classify(const struct bw_steps *steps, struct bw_batch *
 	if (live_kinds & 1U << (BW_LIVE_HOST + family))
 		bw_batch_live_hosts(steps, batch, &filter->slot[BW_SLOT_LIVE], family);
 	if (live_kinds & 1U << (BW_LIVE_PREFIX + family))
-		bw_batch_live_prefixes(batch, &filter->slot[BW_SLOT_LIVE], family);
+		bw_batch_live_prefixes(steps, batch, &filter->slot[BW_SLOT_LIVE], family);
 }

@@ -112,28 +112,32 @@ BW_INLINE __u64 bw_text_first(__u32 length, __u64 seed)
 	return bw_mix(seed + length);
 }
 
-BW_INLINE __u64 bw_text_next(__u64 hash, const char *bytes)
+BW_INLINE __u64 bw_text_next(__u64 hash, __u64 word)
+{
+	return bw_mix(hash ^ word);
+}
+
+BW_INLINE __u64 bw_text_word(const char *bytes)
 {
 	__u64 word;
 
 	memcpy(&word, bytes, sizeof(word));
-	return bw_mix(hash ^ word);
+	return word;
 }
 
-BW_INLINE __u64 bw_text_last(__u64 hash, const char *text, __u32 length)
+BW_INLINE __u64 bw_text_last_word(const char *text, __u32 length)
 {
 	const __u32 unused = -length % BW_TEXT_STEP * 8;
-	__u64 word = 0;
+	__u64 word;
 
 	if (BW_UNLIKELY(length < BW_TEXT_STEP)) {
 		char bytes[BW_TEXT_STEP] = { 0 };
 
 		memcpy(bytes, text, length);
-		return bw_text_next(hash, bytes);
+		return bw_text_word(bytes);
 	}
-	memcpy(&word, text + length - sizeof(word), sizeof(word));
-	return bw_mix(hash ^ (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word >> unused :
-									  word << unused));
+	word = bw_text_word(text + length - sizeof(word));
+	return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word >> unused : word << unused;
 }
 
 BW_INLINE struct bw_key bw_key_text(const void *text, __u32 length, __u64 seed)
@@ -141,7 +145,7 @@ BW_INLINE struct bw_key bw_key_text(const void *text, __u32 length, __u64 seed)
 	__u64 hash = bw_text_first(length, seed);
 
 	for (__u32 offset = 0; offset + BW_TEXT_STEP < length; offset += BW_TEXT_STEP)
-		hash = bw_text_next(hash, (const char *)text + offset);
-	return (struct bw_key){ bw_text_last(hash, text, length), 0 };
+		hash = bw_text_next(hash, bw_text_word((const char *)text + offset));
+	return (struct bw_key){ bw_text_next(hash, bw_text_last_word(text, length)), 0 };
 }
 #endif

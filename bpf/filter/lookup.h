@@ -65,7 +65,7 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 	if (BW_HAS(HOSTS) && header->table[kind].line) {
 		const struct bw_key key = bw_key_exact(header, flow, kind);
 
-		if (bw_key_is_hidden(flow, kind) ||
+		if (bw_key_is_hidden(flow, kind) || bw_table_is_direct(header, kind) ||
 		    bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
 			const __u32 class = bw_class_narrow(bw_table_find(view, flow, kind, key));
 

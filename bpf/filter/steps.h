@@ -9,6 +9,14 @@
 
 #define BW_CHUNK 256
 #define BW_WIDEST_VECTOR 16
+/* Keys whose loads and arithmetic share a turn of a loop, so that one hides the other. */
+#define BW_GROUP 8
+/* An array of scratch space has room for a vector after its last key. */
+#define BW_COLUMN (BW_CHUNK + BW_WIDEST_VECTOR)
+/* How many keys ahead a search fetches its line. */
+#define BW_AHEAD 24
+/* About as many misses as a core can have under way. */
+#define BW_AHEAD_LINES 16
 
 /* In place of a class: only the lookup of this one key can tell. */
 #define BW_UNSETTLED (~0U)
@@ -17,23 +25,39 @@
 struct bw_steps {
 	/*
 	 * Writes to @picked the @values, or with NULL the positions, at which @odd is odd, and
-	 * returns how many. It may overwrite all @count elements, and may work in place.
+	 * returns how many. It may use @count elements and a vector more, and may work in place.
 	 */
 	__u32 (*pick)(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked);
+	/* Reads the BW_GROUP elements of @array at @index >> @shift. It may work in place. */
+	void (*gather)(const __u32 *array, const __u32 *index, __u32 shift, __u32 *to);
 	/* As bw_node_descend(). */
 	__u32 (*child)(const struct bw_node *node, __u32 value);
+	/* As bw_wide_rank(). */
+	__u64 (*rank)(const __u64 *slot, __u64 wanted);
+	/* Copies four words of each of @count rows, which lie @stride bytes apart, to @columns. */
+	void (*transpose)(const char *rows, size_t stride, __u32 count,
+			  __u32 (*columns)[BW_COLUMN]);
 };
 
 /* Scratch space, with an element for each key. */
 struct bw_batch {
-	_Alignas(BW_LINE_BYTES) __u32 addr[4][BW_CHUNK]; /* word by word */
-	__u64 wide[2][BW_CHUNK]; /* whole hashes and their rests, or a host's two buckets */
-	__u32 class[BW_CHUNK];
-	__u32 hash[BW_CHUNK];
-	__u32 word[BW_CHUNK]; /* an index, and then what was found there */
-	__u32 at[BW_CHUNK];   /* the positions of the keys that a step has picked */
-	__u32 found[BW_CHUNK];
-	__u16 origin[BW_FAMILIES][BW_CHUNK]; /* where each family's keys are in the request */
+	_Alignas(BW_LINE_BYTES) __u32 addr[4][BW_COLUMN]; /* word by word */
+	union {
+		struct {
+			__u64 wide[2][BW_COLUMN]; /* whole hashes, or what was read from a table */
+			__u32 hash[BW_COLUMN];
+			__u32 class[BW_COLUMN];
+		};
+		__u32 halves[2][2][BW_COLUMN]; /* the hashes and buckets of IPv4 hosts */
+		__u32 rest[6][BW_COLUMN];      /* the words of keys after their source */
+	};
+	__u32 word[BW_COLUMN]; /* an index, and then what was found there */
+	__u32 at[BW_COLUMN];   /* the positions of the keys that a step has picked */
+	__u32 found[BW_COLUMN];
+	__u32 ipv4[BW_COLUMN];		      /* the IPv4 sources, while IPv6 has its turn */
+	__u32 origin[BW_FAMILIES][BW_COLUMN]; /* where each family's keys are in the request */
+	const char *ahead; /* the part of the next chunk that is yet to be fetched */
+	const char *ahead_end;
 	__u32 count;
 	bool has_classes; /* until then every class is 0, and @class is not filled in */
 };
@@ -44,9 +68,34 @@ BW_INLINE __u32 bw_whole_vectors(__u32 count)
 	return (count + BW_WIDEST_VECTOR - 1) & -BW_WIDEST_VECTOR;
 }
 
+#define bw_for_each_group(first, length) for (size_t first = 0; first < (length); first += BW_GROUP)
+#define bw_for_each_member(i) for (size_t i = 0; i < BW_GROUP; i++)
+
 BW_INLINE __u32 bw_batch_length(const struct bw_batch *batch)
 {
 	return bw_whole_vectors(batch->count);
+}
+
+/*
+ * Fetches a little more of the keys that follow this chunk. Steps call it between their loops, so
+ * that memory works while they do. Nothing need be there.
+ */
+BW_INLINE void bw_batch_read_ahead(struct bw_batch *batch)
+{
+	const char *at = batch->ahead;
+
+	if (at >= batch->ahead_end)
+		return;
+	BW_UNROLL(BW_AHEAD_LINES)
+	for (size_t line = 0; line < BW_AHEAD_LINES; line++)
+		__builtin_prefetch(at + line * BW_LINE_BYTES);
+	batch->ahead = at + BW_AHEAD_LINES * BW_LINE_BYTES;
+}
+
+/* Fills a column up to bw_batch_length(). */
+BW_INLINE void bw_batch_pad(const struct bw_batch *batch, __u32 *column)
+{
+	memset(column + batch->count, 0, BW_WIDEST_VECTOR * sizeof(*column));
 }
 
 BW_INLINE void bw_batch_need_classes(struct bw_batch *batch)
@@ -65,29 +114,6 @@ BW_INLINE const __u32 *bw_batch_array(struct bw_batch *batch, const struct bw_vi
 	memset(batch->class, 0xff, sizeof(batch->class));
 	batch->has_classes = true;
 	return NULL;
-}
-
-/* Replaces each index by that element. Plain loads are as fast as the gather instructions. */
-BW_INLINE void bw_batch_gather(struct bw_batch *batch, const __u32 *array)
-{
-	const __u32 length = bw_batch_length(batch);
-
-	for (__u32 *word = batch->word; word < batch->word + length; word += 8) {
-#pragma GCC unroll 8
-		for (int i = 0; i < 8; i++)
-			word[i] = BW_RELAXED(array[word[i]]);
-	}
-}
-
-/* The union of the bits that were gathered. */
-BW_INLINE __u32 bw_batch_any(const struct bw_batch *batch)
-{
-	const __u32 length = bw_batch_length(batch);
-	__u32 any = 0;
-
-	for (__u32 i = 0; i < length; i++)
-		any |= batch->word[i];
-	return any;
 }
 
 /* Whether the first few keys all pass a Bloom filter, which would then hardly clear the rest. */
@@ -112,24 +138,80 @@ BW_INLINE __u32 bw_batch_sift(const struct bw_steps *steps, struct bw_batch *bat
 		return 0;
 	for (__u32 i = 0; i < length; i++)
 		batch->word[i] = bw_scale(batch->hash[i], size);
+	bw_batch_read_ahead(batch);
 	if (may_skip && bw_batch_is_flood(batch, words)) {
 		for (__u32 i = 0; i < length; i++)
 			batch->at[i] = i;
 		return batch->count;
 	}
-	bw_batch_gather(batch, words);
-	for (__u32 i = 0; i < length; i++)
-		batch->word[i] = bw_bloom_word_holds(batch->word[i], batch->hash[i]);
+	bw_for_each_group(first, length) {
+		__u32 word[BW_GROUP];
+
+		steps->gather(words, batch->word + first, 0, word);
+		bw_for_each_member(i)
+			batch->word[first + i] =
+				bw_bloom_word_holds(word[i], batch->hash[first + i]);
+	}
+	bw_batch_read_ahead(batch);
 	return steps->pick(batch->word, NULL, batch->count, batch->at);
 }
 
-/* The lines at which the searches for the @picked keys begin, in a table of wide buckets. */
-BW_INLINE void bw_batch_prefetch(const struct bw_batch *batch, __u32 picked, struct bw_view view,
-				 struct bw_table table)
+/* Copies the elements of the @picked keys, which bw_batch_sift() gave, to the front of @to. */
+BW_INLINE void bw_batch_compact(const struct bw_steps *steps, struct bw_batch *batch, __u32 picked,
+				const __u32 *from, __u32 *to)
 {
+	if (picked > batch->count / 8) {
+		steps->pick(batch->word, from, batch->count, to);
+		return;
+	}
 	for (__u32 i = 0; i < picked; i++)
-		__builtin_prefetch(bw_view_line(
-			&view, table.line + bw_scale(batch->hash[batch->at[i]], table.buckets)));
+		to[i] = from[batch->at[i]];
+}
+
+/* Puts in @batch->word the buckets of the @picked keys, in a table of wide ones. */
+BW_INLINE void bw_batch_homes(const struct bw_steps *steps, struct bw_batch *batch, __u32 picked,
+			      __u32 buckets)
+{
+	const __u32 length = bw_whole_vectors(picked);
+
+	if (picked < batch->count)
+		bw_batch_compact(steps, batch, picked, batch->hash, batch->hash);
+	for (__u32 i = 0; i < length; i++)
+		batch->word[i] = bw_scale(batch->hash[i], buckets);
+}
+
+/*
+ * bw_wide_find() for the hashes in @batch->wide[0]. Classes go to @batch->found and rests to
+ * @batch->wide[1], in the order of the @picked keys.
+ */
+BW_INLINE void bw_batch_find_wide(const struct bw_steps *steps, struct bw_batch *batch,
+				  __u32 picked, const struct bw_view *view, enum bw_kind kind)
+{
+	const struct bw_table table = bw_view_header(view)->table[kind];
+	const union bw_line *lines =
+		(const void *)bw_batch_array(batch, view, table.line, 16ULL * table.buckets);
+	const __u32 class_bits = table.class_bits % 32;
+
+	if (!lines) {
+		memset(batch->found, 0, sizeof(batch->found));
+		return;
+	}
+	bw_batch_homes(steps, batch, picked, table.buckets);
+	for (__u32 i = 0; i < picked && i < BW_AHEAD; i++)
+		__builtin_prefetch(lines + batch->word[i]);
+	for (size_t i = 0; i < picked; i++) {
+		const struct bw_wide_bucket *home = &lines[batch->word[i]].wide;
+		const __u64 hash = batch->wide[0][batch->at[i]], wanted = hash << class_bits;
+		const __u64 at = steps->rank(home->slot, wanted), excess = home->slot[at] - wanted;
+
+		if (BW_LIKELY(i + BW_AHEAD < picked))
+			__builtin_prefetch(lines + batch->word[i + BW_AHEAD]);
+		batch->wide[1][i] = home->rest[at];
+		batch->found[i] = bw_wide_class(excess, class_bits);
+		if (BW_UNLIKELY((__s64)excess < 0))
+			batch->found[i] = bw_wide_find(view, &table, hash, &batch->wide[1][i]);
+	}
+	bw_batch_read_ahead(batch);
 }
 
 BW_INLINE void bw_batch_unsettle(struct bw_batch *batch, __u32 picked)
@@ -140,11 +222,11 @@ BW_INLINE void bw_batch_unsettle(struct bw_batch *batch, __u32 picked)
 		batch->class[batch->at[--picked]] = BW_UNSETTLED;
 }
 
-/* Goes on from @first, with @kept picked so far, so that a vector loop can leave it the rest. */
-BW_INLINE __u32 bw_pick_from(__u32 first, __u32 kept, const __u32 *odd, const __u32 *values,
-			     __u32 count, __u32 *picked)
+static inline __u32 bw_plain_pick(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked)
 {
-	for (__u32 i = first; i < count; i++) {
+	__u32 kept = 0;
+
+	for (__u32 i = 0; i < count; i++) {
 		const __u32 keep = odd[i] & 1;
 
 		picked[kept] = values ? values[i] : i;
@@ -153,9 +235,11 @@ BW_INLINE __u32 bw_pick_from(__u32 first, __u32 kept, const __u32 *odd, const __
 	return kept;
 }
 
-static inline __u32 bw_plain_pick(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked)
+static inline void bw_plain_gather(const __u32 *array, const __u32 *index, __u32 shift, __u32 *to)
 {
-	return bw_pick_from(0, 0, odd, values, count, picked);
+	BW_UNROLL(BW_GROUP)
+	bw_for_each_member(i)
+		to[i] = BW_RELAXED(array[index[i] >> shift]);
 }
 
 static inline __u32 bw_plain_child(const struct bw_node *node, __u32 value)
@@ -163,4 +247,27 @@ static inline __u32 bw_plain_child(const struct bw_node *node, __u32 value)
 	return bw_node_descend(node, value);
 }
 
-static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_child };
+static inline __u64 bw_plain_rank(const __u64 *slot, __u64 wanted)
+{
+	return bw_wide_rank(slot, wanted);
+}
+
+/* Goes on from row @first, so that a vector loop can leave it the rest. */
+BW_INLINE void bw_transpose_from(__u32 first, const char *rows, size_t stride, __u32 count,
+				 __u32 (*columns)[BW_COLUMN])
+{
+	for (__u32 i = first; i < count; i++) {
+		BW_UNROLL(4)
+		for (__u32 word = 0; word < 4; word++)
+			columns[word][i] = ((const __u32 *)(rows + i * stride))[word];
+	}
+}
+
+static inline void bw_plain_transpose(const char *rows, size_t stride, __u32 count,
+				      __u32 (*columns)[BW_COLUMN])
+{
+	bw_transpose_from(0, rows, stride, count, columns);
+}
+
+static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_gather, bw_plain_child,
+						bw_plain_rank, bw_plain_transpose };

@@ -26,6 +26,19 @@ BW_INLINE __u64 bw_wide_step(__u64 slot, __u64 wanted)
 	return before;
 }
 
+/* The first slot of a bucket that does not sort before @wanted, or else the last. */
+BW_INLINE __u64 bw_wide_rank(const __u64 *slot, __u64 wanted)
+{
+	return bw_wide_step(slot[0], wanted) + bw_wide_step(slot[1], wanted) +
+	       bw_wide_step(slot[2], wanted);
+}
+
+/* From what that slot exceeds @wanted by. */
+BW_INLINE __u32 bw_wide_class(__u64 excess, __u32 class_bits)
+{
+	return excess >> class_bits ? 0 : excess;
+}
+
 /* The byte offset of this hash's bucket in one half of the table of IPv4 hosts. */
 BW_INLINE __u64 bw_host4_offset(const struct bw_table *table, __u32 hash, __u32 half)
 {
@@ -34,39 +47,65 @@ BW_INLINE __u64 bw_host4_offset(const struct bw_table *table, __u32 hash, __u32 
 }
 
 /*
- * The bucket with all bits cleared but the class of a lane whose rest is this hash's. That lane
- * becomes zero, and is the only one whose subtraction leaves its carry bit.
+ * Whether to read a host's two buckets without asking the Bloom filter. While they are in the
+ * cache, that saves a listed host more than it costs an absent one. Only libbloomwall sets a limit.
+ */
+#ifndef BW_DIRECT_BUCKETS
+#define BW_DIRECT_BUCKETS 0
+#endif
+
+BW_INLINE bool bw_table_is_direct(const struct bw_header *header, enum bw_kind kind)
+{
+	return BW_DIRECT_BUCKETS && kind == BW_HOST4 && !header->pilots_line &&
+	       header->table[kind].buckets <= BW_DIRECT_BUCKETS;
+}
+
+/*
+ * The carry bit of each lane whose rest is this hash's. Such a lane becomes zero, and no other's
+ * subtraction leaves that bit.
  */
 BW_INLINE __u64 bw_lanes_match(const struct bw_lanes *lanes, __u64 bucket, __u32 hash)
 {
 	const __u64 differences = (bucket ^ (hash & lanes->rest_mask) * lanes->ones) & lanes->rests;
 
-	return bucket & ((lanes->carries - differences) & lanes->carries) * lanes->class_mask;
+	return (lanes->carries - differences) & lanes->carries;
 }
 
-/* From the union of a host's two matches. */
-BW_INLINE __u32 bw_lanes_class(const struct bw_lanes *lanes, __u64 matches)
+/* The class of a host that has these hashes and these two buckets. */
+BW_INLINE __u32 bw_lanes_class(const struct bw_lanes *lanes, const __u64 bucket[2],
+			       const __u32 hash[2])
 {
-	return bw_shift_down(matches * lanes->gather >> 32, lanes->class_shift);
+	const __u64 first = bw_lanes_match(lanes, bucket[0], hash[0]);
+	const __u64 second = bw_lanes_match(lanes, bucket[1], hash[1]);
+	__u64 classes;
+
+	/* Behind a Bloom filter, this would seldom save anything. */
+	if (BW_DIRECT_BUCKETS && !(first | second))
+		return 0;
+	classes =
+		(bucket[0] & first * lanes->class_mask) | (bucket[1] & second * lanes->class_mask);
+	return bw_shift_down(classes * lanes->gather >> 32, lanes->class_shift);
 }
 
-/* It reads both buckets at once, and has no branch. */
+/* It reads both buckets at once. */
 BW_INLINE __u32 bw_lanes_find(const struct bw_view *view, __u32 addr)
 {
 	const struct bw_header *header = bw_view_header(view);
-	const struct bw_lanes *lanes = &header->lanes;
-	__u64 found = 0;
+	__u64 bucket[2];
+	__u32 hash[2];
 
-#pragma GCC unroll 2
+	BW_UNROLL(2)
 	for (__u32 half = 0; half < 2; half++) {
-		const __u32 hash = bw_host4_hash(lanes, addr, half);
-		const __u64 *bucket =
-			bw_view_at(view, bw_host4_offset(&header->table[BW_HOST4], hash, half),
-				   sizeof(*bucket));
+		const __u64 *at;
 
-		found |= bucket ? bw_lanes_match(lanes, *bucket, hash) : 0;
+		hash[half] = bw_host4_hash(&header->lanes, addr, half);
+		at = bw_view_at(view, bw_host4_offset(&header->table[BW_HOST4], hash[half], half),
+				sizeof(*at));
+		if (BW_UNLIKELY(!at))
+			return 0;
+		bucket[half] = *at;
 	}
-	return bw_lanes_class(lanes, found);
+	return bw_lanes_class(&header->lanes, bucket, hash);
 }
 
 BW_INLINE __u32 bw_pilot_slot(__u32 hash, __u16 pilot, __u32 slots)
@@ -109,12 +148,11 @@ BW_INLINE __u32 bw_wide_find(const struct bw_view *view, const struct bw_table *
 		if (!line)
 			break;
 		slot = line->wide.slot;
-		at = bw_wide_step(slot[0], wanted) + bw_wide_step(slot[1], wanted) +
-		     bw_wide_step(slot[2], wanted);
+		at = bw_wide_rank(slot, wanted);
 		excess = slot[at] - wanted;
 		if (BW_LIKELY((__s64)excess >= 0)) {
 			*rest = line->wide.rest[at];
-			return excess >> class_bits ? 0 : excess;
+			return bw_wide_class(excess, class_bits);
 		}
 	}
 	return 0;

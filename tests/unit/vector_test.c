@@ -108,6 +108,22 @@ static void compare(const struct bw_filter *filter, enum bloomwall_format format
 	}
 }
 
+/* The calls for one key, which have a lookup for each shape. */
+static void compare_singles(struct bloomwall *handle, enum bloomwall_format format)
+{
+	compare(&handle->mapped.filter, format, 0, KEYS);
+	for (uint32_t i = 0; i < KEYS; i++) {
+		const struct bloomwall_key host = { .src = { ipv4[i] }, .family = AF_INET };
+		struct bloomwall_answer answer;
+
+		assert_int_equal(bloomwall_test(handle,
+						format == BLOOMWALL_FORMAT_KEY ? &keys[i] : &host,
+						&answer),
+				 answers[i].verdict);
+		assert_int_equal(answer_code(answer), answer_code(answers[i]));
+	}
+}
+
 /* With each choice of slots, and with lengths around those of a vector and of a chunk. */
 static void compare_loaded(void)
 {
@@ -128,6 +144,7 @@ static void compare_loaded(void)
 			}
 		}
 	}
+	compare_singles(handle, BLOOMWALL_FORMAT_KEY);
 	bloomwall_close(handle);
 }
 
@@ -167,9 +184,38 @@ static void batches_agree_on_many_hosts_and_on_grids(void **state)
 		assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
 		assert_int_equal(!!bw_view_header(handle->mapped.filter.slot)->table[BW_HOST4].line,
 				 spacing->length == 32);
-		compare(&handle->mapped.filter, BLOOMWALL_FORMAT_IPV4, 0, KEYS);
+		compare_singles(handle, BLOOMWALL_FORMAT_IPV4);
 		bloomwall_close(handle);
 	}
+}
+
+static void a_handle_changes_shape_with_the_policy(void **state)
+{
+	static const struct {
+		const char *change;
+		const struct bw_client_shape *shape;
+	} steps[] = {
+		{ "load --force hosts.0", &bw_shape_hosts },
+		{ "add --force 11.0.0.0/9 2a00::/26", &bw_shape_addresses },
+		{ "add --force --ports tcp/22 11.128.0.0/9 2a00:40::/26", &bw_shape_general },
+		{ "unload && bloomwall load --force ranges.0 hosts.0", &bw_shape_addresses },
+		{ "load --force --count-only hosts.0", &bw_shape_general },
+	};
+	struct bloomwall *handle;
+
+	(void)state;
+	scenario_load(0);
+	assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
+	scenario_unload();
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		scenario_run("bloomwall %s", steps[i].change);
+		assert_true(bloomwall_test(handle, keys, NULL) >= 0);
+		assert_ptr_equal(handle->mapped.shape,
+				 BW_LEAN_CAN_RUN ? steps[i].shape : &bw_shape_general);
+		compare_singles(handle, BLOOMWALL_FORMAT_KEY);
+	}
+	bloomwall_close(handle);
+	scenario_unload();
 }
 
 static void one_bad_key_fails_a_long_batch(void **state)
@@ -221,6 +267,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(batches_agree_with_single_lookups, pick_keys),
 		cmocka_unit_test_setup(batches_agree_on_many_hosts_and_on_grids, pick_keys),
+		cmocka_unit_test_setup(a_handle_changes_shape_with_the_policy, pick_keys),
 		cmocka_unit_test_setup(one_bad_key_fails_a_long_batch, pick_keys),
 		cmocka_unit_test_setup(batches_survive_damaged_images, pick_keys),
 	};

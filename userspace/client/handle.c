@@ -8,11 +8,16 @@
 
 #include "client/file.h"
 #include "client/handle.h"
+#include "filter/uses.h"
 
 #define RETRY_GAP (BW_SECOND / 100)
 
 static const __u64 constant;
-static const struct bw_mapped unwatched = { .swaps = { &constant, 0 }, .binds = { &constant, 0 } };
+static const struct bw_mapped unwatched = {
+	.swaps = { &constant, 0 },
+	.binds = { &constant, 0 },
+	.shape = &bw_shape_general,
+};
 
 /* Guards every handle's windows and changes to it. fork() waits for it, so no child finds it held.
  */
@@ -58,6 +63,16 @@ static bool is_current(const struct bloomwall *handle)
 	       bw_watch_holds(handle->mapped.binds);
 }
 
+/* It stays right until the next swap: a table of bans that gains a kind is published again. */
+static const struct bw_client_shape *shape_for(const struct bw_filter *filter)
+{
+	const __u32 features = bw_filter_features(filter);
+
+	if (!BW_LEAN_CAN_RUN || features & ~bw_shape_addresses.features)
+		return &bw_shape_general;
+	return features & ~bw_shape_hosts.features ? &bw_shape_addresses : &bw_shape_hosts;
+}
+
 /* After a success the images are current, though during a swap only for the caller. */
 static int remap(struct bloomwall *handle)
 {
@@ -80,6 +95,7 @@ static int remap(struct bloomwall *handle)
 			bw_window_blank(&handle->window[region]);
 		return err;
 	}
+	mapped.shape = shape_for(&mapped.filter);
 	share(handle, &mapped);
 	if (!((mapped.swaps.seen | mapped.binds.seen) & 1))
 		trust(handle);
@@ -137,6 +153,7 @@ static int from_file(struct bloomwall *handle, const char *path)
 	const int err = bw_file_read(path, &handle->file);
 
 	handle->mapped.filter.slot[BW_SLOT_LISTS] = handle->file;
+	handle->mapped.shape = shape_for(&handle->mapped.filter);
 	trust(handle);
 	return err;
 }

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "client/bloomwall.h"
+#include "client/shape.h"
 #include "client/window.h"
-#include "filter/answer.h"
 
 /* A word in a mapping, and what it read before the images were mapped. */
 struct bw_watch {
@@ -19,6 +19,7 @@ struct bw_mapped {
 	struct bw_filter filter;
 	struct bw_watch swaps;
 	struct bw_watch binds;
+	const struct bw_client_shape *shape;
 };
 
 struct bloomwall {
@@ -57,6 +58,12 @@ BW_INLINE bool bw_watch_holds(struct bw_watch watch)
 	return BW_ACQUIRE(*watch.word) == watch.seen;
 }
 
+/* Read this first. No odd version holds. */
+BW_INLINE unsigned long bw_version(const struct bloomwall *handle)
+{
+	return BW_ACQUIRE(handle->version) & ~1UL;
+}
+
 BW_INLINE bool bw_version_holds(const struct bloomwall *handle, unsigned long version)
 {
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
@@ -69,31 +76,30 @@ BW_INLINE struct bw_watch bw_watch_read(const struct bw_watch *watch)
 }
 
 /* Whether @filter is current. What is read from it counts if bw_version_holds() afterwards. */
-BW_INLINE bool bw_read_begin(const struct bloomwall *handle, struct bw_filter *filter,
-			     unsigned long *version)
+BW_INLINE bool bw_read_begin(const struct bloomwall *handle, unsigned long version,
+			     struct bw_filter *filter)
 {
 	const struct bw_mapped *mapped = &handle->mapped;
 	struct bw_watch swaps, binds;
 
-	*version = BW_ACQUIRE(handle->version) & ~1UL;
 	*filter = (struct bw_filter){ 0 };
 #pragma GCC unroll 2
-	for (int slot = 0; slot < BW_SLOTS; slot++)
+	for (int slot = 0; slot < (BW_HAS(LIVE) ? BW_SLOTS : BW_SLOT_LIVE); slot++)
 		filter->slot[slot] =
 			(struct bw_view){ BW_RELAXED(mapped->filter.slot[slot].base),
 					  BW_RELAXED(mapped->filter.slot[slot].lines) };
 	swaps = bw_watch_read(&mapped->swaps);
 	binds = bw_watch_read(&mapped->binds);
-	return bw_watch_holds(swaps) && bw_watch_holds(binds) && bw_version_holds(handle, *version);
+	return bw_watch_holds(swaps) && bw_watch_holds(binds) && bw_version_holds(handle, version);
 }
 
 /* @question may be asked more than once, and of nonsense before the last time. */
 BW_INLINE int bw_ask(struct bloomwall *handle, const struct bw_question *question, void *context)
 {
+	const unsigned long version = bw_version(handle);
 	struct bw_filter filter;
-	unsigned long version;
 
-	if (BW_LIKELY(bw_read_begin(handle, &filter, &version))) {
+	if (BW_LIKELY(bw_read_begin(handle, version, &filter))) {
 		const int err = question->of_filter(&filter, context);
 
 		if (BW_LIKELY(bw_version_holds(handle, version)))

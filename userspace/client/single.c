@@ -32,81 +32,56 @@ static int key_of_device(int device, void *context)
 	return 0;
 }
 
-static int deliver(int err, const struct bloomwall_answer *answer, struct bloomwall_answer *out)
-{
-	if (err)
-		return err;
-	if (out)
-		*out = *answer;
-	return answer->verdict;
-}
-
-static __attribute__((noinline)) int test_after_remap(struct bloomwall *handle,
-						      const struct bloomwall_key *key,
-						      struct bloomwall_answer *answer)
+int bw_test_after_remap(struct bloomwall *handle, const struct bloomwall_key *key,
+			struct bloomwall_answer *answer)
 {
 	static const struct bw_question question = { key_of_filter, key_of_device };
 	struct single single = { .key = key };
 
-	return deliver(bw_ask_after_remap(handle, &question, &single), &single.answer, answer);
+	return bw_ask_after_remap(handle, &question, &single) ?: bw_deliver(single.answer, answer);
 }
 
-/* -EAGAIN if the mappings are not current. */
-BW_INLINE int test_flow(const struct bloomwall *handle, const struct bw_flow *flow,
+int bw_test_ipv4_after_remap(struct bloomwall *handle, __be32 addr, struct bloomwall_answer *answer)
+{
+	const struct bloomwall_key key = { .src = { addr }, .family = AF_INET };
+
+	return bw_test_after_remap(handle, &key, answer);
+}
+
+int bw_test_ipv6_after_remap(struct bloomwall *handle, const __be32 addr[4],
+			     struct bloomwall_answer *answer)
+{
+	struct bloomwall_key key = { .family = AF_INET6 };
+
+	memcpy(key.src, addr, sizeof(key.src));
+	return bw_test_after_remap(handle, &key, answer);
+}
+
+BW_INLINE int test_ipv4(struct bloomwall *handle, const __be32 *addr,
 			struct bloomwall_answer *answer)
 {
-	struct bloomwall_answer found;
-	struct bw_filter filter;
+	const unsigned long version = bw_version(handle);
+
+	return BW_RELAXED(handle->mapped.shape)->ipv4(handle, *addr, answer, version);
+}
+
+BW_INLINE int test_ipv6(struct bloomwall *handle, const __be32 addr[4],
+			struct bloomwall_answer *answer)
+{
 	unsigned long version;
-
-	if (BW_UNLIKELY(!bw_read_begin(handle, &filter, &version)))
-		return -EAGAIN;
-	found = bw_answer(bw_lookup(&filter, flow));
-	return deliver(BW_LIKELY(bw_version_holds(handle, version)) ? 0 : -EAGAIN, &found, answer);
-}
-
-/* Each of these gets a copy of the lookup, from which the compiler drops what its key rules out. */
-#define SPECIALISED static __attribute__((flatten, noinline))
-
-SPECIALISED int test_ipv4(struct bloomwall *handle, const __be32 *addr,
-			  struct bloomwall_answer *answer)
-{
-	const struct bw_flow flow = { .src = { { __be32_to_cpu(*addr) } }, .family = BW_IPV4 };
-	const int verdict = test_flow(handle, &flow, answer);
-
-	if (BW_LIKELY(verdict >= 0))
-		return verdict;
-	return test_after_remap(
-		handle, &(struct bloomwall_key){ .src = { *addr }, .family = AF_INET }, answer);
-}
-
-SPECIALISED int test_ipv6(struct bloomwall *handle, const __be32 addr[4],
-			  struct bloomwall_answer *answer)
-{
-	const struct bw_flow flow = { .src = bw_addr_from_wire(addr), .family = BW_IPV6 };
-	int verdict;
 
 	if (bw_wire_is_mapped(addr))
 		return test_ipv4(handle, addr + 3, answer);
-	verdict = test_flow(handle, &flow, answer);
-	if (BW_LIKELY(verdict >= 0))
-		return verdict;
-	return test_after_remap(
-		handle,
-		&(struct bloomwall_key){ .src = { addr[0], addr[1], addr[2], addr[3] },
-					 .family = AF_INET6 },
-		answer);
+	version = bw_version(handle);
+	return BW_RELAXED(handle->mapped.shape)->ipv6(handle, addr, answer, version);
 }
 
-SPECIALISED int test_tuple(struct bloomwall *handle, const struct bloomwall_key *key,
-			   struct bloomwall_answer *answer)
+BW_INLINE int test_tuple(struct bloomwall *handle, const struct bloomwall_key *key,
+			 struct bloomwall_answer *answer)
 {
-	struct bw_flow flow = bw_flow_of_key(key);
-	int verdict;
+	const unsigned long version = bw_version(handle);
 
-	bw_flow_unmap(&flow);
-	verdict = test_flow(handle, &flow, answer);
-	return BW_LIKELY(verdict >= 0) ? verdict : test_after_remap(handle, key, answer);
+	return BW_RELAXED(handle->mapped.shape)->tuple(handle, key, answer, version);
 }
 
 int bloomwall_test(struct bloomwall *handle, const struct bloomwall_key *key,
@@ -204,18 +179,18 @@ int bloomwall_test_text(struct bloomwall *handle, const void *text, size_t lengt
 			struct bloomwall_answer *answer)
 {
 	const struct bloomwall_text key = { .bytes = (uintptr_t)text, .length = length };
+	const unsigned long version = bw_version(handle);
 	struct bloomwall_answer found;
 	struct bw_filter filter;
-	unsigned long version;
 
 	if (length > BLOOMWALL_TEXT_MAX)
 		return -E2BIG;
-	if (BW_LIKELY(bw_read_begin(handle, &filter, &version))) {
+	if (BW_LIKELY(bw_read_begin(handle, version, &filter))) {
 		found = bw_answer(bw_lookup_text(&filter, text, length));
 		if (BW_LIKELY(bw_version_holds(handle, version)))
-			return deliver(0, &found, answer);
+			return bw_deliver(found, answer);
 	}
-	return deliver(bloomwall_batch_text(handle, &key, 1, &found), &found, answer);
+	return bloomwall_batch_text(handle, &key, 1, &found) ?: bw_deliver(found, answer);
 }
 
 static int info_of_filter(const struct bw_filter *filter, void *context)

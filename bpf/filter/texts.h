@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The classes of a batch of texts. */
+#pragma once
+
+#include "answer.h"
+#include "steps.h"
+
+BW_INLINE const char *bw_text_bytes(const struct bloomwall_text *text)
+{
+	return (const char *)(unsigned long)text->bytes;
+}
+
+/* Puts the lengths in @batch->addr[2]. Returns as bw_text_check() does for the first bad text. */
+BW_INLINE int bw_batch_check_texts(const struct bw_steps *steps, struct bw_batch *batch,
+				   const struct bloomwall_text *texts)
+{
+	const __u32 count = batch->count;
+	struct bloomwall_text worst = { 0 };
+
+	steps->transpose((const char *)texts, sizeof(*texts), count, batch->addr);
+	bw_batch_pad(batch, batch->addr[2]);
+	for (__u32 i = 0; i < count; i++) {
+		worst.length = batch->addr[2][i] > worst.length ? batch->addr[2][i] : worst.length;
+		worst.reserved |= batch->addr[3][i];
+	}
+	for (__u32 i = 0; bw_text_check(&worst) && i < count; i++) {
+		if (bw_text_check(&texts[i]))
+			return bw_text_check(&texts[i]);
+	}
+	return bw_text_check(&worst);
+}
+
+/* bw_key_text() for all @texts, a word of each at a time. */
+BW_INLINE void bw_batch_hash_texts(const struct bw_steps *steps, struct bw_batch *batch,
+				   const struct bloomwall_text *texts, __u64 seed)
+{
+	const __u32 count = batch->count, length = bw_batch_length(batch);
+	const __u32 *bytes = batch->addr[2];
+	__u64 *hash = batch->wide[0], *word = batch->wide[1];
+
+	bw_for_each_group(first, length) {
+		BW_UNROLL(BW_GROUP)
+		bw_for_each_member(i) {
+			if (first + i < count)
+				__builtin_prefetch(bw_text_bytes(&texts[first + i]));
+		}
+		bw_for_each_member(i)
+			hash[first + i] = bw_text_first(bytes[first + i], seed);
+	}
+	for (__u32 offset = 0;; offset += BW_TEXT_STEP) {
+		__u32 left;
+
+		for (__u32 i = 0; i < length; i++)
+			batch->word[i] = bytes[i] > offset + BW_TEXT_STEP;
+		left = steps->pick(batch->word, NULL, count, batch->at);
+		bw_batch_read_ahead(batch);
+		if (!left)
+			break;
+		for (__u32 i = 0; i < left; i++) {
+			const __u32 key = batch->at[i];
+
+			hash[key] = bw_text_next(hash[key],
+						 bw_text_word(bw_text_bytes(&texts[key]) + offset));
+		}
+	}
+	memset(word + length - BW_WIDEST_VECTOR, 0, BW_WIDEST_VECTOR * sizeof(*word));
+	for (__u32 i = 0; i < count; i++)
+		word[i] = bw_text_last_word(bw_text_bytes(&texts[i]), bytes[i]);
+	for (__u32 i = 0; i < length; i++) {
+		hash[i] = bw_text_next(hash[i], word[i]);
+		batch->hash[i] = hash[i] >> 32;
+	}
+}
+
+/* For @texts that bw_batch_check_texts() has passed. */
+BW_INLINE void bw_batch_texts(const struct bw_steps *steps, struct bw_batch *batch,
+			      struct bw_view view, const struct bloomwall_text *texts)
+{
+	const struct bw_header *header = bw_view_header(&view);
+	const __u64 *rest = batch->wide[1];
+	__u32 picked;
+
+	batch->has_classes = false;
+	bw_batch_hash_texts(steps, batch, texts, header->seed);
+	picked = bw_batch_sift(steps, batch, &view, &header->bloom, true);
+	bw_batch_find_wide(steps, batch, picked, &view, BW_TEXT);
+	bw_batch_need_classes(batch);
+	for (__u32 i = 0; i < picked; i++)
+		__builtin_prefetch((const char *)view.base + (rest[i] >> BW_TEXT_LENGTH_BITS));
+	for (__u32 i = 0; i < picked; i++) {
+		const __u32 key = batch->at[i];
+
+		if (batch->found[i] && bw_text_is_stored(&view, rest[i], bw_text_bytes(&texts[key]),
+							 texts[key].length))
+			batch->class[key] = batch->found[i];
+	}
+}
