@@ -159,7 +159,7 @@ struct bw_header {
 	struct bw_table table[BW_TABLES];
 	struct bw_scoped scoped;
 	struct bw_extent lists; /* struct bw_list_info */
-	__u32 reserved;
+	__u32 portless;		/* 1: no rule of @ranges.classes names a protocol */
 	struct bw_approx approx;
 	__u64 checksum;	      /* in a file: XXH3-64 of the image, with this field zero */
 	__u64 built;	      /* seconds since the epoch */
@@ -187,6 +187,11 @@ struct bw_header {
 	 * directory. */
 	__u32 cover_line;
 };
+
+BW_INLINE bool bw_has_port_rules(const struct bw_header *header)
+{
+	return header->ranges.classes.line && !header->portless;
+}
 
 enum bw_origin {
 	BW_ORIGIN_HAND,

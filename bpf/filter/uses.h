@@ -14,14 +14,15 @@ static inline __u32 bw_lists_features(const struct bw_header *header)
 			features |= BW_FEATURE_HOSTS;
 		if (header->ranges.tree[family].line)
 			features |= BW_FEATURE_RANGES;
-		if (header->table[BW_TUPLE4 + family].line || header->scoped.tree[family].line)
+		if (header->table[BW_TUPLE4 + family].line)
 			features |= BW_FEATURE_FLOWS;
 	}
 	if (header->approx.kinds & ~(1U << BW_TEXT))
 		features |= BW_FEATURE_APPROXIMATE;
 	if (header->ranges.classes.line)
 		features |= BW_FEATURE_MODES;
-	if (header->approx.kinds & tuples || header->allow.classes.line)
+	if (header->approx.kinds & tuples || bw_has_port_rules(header) ||
+	    header->allow.classes.line)
 		features |= BW_FEATURE_FLOWS;
 	if (header->destinations.count || header->zones.count)
 		features |= BW_FEATURE_ROUTING;

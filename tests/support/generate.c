@@ -199,6 +199,25 @@ void generate_policy(struct policy *policy)
 	}
 }
 
+void generate_sparse_policy(struct policy *policy)
+{
+	static struct rule (*const kinds[])(void) = { some_host, some_host, generate_addresses,
+						      some_tuple, some_partial_flow };
+
+	for (size_t lists = 1 + random_below(2); lists; lists--) {
+		struct model_list *list = next_list(policy);
+		const size_t kind = random_below(ARRAY_SIZE(kinds));
+
+		list->options = some_options();
+		for (size_t left = 1 + random_below(4); left; left--)
+			rules_add(&list->rules, kinds[kind]());
+		if (one_in(3))
+			rules_add(&policy->allowlist,
+				  one_in(2) ? *(const struct rule *)list->rules.items :
+					      some_rule());
+	}
+}
+
 static void keep_addresses(struct vec *rules)
 {
 	struct rule *rule, *kept = rules->items;

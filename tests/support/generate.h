@@ -19,6 +19,9 @@ void generate_modes(struct policy *policy, bool only_hosts);
 /* Adds lists with flows and every option, an allowlist and spared hosts. */
 void generate_policy(struct policy *policy);
 
+/* Adds one or two lists, each of one kind of entry, so that the policy uses few features. */
+void generate_sparse_policy(struct policy *policy);
+
 /* Gives its lists `match`, `invert`, and `interfaces` that name wan0, lan0, both or neither. */
 void generate_routing(struct policy *policy);
 

@@ -146,6 +146,28 @@ static void every_hook_and_the_library_agree_with_the_model(void **state)
 	assert_true(admitted || sized(true, false, false));
 }
 
+/* The program and the library leave out what a policy does not use, and must miss nothing. */
+static void policies_of_few_features_agree_with_the_model(void **state)
+{
+	struct bloomwall *handle;
+
+	(void)state;
+	rig_release_all();
+	assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
+	for (uint64_t seed = 1; seed <= sized(3, 100, 3000); seed++) {
+		AUTO_POLICY struct policy policy = { 0 };
+
+		generate_start(seed);
+		generate_sparse_policy(&policy);
+		rig_load(&policy, NULL);
+		forget_requests();
+		rig_compare_at(&policy, generate_packet, 300, BW_HOOK_MAIN, interfaces[0]);
+		routing_compare(&policy, asker_of_batches(handle));
+		routing_compare(&policy, asker_of_singles(handle));
+	}
+	bloomwall_close(handle);
+}
+
 /* These policies get the lean shapes, which read more than the source only after a hit. */
 static void lists_of_addresses_in_any_mode_agree_with_the_model(void **state)
 {
@@ -243,6 +265,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_hook_and_the_library_agree_with_the_model),
+		cmocka_unit_test(policies_of_few_features_agree_with_the_model),
 		cmocka_unit_test(lists_of_addresses_in_any_mode_agree_with_the_model),
 		cmocka_unit_test(nothing_from_outside_fills_or_evicts_the_requests),
 		cmocka_unit_test(a_reply_passes_for_the_stated_time),

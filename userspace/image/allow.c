@@ -86,8 +86,7 @@ static uint32_t families_apart(const struct image *image, const struct allowance
 	uint32_t apart = 0;
 
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
-		bool meets = header->table[BW_TUPLE4 + family].line ||
-			     header->scoped.tree[family].line ||
+		bool meets = header->table[BW_TUPLE4 + family].line || bw_has_port_rules(header) ||
 			     header->approx.kinds & 1U << (BW_TUPLE4 + family);
 		uint64_t probes = PROBES_MAX;
 

@@ -202,6 +202,16 @@ uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t 
 	return classes_union_sharing(classes, members, count, NULL);
 }
 
+bool classes_are_portless(const struct classes *classes)
+{
+	const struct bw_rule *rule;
+
+	vec_for_each(rule, &classes->rules)
+		if (rule->scope.protocol)
+			return false;
+	return true;
+}
+
 static void note_hits(struct bw_rule *rules, size_t count)
 {
 	for (struct bw_rule *rule = rules + count; rule-- > rules;) {

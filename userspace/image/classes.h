@@ -43,6 +43,9 @@ uint32_t classes_union_sharing(struct classes *classes, const uint32_t *members,
 /* The first rule of @class, or NULL for a plain one. */
 const struct bw_rule *classes_chain(const struct classes *classes, uint32_t class);
 
+/* Whether no rule names a protocol. */
+bool classes_are_portless(const struct classes *classes);
+
 struct bw_classes classes_write(const struct classes *classes, struct image *image);
 void classes_free(struct classes *classes);
 #define AUTO_CLASSES __attribute__((cleanup(classes_free)))

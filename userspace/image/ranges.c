@@ -134,6 +134,7 @@ int ranges_finish_image(struct ranges *ranges, struct classes *classes, struct i
 	image_end_page(image);
 	image_header(image)->ranges = written;
 	image_header(image)->scoped = scoped;
+	image_header(image)->portless = classes_are_portless(classes);
 	return 0;
 }
 
