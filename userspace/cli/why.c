@@ -272,7 +272,10 @@ int command_why(int argc, char **argv)
 		json_string("list", query_list(&query));
 		json_bool("count_only", query.verdict.outcome == BW_COUNTED);
 		json_bool("partly", *clear.text);
-		json_bool("attached", attached);
+		if (query.text)
+			json_null("attached");
+		else
+			json_bool("attached", attached);
 		show_as_destination(&query);
 		show_reasons(&query, &reasons);
 		json_object_end();

@@ -84,8 +84,7 @@ int device_bind(const struct instance *instance, bool take_over)
 		return 0;
 	errno = -err;
 	if (err == -EINVAL || err == -ENOTTY)
-		return fail("the kernel module is of another release; reload it: "
-			    "rmmod bloomwall && modprobe bloomwall");
+		return fail(DEVICE_IS_FOREIGN);
 	return fail("cannot bind " BLOOMWALL_DEVICE ": %m; run `bloomwall bind` as root");
 }
 
@@ -104,4 +103,13 @@ bool device_is_bound(int state_fd)
 	AUTO_CLOSE int device = device_open();
 
 	return bound_instance(device, state_fd);
+}
+
+bool device_is_foreign(void)
+{
+	AUTO_CLOSE int device = device_open();
+	struct bloomwall_info info = { 0 };
+
+	return device >= 0 && !ioctl(device, BLOOMWALL_IOC_INFO, &info) && info.layout &&
+	       info.layout != BW_IMAGE_VERSION;
 }

@@ -20,3 +20,8 @@ int device_pin(const struct instance *instance);
 int device_unbind(int state_fd);
 
 bool device_is_bound(int state_fd);
+
+/* Whether a module of another release is loaded, which cannot follow this one's changes. */
+bool device_is_foreign(void);
+#define DEVICE_IS_FOREIGN \
+	"the kernel module is of another release; reload it: rmmod bloomwall && modprobe bloomwall"

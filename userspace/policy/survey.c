@@ -8,6 +8,7 @@
 #include "feeds/feed.h"
 #include "feeds/store.h"
 #include "host/spared.h"
+#include "kernel/device.h"
 #include "kernel/marks.h"
 #include "kernel/publish.h"
 #include "lists/syntax.h"
@@ -26,7 +27,7 @@ const char *gap_kind_name(enum gap_kind kind)
 		[GAP_UNATTACHED] = "interface", [GAP_INTERFACE] = "interface",
 		[GAP_UNSPARED] = "address",	[GAP_LIST] = "list",
 		[GAP_ALLOWLIST] = "allowlist",	[GAP_DISK] = "disk",
-		[GAP_MISZONED] = "interface",
+		[GAP_MISZONED] = "interface",	[GAP_MODULE] = "module",
 	};
 
 	return names[kind];
@@ -200,6 +201,8 @@ int survey_take(struct survey *survey, enum survey_depth depth)
 	if (survey->config.allows.count)
 		survey_allowlist(survey);
 	survey_disk(survey);
+	if (device_is_foreign())
+		survey_add(survey, GAP_MODULE, "", DEVICE_IS_FOREIGN);
 	return 0;
 }
 

@@ -19,6 +19,7 @@ enum gap_kind {
 	GAP_LIST,
 	GAP_ALLOWLIST,
 	GAP_DISK,
+	GAP_MODULE,
 	GAP_KINDS,
 };
 
