@@ -32,11 +32,21 @@ BW_INLINE __u32 bw_hash_ipv4(__u32 addr, __u64 seed)
 	return x ^ x >> 16;
 }
 
+/* Its own inverse. */
+BW_INLINE __u64 bw_fold(__u64 x)
+{
+	return x ^ x >> 32;
+}
+
+BW_INLINE __u64 bw_stir(__u64 x)
+{
+	x *= BW_MIX64_FIRST;
+	return (x ^ x >> 29) * BW_MIX64_SECOND;
+}
+
 BW_INLINE __u64 bw_mix(__u64 x)
 {
-	x = (x ^ x >> 32) * BW_MIX64_FIRST;
-	x = (x ^ x >> 29) * BW_MIX64_SECOND;
-	return x ^ x >> 32;
+	return bw_fold(bw_stir(bw_fold(x)));
 }
 
 BW_INLINE struct bw_key bw_key_pair(__u64 rest, __u64 other, __u64 seed)
@@ -104,17 +114,20 @@ BW_INLINE struct bw_key bw_key_exact(const struct bw_header *header, const struc
 }
 
 #ifndef __bpf__
-/* A text is hashed in steps: its length, each word but the last, and the last 1 to 8 bytes. */
+/*
+ * A text is hashed with one bw_mix() each for its length, each word but the last, and the last 1 to
+ * 8 bytes. The two folds between mixes cancel, so these steps leave the final one to their caller.
+ */
 #define BW_TEXT_STEP 8
 
 BW_INLINE __u64 bw_text_first(__u32 length, __u64 seed)
 {
-	return bw_mix(seed + length);
+	return bw_stir(bw_fold(seed + length));
 }
 
 BW_INLINE __u64 bw_text_next(__u64 hash, __u64 word)
 {
-	return bw_mix(hash ^ word);
+	return bw_stir(hash ^ bw_fold(word));
 }
 
 BW_INLINE __u64 bw_text_word(const char *bytes)
@@ -146,6 +159,6 @@ BW_INLINE struct bw_key bw_key_text(const void *text, __u32 length, __u64 seed)
 
 	for (__u32 offset = 0; offset + BW_TEXT_STEP < length; offset += BW_TEXT_STEP)
 		hash = bw_text_next(hash, bw_text_word((const char *)text + offset));
-	return (struct bw_key){ bw_text_next(hash, bw_text_last_word(text, length)), 0 };
+	return (struct bw_key){ bw_fold(bw_text_next(hash, bw_text_last_word(text, length))), 0 };
 }
 #endif

@@ -306,22 +306,29 @@ static inline struct bw_evidence bw_gather(const struct bw_filter *filter,
 					 bw_gather_family(filter, flow, BW_IPV6);
 }
 
+static inline struct bw_verdict bw_lookup_source(const struct bw_filter *filter,
+						 const struct bw_flow *flow)
+{
+	const struct bw_evidence evidence = bw_gather(filter, flow);
+
+	return bw_decide(&evidence, flow);
+}
+
 /* The verdict on a packet that arrives. @flow has been through bw_flow_unmap(). */
 static inline struct bw_verdict bw_lookup(const struct bw_filter *filter,
 					  const struct bw_flow *flow)
 {
-	const struct bw_flow *sender = flow;
-	struct bw_evidence evidence;
 	struct bw_verdict verdict;
-	struct bw_flow unmapped;
 
+	/* Two calls, since a pointer to either flow would keep both out of registers. */
 	if (BW_UNLIKELY(bw_flow_is_mixed(flow))) {
-		unmapped = *flow;
+		struct bw_flow unmapped = *flow;
+
 		bw_flow_unmap_source(&unmapped);
-		sender = &unmapped;
+		verdict = bw_lookup_source(filter, &unmapped);
+	} else {
+		verdict = bw_lookup_source(filter, flow);
 	}
-	evidence = bw_gather(filter, sender);
-	verdict = bw_decide(&evidence, sender);
 	if (bw_outcome_drops(verdict.outcome))
 		return verdict;
 	return bw_verdict_worse(verdict, bw_lookup_destination(filter, flow));

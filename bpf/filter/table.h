@@ -193,6 +193,25 @@ BW_INLINE __u32 bw_table_find(const struct bw_view *view, const struct bw_flow *
 /* A text key's slot holds its byte offset in the image, above its length. */
 #define BW_TEXT_LENGTH_BITS 16
 
+/* Four words cover most texts. memcmp() would branch on their length and on where they lie. */
+BW_INLINE bool bw_text_equal(const char *a, const char *b, __u32 length)
+{
+	const __u32 last = length - BW_TEXT_STEP;
+	__u64 differences;
+
+	if (BW_UNLIKELY(last > 3 * BW_TEXT_STEP))
+		return !memcmp(a, b, length);
+	differences = (bw_text_word(a) ^ bw_text_word(b)) |
+		      (bw_text_word(a + last) ^ bw_text_word(b + last));
+	BW_UNROLL(2)
+	for (__u32 word = 1; word < 3; word++) {
+		const __u32 at = word * BW_TEXT_STEP < last ? word * BW_TEXT_STEP : last;
+
+		differences |= bw_text_word(a + at) ^ bw_text_word(b + at);
+	}
+	return !differences;
+}
+
 BW_INLINE bool bw_text_is_stored(const struct bw_view *view, __u64 rest, const void *text,
 				 __u32 length)
 {
@@ -203,7 +222,7 @@ BW_INLINE bool bw_text_is_stored(const struct bw_view *view, __u64 rest, const v
 #endif
 	offset = rest >> BW_TEXT_LENGTH_BITS;
 	return (__u16)rest == length && offset + length <= (__u64)view->lines * BW_LINE_BYTES &&
-	       !memcmp((const char *)view->base + offset, text, length);
+	       bw_text_equal((const char *)view->base + offset, text, length);
 }
 
 BW_INLINE __u32 bw_table_find_text(const struct bw_view *view, const void *text, __u32 length,

@@ -47,17 +47,14 @@ BW_INLINE void bw_batch_hash_texts(const struct bw_steps *steps, struct bw_batch
 		bw_for_each_member(i)
 			hash[first + i] = bw_text_first(bytes[first + i], seed);
 	}
-	for (__u32 offset = 0;; offset += BW_TEXT_STEP) {
-		__u32 left;
-
+	for (__u32 offset = 0, left = count; left; offset += BW_TEXT_STEP) {
 		for (__u32 i = 0; i < length; i++)
 			batch->word[i] = bytes[i] > offset + BW_TEXT_STEP;
 		left = steps->pick(batch->word, NULL, count, batch->at);
 		bw_batch_read_ahead(batch);
-		if (!left)
-			break;
-		for (__u32 i = 0; i < left; i++) {
-			const __u32 key = batch->at[i];
+		BW_UNROLL(2)
+		for (size_t i = 0; i < left; i++) {
+			const size_t key = batch->at[i];
 
 			hash[key] = bw_text_next(hash[key],
 						 bw_text_word(bw_text_bytes(&texts[key]) + offset));
@@ -67,7 +64,7 @@ BW_INLINE void bw_batch_hash_texts(const struct bw_steps *steps, struct bw_batch
 	for (__u32 i = 0; i < count; i++)
 		word[i] = bw_text_last_word(bw_text_bytes(&texts[i]), bytes[i]);
 	for (__u32 i = 0; i < length; i++) {
-		hash[i] = bw_text_next(hash[i], word[i]);
+		hash[i] = bw_fold(bw_text_next(hash[i], word[i]));
 		batch->hash[i] = hash[i] >> 32;
 	}
 }
