@@ -49,11 +49,12 @@ BW_INLINE bool bw_words_are_valid(const struct bw_key_words *key)
 	const __be32 protocol = key->kind & __cpu_to_be32(0xffffff);
 	const bool is_short = !(key->src[1] | key->src[2] | key->src[3] | dst_tail);
 	const bool is_alone = !(key->dst[0] | dst_tail | key->ports | protocol);
+	const bool is_ipv4 = bw_words_have_family(key, AF_INET);
+	const bool is_ipv6 = bw_words_have_family(key, AF_INET6);
+	const bool is_tcp = protocol == __cpu_to_be32(BW_TCP << 16);
+	const bool is_udp = protocol == __cpu_to_be32(BW_UDP << 16);
 
-	return (bw_words_have_family(key, AF_INET6) |
-		(bw_words_have_family(key, AF_INET) & is_short)) &
-	       (is_alone | (protocol == __cpu_to_be32(BW_TCP << 16)) |
-		(protocol == __cpu_to_be32(BW_UDP << 16)));
+	return (is_ipv6 | (is_ipv4 & is_short)) & (is_alone | is_tcp | is_udp);
 }
 
 BW_INLINE bool bw_key_is_valid(const struct bloomwall_key *key)

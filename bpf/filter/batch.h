@@ -24,8 +24,9 @@ BW_INLINE const void *bw_request_key(const struct bw_request *request, __u32 i)
 	return (const char *)request->keys + i * bw_format_bytes(request->format);
 }
 
-static inline int bw_answer_one(const struct bw_filter *filter, const struct bw_request *request,
-				__u32 i)
+/* Not inline: sparse would take minutes over a copy of the whole lookup for each caller. */
+static __attribute__((__unused__)) int bw_answer_one(const struct bw_filter *filter,
+						     const struct bw_request *request, __u32 i)
 {
 	const struct bloomwall_text *text = bw_request_key(request, i);
 	const __be32 *addr = bw_request_key(request, i);
@@ -87,7 +88,7 @@ BW_INLINE void bw_batch_settle(struct bw_batch *batch, const struct bw_filter *f
 			memset(answers, 0, count * sizeof(*answers));
 		return;
 	}
-#pragma GCC ivdep
+	BW_NO_OVERLAP
 	for (size_t i = 0; i < count; i++) {
 		const __u32 class = batch->class[i], word = bw_class_answer(class);
 

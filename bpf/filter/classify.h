@@ -258,7 +258,7 @@ BW_INLINE void bw_batch_hosts(const struct bw_steps *steps, struct bw_batch *bat
 	const __u32 length = bw_batch_length(batch);
 	__u32 picked;
 
-#pragma GCC ivdep
+	BW_NO_OVERLAP
 	for (__u32 i = 0; i < length; i++) {
 		const struct bw_flow flow = bw_batch_flow(batch, i, family);
 		const struct bw_key key = bw_key_exact(header, &flow, BW_HOST4 + family);

@@ -17,7 +17,7 @@ BW_INLINE void bw_batch_load_ipv4(struct bw_batch *batch, const __be32 *keys)
 {
 	const __u32 count = batch->count;
 
-#pragma GCC ivdep
+	BW_NO_OVERLAP
 	for (__u32 i = 0; i < count; i++)
 		batch->addr[0][i] = __be32_to_cpu(keys[i]);
 }
@@ -51,7 +51,8 @@ BW_INLINE struct bw_sorted bw_batch_check_keys(const struct bw_steps *steps, str
 		const __u32 port = __be32_to_cpu(key.ports) & 0xffff;
 
 		invalid |= !bw_words_are_valid(&key);
-		dhcp |= bw_port_is_dhcp(port, BW_IPV4) | bw_port_is_dhcp(port, BW_IPV6);
+		dhcp |= bw_port_is_dhcp(port, BW_IPV4);
+		dhcp |= bw_port_is_dhcp(port, BW_IPV6);
 		kinds |= key.kind;
 		batch->word[i] = bw_words_have_family(&key, AF_INET);
 	}

@@ -68,8 +68,16 @@ BW_INLINE __u32 bw_whole_vectors(__u32 count)
 	return (count + BW_WIDEST_VECTOR - 1) & -BW_WIDEST_VECTOR;
 }
 
-#define bw_for_each_group(first, length) for (size_t first = 0; first < (length); first += BW_GROUP)
-#define bw_for_each_member(i) for (size_t i = 0; i < BW_GROUP; i++)
+#define bw_for_each_group(first, length) \
+	for (size_t first = 0; (first) < (length); (first) += BW_GROUP)
+#define bw_for_each_member(i) for (size_t i = 0; (i) < BW_GROUP; (i)++)
+
+/* Before a loop: what it writes does not overlap what it reads. */
+#ifdef __clang__
+#define BW_NO_OVERLAP
+#else
+#define BW_NO_OVERLAP BW_PRAGMA(GCC ivdep)
+#endif
 
 BW_INLINE __u32 bw_batch_length(const struct bw_batch *batch)
 {

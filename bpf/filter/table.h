@@ -56,7 +56,7 @@ BW_INLINE __u64 bw_host4_offset(const struct bw_table *table, __u32 hash, __u32 
 
 BW_INLINE bool bw_table_is_direct(const struct bw_header *header, enum bw_kind kind)
 {
-	return BW_DIRECT_BUCKETS && kind == BW_HOST4 && !header->pilots_line &&
+	return BW_DIRECT_BUCKETS > 0 && kind == BW_HOST4 && !header->pilots_line &&
 	       header->table[kind].buckets <= BW_DIRECT_BUCKETS;
 }
 
@@ -80,7 +80,7 @@ BW_INLINE __u32 bw_lanes_class(const struct bw_lanes *lanes, const __u64 bucket[
 	__u64 classes;
 
 	/* Behind a Bloom filter, this would seldom save anything. */
-	if (BW_DIRECT_BUCKETS && !(first | second))
+	if (BW_DIRECT_BUCKETS > 0 && !(first | second))
 		return 0;
 	classes =
 		(bucket[0] & first * lanes->class_mask) | (bucket[1] & second * lanes->class_mask);
