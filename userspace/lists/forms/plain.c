@@ -101,7 +101,7 @@ static bool read_simple_rows(struct reader *reader, bool is_hash)
 			if (!block_take_blanks(&rest))
 				break;
 			if (!take_simple_tail(&rest)) {
-				newline = slice_find(rest, '\n');
+				newline = slice_find(reader->source.unread, '\n');
 				if (!newline)
 					break;
 				tail = take_line(&rest, newline);

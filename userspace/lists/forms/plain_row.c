@@ -83,7 +83,7 @@ static inline struct slice take_column(struct slice *text)
 	const struct slice word = { text->at, block_find(*text, ' ', '\t') };
 
 	text->at = word.end;
-	take_blanks(text);
+	block_take_blanks(text);
 	return word;
 }
 
@@ -125,6 +125,8 @@ static inline __attribute__((always_inline)) void scan_verdict(struct row *row, 
 		return;
 	}
 	row->verdict = is_digit(*word.at) ? VERDICT_NONE : verdict_of(bare_word(word));
+	if (!row->verdict && !capitals && is_letter(*word.at) && slice_length(word) > 2)
+		return;
 	row->first_match = row->verdict == VERDICT_OK || (row->verdict && (*word.at | 0x20) == 'p');
 	if (is_comment(rest) || (row->verdict && capitals) ||
 	    (row->verdict >= VERDICT_OK && *word.at >= 'a' && !slice_is(word, "pass")))
@@ -173,8 +175,8 @@ static inline __attribute__((always_inline)) const char *scan_words(struct row *
 		return scan_second_address(row);
 	word = take_column(&words);
 	/* "netmask 255.255.255.0" or "prefixlen 24". */
-	if (is_letter(*word.at) && (is_digit(slice_peek(words)) || slice_peek(words) == '\xef') &&
-	    is_length_label(word)) {
+	if (is_letter(*word.at) && (is_digit(*words.at) || *words.at == '\xef') &&
+	    !slice_empty(words) && is_length_label(word)) {
 		row->rest = words;
 		return field_extend(&row->scanned, ROLE_LENGTH, take_word(&row->rest));
 	}
