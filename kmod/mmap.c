@@ -10,54 +10,54 @@
 #define REGION_PAGES (BLOOMWALL_OFFSET(1) >> PAGE_SHIFT)
 
 /* One reference to @map, shared by the areas that show it. */
-struct hold {
+struct mapping {
 	struct bpf_map *map;
 	unsigned long areas;
 };
 
-static DEFINE_MUTEX(hold_lock);
-static struct hold holds[BLOOMWALL_MAPPED_MAX];
+static DEFINE_MUTEX(mapping_lock);
+static struct mapping mappings[BLOOMWALL_MAPPED_MAX];
 
-/* Takes over the caller's reference to @map. NULL if every hold is in use. */
-static struct hold *hold_get(struct bpf_map *map)
+/* Takes over the caller's reference to @map. NULL if every mapping is in use. */
+static struct mapping *mapping_get(struct bpf_map *map)
 {
-	struct hold *hold = NULL;
+	struct mapping *mapping = NULL;
 
-	mutex_lock(&hold_lock);
-	for (int i = 0; i < ARRAY_SIZE(holds); i++) {
-		if (holds[i].map == map || (!hold && !holds[i].map))
-			hold = &holds[i];
+	mutex_lock(&mapping_lock);
+	for (int i = 0; i < ARRAY_SIZE(mappings); i++) {
+		if (mappings[i].map == map || (!mapping && !mappings[i].map))
+			mapping = &mappings[i];
 	}
-	if (hold && !hold->areas++)
-		hold->map = map;
+	if (mapping && !mapping->areas++)
+		mapping->map = map;
 	else
 		bw_map_put(map);
-	mutex_unlock(&hold_lock);
-	return hold;
+	mutex_unlock(&mapping_lock);
+	return mapping;
 }
 
-static void hold_put(struct hold *hold)
+static void mapping_put(struct mapping *mapping)
 {
-	mutex_lock(&hold_lock);
-	if (!--hold->areas) {
-		bw_map_put(hold->map);
-		hold->map = NULL;
+	mutex_lock(&mapping_lock);
+	if (!--mapping->areas) {
+		bw_map_put(mapping->map);
+		mapping->map = NULL;
 	}
-	mutex_unlock(&hold_lock);
+	mutex_unlock(&mapping_lock);
 }
 
 static void area_open(struct vm_area_struct *vma)
 {
-	struct hold *hold = vma->vm_private_data;
+	struct mapping *mapping = vma->vm_private_data;
 
-	mutex_lock(&hold_lock);
-	hold->areas++;
-	mutex_unlock(&hold_lock);
+	mutex_lock(&mapping_lock);
+	mapping->areas++;
+	mutex_unlock(&mapping_lock);
 }
 
 static void area_close(struct vm_area_struct *vma)
 {
-	hold_put(vma->vm_private_data);
+	mapping_put(vma->vm_private_data);
 }
 
 static const struct vm_operations_struct area_operations = {
@@ -96,21 +96,21 @@ static u64 region_bytes(struct bpf_map *map, enum bloomwall_region region)
 static int map_region(struct vm_area_struct *vma, enum bloomwall_region region)
 {
 	struct bpf_map *map = region_get(region);
-	struct hold *hold;
+	struct mapping *mapping;
 	int err = -EINVAL;
 
 	if (!map)
 		return -ENODATA;
-	hold = hold_get(map);
-	if (!hold)
+	mapping = mapping_get(map);
+	if (!mapping)
 		return -EBUSY;
 	if (vma->vm_end - vma->vm_start <= region_bytes(map, region))
 		err = bw_map_mmap(map, vma);
 	if (err) {
-		hold_put(hold);
+		mapping_put(mapping);
 		return err;
 	}
-	vma->vm_private_data = hold;
+	vma->vm_private_data = mapping;
 	vma->vm_ops = &area_operations;
 	return 0;
 }

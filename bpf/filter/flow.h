@@ -40,7 +40,7 @@ enum bw_flow_flags {
 	/* The ports are known. Port rules apply only with this flag or the next. */
 	BW_FLOW_PORTS = 1 << 0,
 	/* The packet should have shown its ports and did not. They read as zero. */
-	BW_FLOW_HIDDEN = 1 << 1,
+	BW_FLOW_HIDES_PORTS = 1 << 1,
 	/* It cannot open anything, so inbound lists let it pass. */
 	BW_FLOW_REPLY = 1 << 2,
 	/* On-link IPv6 neighbour discovery, or MLD. */
@@ -110,7 +110,7 @@ BW_INLINE bool bw_addr_is_mapped(const struct bw_addr *addr)
 /* The flow that would answer @flow. */
 BW_INLINE struct bw_flow bw_flow_mirror(const struct bw_flow *flow)
 {
-	const __u8 kept = flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDDEN | BW_FLOW_NEIGHBOUR);
+	const __u8 kept = flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDES_PORTS | BW_FLOW_NEIGHBOUR);
 
 	return (struct bw_flow){ .src = flow->dst,
 				 .dst = flow->src,

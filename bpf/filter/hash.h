@@ -57,7 +57,7 @@ BW_INLINE struct bw_key bw_key_pair(__u64 rest, __u64 other, __u64 seed)
 /* The protocol and ports of a tuple. A flow that hides its ports has the key of 0 for all three. */
 BW_INLINE __u64 bw_flow_service(const struct bw_flow *flow)
 {
-	if (flow->flags & BW_FLOW_HIDDEN)
+	if (flow->flags & BW_FLOW_HIDES_PORTS)
 		return 0;
 	return (__u64)flow->protocol << 32 | (__u32)flow->dst_port << 16 | flow->src_port;
 }

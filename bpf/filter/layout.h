@@ -42,8 +42,8 @@ enum bw_kind {
 };
 
 /* Each kind has a table. Two more hold tuples' addresses, for packets that hide their ports. */
-#define BW_HIDDEN4 BW_KINDS
-#define BW_TABLES (BW_HIDDEN4 + BW_FAMILIES)
+#define BW_PAIRS4 BW_KINDS
+#define BW_TABLES (BW_PAIRS4 + BW_FAMILIES)
 
 /* A list's mode: two bits that combine. */
 enum bw_mode {

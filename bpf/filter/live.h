@@ -305,7 +305,7 @@ BW_INLINE bool bw_live_rules_may_hold(const struct bw_view *view, const struct b
 	const union bw_line *ports = bw_view_line(view, bw_view_live_header(view)->ports_line);
 
 	if (!ports || !(flow->flags & BW_FLOW_PORTS))
-		return flow->flags & BW_FLOW_HIDDEN;
+		return flow->flags & BW_FLOW_HIDES_PORTS;
 	return bw_port_bit(ports->word, flow->src_port) |
 	       bw_port_bit(ports->word + BW_PORT_BITS / 32, flow->dst_port);
 }

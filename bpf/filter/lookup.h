@@ -54,7 +54,7 @@ BW_INLINE bool bw_outcome_drops(__u32 outcome)
 
 BW_INLINE bool bw_flow_has_tuple(const struct bw_flow *flow)
 {
-	return BW_HAS(FLOWS) && flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDDEN);
+	return BW_HAS(FLOWS) && flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDES_PORTS);
 }
 
 BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *flow,
@@ -65,7 +65,7 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 	if (BW_HAS(HOSTS) && header->table[kind].line) {
 		const struct bw_key key = bw_key_exact(header, flow, kind);
 
-		if (bw_key_is_hidden(flow, kind) || bw_table_is_direct(header, kind) ||
+		if (bw_key_lacks_ports(flow, kind) || bw_table_is_direct(header, kind) ||
 		    bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
 			const __u32 class = bw_class_narrow(bw_table_find(view, flow, kind, key));
 
@@ -76,7 +76,7 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 		}
 	}
 	if (BW_HAS(APPROXIMATE) && header->approx.kinds & 1U << kind &&
-	    (bw_key_is_hidden(flow, kind) ||
+	    (bw_key_lacks_ports(flow, kind) ||
 	     bw_approx_test(view, &header->approx, bw_key_flow(flow, kind, header->seed).hash,
 			    kind)))
 		evidence->found |= BW_FOUND_APPROXIMATE;

@@ -39,7 +39,7 @@ BW_INLINE bool bw_scope_holds(const struct bw_scope *scope, const struct bw_flow
 		    flow->dst_port > scope->dst_port_last ||
 		    flow->src_port < scope->src_port_first || flow->src_port > scope->src_port_last)
 			return false;
-	} else if (allows || !(flow->flags & BW_FLOW_HIDDEN)) {
+	} else if (allows || !(flow->flags & BW_FLOW_HIDES_PORTS)) {
 		return false;
 	}
 	return (flow->protocol == scope->protocol || flow->protocol == BW_PROTOCOL_UNKNOWN) &&
@@ -56,7 +56,7 @@ BW_INLINE __u32 bw_port_bit(const __u32 ports[BW_PORT_BITS / 32], __u64 port)
 BW_INLINE bool bw_scoped_may_hold(const struct bw_scoped *scoped, const struct bw_flow *flow)
 {
 	if (!(flow->flags & BW_FLOW_PORTS))
-		return flow->flags & BW_FLOW_HIDDEN;
+		return flow->flags & BW_FLOW_HIDES_PORTS;
 	return bw_port_bit(scoped->src_ports, flow->src_port) |
 	       bw_port_bit(scoped->dst_ports, flow->dst_port);
 }

@@ -159,9 +159,9 @@ BW_INLINE __u32 bw_wide_find(const struct bw_view *view, const struct bw_table *
 }
 
 /* The Bloom filters do not hold the keys of tuples whose ports are hidden. */
-BW_INLINE bool bw_key_is_hidden(const struct bw_flow *flow, enum bw_kind kind)
+BW_INLINE bool bw_key_lacks_ports(const struct bw_flow *flow, enum bw_kind kind)
 {
-	return kind >= BW_TUPLE4 && flow->flags & BW_FLOW_HIDDEN;
+	return kind >= BW_TUPLE4 && flow->flags & BW_FLOW_HIDES_PORTS;
 }
 
 /* Returns the class of @flow's key of any kind but BW_TEXT. */
@@ -173,8 +173,8 @@ BW_INLINE __u32 bw_table_find(const struct bw_view *view, const struct bw_flow *
 	__u64 rest = 0;
 	__u32 class;
 
-	if (bw_key_is_hidden(flow, kind))
-		table += BW_HIDDEN4 - BW_TUPLE4;
+	if (bw_key_lacks_ports(flow, kind))
+		table += BW_PAIRS4 - BW_TUPLE4;
 	if (kind == BW_HOST4)
 		return bw_host4_find(view, flow->src.word[0]);
 	class = bw_wide_find(view, table, key.hash, &rest);

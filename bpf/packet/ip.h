@@ -128,7 +128,8 @@ BW_INLINE bool bw_skip_extensions(struct bw_frame *frame, struct bw_payload *pay
 	if (!bw_is_extension(flow->protocol))
 		return true;
 	flow->protocol = BW_PROTOCOL_UNKNOWN;
-	flow->flags = chain == BW_CHAIN_GOES_ON || payload->first_fragment ? BW_FLOW_HIDDEN : 0;
+	flow->flags =
+		chain == BW_CHAIN_GOES_ON || payload->first_fragment ? BW_FLOW_HIDES_PORTS : 0;
 	return false;
 }
 

@@ -7,11 +7,11 @@
 #define BW_PORTS_BYTES 4
 #define BW_ICMPV6_ECHO_REPLY 129 /* MLD and neighbour discovery have higher types */
 
-/* A frame with one VLAN tag at most. */
+/* A frame with one VLAN tag at most. clang 19 would pack narrower fields into one register. */
 struct bw_ordinary {
 	const char *ip;
-	__u32 offset;
-	__u16 type; /* 0: it is no such frame */
+	__u64 offset;
+	__u64 type; /* 0: it is no such frame */
 };
 
 /* The result has @room bytes from the start of the IP header. */

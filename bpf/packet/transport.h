@@ -83,7 +83,7 @@ BW_INLINE bool bw_parse_transport(const struct bw_reader *reader, const struct b
 	if (BW_LIKELY(protocol == BW_TCP || protocol == BW_UDP)) {
 		header = bw_read_payload(reader, payload, 4);
 		if (!header) {
-			flow->flags = payload->first_fragment ? BW_FLOW_HIDDEN : 0;
+			flow->flags = payload->first_fragment ? BW_FLOW_HIDES_PORTS : 0;
 			return !reader->quick;
 		}
 		flow->src_port = bw_get16(header, 0);

@@ -7,7 +7,7 @@ RACE := $(BUILD)/tests/bench/lookups/race.o
 BENCH_NEEDS += all $(addprefix $(XDP_BENCH)/,costs flood race.bpf.o) $(BUILD)/tests/bench/made_up
 BW_CPPFLAGS += -DXDP_TOOLS_OBJECTS='"/usr/lib/$(MULTIARCH)/bpf"'
 
-$(addprefix $(XDP_BENCH)/,costs flood): %: %.o $(XDP_BENCH)/rig.o $(XDP_BENCH)/traffic.o $(RACE) $(CORE)
+$(addprefix $(XDP_BENCH)/,costs flood): %: %.o $(XDP_BENCH)/contest.o $(XDP_BENCH)/traffic.o $(RACE) $(CORE)
 	$(LINK) $^ $(BW_LIBS) -o $@
 
 $(BUILD)/tests/bench/made_up: $(BUILD)/tests/bench/made_up.o $(RACE) $(CORE)

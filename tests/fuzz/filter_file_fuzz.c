@@ -101,7 +101,7 @@ static size_t look_up(const struct bw_view *view)
 
 		flow.src.word[0] = flow.src.word[0] ?: 0x2d000000;
 		blocked += bw_outcome_drops(filter_lookup(&filter, &flow).outcome);
-		flow.flags = BW_FLOW_HIDDEN;
+		flow.flags = BW_FLOW_HIDES_PORTS;
 		blocked += bw_outcome_drops(filter_lookup(&filter, &flow).outcome);
 	}
 	return blocked;

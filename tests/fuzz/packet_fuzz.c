@@ -36,7 +36,7 @@ static struct parsed parse(const uint8_t *data, size_t size, bool ethernet)
 static void check_flow(const struct bw_flow *flow)
 {
 	if (flow->flags & BW_FLOW_PORTS)
-		assert(!(flow->flags & BW_FLOW_HIDDEN) &&
+		assert(!(flow->flags & BW_FLOW_HIDES_PORTS) &&
 		       (flow->protocol == BW_TCP || flow->protocol == BW_UDP));
 	else if (!(flow->flags & (BW_FLOW_ECHO | BW_FLOW_ECHO_REPLY)))
 		assert(!flow->src_port && !flow->dst_port);

@@ -2,7 +2,7 @@
 # `make test-platforms`: the slow runs on other systems, each of which is also a target.
 
 PLATFORMS := debian13 newest arm64 systemd lacking
-IN_DEBIAN13 = tests/platforms/debian13 make --no-print-directory BUILD=$(BUILD)/debian13
+IN_DEBIAN13 = tests/platforms/debian trixie make --no-print-directory BUILD=$(BUILD)/debian13
 ARM64_BUILD = $(BUILD)/arm64
 ARM64_TOOL := aarch64-linux-gnu-
 in_build = $(patsubst $(BUILD)/%,$(1)/%,$(2))

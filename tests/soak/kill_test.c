@@ -10,7 +10,7 @@
 
 #include "client/file.h"
 #include "bans/live_search.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 #include "support/traffic.h"
 #include "image/lookup.h"
 
@@ -92,7 +92,7 @@ static bool finish(pid_t pid)
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
 		return false;
 	if (status)
-		rig_shell("sed 's/^/# /' log");
+		testbed_shell("sed 's/^/# /' log");
 	assert_int_equal(status, 0);
 	return true;
 }
@@ -101,7 +101,7 @@ static bool xdp_drops(const struct bw_filter *filter, uint32_t host)
 {
 	const struct packet packet = { .src = host };
 	const struct bw_flow flow = packet_query(&packet);
-	const bool drops = rig_drops(&packet);
+	const bool drops = testbed_drops(&packet);
 
 	assert_int_equal(bw_outcome_drops(filter_lookup(filter, &flow).outcome), drops);
 	return drops;
@@ -173,7 +173,7 @@ static void check_bans(int finished)
 			assert_int_equal(xdp_drops(&slots.filter, nth_host(side, true, i)),
 					 i < count[side]);
 	}
-	rig_del_bans(&bans);
+	testbed_del_bans(&bans);
 }
 
 static size_t files;
@@ -253,14 +253,14 @@ static pid_t server;
 
 static int setup(void **state)
 {
-	if (rig_setup(state) || mkdir(WORK, 0755) || mkdir(WORK "/out", 0755))
+	if (testbed_setup(state) || mkdir(WORK, 0755) || mkdir(WORK "/out", 0755))
 		return -1;
 	random_seed(9);
 	write_side(0);
 	write_side(1);
-	rig_shell("bloomwall add --owner steady 198.51.100.7 198.18.0.0/24 >log");
+	testbed_shell("bloomwall add --owner steady 198.51.100.7 198.18.0.0/24 >log");
 	server = start("busybox httpd -f -p 127.0.0.1:8080", 0);
-	rig_shell("timeout 20 sh -c 'until ss -Hltn | grep -q :8080; do sleep 0.05; done'");
+	testbed_shell("timeout 20 sh -c 'until ss -Hltn | grep -q :8080; do sleep 0.05; done'");
 	return setenv("no_proxy", "*", 1);
 }
 

@@ -3,7 +3,7 @@
 #include <bpf/bpf.h>
 #include <unistd.h>
 
-#include "support/rig.h"
+#include "support/testbed.h"
 
 #define BANS_A_ROUND 10000
 #define SLACK_BYTES (1 << 20)
@@ -93,10 +93,10 @@ static void reload(size_t round)
 	AUTO_LISTS struct vec lists = { 0 };
 
 	policy_add_list(&policy, round % 3 ? "one" : "another");
-	rig_lists(&policy, &lists);
+	testbed_lists(&policy, &lists);
 	for (uint32_t i = 0; i < (round % 4 == 1 ? 50000 : 100); i++)
 		list_add_host4(lists.items, 0x2d000000 + round + i, i);
-	rig_load(&policy, &lists);
+	testbed_load(&policy, &lists);
 }
 
 static void memory_is_flat_over_many_reloads(void **state)
@@ -119,9 +119,9 @@ static void cycle_bans(size_t round)
 			ban_of(entry_from_span((struct bw_span){ first, last }, BW_IPV4),
 			       BW_LIVE_BAN, i < BANS_A_ROUND / 2 ? BW_FOREVER : soon);
 	}
-	rig_add_bans(&bans);
+	testbed_add_bans(&bans);
 	bans.count /= 2;
-	rig_del_bans(&bans);
+	testbed_del_bans(&bans);
 }
 
 static void memory_is_flat_over_many_ban_cycles(void **state)
@@ -137,5 +137,5 @@ int main(void)
 		cmocka_unit_test(memory_is_flat_over_many_ban_cycles),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

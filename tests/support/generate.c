@@ -243,27 +243,27 @@ void generate_routing(struct policy *policy)
 	}
 }
 
-struct hold generate_hold(void)
+struct live_rule generate_live_rule(void)
 {
 	static const char *const owners[] = { "", "fail2ban", "crowdsec" };
-	struct hold hold = { .rule = some_rule() };
+	struct live_rule live_rule = { .rule = some_rule() };
 
-	hold.allows = one_in(5);
-	hold.until = one_in(2) ? BW_FOREVER : bw_now() + 3600 * BW_SECOND;
-	hold.owner = random_of(owners);
-	return hold;
+	live_rule.allows = one_in(5);
+	live_rule.until = one_in(2) ? BW_FOREVER : bw_now() + 3600 * BW_SECOND;
+	live_rule.owner = random_of(owners);
+	return live_rule;
 }
 
 static struct rule rule_of(const struct policy *policy)
 {
 	const struct model_list *lists = policy->lists.items;
-	const struct hold *holds = policy->holds.items;
+	const struct live_rule *live_rules = policy->live_rules.items;
 	const struct vec *rules = one_in(2) ? &policy->allowlist : &policy->spared;
 
 	if (one_in(16))
 		return *model_local_block(random_below(MODEL_LOCAL_BLOCKS));
-	if (policy->holds.count && one_in(4))
-		return holds[random_below(policy->holds.count)].rule;
+	if (policy->live_rules.count && one_in(4))
+		return live_rules[random_below(policy->live_rules.count)].rule;
 	if (policy->lists.count && !one_in(6))
 		rules = &lists[random_below(policy->lists.count)].rules;
 	if (!rules->count || one_in(8))

@@ -26,7 +26,7 @@ void generate_sparse_policy(struct policy *policy);
 void generate_routing(struct policy *policy);
 
 /* A ban or an allowance of any kind of entry, for an hour or for ever. */
-struct hold generate_hold(void);
+struct live_rule generate_live_rule(void);
 
 /* A packet of any protocol and framing, near some rule of @policy. */
 struct packet generate_packet(const struct policy *policy);

@@ -267,13 +267,13 @@ static bool any_allows(const struct vec *rules, const struct sight *sight)
 	return false;
 }
 
-static bool any_hold(const struct policy *policy, const struct sight *sight, bool allows)
+static bool any_live_rule(const struct policy *policy, const struct sight *sight, bool allows)
 {
-	const struct hold *hold;
+	const struct live_rule *live_rule;
 
-	vec_for_each(hold, &policy->holds)
-		if (hold->allows == allows && rule_matches(&hold->rule, sight, !allows) &&
-		    hold->until > bw_now())
+	vec_for_each(live_rule, &policy->live_rules)
+		if (live_rule->allows == allows && rule_matches(&live_rule->rule, sight, !allows) &&
+		    live_rule->until > bw_now())
 			return true;
 	return false;
 }
@@ -300,9 +300,9 @@ static struct judgement judge_side(const struct policy *policy, const struct sig
 	if (destination)
 		from.packet = packet_mirror(&sight->packet);
 	if (from.is_discovery || (!destination && from.shows_header && is_dhcp(&from.packet)) ||
-	    any_allows(&policy->allowlist, &from) || any_hold(policy, &from, true))
+	    any_allows(&policy->allowlist, &from) || any_live_rule(policy, &from, true))
 		return result;
-	if (!destination && any_hold(policy, sight, false))
+	if (!destination && any_live_rule(policy, sight, false))
 		return (struct judgement){ BANNED, 0 };
 	if (any_allows(&policy->spared, &from))
 		return result;
@@ -362,14 +362,14 @@ uint32_t policy_release(struct policy *policy, const struct rule *rule, const ch
 {
 	const struct text text = rule_text(rule);
 	uint32_t ended = 0;
-	struct hold *hold;
+	struct live_rule *live_rule;
 
-	vec_for_each(hold, &policy->holds) {
-		if ((*owner && strcmp(owner, hold->owner) != 0) ||
-		    strcmp(text.text, rule_text(&hold->rule).text) != 0)
+	vec_for_each(live_rule, &policy->live_rules) {
+		if ((*owner && strcmp(owner, live_rule->owner) != 0) ||
+		    strcmp(text.text, rule_text(&live_rule->rule).text) != 0)
 			continue;
-		ended += hold->until > bw_now();
-		hold->until = 0;
+		ended += live_rule->until > bw_now();
+		live_rule->until = 0;
 	}
 	return ended;
 }
@@ -383,6 +383,6 @@ void policy_free(struct policy *policy)
 	vec_free(&policy->lists);
 	vec_free(&policy->allowlist);
 	vec_free(&policy->spared);
-	vec_free(&policy->holds);
+	vec_free(&policy->live_rules);
 	*policy = (struct policy){ 0 };
 }

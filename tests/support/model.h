@@ -27,7 +27,7 @@ struct model_list {
 	struct vec rules;
 };
 
-struct hold {
+struct live_rule {
 	struct rule rule;
 	bool allows;
 	uint64_t until;
@@ -36,10 +36,10 @@ struct hold {
 
 /* All zero is empty. */
 struct policy {
-	struct vec lists;     /* struct model_list */
-	struct vec allowlist; /* struct rule */
-	struct vec spared;    /* struct rule: hosts */
-	struct vec holds;     /* struct hold: the live bans and allowances */
+	struct vec lists;      /* struct model_list */
+	struct vec allowlist;  /* struct rule */
+	struct vec spared;     /* struct rule: hosts */
+	struct vec live_rules; /* struct live_rule: the live bans and allowances */
 };
 
 enum fate {
@@ -76,7 +76,7 @@ struct packet packet_mirror(const struct packet *packet);
 /* The result lasts until the next list is added. */
 struct model_list *policy_add_list(struct policy *policy, const char *name);
 
-/* As `del`: "" is every owner. Returns how many holds were in force. */
+/* As `del`: "" is every owner. Returns how many were in force. */
 uint32_t policy_release(struct policy *policy, const struct rule *rule, const char *owner);
 
 void policy_free(struct policy *policy);
@@ -96,7 +96,7 @@ struct text rule_text(const struct rule *rule);
 
 /* What the product's parser makes of rule_text(). */
 struct entry rule_entry(const struct rule *rule);
-struct ban hold_as_ban(const struct hold *hold);
+struct ban live_rule_as_ban(const struct live_rule *live_rule);
 
 #define MODEL_LOCAL_BLOCKS 10
 const struct rule *model_local_block(unsigned int index);

@@ -61,11 +61,11 @@ struct entry rule_entry(const struct rule *rule)
 	return entry;
 }
 
-struct ban hold_as_ban(const struct hold *hold)
+struct ban live_rule_as_ban(const struct live_rule *live_rule)
 {
-	struct ban ban = ban_of(rule_entry(&hold->rule), hold->allows ? BW_LIVE_ALLOW : BW_LIVE_BAN,
-				hold->until);
+	struct ban ban = ban_of(rule_entry(&live_rule->rule),
+				live_rule->allows ? BW_LIVE_ALLOW : BW_LIVE_BAN, live_rule->until);
 
-	ban.owner = hold->owner;
+	ban.owner = live_rule->owner;
 	return ban;
 }

@@ -7,16 +7,16 @@
 
 void routing_load(struct policy *policy, uint64_t seed)
 {
-	AUTO_VEC struct vec holds = { 0 };
+	AUTO_VEC struct vec live_rules = { 0 };
 
 	generate_start(seed);
 	generate_policy(policy);
 	generate_routing(policy);
-	rig_release_all();
-	rig_load(policy, NULL);
+	testbed_del_all_live();
+	testbed_load(policy, NULL);
 	for (size_t left = random_below(8); left; left--)
-		*vec_push(&holds, struct hold) = generate_hold();
-	rig_hold(policy, &holds);
+		*vec_push(&live_rules, struct live_rule) = generate_live_rule();
+	testbed_add_live(policy, &live_rules);
 }
 
 static struct bloomwall_key key_of(const struct packet *query)

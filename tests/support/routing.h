@@ -3,7 +3,7 @@
  * device. */
 #pragma once
 
-#include "support/rig.h"
+#include "support/testbed.h"
 #include "support/scenario.h"
 
 /* Fills @policy and puts it in force, with live bans and allowances of its own. */

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "support/rig.h"
+#include "support/testbed.h"
 
 struct stream {
 	const char *key;
@@ -26,7 +26,7 @@ static void *run(void *unused)
 	for (; running; packets += streams.count)
 		vec_for_each(stream, &streams)
 			stream->wrong +=
-				rig_action(stream->bytes, stream->length) != stream->action;
+				testbed_action(stream->bytes, stream->length) != stream->action;
 	return unused;
 }
 
@@ -40,7 +40,7 @@ static void add_streams(const char *const *keys, int action)
 		*stream =
 			(struct stream){ .key = *keys, .action = action, .length = frame->length };
 		memcpy(stream->bytes, frame->bytes, frame->length);
-		assert_int_equal(rig_action(stream->bytes, stream->length), action);
+		assert_int_equal(testbed_action(stream->bytes, stream->length), action);
 	}
 }
 

@@ -180,7 +180,7 @@ static bool ban_holds(const struct ban *ban, struct bw_flow flow)
 {
 	const struct entry own = entry_for_family(&ban->entry, flow.family);
 
-	if (flow.flags & BW_FLOW_HIDDEN && entry_is_key(&own))
+	if (flow.flags & BW_FLOW_HIDES_PORTS && entry_is_key(&own))
 		flow.protocol = BW_PROTOCOL_UNKNOWN;
 	return bw_scope_holds(&own.scope, &flow, ban->list == BW_LIVE_ALLOW);
 }
@@ -195,7 +195,7 @@ static void check_flow(struct bw_flow flow)
 	size_t covering = 0;
 
 	if (one_in(3)) {
-		flow.flags = one_in(2) ? BW_FLOW_HIDDEN : 0;
+		flow.flags = one_in(2) ? BW_FLOW_HIDES_PORTS : 0;
 		flow.src_port = flow.dst_port = 0;
 	}
 	for_each_modelled(ban)

@@ -5,7 +5,7 @@
 
 static void the_device_judges_destinations_and_applies_every_list(void **state)
 {
-	assert_int_equal(rig_setup(state), 0);
+	assert_int_equal(testbed_setup(state), 0);
 	for (uint64_t seed = 1; seed <= sized(3, 20, 200); seed++) {
 		AUTO_POLICY struct policy policy = { 0 };
 
@@ -13,7 +13,7 @@ static void the_device_judges_destinations_and_applies_every_list(void **state)
 		routing_compare(&policy, asker_of_ioctl_batches());
 		routing_compare(&policy, asker_of_ioctl_singles());
 	}
-	rig_shell("bloomwall unload");
+	testbed_shell("bloomwall unload");
 }
 
 int main(void)

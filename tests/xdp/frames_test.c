@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "kernel/program.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 
 #define MTU 9000
 /* BPF_PROG_TEST_RUN puts about this much in the linear area, and the rest in page fragments. */
@@ -35,17 +35,17 @@ static const char *const keys[BW_FAMILIES][SUBJECTS] = {
 static int load_hosts_and_ports(void **state)
 {
 	(void)state;
-	RIG_LOAD(NULL, "203.0.113.7", "2001:db8::7", "tcp 198.51.100.0/24 -> *:22",
-		 "tcp [2001:db8:1::/48] -> *:22");
+	TESTBED_LOAD(NULL, "203.0.113.7", "2001:db8::7", "tcp 198.51.100.0/24 -> *:22",
+		     "tcp [2001:db8:1::/48] -> *:22");
 	return 0;
 }
 
 static int setup(void **state)
 {
-	if (rig_setup(state))
+	if (testbed_setup(state))
 		return -1;
 	if (getenv("BLOOMWALL_VM"))
-		rig_shell("modprobe tun");
+		testbed_shell("modprobe tun");
 	return load_hosts_and_ports(state);
 }
 
@@ -68,7 +68,7 @@ static void expect_in(enum bw_family family, struct packet framing, const char *
 	for (enum subject subject = 0; subject < SUBJECTS; subject++) {
 		const struct packet packet = framed(family, subject, framing);
 
-		if (rig_drops(&packet) != (expected[subject] == 'D'))
+		if (testbed_drops(&packet) != (expected[subject] == 'D'))
 			fail_msg("wrong verdict on %s with %u tags and %u options",
 				 keys[family][subject], packet.vlan_tags, packet.options);
 	}
@@ -105,7 +105,7 @@ static void pppoe_with_a_compressed_protocol_is_seen_through(void **state)
 
 	(void)state;
 	memmove(frame->bytes + 1, frame->bytes, frame->ip_at - 2);
-	assert_int_equal(rig_action(frame->bytes + 1, frame->length - 1), XDP_DROP);
+	assert_int_equal(testbed_action(frame->bytes + 1, frame->length - 1), XDP_DROP);
 }
 
 static void ports_are_found_behind_options_and_extension_headers(void **state)
@@ -142,7 +142,7 @@ static void the_padding_of_a_short_frame_is_not_taken_for_ports(void **state)
 		struct frame *frame = packet_frame(&tiny);
 
 		memset(frame->bytes + frame->length, 1, 30);
-		assert_int_equal(rig_action(frame->bytes, frame->length + 30), XDP_DROP);
+		assert_int_equal(testbed_action(frame->bytes, frame->length + 30), XDP_DROP);
 	}
 }
 
@@ -193,7 +193,7 @@ static void the_linear_area_may_end_anywhere(void **state)
 {
 	(void)state;
 	split_anywhere(SUBJECTS);
-	RIG_LOAD(NULL, "203.0.113.7", "2001:db8::7");
+	TESTBED_LOAD(NULL, "203.0.113.7", "2001:db8::7");
 	split_anywhere(LISTED_PORT);
 }
 
@@ -201,11 +201,11 @@ static void a_jumbo_frame_counts_all_of_its_bytes(void **state)
 {
 	const struct packet jumbo =
 		framed(BW_IPV4, LISTED_HOST, (struct packet){ .padding = MTU - 28 });
-	const struct bw_count before = rig_list_count("entries");
+	const struct bw_count before = testbed_list_count("entries");
 
 	(void)state;
-	assert_true(rig_drops(&jumbo));
-	assert_int_equal(rig_list_count("entries").bytes - before.bytes, MTU + ETH_HLEN);
+	assert_true(testbed_drops(&jumbo));
+	assert_int_equal(testbed_list_count("entries").bytes - before.bytes, MTU + ETH_HLEN);
 	expect((struct packet){ .padding = MTU - 60 }, "DpDp");
 }
 
@@ -213,21 +213,22 @@ static void frames_that_are_not_ip_pass_and_are_counted(void **state)
 {
 	static const uint16_t types[] = { ETH_P_ARP, ETH_P_LLDP, ETH_P_PPP_DISC, ETH_P_SLOW, 46 };
 	const struct packet listed = packet_parse(keys[BW_IPV4][LISTED_HOST]);
-	const struct totals before = rig_totals();
+	const struct totals before = testbed_totals();
 	struct frame *frame = packet_frame(&listed);
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		frame->bytes[ETH_HLEN - 2] = types[i] >> 8;
 		frame->bytes[ETH_HLEN - 1] = types[i];
-		assert_int_equal(rig_action(frame->bytes, frame->length), XDP_PASS);
+		assert_int_equal(testbed_action(frame->bytes, frame->length), XDP_PASS);
 	}
-	assert_int_equal(rig_totals().not_ip.packets - before.not_ip.packets, ARRAY_SIZE(types));
+	assert_int_equal(testbed_totals().not_ip.packets - before.not_ip.packets,
+			 ARRAY_SIZE(types));
 }
 
 static void a_cut_off_frame_passes_only_while_it_lacks_an_ip_header(void **state)
 {
-	const uint64_t before = rig_totals().cut_off.packets;
+	const uint64_t before = testbed_totals().cut_off.packets;
 	uint64_t cut_off = 0;
 
 	(void)state;
@@ -242,18 +243,18 @@ static void a_cut_off_frame_passes_only_while_it_lacks_an_ip_header(void **state
 		const size_t whole = frame->ip_at + (family == BW_IPV4 ? 20 : 40);
 
 		for (size_t length = ETH_HLEN; length <= frame->length; length++) {
-			assert_int_equal(rig_action(frame->bytes, length),
+			assert_int_equal(testbed_action(frame->bytes, length),
 					 length < whole ? XDP_PASS : XDP_DROP);
 			cut_off += length < whole;
 		}
 	}
-	assert_int_equal(rig_totals().cut_off.packets - before, cut_off);
+	assert_int_equal(testbed_totals().cut_off.packets - before, cut_off);
 }
 
 static void a_damaged_frame_is_passed_or_dropped_and_counted_once(void **state)
 {
 	const size_t count = sized(3000, 200000, 5000000);
-	const struct totals before = rig_totals();
+	const struct totals before = testbed_totals();
 	struct totals after;
 
 	(void)state;
@@ -269,9 +270,9 @@ static void a_damaged_frame_is_passed_or_dropped_and_counted_once(void **state)
 
 		while (!one_in(4))
 			frame->bytes[random_below(length)] = random_word();
-		assert_in_range(rig_action(frame->bytes, length), XDP_DROP, XDP_PASS);
+		assert_in_range(testbed_action(frame->bytes, length), XDP_DROP, XDP_PASS);
 	}
-	after = rig_totals();
+	after = testbed_totals();
 	assert_int_equal(after.passed.packets + after.dropped.packets,
 			 before.passed.packets + before.dropped.packets + count);
 }
@@ -287,7 +288,7 @@ static int open_tun(const char *name, short kind)
 
 	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", name);
 	assert_int_equal(ioctl(fd, TUNSETIFF, &request), 0);
-	rig_shell(up);
+	testbed_shell(up);
 	return fd;
 }
 
@@ -321,16 +322,16 @@ static void check_real_link(const char *name, short kind, struct packet framing)
 	assert_int_equal(bind(udp, (const struct sockaddr *)&port, sizeof(port)), 0);
 	send_through(tun, &listed);
 	assert_int_equal(next_sender(udp), 7);
-	rig_load_request(&(struct load_request){ .interface = name });
+	testbed_load_request(&(struct load_request){ .interface = name });
 	send_through(tun, &listed);
 	send_through(tun, &unlisted);
 	assert_int_equal(next_sender(udp), 6);
 	for (unsigned int i = 0; i < BW_FAMILIES * SUBJECTS; i++) {
 		const struct packet packet = framed(i / SUBJECTS, i % SUBJECTS, framing);
 
-		dropped = rig_totals().dropped.packets;
+		dropped = testbed_totals().dropped.packets;
 		send_through(tun, &packet);
-		assert_int_equal(rig_totals().dropped.packets - dropped, i % 2 == 0);
+		assert_int_equal(testbed_totals().dropped.packets - dropped, i % 2 == 0);
 	}
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Each layout that the builder picks gives the same verdicts in the XDP program. */
 #include "support/generate.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 
 static struct bw_header loaded_header(void)
 {
@@ -26,11 +26,11 @@ static void load_large_list(void)
 
 	policy_add_list(&policy, "large");
 	policy_add_list(&policy, "small");
-	rig_lists(&policy, &lists);
+	testbed_lists(&policy, &lists);
 	for (size_t i = 0; i < LARGE_LIST_HOSTS; i++)
 		list_add_host4((struct list *)lists.items + (i % 16 == 0), large_host(2 * i).src,
 			       i);
-	rig_load(&policy, &lists);
+	testbed_load(&policy, &lists);
 }
 
 static void a_large_table_is_exact_and_counts_each_list(void **state)
@@ -43,11 +43,11 @@ static void a_large_table_is_exact_and_counts_each_list(void **state)
 	for (size_t i = 0; i < 2 * hosts; i++) {
 		const struct packet host = large_host(i);
 
-		if (rig_drops(&host) != (i % 2 == 0))
+		if (testbed_drops(&host) != (i % 2 == 0))
 			fail_msg("wrong verdict on %s", packet_key(&host).text);
 	}
-	assert_int_equal(rig_list_count("small").packets, hosts / 16);
-	assert_int_equal(rig_list_count("large").packets, hosts - hosts / 16);
+	assert_int_equal(testbed_list_count("small").packets, hosts / 16);
+	assert_int_equal(testbed_list_count("large").packets, hosts - hosts / 16);
 }
 
 /* Prefixes of @length or a little shorter in 45.0.0.0/10, and a few hosts among them. */
@@ -66,12 +66,12 @@ static void check_dense_prefixes(size_t count, unsigned int length)
 							 i % 20 ? length - random_below(3) : 32,
 							 BW_IPV4) });
 	}
-	rig_load(&policy, NULL);
+	testbed_load(&policy, NULL);
 	header = loaded_header();
 	assert_true(header.ranges.tree[BW_IPV4].words >
 		    1U << (32 - header.ranges.tree[BW_IPV4].shift));
 	assert_int_equal(header.table[BW_HOST4].line, 0);
-	rig_compare(&policy, generate_packet, sized(300, 10000, 100000));
+	testbed_compare(&policy, generate_packet, sized(300, 10000, 100000));
 }
 
 static void grids_and_stray_hosts_give_the_models_verdicts(void **state)
@@ -105,11 +105,11 @@ static void huge_images_give_the_models_verdicts(void **state)
 
 		generate_start(paged);
 		generate_policy(&policy);
-		rig_lists(&policy, &lists);
+		testbed_lists(&policy, &lists);
 		add_ballast(lists.items, BW_ELEMENT_BYTES_MAX - (paged ? 0 : 16 << 20));
-		rig_load(&policy, &lists);
-		assert_int_equal(rig_slot_bytes(BW_SLOT_LISTS) > BW_ELEMENT_BYTES_MAX, paged);
-		rig_compare(&policy, generate_packet, sized(0, 10000, 200000));
+		testbed_load(&policy, &lists);
+		assert_int_equal(testbed_slot_bytes(BW_SLOT_LISTS) > BW_ELEMENT_BYTES_MAX, paged);
+		testbed_compare(&policy, generate_packet, sized(0, 10000, 200000));
 	}
 }
 
@@ -121,5 +121,5 @@ int main(void)
 		cmocka_unit_test(huge_images_give_the_models_verdicts),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

@@ -4,7 +4,7 @@
 
 #include "lists/read.h"
 #include "support/generate.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 #include "image/lookup.h"
 
 #define REAL_LISTS "../shared/lists/"
@@ -17,8 +17,8 @@ static void random_lists_give_the_models_verdicts_and_counts(void **state)
 
 		generate_start(seed);
 		generate_lists(&policy, 1 + seed % 4, seed % 5 ? 40 : 400);
-		rig_load(&policy, NULL);
-		rig_compare(&policy, generate_packet, sized(1000, 10000, 50000));
+		testbed_load(&policy, NULL);
+		testbed_compare(&policy, generate_packet, sized(1000, 10000, 50000));
 	}
 }
 
@@ -36,8 +36,8 @@ static void each_of_a_thousand_lists_has_its_own_counter(void **state)
 		list->rules.count = one_in(8);
 		rules_add(&list->rules, (struct rule){ .src = { own, own + one_in(2) } });
 	}
-	rig_load(&policy, NULL);
-	rig_compare(&policy, generate_packet, sized(1500, 30000, 300000));
+	testbed_load(&policy, NULL);
+	testbed_compare(&policy, generate_packet, sized(1500, 30000, 300000));
 }
 
 static void the_ends_of_each_address_space_can_be_listed(void **state)
@@ -55,8 +55,8 @@ static void the_ends_of_each_address_space_can_be_listed(void **state)
 
 		list->options.bogons = i % 2;
 		assert_true(rule_parse(entries[i / 2], vec_push(&list->rules, struct rule)));
-		rig_load(&policy, NULL);
-		rig_compare(&policy, generate_packet, sized(150, 3000, 3000));
+		testbed_load(&policy, NULL);
+		testbed_compare(&policy, generate_packet, sized(150, 3000, 3000));
 	}
 }
 
@@ -72,7 +72,7 @@ static void check_run(u128 start, u128 step, size_t count, enum bw_family family
 	AUTO_LISTS struct vec lists = { 0 };
 
 	policy_add_list(&policy, "run");
-	rig_lists(&policy, &lists);
+	testbed_lists(&policy, &lists);
 	for (size_t i = 0; i < count; i++) {
 		const struct packet host = host_in_run(start, step, i, family);
 		const struct bw_flow flow = packet_query(&host);
@@ -81,11 +81,11 @@ static void check_run(u128 start, u128 step, size_t count, enum bw_family family
 		if (i % 3)
 			list_add(lists.items, &entry, i);
 	}
-	rig_load(&policy, &lists);
+	testbed_load(&policy, &lists);
 	for (size_t i = 0; i < count + count / 4; i++) {
 		const struct packet host = host_in_run(start, step, i, family);
 
-		if (rig_drops(&host) != (i < count && i % 3))
+		if (testbed_drops(&host) != (i < count && i % 3))
 			fail_msg("wrong verdict on %s", packet_key(&host).text);
 	}
 }
@@ -94,7 +94,7 @@ static void dense_runs_of_hosts_are_exact(void **state)
 {
 	const u128 documentation = (u128)0x20010db8 << 96;
 	const size_t count = sized(1500, 40000, 1000000);
-	const uint64_t cleared = rig_totals().cleared.packets;
+	const uint64_t cleared = testbed_totals().cleared.packets;
 
 	(void)state;
 	check_run(0x2d000000, 1, sized(1500, 200000, 15000000), BW_IPV4);
@@ -102,7 +102,7 @@ static void dense_runs_of_hosts_are_exact(void **state)
 	check_run(documentation, 1, count, BW_IPV6);
 	check_run(documentation + 1, (u128)1 << 64, count, BW_IPV6);
 	if (count > 10000)
-		assert_in_range(rig_totals().cleared.packets - cleared, 1, count * 2);
+		assert_in_range(testbed_totals().cleared.packets - cleared, 1, count * 2);
 }
 
 /* A rule of a real list, with the last address that it or any rule before it reaches. */
@@ -153,7 +153,7 @@ static void check_real_address(struct policy *policy, const struct vec *sorted, 
 		near++;
 	while (near-- && items[near].reach >= packet.src)
 		rules_add(rules, items[near].rule);
-	if (rig_drops(&packet) != fate_drops(model_judge(policy, &packet).fate))
+	if (testbed_drops(&packet) != fate_drops(model_judge(policy, &packet).fate))
 		fail_msg("wrong verdict on %s", packet_key(&packet).text);
 }
 
@@ -165,12 +165,12 @@ static void check_real_list(const char *path, enum bw_family family)
 	int result;
 
 	policy_add_list(&policy, "real");
-	rig_lists(&policy, &lists);
+	testbed_lists(&policy, &lists);
 	capture_begin();
 	result = list_read(lists.items, path, &(struct read_options){ 0 }, NULL);
 	capture_end();
 	assert_int_equal(result, 0);
-	rig_load(&policy, &lists);
+	testbed_load(&policy, &lists);
 	read_rules(path, family, &sorted);
 	assert_int_equal(sorted.count, list_count(lists.items));
 	for (size_t i = 0; i < sorted.count; i += 1 + random_below(sized(1, 6, 1))) {
@@ -207,7 +207,7 @@ static size_t compare_approximate(const struct policy *policy, const struct vec 
 	AUTO_SLOTS struct slots slots = { 0 };
 	size_t unlucky = 0;
 
-	rig_load_request(
+	testbed_load_request(
 		&(struct load_request){ .lists = lists, .approx.rate = 0.1, .force = true });
 	assert_int_equal(slots_open_loaded(&slots), 0);
 	for (size_t i = 0; i < sized(500, 5000, 50000); i++) {
@@ -216,7 +216,7 @@ static size_t compare_approximate(const struct policy *policy, const struct vec 
 		const uint32_t outcome = filter_lookup(&slots.filter, &flow).outcome;
 		const bool listed = bw_outcome_drops(filter_lookup(exact, &flow).outcome);
 
-		assert_int_equal(rig_drops(&packet), bw_outcome_drops(outcome));
+		assert_int_equal(testbed_drops(&packet), bw_outcome_drops(outcome));
 		if (!listed && bw_outcome_drops(outcome))
 			unlucky++;
 		assert_true(listed ? bw_outcome_drops(outcome) : outcome != BW_LISTED);
@@ -237,11 +237,11 @@ static void approximate_lists_miss_nothing_and_agree_with_the_shared_lookup(void
 
 		generate_start(seed);
 		generate_policy(&policy);
-		rig_lists(&policy, &lists);
+		testbed_lists(&policy, &lists);
 		for (struct list *list = lists.items;
 		     seed % 2 && list < (struct list *)lists.items + lists.count; list++)
 			list->items[SHAPE_TUPLE4].count = list->items[SHAPE_TUPLE6].count = 0;
-		rig_load(&policy, &lists);
+		testbed_load(&policy, &lists);
 		assert_int_equal(slots_open_loaded(&slots), 0);
 		unlucky += compare_approximate(&policy, &lists, &slots.filter);
 	}
@@ -259,5 +259,5 @@ int main(void)
 		cmocka_unit_test(real_lists_are_exact_at_their_edges),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

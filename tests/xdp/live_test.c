@@ -9,7 +9,7 @@
 #include "kernel/program.h"
 #include "support/harness.h"
 #include "support/packet.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 
 #define SOURCE "203.0.113.7"
 
@@ -22,7 +22,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 	if (spying) {
 		spying = false;
 		glimpses++;
-		drops += rig_drops_key(SOURCE);
+		drops += testbed_drops_key(SOURCE);
 		spying = true;
 	}
 	return syscall(SYS_clock_gettime, clock, time);
@@ -41,15 +41,15 @@ static void a_ban_is_never_in_force_without_the_allowance_that_comes_and_goes_wi
 	static const char *const entries[] = { SOURCE, "203.0.113.0/24" };
 
 	(void)state;
-	RIG_LOAD(NULL, "192.0.2.99");
+	TESTBED_LOAD(NULL, "192.0.2.99");
 	for (size_t choice = 0; choice < 8; choice++) {
 		AUTO_VEC struct vec bans = { 0 };
 
 		push(&bans, entries[choice & 1], choice & 4 ? BW_LIVE_BAN : BW_LIVE_ALLOW);
 		push(&bans, entries[choice >> 1 & 1], choice & 4 ? BW_LIVE_ALLOW : BW_LIVE_BAN);
 		spying = true;
-		assert_int_equal(rig_add_bans(&bans), 2);
-		rig_del_bans(&bans);
+		assert_int_equal(testbed_add_bans(&bans), 2);
+		testbed_del_bans(&bans);
 		spying = false;
 	}
 	assert_true(glimpses >= 8UL * 4);
@@ -77,7 +77,7 @@ static void the_weights_of_random_samples_add_up_to_the_packets(void **state)
 	int program;
 
 	(void)state;
-	RIG_LOAD(NULL, "192.0.2.99");
+	TESTBED_LOAD(NULL, "192.0.2.99");
 	program = program_load_stub(BW_HOOK_MAIN);
 	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
 	ring = must(ring_buffer__new(instance.samples_fd, add_weight, &sum, NULL));
@@ -91,7 +91,7 @@ static void the_weights_of_random_samples_add_up_to_the_packets(void **state)
 
 	instance.state->sample_until = bw_now();
 	instance.state->sample_fates = BW_FATE_PASSED;
-	assert_false(rig_drops_key(SOURCE));
+	assert_false(testbed_drops_key(SOURCE));
 	assert_int_equal(instance.state->sample_fates, 0);
 	ring_buffer__free(ring);
 	close(program);
@@ -105,5 +105,5 @@ int main(void)
 		cmocka_unit_test(the_weights_of_random_samples_add_up_to_the_packets),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "support/generate.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 #include "image/lookup.h"
 
 #define KEYS_FILE "/run/keys"
@@ -13,25 +13,25 @@
 static void change_holds(struct policy *policy, size_t added, bool flows, uint64_t until)
 {
 	AUTO_VEC struct vec fresh = { 0 }, ended = { 0 };
-	const struct hold *old = policy->holds.items;
+	const struct live_rule *old = policy->live_rules.items;
 
 	while (added--) {
-		struct hold hold = generate_hold();
+		struct live_rule live_rule = generate_live_rule();
 
 		if (!flows)
-			hold.rule = generate_addresses();
-		if (policy->holds.count && one_in(3))
-			hold.rule = old[random_below(policy->holds.count)].rule;
-		hold.until = until ?: hold.until;
-		*vec_push(&fresh, struct hold) = hold;
+			live_rule.rule = generate_addresses();
+		if (policy->live_rules.count && one_in(3))
+			live_rule.rule = old[random_below(policy->live_rules.count)].rule;
+		live_rule.until = until ?: live_rule.until;
+		*vec_push(&fresh, struct live_rule) = live_rule;
 	}
-	rig_hold(policy, &fresh);
+	testbed_add_live(policy, &fresh);
 	if (until)
 		return;
-	vec_for_each(old, &policy->holds)
+	vec_for_each(old, &policy->live_rules)
 		if (one_in(6))
-			*vec_push(&ended, struct hold) = *old;
-	rig_release(policy, &ended);
+			*vec_push(&ended, struct live_rule) = *old;
+	testbed_del_live(policy, &ended);
 }
 
 /* The bans come first, so they also have to outlast a load. Some expire with no writer about. */
@@ -40,7 +40,7 @@ static void load_random_policy(struct policy *policy, uint64_t seed)
 	const bool flows = seed / 2 % 2 == 0;
 	uint64_t soon;
 
-	rig_release_all();
+	testbed_del_all_live();
 	generate_start(seed);
 	for (size_t round = 0; round < seed % 3; round++)
 		change_holds(policy, 12, flows, 0);
@@ -48,7 +48,7 @@ static void load_random_policy(struct policy *policy, uint64_t seed)
 	change_holds(policy, seed % 2 * 6, flows, soon);
 	generate_lists(policy, seed % 5 < 2, 20);
 	generate_policy(policy);
-	rig_load(policy, NULL);
+	testbed_load(policy, NULL);
 	sleep_until(seed % 2 ? soon : 0);
 }
 
@@ -76,7 +76,7 @@ static void xdp_and_the_lookup_agree_with_the_model(void **state)
 		AUTO_POLICY struct policy policy = { 0 };
 
 		load_random_policy(&policy, seed);
-		rig_compare(&policy, generate_packet, sized(1000, 8000, 20000));
+		testbed_compare(&policy, generate_packet, sized(1000, 8000, 20000));
 		compare_lookup(&policy, sized(300, 2000, 5000));
 	}
 }
@@ -151,22 +151,22 @@ static void test_and_why_agree_with_the_model(void **state)
 	}
 }
 
-static void hold(struct policy *policy, const char *entry, const char *owner, uint64_t until)
+static void ban(struct policy *policy, const char *entry, const char *owner, uint64_t until)
 {
-	struct hold one = { .until = until, .owner = owner };
+	struct live_rule one = { .until = until, .owner = owner };
 
 	assert_true(rule_parse(entry, &one.rule));
 	if (until)
-		rig_hold(policy, &(struct vec){ &one, 1, 1 });
+		testbed_add_live(policy, &(struct vec){ &one, 1, 1 });
 	else
-		rig_release(policy, &(struct vec){ &one, 1, 1 });
+		testbed_del_live(policy, &(struct vec){ &one, 1, 1 });
 }
 
 static int start_empty(void **state)
 {
 	(void)state;
-	rig_release_all();
-	RIG_LOAD(NULL, "192.0.2.255");
+	testbed_del_all_live();
+	TESTBED_LOAD(NULL, "192.0.2.255");
 	return 0;
 }
 
@@ -177,19 +177,19 @@ static void a_ban_ends_by_itself_and_adding_again_only_extends_it(void **state)
 	bool held;
 
 	(void)state;
-	hold(&policy, "203.0.113.1", "", soon);
-	hold(&policy, "198.51.100.0/24", "", soon);
-	held = rig_drops_key("203.0.113.1") && rig_drops_key("198.51.100.9");
+	ban(&policy, "203.0.113.1", "", soon);
+	ban(&policy, "198.51.100.0/24", "", soon);
+	held = testbed_drops_key("203.0.113.1") && testbed_drops_key("198.51.100.9");
 	assert_true(held || bw_now() > soon);
-	hold(&policy, "203.0.113.2", "", BW_FOREVER);
-	hold(&policy, "203.0.113.2", "", soon);
-	hold(&policy, "203.0.113.3", "", soon);
-	hold(&policy, "203.0.113.3", "", BW_FOREVER);
+	ban(&policy, "203.0.113.2", "", BW_FOREVER);
+	ban(&policy, "203.0.113.2", "", soon);
+	ban(&policy, "203.0.113.3", "", soon);
+	ban(&policy, "203.0.113.3", "", BW_FOREVER);
 	sleep_until(soon);
-	assert_false(rig_drops_key("203.0.113.1"));
-	assert_false(rig_drops_key("198.51.100.9"));
-	assert_true(rig_drops_key("203.0.113.2"));
-	assert_true(rig_drops_key("203.0.113.3"));
+	assert_false(testbed_drops_key("203.0.113.1"));
+	assert_false(testbed_drops_key("198.51.100.9"));
+	assert_true(testbed_drops_key("203.0.113.2"));
+	assert_true(testbed_drops_key("203.0.113.3"));
 }
 
 /* The table moves to larger maps as it grows, and is given back when it empties. */
@@ -208,15 +208,15 @@ static void bans_hold_while_the_live_table_grows(void **state)
 			*vec_push(&bans, struct ban) =
 				ban_of(entry_from_flow(&host), BW_LIVE_BAN, BW_FOREVER);
 		}
-		assert_int_equal(rig_add_bans(&bans), bans.count);
-		assert_true(rig_slot_bytes(BW_SLOT_LIVE) > banned * BW_LINE_BYTES);
+		assert_int_equal(testbed_add_bans(&bans), bans.count);
+		assert_true(testbed_slot_bytes(BW_SLOT_LIVE) > banned * BW_LINE_BYTES);
 		for (size_t i = 0; i < 2 * banned; i += sized(301, 1, 1))
-			assert_int_equal(rig_drops(&(struct packet){ .src = 0x2d000000 + i }),
+			assert_int_equal(testbed_drops(&(struct packet){ .src = 0x2d000000 + i }),
 					 !(i % 2));
 	}
-	rig_release_all();
-	assert_true(rig_slot_bytes(BW_SLOT_LIVE) < 512 << 10);
-	assert_false(rig_drops(&(struct packet){ .src = 0x2d000000 }));
+	testbed_del_all_live();
+	assert_true(testbed_slot_bytes(BW_SLOT_LIVE) < 512 << 10);
+	assert_false(testbed_drops(&(struct packet){ .src = 0x2d000000 }));
 }
 
 static bool drops_icmpv6(const char *source, uint8_t type)
@@ -226,24 +226,24 @@ static bool drops_icmpv6(const char *source, uint8_t type)
 	packet.protocol = IPPROTO_ICMPV6;
 	packet.icmp_type = type;
 	packet.options = 1; /* MLD has a router alert */
-	return rig_drops(&packet);
+	return testbed_drops(&packet);
 }
 
 static void dhcp_and_mld_pass_every_list_and_open_nothing_else(void **state)
 {
 	(void)state;
-	RIG_LOAD(&(struct list_options){ .bogons = true }, "0.0.0.0/8", "203.0.113.7", "fe80::/10",
-		 "2001:db8::7");
-	assert_false(rig_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:68"));
-	assert_false(rig_drops_key("udp [2001:db8::7]:547 -> [2001:db8:1::1]:546"));
-	assert_true(rig_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:53"));
-	assert_true(rig_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:67"));
-	assert_true(rig_drops_key("tcp 203.0.113.7:67 -> 192.0.2.1:68"));
+	TESTBED_LOAD(&(struct list_options){ .bogons = true }, "0.0.0.0/8", "203.0.113.7",
+		     "fe80::/10", "2001:db8::7");
+	assert_false(testbed_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:68"));
+	assert_false(testbed_drops_key("udp [2001:db8::7]:547 -> [2001:db8:1::1]:546"));
+	assert_true(testbed_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:53"));
+	assert_true(testbed_drops_key("udp 203.0.113.7:67 -> 192.0.2.1:67"));
+	assert_true(testbed_drops_key("tcp 203.0.113.7:67 -> 192.0.2.1:68"));
 
-	assert_false(rig_drops_key("udp 0.0.0.0:68 -> 255.255.255.255:67"));
-	assert_false(rig_drops_key("udp [fe80::1]:546 -> [ff02::1:2]:547"));
-	assert_true(rig_drops_key("udp 203.0.113.7:68 -> 192.0.2.1:67"));
-	assert_true(rig_drops_key("udp 0.0.0.0:68 -> 255.255.255.255:53"));
+	assert_false(testbed_drops_key("udp 0.0.0.0:68 -> 255.255.255.255:67"));
+	assert_false(testbed_drops_key("udp [fe80::1]:546 -> [ff02::1:2]:547"));
+	assert_true(testbed_drops_key("udp 203.0.113.7:68 -> 192.0.2.1:67"));
+	assert_true(testbed_drops_key("udp 0.0.0.0:68 -> 255.255.255.255:53"));
 
 	assert_false(drops_icmpv6("fe80::1", 130) || drops_icmpv6("fe80::1", 143));
 	assert_true(drops_icmpv6("fe80::1", 128));
@@ -285,19 +285,19 @@ static void an_inbound_list_passes_udp_and_echo_replies_only_to_what_went_out(vo
 		const struct packet request = ping_or_udp(replies[i / 2][0], i % 2, true);
 		const struct packet other = ping_or_udp(replies[i / 2][1], i % 2, false);
 
-		RIG_LOAD(NULL, "203.0.113.0/24", "2001:db8::7");
-		assert_false(rig_drops_at(BW_HOOK_EGRESS, &request));
-		RIG_LOAD(&inbound, "203.0.113.0/24", "2001:db8::7");
-		assert_true(rig_drops(&reply));
-		assert_true(rig_drops(&reply));
-		assert_false(rig_drops_at(BW_HOOK_EGRESS, &request));
-		assert_false(rig_drops(&reply));
-		assert_false(rig_drops_at(BW_HOOK_INGRESS, &reply));
-		assert_true(rig_drops(&other));
-		RIG_LOAD(NULL, "203.0.113.0/24", "2001:db8::7");
-		assert_true(rig_drops(&reply));
-		RIG_LOAD(&inbound, "203.0.113.7", "2001:db8::/64");
-		assert_false(rig_drops(&reply));
+		TESTBED_LOAD(NULL, "203.0.113.0/24", "2001:db8::7");
+		assert_false(testbed_drops_at(BW_HOOK_EGRESS, &request));
+		TESTBED_LOAD(&inbound, "203.0.113.0/24", "2001:db8::7");
+		assert_true(testbed_drops(&reply));
+		assert_true(testbed_drops(&reply));
+		assert_false(testbed_drops_at(BW_HOOK_EGRESS, &request));
+		assert_false(testbed_drops(&reply));
+		assert_false(testbed_drops_at(BW_HOOK_INGRESS, &reply));
+		assert_true(testbed_drops(&other));
+		TESTBED_LOAD(NULL, "203.0.113.0/24", "2001:db8::7");
+		assert_true(testbed_drops(&reply));
+		TESTBED_LOAD(&inbound, "203.0.113.7", "2001:db8::/64");
+		assert_false(testbed_drops(&reply));
 	}
 }
 
@@ -328,7 +328,7 @@ static void full_tuples_are_exact_in_their_millions(void **state)
 
 	(void)state;
 	policy_add_list(&policy, "tuples");
-	rig_lists(&policy, &lists);
+	testbed_lists(&policy, &lists);
 	for (size_t i = 0; i < count; i++) {
 		const struct packet tuple = nth_tuple(i);
 		const struct bw_flow flow = packet_query(&tuple);
@@ -337,11 +337,11 @@ static void full_tuples_are_exact_in_their_millions(void **state)
 		if (tuple_is_listed(i))
 			list_add(lists.items, &entry, i);
 	}
-	rig_load(&policy, &lists);
+	testbed_load(&policy, &lists);
 	for (size_t i = 0; i < count; i++) {
 		const struct packet tuple = nth_tuple(i);
 
-		assert_int_equal(rig_drops(&tuple), tuple_is_listed(i));
+		assert_int_equal(testbed_drops(&tuple), tuple_is_listed(i));
 	}
 }
 
@@ -361,5 +361,5 @@ int main(void)
 		cmocka_unit_test_setup(full_tuples_are_exact_in_their_millions, start_empty),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

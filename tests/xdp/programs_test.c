@@ -4,7 +4,7 @@
 
 #include "kernel/program.h"
 #include "kernel/publish.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 
 /* This program is told that its map is larger than it is. */
 static void a_program_that_the_verifier_refuses_changes_nothing(void **state)
@@ -16,7 +16,7 @@ static void a_program_that_the_verifier_refuses_changes_nothing(void **state)
 	int result;
 
 	(void)state;
-	RIG_LOAD(NULL, "203.0.113.7");
+	TESTBED_LOAD(NULL, "203.0.113.7");
 	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
 	assert_int_equal(slot_open(&instance, BW_SLOT_LISTS, &loaded), 0);
 	view = mapped_view(&loaded);
@@ -27,12 +27,13 @@ static void a_program_that_the_verifier_refuses_changes_nothing(void **state)
 	result = slot_publish(&instance, BW_SLOT_LISTS, &damaged);
 	said = capture_end();
 	damaged.bytes -= 4 << 20;
+	instance_unlock(&instance);
 	assert_int_equal(result, -1);
 	if (!strstr(said, "outside of the allowed memory range"))
 		fail_msg("that is not the verifier's reason: %s", said);
 	assert_int_equal(instance.state->map_id[BW_SLOT_LISTS], loaded.id);
 	assert_false(publish_is_unfinished(&instance));
-	assert_true(rig_drops_key("203.0.113.7"));
+	assert_true(testbed_drops_key("203.0.113.7"));
 }
 
 /* As if a loader had been killed after it updated one hook, and before the main one. */
@@ -45,20 +46,20 @@ static void the_next_writer_gives_every_hook_the_policy_of_the_main_one(void **s
 	AUTO_CLOSE int program = -1;
 
 	(void)state;
-	RIG_LOAD(NULL, "203.0.113.8");
+	TESTBED_LOAD(NULL, "203.0.113.8");
 	assert_int_equal(slots_open_loaded(&slots), 0);
-	RIG_LOAD(NULL, "203.0.113.7");
-	assert_true(rig_drops_at(hook, &old));
+	TESTBED_LOAD(NULL, "203.0.113.7");
+	assert_true(testbed_drops_at(hook, &old));
 	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
 	program = program_load(&instance, &slots, hook);
 	instance.state->sequence |= 1;
 	assert_int_equal(bpf_map_update_elem(instance.single_fd, &hook, &program, 0), 0);
 	instance_close(&instance);
-	assert_true(rig_drops_at(hook, &fresh) && !rig_drops(&fresh));
+	assert_true(testbed_drops_at(hook, &fresh) && !testbed_drops(&fresh));
 
 	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
 	assert_false(publish_is_unfinished(&instance));
-	assert_true(rig_drops_at(hook, &old) && !rig_drops_at(hook, &fresh));
+	assert_true(testbed_drops_at(hook, &old) && !testbed_drops_at(hook, &fresh));
 }
 
 int main(void)
@@ -68,5 +69,5 @@ int main(void)
 		cmocka_unit_test(the_next_writer_gives_every_hook_the_policy_of_the_main_one),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

@@ -2,7 +2,7 @@
 /* What holds while lists and bans change under traffic, and what outlasts the change. */
 #include <ctype.h>
 
-#include "support/rig.h"
+#include "support/testbed.h"
 #include "support/traffic.h"
 
 static const char *const always_listed[] = { "203.0.113.7", "198.51.100.9", "2001:db8::7",
@@ -33,10 +33,10 @@ static void load_round(size_t round, size_t filler)
 		add_entry(rules, "203.0.113.99");
 		add_entry(&policy.allowlist, "203.0.113.99");
 	}
-	rig_lists(&policy, &lists);
+	testbed_lists(&policy, &lists);
 	for (uint32_t i = 0; i < filler; i++)
 		list_add_host4(lists.items, 0x2d000000 + round + i, i);
-	rig_load(&policy, &lists);
+	testbed_load(&policy, &lists);
 }
 
 static void reloads_under_traffic_never_change_a_verdict_that_both_sets_share(void **state)
@@ -48,17 +48,17 @@ static void reloads_under_traffic_never_change_a_verdict_that_both_sets_share(vo
 	traffic_start(always_listed, never_listed);
 	for (size_t round = 1; round <= sized(14, 200, 2000); round++) {
 		load_round(round, fillers[round % ARRAY_SIZE(fillers)]);
-		assert_true(rig_drops_key("203.0.113.7"));
+		assert_true(testbed_drops_key("203.0.113.7"));
 	}
 	traffic_stop();
 }
 
-static void hold_entry(struct vec *bans, const char *text, bool allows)
+static void add_live_entry(struct vec *bans, const char *text, bool allows)
 {
-	struct hold hold = { .allows = allows, .until = BW_FOREVER, .owner = "" };
+	struct live_rule live_rule = { .allows = allows, .until = BW_FOREVER, .owner = "" };
 
-	assert_true(rule_parse(text, &hold.rule));
-	*vec_push(bans, struct ban) = hold_as_ban(&hold);
+	assert_true(rule_parse(text, &live_rule.rule));
+	*vec_push(bans, struct ban) = live_rule_as_ban(&live_rule);
 }
 
 static void bans_stay_in_force_while_their_table_grows_and_shrinks(void **state)
@@ -66,14 +66,14 @@ static void bans_stay_in_force_while_their_table_grows_and_shrinks(void **state)
 	AUTO_VEC struct vec steady = { 0 };
 
 	(void)state;
-	RIG_LOAD(NULL, "203.0.113.99", "198.51.101.0");
-	hold_entry(&steady, "203.0.113.7", false);
-	hold_entry(&steady, "2001:db8::7", false);
-	hold_entry(&steady, "198.51.100.0/24", false);
-	hold_entry(&steady, "2001:db8:1::/48", false);
-	hold_entry(&steady, "203.0.113.99", true);
-	hold_entry(&steady, "198.51.101.0/30", true);
-	rig_add_bans(&steady);
+	TESTBED_LOAD(NULL, "203.0.113.99", "198.51.101.0");
+	add_live_entry(&steady, "203.0.113.7", false);
+	add_live_entry(&steady, "2001:db8::7", false);
+	add_live_entry(&steady, "198.51.100.0/24", false);
+	add_live_entry(&steady, "2001:db8:1::/48", false);
+	add_live_entry(&steady, "203.0.113.99", true);
+	add_live_entry(&steady, "198.51.101.0/30", true);
+	testbed_add_bans(&steady);
 	traffic_start(always_listed, never_listed);
 	for (uint32_t round = 0; round < sized(3, 40, 400); round++) {
 		AUTO_VEC struct vec passing = { 0 };
@@ -86,11 +86,11 @@ static void bans_stay_in_force_while_their_table_grows_and_shrinks(void **state)
 				ban_of(entry_from_span((struct bw_span){ first, last }, BW_IPV4),
 				       BW_LIVE_BAN, BW_FOREVER);
 		}
-		assert_int_equal(rig_add_bans(&passing), passing.count);
-		rig_del_bans(&passing);
+		assert_int_equal(testbed_add_bans(&passing), passing.count);
+		testbed_del_bans(&passing);
 	}
 	traffic_stop();
-	rig_release_all();
+	testbed_del_all_live();
 }
 
 /* List "a" holds 192.0.2.97, its letter's code, and so on. A capital one only counts. */
@@ -106,35 +106,35 @@ static void load_named(const char *letters)
 		list->options.mode = isupper(*letters) ? BW_MODE_COUNT : BW_MODE_DROP;
 		rules_add(&list->rules, (struct rule){ .src = { host, host } });
 	}
-	rig_load(&policy, NULL);
+	testbed_load(&policy, NULL);
 }
 
 static void hit(const char *letters)
 {
 	for (; *letters; letters++)
-		rig_drops(&(struct packet){ .src = 0xc0000200 + *letters });
+		testbed_drops(&(struct packet){ .src = 0xc0000200 + *letters });
 }
 
 static void counters_follow_list_names_across_reloads(void **state)
 {
-	const uint64_t dropped = rig_totals().dropped.packets;
+	const uint64_t dropped = testbed_totals().dropped.packets;
 
 	(void)state;
 	load_named("abC");
 	hit("abbccc");
 	load_named("Cdba");
 	hit("a");
-	assert_int_equal(rig_list_count("a").packets, 2);
-	assert_int_equal(rig_list_count("b").packets, 2);
-	assert_int_equal(rig_list_count("c").packets, 3);
-	assert_int_equal(rig_list_count("d").packets, 0);
+	assert_int_equal(testbed_list_count("a").packets, 2);
+	assert_int_equal(testbed_list_count("b").packets, 2);
+	assert_int_equal(testbed_list_count("c").packets, 3);
+	assert_int_equal(testbed_list_count("d").packets, 0);
 
 	load_named("d");
 	load_named("efd");
 	hit("f");
-	assert_int_equal(rig_list_count("e").packets, 0);
-	assert_int_equal(rig_list_count("f").packets, 1);
-	assert_int_equal(rig_totals().dropped.packets - dropped, 5);
+	assert_int_equal(testbed_list_count("e").packets, 0);
+	assert_int_equal(testbed_list_count("f").packets, 1);
+	assert_int_equal(testbed_totals().dropped.packets - dropped, 5);
 }
 
 int main(void)
@@ -148,5 +148,5 @@ int main(void)
 		cmocka_unit_test(counters_follow_list_names_across_reloads),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

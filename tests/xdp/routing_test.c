@@ -18,11 +18,11 @@ static int setup(void **state)
 {
 	AUTO_CLOSE int table = -1;
 
-	if (rig_setup(state))
+	if (testbed_setup(state))
 		return -1;
 	if (getenv("BLOOMWALL_VM"))
-		rig_shell("modprobe veth");
-	rig_shell("ip link add wan0 type veth peer name lan0");
+		testbed_shell("modprobe veth");
+	testbed_shell("ip link add wan0 type veth peer name lan0");
 	table = requests_open();
 	requests = mmap(NULL, sizeof(*requests), PROT_READ | PROT_WRITE, MAP_SHARED, table, 0);
 	return requests == MAP_FAILED;
@@ -75,8 +75,8 @@ static size_t compare_replies(const struct policy *policy, const char *interface
 		if (is_mapped(request.family, request.src) !=
 		    is_mapped(request.family, request.dst))
 			continue;
-		crossing.answers_request = !rig_drops_on(BW_HOOK_EGRESS, index, &request);
-		drops = rig_drops_on(random_of(arriving), index, &reply);
+		crossing.answers_request = !testbed_drops_on(BW_HOOK_EGRESS, index, &request);
+		drops = testbed_drops_on(random_of(arriving), index, &reply);
 		if (drops != fate_drops(model_judge_at(policy, &reply, crossing).fate))
 			fail_msg("on %s, the reply %s of protocol %u %s", interface,
 				 packet_key(&reply).text, reply.protocol,
@@ -129,12 +129,12 @@ static void every_hook_and_the_library_agree_with_the_model(void **state)
 		routing_load(&policy, seed);
 		for (size_t i = 0; i < ARRAY_SIZE(interfaces); i++) {
 			forget_requests();
-			rig_compare_at(&policy, generate_routed_packet, packets, BW_HOOK_MAIN,
-				       interfaces[i]);
-			rig_compare_at(&policy, generate_routed_packet, packets, BW_HOOK_INGRESS,
-				       interfaces[i]);
-			rig_compare_at(&policy, generate_routed_packet, packets, BW_HOOK_EGRESS,
-				       interfaces[i]);
+			testbed_compare_at(&policy, generate_routed_packet, packets, BW_HOOK_MAIN,
+					   interfaces[i]);
+			testbed_compare_at(&policy, generate_routed_packet, packets,
+					   BW_HOOK_INGRESS, interfaces[i]);
+			testbed_compare_at(&policy, generate_routed_packet, packets, BW_HOOK_EGRESS,
+					   interfaces[i]);
 			admitted += compare_replies(&policy, interfaces[i], packets);
 		}
 		compare_reasons(&policy, packets / 2);
@@ -152,16 +152,16 @@ static void policies_of_few_features_agree_with_the_model(void **state)
 	struct bloomwall *handle;
 
 	(void)state;
-	rig_release_all();
+	testbed_del_all_live();
 	assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
 	for (uint64_t seed = 1; seed <= sized(3, 100, 3000); seed++) {
 		AUTO_POLICY struct policy policy = { 0 };
 
 		generate_start(seed);
 		generate_sparse_policy(&policy);
-		rig_load(&policy, NULL);
+		testbed_load(&policy, NULL);
 		forget_requests();
-		rig_compare_at(&policy, generate_packet, 300, BW_HOOK_MAIN, interfaces[0]);
+		testbed_compare_at(&policy, generate_packet, 300, BW_HOOK_MAIN, interfaces[0]);
 		routing_compare(&policy, asker_of_batches(handle));
 		routing_compare(&policy, asker_of_singles(handle));
 	}
@@ -175,15 +175,15 @@ static void lists_of_addresses_in_any_mode_agree_with_the_model(void **state)
 	size_t admitted = 0;
 
 	(void)state;
-	rig_release_all();
+	testbed_del_all_live();
 	for (uint64_t seed = 1; seed <= sized(2, 12, 400); seed++) {
 		AUTO_POLICY struct policy policy = { 0 };
 
 		generate_start(seed);
 		generate_modes(&policy, seed % 2);
-		rig_load(&policy, NULL);
+		testbed_load(&policy, NULL);
 		forget_requests();
-		rig_compare_at(&policy, generate_packet, packets, BW_HOOK_MAIN, interfaces[0]);
+		testbed_compare_at(&policy, generate_packet, packets, BW_HOOK_MAIN, interfaces[0]);
 		admitted += compare_replies(&policy, interfaces[0], packets);
 	}
 	assert_true(admitted);
@@ -207,7 +207,7 @@ static void nothing_from_outside_fills_or_evicts_the_requests(void **state)
 	size_t answered = 0;
 
 	(void)state;
-	rig_release_all();
+	testbed_del_all_live();
 	add_list(&policy, "203.0.113.0/26", (struct list_options){ .mode = BW_MODE_INBOUND });
 	add_list(&policy, "203.0.113.64/26",
 		 (struct list_options){ .mode = BW_MODE_INBOUND | BW_MODE_COUNT });
@@ -215,9 +215,9 @@ static void nothing_from_outside_fills_or_evicts_the_requests(void **state)
 		 (struct list_options){ .mode = BW_MODE_INBOUND,
 					.port_count = 1,
 					.ports = { { 0, 1023, IPPROTO_UDP } } });
-	rig_load(&policy, NULL);
+	testbed_load(&policy, NULL);
 	forget_requests();
-	assert_false(rig_drops_at(BW_HOOK_EGRESS, &request));
+	assert_false(testbed_drops_at(BW_HOOK_EGRESS, &request));
 	*before = *requests;
 	for (size_t left = sized(1000, 20000, 1000000); left; left--) {
 		struct packet attack = reply, answer;
@@ -227,13 +227,13 @@ static void nothing_from_outside_fills_or_evicts_the_requests(void **state)
 		attack.dst_port = random_below(2048);
 		attack = as_request(attack, one_in(4));
 		answer = reply_to(&attack);
-		if (!rig_drops_at(random_of(arriving), &attack))
-			answered += !rig_drops_at(BW_HOOK_EGRESS, &answer);
+		if (!testbed_drops_at(random_of(arriving), &attack))
+			answered += !testbed_drops_at(BW_HOOK_EGRESS, &answer);
 	}
 	assert_int_not_equal(answered, 0);
 	assert_true(!memcmp(before->buckets, requests->buckets,
 			    BW_REQUEST_BUCKETS * sizeof(*before->buckets)));
-	assert_false(rig_drops(&reply));
+	assert_false(testbed_drops(&reply));
 }
 
 static void a_reply_passes_for_the_stated_time(void **state)
@@ -244,10 +244,10 @@ static void a_reply_passes_for_the_stated_time(void **state)
 	size_t noted = 0;
 
 	(void)state;
-	RIG_LOAD(&(struct list_options){ .mode = BW_MODE_INBOUND }, "203.0.113.7");
+	TESTBED_LOAD(&(struct list_options){ .mode = BW_MODE_INBOUND }, "203.0.113.7");
 	forget_requests();
-	assert_false(rig_drops_at(BW_HOOK_EGRESS, &request));
-	assert_false(rig_drops(&reply));
+	assert_false(testbed_drops_at(BW_HOOK_EGRESS, &request));
+	assert_false(testbed_drops(&reply));
 	for (size_t i = 0; i < BW_REQUEST_BUCKETS; i++) {
 		__u64 *until = requests->buckets[i].until;
 
@@ -258,7 +258,7 @@ static void a_reply_passes_for_the_stated_time(void **state)
 		noted++;
 	}
 	assert_int_equal(noted, 1);
-	assert_true(rig_drops(&reply));
+	assert_true(testbed_drops(&reply));
 }
 
 int main(void)

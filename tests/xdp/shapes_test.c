@@ -10,7 +10,7 @@
 #include "kernel/objects.h"
 #include "kernel/program.h"
 #include "lists/syntax.h"
-#include "support/rig.h"
+#include "support/testbed.h"
 
 #define VERIFIER_LIMIT 1000000
 
@@ -51,7 +51,7 @@ static void add_list(struct vec *lists, struct list_options options, const char 
 
 static void load(const struct vec *lists, double rate, const struct allowances *allowlist)
 {
-	rig_load_request(&(struct load_request){
+	testbed_load_request(&(struct load_request){
 		.lists = lists, .approx.rate = rate, .allowlist = allowlist, .force = true });
 }
 
@@ -73,8 +73,8 @@ static uint32_t check_shape(const char *name, enum bw_shape shape, enum bw_hook 
 	AUTO_SLOTS struct slots slots = { 0 };
 	uint32_t cost;
 
-	assert_true(rig_drops_key(hosts[0]) && rig_drops_key(hosts[1]));
-	assert_false(rig_drops_key("203.0.113.99") || rig_drops_key("2001:db8::1:7"));
+	assert_true(testbed_drops_key(hosts[0]) && testbed_drops_key(hosts[1]));
+	assert_false(testbed_drops_key("203.0.113.99") || testbed_drops_key("2001:db8::1:7"));
 	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
 	assert_int_equal(slots_open(&instance, &slots), 0);
 	assert_int_equal(object_for(&slots.filter, 0, false).shape, shape);
@@ -136,7 +136,7 @@ static void every_feature_at_once_takes_a_third_of_the_limit_at_most(void **stat
 	}
 	for (size_t i = 0; hosts[i]; i++)
 		*vec_push(&bans, struct ban) = ban_of(parsed(hosts[i]), BW_LIVE_BAN, BW_FOREVER);
-	rig_add_bans(&bans);
+	testbed_add_bans(&bans);
 	load(&lists, 1e-9, &allowlist);
 	assert_in_range(check_shape("every feature", BW_SHAPE_xdp_general, BW_HOOK_MAIN), 1,
 			VERIFIER_LIMIT / 3);
@@ -178,5 +178,5 @@ int main(void)
 		cmocka_unit_test(the_shapes_for_huge_images_load),
 	};
 
-	return cmocka_run_group_tests(tests, rig_setup, NULL);
+	return cmocka_run_group_tests(tests, testbed_setup, NULL);
 }

@@ -43,7 +43,7 @@ static void add_key(const struct ban *ban, struct live_keys *keys)
 	const uint32_t kind = (flow.protocol ? BW_LIVE_TUPLE : BW_LIVE_HOST) + flow.family;
 
 	keys->key[keys->count++] = bw_live_flow_key(&flow, kind);
-	flow.flags = BW_FLOW_HIDDEN;
+	flow.flags = BW_FLOW_HIDES_PORTS;
 	if (flow.protocol && ban->list == BW_LIVE_BAN)
 		keys->key[keys->count++] = bw_live_flow_key(&flow, kind);
 }

@@ -182,9 +182,9 @@ static void add_tuples(struct builder *b, enum bw_family family)
 			key.rest = image_append(b->image, &flow, sizeof(flow));
 		add_key(b, kind, key, class);
 		if (!b->approximate) {
-			flow.flags = BW_FLOW_HIDDEN;
+			flow.flags = BW_FLOW_HIDES_PORTS;
 			key.hash = key_of(b, &flow, kind).hash;
-			keys_add(&b->keys, BW_HIDDEN4 + family, key, class);
+			keys_add(&b->keys, BW_PAIRS4 + family, key, class);
 		}
 	}
 }

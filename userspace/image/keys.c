@@ -44,7 +44,7 @@ static bool rests_equal(const struct image *image, uint32_t index, uint64_t a, u
 {
 	const char *bytes = image->lines.items;
 
-	if (index == BW_TUPLE6 || index == BW_HIDDEN4 + BW_IPV6)
+	if (index == BW_TUPLE6 || index == BW_PAIRS4 + BW_IPV6)
 		return !memcmp(image_line(image, a), image_line(image, b),
 			       2 * sizeof(struct bw_addr));
 	if (index == BW_TEXT)

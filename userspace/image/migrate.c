@@ -192,7 +192,7 @@ static bool rehash(const struct migration *m, uint32_t index, union bw_line *ima
 		   struct wide_key *sorted)
 {
 	const struct bw_header *header = (const void *)image;
-	const bool salted = index == BW_HOST6 || index == BW_TUPLE4 || index == BW_HIDDEN4;
+	const bool salted = index == BW_HOST6 || index == BW_TUPLE4 || index == BW_PAIRS4;
 
 	for (uint32_t i = 0; i < m->count[index]; i++) {
 		const struct wide_key key = m->keys[index][i];

@@ -18,10 +18,11 @@
 
 static char kernel_reason[256];
 
-/* The verifier's log ends with its complaint, and then a line of statistics. */
+/* The verifier's complaint is followed by a line of statistics, or in later kernels by a report. */
 static const char *verifier_complaint(const char *message)
 {
-	const char *end = strstr(message, "\nprocessed ");
+	const char *end =
+		strstr(message, "\n\nVerification failed: ") ?: strstr(message, "\nprocessed ");
 	const char *start = end ? memrchr(message, '\n', end - message) : NULL;
 
 	return start ? start + 1 : NULL;

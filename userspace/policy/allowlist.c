@@ -140,7 +140,7 @@ bool image_holds_host(const struct bw_view *image, const struct entry *entry)
 	const struct bw_flow alone = entry_to_flow(entry);
 	struct bw_flow with_ports = alone;
 
-	with_ports.flags = BW_FLOW_HIDDEN;
+	with_ports.flags = BW_FLOW_HIDES_PORTS;
 	with_ports.protocol = BW_PROTOCOL_UNKNOWN;
 	return image->base && (holds_flow(&filter, &alone) || holds_flow(&filter, &with_ports));
 }

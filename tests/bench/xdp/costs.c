@@ -27,37 +27,37 @@
 
 struct work {
 	const char *name;
-	struct rig rig;
+	struct contest contest;
 	struct vec lists;
 	bool alone;
 };
 
 static void open_peers(struct work *work, unsigned int peers)
 {
-	rig_open(&work->rig, &work->lists, work->alone ? 0 : peers);
+	contest_open(&work->contest, &work->lists, work->alone ? 0 : peers);
 }
 
 static void add_bloomwall(struct work *work, const char *name)
 {
-	rig_add_bloomwall(&work->rig, name, (struct load_request){ .lists = &work->lists });
+	contest_add_bloomwall(&work->contest, name, (struct load_request){ .lists = &work->lists });
 }
 
 static void race_split(struct work *work, enum traffic traffic)
 {
 	AUTO_FREE char *load = must_printf("%s, split", traffic_name(traffic));
 
-	work->rig.split = true;
-	rig_race(&work->rig, work->name, load);
-	work->rig.split = false;
+	work->contest.split = true;
+	contest_race(&work->contest, work->name, load);
+	work->contest.split = false;
 }
 
 static void race_loads(struct work *work, enum traffic last)
 {
 	for (enum traffic traffic = TRAFFIC_CLEAN; traffic <= last; traffic++) {
-		traffic_fill(&work->rig, &work->lists, traffic);
+		traffic_fill(&work->contest, &work->lists, traffic);
 		if (traffic == TRAFFIC_WORST)
-			rig_drop_peers(&work->rig);
-		rig_race(&work->rig, work->name, traffic_name(traffic));
+			contest_drop_peers(&work->contest);
+		contest_race(&work->contest, work->name, traffic_name(traffic));
 		if (work->alone && getenv("BLOOMWALL_BENCH_SPLIT"))
 			race_split(work, traffic);
 	}
@@ -68,13 +68,13 @@ static void make_up_lists(struct work *work, uint32_t count, uint32_t lists)
 	for (uint32_t i = 0; i < lists; i++) {
 		AUTO_FREE char *name = must_printf("hosts%u", i);
 
-		traffic_list(&work->lists, name, work->rig.shape, (count + i) / lists);
+		traffic_list(&work->lists, name, work->contest.shape, (count + i) / lists);
 	}
 }
 
 static void race_hosts(struct work *work, uint32_t count, uint32_t lists)
 {
-	const bool xdp_filter = work->rig.shape != FEED_TUPLE && count <= XDP_FILTER_HOSTS_MAX;
+	const bool xdp_filter = work->contest.shape != FEED_TUPLE && count <= XDP_FILTER_HOSTS_MAX;
 
 	make_up_lists(work, count, lists);
 	open_peers(work, PEER_HASH | PEER_BLOOM | (xdp_filter ? PEER_XDP_FILTER : 0));
@@ -121,19 +121,19 @@ static void race_ordinary(struct work *work)
 			       "allow");
 	}
 	open_peers(work, PEER_HASH | PEER_BLOOM | PEER_TRIE_TOO);
-	rig_add_bloomwall(&work->rig, "bloomwall",
-			  (struct load_request){ .lists = &lists, .allowlist = &allowlist });
+	contest_add_bloomwall(&work->contest, "bloomwall",
+			      (struct load_request){ .lists = &lists, .allowlist = &allowlist });
 	ban_all(bans);
 	race_loads(work, TRAFFIC_WORST);
 }
 
 static void race_approximate(struct work *work, uint32_t count, double rate)
 {
-	work->rig.rate = rate;
+	work->contest.rate = rate;
 	make_up_lists(work, count, 1);
 	open_peers(work, PEER_BLOOM_ALONE);
-	rig_add_bloomwall(&work->rig, "bloomwall",
-			  (struct load_request){ .lists = &work->lists, .approx.rate = rate });
+	contest_add_bloomwall(&work->contest, "bloomwall",
+			      (struct load_request){ .lists = &work->lists, .approx.rate = rate });
 	race_loads(work, TRAFFIC_FLOOD);
 }
 
@@ -177,9 +177,9 @@ int main(int argc, char **argv)
 	work.name = argv[1];
 	kind = argv[2];
 	detail = argv[4] ?: "1";
-	work.rig.shape = !strcmp(kind, "ipv6")	? FEED_IPV6 :
-			 !strcmp(kind, "tuple") ? FEED_TUPLE :
-						  FEED_IPV4;
+	work.contest.shape = !strcmp(kind, "ipv6")  ? FEED_IPV6 :
+			     !strcmp(kind, "tuple") ? FEED_TUPLE :
+						      FEED_IPV4;
 	count = isdigit((unsigned char)*argv[3]) ? strtoul(argv[3], NULL, 10) : 0;
 	if (!count)
 		traffic_read(&work.lists, argc - 3, argv + 3);
@@ -193,7 +193,7 @@ int main(int argc, char **argv)
 		race_hosts(&work, count, strtoul(detail, NULL, 10));
 	else
 		race_prefixes(&work);
-	rig_close(&work.rig);
+	contest_close(&work.contest);
 	lists_free(&work.lists);
 	return EXIT_OK;
 }

@@ -19,13 +19,13 @@
 #define FIRST_INTERFACE 4
 
 /* Returns the nanoseconds a packet. */
-static double flood(const struct rig *rig, const char *interface, uint32_t packets)
+static double flood(const struct contest *contest, const char *interface, uint32_t packets)
 {
 	const struct bpf_devmap_val out = { if_nametoindex(interface),
-					    { rig_program(rig, "vary") } };
+					    { contest_program(contest, "vary") } };
 	const struct sockaddr_ll to = { .sll_family = AF_PACKET,
 					.sll_ifindex = (int)if_nametoindex("feed0") };
-	const int fan = bpf_object__find_map_fd_by_name(rig->object, "fan");
+	const int fan = bpf_object__find_map_fd_by_name(contest->object, "fan");
 	AUTO_CLOSE const int sender = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
 	uint8_t frame[FRAME_BYTES];
 	uint64_t start;
@@ -33,7 +33,7 @@ static double flood(const struct rig *rig, const char *interface, uint32_t packe
 	for (uint32_t copy = 0; copy < FEED_COPIES; copy++)
 		race_require(!bpf_map_update_elem(fan, &copy, &out, 0),
 			     "each interface takes XDP frames");
-	rig_frame(FEED_IPV4, frame);
+	contest_frame(FEED_IPV4, frame);
 	start = bw_now();
 	for (uint32_t sent = 0; sent < packets; sent += FEED_COPIES)
 		race_require(sendto(sender, frame, sizeof(frame), 0, (const struct sockaddr *)&to,
@@ -48,25 +48,25 @@ int main(int argc, char **argv)
 	AUTO_LISTS struct vec lists = { 0 };
 	double ns[CONTENDERS_MAX][ROUNDS];
 	uint32_t packets;
-	struct rig rig;
+	struct contest contest;
 
 	race_require(count > 0 && count <= CONTENDERS_MAX, "it is given its arguments");
 	packets = strtoul(argv[2], NULL, 10) / ROUNDS;
 	traffic_read(&lists, 1, argv + 3);
-	rig = (struct rig){ .shape = FEED_IPV4 };
-	rig_open(&rig, &lists, 0);
-	traffic_fill(&rig, &lists, TRAFFIC_FLOOD);
-	race_require(!bpf_xdp_attach((int)if_nametoindex("feed1"), rig_program(&rig, "fan_out"), 0,
-				     NULL),
+	contest = (struct contest){ .shape = FEED_IPV4 };
+	contest_open(&contest, &lists, 0);
+	traffic_fill(&contest, &lists, TRAFFIC_FLOOD);
+	race_require(!bpf_xdp_attach((int)if_nametoindex("feed1"),
+				     contest_program(&contest, "fan_out"), 0, NULL),
 		     "feed1 takes XDP");
 	for (int turn = 0; turn < count * ROUNDS; turn++) {
 		const char *name = must(strchr(argv[FIRST_INTERFACE + turn % count], '='));
 
-		ns[turn % count][turn / count] = flood(&rig, name + 1, packets);
+		ns[turn % count][turn / count] = flood(&contest, name + 1, packets);
 	}
 	for (int i = 0; i < count; i++)
 		race_print(argv[1], "flood", strsep(&argv[FIRST_INTERFACE + i], "="), ns[i],
 			   ROUNDS);
-	rig_close(&rig);
+	contest_close(&contest);
 	return EXIT_OK;
 }

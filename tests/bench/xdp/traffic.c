@@ -131,10 +131,10 @@ static uint32_t tree_depth(const struct bw_view *view, const struct bw_flow *flo
 	return depth;
 }
 
-static void fill_worst(struct rig *rig, const struct picker *picker)
+static void fill_worst(struct contest *contest, const struct picker *picker)
 {
 	const struct bw_view *view = &picker->filter->slot[BW_SLOT_LISTS];
-	const bool tree = bw_view_header(view)->ranges.tree[feed_family(rig->shape)].line;
+	const bool tree = bw_view_header(view)->ranges.tree[feed_family(contest->shape)].line;
 	AUTO_VEC struct vec worst = { 0 };
 	uint32_t deepest = 0;
 
@@ -151,8 +151,9 @@ static void fill_worst(struct rig *rig, const struct picker *picker)
 			*vec_push(&worst, struct bw_flow) = flow;
 	}
 	for (uint32_t i = 0; worst.count && i < FEED_SOURCES; i++)
-		rig_set_source(rig, i,
-			       (const struct bw_flow *)worst.items + race_random() % worst.count);
+		contest_set_source(contest, i,
+				   (const struct bw_flow *)worst.items +
+					   race_random() % worst.count);
 }
 
 static void find_gaps(struct picker *picker, const struct vec *lists)
@@ -171,29 +172,29 @@ static void find_gaps(struct picker *picker, const struct vec *lists)
 		picker->gaps = spans_subtract(&global, &listed);
 }
 
-void traffic_fill(struct rig *rig, const struct vec *lists, enum traffic traffic)
+void traffic_fill(struct contest *contest, const struct vec *lists, enum traffic traffic)
 {
 	AUTO_SLOTS struct slots slots = { 0 };
-	struct picker picker = { .shape = rig->shape, .filter = &slots.filter };
+	struct picker picker = { .shape = contest->shape, .filter = &slots.filter };
 	const struct list *list;
 
 	race_require(!slots_open_loaded(&slots), "the lists are loaded");
 	vec_for_each(list, lists)
 		for (struct list_cursor at = { 0 };
 		     traffic != TRAFFIC_CLEAN && list_next(list, &at);)
-			if (at.entry.family == feed_family(rig->shape))
+			if (at.entry.family == feed_family(contest->shape))
 				*vec_push(&picker.listed, struct entry) = at.entry;
 	race_require(traffic == TRAFFIC_CLEAN || picker.listed.items, "the lists have that family");
-	if (rig->shape == FEED_IPV6)
+	if (contest->shape == FEED_IPV6)
 		find_gaps(&picker, lists);
 	if (traffic == TRAFFIC_WORST)
-		fill_worst(rig, &picker);
+		fill_worst(contest, &picker);
 	for (uint32_t i = 0; traffic != TRAFFIC_WORST && i < FEED_SOURCES; i++) {
 		const struct bw_flow flow =
 			pick(&picker, traffic == TRAFFIC_MIXED ? race_random() & 1 :
 								 traffic == TRAFFIC_FLOOD);
 
-		rig_set_source(rig, i, &flow);
+		contest_set_source(contest, i, &flow);
 	}
 	vec_free(&picker.listed);
 	spans_free(&picker.gaps);

@@ -2,7 +2,7 @@
 /* Made-up lists, and the sources that are fed against any list. */
 #pragma once
 
-#include "bench/xdp/rig.h"
+#include "bench/xdp/contest.h"
 
 /* Appends a list of @count random hosts or tuples, outside the local blocks. */
 struct list *traffic_list(struct vec *lists, const char *name, enum feed_shape shape,
@@ -30,4 +30,4 @@ const char *traffic_name(enum traffic traffic);
  * Fills the feed. The instance that was added last has @lists loaded, and decides
  * what is listed.
  */
-void traffic_fill(struct rig *rig, const struct vec *lists, enum traffic traffic);
+void traffic_fill(struct contest *contest, const struct vec *lists, enum traffic traffic);

@@ -23,7 +23,7 @@ struct contender {
 
 #define CONTENDERS_MAX 8
 
-struct rig {
+struct contest {
 	enum feed_shape shape;
 	double rate; /* of false positives that the contenders may have */
 	bool split;  /* the IP header lies beyond the linear area, which takes Linux 6.18 */
@@ -36,28 +36,28 @@ struct rig {
 
 /*
  * Fills the maps of @peers, an enum peer set, with the entries of @lists of the shape's family. Set
- * @rig's shape and rate first, and the rest to zero.
+ * @contest's shape and rate first, and the rest to zero.
  */
-void rig_open(struct rig *rig, const struct vec *lists, unsigned int peers);
-void rig_close(struct rig *rig);
+void contest_open(struct contest *contest, const struct vec *lists, unsigned int peers);
+void contest_close(struct contest *contest);
 
 /* Loads an instance of its own, and enters it. $BLOOMWALL_PIN_DIR names it afterwards. */
-void rig_add_bloomwall(struct rig *rig, const char *name, struct load_request request);
+void contest_add_bloomwall(struct contest *contest, const char *name, struct load_request request);
 
 /* Leaves only the empty program and the contender that was added last. */
-void rig_drop_peers(struct rig *rig);
+void contest_drop_peers(struct contest *contest);
 
-void rig_set_source(struct rig *rig, uint32_t index, const struct bw_flow *flow);
+void contest_set_source(struct contest *contest, uint32_t index, const struct bw_flow *flow);
 
 /* Checks that the contenders agree, times them in turns, and prints a JSON line for each. */
-void rig_race(const struct rig *rig, const char *work, const char *load);
+void contest_race(const struct contest *contest, const char *work, const char *load);
 
 #define FRAME_BYTES 64
 
 /* A UDP packet to port 9, from 02:00:00:00:00:02 to 02:00:00:00:00:01. */
-void rig_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES]);
+void contest_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES]);
 
-int rig_program(const struct rig *rig, const char *name);
+int contest_program(const struct contest *contest, const char *name);
 
 static inline enum bw_family feed_family(enum feed_shape shape)
 {

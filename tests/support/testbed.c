@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "support/rig.h"
+#include "support/testbed.h"
 
 #include <bpf/bpf.h>
 #include <linux/pkt_cls.h>
@@ -15,7 +15,7 @@
 /* A place where loads look for resolvers. tests/isolate gives us a /run of our own. */
 #define RESOLVER_FOLDER "/run/dnsmasq"
 
-int rig_setup(void **state)
+int testbed_setup(void **state)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 
@@ -29,7 +29,7 @@ int rig_setup(void **state)
 								   publish_again(&instance);
 }
 
-void rig_load_request(const struct load_request *request)
+void testbed_load_request(const struct load_request *request)
 {
 	struct load_request afresh = *request;
 	const char *said;
@@ -53,7 +53,7 @@ static struct list *new_list(struct vec *lists, const char *name,
 	return list;
 }
 
-void rig_lists(const struct policy *policy, struct vec *lists)
+void testbed_lists(const struct policy *policy, struct vec *lists)
 {
 	const struct model_list *from;
 	const struct rule *rule;
@@ -93,24 +93,24 @@ static void spare(struct policy *policy)
 				       vec_push(&policy->spared, struct rule)));
 }
 
-void rig_load(struct policy *policy, const struct vec *lists)
+void testbed_load(struct policy *policy, const struct vec *lists)
 {
 	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
 	AUTO_LISTS struct vec own = { 0 };
 	const struct rule *rule;
 
 	if (!lists)
-		rig_lists(policy, &own);
+		testbed_lists(policy, &own);
 	vec_for_each(rule, &policy->allowlist)
 		allowances_add(&allowlist,
 			       &(struct allowance){ rule_entry(rule), BW_ALLOW_LISTED, 1, 0 },
 			       "allowlist");
 	spare(policy);
-	rig_load_request(&(struct load_request){
+	testbed_load_request(&(struct load_request){
 		.lists = lists ?: &own, .allowlist = &allowlist, .force = true });
 }
 
-void rig_load_entries(const struct list_options *options, const char *const *entries)
+void testbed_load_entries(const struct list_options *options, const char *const *entries)
 {
 	AUTO_POLICY struct policy nothing_else = { 0 };
 	AUTO_LISTS struct vec lists = { 0 };
@@ -121,20 +121,20 @@ void rig_load_entries(const struct list_options *options, const char *const *ent
 		assert_null(entry_parse(entries[i], strlen(entries[i]), &entry, NULL));
 		list_add(list, &entry, i + 1);
 	}
-	rig_load(&nothing_else, &lists);
+	testbed_load(&nothing_else, &lists);
 }
 
-static struct vec bans_of(const struct vec *holds)
+static struct vec bans_of(const struct vec *live_rules)
 {
 	struct vec bans = { 0 };
-	const struct hold *hold;
+	const struct live_rule *live_rule;
 
-	vec_for_each(hold, holds)
-		*vec_push(&bans, struct ban) = hold_as_ban(hold);
+	vec_for_each(live_rule, live_rules)
+		*vec_push(&bans, struct ban) = live_rule_as_ban(live_rule);
 	return bans;
 }
 
-size_t rig_add_bans(const struct vec *bans)
+size_t testbed_add_bans(const struct vec *bans)
 {
 	struct instance instance;
 	struct live_tally tally = { 0 };
@@ -146,7 +146,7 @@ size_t rig_add_bans(const struct vec *bans)
 	return tally.of[LIVE_ADDED];
 }
 
-void rig_del_bans(const struct vec *bans)
+void testbed_del_bans(const struct vec *bans)
 {
 	AUTO_FREE struct live_ended *ended = must_calloc(bans->count, sizeof(*ended));
 	struct instance instance;
@@ -157,27 +157,27 @@ void rig_del_bans(const struct vec *bans)
 	assert_int_equal(result, 0);
 }
 
-void rig_hold(struct policy *policy, const struct vec *holds)
+void testbed_add_live(struct policy *policy, const struct vec *live_rules)
 {
-	AUTO_VEC struct vec bans = bans_of(holds);
-	const struct hold *hold;
+	AUTO_VEC struct vec bans = bans_of(live_rules);
+	const struct live_rule *live_rule;
 
-	rig_add_bans(&bans);
-	vec_for_each(hold, holds)
-		*vec_push(&policy->holds, struct hold) = *hold;
+	testbed_add_bans(&bans);
+	vec_for_each(live_rule, live_rules)
+		*vec_push(&policy->live_rules, struct live_rule) = *live_rule;
 }
 
-void rig_release(struct policy *policy, const struct vec *holds)
+void testbed_del_live(struct policy *policy, const struct vec *live_rules)
 {
-	AUTO_VEC struct vec bans = bans_of(holds);
-	const struct hold *hold;
+	AUTO_VEC struct vec bans = bans_of(live_rules);
+	const struct live_rule *live_rule;
 
-	rig_del_bans(&bans);
-	vec_for_each(hold, holds)
-		policy_release(policy, &hold->rule, hold->owner);
+	testbed_del_bans(&bans);
+	vec_for_each(live_rule, live_rules)
+		policy_release(policy, &live_rule->rule, live_rule->owner);
 }
 
-void rig_release_all(void)
+void testbed_del_all_live(void)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 	AUTO_VEC struct vec bans = { 0 };
@@ -186,10 +186,10 @@ void rig_release_all(void)
 	assert_int_equal(snapshot_take(&now), 0);
 	for (uint32_t at = 0; live_table_next(now.slots.map[BW_SLOT_LIVE].base, &at, &ban);)
 		*vec_push(&bans, struct ban) = ban;
-	rig_del_bans(&bans);
+	testbed_del_bans(&bans);
 }
 
-int rig_action(const void *bytes, size_t length)
+int testbed_action(const void *bytes, size_t length)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = bytes, .data_size_in = length);
 	static int program;
@@ -201,23 +201,23 @@ int rig_action(const void *bytes, size_t length)
 
 static bool frame_is_dropped(const struct frame *frame)
 {
-	const int action = rig_action(frame->bytes, frame->length);
+	const int action = testbed_action(frame->bytes, frame->length);
 
 	assert_in_range(action, XDP_DROP, XDP_PASS);
 	return action == XDP_DROP;
 }
 
-bool rig_drops(const struct packet *packet)
+bool testbed_drops(const struct packet *packet)
 {
 	return frame_is_dropped(packet_frame(packet));
 }
 
-bool rig_drops_at(enum bw_hook hook, const struct packet *packet)
+bool testbed_drops_at(enum bw_hook hook, const struct packet *packet)
 {
-	return rig_drops_on(hook, 0, packet);
+	return testbed_drops_on(hook, 0, packet);
 }
 
-bool rig_drops_on(enum bw_hook hook, uint32_t interface, const struct packet *packet)
+bool testbed_drops_on(enum bw_hook hook, uint32_t interface, const struct packet *packet)
 {
 	const struct frame *frame = packet_frame(packet);
 	const struct xdp_md xdp = { .data_end = frame->length, .ingress_ifindex = interface };
@@ -240,14 +240,14 @@ bool rig_drops_on(enum bw_hook hook, uint32_t interface, const struct packet *pa
 	return run.retval == TC_ACT_SHOT;
 }
 
-bool rig_drops_key(const char *key)
+bool testbed_drops_key(const char *key)
 {
 	const struct packet packet = packet_parse(key);
 
-	return rig_drops(&packet);
+	return testbed_drops(&packet);
 }
 
-struct totals rig_totals(void)
+struct totals testbed_totals(void)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 
@@ -255,7 +255,7 @@ struct totals rig_totals(void)
 	return now.totals;
 }
 
-struct bw_count rig_list_count(const char *name)
+struct bw_count testbed_list_count(const char *name)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 	uint32_t list;
@@ -266,7 +266,7 @@ struct bw_count rig_list_count(const char *name)
 	return counts_of_list(now.counts, snapshot_image(&now), list);
 }
 
-size_t rig_slot_bytes(enum bw_slot slot)
+size_t testbed_slot_bytes(enum bw_slot slot)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 
@@ -304,14 +304,14 @@ static void tally_add(struct tally *tally, struct judgement judgement, size_t by
 		tally->list[judgement.list] = count_sum(tally->list[judgement.list], one);
 }
 
-void rig_compare(const struct policy *policy, struct packet (*next)(const struct policy *),
-		 size_t count)
+void testbed_compare(const struct policy *policy, struct packet (*next)(const struct policy *),
+		     size_t count)
 {
-	rig_compare_at(policy, next, count, BW_HOOK_MAIN, NULL);
+	testbed_compare_at(policy, next, count, BW_HOOK_MAIN, NULL);
 }
 
-void rig_compare_at(const struct policy *policy, struct packet (*next)(const struct policy *),
-		    size_t count, enum bw_hook hook, const char *interface)
+void testbed_compare_at(const struct policy *policy, struct packet (*next)(const struct policy *),
+			size_t count, enum bw_hook hook, const char *interface)
 {
 	const struct crossing crossing = { interface, .leaves = hook == BW_HOOK_EGRESS };
 	const uint32_t index = interface ? if_nametoindex(interface) : 0;
@@ -322,7 +322,7 @@ void rig_compare_at(const struct policy *policy, struct packet (*next)(const str
 		const struct packet p = next(policy);
 		const struct judgement judgement = model_judge_at(policy, &p, crossing);
 
-		if ((interface ? rig_drops_on(hook, index, &p) : rig_drops(&p)) !=
+		if ((interface ? testbed_drops_on(hook, index, &p) : testbed_drops(&p)) !=
 		    fate_drops(judgement.fate))
 			fail_msg(
 				"hook %d disagrees with fate %d, list %u: %s, protocol %u, piece %d, %u options, flags %#x, type %u",
@@ -335,7 +335,7 @@ void rig_compare_at(const struct policy *policy, struct packet (*next)(const str
 	assert_memory_equal(&expected, &counted, sizeof(expected));
 }
 
-void rig_shell(const char *command)
+void testbed_shell(const char *command)
 {
 	assert_int_equal(system(command), 0);
 }

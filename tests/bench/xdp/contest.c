@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "bench/xdp/rig.h"
+#include "bench/xdp/contest.h"
 
 #include <arpa/inet.h>
 #include <bpf/bpf.h>
@@ -24,15 +24,15 @@ static int map_fd(const struct bpf_object *object, const char *name)
 	return bpf_object__find_map_fd_by_name(object, name);
 }
 
-int rig_program(const struct rig *rig, const char *name)
+int contest_program(const struct contest *contest, const char *name)
 {
-	return bpf_program__fd(bpf_object__find_program_by_name(rig->object, name));
+	return bpf_program__fd(bpf_object__find_program_by_name(contest->object, name));
 }
 
-static void enter(struct rig *rig, const char *name, int program)
+static void enter(struct contest *contest, const char *name, int program)
 {
-	race_require(program > 0 && rig->count < CONTENDERS_MAX, "each contender loads");
-	rig->contenders[rig->count++] =
+	race_require(program > 0 && contest->count < CONTENDERS_MAX, "each contender loads");
+	contest->contenders[contest->count++] =
 		(struct contender){ name, fcntl(program, F_DUPFD_CLOEXEC, 3) };
 }
 
@@ -46,9 +46,10 @@ static void flow_to_words(const struct bw_flow *flow, enum feed_shape shape, __b
 	}
 }
 
-void rig_set_source(struct rig *rig, uint32_t index, const struct bw_flow *flow)
+void contest_set_source(struct contest *contest, uint32_t index, const struct bw_flow *flow)
 {
-	flow_to_words(flow, rig->shape, rig->feed->word + (size_t)index * feed_words(rig->shape));
+	flow_to_words(flow, contest->shape,
+		      contest->feed->word + (size_t)index * feed_words(contest->shape));
 }
 
 static void size_map(struct bpf_object *object, const char *name, uint32_t entries)
@@ -70,13 +71,13 @@ static void size_bloom_for_rate(struct bpf_object *object, uint32_t entries, dou
 	size_map(object, "bloom", (uint32_t)(bits / hashes / 1.5));
 }
 
-static void open_object(struct rig *rig, uint32_t entries, unsigned int peers)
+static void open_object(struct contest *contest, uint32_t entries, unsigned int peers)
 {
 	AUTO_FREE char *path =
 		must_printf("%s/tests/bench/xdp/race.bpf.o", getenv("BUILD") ?: "build");
-	const uint32_t key_bytes = feed_words(rig->shape) * sizeof(__be32);
-	const struct race_setup setup = { rig->shape, peers & PEER_TRIE_TOO };
-	struct bpf_object *object = rig->object = must(bpf_object__open(path));
+	const uint32_t key_bytes = feed_words(contest->shape) * sizeof(__be32);
+	const struct race_setup setup = { contest->shape, peers & PEER_TRIE_TOO };
+	struct bpf_object *object = contest->object = must(bpf_object__open(path));
 
 	bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata"), &setup,
 				   sizeof(setup));
@@ -87,21 +88,21 @@ static void open_object(struct rig *rig, uint32_t entries, unsigned int peers)
 	size_map(object, "hash", peers & PEER_HASH ? entries : 1);
 	size_map(object, "bloom", peers & PEER_BLOOM ? entries : 1);
 	if (peers & PEER_BLOOM_ALONE)
-		size_bloom_for_rate(object, entries, rig->rate);
+		size_bloom_for_rate(object, entries, contest->rate);
 	size_map(object, "trie", UINT32_MAX / 2);
 	race_require(!bpf_object__load(object), "the driver loads");
-	rig->feed = mmap(NULL, sizeof(*rig->feed), PROT_READ | PROT_WRITE, MAP_SHARED,
-			 map_fd(object, "feed"), 0);
-	race_require(rig->feed != MAP_FAILED, "the feed can be mapped");
+	contest->feed = mmap(NULL, sizeof(*contest->feed), PROT_READ | PROT_WRITE, MAP_SHARED,
+			     map_fd(object, "feed"), 0);
+	race_require(contest->feed != MAP_FAILED, "the feed can be mapped");
 }
 
-static const char *xdp_filter_map(const struct rig *rig)
+static const char *xdp_filter_map(const struct contest *contest)
 {
-	return rig->shape == FEED_IPV6 ? "filter_ipv6" : "filter_ipv4";
+	return contest->shape == FEED_IPV6 ? "filter_ipv6" : "filter_ipv4";
 }
 
 /* Debian's own object, with its limit of 10,000 lifted. */
-static void open_xdp_filter(struct rig *rig, uint32_t entries)
+static void open_xdp_filter(struct contest *contest, uint32_t entries)
 {
 	struct bpf_object *object = bpf_object__open(XDP_TOOLS_OBJECTS "/xdpfilt_alw_ip.o");
 	struct bpf_program *program = bpf_object__next_program(must(object), NULL);
@@ -109,14 +110,14 @@ static void open_xdp_filter(struct rig *rig, uint32_t entries)
 
 	bpf_object__for_each_map(map, object)
 		bpf_map__set_pin_path(map, NULL);
-	size_map(object, xdp_filter_map(rig), MAX(entries, 10000));
+	size_map(object, xdp_filter_map(contest), MAX(entries, 10000));
 	bpf_program__set_flags(program, BPF_F_XDP_HAS_FRAGS);
 	race_require(!bpf_object__load(object), "xdp-filter loads");
-	rig->xdp_filter = object;
-	enter(rig, "xdp-filter", bpf_program__fd(program));
+	contest->xdp_filter = object;
+	enter(contest, "xdp-filter", bpf_program__fd(program));
 }
 
-static void trie_add(const struct rig *rig, const struct entry *entry)
+static void trie_add(const struct contest *contest, const struct entry *entry)
 {
 	const enum bw_family family = entry->family;
 	const u128 last = addr_number(&entry->src.last, family);
@@ -129,32 +130,32 @@ static void trie_add(const struct rig *rig, const struct entry *entry)
 		while (host = prefix_host_bits(key[0], family),
 		       first & host || (first | host) > last)
 			key[0]++;
-		flow_to_words(&flow, rig->shape, key + 1);
-		race_require(!bpf_map_update_elem(map_fd(rig->object, "trie"), key, "", 0),
+		flow_to_words(&flow, contest->shape, key + 1);
+		race_require(!bpf_map_update_elem(map_fd(contest->object, "trie"), key, "", 0),
 			     "the trie takes every prefix");
 		first += host + 1;
 	} while (first - 1 != last);
 }
 
-static void hash_add(const struct rig *rig, const struct entry *entry, unsigned int peers,
+static void hash_add(const struct contest *contest, const struct entry *entry, unsigned int peers,
 		     const uint64_t *per_cpu)
 {
 	const struct bw_flow flow = entry_to_flow(entry);
 	__be32 key[4];
 	int error = 0;
 
-	flow_to_words(&flow, rig->shape, key);
+	flow_to_words(&flow, contest->shape, key);
 	if (peers & PEER_HASH)
-		error |= bpf_map_update_elem(map_fd(rig->object, "hash"), key, "", 0);
+		error |= bpf_map_update_elem(map_fd(contest->object, "hash"), key, "", 0);
 	if (peers & (PEER_BLOOM | PEER_BLOOM_ALONE))
-		error |= bpf_map_update_elem(map_fd(rig->object, "bloom"), NULL, key, 0);
+		error |= bpf_map_update_elem(map_fd(contest->object, "bloom"), NULL, key, 0);
 	if (peers & PEER_XDP_FILTER)
-		error |= bpf_map_update_elem(map_fd(rig->xdp_filter, xdp_filter_map(rig)), key,
-					     per_cpu, 0);
+		error |= bpf_map_update_elem(map_fd(contest->xdp_filter, xdp_filter_map(contest)),
+					     key, per_cpu, 0);
 	race_require(!error, "the peers take every key");
 }
 
-void rig_open(struct rig *rig, const struct vec *lists, unsigned int peers)
+void contest_open(struct contest *contest, const struct vec *lists, unsigned int peers)
 {
 	const int cpus = libbpf_num_possible_cpus();
 	AUTO_FREE uint64_t *per_cpu = must_calloc(cpus, sizeof(*per_cpu));
@@ -165,53 +166,53 @@ void rig_open(struct rig *rig, const struct vec *lists, unsigned int peers)
 		entries += list_count(list);
 	for (int cpu = 0; cpu < cpus; cpu++)
 		per_cpu[cpu] = XDP_FILTER_SOURCE;
-	open_object(rig, entries, peers);
-	enter(rig, "empty", rig_program(rig, "empty"));
+	open_object(contest, entries, peers);
+	enter(contest, "empty", contest_program(contest, "empty"));
 	if (peers & PEER_XDP_FILTER)
-		open_xdp_filter(rig, entries);
+		open_xdp_filter(contest, entries);
 	if (peers & PEER_HASH)
-		enter(rig, peers & PEER_TRIE_TOO ? "hash map + LPM trie" : "hash map",
-		      rig_program(rig, "by_hash"));
+		enter(contest, peers & PEER_TRIE_TOO ? "hash map + LPM trie" : "hash map",
+		      contest_program(contest, "by_hash"));
 	if (peers & PEER_BLOOM)
-		enter(rig,
+		enter(contest,
 		      peers & PEER_TRIE_TOO ? "Bloom + hash + LPM trie" : "Bloom map + hash map",
-		      rig_program(rig, "by_bloom"));
+		      contest_program(contest, "by_bloom"));
 	if (peers & PEER_BLOOM_ALONE)
-		enter(rig, "Bloom map", rig_program(rig, "by_bloom_alone"));
+		enter(contest, "Bloom map", contest_program(contest, "by_bloom_alone"));
 	if (peers & PEER_TRIE)
-		enter(rig, "LPM trie", rig_program(rig, "by_trie"));
+		enter(contest, "LPM trie", contest_program(contest, "by_trie"));
 	vec_for_each(list, lists) {
 		for (struct list_cursor at = { 0 }; peers && list_next(list, &at);) {
-			if (at.entry.family != feed_family(rig->shape))
+			if (at.entry.family != feed_family(contest->shape))
 				continue;
 			if (peers & PEER_TRIE || !entry_is_key(&at.entry))
-				trie_add(rig, &at.entry);
+				trie_add(contest, &at.entry);
 			else
-				hash_add(rig, &at.entry, peers, per_cpu);
+				hash_add(contest, &at.entry, peers, per_cpu);
 		}
 	}
 }
 
-void rig_close(struct rig *rig)
+void contest_close(struct contest *contest)
 {
-	while (rig->count)
-		close(rig->contenders[--rig->count].program);
-	munmap(rig->feed, sizeof(*rig->feed));
-	bpf_object__close(rig->xdp_filter);
-	bpf_object__close(rig->object);
+	while (contest->count)
+		close(contest->contenders[--contest->count].program);
+	munmap(contest->feed, sizeof(*contest->feed));
+	bpf_object__close(contest->xdp_filter);
+	bpf_object__close(contest->object);
 }
 
-void rig_drop_peers(struct rig *rig)
+void contest_drop_peers(struct contest *contest)
 {
-	for (size_t i = 1; i + 1 < rig->count; i++)
-		close(rig->contenders[i].program);
-	rig->contenders[1] = rig->contenders[rig->count - 1];
-	rig->count = 2;
+	for (size_t i = 1; i + 1 < contest->count; i++)
+		close(contest->contenders[i].program);
+	contest->contenders[1] = contest->contenders[contest->count - 1];
+	contest->count = 2;
 }
 
-void rig_add_bloomwall(struct rig *rig, const char *name, struct load_request request)
+void contest_add_bloomwall(struct contest *contest, const char *name, struct load_request request)
 {
-	AUTO_FREE char *pins = must_printf("/sys/fs/bpf/%zu", rig->count);
+	AUTO_FREE char *pins = must_printf("/sys/fs/bpf/%zu", contest->count);
 	AUTO_CLOSE const int results = dup(STDOUT_FILENO);
 	AUTO_CLOSE int program = -1;
 
@@ -224,10 +225,10 @@ void rig_add_bloomwall(struct rig *rig, const char *name, struct load_request re
 	fflush(stdout);
 	dup2(results, STDOUT_FILENO);
 	program = program_load_stub(BW_HOOK_MAIN);
-	enter(rig, name, program);
+	enter(contest, name, program);
 }
 
-void rig_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES])
+void contest_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES])
 {
 	const size_t ip_bytes = shape == FEED_IPV6 ? 40 : 20,
 		     udp_bytes = FRAME_BYTES - ETH_HLEN - ip_bytes;
@@ -254,76 +255,78 @@ static double cpu_seconds(void)
 }
 
 /* Returns the last packet's verdict. */
-static uint32_t run(const struct rig *rig, uint32_t packets)
+static uint32_t run(const struct contest *contest, uint32_t packets)
 {
 	const struct xdp_md split = { .data_end = ETH_HLEN };
 	uint8_t frame[FRAME_BYTES];
 	LIBBPF_OPTS(bpf_test_run_opts, test, .data_in = frame, .data_size_in = sizeof(frame),
 		    .repeat = (int)packets);
 
-	rig_frame(rig->shape, frame);
-	if (rig->split) {
+	contest_frame(contest->shape, frame);
+	if (contest->split) {
 		test.ctx_in = &split;
 		test.ctx_size_in = sizeof(split);
 	}
 	race_require(!bpf_prog_test_run_opts(
-			     rig_program(rig, rig->split ? "split_driver" : "driver"), &test),
+			     contest_program(contest, contest->split ? "split_driver" : "driver"),
+			     &test),
 		     "the driver runs");
 	return test.retval;
 }
 
-static void select_contender(const struct rig *rig, size_t index)
+static void select_contender(const struct contest *contest, size_t index)
 {
-	race_require(!bpf_map_update_elem(map_fd(rig->object, "contender"), &(uint32_t){ 0 },
-					  &rig->contenders[index].program, 0),
+	race_require(!bpf_map_update_elem(map_fd(contest->object, "contender"), &(uint32_t){ 0 },
+					  &contest->contenders[index].program, 0),
 		     "the driver can jump to each contender");
 }
 
-static void check_agreement(const struct rig *rig)
+static void check_agreement(const struct contest *contest)
 {
 	static uint8_t verdicts[AGREEMENT_PACKETS];
 
-	for (size_t i = 1; i < rig->count; i++) {
+	for (size_t i = 1; i < contest->count; i++) {
 		size_t differing = 0;
 
-		select_contender(rig, i);
-		rig->feed->next = 0;
+		select_contender(contest, i);
+		contest->feed->next = 0;
 		for (size_t packet = 0; packet < AGREEMENT_PACKETS; packet++) {
-			const uint32_t verdict = run(rig, 1);
+			const uint32_t verdict = run(contest, 1);
 
 			race_require(verdict != XDP_ABORTED, "each contender runs");
 			differing += i > 1 && verdict != verdicts[packet];
 			verdicts[packet] = verdict;
 		}
-		race_require((double)differing <= ceil(4 * rig->rate * AGREEMENT_PACKETS),
+		race_require((double)differing <= ceil(4 * contest->rate * AGREEMENT_PACKETS),
 			     "all contenders give the same verdicts");
 	}
 }
 
-static double time_packets(const struct rig *rig, uint32_t packets)
+static double time_packets(const struct contest *contest, uint32_t packets)
 {
 	const double start = cpu_seconds();
 
-	run(rig, packets);
+	run(contest, packets);
 	return (cpu_seconds() - start) / packets;
 }
 
 /* Each turn runs once untimed, to let the contender have the caches. */
-void rig_race(const struct rig *rig, const char *work, const char *load)
+void contest_race(const struct contest *contest, const char *work, const char *load)
 {
 	double ns[CONTENDERS_MAX][ROUNDS];
 
-	check_agreement(rig);
+	check_agreement(contest);
 	for (size_t round = 0; round < ROUNDS; round++) {
-		for (size_t i = 0; i < rig->count; i++) {
+		for (size_t i = 0; i < contest->count; i++) {
 			uint32_t packets;
 
-			select_contender(rig, i);
-			packets = (uint32_t)(TURN_SECONDS / time_packets(rig, AGREEMENT_PACKETS));
-			time_packets(rig, packets);
-			ns[i][round] = time_packets(rig, packets) * BW_SECOND;
+			select_contender(contest, i);
+			packets =
+				(uint32_t)(TURN_SECONDS / time_packets(contest, AGREEMENT_PACKETS));
+			time_packets(contest, packets);
+			ns[i][round] = time_packets(contest, packets) * BW_SECOND;
 		}
 	}
-	for (size_t i = 0; i < rig->count; i++)
-		race_print(work, load, rig->contenders[i].name, ns[i], ROUNDS);
+	for (size_t i = 0; i < contest->count; i++)
+		race_print(work, load, contest->contenders[i].name, ns[i], ROUNDS);
 }
