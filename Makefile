@@ -6,7 +6,7 @@ BUILD ?= build
 BPF_BUILD ?= $(BUILD)
 CLANG ?= clang
 
-MULTIARCH := $(shell $(CC) -print-multiarch)
+MULTIARCH := $(shell gcc -print-multiarch)
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wvla

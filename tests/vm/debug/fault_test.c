@@ -25,6 +25,8 @@ static int start(void **state)
 	maps_before = newest_map();
 	scenario_run("mount -t debugfs debugfs /sys/kernel/debug && cd /sys/kernel/debug && "
 		     "echo N >failslab/ignore-gfp-wait && "
+		     "echo Y >failslab/task-filter && echo 100 >failslab/probability && "
+		     "echo -1 >failslab/times && "
 		     "echo N >fail_page_alloc/ignore-gfp-wait && "
 		     "echo 0 | tee failslab/verbose fail_page_alloc/verbose fail_usercopy/verbose");
 	assert_int_equal(module_setup(state), 0);
@@ -55,6 +57,17 @@ static void fail_each_step(int (*call)(void), int expected, int at_least)
 	}
 	assert_true(seen >= at_least);
 	assert_int_equal(module_test_host(1), BLOOMWALL_BLOCKED);
+}
+
+static int fail_every_allocation(int (*call)(void))
+{
+	AUTO_CLOSE int failing = open("/proc/thread-self/make-it-fail", O_WRONLY);
+	int err;
+
+	assert_int_equal(pwrite(failing, "1", 1, 0), 1);
+	err = call();
+	assert_int_equal(pwrite(failing, "0", 1, 0), 1);
+	return err;
 }
 
 static int open_again(void)
@@ -113,7 +126,9 @@ static void failed_allocations_are_enomem(void **state)
 	binding.program = mock_program(BPF_PROG_TYPE_XDP, mock.fd, MOCK_MAPS);
 	fail_each_step(open_again, ENOMEM, 1);
 	fail_each_step(map_lists, ENOMEM, 1);
-	fail_each_step(ask_batches, ENOMEM, 2);
+	/* A batch turns to vmalloc after one failure, so it takes more to fail it. */
+	fail_each_step(ask_batches, ENOMEM, 0);
+	assert_int_equal(fail_every_allocation(ask_batches), -ENOMEM);
 	fail_each_step(bind_again, ENOMEM, 1);
 }
 
