@@ -17,7 +17,7 @@ cached() {
 		rm -rf --one-file-system "$dir"
 		mkdir "$dir"
 		cd "$dir" || return
-		unset MAKEFLAGS MAKELEVEL
+		unset MAKEFLAGS MAKELEVEL BUILD
 		"${@:2}" >&2
 		touch ready
 	fi

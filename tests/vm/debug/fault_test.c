@@ -23,12 +23,11 @@ static uint32_t maps_before;
 static int start(void **state)
 {
 	maps_before = newest_map();
-	scenario_run("mount -t debugfs debugfs /sys/kernel/debug && cd /sys/kernel/debug && "
-		     "echo N >failslab/ignore-gfp-wait && "
-		     "echo Y >failslab/task-filter && echo 100 >failslab/probability && "
-		     "echo -1 >failslab/times && "
-		     "echo N >fail_page_alloc/ignore-gfp-wait && "
-		     "echo 0 | tee failslab/verbose fail_page_alloc/verbose fail_usercopy/verbose");
+	scenario_run(
+		"mount -t debugfs debugfs /sys/kernel/debug && cd /sys/kernel/debug && "
+		"for f in failslab fail_page_alloc; do echo N >$f/ignore-gfp-wait && "
+		"echo Y >$f/task-filter && echo 100 >$f/probability && echo -1 >$f/times; done && "
+		"echo 0 | tee failslab/verbose fail_page_alloc/verbose fail_usercopy/verbose");
 	assert_int_equal(module_setup(state), 0);
 	module_bind_mock(&mock);
 	return 0;
