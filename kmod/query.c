@@ -172,7 +172,7 @@ int bw_query_batch(struct bloomwall_batch __user *user)
 		return -E2BIG;
 	chunk = kvmalloc(batch.count < BW_BATCH_FEWEST ? offsetof(struct chunk, scratch) :
 							 sizeof(*chunk),
-			 GFP_KERNEL);
+			 GFP_KERNEL | __GFP_NOWARN);
 	if (!chunk)
 		return -ENOMEM;
 	err = batch_answer(&batch, chunk);
