@@ -94,17 +94,16 @@ BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_flow
 				enum bw_family family, __u64 hits, __u32 zones_off)
 {
 	const struct bw_header *header = bw_view_header(view);
-	const struct bw_tree *scoped = &header->scoped.tree[family];
 	__u32 class = 0;
 
 	if (family != BW_IPV4 || !BW_HAS(HOSTS) || bw_ranges_may_hold(view, flow->src.word[0]))
 		class = bw_class_narrow(
 			bw_tree_find(view, &header->ranges.tree[family], &flow->src, family));
 	hits = bw_class_apply(view, &header->ranges.classes, class, flow, hits, zones_off);
-	if (!BW_HAS(FLOWS) || BW_LIKELY(!scoped->line) ||
+	if (!BW_HAS(FLOWS) || BW_LIKELY(!header->scoped.tree[family].line) ||
 	    !bw_scoped_may_hold(&header->scoped, flow))
 		return hits;
-	class = bw_tree_find(view, scoped, &flow->src, family);
+	class = bw_tree_find(view, &header->scoped.tree[family], &flow->src, family);
 	return bw_class_apply(view, &header->ranges.classes, class, flow, hits, zones_off);
 }
 
