@@ -221,12 +221,11 @@ BW_INLINE __u32 bw_zones_off(const struct bw_view *image, __u32 interface)
 BW_INLINE struct bw_evidence bw_gather_family(const struct bw_filter *filter,
 					      const struct bw_flow *flow, enum bw_family family)
 {
-	const struct bw_view *lists = &filter->slot[BW_SLOT_LISTS],
-			     *live = &filter->slot[BW_SLOT_LIVE];
+	const struct bw_view *lists = &filter->slot[BW_SLOT_LISTS];
 	struct bw_evidence evidence = { .zones_off = filter->zones_off };
 
-	if (BW_HAS(LIVE) && !bw_view_is_empty(live))
-		bw_gather_live(live, flow, family, &evidence);
+	if (BW_HAS(LIVE) && !bw_view_is_empty(&filter->slot[BW_SLOT_LIVE]))
+		bw_gather_live(&filter->slot[BW_SLOT_LIVE], flow, family, &evidence);
 	if (bw_view_is_empty(lists))
 		return evidence;
 	bw_gather_lists(lists, flow, family, &evidence);

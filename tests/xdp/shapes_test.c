@@ -89,17 +89,17 @@ static void the_lean_shapes_load_and_filter(void **state)
 	const struct {
 		const char *name;
 		enum bw_shape shape;
+		enum bw_mode mode;
 		const char *const *first, *const *second;
 		double rate;
-		enum bw_mode mode;
 	} policies[] = {
-		{ "hosts", BW_SHAPE_xdp_hosts, hosts, hosts, 0, 0 },
-		{ "prefixes", BW_SHAPE_xdp_ranges, prefixes, prefixes, 0, 0 },
-		{ "both", BW_SHAPE_xdp_addresses, hosts, prefixes, 0, 0 },
-		{ "approximate", BW_SHAPE_xdp_approximate, hosts, hosts, 1e-9, 0 },
-		{ "inbound hosts", BW_SHAPE_xdp_host_modes, hosts, hosts, 0, BW_MODE_INBOUND },
-		{ "both, inbound", BW_SHAPE_xdp_modes, hosts, prefixes, 0, BW_MODE_INBOUND },
-		{ "flows", BW_SHAPE_xdp_flows, everything, hosts, 0, 0 },
+		{ "hosts", BW_SHAPE_xdp_hosts, 0, hosts, hosts, 0 },
+		{ "prefixes", BW_SHAPE_xdp_ranges, 0, prefixes, prefixes, 0 },
+		{ "both", BW_SHAPE_xdp_addresses, 0, hosts, prefixes, 0 },
+		{ "approximate", BW_SHAPE_xdp_approximate, 0, hosts, hosts, 1e-9 },
+		{ "inbound hosts", BW_SHAPE_xdp_host_modes, BW_MODE_INBOUND, hosts, hosts, 0 },
+		{ "both, inbound", BW_SHAPE_xdp_modes, BW_MODE_INBOUND, hosts, prefixes, 0 },
+		{ "flows", BW_SHAPE_xdp_flows, 0, everything, hosts, 0 },
 	};
 
 	(void)state;
