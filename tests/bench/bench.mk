@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # `make bench` races the peers and prints the table. BENCH names the parts to run.
 
-BENCH ?= packets veth egress fallback commands growth library ioctl serve feeds
+BENCH ?= packets split veth egress fallback commands growth library ioctl serve feeds
 XDP_BENCH := $(BUILD)/tests/bench/xdp
 RACE := $(BUILD)/tests/bench/lookups/race.o
 BENCH_NEEDS += all $(addprefix $(XDP_BENCH)/,costs flood race.bpf.o) $(BUILD)/tests/bench/made_up

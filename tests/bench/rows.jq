@@ -4,7 +4,7 @@
 # [work, load, the ratio to reach, the ratio to aim for]; the first that matches counts.
 def targets: [
   ["^growth", "", 0.5, 1],
-  ["", "worst", 0.5, null],
+  ["", "worst|split", 0.5, null],
   ["with --inbound", "flood", 0.5, null],
   ["XDP, 1M hosts with", "", null, null],
   ["XDP, the ordinary", "", 6, 10],
@@ -48,7 +48,10 @@ def contenders:
 | map(. as $row
       | if .load == "worst" then
           .peers = [$rows[] | select(.work == $row.work and .load == "flood").ours | .name = "our flood"]
+        elif .load | endswith(", split") then
+          .peers = [$rows[] | select(.work == $row.work and .load + ", split" == $row.load).ours | .name = "our linear frame"]
         else . end
+      | select(.peers != [])
       | .ratio = .peers[0].best / .ours.best
       | first(targets[] | . as [$work, $load] | select(($row.work | test($work)) and ($row.load | test($load)))) as $target
       | .reach = $target[2] | .aim = $target[3])
