@@ -4,8 +4,10 @@
 #include "base/memory.h"
 #include "filter/uses.h"
 
+/* Through the GOT, as default visibility has it, arm64's linker gives these labels one address. */
 #define EMBED(name, file)                                                                          \
-	extern const char object_##name[], object_##name##_end[];                                  \
+	extern const char __attribute__((visibility("hidden"))) object_##name[],                   \
+		object_##name##_end[];                                                             \
 	__asm__(".pushsection .rodata\n.balign 8\nobject_" #name ": .incbin \"" BPF_BUILD "/" file \
 		"\"\nobject_" #name "_end:\n.popsection");
 #define EMBED_SHAPE(name) EMBED(name, "bpf/" #name ".shape.o")
