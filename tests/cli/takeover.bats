@@ -5,7 +5,7 @@
 load network
 
 setup_file() {
-	FIRST=$(tests/support/first-command) || FIRST=
+	FIRST=$(tests/support/first-release command) || FIRST=
 	export FIRST
 }
 

@@ -45,7 +45,7 @@ test-arm64:
 	@BUILD=$(BUILD) tests/run tests/platforms/arm64
 
 test-systemd:
-	$(IN_DEBIAN13) systemd-guest FIRST_RELEASE=$$(tests/platforms/first-release)
+	$(IN_DEBIAN13) systemd-guest FIRST_RELEASE=$$(tests/support/first-release packages)
 
 systemd-guest:
 	tests/install-packages Build Demo Test
