@@ -141,6 +141,11 @@ some_hosts() {
 	status_is '.lists[].name' six
 }
 
+@test "build says where an allowlist belongs, and its help offers none" {
+	run -2 bloomwall build --allow seven seven -o filter
+	[[ $output == *"holds no allowlist"*load* && $(bloomwall build --help) != *"--allow="* ]]
+}
+
 @test "a build that fails leaves the old file as it was" {
 	bloomwall build seven -o filter
 	cp filter before

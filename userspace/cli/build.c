@@ -6,6 +6,8 @@
 #include "cli/sources.h"
 #include "report/summary.h"
 
+#define KEY_ALLOW 0x100
+
 struct arguments {
 	struct sources sources;
 	const char *output;
@@ -21,6 +23,10 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 		return 0;
 	case 'o':
 		arguments->output = argument;
+		return 0;
+	case KEY_ALLOW:
+		argp_error(state,
+			   "a filter file holds no allowlist; give --allow to `load` or `attach`");
 		return 0;
 	case ARGP_KEY_ARG:
 		sources_add(&arguments->sources, argument);
@@ -59,6 +65,7 @@ int command_build(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
 		{ "output", 'o', "FILE", 0, "The filter file to write", 0 },
+		{ "allow", KEY_ALLOW, "FILE", OPTION_HIDDEN, NULL, 0 },
 		{ 0 },
 	};
 	static const struct argp_child children[] = { { .argp = &build_sources_argp }, { 0 } };
