@@ -31,13 +31,13 @@ int testbed_setup(void **state)
 
 void testbed_load_request(const struct load_request *request)
 {
-	struct load_request afresh = *request;
+	AUTO_CHANGE struct change change = { .request = *request };
 	const char *said;
 	int result;
 
-	afresh.rebuild = true;
+	change.request.rebuild = true;
 	capture_begin();
-	result = load_run(&afresh);
+	result = load_change(&change);
 	said = capture_end();
 	if (result)
 		fail_msg("the load failed: %s", said);

@@ -9,7 +9,7 @@
 /* cmocka's group setup. The program itself is loaded when the first frame needs it. */
 int testbed_setup(void **state);
 
-/* load_run(), in silence unless it fails, which fails the test. */
+/* load_change(), in silence unless it fails, which fails the test. */
 void testbed_load_request(const struct load_request *request);
 
 /* Appends a struct list for each of @policy's. */

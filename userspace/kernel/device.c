@@ -16,17 +16,26 @@ static int device_open(void)
 	return open(BLOOMWALL_DEVICE, O_RDONLY | O_CLOEXEC);
 }
 
+/* All zero if there is no device. */
+static struct bloomwall_info info_of(int device)
+{
+	struct bloomwall_info info = { 0 };
+
+	return device < 0 || ioctl(device, BLOOMWALL_IOC_INFO, &info) ?
+		       (struct bloomwall_info){ 0 } :
+		       info;
+}
+
 /* The instance's id if @device serves it, else 0. */
 static __u32 bound_instance(int device, int state_fd)
 {
-	struct bloomwall_info info = { 0 };
+	const __u32 bound = info_of(device).instance;
 	struct bpf_map_info state = { 0 };
 	__u32 size = sizeof(state);
 
-	if (device < 0 || ioctl(device, BLOOMWALL_IOC_INFO, &info) ||
-	    bpf_obj_get_info_by_fd(state_fd, &state, &size))
-		return 0;
-	return info.instance == state.id ? state.id : 0;
+	return bound && !bpf_obj_get_info_by_fd(state_fd, &state, &size) && bound == state.id ?
+		       bound :
+		       0;
 }
 
 /* A module may not take a map by its descriptor, so a program that never runs carries them. */
@@ -108,8 +117,7 @@ bool device_is_bound(int state_fd)
 bool device_is_foreign(void)
 {
 	AUTO_CLOSE int device = device_open();
-	struct bloomwall_info info = { 0 };
+	const __u32 layout = info_of(device).layout;
 
-	return device >= 0 && !ioctl(device, BLOOMWALL_IOC_INFO, &info) && info.layout &&
-	       info.layout != BW_IMAGE_VERSION;
+	return layout && layout != BW_IMAGE_VERSION;
 }

@@ -71,7 +71,14 @@ static void read_qdisc(const struct nlmsghdr *message, void *qdiscs)
 
 static int read_qdiscs(struct vec *qdiscs)
 {
-	return netlink_dump(RTM_GETQDISC, sizeof(struct tcmsg), read_qdisc, qdiscs);
+	const struct tcmsg all = { 0 };
+
+	return netlink_ask(&(struct netlink_question){ .type = RTM_GETQDISC,
+						       .header = &all,
+						       .header_bytes = sizeof(all),
+						       .each = read_qdisc,
+						       .context = qdiscs,
+						       .optional = true });
 }
 
 static void read_filter(const struct nlmsghdr *message, void *context)

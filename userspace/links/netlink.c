@@ -63,9 +63,7 @@ int netlink_ask(const struct netlink_question *question)
 		result = send_request(socket, question, buffer) ?:
 				 read_answers(socket, question, buffer, &interrupted);
 	}
-	/* A kernel that was built without tc has no qdiscs. */
-	if (result < 0 && errno == EOPNOTSUPP && question->bus == NETLINK_ROUTE &&
-	    question->type == RTM_GETQDISC)
+	if (result < 0 && errno == EOPNOTSUPP && question->optional)
 		result = 0;
 	if (result < 0)
 		say("cannot read the network's set-up from the kernel: %m");
@@ -77,8 +75,11 @@ int netlink_ask(const struct netlink_question *question)
 int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
 			  netlink_reader *each, void *context)
 {
-	return netlink_ask(&(struct netlink_question){ NETLINK_ROUTE, type, header, header_bytes, 0,
-						       each, context });
+	return netlink_ask(&(struct netlink_question){ .type = type,
+						       .header = header,
+						       .header_bytes = header_bytes,
+						       .each = each,
+						       .context = context });
 }
 
 int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context)

@@ -4,6 +4,7 @@
 
 #include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
+#include <stdbool.h>
 
 typedef void netlink_reader(const struct nlmsghdr *message, void *context);
 
@@ -26,6 +27,7 @@ struct netlink_question {
 	size_t most; /* messages to read, or 0 for all */
 	netlink_reader *each;
 	void *context;
+	bool optional; /* a kernel that was built without such objects just has none */
 };
 
 /* The same, in general. Returns 1 if there are more than @question->most. */

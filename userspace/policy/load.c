@@ -101,13 +101,6 @@ int load_change(struct change *change)
 	return change_run(change, replaces ? plan_given : NULL, NULL);
 }
 
-int load_run(const struct load_request *request)
-{
-	AUTO_CHANGE struct change change = { .request = *request };
-
-	return load_change(&change);
-}
-
 int load_preview(const struct load_request *request, struct image *image)
 {
 	AUTO_CHANGE struct change change = { .request = *request };

@@ -7,8 +7,5 @@
 /* Runs @change with the lists or the filter file of its request, or with neither. */
 int load_change(struct change *change);
 
-/* The same, for a caller that has no use for the details. */
-int load_run(const struct load_request *request);
-
 /* The image of @request's lists or filter file, with its allowlist and this host's spared set. */
 int load_preview(const struct load_request *request, struct image *image);

@@ -214,14 +214,14 @@ void contest_add_bloomwall(struct contest *contest, const char *name, struct loa
 {
 	AUTO_FREE char *pins = must_printf("/sys/fs/bpf/%zu", contest->count);
 	AUTO_CLOSE const int results = dup(STDOUT_FILENO);
+	AUTO_CHANGE struct change change = { .request = request };
 	AUTO_CLOSE int program = -1;
 
 	setenv("BLOOMWALL_PIN_DIR", pins, true);
 	fflush(stdout);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	request.force = true;
-	request.rebuild = request.force = true;
-	race_require(!load_run(&request), "the lists load");
+	change.request.rebuild = change.request.force = true;
+	race_require(!load_change(&change), "the lists load");
 	fflush(stdout);
 	dup2(results, STDOUT_FILENO);
 	program = program_load_stub(BW_HOOK_MAIN);
