@@ -36,6 +36,21 @@ timed() {
 	figure "$1" "$2" "$3" ns "$((${EPOCHREALTIME/./} - start))000"
 }
 
+costs() {
+	tests/isolate "$BUILD/tests/bench/xdp/costs" "$@"
+}
+
+# costs_of_ordinary_policy WORK. It ends the script if the real lists are not in $lists.
+costs_of_ordinary_policy() {
+	lists=../shared/lists
+	if [[ ! -d $lists ]]; then
+		echo "skipped the real lists: there is no $lists" >&2
+		exit
+	fi
+	costs "$1" ordinary \
+		"$lists"/{firehol_level{1,4}.netset,ipsum.txt,spamhaus-drop.txt,abuseipdb-s100-30d.ipv4}
+}
+
 # The input of `ipset restore` for a set that is sized for a file of hosts.
 ipset_script() {
 	echo "create hosts hash:ip hashsize $(wc -l <"$1") maxelem 2000000${2-}"
