@@ -75,7 +75,7 @@ BW_INLINE __u32 bw_class_answer(__u32 class)
 
 /* Turns classes into answers, at the positions @origin or with NULL in order. */
 BW_INLINE void bw_batch_settle(struct bw_batch *batch, const struct bw_filter *filter,
-			       const struct bw_request *request, const __u32 *origin)
+			       const struct bw_request *request, const __u8 *origin)
 {
 	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
 	const __u32 plain = header ? header->ranges.classes.plain : 0, count = batch->count;
@@ -146,7 +146,7 @@ BW_INLINE void bw_batch_tuples(const struct bw_steps *steps, struct bw_batch *ba
 	if (!has_table)
 		return;
 	picked = bw_batch_sift(steps, batch, view, &header->bloom, false);
-	bw_batch_homes(steps, batch, picked, header->table[BW_TUPLE4 + family].buckets);
+	bw_batch_homes(batch, picked, header->table[BW_TUPLE4 + family].buckets);
 	for (__u32 i = 0; i < picked; i++)
 		__builtin_prefetch(view->base + header->table[BW_TUPLE4 + family].line +
 				   batch->word[i]);
@@ -230,7 +230,11 @@ BW_INLINE int bw_answer_batch(const struct bw_steps *steps, struct bw_batch *bat
 		if (sorted.count[BW_IPV4] && sorted.count[BW_IPV6])
 			memset(request->answers, 0, request->count * sizeof(*request->answers));
 		bw_answer_family(steps, batch, filter, request, &sorted, BW_IPV6);
-		memcpy(batch->addr[0], batch->ipv4, sorted.count[BW_IPV4] * sizeof(*batch->ipv4));
+		if (sorted.count[BW_IPV6])
+			bw_compact(batch->origin[BW_IPV4], sorted.count[BW_IPV4], batch->ipv4,
+				   batch->addr[0]);
+		else
+			memcpy(batch->addr[0], batch->ipv4, request->count * sizeof(*batch->ipv4));
 	}
 	bw_answer_family(steps, batch, filter, request, &sorted, BW_IPV4);
 	return 0;

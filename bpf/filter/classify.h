@@ -17,7 +17,8 @@ BW_INLINE struct bw_flow bw_batch_flow(const struct bw_batch *batch, __u32 i, en
 	return flow;
 }
 
-/* Puts in @batch->word each key's cell in its grid or, if it has none, in the directory. */
+/* Moves each key's index in @batch->word from the directory to its cell of a grid, if it has one.
+ */
 BW_INLINE void bw_batch_cells(const struct bw_steps *steps, struct bw_batch *batch,
 			      const __u32 *directory, __u32 shift, __u32 last)
 {
@@ -26,7 +27,7 @@ BW_INLINE void bw_batch_cells(const struct bw_steps *steps, struct bw_batch *bat
 	bw_for_each_group(first, length) {
 		__u32 refs[BW_GROUP];
 
-		steps->gather(directory, batch->addr[0] + first, shift, refs);
+		steps->gather(directory, batch->word + first, refs);
 		bw_for_each_member(i) {
 			const __u32 ref = refs[i], addr = batch->addr[0][first + i];
 			const __u32 index = bw_ref_is_grid(ref) ? bw_grid_index(ref, shift, addr) :
@@ -38,10 +39,9 @@ BW_INLINE void bw_batch_cells(const struct bw_steps *steps, struct bw_batch *bat
 	bw_batch_read_ahead(batch);
 }
 
-/* Reads the references at @index >> @shift into @batch->word, and returns their union. */
+/* Turns each index in @batch->word into the reference there, and returns their union. */
 BW_INLINE __u32 bw_batch_refs(const struct bw_steps *steps, struct bw_batch *batch,
-			      const __u32 *directory, const __u32 *index, __u32 shift,
-			      __u32 *classes)
+			      const __u32 *directory, __u32 *classes)
 {
 	const __u32 length = bw_batch_length(batch);
 	__u32 any = 0;
@@ -49,7 +49,7 @@ BW_INLINE __u32 bw_batch_refs(const struct bw_steps *steps, struct bw_batch *bat
 	bw_for_each_group(first, length) {
 		__u32 *refs = batch->word + first;
 
-		steps->gather(directory, index + first, shift, refs);
+		steps->gather(directory, refs, refs);
 		bw_for_each_member(i)
 			classes[first + i] = bw_ref_class(refs[i]);
 	}
@@ -64,7 +64,7 @@ BW_INLINE __u32 bw_batch_refs(const struct bw_steps *steps, struct bw_batch *bat
 BW_INLINE void bw_batch_descend(const struct bw_steps *steps, struct bw_batch *batch,
 				struct bw_view view, enum bw_family family, __u32 *classes)
 {
-	__u32 left = steps->pick(batch->word, NULL, batch->count, batch->at);
+	__u32 left = steps->pick(batch->word, batch->count, batch->at);
 
 	for (__u32 depth = 0; left && depth < bw_tree_depth_max(family); depth++) {
 		for (__u32 i = 0; i < left; i++) {
@@ -73,11 +73,10 @@ BW_INLINE void bw_batch_descend(const struct bw_steps *steps, struct bw_batch *b
 			const __u32 value =
 				batch->addr[family == BW_IPV4 ? 0 : bw_ref_word(ref)][key];
 
-			batch->found[i] = line ? steps->child(&line->node, value) : 0;
-			batch->word[key] = batch->found[i];
-			classes[key] = bw_ref_class(batch->found[i]);
+			batch->word[key] = line ? steps->child(&line->node, value) : 0;
+			classes[key] = bw_ref_class(batch->word[key]);
 		}
-		left = steps->pick(batch->found, batch->at, left, batch->at);
+		left = steps->pick(batch->word, batch->count, batch->at);
 	}
 	while (left)
 		classes[batch->at[--left]] = 0;
@@ -90,7 +89,7 @@ BW_INLINE bool bw_batch_walk(const struct bw_steps *steps, struct bw_batch *batc
 {
 	const struct bw_tree *tree = &ranges->tree[family];
 	const __u32 line = BW_ACQUIRE(tree->line), shift = BW_ACQUIRE(tree->shift) % 32;
-	const __u32 last = BW_ACQUIRE(tree->words) - 1;
+	const __u32 last = BW_ACQUIRE(tree->words) - 1, length = bw_batch_length(batch);
 	const __u32 *directory;
 	__u32 any;
 
@@ -99,12 +98,11 @@ BW_INLINE bool bw_batch_walk(const struct bw_steps *steps, struct bw_batch *batc
 	directory = bw_batch_array(batch, view, line, last < ~0U >> shift ? 0 : last + 1ULL);
 	if (!directory)
 		return false;
-	if (last > ~0U >> shift) {
+	for (__u32 i = 0; i < length; i++)
+		batch->word[i] = batch->addr[0][i] >> shift;
+	if (last > ~0U >> shift)
 		bw_batch_cells(steps, batch, directory, shift, last);
-		any = bw_batch_refs(steps, batch, directory, batch->word, 0, classes);
-	} else {
-		any = bw_batch_refs(steps, batch, directory, batch->addr[0], shift, classes);
-	}
+	any = bw_batch_refs(steps, batch, directory, classes);
 	if (bw_ref_is_node(any))
 		bw_batch_descend(steps, batch, *view, family, classes);
 	return any;
@@ -118,8 +116,8 @@ BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
 	return later > plain ? later : earlier;
 }
 
-/* bw_lanes_find() for the @length hosts in @addr. */
-BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, const __u32 *addr, __u32 length,
+/* bw_lanes_find() for the @count hosts in @addr. */
+BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, const __u32 *addr, __u32 count,
 				   const struct bw_view *view)
 {
 	const struct bw_table table = bw_view_header(view)->table[BW_HOST4];
@@ -127,6 +125,7 @@ BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, const __u32 *addr, __
 	const __u64 *buckets =
 		(const void *)bw_batch_array(batch, view, table.line, 4ULL * table.buckets);
 	__u32(*hash)[BW_COLUMN] = batch->halves[0], (*index)[BW_COLUMN] = batch->halves[1];
+	const __u32 length = bw_whole_vectors(count);
 
 	if (!buckets)
 		return;
@@ -138,15 +137,15 @@ BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, const __u32 *addr, __
 				half * table.buckets + bw_scale(hash[half][i], table.buckets);
 		}
 	}
-	for (size_t i = 0; i < BW_AHEAD && i < length; i++) {
+	for (size_t i = 0; i < BW_AHEAD && i < count; i++) {
 		__builtin_prefetch(buckets + index[0][i]);
 		__builtin_prefetch(buckets + index[1][i]);
 	}
-	for (size_t i = 0; i < length; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const __u64 bucket[] = { buckets[index[0][i]], buckets[index[1][i]] };
 		const __u32 own[] = { hash[0][i], hash[1][i] };
 
-		if (BW_LIKELY(i + BW_AHEAD < length)) {
+		if (BW_LIKELY(i + BW_AHEAD < count)) {
 			__builtin_prefetch(buckets + index[0][i + BW_AHEAD]);
 			__builtin_prefetch(buckets + index[1][i + BW_AHEAD]);
 		}
@@ -186,20 +185,18 @@ BW_INLINE void bw_batch_find_slots(struct bw_batch *batch, const __u32 *addr, __
 		batch->found[i] = slot[i].class & -(slot[i].addr == addr[i]);
 }
 
-BW_INLINE void bw_batch_find_ipv4(const struct bw_steps *steps, struct bw_batch *batch,
-				  __u32 picked, const struct bw_view *view)
+BW_INLINE void bw_batch_find_ipv4(struct bw_batch *batch, __u32 picked, const struct bw_view *view)
 {
+	const __u32 *addr = picked == batch->count ? batch->addr[0] : batch->hash;
 	const __u32 length = bw_whole_vectors(picked);
 
-	if (picked == batch->count)
-		memcpy(batch->hash, batch->addr[0], length * sizeof(*batch->hash));
-	else
-		bw_batch_compact(steps, batch, picked, batch->addr[0], batch->hash);
+	if (addr == batch->hash)
+		bw_compact(batch->at, picked, batch->addr[0], batch->hash);
 	memset(batch->found, 0, length * sizeof(*batch->found));
 	if (bw_view_header(view)->pilots_line)
-		bw_batch_find_slots(batch, batch->hash, length, view);
+		bw_batch_find_slots(batch, addr, length, view);
 	else
-		bw_batch_find_lanes(batch, batch->hash, length, view);
+		bw_batch_find_lanes(batch, addr, picked, view);
 }
 
 /* Whether @rest completes the hash of IPv6 key @i. */
@@ -226,22 +223,27 @@ BW_INLINE void bw_batch_find_ipv6(const struct bw_steps *steps, struct bw_batch 
 /* Adds the classes that were found for the @picked keys. */
 BW_INLINE void bw_batch_merge(struct bw_batch *batch, __u32 picked, __u32 plain)
 {
+	const __u32 length = bw_batch_length(batch);
 	__u32 any = 0;
 
+	if (picked == batch->count && batch->has_classes) {
+		for (__u32 i = 0; i < length; i++)
+			batch->class[i] = bw_class_merge(batch->class[i], batch -> found[i], plain);
+		return;
+	}
+	if (picked == batch->count) {
+		memcpy(batch->class, batch->found, length * sizeof(*batch->found));
+		batch->has_classes = true;
+		return;
+	}
 	for (__u32 i = 0; i < picked; i++)
 		any |= batch->found[i];
 	if (!any)
 		return;
-	if (!batch->has_classes && picked < batch->count) {
+	if (!batch->has_classes) {
 		bw_batch_need_classes(batch);
 		for (__u32 i = 0; i < picked; i++)
 			batch->class[batch->at[i]] = batch->found[i];
-		return;
-	}
-	bw_batch_need_classes(batch);
-	if (picked == batch->count) {
-		for (__u32 i = 0; i < picked; i++)
-			batch->class[i] = bw_class_merge(batch->class[i], batch -> found[i], plain);
 		return;
 	}
 	for (__u32 i = 0; i < picked; i++) {
@@ -269,7 +271,7 @@ BW_INLINE void bw_batch_hosts(const struct bw_steps *steps, struct bw_batch *bat
 	}
 	picked = bw_batch_sift(steps, batch, &view, &header->bloom, true);
 	if (family == BW_IPV4)
-		bw_batch_find_ipv4(steps, batch, picked, &view);
+		bw_batch_find_ipv4(batch, picked, &view);
 	else
 		bw_batch_find_ipv6(steps, batch, picked, &view);
 	bw_batch_merge(batch, picked, header->ranges.classes.plain);
@@ -297,6 +299,27 @@ BW_INLINE void bw_batch_approximate(struct bw_batch *batch, const struct bw_view
 	}
 }
 
+/* Whether any key lies in one of the @bands. */
+BW_INLINE bool bw_batch_meets(const struct bw_batch *batch, const struct bw_bands *bands)
+{
+	const __u32 length = bw_batch_length(batch);
+
+	for (__u32 band = 0; band < BW_BANDS_MAX && band < bands->count; band++) {
+		const __u32 first = bands->first[band];
+		__u32 least = ~0U;
+
+		BW_UNROLL(2)
+		for (__u32 i = 0; i < length; i++) {
+			const __u32 offset = batch->addr[0][i] - first;
+
+			least = offset < least ? offset : least;
+		}
+		if (least <= bands->width[band])
+			return true;
+	}
+	return false;
+}
+
 BW_INLINE void bw_batch_lists(const struct bw_steps *steps, struct bw_batch *batch,
 			      const struct bw_view *view, enum bw_family family)
 {
@@ -309,7 +332,7 @@ BW_INLINE void bw_batch_lists(const struct bw_steps *steps, struct bw_batch *bat
 		bw_batch_hosts(steps, batch, *view, family);
 	if (header->approx.kinds & 1U << (BW_HOST4 + family))
 		bw_batch_approximate(batch, view, family);
-	if (batch->has_classes && !(header->allow_apart & 1U << family) &&
+	if (batch->has_classes && bw_batch_meets(batch, &header->overruled[family]) &&
 	    bw_batch_walk(steps, batch, view, &header->allow, family, batch->hash)) {
 		for (__u32 i = 0; i < length; i++) {
 			const __u32 class = batch->class[i];
@@ -354,7 +377,7 @@ BW_INLINE void bw_batch_live_prefixes(const struct bw_steps *steps, struct bw_ba
 		bw_for_each_group(at, length) {
 			__u32 lengths[BW_GROUP];
 
-			steps->gather(cells + first + word, batch->word + at, 0, lengths);
+			steps->gather(cells + first + word, batch->word + at, lengths);
 			bw_for_each_member(i)
 				batch->class[at + i] |= lengths[i] ? BW_UNSETTLED : 0;
 		}

@@ -142,6 +142,14 @@ struct bw_scoped {
 	__u32 dst_ports[BW_PORT_BITS / 32];
 };
 
+/* A few runs of addresses, each with first words from @first to @first + @width. */
+#define BW_BANDS_MAX 4
+struct bw_bands {
+	__u32 count;
+	__u32 first[BW_BANDS_MAX];
+	__u32 width[BW_BANDS_MAX];
+};
+
 /* An array of records for the tools. No lookup reads one. */
 struct bw_extent {
 	__u32 line;
@@ -174,7 +182,7 @@ struct bw_header {
 	struct bw_extent allowance_sources; /* the strings that those name */
 	__u16 counter[1024];	   /* each list's index in the counters map; lists start at 1 */
 	struct bw_extent manifest; /* bytes: what the lists were made from, for policy/ */
-	__u32 allow_apart; /* bit n: no allowance of enum bw_family n holds what a list does */
+	struct bw_bands overruled[BW_FAMILIES]; /* no allowance outside holds what a list does */
 	struct bw_tree zones_off; /* by interface index: bit n if it is outside zone n */
 
 	__u64 salt[3]; /* odd: see bw_key_salted() */

@@ -22,7 +22,7 @@ enum bw_finding {
 	/* The approximate filter said "maybe". */
 	BW_FOUND_APPROXIMATE = 1 << 4,
 	/* The Bloom filter said "maybe", and the exact table said no. */
-	BW_FOUND_CLEARED = 1 << 5,
+	BW_FOUND_FALSE_POSITIVE = 1 << 5,
 };
 
 struct bw_evidence {
@@ -34,9 +34,9 @@ struct bw_evidence {
 /* The outcomes from BW_BANNED on drop the packet. */
 enum bw_outcome {
 	BW_CLEAR,
-	BW_CLEARED, /* clear, after a false positive of the Bloom filter */
-	BW_ALLOWED, /* listed or banned, but allowed, spared, essential or a reply */
-	BW_COUNTED, /* only a count-only list holds it */
+	BW_FALSE_POSITIVE, /* clear, though the Bloom filter said "maybe" */
+	BW_ALLOWED,	   /* listed or banned, but allowed, spared, essential or a reply */
+	BW_COUNTED,	   /* only a count-only list holds it */
 	BW_BANNED,
 	BW_APPROXIMATE,
 	BW_LISTED,
@@ -70,7 +70,7 @@ BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *f
 			const __u32 class = bw_class_narrow(bw_table_find(view, flow, kind, key));
 
 			if (!class)
-				evidence->found |= BW_FOUND_CLEARED;
+				evidence->found |= BW_FOUND_FALSE_POSITIVE;
 			evidence->hits = bw_class_apply(view, &header->ranges.classes, class, flow,
 							evidence->hits, evidence->zones_off);
 		}
@@ -187,7 +187,9 @@ BW_INLINE struct bw_verdict bw_decide(const struct bw_evidence *evidence,
 	__u16 list;
 
 	if (!bw_evidence_any(evidence))
-		return (struct bw_verdict){ found & BW_FOUND_CLEARED ? BW_CLEARED : BW_CLEAR, 0 };
+		return (struct bw_verdict){ found & BW_FOUND_FALSE_POSITIVE ? BW_FALSE_POSITIVE :
+									      BW_CLEAR,
+					    0 };
 	if (found & (BW_FOUND_LIVE_ALLOW | BW_FOUND_ALLOWLISTED) || bw_flow_is_essential(flow))
 		return (struct bw_verdict){ BW_ALLOWED, 0 };
 	if (BW_UNLIKELY(found & (BW_FOUND_LIVE_BAN | BW_FOUND_SPARED)))
@@ -230,7 +232,7 @@ BW_INLINE struct bw_evidence bw_gather_family(const struct bw_filter *filter,
 		return evidence;
 	bw_gather_lists(lists, flow, family, &evidence);
 	if (evidence.found & BW_FOUND_LIVE_BAN ||
-	    (bw_evidence_any(&evidence) && !(bw_view_header(lists)->allow_apart & 1U << family)))
+	    (bw_evidence_any(&evidence) && bw_view_header(lists)->overruled[family].count))
 		evidence.found |= bw_allowance_find(lists, flow, family) << 2;
 	return evidence;
 }
@@ -348,7 +350,7 @@ static inline struct bw_verdict bw_lookup_text(const struct bw_filter *filter, c
 	if (header->table[BW_TEXT].line && bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
 		const __u32 class = bw_table_find_text(view, text, length, key);
 
-		evidence.found = class ? 0 : BW_FOUND_CLEARED;
+		evidence.found = class ? 0 : BW_FOUND_FALSE_POSITIVE;
 		evidence.hits =
 			bw_class_apply(view, &header->ranges.classes, class, &no_flow, 0, 0);
 	}

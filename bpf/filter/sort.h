@@ -34,18 +34,12 @@ BW_INLINE struct bw_key_words bw_batch_key(const struct bw_batch *batch, __u32 i
 }
 
 /* Checks whole keys, and marks those of AF_INET in @batch->word. */
-BW_INLINE struct bw_sorted bw_batch_check_keys(const struct bw_steps *steps, struct bw_batch *batch,
-					       const char *keys)
+BW_INLINE struct bw_sorted bw_batch_check_keys(struct bw_batch *batch)
 {
-	const size_t size = sizeof(struct bloomwall_key);
 	const __u32 count = batch->count;
 	__u32 invalid = 0, dhcp = 0;
 	__be32 kinds = 0;
 
-	steps->transpose(keys + offsetof(struct bw_key_words, dst[0]), size, count, batch->rest);
-	steps->transpose(keys + offsetof(struct bw_key_words, dst[2]), size, count,
-			 batch->rest + 2);
-	bw_batch_read_ahead(batch);
 	for (__u32 i = 0; i < count; i++) {
 		const struct bw_key_words key = bw_batch_key(batch, i);
 		const __u32 port = __be32_to_cpu(key.ports) & 0xffff;
@@ -72,9 +66,9 @@ BW_INLINE struct bw_sorted bw_batch_sort(const struct bw_steps *steps, struct bw
 	struct bw_sorted sorted = { .has_tuples = false };
 	__u32 ipv4 = 0;
 
-	steps->transpose(keys, bw_format_bytes(format), count, batch->addr);
+	bw_batch_transpose(steps, batch, keys, bw_format_bytes(format));
 	if (format == BLOOMWALL_FORMAT_KEY)
-		sorted = bw_batch_check_keys(steps, batch, keys);
+		sorted = bw_batch_check_keys(batch);
 	bw_batch_read_ahead(batch);
 	for (__u32 i = 0; i < count; i++) {
 		const struct bw_key_words key = bw_batch_key(batch, i);
@@ -95,9 +89,8 @@ BW_INLINE struct bw_sorted bw_batch_sort(const struct bw_steps *steps, struct bw
 	sorted.count[BW_IPV6] = count - ipv4;
 	if (!sorted.has_tuples && (!ipv4 || ipv4 == count))
 		return sorted;
-	steps->pick(batch->word, NULL, count, batch->origin[BW_IPV4]);
-	steps->pick(batch->word, batch->ipv4, count, batch->ipv4);
-	steps->pick(batch->found, NULL, count, batch->origin[BW_IPV6]);
+	steps->pick(batch->word, count, batch->origin[BW_IPV4]);
+	steps->pick(batch->found, count, batch->origin[BW_IPV6]);
 	for (__u32 i = 0; i < count - ipv4; i++) {
 		const __u32 from = batch->origin[BW_IPV6][i];
 

@@ -7,7 +7,7 @@
 
 #include "lookup.h"
 
-#define BW_CHUNK 256
+#define BW_CHUNK 256 /* so a key's position fits a byte */
 #define BW_WIDEST_VECTOR 16
 /* Keys whose loads and arithmetic share a turn of a loop, so that one hides the other. */
 #define BW_GROUP 8
@@ -23,20 +23,16 @@
 
 /* The loops that a compiler cannot vectorise. The library also has them for AVX2 and AVX-512. */
 struct bw_steps {
-	/*
-	 * Writes to @picked the @values, or with NULL the positions, at which @odd is odd, and
-	 * returns how many. It may use @count elements and a vector more, and may work in place.
-	 */
-	__u32 (*pick)(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked);
-	/* Reads the BW_GROUP elements of @array at @index >> @shift. It may work in place. */
-	void (*gather)(const __u32 *array, const __u32 *index, __u32 shift, __u32 *to);
+	/* Writes to @at the positions at which @odd is odd, and returns how many. */
+	__u32 (*pick)(const __u32 *odd, __u32 count, __u8 *at);
+	/* Reads the BW_GROUP elements of @array at @index. It may work in place. */
+	void (*gather)(const __u32 *array, const __u32 *index, __u32 *to);
 	/* As bw_node_descend(). */
 	__u32 (*child)(const struct bw_node *node, __u32 value);
 	/* As bw_wide_rank(). */
 	__u64 (*rank)(const __u64 *slot, __u64 wanted);
-	/* Copies four words of each of @count rows, which lie @stride bytes apart, to @columns. */
-	void (*transpose)(const char *rows, size_t stride, __u32 count,
-			  __u32 (*columns)[BW_COLUMN]);
+	/* Copies four words of BW_GROUP rows, which lie @stride bytes apart, to four columns. */
+	void (*transpose)(const char *rows, size_t stride, __u32 *first_column);
 };
 
 /* Scratch space, with an element for each key. */
@@ -52,10 +48,10 @@ struct bw_batch {
 		__u32 rest[6][BW_COLUMN];      /* the words of keys after their source */
 	};
 	__u32 word[BW_COLUMN]; /* an index, and then what was found there */
-	__u32 at[BW_COLUMN];   /* the positions of the keys that a step has picked */
 	__u32 found[BW_COLUMN];
-	__u32 ipv4[BW_COLUMN];		      /* the IPv4 sources, while IPv6 has its turn */
-	__u32 origin[BW_FAMILIES][BW_COLUMN]; /* where each family's keys are in the request */
+	__u32 ipv4[BW_COLUMN];		     /* the IPv4 sources, while IPv6 has its turn */
+	__u8 at[BW_COLUMN];		     /* the positions of the keys that a step has picked */
+	__u8 origin[BW_FAMILIES][BW_COLUMN]; /* where each family's keys are in the request */
 	const char *ahead; /* the part of the next chunk that is yet to be fetched */
 	const char *ahead_end;
 	__u32 count;
@@ -106,6 +102,35 @@ BW_INLINE void bw_batch_pad(const struct bw_batch *batch, __u32 *column)
 	memset(column + batch->count, 0, BW_WIDEST_VECTOR * sizeof(*column));
 }
 
+BW_INLINE __u32 *bw_batch_column(struct bw_batch *batch, size_t word)
+{
+	return word < 4 ? batch->addr[word] : batch->rest[word - 4];
+}
+
+/* Puts the first four words of each of the @keys in @batch->addr, and any others in @batch->rest.
+ */
+BW_INLINE void bw_batch_transpose(const struct bw_steps *steps, struct bw_batch *batch,
+				  const char *keys, size_t size)
+{
+	const size_t words = size / sizeof(__u32), count = batch->count;
+	size_t i;
+
+	for (i = 0; i + BW_GROUP <= count; i += BW_GROUP) {
+		BW_UNROLL(3)
+		for (size_t word = 0; word < words; word += 4) {
+			const size_t from = word < words - 4 ? word : words - 4;
+
+			steps->transpose(keys + i * size + from * sizeof(__u32), size,
+					 bw_batch_column(batch, from) + i);
+		}
+	}
+	for (; i < count; i++) {
+		for (size_t word = 0; word < words; word++)
+			bw_batch_column(batch, word)[i] = ((const __u32 *)keys)[i * words + word];
+	}
+	bw_batch_read_ahead(batch);
+}
+
 BW_INLINE void bw_batch_need_classes(struct bw_batch *batch)
 {
 	if (!batch->has_classes)
@@ -125,13 +150,15 @@ BW_INLINE const __u32 *bw_batch_array(struct bw_batch *batch, const struct bw_vi
 }
 
 /* Whether the first few keys all pass a Bloom filter, which would then hardly clear the rest. */
-BW_INLINE bool bw_batch_is_flood(const struct bw_batch *batch, const __u32 *words)
+BW_INLINE bool bw_batch_is_flood(const struct bw_batch *batch, const __u32 *words, __u32 size)
 {
-	for (__u32 i = 0; i < 5; i++) {
-		if (!bw_bloom_word_holds(BW_ACQUIRE(words[batch->word[i]]), batch->hash[i]))
-			return false;
-	}
-	return true;
+	bool all = true;
+
+	BW_UNROLL(5)
+	for (__u32 i = 0; i < 5; i++)
+		all &= bw_bloom_word_holds(BW_RELAXED(words[bw_scale(batch->hash[i], size)]),
+					   batch->hash[i]);
+	return all;
 }
 
 /* Picks the keys whose @hash passes @bloom. With @may_skip, it may pick them all instead. */
@@ -144,46 +171,41 @@ BW_INLINE __u32 bw_batch_sift(const struct bw_steps *steps, struct bw_batch *bat
 
 	if (!words)
 		return 0;
-	for (__u32 i = 0; i < length; i++)
-		batch->word[i] = bw_scale(batch->hash[i], size);
 	bw_batch_read_ahead(batch);
-	if (may_skip && bw_batch_is_flood(batch, words)) {
-		for (__u32 i = 0; i < length; i++)
+	if (may_skip && bw_batch_is_flood(batch, words, size)) {
+		for (__u32 i = 0; i < BW_CHUNK; i++)
 			batch->at[i] = i;
 		return batch->count;
 	}
+	for (__u32 i = 0; i < length; i++)
+		batch->word[i] = bw_scale(batch->hash[i], size);
 	bw_for_each_group(first, length) {
 		__u32 word[BW_GROUP];
 
-		steps->gather(words, batch->word + first, 0, word);
+		steps->gather(words, batch->word + first, word);
 		bw_for_each_member(i)
 			batch->word[first + i] =
 				bw_bloom_word_holds(word[i], batch->hash[first + i]);
 	}
 	bw_batch_read_ahead(batch);
-	return steps->pick(batch->word, NULL, batch->count, batch->at);
+	return steps->pick(batch->word, batch->count, batch->at);
 }
 
-/* Copies the elements of the @picked keys, which bw_batch_sift() gave, to the front of @to. */
-BW_INLINE void bw_batch_compact(const struct bw_steps *steps, struct bw_batch *batch, __u32 picked,
-				const __u32 *from, __u32 *to)
+/* Copies the @count elements at the positions @at to the front of @to. It may work in place. */
+BW_INLINE void bw_compact(const __u8 *at, __u32 count, const __u32 *from, __u32 *to)
 {
-	if (picked > batch->count / 8) {
-		steps->pick(batch->word, from, batch->count, to);
-		return;
-	}
-	for (__u32 i = 0; i < picked; i++)
-		to[i] = from[batch->at[i]];
+	BW_UNROLL(4)
+	for (size_t i = 0; i < count; i++)
+		to[i] = from[at[i]];
 }
 
 /* Puts in @batch->word the buckets of the @picked keys, in a table of wide ones. */
-BW_INLINE void bw_batch_homes(const struct bw_steps *steps, struct bw_batch *batch, __u32 picked,
-			      __u32 buckets)
+BW_INLINE void bw_batch_homes(struct bw_batch *batch, __u32 picked, __u32 buckets)
 {
 	const __u32 length = bw_whole_vectors(picked);
 
 	if (picked < batch->count)
-		bw_batch_compact(steps, batch, picked, batch->hash, batch->hash);
+		bw_compact(batch->at, picked, batch->hash, batch->hash);
 	for (__u32 i = 0; i < length; i++)
 		batch->word[i] = bw_scale(batch->hash[i], buckets);
 }
@@ -204,7 +226,7 @@ BW_INLINE void bw_batch_find_wide(const struct bw_steps *steps, struct bw_batch 
 		memset(batch->found, 0, sizeof(batch->found));
 		return;
 	}
-	bw_batch_homes(steps, batch, picked, table.buckets);
+	bw_batch_homes(batch, picked, table.buckets);
 	for (__u32 i = 0; i < picked && i < BW_AHEAD; i++)
 		__builtin_prefetch(lines + batch->word[i]);
 	for (size_t i = 0; i < picked; i++) {
@@ -230,24 +252,24 @@ BW_INLINE void bw_batch_unsettle(struct bw_batch *batch, __u32 picked)
 		batch->class[batch->at[--picked]] = BW_UNSETTLED;
 }
 
-static inline __u32 bw_plain_pick(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked)
+static inline __u32 bw_plain_pick(const __u32 *odd, __u32 count, __u8 *at)
 {
 	__u32 kept = 0;
 
 	for (__u32 i = 0; i < count; i++) {
 		const __u32 keep = odd[i] & 1;
 
-		picked[kept] = values ? values[i] : i;
+		at[kept] = i;
 		kept += keep;
 	}
 	return kept;
 }
 
-static inline void bw_plain_gather(const __u32 *array, const __u32 *index, __u32 shift, __u32 *to)
+static inline void bw_plain_gather(const __u32 *array, const __u32 *index, __u32 *to)
 {
 	BW_UNROLL(BW_GROUP)
 	bw_for_each_member(i)
-		to[i] = BW_RELAXED(array[index[i] >> shift]);
+		to[i] = BW_RELAXED(array[index[i]]);
 }
 
 static inline __u32 bw_plain_child(const struct bw_node *node, __u32 value)
@@ -260,21 +282,14 @@ static inline __u64 bw_plain_rank(const __u64 *slot, __u64 wanted)
 	return bw_wide_rank(slot, wanted);
 }
 
-/* Goes on from row @first, so that a vector loop can leave it the rest. */
-BW_INLINE void bw_transpose_from(__u32 first, const char *rows, size_t stride, __u32 count,
-				 __u32 (*columns)[BW_COLUMN])
+static inline void bw_plain_transpose(const char *rows, size_t stride, __u32 *first_column)
 {
-	for (__u32 i = first; i < count; i++) {
+	bw_for_each_member(i) {
 		BW_UNROLL(4)
-		for (__u32 word = 0; word < 4; word++)
-			columns[word][i] = ((const __u32 *)(rows + i * stride))[word];
+		for (size_t word = 0; word < 4; word++)
+			first_column[word * BW_COLUMN + i] =
+				((const __u32 *)(rows + i * stride))[word];
 	}
-}
-
-static inline void bw_plain_transpose(const char *rows, size_t stride, __u32 count,
-				      __u32 (*columns)[BW_COLUMN])
-{
-	bw_transpose_from(0, rows, stride, count, columns);
 }
 
 static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_gather, bw_plain_child,

@@ -193,16 +193,18 @@ BW_INLINE __u32 bw_table_find(const struct bw_view *view, const struct bw_flow *
 /* A text key's slot holds its byte offset in the image, above its length. */
 #define BW_TEXT_LENGTH_BITS 16
 
-/* Four words cover most texts. memcmp() would branch on their length and on where they lie. */
+/*
+ * For texts of one length and one hash. Each step of the hash is a permutation, so their last words
+ * are equal if the others are. Three cover most texts, where memcmp() would branch on the length.
+ */
 BW_INLINE bool bw_text_equal(const char *a, const char *b, __u32 length)
 {
 	const __u32 last = length - BW_TEXT_STEP;
 	__u64 differences;
 
 	if (BW_UNLIKELY(last > 3 * BW_TEXT_STEP))
-		return !memcmp(a, b, length);
-	differences = (bw_text_word(a) ^ bw_text_word(b)) |
-		      (bw_text_word(a + last) ^ bw_text_word(b + last));
+		return length < BW_TEXT_STEP || !memcmp(a, b, length);
+	differences = bw_text_word(a) ^ bw_text_word(b);
 	BW_UNROLL(2)
 	for (__u32 word = 1; word < 3; word++) {
 		const __u32 at = word * BW_TEXT_STEP < last ? word * BW_TEXT_STEP : last;

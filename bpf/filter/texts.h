@@ -17,7 +17,7 @@ BW_INLINE int bw_batch_check_texts(const struct bw_steps *steps, struct bw_batch
 	const __u32 count = batch->count;
 	struct bloomwall_text worst = { 0 };
 
-	steps->transpose((const char *)texts, sizeof(*texts), count, batch->addr);
+	bw_batch_transpose(steps, batch, (const char *)texts, sizeof(*texts));
 	bw_batch_pad(batch, batch->addr[2]);
 	for (__u32 i = 0; i < count; i++) {
 		worst.length = batch->addr[2][i] > worst.length ? batch->addr[2][i] : worst.length;
@@ -36,23 +36,25 @@ BW_INLINE void bw_batch_hash_texts(const struct bw_steps *steps, struct bw_batch
 {
 	const __u32 count = batch->count, length = bw_batch_length(batch);
 	const __u32 *bytes = batch->addr[2];
-	__u64 *hash = batch->wide[0], *word = batch->wide[1];
+	__u64 *hash = batch->wide[0], *last = batch->wide[1];
+	__u32 longest = 0;
 
-	bw_for_each_group(first, length) {
-		BW_UNROLL(BW_GROUP)
-		bw_for_each_member(i) {
-			if (first + i < count)
-				__builtin_prefetch(bw_text_bytes(&texts[first + i]));
-		}
-		bw_for_each_member(i)
-			hash[first + i] = bw_text_first(bytes[first + i], seed);
+	memset(last + length - BW_WIDEST_VECTOR, 0, BW_WIDEST_VECTOR * sizeof(*last));
+	BW_UNROLL(2)
+	for (size_t i = 0; i < count; i++)
+		last[i] = bw_text_last_word(bw_text_bytes(&texts[i]), texts[i].length);
+	for (__u32 i = 0; i < length; i++) {
+		hash[i] = bw_text_first(bytes[i], seed);
+		longest = bytes[i] > longest ? bytes[i] : longest;
 	}
-	for (__u32 offset = 0, left = count; left; offset += BW_TEXT_STEP) {
+	for (__u32 offset = 0; offset + BW_TEXT_STEP < longest; offset += BW_TEXT_STEP) {
+		__u32 left;
+
 		for (__u32 i = 0; i < length; i++)
 			batch->word[i] = bytes[i] > offset + BW_TEXT_STEP;
-		left = steps->pick(batch->word, NULL, count, batch->at);
+		left = steps->pick(batch->word, count, batch->at);
 		bw_batch_read_ahead(batch);
-		BW_UNROLL(2)
+		BW_UNROLL(4)
 		for (size_t i = 0; i < left; i++) {
 			const size_t key = batch->at[i];
 
@@ -60,11 +62,8 @@ BW_INLINE void bw_batch_hash_texts(const struct bw_steps *steps, struct bw_batch
 						 bw_text_word(bw_text_bytes(&texts[key]) + offset));
 		}
 	}
-	memset(word + length - BW_WIDEST_VECTOR, 0, BW_WIDEST_VECTOR * sizeof(*word));
-	for (__u32 i = 0; i < count; i++)
-		word[i] = bw_text_last_word(bw_text_bytes(&texts[i]), bytes[i]);
 	for (__u32 i = 0; i < length; i++) {
-		hash[i] = bw_fold(bw_text_next(hash[i], word[i]));
+		hash[i] = bw_fold(bw_text_next(hash[i], last[i]));
 		batch->hash[i] = hash[i] >> 32;
 	}
 }
@@ -82,6 +81,7 @@ BW_INLINE void bw_batch_texts(const struct bw_steps *steps, struct bw_batch *bat
 	picked = bw_batch_sift(steps, batch, &view, &header->bloom, true);
 	bw_batch_find_wide(steps, batch, picked, &view, BW_TEXT);
 	bw_batch_need_classes(batch);
+	BW_UNROLL(4)
 	for (__u32 i = 0; i < picked; i++)
 		__builtin_prefetch((const char *)view.base + (rest[i] >> BW_TEXT_LENGTH_BITS));
 	for (__u32 i = 0; i < picked; i++) {

@@ -6,7 +6,7 @@ headers=(bpf/filter/{flow,layout,live,state}.h bpf/{counters,requests}.h
 
 # Each layout's digest. Once one has been released, its line never changes.
 declare -gA digests=(
-	[bloomwall2_]=1329500827
+	[bloomwall2_]=249971206
 )
 
 # The types, without comments or blanks.

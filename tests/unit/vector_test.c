@@ -172,6 +172,80 @@ static void batches_agree_with_single_lookups(void **state)
 	scenario_unload();
 }
 
+/* From fewer allowances than an image has bands to more, so most chunks meet none of them. */
+static void batches_heed_each_allowance_that_overrules_a_list(void **state)
+{
+	FILE *allowed = must(fopen("/run/allowed", "w"));
+	const size_t spacing = KEYS / (4 * BW_BANDS_MAX) - 1;
+	char text[INET6_ADDRSTRLEN];
+	size_t count = 0;
+
+	(void)state;
+	scenario_load(0);
+	scenario_unload();
+	for (uint32_t index = 0; count < 4 * BW_BANDS_MAX; index += 8) {
+		const struct bloomwall_key key = scenario_key(index + count % 2);
+		struct bloomwall *handle;
+
+		if (!scenario_answer(0, index + count % 2).list)
+			continue;
+		keys[spacing * count++] = key;
+		fprintf(allowed, "%s\n", inet_ntop(key.family, key.src, text, sizeof(text)));
+		fflush(allowed);
+		scenario_run("bloomwall load --force --allow /run/allowed hosts.0 ranges.0");
+		assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
+		compare(&handle->mapped.filter, BLOOMWALL_FORMAT_KEY, 0, KEYS);
+		for (size_t i = 0; i < count; i++)
+			assert_int_equal(answers[spacing * i].flags, BLOOMWALL_ANSWER_ALLOWED);
+		bloomwall_close(handle);
+	}
+	fclose(allowed);
+	scenario_unload();
+}
+
+/* Changes one word of the @words of @text, and then its last so that the hash stays the same. */
+static void forge_text(uint64_t *text, uint32_t words, uint32_t changed, uint64_t seed)
+{
+	uint64_t true_hash = bw_text_first(words * BW_TEXT_STEP, seed), forged_hash = true_hash;
+
+	for (uint32_t i = 0; i + 1 < words; i++) {
+		true_hash = bw_text_next(true_hash, text[i]);
+		text[i] ^= i == changed;
+		forged_hash = bw_text_next(forged_hash, text[i]);
+	}
+	text[words - 1] ^= bw_fold(true_hash ^ forged_hash);
+}
+
+static void a_text_with_the_hash_of_a_listed_one_is_clear(void **state)
+{
+	struct bloomwall *handle;
+	uint64_t listed[6], forged[6], seed;
+
+	(void)state;
+	memset(listed, 'x', sizeof(listed));
+	scenario_load(0);
+	scenario_run(
+		"for n in 16 24 32 40 48; do printf \"%%${n}s\\n\" | tr ' ' x; done >/run/words");
+	scenario_run("bloomwall load --force --text /run/words");
+	assert_int_equal(bloomwall_open_pins(&handle, NULL), 0);
+	seed = bw_view_header(handle->mapped.filter.slot)->seed;
+	for (uint32_t words = 2; words <= ARRAY_SIZE(listed); words++) {
+		const uint32_t length = words * BW_TEXT_STEP;
+
+		assert_int_equal(bloomwall_test_text(handle, listed, length, NULL),
+				 BLOOMWALL_BLOCKED);
+		for (uint32_t changed = 0; changed + 1 < words; changed++) {
+			forge_text(memcpy(forged, listed, length), words, changed, seed);
+			assert_int_equal(bw_key_text(forged, length, seed).hash,
+					 bw_key_text(listed, length, seed).hash);
+			assert_int_equal(bloomwall_test_text(handle, forged, length, NULL),
+					 BLOOMWALL_CLEAR);
+		}
+	}
+	bloomwall_close(handle);
+	scenario_unload();
+}
+
 static void batches_agree_on_many_hosts_and_on_grids(void **state)
 {
 	(void)state;
@@ -266,6 +340,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(batches_agree_with_single_lookups, pick_keys),
+		cmocka_unit_test_setup(batches_heed_each_allowance_that_overrules_a_list,
+				       pick_keys),
+		cmocka_unit_test(a_text_with_the_hash_of_a_listed_one_is_clear),
 		cmocka_unit_test_setup(batches_agree_on_many_hosts_and_on_grids, pick_keys),
 		cmocka_unit_test_setup(a_handle_changes_shape_with_the_policy, pick_keys),
 		cmocka_unit_test_setup(one_bad_key_fails_a_long_batch, pick_keys),

@@ -101,7 +101,7 @@ static const char *explain(const struct bit_row *row, const struct probes *probe
 		return "A probed bit is clear, so this filter certainly does not hold the key.";
 	if (row->approximate)
 		return "Every probed bit is set: the key is listed, or other keys set those bits and this is a false positive. An approximate filter cannot tell which.";
-	if (outcome == BW_CLEARED)
+	if (outcome == BW_FALSE_POSITIVE)
 		return "Every probed bit is set, but by other keys: a false positive, which the exact table cleared.";
 	return "Every probed bit is set, so the exact table is asked, and it decides.";
 }

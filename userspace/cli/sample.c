@@ -41,7 +41,7 @@ static struct short_text protocol_format(uint8_t protocol)
 static const char *reason_name(uint32_t counter)
 {
 	static const char *const names[] = {
-		[BW_CLEAR] = "clear",	[BW_CLEARED] = "clear",		  [BW_ALLOWED] = "allowed",
+		[BW_CLEAR] = "clear",	[BW_FALSE_POSITIVE] = "clear",	  [BW_ALLOWED] = "allowed",
 		[BW_BANNED] = "banned", [BW_APPROXIMATE] = "approximate",
 	};
 

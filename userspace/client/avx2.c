@@ -14,24 +14,6 @@ static TARGET inline __u32 lanes_signs(lanes values)
 	return _mm256_movemask_ps((__m256)values);
 }
 
-/* AVX2 cannot compress lanes. For each mask, this has the numbers of its bits, a byte each. */
-#define BIT(mask, n) (((mask) >> (n)&1ULL) * (n) << 8 * __builtin_popcount((mask) % (1 << (n))))
-#define BITS(m) (BIT(m, 1) | BIT(m, 2) | BIT(m, 3) | BIT(m, 4) | BIT(m, 5) | BIT(m, 6) | BIT(m, 7))
-#define BITS4(m) BITS(m), BITS((m) + 1), BITS((m) + 2), BITS((m) + 3)
-#define BITS16(m) BITS4(m), BITS4((m) + 4), BITS4((m) + 8), BITS4((m) + 12)
-#define BITS64(m) BITS16(m), BITS16((m) + 16), BITS16((m) + 32), BITS16((m) + 48)
-static const __u64 bits_of[1 << LANES] = { BITS64(0), BITS64(64), BITS64(128), BITS64(192) };
-
-static TARGET inline lanes lanes_numbers(__u32 mask)
-{
-	return (lanes)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&bits_of[mask]));
-}
-
-static TARGET inline lanes lanes_compress(lanes values, __u32 mask)
-{
-	return (lanes)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)lanes_numbers(mask));
-}
-
 #include "client/lanes.h"
 
 TARGET int bw_avx2_answer(const struct bw_filter *filter, const struct bw_request *request)

@@ -14,17 +14,6 @@ static TARGET inline __u32 lanes_signs(lanes values)
 	return _mm512_cmplt_epi32_mask((__m512i)values, _mm512_setzero_si512());
 }
 
-static TARGET inline lanes lanes_compress(lanes values, __u32 mask)
-{
-	return (lanes)_mm512_maskz_compress_epi32(mask, (__m512i)values);
-}
-
-static TARGET inline lanes lanes_numbers(__u32 mask)
-{
-	return lanes_compress((lanes){ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 },
-			      mask);
-}
-
 #include "client/lanes.h"
 
 TARGET int bw_avx512_answer(const struct bw_filter *filter, const struct bw_request *request)

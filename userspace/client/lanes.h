@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The steps of filter/steps.h for vectors of any width. The file that includes this defines TARGET,
- * LANES, the type `lanes`, and these:
- *
- *   lanes_signs(values)            a mask of the lanes whose top bit is set
- *   lanes_numbers(mask)            the numbers of the lanes of the mask, at the front
- *   lanes_compress(values, mask)   the lanes of the mask, moved to the front
+ * LANES, the type `lanes`, and lanes_signs(): a mask of the lanes whose top bit is set.
  */
 #pragma once
 
@@ -17,40 +13,49 @@ static TARGET inline lanes lanes_load(const __u32 *words)
 	return loaded;
 }
 
-/* Keeps as many of @values as @mask has bits, and returns their end. */
-static TARGET inline __u32 *lanes_append(__u32 *to, lanes values, __u32 mask)
+/* For each mask of eight bits, the numbers of those that are set, a byte each. */
+#define BIT(mask, n) (((mask) >> (n)&1ULL) * (n) << 8 * __builtin_popcount((mask) % (1 << (n))))
+#define BITS(m) (BIT(m, 1) | BIT(m, 2) | BIT(m, 3) | BIT(m, 4) | BIT(m, 5) | BIT(m, 6) | BIT(m, 7))
+#define BITS4(m) BITS(m), BITS((m) + 1), BITS((m) + 2), BITS((m) + 3)
+#define BITS16(m) BITS4(m), BITS4((m) + 4), BITS4((m) + 8), BITS4((m) + 12)
+#define BITS64(m) BITS16(m), BITS16((m) + 16), BITS16((m) + 32), BITS16((m) + 48)
+static const __u64 bits_of[256] = { BITS64(0), BITS64(64), BITS64(128), BITS64(192) };
+
+/* A bit for each of 64 elements from @first on that is odd, and comes before @count. */
+static TARGET inline __u64 lanes_odd(const __u32 *words, size_t first, size_t count)
 {
-	memcpy(to, &values, sizeof(values));
-	return to + __builtin_popcountll(mask);
+	__u64 bits = 0;
+
+	BW_UNROLL(8)
+	for (size_t i = 0; i < 64; i += LANES)
+		bits |= (__u64)lanes_signs(lanes_load(words + first + i) << 31) << i;
+	return _bzhi_u64(bits, count - first < 64 ? count - first : 64);
 }
 
-/* The masks come first, so that no load has to wait to learn where a store goes. */
-static TARGET __u32 lanes_pick(const __u32 *odd, const __u32 *values, __u32 count, __u32 *picked)
+static TARGET __u32 lanes_pick(const __u32 *odd, __u32 count, __u8 *at)
 {
-	const size_t vectors = count / LANES + 1;
-	__u32 masks[BW_CHUNK / LANES + 1], *next = picked;
-	lanes first = { 0 };
+	const __u64 eights = 0x0808080808080808;
+	__u64 base = 0;
+	__u8 *next = at;
 
-	for (size_t i = 0; i < vectors; i++)
-		masks[i] = lanes_signs(lanes_load(odd + i * LANES) << 31);
-	masks[count / LANES] &= (1U << count % LANES) - 1;
-	if (values) {
-		for (size_t i = 0; i < vectors; i++)
-			next = lanes_append(
-				next, lanes_compress(lanes_load(values + i * LANES), masks[i]),
-				masks[i]);
-	} else {
-		for (size_t i = 0; i < vectors; i++, first += LANES)
-			next = lanes_append(next, first + lanes_numbers(masks[i]), masks[i]);
+	for (size_t first = 0; first < count; first += 64) {
+		__u64 bits = lanes_odd(odd, first, count);
+
+		BW_UNROLL(8)
+		for (size_t i = 0; i < 8; i++, bits >>= 8, base += eights) {
+			const __u64 positions = base + bits_of[(__u8)bits];
+
+			memcpy(next, &positions, sizeof(positions));
+			next += __builtin_popcountll((__u8)bits);
+		}
 	}
-	return next - picked;
+	return next - at;
 }
 
 /* Plain loads are faster than the gather instructions, on some processors by far. */
-static TARGET inline void lanes_gather(const __u32 *array, const __u32 *index, __u32 shift,
-				       __u32 *to)
+static TARGET inline void lanes_gather(const __u32 *array, const __u32 *index, __u32 *to)
 {
-#define AT(i) _mm256_broadcast_ss((const void *)&array[index[i] >> shift])
+#define AT(i) _mm256_broadcast_ss((const void *)&array[index[i]])
 #define PAIR(i) _mm256_blend_ps(AT(i), AT((i) + 1), 0xaa)
 	_mm256_storeu_ps((void *)to,
 			 _mm256_blend_ps(_mm256_blend_ps(PAIR(0), PAIR(2), 0xcc),
@@ -84,25 +89,19 @@ static TARGET inline __m256 two_rows(const char *row, size_t stride)
 	return _mm256_loadu2_m128((const void *)(row + 4 * stride), (const void *)row);
 }
 
-static TARGET inline void lanes_transpose(const char *rows, size_t stride, __u32 count,
-					  __u32 (*columns)[BW_COLUMN])
+static TARGET inline void lanes_transpose(const char *rows, size_t stride, __u32 *first_column)
 {
-	__u32 i;
+	const __m256 a = two_rows(rows, stride), b = two_rows(rows + stride, stride);
+	const __m256 c = two_rows(rows + 2 * stride, stride),
+		     d = two_rows(rows + 3 * stride, stride);
+	const __m256 low_ab = _mm256_unpacklo_ps(a, b), high_ab = _mm256_unpackhi_ps(a, b);
+	const __m256 low_cd = _mm256_unpacklo_ps(c, d), high_cd = _mm256_unpackhi_ps(c, d);
+	float(*columns)[BW_COLUMN] = (void *)first_column;
 
-	for (i = 0; i + 8 <= count; i += 8) {
-		const char *row = rows + i * stride;
-		const __m256 a = two_rows(row, stride), b = two_rows(row + stride, stride);
-		const __m256 c = two_rows(row + 2 * stride, stride);
-		const __m256 d = two_rows(row + 3 * stride, stride);
-		const __m256 low_ab = _mm256_unpacklo_ps(a, b), high_ab = _mm256_unpackhi_ps(a, b);
-		const __m256 low_cd = _mm256_unpacklo_ps(c, d), high_cd = _mm256_unpackhi_ps(c, d);
-
-		_mm256_store_ps((void *)&columns[0][i], _mm256_shuffle_ps(low_ab, low_cd, 0x44));
-		_mm256_store_ps((void *)&columns[1][i], _mm256_shuffle_ps(low_ab, low_cd, 0xee));
-		_mm256_store_ps((void *)&columns[2][i], _mm256_shuffle_ps(high_ab, high_cd, 0x44));
-		_mm256_store_ps((void *)&columns[3][i], _mm256_shuffle_ps(high_ab, high_cd, 0xee));
-	}
-	bw_transpose_from(i, rows, stride, count, columns);
+	_mm256_store_ps(columns[0], _mm256_shuffle_ps(low_ab, low_cd, 0x44));
+	_mm256_store_ps(columns[1], _mm256_shuffle_ps(low_ab, low_cd, 0xee));
+	_mm256_store_ps(columns[2], _mm256_shuffle_ps(high_ab, high_cd, 0x44));
+	_mm256_store_ps(columns[3], _mm256_shuffle_ps(high_ab, high_cd, 0xee));
 }
 
 static const struct bw_steps lanes_steps = { lanes_pick, lanes_gather, lanes_child, lanes_rank,

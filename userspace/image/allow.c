@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "image/allow.h"
 
+#include <sys/param.h>
+
 #include "image/lookup.h"
 #include "image/ranges.h"
 
@@ -76,31 +78,58 @@ static bool may_be_listed(const struct bw_view *view, const struct entry *entry,
 	return false;
 }
 
-/* A source alone does not tell what tuples and port rules hold, so their families are never apart.
- */
-static uint32_t families_apart(const struct image *image, const struct allowances *set)
+/* The first words of some addresses, from @first to @last. */
+struct stretch {
+	int64_t first;
+	int64_t last;
+};
+
+/* Returns how many there are then: if one is too many, the two nearest become one. */
+static size_t stretches_add(struct stretch *all, size_t count, const struct bw_span *span)
+{
+	size_t at = count++, nearest = 1;
+
+	for (; at && all[at - 1].first > span->first.word[0]; at--)
+		all[at] = all[at - 1];
+	all[at] = (struct stretch){ span->first.word[0], span->last.word[0] };
+	if (count <= BW_BANDS_MAX)
+		return count;
+	for (at = 2; at < count; at++)
+		if (all[at].first - all[at - 1].last < all[nearest].first - all[nearest - 1].last)
+			nearest = at;
+	all[nearest - 1].last = MAX(all[nearest - 1].last, all[nearest].last);
+	memmove(all + nearest, all + nearest + 1, (--count - nearest) * sizeof(*all));
+	return count;
+}
+
+/* A source alone does not tell what tuples and port rules hold, so any allowance may meet those. */
+static struct bw_bands find_overruled(const struct image *image, const struct allowances *set,
+				      enum bw_family family)
 {
 	const struct bw_view view = image_view(image);
 	const struct bw_header *header = image_header(image);
+	const bool has_flows = header->table[BW_TUPLE4 + family].line ||
+			       bw_has_port_rules(header) ||
+			       header->approx.kinds & 1U << (BW_TUPLE4 + family);
+	struct stretch meetings[BW_BANDS_MAX + 1] = { 0 };
 	const struct allowance *allowance;
-	uint32_t apart = 0;
+	struct bw_bands bands = { 0 };
+	uint64_t probes = PROBES_MAX;
+	size_t count = 0;
 
-	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
-		bool meets = header->table[BW_TUPLE4 + family].line || bw_has_port_rules(header) ||
-			     header->approx.kinds & 1U << (BW_TUPLE4 + family);
-		uint64_t probes = PROBES_MAX;
+	vec_for_each(allowance, &set->items) {
+		if (entry_has_family(&allowance->entry, family)) {
+			const struct entry own = entry_for_family(&allowance->entry, family);
 
-		vec_for_each(allowance, &set->items) {
-			if (!meets && entry_has_family(&allowance->entry, family)) {
-				const struct entry own =
-					entry_for_family(&allowance->entry, family);
-
-				meets = may_be_listed(&view, &own, &probes);
-			}
+			if (has_flows || may_be_listed(&view, &own, &probes))
+				count = stretches_add(meetings, count, &own.src);
 		}
-		apart |= !meets << family;
 	}
-	return apart;
+	for (; bands.count < count; bands.count++) {
+		bands.first[bands.count] = meetings[bands.count].first;
+		bands.width[bands.count] = meetings[bands.count].last - meetings[bands.count].first;
+	}
+	return bands;
 }
 
 int image_set_allowances(struct image *image, const struct allowances *set)
@@ -123,7 +152,8 @@ int image_set_allowances(struct image *image, const struct allowances *set)
 	image_end_page(image);
 	header = image_header(image);
 	header->allow = allow;
-	header->allow_apart = families_apart(image, set);
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
+		header->overruled[family] = find_overruled(image, set, family);
 	header->zones_off = (struct bw_tree){ 0 };
 	header->allowances = items;
 	header->allowance_sources = sources;

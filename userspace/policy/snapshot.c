@@ -17,7 +17,7 @@ static struct totals totals_of(const struct counts *counts)
 		.cut_off = counts->of[BW_COUNTER_CUT_OFF],
 		.allowed = counts->of[BW_ALLOWED],
 		.counted = counts_of_all_lists(counts, true),
-		.cleared = counts->of[BW_CLEARED],
+		.cleared = counts->of[BW_FALSE_POSITIVE],
 		.listed = counts_of_all_lists(counts, false),
 		.banned = counts->of[BW_BANNED],
 		.approximate = counts->of[BW_APPROXIMATE],

@@ -115,7 +115,7 @@ static struct bw_flow pick(const struct picker *picker, bool listed)
 		const uint32_t outcome = filter_lookup(picker->filter, &flow).outcome;
 
 		if (flow.src.word[0] &&
-		    (listed ? bw_outcome_drops(outcome) : outcome <= BW_CLEARED))
+		    (listed ? bw_outcome_drops(outcome) : outcome <= BW_FALSE_POSITIVE))
 			return flow;
 	}
 }
@@ -147,7 +147,7 @@ static void fill_worst(struct contest *contest, const struct picker *picker)
 			worst.count = 0;
 		deepest = MAX(deepest, depth);
 		if (tree ? depth == deepest :
-			   filter_lookup(picker->filter, &flow).outcome == BW_CLEARED)
+			   filter_lookup(picker->filter, &flow).outcome == BW_FALSE_POSITIVE)
 			*vec_push(&worst, struct bw_flow) = flow;
 	}
 	for (uint32_t i = 0; worst.count && i < FEED_SOURCES; i++)
