@@ -10,8 +10,9 @@
 /* Nothing is allocated, so that running out of memory can be reported too. */
 #define LINE_BYTES 8192
 
-static char last_said[LINE_BYTES];
-static bool say_is_muted, report_is_muted;
+static _Thread_local char last_said[LINE_BYTES];
+static _Thread_local bool say_is_muted;
+static bool report_is_muted;
 
 bool say_mute(bool muted)
 {

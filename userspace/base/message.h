@@ -25,7 +25,7 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* What say() was last given, unescaped. After a failure, it is the cause. */
 const char *last_message(void);
 
-/* While muted, say() only sets last_message(). Returns the setting before. */
+/* While a thread is muted, its say() only sets last_message(). Returns the setting before. */
 bool say_mute(bool muted);
 
 /* One line of results on stdout, written through text_print() except for tabs. */

@@ -16,7 +16,7 @@
 
 #define PROGRAM_MAPS_MAX 64
 
-static char kernel_reason[256];
+static _Thread_local char kernel_reason[256];
 
 /* The verifier's complaint is followed by a line of statistics, or in later kernels by a report. */
 static const char *verifier_complaint(const char *message)

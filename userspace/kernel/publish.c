@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <pthread.h>
 
 #include "base/memory.h"
 #include "base/message.h"
@@ -24,16 +25,48 @@ static void programs_close(struct programs *programs)
 			close_indirect(&programs->fd[hook]);
 }
 
+struct load {
+	const struct instance *instance;
+	const struct slots *slots;
+	enum bw_hook hook;
+	int *fd;
+	pthread_t thread;
+};
+
+static void *load_in_silence(void *context)
+{
+	const struct load *load = context;
+
+	say_mute(true);
+	*load->fd = program_load(load->instance, load->slots, load->hook);
+	return NULL;
+}
+
+/*
+ * The verifier takes most of the time of a small reload, so each hook but the first gets a thread.
+ * What a thread has not loaded is tried again here, where a failure can be told.
+ */
 static int programs_load(struct programs *programs, const struct instance *instance,
 			 const struct slots *slots, uint32_t hooks)
 {
+	uint32_t threaded = hooks & (hooks - 1);
+	struct load loads[BW_HOOKS];
+	bool failed = false;
+
 	for (enum bw_hook hook = 0; hook < BW_HOOKS; hook++) {
-		if (hooks & 1U << hook)
-			programs->fd[hook] = program_load(instance, slots, hook);
-		if (programs->fd[hook] < 0)
-			return -1;
+		loads[hook] = (struct load){ instance, slots, hook, &programs->fd[hook], 0 };
+		if (threaded & 1U << hook &&
+		    pthread_create(&loads[hook].thread, NULL, load_in_silence, &loads[hook]))
+			threaded ^= 1U << hook;
 	}
-	return 0;
+	for (enum bw_hook hook = 0; hook < BW_HOOKS; hook++) {
+		if (threaded & 1U << hook)
+			pthread_join(loads[hook].thread, NULL);
+		if (!failed && hooks & 1U << hook && programs->fd[hook] <= 0)
+			programs->fd[hook] = program_load(instance, slots, hook);
+		failed |= programs->fd[hook] < 0;
+	}
+	return failed ? -1 : 0;
 }
 
 /* The main hook comes last, so until its update the old policy is the one that is loaded. */

@@ -39,7 +39,7 @@ int requests_open(void)
 	AUTO_FREE char *pin = instance_pin(BW_PIN_REQUESTS);
 	int fd = bpf_obj_get(pin);
 
-	if (fd < 0 && errno == ENOENT && !create(pin))
+	if (fd < 0 && errno == ENOENT && (!create(pin) || errno == EEXIST))
 		fd = bpf_obj_get(pin);
 	return fd < 0 ? fail("cannot get the table of requests, %s: %m", pin) : fd;
 }
