@@ -57,7 +57,19 @@ ipset_script() {
 	sed 's/^/add hosts /' "$1"
 }
 
-# What the kernel charges for all of Bloomwall's maps. No other instance may be loaded.
+# The veth pair on which xdp/flood makes its packets. The kernel may take a second to let it send.
+add_feed_pair() {
+	ip link add feed0 up type veth peer name feed1
+	ip link set feed1 up
+	timeout 10 sh -c 'until ip link show feed0 | grep -q "state UP"; do sleep 0.1; done'
+}
+
+# What the kernel charges for Bloomwall's maps, from the oldest that is pinned here on.
 kernel_bytes() {
-	bpftool -j map show | jq 'map(select(.name // "" | startswith("bloomwall")).bytes_memlock) | add'
+	local pin oldest
+	oldest=$(for pin in /sys/fs/bpf/xdp/globals/bloomwall*; do
+		bpftool -j map show pinned "$pin" || true
+	done | jq -s 'map(.id // empty) | min')
+	bpftool -j map show |
+		jq "map(select(.id >= $oldest and (.name // \"\" | startswith(\"bloomwall\"))).bytes_memlock) | add"
 }

@@ -14,6 +14,7 @@ def targets: [
   ["XDP", "", 2, 3],
   ["text to live", "first", 25, 50],
   ["veth", "", 2, 4],
+  ["No native", "", null, null],
   ["Egress", "", 2, null],
   ["HTTP request", "", 0.5, null],
   ["Memory of serve", "", 0.9, null],
@@ -51,7 +52,6 @@ def contenders:
         elif .load | endswith(", split") then
           .peers = [$rows[] | select(.work == $row.work and .load + ", split" == $row.load).ours | .name = "our linear frame"]
         else . end
-      | select(.peers != [])
-      | .ratio = .peers[0].best / .ours.best
+      | .ratio = if .peers == [] then null else .peers[0].best / .ours.best end
       | first(targets[] | . as [$work, $load] | select(($row.work | test($work)) and ($row.load | test($load)))) as $target
-      | .reach = $target[2] | .aim = $target[3])
+      | .reach = (if .ratio then $target[2] else null end) | .aim = $target[3])

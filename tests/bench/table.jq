@@ -16,5 +16,6 @@ def verdict:
 "| Work | Load | Bloomwall (median) | Best peer | Its figure | Ratio | Reach | |",
 "|---|---|---|---|---|---|---|---|",
 (.[] | .unit as $unit
- | "| \(.work) | \(.load) | \(.ours.best | amount($unit)) (\(.ours.median | amount($unit))) | \(.peers[0].name)"
-   + " | \(.peers[0].best | amount($unit)) | \(.ratio | digits)x | \(if .reach then "\(.reach | digits)x" else "" end) | \(verdict) |")
+ | "| \(.work) | \(.load) | \(.ours.best | amount($unit)) (\(.ours.median | amount($unit))) | "
+   + if .ratio then "\(.peers[0].name) | \(.peers[0].best | amount($unit)) | \(.ratio | digits)x" else "| |" end
+   + " | \(if .reach then "\(.reach | digits)x" else "" end) | \(verdict) |")
