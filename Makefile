@@ -11,7 +11,7 @@ MULTIARCH := $(shell gcc -print-multiarch)
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wvla
 # SANITIZE=address,undefined, with a BUILD of its own, builds the userspace under the sanitizers.
-SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -DBW_SANITIZED)
 BW_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DBLOOMWALL_VERSION='"$(VERSION)"' \
 	-Ibpf -Ikmod -Iuserspace -Itests -DBPF_BUILD='"$(BPF_BUILD)"'
 COMPILE = $(CC) $(BW_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -fno-strict-aliasing $(SANITIZERS) \

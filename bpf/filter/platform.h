@@ -20,7 +20,14 @@
 #include <time.h>
 #endif
 
+/* With a sanitizer's checks in every copy, inlining all of the lookup takes minutes to compile. */
+#ifdef BW_SANITIZED
+#define BW_INLINE static inline
+#define BW_FLATTEN
+#else
 #define BW_INLINE static inline __attribute__((__always_inline__))
+#define BW_FLATTEN __attribute__((__flatten__))
+#endif
 
 /*
  * In BPF a global function is verified once, not once for each path that reaches it. The price is

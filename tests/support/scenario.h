@@ -59,5 +59,5 @@ struct reader {
 
 void reader_start(struct reader *reader, struct asker asker, int cpu);
 
-/* Fails the test unless it asked, and every answer was right. */
+/* Waits until it has asked a good many, and fails the test unless every answer was right. */
 void reader_finish(struct reader *reader);

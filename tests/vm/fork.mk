@@ -11,7 +11,8 @@ endif
 # gcc warns that the sanitizer ignores fences. It could only report more for that.
 $(BUILD)/threads/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -O1 -g1 -fsanitize=thread $(if $(findstring clang,$(CC)),,-Wno-tsan) -c $< -o $@
+	$(COMPILE) -O1 -g1 -fsanitize=thread -DBW_SANITIZED \
+		$(if $(findstring clang,$(CC)),,-Wno-tsan) -c $< -o $@
 
 $(BUILD)/threads/fork_test: $(BUILD)/tests/vm/fork_test.o $(THREADS_OBJECTS) $(TEST_SUPPORT) $(CORE)
 	$(LINK) -fsanitize=thread $^ $(BW_LIBS) -lcmocka -o $@

@@ -5,7 +5,7 @@
 #include "client/handle.h"
 
 /* Each of these gets a copy of the lookup, from which the compiler drops what its key rules out. */
-#define SPECIALISED static __attribute__((flatten)) SHAPE_TARGET
+#define SPECIALISED static BW_FLATTEN SHAPE_TARGET
 
 /* False if the mappings are not current. */
 BW_INLINE bool look_up(const struct bloomwall *handle, unsigned long version,
