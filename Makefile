@@ -6,7 +6,8 @@ BUILD ?= build
 BPF_BUILD ?= $(BUILD)
 CLANG ?= clang
 
-MULTIARCH := $(shell gcc -print-multiarch)
+# On a fresh machine there is no compiler until `make demo` or `make test` has installed one.
+MULTIARCH := $(shell gcc -print-multiarch 2>/dev/null)
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wvla

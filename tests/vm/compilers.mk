@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # tests/xdp/shapes_test again, with the BPF objects of each other clang that is installed.
 
-OTHER_CLANGS := $(filter-out clang-$(shell $(CLANG) -dumpversion | cut -d. -f1),\
+OTHER_CLANGS := $(filter-out clang-$(shell $(CLANG) -dumpversion 2>/dev/null | cut -d. -f1),\
 	$(notdir $(wildcard /usr/bin/clang-[0-9][0-9])))
 TEST_NEEDS += $(OTHER_CLANGS:%=$(BUILD)/%/shapes_test)
 
