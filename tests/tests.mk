@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-# `make test` runs $(SUITES) after building $(TEST_NEEDS). The folders' own *.mk add to both.
+# `make test` builds $(TEST_NEEDS), and runs $(LONG_SUITES) beside $(SUITES), which often wait. The
+# folders' own *.mk add to all three.
 
 TEST_SUPPORT := $(BUILD)/tests/libsupport.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 XDP_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/xdp/*_test.c))
 SUITES += $(UNIT_TESTS) $(XDP_TESTS) $(wildcard tests/cli/*.bats)
-SUITES += tests/sanitized
+LONG_SUITES += tests/sanitized
 TEST_NEEDS += all $(UNIT_TESTS) $(XDP_TESTS) sanitized
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -28,7 +29,7 @@ sanitized: $(BPF_OBJECTS)
 test:
 	tests/install-packages Build Demo Test
 	$(MAKE) $(JOBS) --silent test-needs
-	@BUILD=$(BUILD) tests/run -j$(shell nproc) $(SUITES)
+	@BUILD=$(BUILD) tests/run -j$$(($$(nproc) + 1)) $(LONG_SUITES) $(SUITES)
 
 .SECONDEXPANSION:
 test-needs: $$(TEST_NEEDS)

@@ -8,7 +8,7 @@ VM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/vm/*_test.c))
 DEBUG_TESTS := $(patsubst %,$(BUILD)/tests/vm/%_test,\
 	debug/stress abuse layouts refusal lifetime debug/fault)
 
-SUITES += tests/vm/guests
+LONG_SUITES += tests/vm/guests
 GUEST_NEEDS += all $(BUILD)/doorman $(XDP_TESTS) $(VM_TESTS) $(BUILD)/tests/vm/verdicts.bpf.o
 TEST_NEEDS += $(GUEST_NEEDS) $(GUESTS:%=$(BUILD)/module/%/bloomwall.ko)
 
