@@ -116,40 +116,34 @@ BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
 	return later > plain ? later : earlier;
 }
 
-/* bw_lanes_find() for the @count hosts in @addr. */
-BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, const __u32 *addr, __u32 count,
+/* bw_lanes_find() for the hosts in @addr. */
+BW_INLINE void bw_batch_find_lanes(struct bw_batch *batch, const __u32 *addr, __u32 length,
 				   const struct bw_view *view)
 {
 	const struct bw_table table = bw_view_header(view)->table[BW_HOST4];
 	const struct bw_lanes lanes = bw_view_header(view)->lanes;
 	const __u64 *buckets =
 		(const void *)bw_batch_array(batch, view, table.line, 4ULL * table.buckets);
-	__u32(*hash)[BW_COLUMN] = batch->halves[0], (*index)[BW_COLUMN] = batch->halves[1];
-	const __u32 length = bw_whole_vectors(count);
 
 	if (!buckets)
 		return;
+	BW_UNROLL(2)
+	for (__u32 half = 0; half < 2; half++, buckets += table.buckets) {
+		for (__u32 i = 0; i < length; i++)
+			batch->word[i] =
+				bw_scale(bw_host4_hash(&lanes, addr[i], half), table.buckets);
+#pragma GCC unroll 8
+		for (__u32 i = 0; i < length; i++)
+			batch->wide[half][i] = BW_RELAXED(buckets[batch->word[i]]);
+	}
 	for (__u32 i = 0; i < length; i++) {
-		BW_UNROLL(2)
-		for (__u32 half = 0; half < 2; half++) {
-			hash[half][i] = bw_host4_hash(&lanes, addr[i], half);
-			index[half][i] =
-				half * table.buckets + bw_scale(hash[half][i], table.buckets);
-		}
-	}
-	for (size_t i = 0; i < BW_AHEAD && i < count; i++) {
-		__builtin_prefetch(buckets + index[0][i]);
-		__builtin_prefetch(buckets + index[1][i]);
-	}
-	for (size_t i = 0; i < count; i++) {
-		const __u64 bucket[] = { buckets[index[0][i]], buckets[index[1][i]] };
-		const __u32 own[] = { hash[0][i], hash[1][i] };
+		const __u64 bucket[] = { batch->wide[0][i], batch->wide[1][i] };
+		const __u64 match[] = {
+			bw_lanes_match(&lanes, bucket[0], bw_host4_hash(&lanes, addr[i], 0)),
+			bw_lanes_match(&lanes, bucket[1], bw_host4_hash(&lanes, addr[i], 1)),
+		};
 
-		if (BW_LIKELY(i + BW_AHEAD < count)) {
-			__builtin_prefetch(buckets + index[0][i + BW_AHEAD]);
-			__builtin_prefetch(buckets + index[1][i + BW_AHEAD]);
-		}
-		batch->found[i] = bw_lanes_class(&lanes, bucket, own);
+		batch->found[i] = bw_lanes_class(&lanes, bucket, match);
 	}
 }
 
@@ -196,7 +190,7 @@ BW_INLINE void bw_batch_find_ipv4(struct bw_batch *batch, __u32 picked, const st
 	if (bw_view_header(view)->pilots_line)
 		bw_batch_find_slots(batch, addr, length, view);
 	else
-		bw_batch_find_lanes(batch, addr, picked, view);
+		bw_batch_find_lanes(batch, addr, length, view);
 }
 
 /* Whether @rest completes the hash of IPv6 key @i. */

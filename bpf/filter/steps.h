@@ -44,8 +44,7 @@ struct bw_batch {
 			__u32 hash[BW_COLUMN];
 			__u32 class[BW_COLUMN];
 		};
-		__u32 halves[2][2][BW_COLUMN]; /* the hashes and buckets of IPv4 hosts */
-		__u32 rest[6][BW_COLUMN];      /* the words of keys after their source */
+		__u32 rest[6][BW_COLUMN]; /* the words of keys after their source */
 	};
 	__u32 word[BW_COLUMN]; /* an index, and then what was found there */
 	__u32 found[BW_COLUMN];

@@ -71,19 +71,13 @@ BW_INLINE __u64 bw_lanes_match(const struct bw_lanes *lanes, __u64 bucket, __u32
 	return (lanes->carries - differences) & lanes->carries;
 }
 
-/* The class of a host that has these hashes and these two buckets. */
+/* The class of a host that has these two buckets, and this @match in each. */
 BW_INLINE __u32 bw_lanes_class(const struct bw_lanes *lanes, const __u64 bucket[2],
-			       const __u32 hash[2])
+			       const __u64 match[2])
 {
-	const __u64 first = bw_lanes_match(lanes, bucket[0], hash[0]);
-	const __u64 second = bw_lanes_match(lanes, bucket[1], hash[1]);
-	__u64 classes;
+	const __u64 classes = (bucket[0] & match[0] * lanes->class_mask) |
+			      (bucket[1] & match[1] * lanes->class_mask);
 
-	/* Behind a Bloom filter, this would seldom save anything. */
-	if (BW_DIRECT_BUCKETS > 0 && !(first | second))
-		return 0;
-	classes =
-		(bucket[0] & first * lanes->class_mask) | (bucket[1] & second * lanes->class_mask);
 	return bw_shift_down(classes * lanes->gather >> 32, lanes->class_shift);
 }
 
@@ -91,7 +85,7 @@ BW_INLINE __u32 bw_lanes_class(const struct bw_lanes *lanes, const __u64 bucket[
 BW_INLINE __u32 bw_lanes_find(const struct bw_view *view, __u32 addr)
 {
 	const struct bw_header *header = bw_view_header(view);
-	__u64 bucket[2];
+	__u64 bucket[2], match[2];
 	__u32 hash[2];
 
 	BW_UNROLL(2)
@@ -105,7 +99,12 @@ BW_INLINE __u32 bw_lanes_find(const struct bw_view *view, __u32 addr)
 			return 0;
 		bucket[half] = *at;
 	}
-	return bw_lanes_class(&header->lanes, bucket, hash);
+	match[0] = bw_lanes_match(&header->lanes, bucket[0], hash[0]);
+	match[1] = bw_lanes_match(&header->lanes, bucket[1], hash[1]);
+	/* Behind a Bloom filter, this would seldom save anything. */
+	if (BW_DIRECT_BUCKETS > 0 && !(match[0] | match[1]))
+		return 0;
+	return bw_lanes_class(&header->lanes, bucket, match);
 }
 
 BW_INLINE __u32 bw_pilot_slot(__u32 hash, __u16 pilot, __u32 slots)

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The steps of filter/steps.h for vectors of any width. The file that includes this defines TARGET,
- * LANES, the type `lanes`, and lanes_signs(): a mask of the lanes whose top bit is set.
+ * LANES, the type `lanes`, and two functions:
+ *  - lanes_signs(): a mask of the lanes whose top bit is set;
+ *  - lanes_positions(): writes @first plus the number of each set bit, in at most 64 bytes.
  */
 #pragma once
 
@@ -12,14 +14,6 @@ static TARGET inline lanes lanes_load(const __u32 *words)
 	memcpy(&loaded, words, sizeof(loaded));
 	return loaded;
 }
-
-/* For each mask of eight bits, the numbers of those that are set, a byte each. */
-#define BIT(mask, n) (((mask) >> (n)&1ULL) * (n) << 8 * __builtin_popcount((mask) % (1 << (n))))
-#define BITS(m) (BIT(m, 1) | BIT(m, 2) | BIT(m, 3) | BIT(m, 4) | BIT(m, 5) | BIT(m, 6) | BIT(m, 7))
-#define BITS4(m) BITS(m), BITS((m) + 1), BITS((m) + 2), BITS((m) + 3)
-#define BITS16(m) BITS4(m), BITS4((m) + 4), BITS4((m) + 8), BITS4((m) + 12)
-#define BITS64(m) BITS16(m), BITS16((m) + 16), BITS16((m) + 32), BITS16((m) + 48)
-static const __u64 bits_of[256] = { BITS64(0), BITS64(64), BITS64(128), BITS64(192) };
 
 /* A bit for each of 64 elements from @first on that is odd, and comes before @count. */
 static TARGET inline __u64 lanes_odd(const __u32 *words, size_t first, size_t count)
@@ -34,20 +28,13 @@ static TARGET inline __u64 lanes_odd(const __u32 *words, size_t first, size_t co
 
 static TARGET __u32 lanes_pick(const __u32 *odd, __u32 count, __u8 *at)
 {
-	const __u64 eights = 0x0808080808080808;
-	__u64 base = 0;
 	__u8 *next = at;
 
 	for (size_t first = 0; first < count; first += 64) {
-		__u64 bits = lanes_odd(odd, first, count);
+		const __u64 bits = lanes_odd(odd, first, count);
 
-		BW_UNROLL(8)
-		for (size_t i = 0; i < 8; i++, bits >>= 8, base += eights) {
-			const __u64 positions = base + bits_of[(__u8)bits];
-
-			memcpy(next, &positions, sizeof(positions));
-			next += __builtin_popcountll((__u8)bits);
-		}
+		lanes_positions(bits, first, next);
+		next += __builtin_popcountll(bits);
 	}
 	return next - at;
 }
