@@ -5,6 +5,7 @@ ifeq ($(SANITIZE),)
 SUITES += $(wildcard tests/packaging/*.bats)
 TEST_NEEDS += man $(BUILD)/deb/built unpack-integrations
 endif
+BENCH_NEEDS += unpack-integrations
 
 .PHONY: unpack-integrations
 unpack-integrations:
