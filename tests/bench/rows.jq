@@ -11,7 +11,7 @@ def targets: [
   ["XDP, many", "", 3, 5],
   ["XDP, prefixes", "", 5, 10],
   ["XDP, approximate", "", 2, 4],
-  ["XDP", "", 2, 3],
+  ["^XDP", "", 2, 3],
   ["text to live", "first", 25, 50],
   ["veth", "", 2, 4],
   ["No native", "", null, null],
