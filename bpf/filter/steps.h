@@ -33,6 +33,8 @@ struct bw_steps {
 	__u64 (*rank)(const __u64 *slot, __u64 wanted);
 	/* Copies four words of BW_GROUP rows, which lie @stride bytes apart, to four columns. */
 	void (*transpose)(const char *rows, size_t stride, __u32 *first_column);
+	/* As bw_text_equal(). */
+	bool (*equal)(const char *a, const char *b, __u32 length);
 };
 
 /* Scratch space, with an element for each key. */
@@ -291,5 +293,10 @@ static inline void bw_plain_transpose(const char *rows, size_t stride, __u32 *fi
 	}
 }
 
-static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_gather, bw_plain_child,
-						bw_plain_rank, bw_plain_transpose };
+static inline bool bw_plain_equal(const char *a, const char *b, __u32 length)
+{
+	return bw_text_equal(a, b, length);
+}
+
+static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_gather,	   bw_plain_child,
+						bw_plain_rank, bw_plain_transpose, bw_plain_equal };

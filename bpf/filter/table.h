@@ -213,8 +213,8 @@ BW_INLINE bool bw_text_equal(const char *a, const char *b, __u32 length)
 	return !differences;
 }
 
-BW_INLINE bool bw_text_is_stored(const struct bw_view *view, __u64 rest, const void *text,
-				 __u32 length)
+/* The text that a slot's @rest points to, or NULL unless it has this @length. */
+BW_INLINE const char *bw_text_stored(const struct bw_view *view, __u64 rest, __u32 length)
 {
 	__u64 offset;
 
@@ -222,8 +222,9 @@ BW_INLINE bool bw_text_is_stored(const struct bw_view *view, __u64 rest, const v
 	OPTIMIZER_HIDE_VAR(rest);
 #endif
 	offset = rest >> BW_TEXT_LENGTH_BITS;
-	return (__u16)rest == length && offset + length <= (__u64)view->lines * BW_LINE_BYTES &&
-	       bw_text_equal((const char *)view->base + offset, text, length);
+	if ((__u16)rest != length || offset + length > (__u64)view->lines * BW_LINE_BYTES)
+		return NULL;
+	return (const char *)view->base + offset;
 }
 
 BW_INLINE __u32 bw_table_find_text(const struct bw_view *view, const void *text, __u32 length,
@@ -232,7 +233,8 @@ BW_INLINE __u32 bw_table_find_text(const struct bw_view *view, const void *text,
 	__u64 rest = 0;
 	const __u32 class =
 		bw_wide_find(view, &bw_view_header(view)->table[BW_TEXT], key.hash, &rest);
+	const char *stored = class ? bw_text_stored(view, rest, length) : NULL;
 
-	return class && bw_text_is_stored(view, rest, text, length) ? class : 0;
+	return stored && bw_text_equal(stored, text, length) ? class : 0;
 }
 #endif

@@ -85,10 +85,11 @@ BW_INLINE void bw_batch_texts(const struct bw_steps *steps, struct bw_batch *bat
 	for (__u32 i = 0; i < picked; i++)
 		__builtin_prefetch((const char *)view.base + (rest[i] >> BW_TEXT_LENGTH_BITS));
 	for (__u32 i = 0; i < picked; i++) {
-		const __u32 key = batch->at[i];
+		const __u32 key = batch->at[i], length = texts[key].length;
+		const char *stored =
+			batch->found[i] ? bw_text_stored(&view, rest[i], length) : NULL;
 
-		if (batch->found[i] && bw_text_is_stored(&view, rest[i], bw_text_bytes(&texts[key]),
-							 texts[key].length))
+		if (stored && steps->equal(stored, bw_text_bytes(&texts[key]), length))
 			batch->class[key] = batch->found[i];
 	}
 }

@@ -240,8 +240,14 @@ static void a_text_with_the_hash_of_a_listed_one_is_clear(void **state)
 					 bw_key_text(listed, length, seed).hash);
 			assert_int_equal(bloomwall_test_text(handle, forged, length, NULL),
 					 BLOOMWALL_CLEAR);
+			for (uint32_t i = 0; i < BW_BATCH_FEWEST; i++)
+				texts[i] = (struct bloomwall_text){
+					(uintptr_t)(i % 2 ? forged : listed), length, 0
+				};
+			compare(&handle->mapped.filter, BLOOMWALL_FORMAT_TEXT, 0, BW_BATCH_FEWEST);
 		}
 	}
+	pick_texts();
 	bloomwall_close(handle);
 	scenario_unload();
 }

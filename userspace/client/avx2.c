@@ -35,6 +35,8 @@ static TARGET inline void lanes_positions(__u64 bits, __u8 first, __u8 *to)
 	}
 }
 
+#define lanes_equal bw_plain_equal
+
 #include "client/lanes.h"
 
 TARGET int bw_avx2_answer(const struct bw_filter *filter, const struct bw_request *request)

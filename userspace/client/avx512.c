@@ -26,6 +26,16 @@ static TARGET inline void lanes_positions(__u64 bits, __u8 first, __u8 *to)
 	_mm512_storeu_si512(to, _mm512_maskz_compress_epi8(bits, (__m512i)(numbers + first)));
 }
 
+static TARGET inline bool lanes_equal(const char *a, const char *b, __u32 length)
+{
+	const __mmask32 used = _bzhi_u32(~0U, length);
+
+	if (BW_UNLIKELY(length > sizeof(__m256i)))
+		return bw_text_equal(a, b, length);
+	return !_mm256_cmpneq_epi8_mask(_mm256_maskz_loadu_epi8(used, a),
+					_mm256_maskz_loadu_epi8(used, b));
+}
+
 #include "client/lanes.h"
 
 TARGET int bw_avx512_answer(const struct bw_filter *filter, const struct bw_request *request)

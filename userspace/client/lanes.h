@@ -91,5 +91,5 @@ static TARGET inline void lanes_transpose(const char *rows, size_t stride, __u32
 	_mm256_store_ps(columns[3], _mm256_shuffle_ps(high_ab, high_cd, 0xee));
 }
 
-static const struct bw_steps lanes_steps = { lanes_pick, lanes_gather, lanes_child, lanes_rank,
-					     lanes_transpose };
+static const struct bw_steps lanes_steps = { lanes_pick, lanes_gather,	  lanes_child,
+					     lanes_rank, lanes_transpose, lanes_equal };
