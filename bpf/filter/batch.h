@@ -215,8 +215,8 @@ BW_INLINE int bw_answer_batch(const struct bw_steps *steps, struct bw_batch *bat
 		return err;
 	}
 	batch->count = request->count;
-	batch->ahead = bw_request_key(request, request->count);
-	batch->ahead_end = bw_request_key(request, 2 * request->count);
+	bw_batch_look_beyond(batch, request->keys,
+			     request->count * bw_format_bytes(request->format));
 	if (request->format == BLOOMWALL_FORMAT_TEXT)
 		return bw_answer_texts(steps, batch, filter, request);
 	if (request->format == BLOOMWALL_FORMAT_IPV4) {

@@ -46,17 +46,14 @@ BW_INLINE __u32 bw_batch_refs(const struct bw_steps *steps, struct bw_batch *bat
 	const __u32 length = bw_batch_length(batch);
 	__u32 any = 0;
 
-	bw_for_each_group(first, length) {
-		__u32 *refs = batch->word + first;
-
-		steps->gather(directory, refs, refs);
-		bw_for_each_member(i)
-			classes[first + i] = bw_ref_class(refs[i]);
-	}
+	bw_for_each_group(first, length)
+		steps->gather(directory, batch->word + first, batch->word + first);
 	bw_batch_read_ahead(batch);
-	BW_UNROLL(2)
-	for (__u32 i = 0; i < length; i++)
+	BW_NO_OVERLAP
+	for (__u32 i = 0; i < length; i++) {
 		any |= batch->word[i];
+		classes[i] = bw_ref_class(batch->word[i]);
+	}
 	return any;
 }
 

@@ -17,6 +17,8 @@
 #define BW_AHEAD 24
 /* About as many misses as a core can have under way. */
 #define BW_AHEAD_LINES 16
+/* A chunk of IPv4 addresses is answered sooner than memory could bring the very next one. */
+#define BW_AHEAD_BYTES_MIN 4096
 
 /* In place of a class: only the lookup of this one key can tell. */
 #define BW_UNSETTLED (~0U)
@@ -53,7 +55,7 @@ struct bw_batch {
 	__u32 ipv4[BW_COLUMN];		     /* the IPv4 sources, while IPv6 has its turn */
 	__u8 at[BW_COLUMN];		     /* the positions of the keys that a step has picked */
 	__u8 origin[BW_FAMILIES][BW_COLUMN]; /* where each family's keys are in the request */
-	const char *ahead; /* the part of the next chunk that is yet to be fetched */
+	const char *ahead; /* the part of a later chunk that is yet to be fetched */
 	const char *ahead_end;
 	__u32 count;
 	bool has_classes; /* until then every class is 0, and @class is not filled in */
@@ -81,8 +83,15 @@ BW_INLINE __u32 bw_batch_length(const struct bw_batch *batch)
 	return bw_whole_vectors(batch->count);
 }
 
+/* Chooses the later chunk to fetch, for one that has @bytes of @keys. */
+BW_INLINE void bw_batch_look_beyond(struct bw_batch *batch, const char *keys, size_t bytes)
+{
+	batch->ahead = keys + (bytes > BW_AHEAD_BYTES_MIN ? bytes : BW_AHEAD_BYTES_MIN);
+	batch->ahead_end = batch->ahead + bytes;
+}
+
 /*
- * Fetches a little more of the keys that follow this chunk. Steps call it between their loops, so
+ * Fetches a little more of that chunk. Steps call it between their loops, so
  * that memory works while they do. Nothing need be there.
  */
 BW_INLINE void bw_batch_read_ahead(struct bw_batch *batch)
