@@ -126,8 +126,11 @@ static void cycle_bans(size_t round)
 
 static void memory_is_flat_over_many_ban_cycles(void **state)
 {
+	/* Under emulation a round takes seconds. */
+	const size_t most = getenv("BLOOMWALL_VM") ? 100 : 1000;
+
 	(void)state;
-	check_flat(cycle_bans, sized(8, 50, 1000), 9 << 20);
+	check_flat(cycle_bans, sized(8, 50, most), 9 << 20);
 }
 
 int main(void)
