@@ -91,8 +91,8 @@ BW_INLINE void bw_batch_look_beyond(struct bw_batch *batch, const char *keys, si
 }
 
 /*
- * Fetches a little more of that chunk. Steps call it between their loops, so
- * that memory works while they do. Nothing need be there.
+ * Fetches a little more of that chunk. Steps call it between their loops, so that memory works
+ * while they do. Nothing need be there.
  */
 BW_INLINE void bw_batch_read_ahead(struct bw_batch *batch)
 {

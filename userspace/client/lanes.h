@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The steps of filter/steps.h for vectors of any width. The file that includes this defines TARGET,
- * LANES, the type `lanes`, and two functions:
+ * LANES, the type `lanes`, and three functions:
  *  - lanes_signs(): a mask of the lanes whose top bit is set;
- *  - lanes_positions(): writes @first plus the number of each set bit, in at most 64 bytes.
+ *  - lanes_positions(): writes @first plus the number of each set bit, in at most 64 bytes;
+ *  - lanes_equal(): as bw_text_equal().
  */
 #pragma once
 
