@@ -15,9 +15,9 @@ _bloomwall_words() {
 	local program=$1 current=$2 previous=$3 command=${COMP_WORDS[1]}
 
 	[[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
-	if ((COMP_CWORD == 1)); then
+	if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
 		"$program" --help | sed -nE '/^Example/q; s/^  ([a-z]+) .*/\1/p'
-		printf '%s\n' --help --version --json
+		[[ $command == help ]] || printf '%s\n' help --help --version --json
 	elif [[ $current == -* ]]; then
 		"$program" "$command" --help | sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p'
 	elif [[ $previous == --mode ]]; then

@@ -1,3 +1,6 @@
+[OPTIONS]
+Where an option that takes a value is given twice, the values add up or the command is refused.
+
 [EXIT STATUS]
 0 is success, which for \fBtest\fR and \fBwhy\fR means that some key is blocked.
 1 means that no key is blocked, or that \fBstatus \-\-check\fR found a problem. 2 is an error.

@@ -59,7 +59,7 @@ refuses() {
 	refuses "1: a: give it either a file or a url" "[list a]" "[list b]" "file = /b"
 	refuses "1: a: give it either" "[list a]" "file = /a" "url = http://localhost/"
 	refuses "3: [list a]: another list has this name" "[list a]" "file = /a" "[list a]"
-	refuses "3: set: this key is set twice" "[list a]" "set = a" "set = b"
+	refuses "3: match: this key is set twice" "[list a]" "match = source" "match = both"
 	refuses "1: a: interval, max-age, header-file" "[list a]" "file = /a" "interval = 1h"
 	refuses "2: max-coverage: write a percentage" "[list a]" "max-coverage = 1"
 	refuses "2: file: write a local path" "[list a]" "file = a"

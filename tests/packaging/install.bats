@@ -161,7 +161,7 @@ completes() {
 @test "bash completes commands, options and interfaces, and leaves lists to the shell" {
 	# shellcheck source=packaging/bloomwall.bash
 	. "$ROOT/usr/share/bash-completion/completions/bloomwall"
-	[ "$(completes de)" = "detach del" ]
+	[ "$(completes de) $(completes help wh)" = "del detach why" ]
 	[ "$(completes add --fo)" = "--for --force" ]
 	[ "$(completes attach --mode n)" = native ]
 	[ "$(completes attach t)" = to1 ]

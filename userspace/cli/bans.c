@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <argp.h>
 
 #include "bans/live.h"
 #include "base/json.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "report/names.h"
 
@@ -49,7 +49,7 @@ int command_bans(int argc, char **argv)
 	struct listing listing = { 0 };
 	struct ban ban;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &listing);
+	options_parse(&argp, argc, argv, 0, NULL, &listing);
 	if (live_open(&table))
 		return EXIT_ERROR;
 	if (listing.json) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/message.h"
+#include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/filter_file.h"
@@ -80,7 +81,7 @@ int command_build(int argc, char **argv)
 	struct arguments arguments = { 0 };
 	int result;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
+	options_parse(&argp, argc, argv, 0, NULL, &arguments);
 	result = build(&arguments.sources, arguments.output);
 	sources_free(&arguments.sources);
 	return result ? EXIT_ERROR : EXIT_OK;

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/check_config.h"
 #include "cli/commands.h"
 #include "cli/settings_options.h"
@@ -35,7 +36,7 @@ struct finding {
 };
 
 static const struct argp_option options[] = {
-	{ "text", OPTION_TEXT, "FILE", 0, "Read FILE as text keys, not addresses", 0 },
+	{ "text", OPTION_TEXT, "FILE", OPTION_ADDS_UP, "Read FILE as text keys, not addresses", 0 },
 	{ "config", OPTION_CONFIG, "FILE", 0,
 	  "Validate this configuration file and the conf.d beside it, in place of lists", 0 },
 	{ "keys", OPTION_KEYS, NULL, 0, "List the keys that a configuration file takes", 0 },
@@ -234,7 +235,7 @@ int command_check(int argc, char **argv)
 	struct finding total;
 	int error;
 
-	argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &request);
+	options_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &request);
 	if (request.keys)
 		print_keys();
 	if (!request.arguments.count)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <argp.h>
-
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "policy/configured.h"
@@ -59,7 +58,7 @@ int command_confirm(int argc, char **argv)
 	enum action action = KEEP;
 	int result;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &action);
+	options_parse(&argp, argc, argv, 0, NULL, &action);
 	result = action == TIMER ? trial_wait() : end_trial(action);
 	return outcome_finish(!result, result);
 }

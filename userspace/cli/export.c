@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <argp.h>
 #include <inttypes.h>
 
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "lists/syntax.h"
 #include "policy/blocked.h"
@@ -36,7 +36,7 @@ int command_export(int argc, char **argv)
 	const struct bw_span *span;
 	int first = argc;
 
-	argp_parse(&argp, argc, argv, 0, &first, NULL);
+	options_parse(&argp, argc, argv, 0, &first, NULL);
 	if (first < argc ?
 		    blocked_by_lists(&blocked, (const char *const *)argv + first, argc - first) :
 		    blocked_now(&blocked))

@@ -5,6 +5,7 @@
 #include "bans/ban_stream.h"
 #include "base/json.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
@@ -37,7 +38,8 @@ static const struct argp_option options[] = {
 	  "Act for NAME alone; an entry holds while any owner's does", 0 },
 	{ "prefix6", KEY_PREFIX6, "LENGTH", 0, "Widen each IPv6 host to its prefix, such as 64",
 	  0 },
-	{ "ports", KEY_PORTS, "PORTS", 0, "Only these destination ports, as tcp/22,25,udp/53", 0 },
+	{ "ports", KEY_PORTS, "PORTS", OPTION_ADDS_UP,
+	  "Only these destination ports, as tcp/22,25,udp/53", 0 },
 	{ "set", KEY_SET, "NAMES", 0, "Take only these sets of an ipset dump", 0 },
 	{ "all", KEY_ALL, NULL, 0, "Remove all that --owner has", 0 },
 };
@@ -202,7 +204,7 @@ static int run_command(const struct live_command *command, int argc, char **argv
 
 	for (int key = command->first_option; key <= command->last_option; key++)
 		own[key - command->first_option] = options[key - KEY_FORCE];
-	argp_parse(&argp, argc, argv, 0, &first, &run);
+	options_parse(&argp, argc, argv, 0, &first, &run);
 	result = run.all ? live_change_del_owner(&run.change, run.input.defaults.owner) :
 			   apply_arguments(&run, argc - first, argv + first);
 	ban_stream_free(&run.input);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `load` and `attach`. */
 #include "base/message.h"
+#include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
@@ -115,7 +116,7 @@ static int run(const struct argp *argp, int argc, char **argv)
 	AUTO_CHANGE struct change change = { 0 };
 	int result, took_over = 0;
 
-	argp_parse(argp, argc, argv, 0, NULL, &arguments);
+	options_parse(argp, argc, argv, 0, NULL, &arguments);
 	change.request = arguments.request;
 	result = sources_read(&arguments.sources, &change.request);
 	if (!result && change.request.interface && !change.request.dry_run) {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include <argp.h>
 
 #include "base/file.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "report/status.h"
 
@@ -45,7 +45,7 @@ int command_metrics(int argc, char **argv)
 	const char *path = NULL;
 	int taken;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &path);
+	options_parse(&argp, argc, argv, 0, NULL, &path);
 	taken = snapshot_take(&snapshot);
 	if (taken < 0 || survey_take(&survey, SURVEY_ALL))
 		return EXIT_ERROR;

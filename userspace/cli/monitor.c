@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
 #include "cli/sample.h"
@@ -103,7 +104,7 @@ int command_monitor(int argc, char **argv)
 				   .left = UINT64_MAX,
 				   .names = names };
 
-	argp_parse(&argp, argc, argv, 0, NULL, &monitor);
+	options_parse(&argp, argc, argv, 0, NULL, &monitor);
 	monitor.sampler.fates = monitor.sampler.fates ?: BW_FATE_DROPPED;
 	return sampler_run(&monitor.sampler) ? EXIT_ERROR : EXIT_OK;
 }

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
@@ -243,6 +244,6 @@ int command_plan(int argc, char **argv)
 	};
 	struct plan plan = { 0 };
 
-	argp_parse(&argp, argc, argv, 0, NULL, &plan);
+	options_parse(&argp, argc, argv, 0, NULL, &plan);
 	return show_plan(&plan) ? EXIT_ERROR : EXIT_OK;
 }

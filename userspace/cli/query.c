@@ -2,6 +2,7 @@
 #include "cli/query.h"
 
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/filter_file.h"
 #include "cli/interface_option.h"
 #include "cli/logged_key.h"
@@ -100,7 +101,7 @@ int query_open(struct query *query, const char *arguments, const char *doc, int 
 	};
 	struct bw_filter *filter = &query->slots.filter;
 
-	argp_parse(&argp, argc, argv, 0, NULL, query);
+	options_parse(&argp, argc, argv, 0, NULL, query);
 	if (!query->key && *arguments != '[')
 		return fail("name a KEY: an address, a tuple, or with --text a text key");
 	if ((query->key && parse_key(query)) || open_filter(query))

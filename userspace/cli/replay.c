@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/json.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/interface_option.h"
 #include "cli/numbers.h"
@@ -192,7 +193,7 @@ int command_replay(int argc, char **argv)
 	struct replay replay = { .top = 10 };
 	int result;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &replay);
+	options_parse(&argp, argc, argv, 0, NULL, &replay);
 	result = run(&replay);
 	sources_free(&replay.sources);
 	return result ? EXIT_ERROR : EXIT_OK;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/settings_options.h"
 
+#include "base/options.h"
+
 enum {
 	KEY_FORCE = 0x500,
 	KEY_FIRST_SETTING,
@@ -19,6 +21,7 @@ static void add_options(struct argp_option *option, enum setting_trait step)
 				.name = setting->name,
 				.key = KEY_FIRST_SETTING + (int)(setting - settings),
 				.arg = setting->value,
+				.flags = setting->traits & SETTING_REPEATS ? OPTION_ADDS_UP : 0,
 				.doc = setting->help,
 			};
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/filter_file.h"
 #include "cli/numbers.h"
 #include "client/file.h"
@@ -36,7 +37,7 @@ static error_t parse_source(int key, char *argument, struct argp_state *state)
 const struct argp build_sources_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "text", KEY_TEXT, "FILE", 0,
+			{ "text", KEY_TEXT, "FILE", OPTION_ADDS_UP,
 			  "Also take text keys, one a line, for daemons", 0 },
 			{ 0 },
 		},

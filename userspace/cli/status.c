@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/message.h"
+#include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
@@ -101,7 +102,7 @@ int command_status(int argc, char **argv)
 	struct arguments given = { 0 };
 	int result;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &given);
+	options_parse(&argp, argc, argv, 0, NULL, &given);
 	if (given.check)
 		return check(given.json);
 	result = given.interval ? status_watch(given.interval, given.count, given.json) :

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* bloomwall test: the library's answers, for keys on the command line or on stdin. */
-#include <argp.h>
 #include <asm/byteorder.h>
 #include <errno.h>
 #include <stdio_ext.h>
@@ -11,6 +10,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/interface_option.h"
@@ -313,7 +313,7 @@ int command_test(int argc, char **argv)
 	AUTO_FREE struct tester *tester = must_calloc(1, sizeof(*tester));
 	int next, err;
 
-	argp_parse(&argp, argc, argv, 0, &next, tester);
+	options_parse(&argp, argc, argv, 0, &next, tester);
 	__fsetlocking(stdout, FSETLOCKING_BYCALLER);
 	err = open_filter(tester);
 	for (; !err && next < argc; next++)

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
 #include "cli/sampler.h"
@@ -198,7 +199,7 @@ int command_top(int argc, char **argv)
 		.length = { [BY_SOURCE] = { 32, 128 }, [BY_PREFIX] = { 24, 64 } },
 	};
 
-	argp_parse(&argp, argc, argv, 0, NULL, &top);
+	options_parse(&argp, argc, argv, 0, NULL, &top);
 	top.sampler.fates = top.sampler.fates ?: BW_FATE_PASSED | BW_FATE_DROPPED;
 	if (sampler_run(&top.sampler))
 		return EXIT_ERROR;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/message.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "feeds/feed.h"
@@ -129,7 +130,7 @@ int command_update(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
 		{ "due", KEY_DUE, NULL, 0, "Fetch only the feeds whose interval has passed", 0 },
-		{ "force", KEY_FORCE, "NAME", OPTION_ARG_OPTIONAL,
+		{ "force", KEY_FORCE, "NAME", OPTION_ARG_OPTIONAL | OPTION_ADDS_UP,
 		  "Take the list NAME, or every list, although it looks damaged", 0 },
 		{ 0 },
 	};
@@ -146,7 +147,7 @@ int command_update(int argc, char **argv)
 	AUTO_CHANGE struct change change = { 0 };
 	int result = -1;
 
-	argp_parse(&argp, argc, argv, 0, NULL, &arguments);
+	options_parse(&argp, argc, argv, 0, NULL, &arguments);
 	if (!config_read(&config) && !check_names(&config, &arguments.forced) &&
 	    !check_names(&config, &arguments.names)) {
 		mark_forced(&config, &arguments);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/usage.h"
 
-#include <argp.h>
-
+#include "base/options.h"
 #include "cli/outcome.h"
 
 #define KEY_JSON 0x100
@@ -37,6 +36,6 @@ int usage_parse(const struct usage *usage, int argc, char **argv)
 	};
 	int first = argc;
 
-	argp_parse(&argp, argc, argv, 0, &first, (void *)usage);
+	options_parse(&argp, argc, argv, 0, &first, (void *)usage);
 	return first;
 }

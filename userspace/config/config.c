@@ -103,6 +103,8 @@ int config_list_read_files(struct vec *lists, const struct config_list *section,
 
 void config_list_free(struct config_list *list)
 {
+	free((char *)list->read.column);
+	free((char *)list->read.set);
 	free((char *)list->read.country);
 	free((char *)list->read.asn);
 	free((char *)list->read.where);

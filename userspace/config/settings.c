@@ -61,6 +61,11 @@ static const char *join(char **joined, const char *separator, const char *text)
 	return NULL;
 }
 
+static const char *parse_names(char *text, void *joined)
+{
+	return join(joined, ",", text);
+}
+
 static const char *parse_country(char *text, void *joined)
 {
 	return country_check(text) ?: join(joined, ",", text);
@@ -198,9 +203,9 @@ const struct setting settings[] = {
 	{ "enabled", NULL, 0, parse_flag, IN_LIST(enabled),
 	  "With no, leave the list out and keep its copy" },
 
-	{ "column", "NAME", SETTING_READ, parse_string, IN_LIST(read.column),
+	{ "column", "NAME", SETTING_READ | SETTING_REPEATS, parse_names, IN_LIST(read.column),
 	  "Read this CSV column (a name or a number; FIRST-LAST for ranges) or JSON member" },
-	{ "set", "NAME", SETTING_READ, parse_string, IN_LIST(read.set),
+	{ "set", "NAME", SETTING_READ | SETTING_REPEATS, parse_names, IN_LIST(read.set),
 	  "Read this set of an ipset, nft or MikroTik dump (NAME,NAME for several)" },
 	{ "country", "CODES", SETTING_READ | SETTING_REPEATS, parse_country, IN_LIST(read.country),
 	  "Take only these countries' rows of a table, registry file or MaxMind database, such as DE,AT" },
@@ -217,7 +222,7 @@ const struct setting settings[] = {
 	  "Count what would be dropped, and pass it" },
 	{ "bogons", NULL, SETTING_BUILD, parse_flag, IN_LIST(options.bogons),
 	  "Block private and other local space if listed" },
-	{ "ports", "PORTS", SETTING_BUILD, parse_ports, IN_LIST(options),
+	{ "ports", "PORTS", SETTING_BUILD | SETTING_REPEATS, parse_ports, IN_LIST(options),
 	  "Block only these, such as tcp/22,25,udp/53" },
 	{ "match", "SIDE", SETTING_BUILD, parse_match, IN_LIST(options.match),
 	  "Judge a packet's source (the default), its destination, or both" },

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `bloomwall serve`. It holds no state, so any signal may end it. */
-#include <argp.h>
 #include <signal.h>
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "base/options.h"
 #include "base/units.h"
 #include "filter/platform.h"
 #include "serve/connection.h"
@@ -43,9 +43,10 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static int open_sockets(struct vec *services, int argc, char **argv)
 {
 	static const struct argp_option options[] = {
-		{ "http", KEY_HTTP, "ADDRESS", 0,
+		{ "http", KEY_HTTP, "ADDRESS", OPTION_ADDS_UP,
 		  "Answer GET /check with 403 or 204, for the address in ?ip= or X-Real-IP", 0 },
-		{ "postfix", KEY_POSTFIX, "ADDRESS", 0, "Answer Postfix's policy requests", 0 },
+		{ "postfix", KEY_POSTFIX, "ADDRESS", OPTION_ADDS_UP,
+		  "Answer Postfix's policy requests", 0 },
 		{ "timeout", KEY_TIMEOUT, "TIME", 0,
 		  "Close a connection that is idle or slow for this long (default 10s)", 0 },
 		{ 0 },
@@ -61,7 +62,7 @@ static int open_sockets(struct vec *services, int argc, char **argv)
 
 	if (sockets_inherit(services))
 		return -1;
-	argp_parse(&argp, argc, argv, 0, NULL, services);
+	options_parse(&argp, argc, argv, 0, NULL, services);
 	return services->count ? 0 : sockets_listen(services, http_serve, DEFAULT_HTTP_PORT);
 }
 
@@ -84,7 +85,6 @@ int main(int argc, char **argv)
 	struct bloomwall *filter;
 	struct event_base *base;
 
-	argp_err_exit_status = EXIT_ERROR;
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	signal(SIGPIPE, SIG_IGN);
 	if (open_sockets(&services, argc, argv) || verdict_open_filter(&filter))
