@@ -35,14 +35,22 @@ struct bw_sample {
 	__u32 ifindex;
 	__u32 counter;
 	__u32 bytes;
-	__u32 weight; /* of a random sample: the packets that it stands for */
+	__u32 weight;  /* the packets that it stands for */
+	__u32 leaving; /* 1 at an egress hook */
+	__u32 reserved;
 	struct bw_flow flow;
 };
 
-#define BW_SAMPLES_BYTES (64 << 10)
+#define BW_SAMPLES_BYTES (512 << 10)
+
+/* The clock of the watchers' leases, which ticks about once a second. */
+BW_INLINE __u32 bw_lease_tick(__u64 now)
+{
+	return now >> 30;
+}
 
 /* In libxdp's dispatcher, Bloomwall runs before the filters, which have 10. */
 #define BW_DISPATCHER_PRIORITY 5
 
 #define BW_PIN_COUNTERS BW_PIN_PREFIX "count"
-#define BW_PIN_SAMPLES BW_PIN_PREFIX "ring"
+#define BW_PIN_SAMPLES BW_PIN_PREFIX "taps"

@@ -12,8 +12,16 @@ struct {
 	__uint(pinning, LIBBPF_PIN_BY_NAME);
 } bloomwall2_count SEC(".maps");
 
-struct {
+struct bw_sample_ring {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, BW_SAMPLES_BYTES);
+};
+
+/* Each watcher brings a ring of its own. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__uint(max_entries, BW_WATCHERS);
+	__type(key, __u32);
 	__uint(pinning, LIBBPF_PIN_BY_NAME);
-} bloomwall2_ring SEC(".maps");
+	__array(values, struct bw_sample_ring);
+} bloomwall2_taps SEC(".maps");

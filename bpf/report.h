@@ -7,41 +7,42 @@
 #include "slots.h"
 
 /*
- * Each BW_THINNING_BYTES that wait in the ring halve the chance of a random sample. So they never
- * overflow it at any rate of packets, and their weights stay a fair estimate.
+ * Packets are sampled at random. Each BW_THINNING_BYTES that wait in a ring halve the chance, and
+ * double the weight of a sample. So no rate of packets overflows the ring, and the weights add up
+ * to a fair estimate of the packets.
  */
-#define BW_THINNING_BYTES 2048
-
-BW_INLINE __u32 bw_sample_weight(void)
-{
-	return 1U << bpf_ringbuf_query(&bloomwall2_ring, BPF_RB_AVAIL_DATA) / BW_THINNING_BYTES %
-			     32;
-}
+#define BW_THINNING_BYTES (BW_SAMPLES_BYTES / 32)
 
 /* A watcher keeps extending its lease, so sampling stops by itself when the watcher is killed. */
-BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u64 bytes)
+BW_OUTLINE int bw_sample_for(struct bw_frame *frame, __u32 counter, __u64 bytes, __u64 watcher)
 {
-	struct bw_sample sample = { .time = bw_now(),
-				    .ifindex = bw_frame_interface(frame),
+	struct bw_sample sample = { .ifindex = bw_frame_interface(frame),
 				    .counter = counter,
 				    .bytes = bytes,
-				    .weight = 1 };
+				    .leaving = bw_is_egress() };
+	const __u32 key = watcher;
+	void *ring = bpf_map_lookup_elem(&bloomwall2_taps, &key);
 
-	if (sample.time > bw_state.sample_until) {
-		bw_state.sample_fates = 0;
+	if (!ring || watcher >= BW_WATCHERS)
+		return 0;
+	sample.weight = 1U << bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) / BW_THINNING_BYTES % 32;
+	if (bpf_get_prandom_u32() & (sample.weight - 1))
+		return 0;
+	sample.time = bw_now();
+	if (bw_lease_tick(sample.time) > bw_state.watcher_lease[watcher]) {
+		bw_state.watcher_fates[watcher] = 0;
 		return 0;
 	}
-	if (bw_state.sample_gap) {
-		if (sample.time < bw_state.sample_next)
-			return 0;
-		bw_state.sample_next = sample.time + bw_state.sample_gap;
-	} else {
-		sample.weight = bw_sample_weight();
-		if (bw_is_egress() || bpf_get_prandom_u32() & (sample.weight - 1))
-			return 0;
-	}
 	bw_parse_thorough(frame, bw_constants.ethernet, &sample.flow);
-	bpf_ringbuf_output(&bloomwall2_ring, &sample, sizeof(sample), 0);
+	bpf_ringbuf_output(ring, &sample, sizeof(sample), BPF_RB_NO_WAKEUP);
+	return 0;
+}
+
+BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u64 bytes, __u32 fates)
+{
+	for (__u64 watcher = 0; watcher < BW_WATCHERS; watcher++)
+		if (bw_state.watcher_fates[watcher] & fates)
+			bw_sample_for(frame, counter, bytes, watcher);
 	return 0;
 }
 
@@ -54,8 +55,8 @@ BW_INLINE void bw_count(struct bw_frame *frame, __u32 counter, __u64 bytes, enum
 		count->packets++;
 		count->bytes += bytes;
 	}
-	if (BW_UNLIKELY(bw_state.sample_fates & fates))
-		bw_sample(frame, counter, bytes);
+	if (BW_UNLIKELY(bw_state.watched_fates & fates * 0x01010101U))
+		bw_sample(frame, counter, bytes, fates);
 }
 
 BW_INLINE __u32 bw_list_counter(__u64 list)

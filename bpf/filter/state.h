@@ -42,6 +42,9 @@ enum bw_hook {
 
 #define BW_TRIAL_LINKS 16
 
+/* How many `monitor` and `top` commands can run at once. */
+#define BW_WATCHERS 4
+
 /*
  * The state map's one element, which can be mapped.
  *
@@ -51,10 +54,12 @@ enum bw_hook {
  */
 struct bw_state {
 	__u64 sequence;
-	__u64 sample_until; /* nobody watches after this time */
-	__u64 sample_next;
-	__u32 sample_gap;   /* nanoseconds between two samples, or 0 to draw them at random */
-	__u32 sample_fates; /* enum bw_fate */
+	__u32 watcher_lease[BW_WATCHERS]; /* the bw_lease_tick() after which its place is free */
+	__u32 reserved;
+	union {
+		__u8 watcher_fates[BW_WATCHERS]; /* the enum bw_fate of which it wants samples */
+		__u32 watched_fates;		 /* all of those, for one test */
+	};
 
 	/* The rest is for the tools alone. */
 	__u64 generations;

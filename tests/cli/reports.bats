@@ -16,7 +16,7 @@ attach() {
 	bloomwall attach wire0 "$odd=a" b
 }
 
-# Reads sample_fates from the state map.
+# Reads watched_fates from the state map.
 sampling() {
 	bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall2_state |
 		jq -e '.[0].value[28:32] | any(. != "0x00")'
@@ -93,7 +93,7 @@ rates_add_up_to() {
 		["wire0", "udp", "198.51.100.7", 53, $odd]' seen
 }
 
-@test "the kernel limits the rate of samples" {
+@test "monitor prints no more lines a second than --rate" {
 	attach
 	start=$SECONDS
 	monitor --rate 2 --for 30s
@@ -105,11 +105,9 @@ rates_add_up_to() {
 	(($(wc -l <seen) <= 2 * (SECONDS - start + 2)))
 }
 
-@test "a second monitor is refused, and sampling ends by itself after a kill" {
+@test "sampling ends by itself after monitor is killed" {
 	attach
 	monitor --for 30s
-	run -2 bloomwall monitor --for 1s
-	said "another"
 	kill -KILL $!
 	eventually not_sampling
 	run -1 pings 7

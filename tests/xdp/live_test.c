@@ -7,6 +7,7 @@
 
 #include "bans/live.h"
 #include "kernel/program.h"
+#include "kernel/tap.h"
 #include "support/harness.h"
 #include "support/packet.h"
 #include "support/testbed.h"
@@ -63,37 +64,58 @@ static int add_weight(void *sum, void *sample, size_t size)
 	return 0;
 }
 
-/* A burst is many times what the ring holds. The estimate's deviation is about 3%. */
-static void the_weights_of_random_samples_add_up_to_the_packets(void **state)
+/* A burst is many times what the ring holds. The estimate's deviation is at most 4%. */
+static void each_watchers_samples_add_up_to_the_packets_that_it_wants(void **state)
 {
 	const struct packet packet = packet_parse(SOURCE);
 	const struct frame *frame = packet_frame(&packet);
 	LIBBPF_OPTS(bpf_test_run_opts, burst, .data_in = frame->bytes,
-		    .data_size_in = frame->length, .repeat = 5000);
+		    .data_size_in = frame->length, .repeat = 20000);
 	AUTO_INSTANCE struct instance instance = { 0 };
-	const uint64_t bursts = 30;
-	struct ring_buffer *ring;
-	uint64_t sum = 0;
+	const uint8_t fates[BW_WATCHERS] = { BW_FATE_PASSED, BW_FATE_DROPPED, BW_FATE_COUNTED,
+					     BW_FATE_PASSED | BW_FATE_DROPPED };
+	struct ring_buffer *rings[BW_WATCHERS];
+	uint64_t sums[BW_WATCHERS] = { 0 };
+	struct tap taps[BW_WATCHERS], late;
+	const uint64_t bursts = 6;
 	int program;
 
 	(void)state;
 	TESTBED_LOAD(NULL, "192.0.2.99");
 	program = program_load_stub(BW_HOOK_MAIN);
 	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
-	ring = must(ring_buffer__new(instance.samples_fd, add_weight, &sum, NULL));
-	instance.state->sample_until = BW_FOREVER;
-	for (uint64_t i = 0; i < 3 * bursts; i++) {
-		instance.state->sample_fates = 1U << i % 3;
-		assert_int_equal(bpf_prog_test_run_opts(program, &burst), 0);
-		assert_int_equal(ring_buffer__consume(ring) > 0, 1U << i % 3 == BW_FATE_PASSED);
+	for (int i = 0; i < BW_WATCHERS; i++) {
+		assert_int_equal(tap_open(&taps[i], &instance, fates[i]), 0);
+		instance.state->watcher_lease[i] = taps[i].lease = UINT32_MAX;
+		rings[i] = must(ring_buffer__new(taps[i].ring_fd, add_weight, &sums[i], NULL));
 	}
-	assert_in_range(sum, bursts * burst.repeat * 3 / 4, bursts * burst.repeat * 5 / 4);
+	assert_int_equal(tap_open(&late, &instance, BW_FATE_PASSED), -1);
+	for (uint64_t round = 0; round < bursts; round++) {
+		assert_int_equal(bpf_prog_test_run_opts(program, &burst), 0);
+		/* The last watcher is slow, and reads only at the end. */
+		for (int i = 0; i < BW_WATCHERS - (round < bursts - 1); i++)
+			ring_buffer__consume(rings[i]);
+	}
+	for (int i = 0; i < BW_WATCHERS; i++) {
+		const uint64_t packets = fates[i] & BW_FATE_PASSED ? bursts * burst.repeat : 0;
 
-	instance.state->sample_until = bw_now();
-	instance.state->sample_fates = BW_FATE_PASSED;
+		assert_in_range(sums[i], packets * 3 / 4, packets * 5 / 4);
+	}
+
+	/* The first watcher stops renewing its lease, and the late one gets its place. */
+	instance.state->watcher_lease[0] = 1;
 	assert_false(testbed_drops_key(SOURCE));
-	assert_int_equal(instance.state->sample_fates, 0);
-	ring_buffer__free(ring);
+	assert_int_equal(instance.state->watcher_fates[0], 0);
+	assert_int_equal(tap_open(&late, &instance, BW_FATE_COUNTED), 0);
+	tap_close(&taps[0]);
+	assert_int_equal(instance.state->watcher_fates[0], BW_FATE_COUNTED);
+	tap_close(&late);
+	for (int i = 0; i < BW_WATCHERS; i++) {
+		ring_buffer__free(rings[i]);
+		if (i)
+			tap_close(&taps[i]);
+	}
+	assert_int_equal(instance.state->watched_fates, 0);
 	close(program);
 }
 
@@ -102,7 +124,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			a_ban_is_never_in_force_without_the_allowance_that_comes_and_goes_with_it),
-		cmocka_unit_test(the_weights_of_random_samples_add_up_to_the_packets),
+		cmocka_unit_test(each_watchers_samples_add_up_to_the_packets_that_it_wants),
 	};
 
 	return cmocka_run_group_tests(tests, testbed_setup, NULL);

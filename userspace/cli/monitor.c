@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* `monitor`: samples of packets, one a line. */
+/* `monitor`: an even sample of the packets, one a line. */
 #include <net/if.h>
 #include <sys/file.h>
 
@@ -11,6 +11,7 @@
 #include "cli/sampler.h"
 #include "image/image.h"
 #include "kernel/slot.h"
+#include "report/picker.h"
 
 #define RATE_DEFAULT 100
 #define RATE_MAX 100000
@@ -23,6 +24,7 @@ enum {
 
 struct monitor {
 	struct sampler sampler;
+	struct picker picker;
 	bool json;
 	uint64_t left;	   /* samples still to print */
 	uint64_t sequence; /* of the swap that @names is up to date with */
@@ -48,17 +50,35 @@ static void learn_names(struct monitor *monitor)
 		       infos[list - 1].name, BW_NAME_BYTES - 1);
 }
 
-static bool print_sample(struct sampler *sampler, const struct bw_sample *sample)
+static void print_sample(const struct monitor *monitor, const struct bw_sample *sample)
 {
-	struct monitor *monitor = (struct monitor *)sampler;
 	char interface[IF_NAMESIZE];
 
-	learn_names(monitor);
 	if (!if_indextoname(sample->ifindex, interface))
 		sprintf(interface, "#%u", sample->ifindex);
 	(monitor->json ? sample_json : sample_text)(sample, interface,
 						    monitor->names[sample->counter % BW_COUNTERS]);
-	return --monitor->left;
+}
+
+static void offer_sample(struct sampler *sampler, const struct bw_sample *sample)
+{
+	struct monitor *monitor = (struct monitor *)sampler;
+
+	learn_names(monitor);
+	picker_offer(&monitor->picker, sample);
+}
+
+static bool print_second(struct sampler *sampler)
+{
+	struct monitor *monitor = (struct monitor *)sampler;
+	AUTO_VEC struct vec picked = picker_end_second(&monitor->picker, monitor->left);
+	const struct bw_sample *sample;
+
+	vec_for_each(sample, &picked)
+		print_sample(monitor, sample);
+	fflush(stdout);
+	monitor->left -= picked.count;
+	return monitor->left;
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -73,7 +93,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 		monitor->json = true;
 		return 0;
 	case KEY_RATE:
-		monitor->sampler.rate = count_argument(state, argument, RATE_MAX);
+		monitor->picker.rate = count_argument(state, argument, RATE_MAX);
 		return 0;
 	case KEY_COUNT:
 		monitor->left = count_argument(state, argument, UINT32_MAX);
@@ -95,12 +115,13 @@ int command_monitor(int argc, char **argv)
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,
-		.doc = "Show samples of packets as they arrive, by default the dropped ones: time, interface, tuple and reason.\v"
+		.doc = "Show an even sample of the packets as they arrive, by default the dropped ones: time, interface, tuple and reason.\v"
 		       "Example:\n  bloomwall monitor --rate 10 --for 1m\n  bloomwall monitor --counted",
 		.children = children,
 	};
 	AUTO_FREE void *names = must_calloc(BW_COUNTERS, BW_NAME_BYTES);
-	struct monitor monitor = { .sampler = { .rate = RATE_DEFAULT, .take = print_sample },
+	struct monitor monitor = { .sampler = { .take = offer_sample, .each_second = print_second },
+				   .picker = { .rate = RATE_DEFAULT },
 				   .left = UINT64_MAX,
 				   .names = names };
 

@@ -3,20 +3,17 @@
 
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <sys/file.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "kernel/tap.h"
 
-#define LEASE (2 * BW_SECOND)
-#define POLL_MILLISECONDS 200
-/* Random samples thin out as the ring fills, so this pause bounds what a flood of them costs. */
-#define DRAIN_MICROSECONDS 5000
+/* Samples thin out as the ring fills, so this pause bounds what a flood of them costs. */
+#define DRAIN_PAUSE (BW_SECOND / 25)
 
 #define KEY_FOR 0x800
 #define KEY_FATE(fate) (KEY_FOR + (fate))
@@ -55,88 +52,63 @@ static void interrupt(int signal)
 	interrupted = signal;
 }
 
-static bool is_over(const struct sampler *sampler)
-{
-	return interrupted || sampler->stopped || ferror(stdout) ||
-	       (sampler->duration && bw_now() - sampler->start >= sampler->duration);
-}
-
-static void renew_lease(const struct sampler *sampler)
-{
-	BW_RELEASE(sampler->instance.state->sample_until, bw_now() + LEASE);
-	BW_RELEASE(sampler->instance.state->sample_fates, sampler->fates);
-}
-
-/* An error is the one way to make libbpf leave a ring that keeps filling. */
 static int take_sample(void *context, void *data, size_t size)
 {
 	struct sampler *sampler = context;
-	const struct bw_sample *sample = data;
 
-	if (is_over(sampler))
-		return -EINTR;
-	if (size >= sizeof(*sample) && sample->time >= sampler->start)
-		sampler->stopped = !sampler->take(sampler, sample);
-	if (bw_now() + LEASE / 2 > sampler->instance.state->sample_until)
-		renew_lease(sampler);
-	return 0;
+	if (size == sizeof(struct bw_sample))
+		sampler->take(sampler, data);
+	/* An error is the one way to make libbpf leave a ring that keeps filling. */
+	return ++sampler->drained < BW_SAMPLES_BYTES / sizeof(struct bw_sample) ? 0 : -EAGAIN;
 }
 
-static int follow(struct sampler *sampler, struct ring_buffer *ring)
+static void drain(struct sampler *sampler, struct ring_buffer *ring)
+{
+	sampler->drained = 0;
+	ring_buffer__consume(ring);
+}
+
+static int follow(struct sampler *sampler, struct tap *tap, struct ring_buffer *ring)
 {
 	AUTO_FREE char *pin = instance_pin(BW_PIN_SAMPLES);
-	struct bw_state *state = sampler->instance.state;
-	int result = 0;
+	const uint64_t start = bw_now();
+	const uint64_t end = sampler->duration ? start + sampler->duration : BW_FOREVER;
+	uint64_t now = start, next_second = start + BW_SECOND;
+	bool wanted = true;
 
-	state->sample_gap = sampler->rate ? BW_SECOND / sampler->rate : 0;
-	state->sample_next = 0;
-	sampler->start = bw_now();
-	while (!result && !is_over(sampler)) {
-		renew_lease(sampler);
-		if (!sampler->rate)
-			usleep(DRAIN_MICROSECONDS);
-		if (ring_buffer__poll(ring, sampler->rate ? POLL_MILLISECONDS : 0) < 0 &&
-		    errno != EINTR)
-			result = fail("cannot read the samples: %m");
-		else if (access(pin, F_OK))
-			result = fail("the filter was unloaded");
-		fflush(stdout);
+	while (wanted && now < end && !interrupted && !ferror(stdout)) {
+		usleep(MIN(DRAIN_PAUSE, end - now) / 1000);
+		if (access(pin, F_OK))
+			return fail("the filter was unloaded");
+		if (tap_renew(tap))
+			return -1;
+		drain(sampler, ring);
+		now = bw_now();
+		if (sampler->each_second && now >= next_second) {
+			wanted = sampler->each_second(sampler);
+			next_second = now + BW_SECOND;
+		}
 	}
-	state->sample_fates = 0;
-	sampler->duration = bw_now() - sampler->start;
-	return result;
-}
-
-/* There is one ring, and two readers would each see a part of it. Returns an fd to close, or -1. */
-static int claim_ring(void)
-{
-	AUTO_FREE char *folder = instance_file(""), *path = instance_file("monitor.lock");
-	const int fd =
-		directory_make(folder, 0700) ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-
-	if (fd < 0)
-		return fail("cannot create %s: %m", path);
-	if (!flock(fd, LOCK_EX | LOCK_NB))
-		return fd;
-	close(fd);
-	return fail("another `bloomwall monitor` or `top` is running; end it first");
+	sampler->duration = now - start;
+	if (wanted && sampler->each_second)
+		sampler->each_second(sampler);
+	return 0;
 }
 
 static int watch(struct sampler *sampler)
 {
-	AUTO_CLOSE const int claim = claim_ring();
 	struct ring_buffer *ring;
+	struct tap tap;
 	int result;
 
-	if (claim < 0)
-		return -1;
-	ring = ring_buffer__new(sampler->instance.samples_fd, take_sample, sampler, NULL);
-	if (!ring)
-		return fail("cannot map the samples: %m");
 	signal(SIGINT, interrupt);
 	signal(SIGTERM, interrupt);
-	result = follow(sampler, ring);
+	if (tap_open(&tap, &sampler->instance, sampler->fates))
+		return -1;
+	ring = ring_buffer__new(tap.ring_fd, take_sample, sampler, NULL);
+	result = ring ? follow(sampler, &tap, ring) : fail("cannot map the samples: %m");
 	ring_buffer__free(ring);
+	tap_close(&tap);
 	return result;
 }
 

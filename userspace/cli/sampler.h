@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Samples of packets, for as long as it renews the lease that turns sampling on. */
+/* Reading random samples of packets, for `monitor` and `top`. */
 #pragma once
 
 #include <argp.h>
@@ -8,16 +8,14 @@
 
 /* Set those before the gap, and the rest to zero. */
 struct sampler {
-	uint32_t fates; /* enum bw_fate */
-	/* The most samples a second. With 0 they are drawn at random, and their weights add up. */
-	uint64_t rate;
+	uint32_t fates;	   /* enum bw_fate */
 	uint64_t duration; /* 0: until it is interrupted */
-	/* Returns whether to go on. */
-	bool (*take)(struct sampler *sampler, const struct bw_sample *sample);
+	void (*take)(struct sampler *sampler, const struct bw_sample *sample);
+	/* If it is set, it is also called at the end. Returns whether to go on. */
+	bool (*each_second)(struct sampler *sampler);
 
 	struct instance instance;
-	uint64_t start;
-	bool stopped;
+	uint32_t drained; /* samples taken since the last pause */
 };
 
 /* --for, --dropped, --passed and --counted: an argp child whose input is a struct sampler. */

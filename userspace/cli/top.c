@@ -46,13 +46,15 @@ struct top {
 	struct traffic dropped;
 };
 
-static bool count_sample(struct sampler *sampler, const struct bw_sample *sample)
+static void count_sample(struct sampler *sampler, const struct bw_sample *sample)
 {
 	struct top *top = (struct top *)sampler;
 	struct traffic *traffic = bw_counter_drops(sample->counter) ? &top->dropped : &top->passed;
 	const uint32_t bytes = MIN((uint64_t)sample->bytes * sample->weight, UINT32_MAX);
 	struct bw_flow flow = sample->flow;
 
+	if (sample->leaving)
+		return;
 	bw_flow_unmap_source(&flow);
 	traffic->total.packets += sample->weight;
 	traffic->total.bytes += bytes;
@@ -60,7 +62,6 @@ static bool count_sample(struct sampler *sampler, const struct bw_sample *sample
 		flow.src = prefix_span(&flow.src, top->length[by][flow.family], flow.family).first;
 		talkers_add(&traffic->talkers[by], &flow, sample->weight, bytes);
 	}
-	return true;
 }
 
 static double per_second(const struct top *top, uint64_t count)

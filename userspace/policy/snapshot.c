@@ -35,7 +35,7 @@ static struct totals totals_of(const struct counts *counts)
 /* The kernel gives each mappable array one more page, and each counter a pointer. */
 static uint64_t memory_of(const struct slots *slots)
 {
-	uint64_t bytes = 2 * BW_PAGE_BYTES + BW_SAMPLES_BYTES + 3 * BW_PAGE_BYTES +
+	uint64_t bytes = 3 * BW_PAGE_BYTES +
 			 BW_COUNTERS * (sizeof(void *) +
 					libbpf_num_possible_cpus() * sizeof(struct bw_count));
 
