@@ -85,6 +85,11 @@ load lists
 	done
 }
 
+@test "a filter file is named as one" {
+	hosts 1 | bloomwall build - -o list
+	refuses 'list is a filter file'
+}
+
 @test "cut-off gzip, JSON and CSV are refused even by force" {
 	hosts 200 | gzip | head -c -3 >list
 	refuses 'cut-off gzip' --force list

@@ -9,6 +9,14 @@ load lists
 	gives '[.entries, .flows]' '[13,2]'
 }
 
+@test "--format names the form" {
+	list 'Seen from:192.0.2.1-192.0.2.9' 192.0.2.20
+	reads "plain 1 0 1"
+	reads "PeerGuardian 10 0 0" --format peerguardian list
+	refuses 'the JSON is damaged' --format JSON list
+	refuses 'write plain, csv, json' --format xml list
+}
+
 @test "a DShield row is a range" {
 	reads "DShield 512 0 1" "$samples/dshield.txt"
 }

@@ -62,6 +62,9 @@ load lists
 	list 0.0.0.0/2,XA 64.0.0.0/2,XA
 	reads "CSV 2147483648 0 0"
 	refuses "whole delegation file; choose rows" --force "$samples/delegated.txt"
+	list 0.0.0.0/2,XA 64.0.0.0/2,XB 192.0.2.1,-
+	refuses 'or take every row with --country all'
+	reads "CSV 2147483649 0 0" --country all list
 }
 
 @test "a MaxMind database gives the chosen prefixes once, without IPv6's aliases of IPv4" {
@@ -70,6 +73,7 @@ load lists
 	reads "MaxMind 384 0 0" --asn 64496 - < <(gzip <list)
 	reads "MaxMind 0 4 0" --where 'autonomous_system_number>64496' --where country.iso_code=XA list
 	refuses 'a MaxMind database; choose rows'
+	reads "MaxMind 384 4 0" --country all list
 	head -c -20 list >short
 	refuses 'damaged MaxMind database' --country XA short
 }
@@ -135,6 +139,23 @@ load lists
 		$pack >list
 		refuses 'expands past the limit of 250 times' --force list
 	done
+}
+
+@test "a second layer of compression is not unpacked, as it can hide endless work" {
+	printf 'P*M\x18\0\0\0\0%.0s' {1..1000} >skipped
+	{ hosts 1 | zstd -q && cat skipped; } >once
+	reads "plain 1 0 0" once
+	zstd -q <once >list
+	refuses 'binary data' --force list
+}
+
+@test "a packed file may hold many rows, unless most repeat" {
+	for row in 192.0.2.1 '!192.0.2.1' '{"ip": "2001:db8::/32"}'; do
+		yes "$row" | head -n 3000000 | zstd -q >list
+		refuses 'limit of 16 MiB of rows that mostly repeat' --force list
+	done
+	printf '%s\n' 2001:db8:{0..499}:{0..499}::/64 | xz -0 >list
+	reads "plain 0 4611686018427387904000000 0"
 }
 
 @test "UTF-16 with its mark is read, across windows too" {

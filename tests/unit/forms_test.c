@@ -279,6 +279,24 @@ static void each_entry_keeps_its_remark_in_a_list_of_several_files(void **state)
 	list_free(&list);
 }
 
+static void the_row_that_unblocks_an_address_is_kept(void **state)
+{
+	struct list list = { 0 };
+	struct entry subject, found;
+	uint32_t line;
+	size_t at = 0;
+
+	(void)state;
+	read_text(&list, "2001:db8::/32 # all\n!2001:db8::/64\n!2001:db8:1::/64\n!32.1.13.184\n",
+		  (struct read_options){ 0 }, 0);
+	assert_null(entry_parse("2001:db8:1::7", strlen("2001:db8:1::7"), &subject, NULL));
+	assert_true(remarks_next_exception(&list, &subject, &at, &found, &line));
+	assert_string_equal(entry_format(&found).text, "2001:db8:1::/64");
+	assert_int_equal(line, 3);
+	assert_false(remarks_next_exception(&list, &subject, &at, &found, &line));
+	list_free(&list);
+}
+
 static void an_allow_file_takes_rows_that_allow_and_no_others(void **state)
 {
 	const struct read_options strict = { .strict = true }, allows = { .allows = true };
@@ -299,6 +317,7 @@ int main(void)
 		cmocka_unit_test(short_lists_read_back_in_every_form),
 		cmocka_unit_test(lists_longer_than_the_window_read_back_in_every_form),
 		cmocka_unit_test(each_entry_keeps_its_remark_in_a_list_of_several_files),
+		cmocka_unit_test(the_row_that_unblocks_an_address_is_kept),
 		cmocka_unit_test(an_allow_file_takes_rows_that_allow_and_no_others),
 	};
 

@@ -121,7 +121,8 @@ static void print_finding(const struct finding *finding, bool lines)
 		       entry_format(&census->local_blocks[i]).text,
 		       i + 1 < census->local_block_count ? "" : "\n");
 	print_count("host bits set", finding->summary.masked_entries);
-	print_count("exceptions", finding->summary.exceptions);
+	print_count("networks", finding->summary.networks.rows);
+	print_count("exceptions", finding->summary.exceptions.rows);
 	report("  %-16s%" PRIu64, "skipped lines", finding->summary.skipped_lines);
 }
 
@@ -146,7 +147,8 @@ static void print_json_finding(const struct finding *finding)
 		json_string(NULL, entry_format(&census->local_blocks[i]).text);
 	json_array_end();
 	json_uint("masked_entries", finding->summary.masked_entries);
-	json_uint("exceptions", finding->summary.exceptions);
+	json_uint("networks", finding->summary.networks.rows);
+	json_uint("exceptions", finding->summary.exceptions.rows);
 	json_uint("skipped_lines", finding->summary.skipped_lines);
 }
 
@@ -184,7 +186,8 @@ static struct finding add_up(struct vec *lists, const struct finding *findings)
 			total.summary.form = "mixed";
 		total.summary.skipped_lines += summary->skipped_lines;
 		total.summary.masked_entries += summary->masked_entries;
-		total.summary.exceptions += summary->exceptions;
+		total.summary.networks.rows += summary->networks.rows;
+		total.summary.exceptions.rows += summary->exceptions.rows;
 		list_take(&all, list);
 	}
 	total.census = census_take(&all);

@@ -66,6 +66,11 @@ static const char *parse_names(char *text, void *joined)
 	return join(joined, ",", text);
 }
 
+static const char *parse_format(char *text, void *name)
+{
+	return format_check(text) ?: parse_string(text, name);
+}
+
 static const char *parse_country(char *text, void *joined)
 {
 	return country_check(text) ?: join(joined, ",", text);
@@ -203,12 +208,14 @@ const struct setting settings[] = {
 	{ "enabled", NULL, 0, parse_flag, IN_LIST(enabled),
 	  "With no, leave the list out and keep its copy" },
 
+	{ "format", "FORM", SETTING_READ, parse_format, IN_LIST(read.format),
+	  "Read the list as this form, such as plain, csv or json, in place of the one that it looks like" },
 	{ "column", "NAME", SETTING_READ | SETTING_REPEATS, parse_names, IN_LIST(read.column),
 	  "Read this CSV column (a name or a number; FIRST-LAST for ranges) or JSON member" },
 	{ "set", "NAME", SETTING_READ | SETTING_REPEATS, parse_names, IN_LIST(read.set),
 	  "Read this set of an ipset, nft or MikroTik dump (NAME,NAME for several)" },
 	{ "country", "CODES", SETTING_READ | SETTING_REPEATS, parse_country, IN_LIST(read.country),
-	  "Take only these countries' rows of a table, registry file or MaxMind database, such as DE,AT" },
+	  "Take only these countries' rows of a table, registry file or MaxMind database, such as DE,AT, or all" },
 	{ "asn", "NUMBERS", SETTING_READ | SETTING_REPEATS, parse_asn, IN_LIST(read.asn),
 	  "Take only these networks' rows, such as 64496,AS64497" },
 	{ "where", "TEST", SETTING_READ | SETTING_REPEATS, parse_where, IN_LIST(read.where),

@@ -30,7 +30,7 @@ void exceptions_add(struct reader *reader, const struct entry *entry, enum reach
 {
 	if (!entry->scope.protocol)
 		push_exception(reader, entry, reach);
-	reader_pass(reader);
+	reader_pass(reader, entry);
 }
 
 void exceptions_add_row(struct reader *reader, const struct scanned *scanned, enum verdict verdict,
@@ -57,7 +57,7 @@ void exceptions_add_all(struct reader *reader, enum reach reach)
 
 		push_exception(reader, &whole, reach);
 	}
-	reader_pass(reader);
+	reader_pass(reader, NULL);
 }
 
 static int compare_exceptions(const void *left, const void *right)

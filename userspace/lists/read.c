@@ -17,6 +17,24 @@ static const struct form *const forms[] = {
 	&form_tor,   &form_nginx,   &form_peerguardian, &form_hosts_deny, &form_csv,
 };
 
+static const struct form *form_named(const char *name)
+{
+	if (!strcasecmp(name, form_json.name))
+		return &form_json;
+	/* From the end, where the plain list with one entry on a line is. */
+	for (size_t i = ARRAY_SIZE(forms); i--;)
+		if (!strcasecmp(name, forms[i]->name))
+			return forms[i];
+	return NULL;
+}
+
+const char *format_check(const char *value)
+{
+	if (form_named(value))
+		return NULL;
+	return "write plain, csv, json, registry, dshield, emule, peerguardian, ipset, nft, mikrotik, iptables, nginx, apache, hosts.deny or tor";
+}
+
 static const struct form *elect_form(struct slice sample)
 {
 	unsigned int votes[ARRAY_SIZE(forms)] = { 0 }, voters = 0;
@@ -142,6 +160,8 @@ static const struct form *find_text_form(const struct reader *reader, struct sli
 
 	if (reader->options->text)
 		return is_hosts_file(sample) ? &form_hosts : &form_text;
+	if (reader->options->format)
+		return form_named(reader->options->format);
 	if (form_json.vote(first_line(sample)))
 		return &form_json;
 	if (table_lacks_first_cells(sample))

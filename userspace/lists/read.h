@@ -12,25 +12,33 @@ struct read_options {
 	bool allows;		     /* its entries are to be allowed, as under @strict */
 	bool force;		     /* take a file although over a tenth of its lines are bad */
 	char section[BW_NAME_BYTES]; /* of the configuration, for advice; or empty */
+	const char *format; /* the name of its form, or NULL to find that from the content */
 	const char *column; /* of a CSV file, by name or number, or a JSON member; or NULL */
 	const char *set;    /* of an ipset, nft or MikroTik dump; or NULL */
 	/* Each chooses rows, or is NULL. A row has to meet them all. */
-	const char *country; /* "DE,AT" */
+	const char *country; /* "DE,AT", or "all" */
 	const char *asn;     /* "64496,AS64497" */
 	const char
 		*where; /* conditions, such as "service=CLOUDFRONT" or "2>=3", one on each line */
 };
 
 /* Each returns NULL if struct read_options takes @value, or a static phrase that says why not. */
+const char *format_check(const char *value);
 const char *country_check(const char *value);
 const char *asn_check(const char *value);
 const char *where_check(const char *value);
 
+struct row_count {
+	uint64_t rows;
+	uint32_t first_line;
+};
+
 struct read_summary {
 	const char *form; /* static */
 	uint64_t skipped_lines;
-	uint64_t masked_entries; /* had host bits set */
-	uint64_t exceptions;	 /* rows that say not to block */
+	uint64_t masked_entries;     /* had host bits set */
+	struct row_count exceptions; /* that say not to block */
+	struct row_count networks; /* whose address a length, a count or an end beside it widens */
 };
 
 /*

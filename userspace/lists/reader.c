@@ -7,9 +7,13 @@
 
 #include "base/message.h"
 #include "lists/advice.h"
+#include "lists/census.h"
 #include "lists/syntax.h"
 
 #define LINES_MAX 4000000000U
+/* Rows may take this many bytes for each packed one before their repeats are counted. */
+#define ROW_BYTES_A_PACKED_BYTE 16
+#define ROW_BYTES_FREE (16 << 20)
 #define SHOWN_LINES 5
 #define SHOWN_BYTES 80
 #define TITLE_LINES_MAX 8
@@ -51,8 +55,31 @@ static void check_line_length(struct reader *reader, size_t length, uint32_t lin
 			SOURCE_LINE_MIB_MAX);
 }
 
+/* A few lines, repeated, pack into almost nothing and would fill the memory and the disk. */
+static void check_repeats(struct reader *reader)
+{
+	const struct unpacker *file = &reader->source.file;
+	const struct list *list = &reader->list;
+	const uint64_t rows = list_count(list) + reader->summary.exceptions.rows;
+	size_t bytes = list->text.count + list->remarks.count;
+
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		bytes += list->items[shape].count * shape_size(shape);
+	if (file->bytes <= file->file_bytes ||
+	    bytes < MAX(ROW_BYTES_FREE, 2 * reader->bytes_checked) ||
+	    bytes / ROW_BYTES_A_PACKED_BYTE < file->file_bytes)
+		return;
+	reader->bytes_checked = bytes;
+	if (list_count(list) - census_take(list).duplicates < rows / 2)
+		reader_refuse(
+			reader, 0,
+			"it expands past the limit of %d MiB of rows that mostly repeat or do not block; if it is a list, unpack it first",
+			ROW_BYTES_FREE >> 20);
+}
+
 bool reader_fill(struct reader *reader)
 {
+	check_repeats(reader);
 	check_line_length(reader, slice_length(reader->source.unread), reader->line + 1);
 	if (list_count(&reader->list) > LIST_ENTRIES_MAX || reader->line > LINES_MAX)
 		reader_refuse(reader, 0, "over the limit of %d entries or %u lines; split it",
@@ -116,10 +143,12 @@ void reader_note_masked(struct reader *reader, const struct entry *entry)
 	}
 }
 
-void reader_pass(struct reader *reader)
+void reader_pass(struct reader *reader, const struct entry *entry)
 {
 	reader->good_lines++;
-	reader->summary.exceptions++;
+	reader_count(reader, &reader->summary.exceptions);
+	if (entry && !entry->scope.protocol)
+		remarks_add_exception(&reader->list, entry, reader->line);
 	if (reader_allows(reader))
 		reader_refuse(
 			reader, reader->line,
@@ -226,6 +255,13 @@ void reader_refuse_empty(struct reader *reader, const char *cause)
 			      cause);
 }
 
+static void say_count(const struct reader *reader, const struct row_count *count, const char *what)
+{
+	if (count->rows)
+		say("%s:%u: this row is taken as %s (%" PRIu64 " such row%s in all)",
+		    reader->source.name, count->first_line, what, count->rows, plural(count->rows));
+}
+
 void reader_judge(struct reader *reader)
 {
 	const struct read_summary *summary = &reader->summary;
@@ -259,6 +295,9 @@ void reader_judge(struct reader *reader)
 	if (reader->has_timeouts)
 		say("%s: its timeouts are dropped, and a list's entries stay until the next load; `bloomwall add -` makes bans that expire",
 		    reader->source.name);
-	if (summary->exceptions && !list_count(&reader->list))
+	say_count(reader, &summary->networks,
+		  "a network, by a length, a count or an end beside its address");
+	say_count(reader, &summary->exceptions, "an exception, which does not block");
+	if (summary->exceptions.rows && !list_count(&reader->list))
 		say("%s blocks nothing: its rows say not to block", reader->source.name);
 }

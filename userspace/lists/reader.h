@@ -26,6 +26,7 @@ struct reader {
 
 	bool shows_addresses; /* in its first lines, outside comments */
 	bool has_timeouts;
+	size_t bytes_checked; /* what the rows took when their repeats were last counted */
 	struct selection selection;
 	struct vec exceptions;
 	struct vec joined;     /* bytes of a continued line */
@@ -131,8 +132,14 @@ static inline void reader_remark(struct reader *reader, const struct scanned *sc
 			    scanned->entry.src.last.word[0], reader->line, text);
 }
 
-/* Counts a sound row that says not to block. */
-void reader_pass(struct reader *reader);
+static inline void reader_count(const struct reader *reader, struct row_count *count)
+{
+	if (!count->rows++ || reader->line < count->first_line)
+		count->first_line = reader->line;
+}
+
+/* Counts a sound row that says not to block @entry, which may be NULL. It cuts no other row. */
+void reader_pass(struct reader *reader, const struct entry *entry);
 
 /* Skips @text, which should have been an entry. */
 void reader_skip(struct reader *reader, struct slice text, const char *reason);

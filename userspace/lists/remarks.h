@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a list says about an entry: the comment on its line, or its country and AS. */
+/* What `why` tells of a row: its comment, its country and AS, or that it is an exception. */
 #pragma once
 
 #include "lists/list.h"
@@ -17,3 +17,10 @@ void remarks_add(struct list *list, uint32_t first, uint32_t last, uint32_t line
  * is the publisher's text in any encoding.
  */
 const char *remarks_find(const struct list *list, const struct entry *entry, uint32_t line);
+
+/* Keeps that the row of @line says not to block the addresses of @entry. */
+void remarks_add_exception(struct list *list, const struct entry *entry, uint32_t line);
+
+/* Finds the next such row that overlaps the source of @subject. Start with *@at = 0. */
+bool remarks_next_exception(const struct list *list, const struct entry *subject, size_t *at,
+			    struct entry *found, uint32_t *line);

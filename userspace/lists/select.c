@@ -75,7 +75,7 @@ static const char *parse_wanted(struct condition *condition, enum role role, con
 		uint32_t number = country_number(item);
 
 		if (role == ROLE_COUNTRY && !number)
-			return "a country is two letters, as in DE,AT";
+			return "a country is two letters, as in DE,AT; or write all";
 		if (role == ROLE_ASN && (!take_asn(&item, &number) || !slice_empty(item)))
 			return "an AS is a number, as in 64496,AS64497";
 		*vec_push(all, struct wanted) = (struct wanted){ .number = number };
@@ -120,7 +120,10 @@ static const char *parse(struct selection *selection, const struct read_options 
 	while (!error && take_item(&rest, '\n', &item))
 		error = selection->count < WHERE_MAX ? parse_where(&all[selection->count++], item) :
 						       "a list may have 14 conditions";
-	if (!error && options->country)
+	selection->every_country =
+		options->country && (is_chosen(options->country, slice_of("all")) ||
+				     is_chosen(options->country, slice_of("ALL")));
+	if (!error && options->country && !selection->every_country)
 		error = parse_wanted(&all[selection->count++], ROLE_COUNTRY, options->country);
 	if (!error && options->asn)
 		error = parse_wanted(&all[selection->count++], ROLE_ASN, options->asn);
@@ -297,9 +300,11 @@ void selection_add(struct reader *reader, const struct scanned *scanned, const s
 
 void selection_require(struct reader *reader, const char *what)
 {
-	if (!reader->selection.count)
-		reader_refuse(reader, 0, "this is %s; choose rows with --country, --asn or --where",
-			      what);
+	if (!reader->selection.count && !reader->selection.every_country)
+		reader_refuse(
+			reader, 0,
+			"this is %s; choose rows with --country, --asn or --where, or take every row with --country all",
+			what);
 }
 
 static const char *option_of(const struct condition *condition)

@@ -22,8 +22,9 @@ struct selection {
 	struct condition conditions[CONDITIONS_MAX];
 	uint32_t count;
 	uint32_t all;
-	uint32_t seen; /* the conditions that some field was tested against */
-	uint64_t rows; /* that were taken */
+	bool every_country; /* --country all */
+	uint32_t seen;	    /* the conditions that some field was tested against */
+	uint64_t rows;	    /* that were taken */
 	/* With no condition: how much of the world the rows cover, and a hash set of their places.
 	 */
 	uint64_t share;

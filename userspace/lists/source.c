@@ -46,13 +46,6 @@ static void show_progress(struct source *source)
 	fflush(stderr);
 }
 
-static bool is_unmarked_utf16(struct slice start)
-{
-	const char *const at = start.at;
-
-	return slice_length(start) >= 4 && !at[0] == !at[2] && !at[1] == !at[3] && !at[0] != !at[1];
-}
-
 /* Its mark comes last. It starts with a tree, whose root points to a node with a low number. */
 static bool is_maxmind_database(struct slice start)
 {
@@ -88,10 +81,14 @@ static bool most_lines_end_in_cr(struct slice start)
 
 static int check_content(struct source *source, struct slice chunk, bool first)
 {
-	if (first && is_unmarked_utf16(chunk))
-		return refuse(source, "is UTF-16 text with no byte order mark; save it as UTF-8");
+	if (first && slice_starts(chunk, "BLOOMWAL") && slice_find(chunk, '\0'))
+		return refuse(
+			source,
+			"is a filter file, which only `bloomwall load FILE` takes; name the lists that it was built from");
 	if (slice_find(chunk, '\0') || (first && !is_mostly_text(chunk)))
-		return refuse(source, "holds binary data, so it is not a list; check the download");
+		return refuse(
+			source,
+			"holds binary data, or UTF-16 with no byte order mark; check the download, or save it as UTF-8");
 	if (first)
 		source->lines_end_in_cr = most_lines_end_in_cr(chunk);
 	return 0;

@@ -32,10 +32,9 @@
 // clang-format off
 #define CALLS(X) \
 	X(entry_filetype) X(entry_pathname) X(entry_size) X(error_string) X(filter_bytes) \
-	X(filter_count) X(format) X(read_data) X(read_free) X(read_new) X(read_next_header) \
-	X(read_open_fd) X(read_support_filter_bzip2) X(read_support_filter_xz) \
-	X(read_support_filter_zstd) X(read_support_format_7zip) X(read_support_format_empty) \
-	X(read_support_format_raw) X(read_support_format_tar) \
+	X(format) X(read_append_filter) X(read_data) X(read_free) X(read_new) \
+	X(read_next_header) X(read_open_fd) X(read_support_format_7zip) \
+	X(read_support_format_empty) X(read_support_format_raw) X(read_support_format_tar) \
 	X(read_support_format_zip_seekable)
 // clang-format on
 
@@ -152,17 +151,21 @@ int unpacker_spool(struct unpacker *unpacker, void *buffer, size_t length, size_
 	return got ? -1 : fd;
 }
 
-static bool is_archive(struct slice start)
+/* libarchive's code for the compression of the file that starts so, or -1 if it is no archive. */
+static int archive_filter_of(struct slice start)
 {
-	static const char *const magics[] = { "PK\3\4", "PK\5\6", "\3757zXZ", "(\265/\375",
-					      "7z\274\257" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(magics); i++)
-		if (slice_starts(start, magics[i]))
-			return true;
-	return (slice_length(start) > 3 && slice_starts(start, "BZh") && is_digit(start.at[3])) ||
-	       (slice_length(start) >= 512 && slice_find(start, '\0') &&
-		!memcmp(start.at + TAR_MAGIC_OFFSET, "ustar", strlen("ustar")));
+	if (slice_starts(start, "\3757zXZ"))
+		return ARCHIVE_FILTER_XZ;
+	if (slice_starts(start, "(\265/\375"))
+		return ARCHIVE_FILTER_ZSTD;
+	if (slice_length(start) > 3 && slice_starts(start, "BZh") && is_digit(start.at[3]))
+		return ARCHIVE_FILTER_BZIP2;
+	if (slice_starts(start, "PK\3\4") || slice_starts(start, "PK\5\6") ||
+	    slice_starts(start, "7z\274\257") ||
+	    (slice_length(start) >= 512 && slice_find(start, '\0') &&
+	     !memcmp(start.at + TAR_MAGIC_OFFSET, "ustar", strlen("ustar"))))
+		return ARCHIVE_FILTER_NONE;
+	return -1;
 }
 
 /* A list's archive also holds its terms, its checksums and what the packer's system added. */
@@ -185,9 +188,10 @@ static int rewind_archive(struct unpacker *unpacker, size_t size)
 
 	lib.read_free(unpacker->archive);
 	unpacker->archive = archive;
-	lib.read_support_filter_xz(archive);
-	lib.read_support_filter_bzip2(archive);
-	lib.read_support_filter_zstd(archive);
+	/* One layer only: what layers pass to each other cannot be counted, and may be endless. */
+	if (unpacker->filter != ARCHIVE_FILTER_NONE &&
+	    lib.read_append_filter(archive, unpacker->filter))
+		return refuse_archive(unpacker);
 	lib.read_support_format_zip_seekable(archive);
 	lib.read_support_format_7zip(archive);
 	lib.read_support_format_tar(archive);
@@ -211,7 +215,7 @@ static int find_list(struct unpacker *unpacker)
 		if (status < ARCHIVE_WARN)
 			return refuse_archive(unpacker);
 		if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_RAW)
-			return lib.filter_count(unpacker->archive) > 1 ? 1 :
+			return unpacker->filter != ARCHIVE_FILTER_NONE ? 1 :
 									 refuse_archive(unpacker);
 		if (++count > MEMBERS_MAX)
 			return refuse(unpacker, "is an archive of over %d files; unpack the list",
@@ -234,8 +238,9 @@ static int find_list(struct unpacker *unpacker)
 		first = must(strdup(path));
 		place = count;
 	}
+	/* A file that fails at its first byte passes for an empty one. */
 	if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_EMPTY)
-		return 0;
+		return lib.error_string(unpacker->archive) ? refuse_archive(unpacker) : 0;
 	return place ?: refuse(unpacker, "is an archive with no list in it");
 }
 
@@ -274,9 +279,10 @@ ssize_t unpacker_read(struct unpacker *unpacker, void *out, size_t size)
 			must(NULL);
 		got = read_unpacked(unpacker, out, size);
 	}
-	if (first && got > 0 && is_archive((struct slice){ out, (char *)out + got }))
-		return open_archive(unpacker, out, got, size);
-	return got;
+	if (!first || got <= 0)
+		return got;
+	unpacker->filter = archive_filter_of((struct slice){ out, (char *)out + got });
+	return unpacker->filter < 0 ? got : open_archive(unpacker, out, got, size);
 }
 
 void unpacker_close(struct unpacker *unpacker)

@@ -15,6 +15,7 @@ struct unpacker {
 	Bytef *packed;	     /* NULL unless the file is gzipped */
 	z_stream zip;
 	struct archive *archive; /* or NULL */
+	int filter;		 /* its compression, as libarchive numbers them */
 	char cause[512];	 /* of a failure, to follow the file's name */
 };
 

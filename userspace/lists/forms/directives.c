@@ -78,7 +78,7 @@ static void read_hosts(struct apache *apache, enum directive directive, struct s
 		else if (reader_allows(reader))
 			reader_add(reader, &scanned);
 		else
-			reader_pass(reader);
+			reader_pass(reader, &scanned.entry);
 	}
 }
 
@@ -110,7 +110,7 @@ static void read_apache(struct reader *reader)
 		exceptions_add_all(reader, REACH_ALL);
 	vec_for_each(allowed, &apache.allowed) {
 		if (apache.deny_wins)
-			reader_pass(reader);
+			reader_pass(reader, NULL);
 		else
 			exceptions_add(reader, allowed, REACH_ALL);
 	}

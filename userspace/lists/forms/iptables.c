@@ -162,7 +162,7 @@ static const char *read_rule(struct ruleset *ruleset, const struct rule *rule)
 				 rule, step);
 	else if (step.verdict == VERDICT_BLOCK)
 		return narrower;
-	reader_pass(reader);
+	reader_pass(reader, NULL);
 	return NULL;
 }
 

@@ -69,7 +69,8 @@ void json_stream_parse(struct json_stream *stream, const yajl_callbacks *callbac
 	struct slice *unread = &reader->source.unread, sample = *unread, first;
 
 	/* Comments may come first. The line after them can be longer than any window. */
-	sample_next(&sample, &first);
+	if (!sample_next(&sample, &first))
+		return;
 	reader->line = 1;
 	stream->counted = unread->at;
 	unread->at = first.at;

@@ -185,7 +185,7 @@ static void run_command(struct script *script, const struct command *command, st
 	if (!adds)
 		exceptions_add(reader, &scanned.entry, REACH_EARLIER_EQUAL);
 	else if (command->disabled)
-		reader_pass(reader);
+		reader_pass(reader, &scanned.entry);
 	else
 		reader_add(reader, &scanned);
 	if (adds && !command->disabled)

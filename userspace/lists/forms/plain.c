@@ -148,7 +148,7 @@ static void read_rows(struct reader *reader, bool levels)
 		else if (row.blocks)
 			add_row(reader, &row, is_hash);
 		else
-			reader_pass(reader);
+			reader_pass(reader, &row.scanned.entry);
 		/* A try costs a second scan of the line that ends it, so failed ones get rarer. */
 		if (!error && row.scanned.entry.family == BW_IPV4 && !pause--) {
 			failures = read_simple_rows(reader, is_hash) ?
