@@ -198,7 +198,11 @@ static int rewind_archive(struct unpacker *unpacker, size_t size)
 	lib.read_support_format_raw(archive);
 	lib.read_support_format_empty(archive);
 	lseek(unpacker->fd, 0, SEEK_SET);
-	return lib.read_open_fd(archive, unpacker->fd, size) ? refuse_archive(unpacker) : 0;
+	/* A file that fails at its first bytes opens as an empty one, with only its error to tell.
+	 */
+	if (lib.read_open_fd(archive, unpacker->fd, size) || lib.error_string(archive))
+		return refuse_archive(unpacker);
+	return 0;
 }
 
 /* Returns the list's place among the members, from 1, or -1. No bomb is unpacked on the way. */
@@ -238,9 +242,8 @@ static int find_list(struct unpacker *unpacker)
 		first = must(strdup(path));
 		place = count;
 	}
-	/* A file that fails at its first byte passes for an empty one. */
 	if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_EMPTY)
-		return lib.error_string(unpacker->archive) ? refuse_archive(unpacker) : 0;
+		return 0;
 	return place ?: refuse(unpacker, "is an archive with no list in it");
 }
 
