@@ -12,6 +12,24 @@ BW_INLINE __u32 bw_frame_zones_off(const struct bw_frame *frame)
 	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_frame_interface(frame));
 }
 
+/* The zones that exempt @addr. */
+BW_OUTLINE __u32 bw_own_exempting(const struct bw_addr *addr, __u32 family)
+{
+	const struct bw_filter filter = bw_own_filter(0);
+
+	if (!bw_has_exempt(bw_constants.lists) || !addr)
+		return 0;
+	return bw_zones_exempting(&filter.slot[BW_SLOT_LISTS], addr, family);
+}
+
+BW_INLINE __u32 bw_flow_zones_off(const struct bw_flow *flow)
+{
+	if (!bw_has_exempt(bw_constants.lists))
+		return 0;
+	return bw_own_exempting(&flow->src, flow->family) |
+	       bw_own_exempting(&flow->dst, flow->family);
+}
+
 /* Whether inbound lists let @flow pass. @counts is true if all that hold it only count. */
 BW_INLINE bool bw_flow_is_reply(const struct bw_flow *flow, enum bw_family family, bool counts)
 {
@@ -97,9 +115,10 @@ BW_INLINE struct bw_verdict bw_judge_destination(const struct bw_flow *flow, __u
 	return bw_verdict_unpack(any ? bw_own_destination(flow, zones_off) : 0);
 }
 
-BW_INLINE struct bw_verdict bw_judge_arriving(const struct bw_frame *frame, struct bw_flow *flow)
+BW_INLINE struct bw_verdict bw_judge_arriving(const struct bw_frame *frame, struct bw_flow *flow,
+					      __u32 exempt)
 {
-	const __u32 zones_off = bw_frame_zones_off(frame);
+	const __u32 zones_off = bw_frame_zones_off(frame) | exempt;
 	struct bw_verdict verdict;
 
 	if (!BW_HAS(ROUTING))
@@ -127,9 +146,9 @@ BW_INLINE void bw_note_request(const struct bw_flow *flow, __u32 zones_off)
 }
 
 BW_INLINE struct bw_verdict bw_judge_leaving(const struct bw_frame *frame,
-					     const struct bw_flow *flow)
+					     const struct bw_flow *flow, __u32 exempt)
 {
-	const __u32 zones_off = bw_frame_zones_off(frame);
+	const __u32 zones_off = bw_frame_zones_off(frame) | exempt;
 	const struct bw_verdict verdict = bw_judge_destination(flow, zones_off);
 
 	if (bw_constants.requests && !bw_outcome_drops(verdict.outcome))

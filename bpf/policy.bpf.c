@@ -9,6 +9,7 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 	struct bw_verdict verdict, of_mixed = { BW_CLEAR, 0 };
 	__u64 bytes = bw_frame_quick_length(frame);
 	struct bw_flow flow = { .flags = 0 };
+	__u32 exempt = 0;
 
 	if (BW_UNLIKELY(!bw_parse_quick(frame, bw_constants.ethernet, &flow))) {
 		enum bw_parse parsed = BW_PARSE_IP;
@@ -18,11 +19,15 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 			parsed = bw_parse_thorough(frame, bw_constants.ethernet, &flow);
 		if (parsed != BW_PARSE_IP)
 			return bw_report_unjudged(frame, parsed, bytes);
-		if (BW_HAS(ROUTING) && bw_flow_is_mixed(&flow))
-			of_mixed = bw_judge_destination(&flow, bw_frame_zones_off(frame));
+		if (BW_HAS(ROUTING) && bw_flow_is_mixed(&flow)) {
+			exempt = bw_flow_zones_off(&flow);
+			of_mixed = bw_judge_destination(&flow, bw_frame_zones_off(frame) | exempt);
+		}
 		bw_flow_unmap_source(&flow);
 	}
-	verdict = bw_is_egress() ? bw_judge_leaving(frame, &flow) : bw_judge_arriving(frame, &flow);
+	exempt |= bw_flow_zones_off(&flow);
+	verdict = bw_is_egress() ? bw_judge_leaving(frame, &flow, exempt) :
+				   bw_judge_arriving(frame, &flow, exempt);
 	if (!bw_outcome_drops(verdict.outcome))
 		verdict = bw_verdict_worse(verdict, of_mixed);
 	return bw_report(frame, verdict, bytes);

@@ -26,16 +26,6 @@ struct bw_span {
 /* No real protocol: the header chain was too long to follow. */
 #define BW_PROTOCOL_UNKNOWN 255
 
-#define BW_DHCP_SERVER 67
-#define BW_DHCP_CLIENT 68
-#define BW_DHCP6_SERVER 547
-#define BW_DHCP6_CLIENT 546
-
-BW_INLINE bool bw_port_is_dhcp(__u32 port, enum bw_family family)
-{
-	return port - (family == BW_IPV4 ? BW_DHCP_SERVER : BW_DHCP6_CLIENT) <= 1;
-}
-
 enum bw_flow_flags {
 	/* The ports are known. Port rules apply only with this flag or the next. */
 	BW_FLOW_PORTS = 1 << 0,
@@ -48,6 +38,8 @@ enum bw_flow_flags {
 	/* With these two, both ports hold the identifier of the ping. */
 	BW_FLOW_ECHO = 1 << 4,
 	BW_FLOW_ECHO_REPLY = 1 << 5,
+	/* A fragment after the first. It has no ports, and also counts as BW_FLOW_REPLY. */
+	BW_FLOW_LATER_FRAGMENT = 1 << 6,
 };
 
 /* A query by address alone sets @src and @family, and leaves the rest zero. */

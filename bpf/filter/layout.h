@@ -156,6 +156,23 @@ struct bw_extent {
 	__u32 count;
 };
 
+/* A list's `exempt`: addresses on our side, to whose packets it does not apply. */
+#define BW_EXEMPT_MAX 64
+struct bw_exempt {
+	__u32 count;
+	struct {
+		struct bw_span span;
+		__u32 family;
+	} range[BW_EXEMPT_MAX];
+};
+
+/* All zero if no list has `exempt`. */
+struct bw_exemptions {
+	struct bw_tree tree[BW_FAMILIES]; /* by address: bit n if zone n is off for it */
+	struct bw_extent zones;		  /* struct bw_exempt, from zone 1 */
+	__u64 digest;			  /* of @zones */
+};
+
 struct bw_header {
 	__u64 magic;
 	__u32 version;
@@ -194,6 +211,7 @@ struct bw_header {
 	/* If not 0, a bit for each /16 that IPv4 ranges reach, which spares the cache their
 	 * directory. */
 	__u32 cover_line;
+	struct bw_exemptions exempt;
 };
 
 BW_INLINE bool bw_has_port_rules(const struct bw_header *header)
@@ -221,7 +239,7 @@ struct bw_list_info {
 	char name[BW_NAME_BYTES];
 	__u64 entries;
 	__u32 mode;
-	__u16 zone; /* 0: it applies on every interface */
+	__u16 zone; /* 0: it applies on every interface, and exempts nobody */
 	__u8 match; /* enum bw_match */
 	__u8 inverted;
 	struct bw_count baseline; /* what its counter read when the list got it */

@@ -6,6 +6,8 @@
 #pragma once
 
 #include "bloom.h"
+#include "essential.h"
+#include "exempt.h"
 #include "live.h"
 #include "local.h"
 #include "rules.h"
@@ -145,28 +147,6 @@ BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow 
 		bw_gather_key(view, flow, BW_TUPLE4 + family, evidence);
 }
 
-/* A reply from any server, or a request from a client that has no address of its own yet. */
-BW_INLINE bool bw_flow_is_dhcp(const struct bw_flow *flow)
-{
-	const __u16 server = flow->family == BW_IPV4 ? BW_DHCP_SERVER : BW_DHCP6_SERVER;
-	const __u16 client = flow->family == BW_IPV4 ? BW_DHCP_CLIENT : BW_DHCP6_CLIENT;
-
-	if (flow->protocol != BW_UDP)
-		return false;
-	if (flow->src_port == client && flow->dst_port == server)
-		return flow->family == BW_IPV4 ? !flow->src.word[0] :
-						 bw_addr_is_link_local(&flow->src);
-	return flow->src_port == server && flow->dst_port == client;
-}
-
-/* Neighbour discovery, MLD and DHCP, without which hosts fall off their network. */
-BW_INLINE bool bw_flow_is_essential(const struct bw_flow *flow)
-{
-	return flow->flags & BW_FLOW_NEIGHBOUR ||
-	       (BW_UNLIKELY(bw_port_is_dhcp(flow->dst_port, flow->family)) &&
-		bw_flow_is_dhcp(flow));
-}
-
 /* The first list in @mode that applies, with or without BW_MODE_INBOUND. */
 BW_INLINE __u16 bw_hits_first(__u64 hits, enum bw_mode mode, const struct bw_flow *flow)
 {
@@ -206,8 +186,7 @@ BW_INLINE struct bw_verdict bw_decide(const struct bw_evidence *evidence,
 /* The slots of an instance. A view that is not empty holds at least one page. */
 struct bw_filter {
 	struct bw_view slot[BW_SLOTS];
-	__u32 zones_off; /* those that the packet's interface is outside of; 0: every list applies
-			  */
+	__u32 zones_off; /* bit n: the lists of zone n do not apply to the packet */
 };
 
 BW_INLINE __u32 bw_zones_off(const struct bw_view *image, __u32 interface)
@@ -314,10 +293,19 @@ static inline struct bw_verdict bw_lookup_source(const struct bw_filter *filter,
 	return bw_decide(&evidence, flow);
 }
 
-/* The verdict on a packet that arrives. @flow has been through bw_flow_unmap(). */
-static inline struct bw_verdict bw_lookup(const struct bw_filter *filter,
-					  const struct bw_flow *flow)
+/* @filter without the lists that exempt an address of @flow. */
+BW_INLINE struct bw_filter bw_filter_for(const struct bw_filter *filter, const struct bw_flow *flow)
 {
+	struct bw_filter own = *filter;
+
+	own.zones_off = bw_zones_off_for(&own.slot[BW_SLOT_LISTS], flow, own.zones_off);
+	return own;
+}
+
+/* The verdict on a packet that arrives. @flow has been through bw_flow_unmap(). */
+static inline struct bw_verdict bw_lookup(const struct bw_filter *all, const struct bw_flow *flow)
+{
+	const struct bw_filter own = bw_filter_for(all, flow), *filter = &own;
 	struct bw_verdict verdict;
 
 	/* Two calls, since a pointer to either flow would keep both out of registers. */

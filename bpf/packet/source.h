@@ -2,6 +2,7 @@
 /* Reading just the source of an ordinary Ethernet frame, for the lean shapes. */
 #pragma once
 
+#include "filter/essential.h"
 #include "parse.h"
 
 #define BW_PORTS_BYTES 4

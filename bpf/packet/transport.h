@@ -70,7 +70,7 @@ BW_INLINE __u8 bw_icmpv6_flags(__u8 type, const struct bw_payload *payload,
 /* A later fragment shows no ports, and opens nothing unless its first fragment passed. */
 BW_INLINE void bw_flow_later_fragment(struct bw_flow *flow)
 {
-	flow->flags = flow->protocol == BW_TCP || flow->protocol == BW_UDP ? BW_FLOW_REPLY : 0;
+	flow->flags = BW_FLOW_LATER_FRAGMENT | BW_FLOW_REPLY;
 }
 
 /* False if the quick pass gives up. */

@@ -228,6 +228,19 @@ static void keep_addresses(struct vec *rules)
 	rules->count = kept - (struct rule *)rules->items;
 }
 
+static void add_exempt(struct bw_exempt *exempt)
+{
+	struct rule rule = generate_addresses();
+	struct entry entry;
+
+	/* Most packets go to an anchor. */
+	if (one_in(2))
+		rule.src = only(random_of(anchors[rule.family]));
+	entry = rule_entry(&rule);
+	exempt->range[exempt->count].span = entry.src;
+	exempt->range[exempt->count++].family = entry.family;
+}
+
 void generate_routing(struct policy *policy)
 {
 	static const struct bw_zone zones[] = { { "" },	    { "" },	     { "wan0" },
@@ -238,6 +251,8 @@ void generate_routing(struct policy *policy)
 		list->options.match = random_below(BW_MATCHES);
 		list->options.interfaces = random_of(zones);
 		list->options.invert = one_in(6);
+		for (size_t left = one_in(3) ? 1 + random_below(4) : 0; left; left--)
+			add_exempt(&list->options.exempt);
 		if (list->options.invert)
 			keep_addresses(&list->rules);
 	}

@@ -64,6 +64,7 @@ static bool chain_is_overlong(const struct packet *packet)
 /* A packet as the policy sees it. */
 struct sight {
 	struct packet packet;
+	const struct packet *as_sent;
 	const struct rule *local_block;
 	bool shows_header;
 	bool hides_protocol;
@@ -86,7 +87,7 @@ static bool is_reply(const struct packet *packet, const struct sight *sight)
 	if (sight->hides_ports)
 		return false;
 	if (packet->piece == LATER_FRAGMENT)
-		return packet_has_ports(packet);
+		return true;
 	if (packet->protocol == IPPROTO_TCP)
 		return !(packet->tcp_flags & TCP_SYN) || packet->tcp_flags & TCP_ACK;
 	return is_icmp_error(packet);
@@ -120,12 +121,14 @@ static bool is_dhcp(const struct packet *packet)
 		return false;
 	if (packet->family == BW_IPV4)
 		return (from == 67 && to == 68) || (from == 68 && to == 67 && !packet->src);
-	return (from == 547 && to == 546) || (from == 546 && to == 547 && is_link_local(packet));
+	return to == 546 || (to == 547 && is_link_local(packet));
 }
 
 static struct sight look_at(const struct packet *packet)
 {
-	struct sight sight = { .packet = *packet, .hides_protocol = chain_is_overlong(packet) };
+	struct sight sight = { .packet = *packet,
+			       .as_sent = packet,
+			       .hides_protocol = chain_is_overlong(packet) };
 
 	if (packet->family == BW_IPV6 && packet->src >> 32 == 0xffff) {
 		sight.packet.family = BW_IPV4;
@@ -257,6 +260,22 @@ static bool list_applies_on(const struct model_list *list, const char *interface
 	return false;
 }
 
+static bool list_exempts(const struct model_list *list, u128 address, enum bw_family family)
+{
+	const struct bw_exempt *exempt = &list->options.exempt;
+
+	if (family == BW_IPV6 && address >> 32 == 0xffff) {
+		address = (uint32_t)address;
+		family = BW_IPV4;
+	}
+	for (uint32_t i = 0; address && i < exempt->count; i++)
+		if (exempt->range[i].family == family &&
+		    address >= addr_number(&exempt->range[i].span.first, family) &&
+		    address <= addr_number(&exempt->range[i].span.last, family))
+			return true;
+	return false;
+}
+
 static bool any_allows(const struct vec *rules, const struct sight *sight)
 {
 	const struct rule *rule;
@@ -308,6 +327,8 @@ static struct judgement judge_side(const struct policy *policy, const struct sig
 		return result;
 	for (uint32_t i = 0; i < policy->lists.count; i++) {
 		if (!list_applies_on(&lists[i], interface) ||
+		    list_exempts(&lists[i], sight->as_sent->src, sight->as_sent->family) ||
+		    list_exempts(&lists[i], sight->as_sent->dst, sight->as_sent->family) ||
 		    !list_holds(&lists[i], *sight, destination))
 			continue;
 		if (!(lists[i].options.mode & BW_MODE_COUNT))

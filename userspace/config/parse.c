@@ -164,11 +164,11 @@ static int parse_stream(struct config *config, FILE *file, const char *path)
 
 static int check_zones(const struct config *config)
 {
-	AUTO_VEC struct vec zones = { 0 };
+	AUTO_ZONES struct zones zones = { 0 };
 	const struct config_list *list;
 
 	vec_for_each(list, &config->lists)
-		if (zones_intern(&zones, list->options.interfaces.patterns) < 0)
+		if (zones_intern(&zones, &list->options) < 0)
 			return -1;
 	return 0;
 }

@@ -128,6 +128,29 @@ static const char *parse_zone(char *text, void *field)
 	return NULL;
 }
 
+static const char *parse_exempt(char *text, void *field)
+{
+	struct bw_exempt *exempt = field;
+	const uint32_t before = exempt->count;
+
+	for (const char *word; (word = strsep(&text, " \t,"));) {
+		struct entry entry;
+		bool masked = false;
+
+		if (!*word)
+			continue;
+		if (entry_parse(word, strlen(word), &entry, &masked) || entry.scope.protocol)
+			return "write addresses, prefixes or ranges, such as 192.168.7.3 fd00:7::/64";
+		if (masked)
+			return "a prefix has host bits set; write the address alone, or its network";
+		if (exempt->count == BW_EXEMPT_MAX)
+			return "a list exempts at most 64 addresses; join some into a prefix or range";
+		exempt->range[exempt->count].span = entry.src;
+		exempt->range[exempt->count++].family = entry.family;
+	}
+	return exempt->count == before ? "name an address or a prefix" : NULL;
+}
+
 const char *const match_names[BW_MATCHES] = { "source", "destination", "both" };
 
 static const char *parse_match(char *text, void *field)
@@ -235,6 +258,8 @@ const struct setting settings[] = {
 	  "Judge a packet's source (the default), its destination, or both" },
 	{ "interfaces", "NAMES", SETTING_BUILD | SETTING_REPEATS, parse_zone, IN_LIST(options.interfaces),
 	  "Apply the list only on these of the attached interfaces: names or globs" },
+	{ "exempt", "ADDRESSES", SETTING_BUILD | SETTING_REPEATS, parse_exempt, IN_LIST(options.exempt),
+	  "Do not apply the list to packets from or to these addresses or prefixes on our side" },
 	{ "invert", NULL, SETTING_BUILD, parse_flag, IN_LIST(options.invert),
 	  "Block the addresses that the list does not hold, in both families" },
 
@@ -314,13 +339,13 @@ const char *settings_conflict(const struct config_list *list)
 		return "interval, max-age, header-file, ca-file, timeout and max-size apply only to a url";
 	if (options->allowlist &&
 	    (options->mode || options->invert || options->match != BW_MATCH_SOURCE ||
-	     *options->interfaces.patterns || list->read.text))
-		return "an allowlist holds everywhere and for both directions, so it takes none of inbound, count-only, invert, match, interfaces and text";
+	     *options->interfaces.patterns || options->exempt.count || list->read.text))
+		return "an allowlist holds everywhere and for both directions, so it takes none of inbound, count-only, invert, match, interfaces, exempt and text";
 	if (options->mode & BW_MODE_INBOUND && options->match == BW_MATCH_DESTINATION)
 		return "inbound passes replies from listed sources, and this list judges only destinations";
-	if (list->read.text &&
-	    (options->invert || options->match != BW_MATCH_SOURCE || *options->interfaces.patterns))
-		return "text keys are no addresses of packets, so they take none of invert, match and interfaces";
+	if (list->read.text && (options->invert || options->match != BW_MATCH_SOURCE ||
+				*options->interfaces.patterns || options->exempt.count))
+		return "text keys are no addresses of packets, so they take none of invert, match, interfaces and exempt";
 	return NULL;
 }
 

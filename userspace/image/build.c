@@ -39,7 +39,7 @@ bool list_is_approximate(const struct list *list, const struct approx_request *a
 
 	return approx_requested(approx) && options->mode == BW_MODE_DROP && !options->port_count &&
 	       options->match == BW_MATCH_SOURCE && !options->invert && !options->allowlist &&
-	       !*options->interfaces.patterns;
+	       !*options->interfaces.patterns && !options->exempt.count;
 }
 
 /* A destination is looked up as the source of the mirrored flow, so its entries are mirrored too.
@@ -420,15 +420,14 @@ int image_build(struct image *image, const struct vec *lists, const struct appro
 	const struct builder plan = {
 		.image = image, .notes = notes, .lists = lists, .approx = approx, .zones = zone_of
 	};
-	AUTO_VEC struct vec zones = { 0 };
-	uint32_t line;
+	AUTO_ZONES struct zones zones = { 0 };
 
 	if (lists->count > BW_LISTS_MAX)
 		return fail("%zu lists are more than the %d that one filter holds; join some files",
 			    lists->count, BW_LISTS_MAX);
 	for (size_t i = 0; i < lists->count; i++) {
 		const struct list *list = (const struct list *)lists->items + i;
-		const int zone = zones_intern(&zones, list->options.interfaces.patterns);
+		const int zone = zones_intern(&zones, &list->options);
 
 		if (zone < 0)
 			return -1;
@@ -439,10 +438,8 @@ int image_build(struct image *image, const struct vec *lists, const struct appro
 		zone_of[i] = zone;
 	}
 	*notes = (struct build_notes){ 0 };
-	if (build_side(plan) || add_destinations(plan))
+	if (build_side(plan) || add_destinations(plan) || zones_write(&zones, image))
 		return -1;
-	line = image_append(image, zones.items, zones.count * sizeof(struct bw_zone));
-	image_header(image)->zones = (struct bw_extent){ line, zones.count };
 	image_end_page(image);
 	image_header(image)->portable_lines = image->lines.count;
 	return 0;

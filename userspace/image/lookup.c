@@ -9,7 +9,9 @@ struct bw_verdict filter_lookup(const struct bw_filter *filter, const struct bw_
 struct bw_verdict filter_lookup_destination(const struct bw_filter *filter,
 					    const struct bw_flow *flow)
 {
-	return bw_lookup_destination(filter, flow);
+	const struct bw_filter own = bw_filter_for(filter, flow);
+
+	return bw_lookup_destination(&own, flow);
 }
 
 struct bw_evidence filter_gather(const struct bw_filter *filter, const struct bw_flow *flow)

@@ -7,24 +7,44 @@
 
 #include "base/message.h"
 #include "filter/lookup.h"
+#include "image/exempt.h"
 #include "image/tree.h"
 
-int zones_intern(struct vec *zones, const char *patterns)
+int zones_intern(struct zones *zones, const struct list_options *options)
 {
-	struct bw_zone *zone;
+	const struct bw_zone *interfaces = zones->interfaces.items;
+	const struct bw_exempt *exempt = zones->exempt.items;
+	const int count = (int)zones->interfaces.count;
 
-	if (!*patterns)
+	if (!*options->interfaces.patterns && !options->exempt.count)
 		return 0;
-	vec_for_each(zone, zones)
-		if (!strcmp(zone->patterns, patterns))
-			return (int)(zone - (struct bw_zone *)zones->items) + 1;
-	if (zones->count == BW_ZONES_MAX)
+	for (int i = 0; i < count; i++)
+		if (!strcmp(interfaces[i].patterns, options->interfaces.patterns) &&
+		    !memcmp(&exempt[i], &options->exempt, sizeof(*exempt)))
+			return i + 1;
+	if (count == BW_ZONES_MAX)
 		return fail(
-			"the lists have over %d different `interfaces` settings; give some the same one",
+			"the lists have over %d different settings of `interfaces` and `exempt`; give some the same ones",
 			BW_ZONES_MAX);
-	zone = memset(vec_push(zones, struct bw_zone), 0, sizeof(*zone));
-	snprintf(zone->patterns, sizeof(zone->patterns), "%s", patterns);
-	return (int)zones->count;
+	*vec_push(&zones->interfaces, struct bw_zone) = options->interfaces;
+	*vec_push(&zones->exempt, struct bw_exempt) = options->exempt;
+	return count + 1;
+}
+
+int zones_write(const struct zones *zones, struct image *image)
+{
+	const uint32_t count = zones->interfaces.count;
+	const uint32_t line =
+		image_append(image, zones->interfaces.items, count * sizeof(struct bw_zone));
+
+	image_header(image)->zones = (struct bw_extent){ line, count };
+	return image_add_exempt(image, &zones->exempt);
+}
+
+void zones_free(struct zones *zones)
+{
+	vec_free(&zones->interfaces);
+	vec_free(&zones->exempt);
 }
 
 /* @number counts from 1. */
@@ -54,6 +74,8 @@ static bool zone_has(struct bw_zone zone, const struct zone_interface *interface
 {
 	char *rest = zone.patterns;
 
+	if (!*rest)
+		return true;
 	for (const char *pattern; (pattern = strsep(&rest, " "));)
 		if (zone_pattern_matches(pattern, interface))
 			return true;
@@ -116,7 +138,8 @@ bool image_needs_egress(const struct bw_view *image, const struct zone_interface
 	const uint32_t count = view_lists(image, &lists);
 
 	for (uint32_t i = 0; i < count; i++)
-		if ((lists[i].mode & BW_MODE_INBOUND || lists[i].match != BW_MATCH_SOURCE) &&
+		if ((lists[i].mode & BW_MODE_INBOUND || lists[i].match != BW_MATCH_SOURCE ||
+		     exempt_of_list(image, &lists[i])->count) &&
 		    !bw_zone_is_off(lists[i].zone, off))
 			return true;
 	return false;

@@ -1,14 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Lists that apply only on some interfaces. Those with the same `interfaces` share a zone, and the
- * host's part of an image says which zones each interface is outside of.
+ * Lists that apply only to some packets. Those with the same `interfaces` and `exempt` share a
+ * zone, and the host's part of an image says which zones each interface is outside of.
  */
 #pragma once
 
 #include "image/image.h"
+#include "lists/list.h"
 
-/* The zone of these patterns among @zones, of struct bw_zone, which may grow; -1 if it cannot. */
-int zones_intern(struct vec *zones, const char *patterns);
+/* The zones of an image in the making, from zone 1. All zero is empty. */
+struct zones {
+	struct vec interfaces; /* struct bw_zone */
+	struct vec exempt;     /* struct bw_exempt */
+};
+
+/* The zone of a list with @options, which is added if it is new; -1 if there are too many. */
+int zones_intern(struct zones *zones, const struct list_options *options);
+
+int zones_write(const struct zones *zones, struct image *image);
+void zones_free(struct zones *zones);
+#define AUTO_ZONES __attribute__((cleanup(zones_free)))
 
 static inline bool image_has_zones(const struct bw_view *image)
 {

@@ -66,6 +66,7 @@ struct list_options {
 	bool allowlist; /* its entries join the allowlist, and block nothing */
 	uint8_t reserved;
 	struct bw_zone interfaces; /* empty: all */
+	struct bw_exempt exempt;
 };
 
 /* All zero is an empty list. It owns @path and its arrays. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A list's `match`, `invert` and `interfaces`, as reports show them. */
+/* A list's `match`, `invert`, `interfaces` and `exempt`, as reports show them. */
 #pragma once
 
 #include "filter/view.h"
@@ -9,6 +9,7 @@ struct list_reach {
 	enum bw_match match;
 	bool inverted;
 	struct bw_zone interfaces;
+	const struct bw_exempt *exempt;
 };
 
 struct list_reach list_reach_of(const struct list_options *options);
