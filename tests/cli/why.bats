@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# why on prefixes, and keys as logs write them.
-# shellcheck disable=SC2154 # bats sets output and stderr
+# why on prefixes, ports and wildcards, and keys as logs write them.
+# shellcheck disable=SC2154,SC2030,SC2031 # bats sets output and stderr
 
 load network
 
@@ -26,7 +26,6 @@ load network
 	[[ $output == *"only in part: 198.51.100.8,"* ]]
 	run -1 bloomwall why 198.51.100.16/28
 	run -0 bloomwall why 0.0.0.0/0
-	run -2 bloomwall why 'tcp 198.51.100.0/24 -> *:22'
 }
 
 @test "a prefix is blocked only where no allowance or port rule lets it pass" {
@@ -53,4 +52,50 @@ load network
 	bloomwall attach eth0
 	run -0 --separate-stderr bloomwall why --json 203.0.113.7
 	[[ -z $stderr && $(jq .attached <<<"$output") == true ]]
+}
+
+# says STATUS VERDICT ARGUMENT...
+says() {
+	run "-$1" --separate-stderr bloomwall why "${@:3}"
+	[[ $(head -n 1 <<<"$output" | cut -f 2) == "$2" ]]
+}
+
+@test "the first line says on which ports an address is blocked" {
+	bloomwall load --ports tcp/22,25,8000-8080,udp/53 seven
+	local ports=tcp/22,25,8000-8080,udp/53
+	says 1 "clear, but blocked on $ports" 203.0.113.7
+	says 1 "clear, but blocked on $ports" 203.0.113.7:80
+	says 0 "blocked on $ports" 203.0.113.7:22
+	says 0 "blocked on $ports" '[2001:db8::7]:53'
+	says 1 clear 203.0.113.6:22
+	says 1 "clear, but blocked in part on $ports" 203.0.113.6/31
+	bloomwall allow --ports tcp/22,8001-8080 203.0.113.7
+	bloomwall add 'tcp 203.0.113.7 -> 192.0.2.1:443' 'tcp 203.0.113.7 -> *:26'
+	says 1 "clear, but blocked on tcp/25-26,8000,udp/53, and in part on tcp/443" 203.0.113.7:22
+	run -0 --separate-stderr bloomwall why --json 203.0.113.7:25
+	jq -e '[.verdict, .list, .blocked_ports, .partly_blocked_ports] ==
+		["blocked", "seven", "tcp/25-26,8000,udp/53", "tcp/443"]' <<<"$output"
+	bloomwall build --ports tcp/22,udp/53 seven -o filter
+	says 0 "blocked on tcp/22,udp/53" --filter filter 203.0.113.7:22
+}
+
+@test "why takes flows with wildcards" {
+	printf '%s\n' 'tcp 203.0.113.0/24 -> *:22' 'udp *:11211 -> *' 2001:db8::7 >list
+	bloomwall load list
+	says 0 blocked 'tcp 203.0.113.200 -> *:22'
+	[[ ${#lines[@]} == 2 && ${lines[1]} == *"at list:1" ]]
+	says 1 clear 'tcp 203.0.113.200 -> *:23'
+	says 0 "blocked on tcp/22" 'tcp 203.0.113.200 -> *'
+	[[ ${lines[1]} == "  only in part: tcp 203.0.113.200 -> *:0-21, for one, is clear" ]]
+	run -0 --separate-stderr bloomwall why --json 'udp * -> *:53'
+	jq -e '[.partly, .lists[].line] == [true, 2, 3]' <<<"$output"
+	fails "a flow is written as" bloomwall why 'tcp 203.0.113.7 *:22'
+	bloomwall load --match destination seven
+	says 0 blocked 'tcp 192.168.1.0/24 -> 203.0.113.6/31:443'
+	says 1 clear 'tcp 192.168.1.2 -> *:443'
+	[[ $output == *"destinations were not asked"* ]]
+}
+
+@test "the verdict on a random range of flows is that of the tuples in it" {
+	python3 "$BATS_TEST_DIRNAME/random-ranges" "${BLOOMWALL_TEST_SEED:-1}"
 }

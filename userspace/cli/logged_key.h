@@ -2,7 +2,9 @@
 /* A key as a log writes it. */
 #pragma once
 
+#include <stdint.h>
+
 #include "filter/flow.h"
 
-/* As key_parse(), but an address may have brackets, and a port that is not looked at. */
-const char *logged_key_parse(const char *text, size_t length, struct bw_flow *flow);
+/* As key_parse(), but an address may have brackets, and a @port, which is else 0. */
+const char *logged_key_parse(const char *text, size_t length, struct bw_flow *flow, uint16_t *port);

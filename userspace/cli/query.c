@@ -47,13 +47,12 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static const char *parse_subject(struct query *query)
 {
 	const size_t length = strlen(query->key);
-	const char *problem = logged_key_parse(query->key, length, &query->flow);
+	const char *problem = logged_key_parse(query->key, length, &query->flow, &query->port);
 
 	if (!problem)
 		query->subject = entry_from_flow(&query->flow);
-	else if (query->explains && !entry_parse(query->key, length, &query->subject, NULL) &&
-		 !query->subject.scope.protocol)
-		problem = NULL;
+	else if (query->explains)
+		problem = entry_parse(query->key, length, &query->subject, NULL);
 	query->flow = entry_to_flow(&query->subject);
 	return problem;
 }
@@ -107,7 +106,7 @@ int query_open(struct query *query, const char *arguments, const char *doc, int 
 	if ((query->key && parse_key(query)) || open_filter(query))
 		return -1;
 	filter->zones_off = named_interface_zones_off(&query->interface, query_image(query));
-	if (query->key)
+	if (query->key && entry_is_key(&query->subject))
 		query->verdict = query->text ?
 					 bw_lookup_text(filter, query->key, strlen(query->key)) :
 					 filter_lookup(filter, &query->flow);

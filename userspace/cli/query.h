@@ -10,7 +10,7 @@
 
 /* All zero is closed. */
 struct query {
-	bool explains; /* set first: KEY may be a prefix or a range, and @instance stays locked */
+	bool explains; /* set first: KEY may be any entry, and @instance stays locked */
 
 	const char *key; /* as written, or NULL */
 	const char *file;
@@ -22,8 +22,9 @@ struct query {
 	struct slots slots;
 	struct bw_view file_image;
 	struct entry subject;
-	struct bw_flow flow; /* the first of @subject */
-	struct bw_verdict verdict;
+	uint16_t port;		   /* that came with an address, or 0 */
+	struct bw_flow flow;	   /* the first of @subject */
+	struct bw_verdict verdict; /* clear if @subject is more than one key */
 };
 
 /* Parses --json, --text, --filter and KEY, opens the filter and looks the key up. */

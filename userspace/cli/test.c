@@ -171,7 +171,8 @@ static int answer_pending(struct tester *tester)
 static const char *parse_key(const char *text, size_t length, struct bloomwall_key *key)
 {
 	struct bw_flow flow;
-	const char *problem = logged_key_parse(text, length, &flow);
+	uint16_t ignored_port;
+	const char *problem = logged_key_parse(text, length, &flow, &ignored_port);
 
 	if (problem)
 		return problem;

@@ -2,12 +2,12 @@
 #include "base/json.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "cli/blocked_part.h"
 #include "cli/commands.h"
 #include "cli/query.h"
 #include "report/names.h"
 #include "report/reach.h"
 #include "cli/unattached.h"
-#include "policy/span_verdict.h"
 #include "lists/local.h"
 #include "lists/remarks.h"
 #include "lists/syntax.h"
@@ -210,17 +210,19 @@ static void show_rest(const struct query *query, const struct reasons *reasons)
 		report("  no list, ban or allowance holds it");
 }
 
-/* Sets @clear to an address that passes within a prefix that is partly blocked. */
-static int judge_span(struct query *query, const struct reasons *reasons, struct entry_text *clear)
+/* What the verdict on a flow with wildcards leaves open. */
+static void show_unasked(const struct query *query, const struct reasons *reasons)
 {
-	struct span_verdict span;
+	const struct bw_header *header = bw_view_header(query_image(query));
+	const struct bw_scope *scope = &query->subject.scope;
 
-	if (span_verdict_find(&span, &query->slots.filter, &query->subject, reasons))
-		return -1;
-	query->verdict = span.gravest;
-	if (span.has_clear && bw_outcome_drops(span.gravest.outcome))
-		*clear = address_format(&span.clear, query->subject.family);
-	return 0;
+	if (!scope->protocol)
+		return;
+	if (header && header->destinations.count && !subject_has_destination(&query->subject))
+		report("  lists of destinations were not asked: name one in place of *");
+	if (reasons->unrecorded &&
+	    (!span_is_host(&scope->dst) || scope->src_port_first != scope->src_port_last))
+		report("  the lists' lines are not on record, so not every source port and destination was tried");
 }
 
 /* The verdict of an address alone is that of a source, as in `test`. This is the other one. */
@@ -246,13 +248,13 @@ int command_why(int argc, char **argv)
 {
 	AUTO_QUERY struct query query = { .explains = true };
 	AUTO_REASONS struct reasons reasons = { 0 };
-	struct entry_text clear = { "" };
+	AUTO_BLOCKED_PART struct blocked_part part = { .ports = NULL };
 	bool attached = false;
 
 	if (query_open(
 		    &query, "KEY",
-		    "Show every list entry, ban and allowance that bears on an address, a tuple, a text key, or any part of a prefix or range.\v"
-		    "Example:\n  bloomwall why 203.0.113.7\n  bloomwall why 203.0.113.0/24\n  bloomwall why 'tcp 203.0.113.7:40000 -> 192.0.2.1:22'",
+		    "Show every list entry, ban and allowance that bears on an address, a text key, or any part of a prefix, a range or a flow with wildcards.\v"
+		    "Example:\n  bloomwall why 203.0.113.7\n  bloomwall why 203.0.113.0/24\n  bloomwall why 'tcp 203.0.113.7 -> *:22'",
 		    argc, argv))
 		return EXIT_ERROR;
 	if (query.text)
@@ -263,7 +265,7 @@ int command_why(int argc, char **argv)
 		attached = !query.text && warn_if_unattached(&query.instance);
 		instance_unlock(&query.instance);
 	}
-	if (!entry_is_key(&query.subject) && judge_span(&query, &reasons, &clear))
+	if (blocked_part_find(&part, &query, &reasons))
 		return EXIT_ERROR;
 	if (query.json) {
 		json_object(NULL);
@@ -271,7 +273,9 @@ int command_why(int argc, char **argv)
 		json_string("verdict", query_verdict(&query));
 		json_string("list", query_list(&query));
 		json_bool("count_only", query.verdict.outcome == BW_COUNTED);
-		json_bool("partly", *clear.text);
+		json_bool("partly", *part.clear.text);
+		json_string("blocked_ports", part.ports);
+		json_string("partly_blocked_ports", part.partial_ports);
 		if (query.text)
 			json_null("attached");
 		else
@@ -280,12 +284,11 @@ int command_why(int argc, char **argv)
 		show_reasons(&query, &reasons);
 		json_object_end();
 	} else {
-		report("%s\t%s", query.key, query_verdict(&query));
-		if (*clear.text)
-			report("  only in part: %s, for one, is clear", clear.text);
+		blocked_part_report(&part, &query);
 		show_as_destination(&query);
 		show_reasons(&query, &reasons);
 		show_rest(&query, &reasons);
+		show_unasked(&query, &reasons);
 	}
 	return bw_outcome_drops(query.verdict.outcome) ? EXIT_OK : EXIT_NOT_BLOCKED;
 }

@@ -10,20 +10,38 @@
 #include "lists/slice.h"
 #include "lists/spans.h"
 
+static bool scopes_overlap(const struct bw_scope *a, const struct bw_scope *b)
+{
+	return a->protocol == b->protocol && span_overlaps(&a->dst, &b->dst) &&
+	       a->src_port_first <= b->src_port_last && b->src_port_first <= a->src_port_last &&
+	       a->dst_port_first <= b->dst_port_last && b->dst_port_first <= a->dst_port_last;
+}
+
 static bool bears_on(const struct entry *entry, const struct entry *subject)
 {
 	const struct entry own = entry_for_family(entry, subject->family);
+	const struct entry asked = entry_for_family(subject, own.family);
 
-	if (subject->scope.protocol)
-		return reason_applies(entry, subject);
-	return own.family == subject->family && span_overlaps(&own.src, &subject->src);
+	return own.family == asked.family && span_overlaps(&own.src, &asked.src) &&
+	       (!own.scope.protocol || !asked.scope.protocol ||
+		scopes_overlap(&own.scope, &asked.scope));
+}
+
+/* Whether @entry bears on @subject, and was not found for its first family. */
+static bool is_new(const struct entry *entry, const struct entry *subject, bool is_second_family)
+{
+	return bears_on(entry, subject) &&
+	       !(is_second_family && entry->family == ENTRY_BOTH_FAMILIES);
 }
 
 bool reason_applies(const struct entry *entry, const struct entry *subject)
 {
-	const struct bw_flow flow = entry_to_flow(subject);
+	return (subject->scope.protocol || !entry->scope.protocol) && bears_on(entry, subject);
+}
 
-	return flow.protocol ? entry_holds(entry, &flow) : !entry->scope.protocol;
+bool subject_has_destination(const struct entry *subject)
+{
+	return subject->scope.protocol && span_prefix_length(&subject->scope.dst, subject->family);
 }
 
 /* The addresses of a flow entry change places, and its ports stay. */
@@ -82,6 +100,7 @@ struct search {
 	struct vec *found;
 	struct list_reason kind;
 	struct entry subject;
+	bool is_second_family; /* entries of both families have been found */
 };
 
 /* With `match = both`, the search for the source has these already. */
@@ -99,7 +118,7 @@ static void consider(const struct search *search, struct list_reason reason)
 	const struct entry everything = entry_from_span(
 		prefix_span(&(struct bw_addr){ { 0 } }, 0, subject->family), subject->family);
 
-	if (!bears_on(&entry, subject) || is_found_twice(search, &entry))
+	if (!is_new(&entry, subject, search->is_second_family) || is_found_twice(search, &entry))
 		return;
 	reason.applies = ports_hold(&reason.list->options, &entry, subject);
 	if (reason.lacking || !reason.list->options.invert)
@@ -127,7 +146,7 @@ static void find_in_shape(const struct search *search, enum shape shape)
 	const bool has_flows =
 		shape == SHAPE_TUPLE4 || shape == SHAPE_TUPLE6 || shape == SHAPE_OTHER;
 
-	if (!entry_is_key(&search->subject) || (search->kind.of_destination && has_flows)) {
+	if (!span_is_host(&search->subject.src) || (search->kind.of_destination && has_flows)) {
 		find_in_run(search, shape, (struct run){ 0, count });
 		return;
 	}
@@ -184,7 +203,8 @@ static bool applies_elsewhere(const struct bw_filter *filter, const struct list 
 
 /* For a destination, @subject is the mirror of @besides, and only allowances bear on it. */
 static void find_overrides(struct reasons *reasons, const struct bw_filter *filter,
-			   const struct entry *subject, const struct entry *besides)
+			   const struct entry *subject, const struct entry *besides,
+			   bool is_second_family)
 {
 	const struct bw_view *image = &filter->slot[BW_SLOT_LISTS];
 	AUTO_ALLOWANCES struct allowances all = { 0 };
@@ -194,13 +214,13 @@ static void find_overrides(struct reasons *reasons, const struct bw_filter *filt
 
 	live_table_search(filter->slot[BW_SLOT_LIVE].base, &subject->src, subject->family, &bans);
 	vec_for_each(ban, &bans)
-		if (bears_on(&ban->entry, subject) &&
+		if (is_new(&ban->entry, subject, is_second_family) &&
 		    (!besides || (ban->list == BW_LIVE_ALLOW && !bears_on(&ban->entry, besides))))
 			*vec_push(&reasons->bans, struct ban) = *ban;
 	allowances_read(&all, image, BW_ALLOW_LISTED);
 	allowances_read(&all, image, BW_ALLOW_SPARED);
 	vec_for_each(allowance, &all.items)
-		if (bears_on(&allowance->entry, subject) &&
+		if (is_new(&allowance->entry, subject, is_second_family) &&
 		    !(besides && bears_on(&allowance->entry, besides)))
 			allowances_add(&reasons->allowances, allowance,
 				       allowance_source(&all, allowance));
@@ -215,8 +235,8 @@ static int compare_places(const void *left, const void *right)
 	return (a->line > b->line) - (a->line < b->line);
 }
 
-void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct entry *subject)
+static void find_for_family(struct reasons *reasons, const struct bw_filter *filter,
+			    const struct entry *subject, bool is_second_family)
 {
 	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
 	const struct entry reply = entry_mirror(subject);
@@ -224,29 +244,48 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 	bool lists_destination = false;
 	const struct list *list;
 
-	saved_lists_open(&reasons->saved, header);
 	vec_for_each(list, &reasons->saved.lists) {
 		struct search search = { &reasons->lists,
 					 { .list = list,
 					   .elsewhere = applies_elsewhere(filter, list),
 					   .local_block = -1 },
-					 *subject };
+					 *subject,
+					 is_second_family };
 
 		find_in_list(&search);
 		search.kind.of_destination = true;
 		search.subject = addresses_swapped(*subject);
-		find_in_list(&search);
+		if (!subject->scope.protocol || subject_has_destination(subject))
+			find_in_list(&search);
 	}
-	reasons->incomplete = header && (header->lists.count != reasons->saved.lists.count ||
-					 header->approx.kinds & 1U << (BW_HOST4 + subject->family));
-	if (reasons->lists.count)
-		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
-		      compare_places);
-	find_overrides(reasons, filter, subject, NULL);
+	if (header && header->approx.kinds & 1U << (BW_HOST4 + subject->family))
+		reasons->approximate = true;
+	find_overrides(reasons, filter, subject, NULL, is_second_family);
 	vec_for_each(reason, &reasons->lists)
 		lists_destination |= reason->of_destination;
 	if (lists_destination && subject->scope.protocol)
-		find_overrides(reasons, filter, &reply, subject);
+		find_overrides(reasons, filter, &reply, subject, is_second_family);
+}
+
+void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
+		  const struct entry *subject)
+{
+	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
+	bool is_second_family = false;
+
+	saved_lists_open(&reasons->saved, header);
+	reasons->unrecorded = header && header->lists.count != reasons->saved.lists.count;
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
+		const struct entry own = entry_for_family(subject, family);
+
+		if (own.family != family)
+			continue;
+		find_for_family(reasons, filter, &own, is_second_family);
+		is_second_family = true;
+	}
+	if (reasons->lists.count)
+		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
+		      compare_places);
 }
 
 static void find_text_in_list(struct reasons *reasons, const struct list *list, const char *text)

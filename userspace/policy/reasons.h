@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Everything that bears on one key or prefix: the entries, bans and allowances behind its verdict.
- */
+/* The entries, bans and allowances behind the verdicts on some addresses or flows. */
 #pragma once
 
 #include "policy/saved_lists.h"
@@ -26,15 +25,19 @@ struct reasons {
 	struct vec bans;  /* struct ban */
 	struct allowances allowances;
 	struct saved_lists saved;
-	bool incomplete; /* the lists hold entries that were not saved */
+	bool unrecorded;  /* the lists hold entries that were not saved */
+	bool approximate; /* hosts that no list holds may be blocked */
 };
 
-/* @subject is a full tuple, or an entry of addresses alone. The instance is locked. */
+/* @subject is any entry. The instance is locked. */
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 		  const struct entry *subject);
 
-/* Whether @entry, one of the reasons, is no port rule that @subject lacks the ports for. */
+/* Whether @entry holds some of @subject. No port rule holds addresses alone. */
 bool reason_applies(const struct entry *entry, const struct entry *subject);
+
+/* Lists of destinations are asked about a flow only if its destination is not `*`. */
+bool subject_has_destination(const struct entry *subject);
 
 /* The flow entry of the packets that would come back. */
 struct entry entry_mirror(const struct entry *entry);
