@@ -52,7 +52,7 @@ policy() {
 		socat -t 30 - TCP:127.0.0.1:8413 | sed -nE 's/^action=(\w+).*/\1/p' | xargs
 }
 
-# recipe LANGUAGE PAGE
+# recipe LANGUAGE PAGE [N]: the page's blocks in that language, or only the Nth.
 recipe() {
-	sed -n "/^\`\`\`$1\$/,/^\`\`\`/{/^\`\`\`/!p}" "docs/$2"
+	awk -v start="\`\`\`$1" -v only="${3-}" '/^```/ { inside = $0 == start && (++n == only || !only); next } inside' "docs/$2"
 }

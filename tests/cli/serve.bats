@@ -28,6 +28,43 @@ teardown() {
 	[ "$(check "" -H "X-Real-IP: $clear" -H "X-Real-IP: $listed")" = 403 ]
 }
 
+# forwarded LINE...: the answer to a request with these lines of X-Forwarded-For.
+forwarded() {
+	check "" "${@/#/-HX-Forwarded-For: }" -H "X-Real-IP: $listed"
+}
+
+@test "of forwarded addresses, the last that is no trusted proxy's counts" {
+	start_serve --client-header x-forwarded-for --trusted-proxy 192.0.2.0/24,2001:db8:f::/48 \
+		--trusted-proxy 198.51.100.1
+	bloomwall add 192.0.2.9
+	for forged in $clear $listed 192.0.2.1 unix: nonsense "" "$clear,"; do
+		[ "$(forwarded "$forged, $listed") $(forwarded "$forged, $clear")" = "403 204" ]
+		[ "$(forwarded "$forged,$listed , 198.51.100.1,::ffff:192.0.2.9")" = 403 ]
+		[ "$(forwarded "$forged" "$listed" 2001:db8:f::1) $(forwarded "$forged" "$clear" 192.0.2.9)" = "403 204" ]
+	done
+	[ "$(forwarded "$listed:5000") $(forwarded "[2001:db8::7]:5000") $(forwarded 192.0.2.9)" = "403 403 204" ]
+	[ "$(forwarded "$clear, nonsense") $(forwarded "$clear $clear") $(forwarded)" = "400 400 400" ]
+	for option in --client-header={,X-Real-IP:,Forwarded} --trusted-proxy={,cdn.test,'tcp * -> *:80'}; do
+		run -2 bloomwall serve "$option"
+		[[ $output == *"${option%=*}: "* ]]
+	done
+}
+
+@test "port rules apply to the port that the client reached" {
+	printf '%s\n' "tcp $clear -> *:25" 'tcp *:0-1023 -> *' 'tcp * -> 198.51.100.1:465' "$listed" |
+		bloomwall load -
+	bloomwall add --ports tcp/443 2001:db8::7
+	bloomwall allow --ports tcp/80 "$listed"
+	start_serve
+	[ "$(check "?ip=$clear&port=25") $(check "?ip=$clear&port=80") $(check "?ip=$clear&port=")" = "403 204 204" ]
+	[ "$(check "?port=443&ip=2001:db8::7") $(check "?port=25&ip=::ffff:$clear")" = "403 403" ]
+	[ "$(check "?ip=$listed&port=80") $(check "?ip=$listed&port=80&port=81")" = "204 403" ]
+	[ "$(check "?ip=$clear&port=65536") $(check "?ip=$clear&port=http")" = "400 400" ]
+	local port=$clear$'\n'server_port
+	[ "$(policy "$port=25" "$port=587" "$port=465" "$clear")" = "REJECT DUNNO DUNNO DUNNO" ]
+	[ "$(policy "$port=465"$'\n'server_address=198.51.100.1 "$port=587"$'\n'client_port=20)" = "REJECT REJECT" ]
+}
+
 @test "a bad request is told what is wrong" {
 	start_serve
 	for query in "" "?ip=" "?ip=host.test" "?ip=$clear/32" "?ip=$clear%00x" "?zip=$clear"; do
@@ -72,7 +109,7 @@ teardown() {
 }
 
 @test "out of descriptors it says so once, and recovers" {
-	launch prlimit --nofile=16 bloomwall serve --http "$http" --timeout 1s
+	launch prlimit --nofile=22 bloomwall serve --http "$http" --timeout 1s
 	await_listener "$http"
 	for _ in {1..12}; do
 		launch socat -u UNIX:"$http" /dev/null
@@ -80,6 +117,23 @@ teardown() {
 	wait "${launched[@]:1}"
 	[ "$(check "?ip=$listed")" = 403 ]
 	[ "$(grep -c 'cannot accept' "$log")" -le 1 ]
+}
+
+@test "out of descriptors it still follows reloads on the connections that it has" {
+	launch prlimit --nofile=22 bloomwall serve --postfix 8413 --timeout 1h
+	await_listener 8413
+	exec {first}<>/dev/tcp/127.0.0.1/8413
+	for _ in {1..22}; do
+		launch socat -u TCP:127.0.0.1:8413 /dev/null
+	done
+	timeout 30 sh -c "until grep -q 'cannot accept' '$log'; do sleep 0.02; done"
+	for round in "$clear REJECT" "$listed DUNNO"; do
+		bloomwall load - <<<"${round% *}"
+		printf 'client_address=%s\n\n' "$clear" >&"$first"
+		read -rt 30 -u "$first" action
+		read -rt 30 -u "$first"
+		[[ $action == "action=${round#* }"* ]]
+	done
 }
 
 @test "it listens on the loopback unless told otherwise" {

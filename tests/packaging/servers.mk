@@ -8,4 +8,4 @@ BENCH_NEEDS += unpack-servers
 
 .PHONY: unpack-servers
 unpack-servers:
-	tests/support/unpack nginx postfix caddy >/dev/null
+	tests/support/unpack nginx postfix >/dev/null

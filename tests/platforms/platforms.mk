@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # `make test-platforms`: the slow runs on other systems, each of which is also a target.
 
-PLATFORMS := debian13 newest arm64 systemd lacking
+PLATFORMS := debian13 newest arm64 systemd lacking proxies
 IN_DEBIAN13 = tests/platforms/debian trixie make --no-print-directory BUILD=$(BUILD)/debian13
 ARM64_BUILD = $(BUILD)/arm64
 ARM64_TOOL := aarch64-linux-gnu-
@@ -10,7 +10,8 @@ in_build = $(patsubst $(BUILD)/%,$(1)/%,$(2))
 .PHONY: test-platforms $(PLATFORMS:%=test-%) platform-packages newest-guest systemd-guest
 test-platforms:
 	@status=0; for platform in $(PLATFORMS); do \
-		if $(MAKE) --no-print-directory test-$$platform; then result=passed; else result=FAILED status=1; fi; \
+		if [ $$platform = proxies ] && ! command -v micromamba >/dev/null; then result='skipped, for lack of micromamba'; \
+		elif $(MAKE) --no-print-directory test-$$platform; then result=passed; else result=FAILED status=1; fi; \
 		results="$$results$$platform: $$result\n"; \
 	done; printf "$$results"; exit $$status
 
@@ -57,3 +58,8 @@ test-lacking:
 	tests/vm/kernel 5.10
 	$(MAKE) $(JOBS) --silent all $(BUILD)/module/6.1/bloomwall.ko
 	@BUILD=$(BUILD) tests/run tests/platforms/lacking
+
+test-proxies:
+	$(MAKE) $(JOBS) --silent all unpack-servers
+	tests/platforms/conda-proxies >/dev/null
+	@BUILD=$(BUILD) tests/run tests/platforms/proxies.bats

@@ -5,7 +5,7 @@
 #include "base/options.h"
 #include "cli/filter_file.h"
 #include "cli/interface_option.h"
-#include "cli/logged_key.h"
+#include "lists/logged_key.h"
 #include "client/file.h"
 #include "lists/syntax.h"
 #include "image/lookup.h"

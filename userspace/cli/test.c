@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* bloomwall test: the library's answers, for keys on the command line or on stdin. */
-#include <asm/byteorder.h>
 #include <errno.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -14,7 +13,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/interface_option.h"
-#include "cli/logged_key.h"
+#include "lists/logged_key.h"
 #include "client/bloomwall.h"
 #include "client/file.h"
 #include "client/handle.h"
@@ -174,19 +173,9 @@ static const char *parse_key(const char *text, size_t length, struct bloomwall_k
 	uint16_t ignored_port;
 	const char *problem = logged_key_parse(text, length, &flow, &ignored_port);
 
-	if (problem)
-		return problem;
-	*key = (struct bloomwall_key){
-		.src_port = __cpu_to_be16(flow.src_port),
-		.dst_port = __cpu_to_be16(flow.dst_port),
-		.family = flow.family == BW_IPV4 ? AF_INET : AF_INET6,
-		.protocol = flow.protocol,
-	};
-	for (size_t word = 0; word < ARRAY_SIZE(key->src); word++) {
-		key->src[word] = __cpu_to_be32(flow.src.word[word]);
-		key->dst[word] = __cpu_to_be32(flow.dst.word[word]);
-	}
-	return NULL;
+	if (!problem)
+		*key = key_from_flow(&flow);
+	return problem;
 }
 
 /* @text must last until the next answer_pending(). @line is 0 for an argument. */

@@ -10,8 +10,12 @@
 
 #include "base/memory.h"
 #include "serve/connection.h"
+#include "serve/forwarded.h"
 #include "serve/protocols.h"
 #include "serve/verdict.h"
+
+/* Of one request, which so costs no more than a few lookups for each address. */
+#define PORTS_MAX 8
 
 struct reply {
 	int status;
@@ -23,65 +27,134 @@ static const struct reply replies[] = {
 	[VERDICT_ADMIT] = { 204, "No Content", NULL },
 	[VERDICT_UNKNOWN] = { 503, "Service Unavailable", "The blocklist cannot be read." },
 	[VERDICT_MALFORMED] = { 400, "Bad Request",
-				"Give an IPv4 or IPv6 address alone, in ?ip= or in X-Real-IP." },
+				"Give an IP address in ?ip= or in the --client-header, by default X-Real-IP, and only a number in port=." },
 	[VERDICT_REFUSE] = { 403, "Forbidden", "Your address is on a blocklist." },
 };
 static const struct reply wrong_path = { 404, "Not Found", "Ask for /check." };
 static const struct reply wrong_method = { 405, "Method Not Allowed", "Use GET." };
 
-struct tally {
-	struct bloomwall *filter;
-	enum verdict verdict;
-	unsigned int addresses;
+const char *http_client_header = "X-Real-IP";
+
+/*
+ * A proxy may pass on its visitor's own query or headers beside those that it sets. So each client
+ * is judged on each port, and none overrides another: a visitor can only get itself refused.
+ */
+struct question {
+	struct vec clients; /* struct bw_flow */
+	struct vec ports;   /* uint16_t */
+	bool has_address;   /* if only a proxy's */
+	bool is_malformed;
 };
 
-/* NULL stands for a value that cannot be an address. */
-static void tally_add(struct tally *tally, const char *address)
+static void add_client(struct question *question, const char *address)
 {
-	const enum verdict verdict =
-		address ? verdict_on(tally->filter, address) : VERDICT_MALFORMED;
+	struct bw_flow client;
 
-	tally->verdict = MAX(tally->verdict, verdict);
-	tally->addresses++;
+	if (!address)
+		return;
+	if (client_parse(address, &client))
+		*vec_push(&question->clients, struct bw_flow) = client;
+	else
+		question->is_malformed = true;
+}
+
+static void add_addresses(struct question *question, char *list)
+{
+	question->has_address = true;
+	add_client(question, forwarded_client(list));
+}
+
+static void add_port(struct question *question, const char *text)
+{
+	uint16_t port;
+
+	if (question->ports.count < PORTS_MAX && port_parse(text, &port))
+		*vec_push(&question->ports, uint16_t) = port;
+	else
+		question->is_malformed = true;
 }
 
 /* evhttp_parse_query_str() would refuse a whole query for one parameter with no value. */
-static void tally_query(struct tally *tally, const char *query)
+static void read_query(struct question *question, const char *query)
 {
 	AUTO_FREE char *copy = must(strdup(query));
 
-	for (char *rest = copy, *parameter; (parameter = strsep(&rest, "&"));) {
-		AUTO_FREE char *address = NULL;
+	for (char *rest = copy, *encoded; (encoded = strsep(&rest, "&"));) {
+		const char *name = strsep(&encoded, "=");
+		const bool is_port = !strcmp(name, "port");
+		AUTO_FREE char *value = NULL;
 		size_t length;
 
-		if (strncmp(parameter, "ip=", 3) != 0)
+		if (!encoded || (!is_port && strcmp(name, "ip") != 0))
 			continue;
-		address = must(evhttp_uridecode(parameter + 3, 0, &length));
-		tally_add(tally, strlen(address) == length ? address : NULL);
+		value = must(evhttp_uridecode(encoded, 0, &length));
+		if (strlen(value) != length)
+			question->is_malformed = true;
+		else if (is_port)
+			add_port(question, value);
+		else
+			add_addresses(question, value);
 	}
 }
 
-/*
- * A proxy may pass on its visitor's own query or headers beside the address that it sets. So every
- * address is judged and none overrides another: a visitor can only get itself refused.
+/* The lines of X-Forwarded-For are one list, in order. Of another header's, any may be the proxy's.
  */
+static void read_headers(struct question *question, const struct evkeyvalq *headers)
+{
+	const bool is_one_list = strcasestr(http_client_header, "Forwarded-For");
+	AUTO_FREE char *joined = NULL;
+
+	for (struct evkeyval *header = TAILQ_FIRST(headers); header;
+	     header = TAILQ_NEXT(header, next)) {
+		if (strcasecmp(header->key, http_client_header) != 0)
+			continue;
+		if (is_one_list)
+			must_append(&joined, "%s%s", joined ? "," : "", header->value);
+		else
+			add_addresses(question, header->value);
+	}
+	if (joined)
+		add_addresses(question, joined);
+}
+
+static enum verdict verdict_on_all(struct question *question, struct bloomwall *filter)
+{
+	enum verdict worst = question->has_address && !question->is_malformed ? VERDICT_ADMIT :
+										VERDICT_MALFORMED;
+	struct bw_flow *client;
+	const uint16_t *port;
+
+	if (!question->ports.count)
+		add_port(question, "");
+	vec_for_each(client, &question->clients) {
+		vec_for_each(port, &question->ports) {
+			enum verdict verdict;
+
+			client->dst_port = *port;
+			verdict = verdict_on(filter, *client);
+			worst = MAX(worst, verdict);
+		}
+	}
+	return worst;
+}
+
 static const struct reply *judge(struct evhttp_request *request, struct bloomwall *filter)
 {
 	const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(request);
-	const struct evkeyval *header = TAILQ_FIRST(evhttp_request_get_input_headers(request));
-	struct tally tally = { .filter = filter };
+	struct question question = { .has_address = false };
+	enum verdict verdict;
 
 	if (strcmp(evhttp_uri_get_path(uri) ?: "", "/check") != 0)
 		return &wrong_path;
 	if (!(evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD)))
 		return &wrong_method;
 	if (evhttp_uri_get_query(uri))
-		tally_query(&tally, evhttp_uri_get_query(uri));
-	for (; header; header = TAILQ_NEXT(header, next)) {
-		if (!strcasecmp(header->key, "X-Real-IP"))
-			tally_add(&tally, header->value);
-	}
-	return &replies[tally.addresses ? tally.verdict : VERDICT_MALFORMED];
+		read_query(&question, evhttp_uri_get_query(uri));
+	read_headers(&question, evhttp_request_get_input_headers(request));
+	verdict = verdict_on_all(&question, filter);
+	vec_free(&question.clients);
+	vec_free(&question.ports);
+	return &replies[verdict];
 }
 
 static void answer(struct evhttp_request *request, void *filter)

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `bloomwall serve`. It holds no state, so any signal may end it. */
+#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "filter/platform.h"
 #include "serve/connection.h"
+#include "serve/forwarded.h"
 #include "serve/sockets.h"
 #include "serve/verdict.h"
 
@@ -16,11 +19,24 @@
 enum {
 	KEY_HTTP = 0x100,
 	KEY_POSTFIX,
+	KEY_CLIENT_HEADER,
+	KEY_TRUSTED_PROXY,
 	KEY_TIMEOUT,
 };
 
+static const char *check_header_name(const char *name)
+{
+	if (!strcasecmp(name, "Forwarded"))
+		return "Forwarded has a syntax of its own; use X-Forwarded-For";
+	for (const char *at = name; *at; at++)
+		if (!isalnum((unsigned char)*at) && *at != '-' && *at != '_')
+			return "give one name, such as X-Forwarded-For, with no colon";
+	return *name ? NULL : "the name is empty";
+}
+
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
+	const char *problem;
 	uint64_t time;
 
 	switch (key) {
@@ -29,6 +45,17 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 		if (sockets_listen(state->input, key == KEY_HTTP ? http_serve : postfix_serve,
 				   argument))
 			exit(EXIT_ERROR);
+		return 0;
+	case KEY_CLIENT_HEADER:
+		problem = check_header_name(argument);
+		if (problem)
+			argp_error(state, "--client-header: %s", problem);
+		http_client_header = argument;
+		return 0;
+	case KEY_TRUSTED_PROXY:
+		problem = forwarded_trust(argument);
+		if (problem)
+			argp_error(state, "--trusted-proxy: %s", problem);
 		return 0;
 	case KEY_TIMEOUT:
 		if (!duration_parse(argument, &time) || time < BW_SECOND || time > 3600 * BW_SECOND)
@@ -44,9 +71,15 @@ static int open_sockets(struct vec *services, int argc, char **argv)
 {
 	static const struct argp_option options[] = {
 		{ "http", KEY_HTTP, "ADDRESS", OPTION_ADDS_UP,
-		  "Answer GET /check with 403 or 204, for the address in ?ip= or X-Real-IP", 0 },
+		  "Answer GET /check with 403 or 204, for the address in ?ip= or the client header, and the port in port=",
+		  0 },
 		{ "postfix", KEY_POSTFIX, "ADDRESS", OPTION_ADDS_UP,
 		  "Answer Postfix's policy requests", 0 },
+		{ "client-header", KEY_CLIENT_HEADER, "NAME", 0,
+		  "The header in which the proxy puts the client's address (default X-Real-IP). Of a list, the last that is no trusted proxy's counts",
+		  0 },
+		{ "trusted-proxy", KEY_TRUSTED_PROXY, "PREFIXES", OPTION_ADDS_UP,
+		  "The addresses of balancers in front of the proxy, between commas", 0 },
 		{ "timeout", KEY_TIMEOUT, "TIME", 0,
 		  "Close a connection that is idle or slow for this long (default 10s)", 0 },
 		{ 0 },

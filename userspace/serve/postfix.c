@@ -9,8 +9,6 @@
 #include "serve/protocols.h"
 #include "serve/verdict.h"
 
-#define ADDRESS_KEY "client_address="
-
 /* DUNNO leaves the client to the restrictions that follow. OK would skip them. */
 static const char *const actions[] = {
 	[VERDICT_ADMIT] = "DUNNO",
@@ -19,32 +17,67 @@ static const char *const actions[] = {
 	[VERDICT_REFUSE] = "REJECT Your address is on a blocklist",
 };
 
-struct session {
-	struct bufferevent *connection;
-	struct bloomwall *filter;
-	/* Of the request so far. */
-	enum verdict verdict;
+/* What a request has said so far. */
+struct request {
+	struct bw_flow client, server; /* each in @src and @src_port */
+	bool has_client;
+	bool client_is_unknown; /* a proxy in front of Postfix did not say */
 	size_t bytes;
 };
 
-static void begin_request(struct session *session)
+struct session {
+	struct bufferevent *connection;
+	struct bloomwall *filter;
+	struct request request;
+};
+
+static bool read_address(const char *text, struct bw_flow *end)
 {
-	session->verdict = VERDICT_MALFORMED;
-	session->bytes = 0;
+	const uint16_t port = end->src_port;
+	const bool valid = client_parse(text, end);
+
+	end->src_port = port;
+	return valid;
 }
 
-static void take_line(struct session *session, const char *line, size_t length)
+static void take_attribute(struct request *request, char *line)
 {
-	session->bytes += length + 1;
+	const char *name = strsep(&line, "="), *value = line ?: "";
+
+	if (!strcmp(name, "client_address")) {
+		request->has_client = read_address(value, &request->client);
+		request->client_is_unknown = !strcmp(value, "unknown");
+	} else if (!strcmp(name, "server_address")) {
+		read_address(value, &request->server);
+	} else if (!strcmp(name, "client_port")) {
+		port_parse(value, &request->client.src_port);
+	} else if (!strcmp(name, "server_port")) {
+		port_parse(value, &request->server.src_port);
+	}
+}
+
+static enum verdict judge(const struct request *request, struct bloomwall *filter)
+{
+	struct bw_flow flow = request->client;
+
+	if (!request->has_client)
+		return request->client_is_unknown ? VERDICT_ADMIT : VERDICT_MALFORMED;
+	flow.dst_port = request->server.src_port;
+	if (request->server.family == flow.family)
+		flow.dst = request->server.src;
+	return verdict_on(filter, flow);
+}
+
+static void take_line(struct session *session, char *line, size_t length)
+{
+	session->request.bytes += length + 1;
 	if (!length) {
 		evbuffer_add_printf(bufferevent_get_output(session->connection), "action=%s\n\n",
-				    actions[session->verdict]);
+				    actions[judge(&session->request, session->filter)]);
 		connection_answered(session->connection);
-		begin_request(session);
-	} else if (!strcmp(line, ADDRESS_KEY "unknown")) {
-		session->verdict = VERDICT_ADMIT; /* a proxy in front of Postfix did not say */
-	} else if (!strncmp(line, ADDRESS_KEY, strlen(ADDRESS_KEY)) && strlen(line) == length) {
-		session->verdict = verdict_on(session->filter, line + strlen(ADDRESS_KEY));
+		session->request = (struct request){ .bytes = 0 };
+	} else if (strlen(line) == length) {
+		take_attribute(&session->request, line);
 	}
 }
 
@@ -62,12 +95,12 @@ static void read_requests(struct bufferevent *connection, void *context)
 	size_t length;
 	char *line;
 
-	while (session->bytes <= REQUEST_BYTES_MAX &&
+	while (session->request.bytes <= REQUEST_BYTES_MAX &&
 	       (line = evbuffer_readln(input, &length, EVBUFFER_EOL_CRLF))) {
 		take_line(session, line, length);
 		free(line);
 	}
-	if (session->bytes + evbuffer_get_length(input) > REQUEST_BYTES_MAX)
+	if (session->request.bytes + evbuffer_get_length(input) > REQUEST_BYTES_MAX)
 		end_session(connection, 0, session);
 	else if (evbuffer_get_length(bufferevent_get_output(connection)))
 		bufferevent_disable(connection, EV_READ);
@@ -88,7 +121,6 @@ static void begin_session(struct evconnlistener *listener, evutil_socket_t fd,
 	(void)peer, (void)length;
 	session->connection = connection_new(evconnlistener_get_base(listener), fd);
 	session->filter = filter;
-	begin_request(session);
 	bufferevent_setcb(session->connection, read_requests, read_on, end_session, session);
 	bufferevent_enable(session->connection, EV_READ);
 }

@@ -8,5 +8,8 @@
 
 typedef void protocol_fn(struct event_base *base, int fd, struct bloomwall *filter);
 
+/* Where the proxy puts the client's address. */
+extern const char *http_client_header;
+
 void http_serve(struct event_base *base, int fd, struct bloomwall *filter);
 void postfix_serve(struct event_base *base, int fd, struct bloomwall *filter);

@@ -2,13 +2,35 @@
 #include "serve/verdict.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/message.h"
+#include "lists/logged_key.h"
+#include "lists/scan.h"
+
+/* It stands for a source port that is not known, since rules on those name the ports of servers. */
+#define EPHEMERAL_PORT 49152
+
+/* Following a reload opens a few files, and connections may have taken all other descriptors. */
+static int spare_fds[6];
+
+static void take_spare_fds(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(spare_fds); i++)
+		spare_fds[i] = open("/", O_PATH | O_CLOEXEC);
+}
+
+static void release_spare_fds(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(spare_fds); i++)
+		close_indirect(&spare_fds[i]);
+}
 
 static int drop_root(void)
 {
@@ -28,6 +50,7 @@ int verdict_open_filter(struct bloomwall **filter)
 {
 	const char *pins = getenv("BLOOMWALL_PIN_DIR");
 
+	take_spare_fds();
 	if (pins && !*pins)
 		pins = NULL;
 	if (!pins) {
@@ -60,12 +83,52 @@ static void log_change(int error)
 		say("cannot ask the filter: %s", strerror(error));
 }
 
-enum verdict verdict_on(struct bloomwall *filter, const char *address)
+bool client_parse(const char *text, struct bw_flow *client)
 {
-	const int result = bloomwall_test_address(filter, address, NULL);
+	const size_t length = strcspn(text, "%");
+	uint16_t port;
 
-	if (result == -EINVAL)
-		return VERDICT_MALFORMED;
+	if (strcspn(text, "/-") < length || logged_key_parse(text, length, client, &port))
+		return false;
+	bw_flow_unmap(client);
+	return true;
+}
+
+bool port_parse(const char *text, uint16_t *port)
+{
+	struct slice rest = { text, text + strlen(text) };
+	uint32_t number = 0;
+
+	scan_number(&rest, UINT16_MAX, &number);
+	*port = number;
+	return slice_empty(rest);
+}
+
+static int ask(struct bloomwall *filter, const struct bloomwall_key *key)
+{
+	int result = bloomwall_test(filter, key, NULL);
+
+	if (result != -EMFILE)
+		return result;
+	release_spare_fds();
+	result = bloomwall_test(filter, key, NULL);
+	take_spare_fds();
+	return result;
+}
+
+enum verdict verdict_on(struct bloomwall *filter, struct bw_flow client)
+{
+	struct bloomwall_key key;
+	int result;
+
+	if (client.dst_port) {
+		client.protocol = BW_TCP;
+		client.src_port = client.src_port ?: EPHEMERAL_PORT;
+	} else {
+		client = (struct bw_flow){ .src = client.src, .family = client.family };
+	}
+	key = key_from_flow(&client);
+	result = ask(filter, &key);
 	log_change(result < 0 ? -result : 0);
 	if (result > 0)
 		return VERDICT_REFUSE;

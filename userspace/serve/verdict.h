@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What the server makes of a client's address. */
+/* What the server makes of a client. */
 #pragma once
 
 #include "client/bloomwall.h"
+#include "filter/flow.h"
 
 /* Of two verdicts on one request, the later here stands. */
 enum verdict {
@@ -15,5 +16,15 @@ enum verdict {
 /* Opens the device and gives up root, or else opens the pins, for which it must stay root. */
 int verdict_open_filter(struct bloomwall **filter);
 
-/* With nothing loaded it admits everyone. It logs when the filter fails or recovers. */
-enum verdict verdict_on(struct bloomwall *filter, const char *address);
+/* Sets @client to an address alone. @text may have brackets, a zone or a port, which are ignored.
+ */
+bool client_parse(const char *text, struct bw_flow *client);
+
+/* Sets @port to 0, for unknown, if @text is empty. */
+bool port_parse(const char *text, uint16_t *port);
+
+/*
+ * Judges a TCP connection if @client has a destination port, and else its address. With nothing
+ * loaded it admits everyone. It logs when the filter fails or recovers.
+ */
+enum verdict verdict_on(struct bloomwall *filter, struct bw_flow client);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "cli/logged_key.h"
+#include "lists/logged_key.h"
+
+#include <asm/byteorder.h>
+#include <sys/socket.h>
 
 #include "lists/scan.h"
 #include "lists/syntax.h"
@@ -34,4 +37,20 @@ const char *logged_key_parse(const char *text, size_t length, struct bw_flow *fl
 		return problem;
 	*flow = host;
 	return NULL;
+}
+
+struct bloomwall_key key_from_flow(const struct bw_flow *flow)
+{
+	struct bloomwall_key key = {
+		.src_port = __cpu_to_be16(flow->src_port),
+		.dst_port = __cpu_to_be16(flow->dst_port),
+		.family = flow->family == BW_IPV4 ? AF_INET : AF_INET6,
+		.protocol = flow->protocol,
+	};
+
+	for (size_t word = 0; word < ARRAY_SIZE(key.src); word++) {
+		key.src[word] = __cpu_to_be32(flow->src.word[word]);
+		key.dst[word] = __cpu_to_be32(flow->dst.word[word]);
+	}
+	return key;
 }
