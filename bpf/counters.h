@@ -11,9 +11,10 @@
 enum bw_counter {
 	BW_COUNTER_NOT_IP = BW_LISTED + 1,
 	BW_COUNTER_CUT_OFF,
-	/* From here on, lists that drop take the even keys and count-only lists the odd ones. */
+	/* From here on, what drops takes the even keys and what only counts the odd ones. */
 	BW_COUNTER_LISTS = 16,
-	BW_COUNTERS = BW_COUNTER_LISTS + 2048,
+	BW_COUNTER_LIMITS = BW_COUNTER_LISTS + 2048,
+	BW_COUNTERS = BW_COUNTER_LIMITS + 64,
 };
 
 BW_INLINE bool bw_counter_drops(__u32 counter)

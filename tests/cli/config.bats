@@ -50,6 +50,19 @@ refuses() {
 	done
 }
 
+@test "a mistake in a limit is named with its file and line" {
+	local syn=("[limit a]" "traffic = syn" "rate = 5/s")
+	refuses "1: a: a limit needs both traffic and rate" "[limit a]" "rate = 5/s"
+	refuses "1: [limit a/b]: a limit's name is" "[limit a/b]"
+	refuses "4: [limit a]: another limit has this name" "${syn[@]}" "[limit a]"
+	refuses "4: rate: this key is set twice" "${syn[@]}" "rate = 6/s"
+	refuses "4: file: a limit has no such key" "${syn[@]}" "file = /a"
+	refuses "1: a: syn is TCP" "${syn[@]}" "ports = udp/53"
+	refuses "2: rate: put this key under a [limit NAME]" "[list a]" "rate = 5/s"
+	mapfile -t many < <(printf '[limit n%s]\ntraffic = all\nrate = 0\n' {1..17})
+	refuses "49: n17: there can be at most 16 limits" "${many[@]}"
+}
+
 @test "a mistake is named with its file and line" {
 	refuses "3: colour: unknown key" "[list a]" "file = /a" "colour = red"
 	refuses "1: interface: unknown key" "interface = eth0"

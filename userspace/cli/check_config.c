@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 #include "base/message.h"
-#include "config/settings.h"
+#include "config/limit_settings.h"
 
 /* Only a caution: the file may be checked on another host, or before its lists are copied in. */
 static void mention_absent_files(const struct vec *stated)
@@ -63,10 +63,16 @@ static const char *place_of(const struct setting *setting)
 	return setting->traits & SETTING_FEED ? "feed" : "list";
 }
 
+static void print_key(const char *place, const struct setting *setting)
+{
+	report("%s\t%s\t%s\t%s.%s", place, setting->name, setting->value ?: "yes|no", setting->help,
+	       setting->traits & SETTING_REPEATS ? " May be repeated." : "");
+}
+
 void print_keys(void)
 {
 	for (const struct setting *setting = settings; setting->name; setting++)
-		report("%s\t%s\t%s\t%s.%s", place_of(setting), setting->name,
-		       setting->value ?: "yes|no", setting->help,
-		       setting->traits & SETTING_REPEATS ? " May be repeated." : "");
+		print_key(place_of(setting), setting);
+	for (const struct setting *setting = limit_settings; setting->name; setting++)
+		print_key("limit", setting);
 }

@@ -130,6 +130,7 @@ void config_free(struct config *config)
 	settings_free(&config->stated);
 	free_sections(&config->lists);
 	free_sections(&config->disabled);
+	vec_free(&config->limits);
 	free(config->text);
 	*config = (struct config){ 0 };
 }

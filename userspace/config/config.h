@@ -4,11 +4,13 @@
 
 #include <stdio.h>
 
+#include "limits/limit.h"
 #include "links/link.h"
 #include "lists/read.h"
 
 #define CONFIG_LINE_BYTES 4096
 #define CONFIG_NAME_MAX 64
+#define CONFIG_NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 #define CONFIG_SOURCES_MAX 64
 
 /* How far the guard lets a list go. */
@@ -63,6 +65,7 @@ struct config {
 	struct vec stated;   /* struct stated_setting: those above */
 	struct vec lists;    /* struct config_list: those that are enabled */
 	struct vec disabled; /* struct config_list */
+	struct vec limits;   /* struct limit */
 	char *text;	     /* all the files as one, for config_parse(); it may hold secrets */
 };
 
@@ -85,6 +88,9 @@ int config_read(struct config *config);
 
 /* Reads one file, which messages call @path. */
 int config_parse(struct config *config, FILE *file, const char *path);
+
+/* Brings @config->text up to date with its limits. */
+void config_write_text(struct config *config);
 
 /* The section with this name, enabled or not, or NULL. */
 const struct config_list *config_find(const struct config *config, const char *name);

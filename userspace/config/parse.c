@@ -11,14 +11,14 @@
 
 #include "base/message.h"
 #include "base/text.h"
-#include "config/settings.h"
+#include "config/limit_settings.h"
 #include "image/zones.h"
 
 #define DEFAULT_TIMEOUT (120 * BW_SECOND)
 #define DEFAULT_MAX_BYTES (256 << 20)
 #define BLANKS " \t\r\n\v\f"
-#define NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 #define SECTION "[list "
+#define LIMIT_SECTION "[limit "
 
 struct parser {
 	struct config *config;
@@ -26,7 +26,10 @@ struct parser {
 	const char *path;
 	uint32_t line;
 	uint32_t heading_line;	 /* 0 before the first */
-	struct config_list list; /* the open section */
+	struct config_list list; /* the open section, unless that is @limit */
+	bool in_limit;
+	struct limit limit;
+	uint32_t limit_keys; /* bit n: it has set limit_settings[n] */
 	bool failed;
 };
 
@@ -37,13 +40,19 @@ static void refuse(struct parser *parser, uint32_t line, const char *subject, co
 	parser->failed |= !!problem;
 }
 
-static void end_section(struct parser *parser)
+static void end_limit(struct parser *parser)
+{
+	const struct limit *limit = &parser->limit;
+
+	refuse(parser, parser->heading_line, limit->name,
+	       limit_conflict(limit) ?: limits_put(&parser->config->limits, limit));
+}
+
+static void end_list(struct parser *parser)
 {
 	struct config_list *list = &parser->list;
 	struct config *config = parser->config;
 
-	if (!parser->heading_line)
-		return;
 	if (!list->files.count == !list->urls.count)
 		refuse(parser, parser->heading_line, list->name, "give it either a file or a url");
 	refuse(parser, parser->heading_line, list->name, settings_conflict(list));
@@ -52,30 +61,41 @@ static void end_section(struct parser *parser)
 	*vec_push(list->enabled ? &config->lists : &config->disabled, struct config_list) = *list;
 }
 
+static void end_section(struct parser *parser)
+{
+	if (parser->in_limit)
+		end_limit(parser);
+	else if (parser->heading_line)
+		end_list(parser);
+}
+
+/* @text follows the bracket that ends a heading. */
+static const char *check_heading_end(const char *text)
+{
+	text += strspn(text, BLANKS);
+	return strchr("#;", *text) ? NULL : "only a comment may follow the heading on its line";
+}
+
 /* The name is also that of a folder. Returns NULL, or what is wrong. */
 static const char *parse_heading(const char *text, char name[CONFIG_NAME_MAX + 1])
 {
 	size_t length;
 
 	if (strncmp(text, SECTION, strlen(SECTION)) != 0)
-		return "a section starts with [list NAME]; interfaces and allow go above the first";
+		return "a section starts with [list NAME] or [limit NAME]; interfaces and allow go above the first";
 	text += strlen(SECTION);
-	length = strspn(text, NAME_START "._-");
-	if (!strspn(text, NAME_START) || length > CONFIG_NAME_MAX || text[length] != ']')
+	length = strspn(text, CONFIG_NAME_START "._-");
+	if (!strspn(text, CONFIG_NAME_START) || length > CONFIG_NAME_MAX || text[length] != ']')
 		return "write [list NAME], with a NAME of at most 64 letters, digits, dots, dashes and underscores";
 	memcpy(name, text, length);
-	text += length + 1;
-	text += strspn(text, BLANKS);
-	return strchr("#;", *text) ? NULL : "only a comment may follow [list NAME] on its line";
+	return check_heading_end(text + length + 1);
 }
 
-static void begin_section(struct parser *parser, char *heading)
+static const char *begin_list(struct parser *parser, const char *heading)
 {
 	const struct config *config = parser->config;
 	const char *problem;
 
-	end_section(parser);
-	parser->heading_line = parser->line;
 	parser->list = (struct config_list){ .enabled = true,
 					     .timeout = DEFAULT_TIMEOUT,
 					     .max_bytes = DEFAULT_MAX_BYTES };
@@ -84,6 +104,33 @@ static void begin_section(struct parser *parser, char *heading)
 		problem = "another list has this name";
 	if (!problem && config->lists.count + config->disabled.count >= BW_LISTS_MAX)
 		problem = "there are too many lists; join some";
+	return problem;
+}
+
+/* @text follows LIMIT_SECTION. */
+static const char *begin_limit(struct parser *parser, const char *text)
+{
+	const char *end = strchr(text, ']');
+	AUTO_FREE char *name = end ? must(strndup(text, end - text)) : NULL;
+
+	parser->limit = (struct limit){ 0 };
+	parser->limit_keys = 0;
+	if (!name)
+		return "write [limit NAME]";
+	if (limits_find(&parser->config->limits, name))
+		return "another limit has this name";
+	return limit_set_name(&parser->limit, name) ?: check_heading_end(end + 1);
+}
+
+static void begin_section(struct parser *parser, char *heading)
+{
+	const char *problem;
+
+	end_section(parser);
+	parser->heading_line = parser->line;
+	parser->in_limit = !strncmp(heading, LIMIT_SECTION, strlen(LIMIT_SECTION));
+	problem = parser->in_limit ? begin_limit(parser, heading + strlen(LIMIT_SECTION)) :
+				     begin_list(parser, heading);
 	refuse(parser, parser->line, strsep(&heading, "\r\n"), problem);
 }
 
@@ -133,15 +180,39 @@ static const char *misuse(const struct parser *parser, const struct setting *set
 	return NULL;
 }
 
+static const char *take_limit_pair(struct parser *parser, const char *key, const char *value)
+{
+	const struct setting *setting = limit_setting_find(key);
+	uint32_t bit;
+
+	if (!setting)
+		return "a limit has no such key; `bloomwall check --keys` lists them";
+	if (!*value)
+		return "give it a value, or remove the line";
+	bit = 1U << (setting - limit_settings);
+	if (parser->limit_keys & bit && !(setting->traits & SETTING_REPEATS))
+		return "this key is set twice";
+	parser->limit_keys |= bit;
+	return limit_setting_apply(setting, &parser->limit, value);
+}
+
+static const char *take_other_pair(struct parser *parser, const char *key, const char *value)
+{
+	const struct setting *setting = setting_find(key, parser->heading_line);
+
+	if (!setting && limit_setting_find(key))
+		return "put this key under a [limit NAME]";
+	return misuse(parser, setting, value) ?:
+		       setting_apply(setting, parser->config, &parser->list, value);
+}
+
 static int take_pair(void *context, const char *section, const char *key, const char *value)
 {
 	struct parser *parser = context;
-	const struct setting *setting = setting_find(key, parser->heading_line);
 
 	(void)section;
 	refuse(parser, parser->line, key,
-	       misuse(parser, setting, value) ?:
-		       setting_apply(setting, parser->config, &parser->list, value));
+	       (parser->in_limit ? take_limit_pair : take_other_pair)(parser, key, value));
 	return !parser->failed;
 }
 
@@ -166,26 +237,28 @@ static int check_zones(const struct config *config)
 {
 	AUTO_ZONES struct zones zones = { 0 };
 	const struct config_list *list;
+	const struct limit *limit;
 
 	vec_for_each(list, &config->lists)
 		if (zones_intern(&zones, &list->options) < 0)
 			return -1;
+	vec_for_each(limit, &config->limits)
+		if (zones_intern(&zones,
+				 &(struct list_options){ .interfaces = limit->interfaces }) < 0)
+			return -1;
 	return 0;
 }
 
-/* Empties @config after a failure, and else adds its text and the sections' digests. */
-static int finish(struct config *config, int result)
+/* It sets the lists' digests too. */
+void config_write_text(struct config *config)
 {
+	const struct limit *limit;
 	struct vec *const kinds[] = { &config->lists, &config->disabled };
 	struct config_list *list;
 	size_t length = 0;
 	FILE *out;
 
-	result = result ?: check_zones(config);
-	if (result) {
-		config_free(config);
-		return result;
-	}
+	free(config->text);
 	out = must(open_memstream(&config->text, &length));
 	settings_print(out, &config->stated, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
@@ -198,8 +271,20 @@ static int finish(struct config *config, int result)
 			list->digest = crc32_z(0, (Bytef *)config->text + start, length - start);
 		}
 	}
+	vec_for_each(limit, &config->limits)
+		limit_print(out, limit);
 	fclose(out);
-	return 0;
+}
+
+/* Empties @config after a failure. */
+static int finish(struct config *config, int result)
+{
+	result = result ?: check_zones(config);
+	if (result)
+		config_free(config);
+	else
+		config_write_text(config);
+	return result;
 }
 
 int config_parse(struct config *config, FILE *file, const char *path)

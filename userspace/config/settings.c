@@ -12,7 +12,7 @@
 #define SIZE_MAX_BYTES (16ULL << 30)
 #define COVERAGE_MIN 1e-9
 
-static const char *parse_flag(char *text, void *flag)
+const char *parse_flag(char *text, void *flag)
 {
 	static const char *const words[] = { "no", "yes", "false", "true", "off", "on", "0", "1" };
 
@@ -107,7 +107,7 @@ static const char *parse_interfaces(char *text, void *interfaces)
 	return NULL;
 }
 
-static const char *parse_zone(char *text, void *field)
+const char *parse_zone(char *text, void *field)
 {
 	char *patterns = ((struct bw_zone *)field)->patterns;
 	AUTO_VEC struct vec names = { 0 };
@@ -122,7 +122,7 @@ static const char *parse_zone(char *text, void *field)
 		if (!text_is_printable(*name, strlen(*name)))
 			return "an interface's name has no control characters";
 		if (used + !!used + strlen(*name) >= sizeof(struct bw_zone))
-			return "a list's interfaces take at most 127 bytes; use a glob such as ppp*";
+			return "the interfaces take at most 127 bytes; use a glob such as ppp*";
 		stpcpy(stpcpy(patterns + used, used ? " " : ""), *name);
 	}
 	return NULL;

@@ -41,6 +41,10 @@ extern const struct setting settings[];
 /* `interfaces` is both a global setting and a list's. Of any other name there is one. */
 const struct setting *setting_find(const char *name, bool in_list);
 
+/* The keys of a limit use these two as well. Their fields are a bool and a struct bw_zone. */
+const char *parse_flag(char *text, void *flag);
+const char *parse_zone(char *text, void *field);
+
 extern const char *const match_names[BW_MATCHES];
 
 /* Sets a field of @config or of @list, and adds to its @stated. Returns as a setting's parse(). */

@@ -41,7 +41,8 @@ struct bw_count counts_of_all_lists(const struct counts *counts, bool count_only
 {
 	struct bw_count total = { 0, 0 };
 
-	for (uint32_t counter = BW_COUNTER_LISTS + count_only; counter < BW_COUNTERS; counter += 2)
+	for (uint32_t counter = BW_COUNTER_LISTS + count_only; counter < BW_COUNTER_LIMITS;
+	     counter += 2)
 		total = count_sum(total, counts->of[counter]);
 	return total;
 }
@@ -51,7 +52,7 @@ static uint32_t free_counter(const uint8_t *users, bool count_only)
 {
 	uint32_t best = BW_COUNTER_LISTS + count_only;
 
-	for (uint32_t counter = best; counter < BW_COUNTERS && users[best]; counter += 2)
+	for (uint32_t counter = best; counter < BW_COUNTER_LIMITS && users[best]; counter += 2)
 		if (users[counter] < users[best])
 			best = counter;
 	return best;
