@@ -96,6 +96,17 @@ says() {
 	[[ $output == *"destinations were not asked"* ]]
 }
 
+@test "why names the exception or the exemption that frees an address" {
+	printf '%s\n' 203.0.113.0/24 '!203.0.113.7' >list
+	bloomwall load --exempt 192.168.7.3 list
+	says 1 clear 203.0.113.7
+	[[ ${#lines[@]} == 2 && ${lines[1]} == "  list list: 203.0.113.7 is an exception at list:2" ]]
+	[[ $(bloomwall why --json 203.0.113.0/24 | jq -c '[.exceptions[].line]') == '[2]' ]]
+	says 1 clear 'tcp 203.0.113.8 -> 192.168.7.3'
+	[[ $output == *"does not apply to an exempt address" ]]
+	says 0 blocked 'tcp 203.0.113.8 -> *:22'
+}
+
 @test "the verdict on a random range of flows is that of the tuples in it" {
 	python3 "$BATS_TEST_DIRNAME/random-ranges" "${BLOOMWALL_TEST_SEED:-1}"
 }

@@ -22,7 +22,7 @@ static bool reason_counts(const struct query *query, const struct list_reason *r
 					    entry_mirror(&query->subject) :
 					    query->subject;
 
-	return reason->applies && !reason->elsewhere &&
+	return reason->applies && !reason->elsewhere && !reason->exempt &&
 	       (!reason->of_destination || query->subject.scope.protocol) &&
 	       reason->lacking == reason->list->options.invert &&
 	       (reason->local_block < 0 || !span_covers(&block.src, &judged.src));
@@ -56,6 +56,8 @@ static void append_limits(char **line, const struct query *query, const struct l
 {
 	if (reason->elsewhere)
 		must_append(line, "; does not apply on %s", query->interface.name);
+	else if (reason->exempt)
+		must_append(line, "; does not apply to an exempt address");
 	else if (reason->list->options.invert && !reason->lacking)
 		must_append(line, "; so this list lets it by");
 	else if (reason->of_destination && !query->subject.scope.protocol)
@@ -102,6 +104,23 @@ static void show_list_reason(const struct query *query, const struct list_reason
 			       "    spared: an inverted list leaves the local block %s alone; --bogons takes it in" :
 			       "    spared: the entry is cut around the local block %s; --bogons keeps it whole",
 		       entry_format(&block).text);
+}
+
+static void show_exception(const struct query *query, const struct list_reason *row)
+{
+	const struct entry_text entry = entry_format(&row->entry);
+
+	if (!query->json) {
+		report("  list %s: %s is an exception at %s:%u", row->list->name, entry.text,
+		       row->list->path, row->line);
+		return;
+	}
+	json_object(NULL);
+	json_string("list", row->list->name);
+	json_string("entry", entry.text);
+	json_string("file", row->list->path);
+	json_uint("line", row->line);
+	json_object_end();
 }
 
 /* An allowance applies to a destination as it does to the packets that would come back. */
@@ -185,6 +204,9 @@ static void show_reasons(const struct query *query, const struct reasons *reason
 	open_section(query, "lists", true);
 	vec_for_each(reason, &reasons->lists)
 		show_list_reason(query, reason);
+	open_section(query, "exceptions", false);
+	vec_for_each(reason, &reasons->exceptions)
+		show_exception(query, reason);
 	open_section(query, "bans", false);
 	vec_for_each(ban, &reasons->bans)
 		show_ban(query, ban);
@@ -206,7 +228,8 @@ static void show_rest(const struct query *query, const struct reasons *reasons)
 		       query->verdict.outcome == BW_COUNTED ? ", count-only" : "");
 	else if (query->verdict.outcome == BW_ALLOWED && bw_flow_is_essential(&query->flow))
 		report("  spared: DHCP always passes");
-	else if (!reasons->lists.count && !reasons->bans.count && !reasons->allowances.items.count)
+	else if (!reasons->lists.count && !reasons->exceptions.count && !reasons->bans.count &&
+		 !reasons->allowances.items.count)
 		report("  no list, ban or allowance holds it");
 }
 

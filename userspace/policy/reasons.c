@@ -7,6 +7,7 @@
 #include "image/image.h"
 #include "lists/groups.h"
 #include "lists/local.h"
+#include "lists/remarks.h"
 #include "lists/slice.h"
 #include "lists/spans.h"
 
@@ -97,7 +98,7 @@ static int block_cut_at(const struct list *list, const struct entry *entry,
 
 /* One list, and one of the key's addresses. For a destination, @subject has them swapped. */
 struct search {
-	struct vec *found;
+	struct vec *found, *exceptions;
 	struct list_reason kind;
 	struct entry subject;
 	bool is_second_family; /* entries of both families have been found */
@@ -175,6 +176,16 @@ static void find_lack(const struct search *search, size_t first)
 		consider(search, reason);
 }
 
+static void find_exceptions(const struct search *search)
+{
+	struct list_reason row = search->kind;
+	size_t at = 0;
+
+	while (remarks_next_exception(row.list, &search->subject, &at, &row.entry, &row.line))
+		if (!is_found_twice(search, &row.entry))
+			*vec_push(search->exceptions, struct list_reason) = row;
+}
+
 static void find_in_list(const struct search *search)
 {
 	const struct list_options *options = &search->kind.list->options;
@@ -189,6 +200,7 @@ static void find_in_list(const struct search *search)
 			find_in_shape(search, shape);
 	if (options->invert)
 		find_lack(search, first);
+	find_exceptions(search);
 }
 
 static bool applies_elsewhere(const struct bw_filter *filter, const struct list *list)
@@ -199,6 +211,19 @@ static bool applies_elsewhere(const struct bw_filter *filter, const struct list 
 
 	view_lists(image, &infos);
 	return number && bw_zone_is_off(infos[number - 1].zone, filter->zones_off);
+}
+
+static bool is_exempt(const struct bw_exempt *exempt, const struct entry *subject)
+{
+	for (uint32_t i = 0; i < exempt->count && i < BW_EXEMPT_MAX; i++) {
+		const struct bw_span *span = &exempt->range[i].span;
+
+		if (exempt->range[i].family == subject->family &&
+		    (span_covers(span, &subject->src) ||
+		     (subject_has_destination(subject) && span_covers(span, &subject->scope.dst))))
+			return true;
+	}
+	return false;
 }
 
 /* For a destination, @subject is the mirror of @besides, and only allowances bear on it. */
@@ -246,8 +271,10 @@ static void find_for_family(struct reasons *reasons, const struct bw_filter *fil
 
 	vec_for_each(list, &reasons->saved.lists) {
 		struct search search = { &reasons->lists,
+					 &reasons->exceptions,
 					 { .list = list,
 					   .elsewhere = applies_elsewhere(filter, list),
+					   .exempt = is_exempt(&list->options.exempt, subject),
 					   .local_block = -1 },
 					 *subject,
 					 is_second_family };
@@ -317,6 +344,7 @@ void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, 
 void reasons_free(struct reasons *reasons)
 {
 	vec_free(&reasons->lists);
+	vec_free(&reasons->exceptions);
 	vec_free(&reasons->bans);
 	allowances_free(&reasons->allowances);
 	saved_lists_close(&reasons->saved);

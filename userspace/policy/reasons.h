@@ -16,13 +16,15 @@ struct list_reason {
 				one */
 	bool lacking;	 /* the list is inverted, and @entry is the key's address, which it lacks */
 	bool elsewhere;	 /* the list does not apply on the interface in question */
+	bool exempt;	 /* the list exempts the key's source or destination */
 	int local_block; /* the one that the entry was cut around at this key, or -1 */
 };
 
 /* All zero is empty. For addresses alone, it also has the port rules on those sources. */
 struct reasons {
-	struct vec lists; /* struct list_reason */
-	struct vec bans;  /* struct ban */
+	struct vec lists;      /* struct list_reason */
+	struct vec exceptions; /* struct list_reason: rows that say not to block */
+	struct vec bans;       /* struct ban */
 	struct allowances allowances;
 	struct saved_lists saved;
 	bool unrecorded;  /* the lists hold entries that were not saved */

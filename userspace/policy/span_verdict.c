@@ -107,11 +107,14 @@ static unsigned int gravity(uint32_t outcome)
 
 static struct bw_verdict look_up(const struct walk *walk, const struct bw_flow *flow)
 {
+	const struct bw_flow source = { .src = flow->src, .family = flow->family };
 	struct bw_evidence evidence;
+	struct bw_filter filter;
 
 	if (walk->asks_destination)
 		return filter_lookup(walk->filter, flow);
-	evidence = filter_gather(walk->filter, flow);
+	filter = bw_filter_for(walk->filter, &source);
+	evidence = filter_gather(&filter, flow);
 	return bw_decide(&evidence, flow);
 }
 
@@ -256,8 +259,14 @@ static void add_entry(struct walk *walk, const struct entry *entry)
 	}
 }
 
-static void add_ports_of(struct walk *walk, const struct list_options *options)
+static void add_options(struct walk *walk, const struct list_options *options)
 {
+	for (uint32_t i = 0; i < options->exempt.count && i < BW_EXEMPT_MAX; i++) {
+		const struct entry exempt = entry_from_span(options->exempt.range[i].span,
+							    options->exempt.range[i].family);
+
+		add_entry(walk, &exempt);
+	}
 	for (unsigned int i = 0; walk->subject.scope.protocol && i < options->port_count; i++) {
 		struct entry narrowed = walk->subject;
 
@@ -284,7 +293,7 @@ static void add_boxes(struct walk *walk, const struct reasons *reasons)
 	vec_for_each(reason, &reasons->lists) {
 		add_entry(walk, &reason->entry);
 		if (reason->list != last_list)
-			add_ports_of(walk, &reason->list->options);
+			add_options(walk, &reason->list->options);
 		last_list = reason->list;
 	}
 	vec_for_each(ban, &reasons->bans)
