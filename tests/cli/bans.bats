@@ -102,10 +102,12 @@ load network
 	verdicts "blocked clear" 203.0.113.7 45.0.0.0
 }
 
-@test "a full table is an error, and evicts nothing" {
+@test "a full table is an error, evicts nothing, and still takes an allowance" {
 	awk 'BEGIN { for (i = 0; i < 4e6; i++) printf "45.%d.%d.%d\n", i / 65536, i / 256 % 256, i % 256 }' |
 		bloomwall add -
 	fails "is full" bloomwall add 203.0.113.7
+	bloomwall allow 45.0.0.2
+	verdicts clear 45.0.0.2
 	status_is .bans 4000000
 	bloomwall del 45.0.0.1
 	bloomwall add 203.0.113.7

@@ -124,7 +124,9 @@ filtered() {
 		reboot
 		rm state/default/lists-*
 		$fault || true
-		run -2 bloomwall service start
+		run bloomwall service start
+		# More than the last block of the journal has room for.
+		bloomwall add --note "$(printf '%1000s' .)" 192.0.2.{11..15}
 		bloomwall del 192.0.2.1 198.51.100.1
 		run -2 bloomwall service save
 		clear 192.0.2.1

@@ -31,63 +31,6 @@ program() {
 	pings 7
 }
 
-@test "bans and allowances come back after a crash, with their time, owner and note" {
-	two_files
-	bloomwall service start
-	bloomwall add --for 1h --owner ids --note 'a "scan" # é' 198.51.100.8
-	bloomwall add 192.0.2.0/24
-	bloomwall allow 198.51.100.7
-	bloomwall service save
-	reboot
-	# Ten minutes pass while the host is down.
-	awk '{ if (match($0, /until=[0-9]+/)) sub(/until=[0-9]+/, "until=" substr($0, RSTART + 6, RLENGTH - 6) - 600) } 1' \
-		state/default/bans >earlier
-	echo "192.0.3.1 ban until=1000" | cat earlier - >state/default/bans
-	bloomwall service start
-	run -1 pings 8
-	pings 7
-	blocked 192.0.2.9
-	shows .bans 2
-	bloomwall bans --json | jq -e '.bans[] | select(.owner == "ids") |
-		.note == "a \"scan\" # é" and .seconds_left > 2900 and .seconds_left <= 3001'
-}
-
-@test "saving after a crash never overwrites bans that were not yet restored" {
-	bloomwall add 192.0.2.1
-	bloomwall service save
-	reboot
-	bloomwall service save
-	bloomwall add 192.0.2.2
-	bloomwall service save
-	reboot
-	two_files
-	bloomwall service start
-	blocked 192.0.2.{1,2}
-}
-
-@test "a deleted ban stays deleted over a restart and a reboot" {
-	two_files
-	bloomwall add 192.0.2.1
-	bloomwall service save
-	bloomwall del 192.0.2.1
-	bloomwall service start
-	clear 192.0.2.1
-	reboot
-	bloomwall service start
-	clear 192.0.2.1
-}
-
-@test "a damaged file of bans gives back its good lines, and is kept" {
-	two_files
-	mkdir -p state/default
-	printf '192.0.2.1 for=ever\nrubbish\n192.0.2.2' >state/default/bans
-	run -2 bloomwall service start
-	blocked 192.0.2.1 198.51.100.7
-	clear 192.0.2.2
-	grep rubbish state/default/bans.unrestored
-	bloomwall service save
-}
-
 @test "one unreadable list fails start, and the others filter" {
 	two_files
 	rm b

@@ -43,10 +43,10 @@ under_traffic() {
 	ip link add eth1 type veth
 	ip link set eth1 xdpgeneric obj "$FIRST/bloomwall.bpf.o" sec xdp
 	old add --owner a --note 'a scan' 45.0.0.0/24 45.1.0.1 45.1.0.2
-	old service save
 	old del 45.1.0.2
 	old add --for 1h 2001:db8::7
 	old allow 198.51.100.1
+	old service save
 	ip link add eth2 type veth
 	ip link set eth2 xdp obj "$BUILD/bloomwall.bpf.o" sec xdp
 	for command in status bans 'add 45.2.0.1' 'test 45.1.0.1' 'load seven' 'attach --dry-run eth0'; do
@@ -83,6 +83,7 @@ kill_until_through() {
 	old attach eth0 six
 	old allow 203.0.113.6
 	old add 203.0.113.0/24
+	old service save
 	under_traffic kill_until_through
 	no_old_pins
 	verdicts "blocked clear blocked" 203.0.113.7 203.0.113.6 2001:db8::6

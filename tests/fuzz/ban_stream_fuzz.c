@@ -29,7 +29,7 @@ static void check_spelling(const struct ban *ban, bool dated)
 	const char *problem;
 	bool blank;
 
-	ban_print(out, ban, dated);
+	ban_print_dated(out, ban, dated ? time(NULL) + 3600 : BAN_NO_DATE);
 	fclose(out);
 	assert(strchr(line, '\n') == line + length - 1);
 	line[length - 1] = '\0';

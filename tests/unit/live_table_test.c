@@ -258,7 +258,8 @@ static void check_nothing_is_left(void)
 		live_table_del(table, &ban, BW_LIVE_ALLOW);
 	}
 	assert_int_equal(live_table_kinds(table), 0);
-	assert_int_equal(ledger_of(table)->claims, 0);
+	assert_int_equal(
+		ledger_of(table)->claims[BW_LIVE_ALLOW] + ledger_of(table)->claims[BW_LIVE_BAN], 0);
 	for (uint32_t i = 0; i < header->bloom.words; i++)
 		assert_int_equal(((const uint32_t *)(table + header->bloom.line))[i], 0);
 }

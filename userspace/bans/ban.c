@@ -10,6 +10,8 @@
 #define BLANKS " \t\r"
 #define SINCE_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 #define DATE_AHEAD_MAX (101 * 366 * 86400LL)
+#define DATE_MAX (10 * DATE_AHEAD_MAX)
+#define DATE_PROBLEM "until= takes seconds since 1970"
 
 const char *ban_check_owner(const char *owner)
 {
@@ -49,16 +51,13 @@ static bool ends_entry(const char *word, size_t length)
 	       (length == 5 && !memcmp(word, "allow", 5));
 }
 
-/* A date that has passed gives an expiry that has. */
-static const char *parse_date(const char *text, struct ban *ban)
+static const char *parse_date(const char *text, int64_t *date)
 {
-	const int64_t now = time(NULL);
 	char *end;
-	const int64_t date = strtoll(text, &end, 10);
 
-	if (!isdigit((unsigned char)*text) || *end || date > now + DATE_AHEAD_MAX)
-		return "until= takes seconds since 1970";
-	ban->until = date > now ? bw_now() + (date - now) * BW_SECOND : BAN_LONG_EXPIRED;
+	*date = strtoll(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || *date > DATE_MAX)
+		return DATE_PROBLEM;
 	return NULL;
 }
 
@@ -84,7 +83,7 @@ static const char *parse_host(const char *text, struct ban *ban)
 	return NULL;
 }
 
-static const char *parse_field(char *word, struct ban *ban)
+static const char *parse_field(char *word, struct ban *ban, int64_t *date)
 {
 	uint64_t duration;
 
@@ -92,18 +91,23 @@ static const char *parse_field(char *word, struct ban *ban)
 		ban->list = *word == 'b' ? BW_LIVE_BAN : BW_LIVE_ALLOW;
 		return NULL;
 	}
+	if (!strcmp(word, "forced")) {
+		ban->forced = true;
+		return NULL;
+	}
 	if (after(word, "owner=")) {
 		ban->owner = after(word, "owner=");
 		return ban_check_owner(ban->owner);
 	}
 	if (after(word, "until="))
-		return parse_date(after(word, "until="), ban);
+		return parse_date(after(word, "until="), date);
 	if (after(word, "since="))
 		return parse_since(after(word, "since="), ban);
 	if (after(word, "host="))
 		return parse_host(after(word, "host="), ban);
 	if (!after(word, "for="))
 		return "after the entry come only ban, allow, for=, until=, owner=, host=, since= and note=";
+	*date = BAN_NO_DATE;
 	if (!strcmp(word, "for=ever"))
 		ban->until = BW_FOREVER;
 	else if (duration_parse(after(word, "for="), &duration))
@@ -113,7 +117,7 @@ static const char *parse_field(char *word, struct ban *ban)
 	return NULL;
 }
 
-static const char *parse_fields(char *rest, struct ban *ban)
+static const char *parse_fields(char *rest, struct ban *ban, int64_t *date)
 {
 	const char *problem = NULL;
 
@@ -122,12 +126,12 @@ static const char *parse_fields(char *rest, struct ban *ban)
 			ban->note = after(rest, "note=");
 			return ban_check_note(ban->note);
 		}
-		problem = parse_field(strsep(&rest, BLANKS), ban);
+		problem = parse_field(strsep(&rest, BLANKS), ban, date);
 	}
 	return problem;
 }
 
-const char *ban_parse(char *line, struct ban *ban, bool *blank)
+const char *ban_parse_dated(char *line, struct ban *ban, int64_t *date, bool *blank)
 {
 	const size_t length = strlen(line);
 	char *end, *word;
@@ -142,7 +146,34 @@ const char *ban_parse(char *line, struct ban *ban, bool *blank)
 		end = word + strcspn(word, BLANKS);
 		word = end + strspn(end, BLANKS);
 	}
-	return ban_parse_entry(line, end - line, ban) ?: parse_fields(word, ban);
+	return ban_parse_entry(line, end - line, ban) ?: parse_fields(word, ban, date);
+}
+
+/* A date that has passed gives an expiry that has. */
+const char *ban_parse(char *line, struct ban *ban, bool *blank)
+{
+	int64_t date = BAN_NO_DATE, ahead;
+	const char *problem = ban_parse_dated(line, ban, &date, blank);
+
+	if (problem || date == BAN_NO_DATE)
+		return problem;
+	ahead = date - time(NULL);
+	if (ahead > DATE_AHEAD_MAX)
+		return DATE_PROBLEM;
+	ban->until = ahead > 0 ? bw_now() + ahead * BW_SECOND : BAN_LONG_EXPIRED;
+	return NULL;
+}
+
+int ban_compare(const void *left, const void *right)
+{
+	const struct ban *a = left, *b = right;
+	int order = memcmp(&a->entry, &b->entry, sizeof(a->entry));
+
+	if (!order)
+		order = strcmp(a->owner, b->owner);
+	if (!order)
+		order = memcmp(&a->host, &b->host, sizeof(a->host));
+	return order ?: (int)(a->list - b->list);
 }
 
 uint64_t ban_time_left(const struct ban *ban)
@@ -162,14 +193,13 @@ struct short_text ban_since_format(const struct ban *ban)
 	return out;
 }
 
-void ban_print(FILE *out, const struct ban *ban, bool dated)
+void ban_print_dated(FILE *out, const struct ban *ban, int64_t date)
 {
 	fprintf(out, "%s\t%s", entry_format(&ban->entry).text, ban_kind(ban));
 	if (ban->until == BW_FOREVER)
 		fputs("\tfor=ever", out);
-	else if (dated)
-		fprintf(out, "\tuntil=%" PRIu64,
-			(uint64_t)(time(NULL) + ban_time_left(ban) / BW_SECOND + 1));
+	else if (date != BAN_NO_DATE)
+		fprintf(out, "\tuntil=%" PRId64, date);
 	else
 		fprintf(out, "\tfor=%s", duration_format(ban_time_left(ban)).text);
 	if (*ban->owner)
@@ -178,7 +208,14 @@ void ban_print(FILE *out, const struct ban *ban, bool dated)
 		fprintf(out, "\thost=%s", address_format(&ban->host, BW_IPV6).text);
 	if (ban->since)
 		fprintf(out, "\tsince=%s", ban_since_format(ban).text);
+	if (ban->forced && date != BAN_NO_DATE)
+		fputs("\tforced", out);
 	if (*ban->note)
 		fprintf(out, "\tnote=%s", ban->note);
 	fputc('\n', out);
+}
+
+void ban_print(FILE *out, const struct ban *ban)
+{
+	ban_print_dated(out, ban, BAN_NO_DATE);
 }

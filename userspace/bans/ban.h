@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * A live ban or allowance, and its line of text:
- * ENTRY [ban|allow] [for=TIME] [owner=NAME] [host=ADDRESS] [since=DATE] [note=TEXT]
+ * ENTRY [ban|allow] [for=TIME] [owner=NAME] [host=ADDRESS] [since=DATE] [forced] [note=TEXT]
  */
 #pragma once
 
@@ -14,6 +14,7 @@
 #define BAN_OWNER_MAX 63
 #define BAN_NOTE_MAX 1023
 #define BAN_LONG_EXPIRED 1
+#define BAN_NO_DATE (-1)
 
 /* It does not own its strings, which are printable and never NULL. */
 struct ban {
@@ -26,6 +27,7 @@ struct ban {
 	struct bw_addr host;
 	uint32_t since; /* seconds since 1970 when it was made, or 0 */
 	bool replaces;	/* adding it may shorten the one in force */
+	bool forced;	/* the operator wants it even on a host that this one needs */
 };
 
 static inline struct ban ban_of(struct entry entry, enum bw_live_list list, uint64_t until)
@@ -52,6 +54,9 @@ static inline bool ban_has_host(const struct ban *ban)
 	return bw_addr_high(&ban->host) || bw_addr_low(&ban->host);
 }
 
+/* Orders bans by what tells one from another: the entry, the owner, the host and the kind. */
+int ban_compare(const void *left, const void *right);
+
 /* RFC 3339 in UTC. */
 struct short_text ban_since_format(const struct ban *ban);
 
@@ -66,11 +71,14 @@ const char *ban_parse_entry(const char *text, size_t length, struct ban *ban);
  */
 const char *ban_parse(char *line, struct ban *ban, bool *blank);
 
-/*
- * One line that ban_parse() reads back. With @dated it has until=UNIX-TIME in place of for=TIME,
- * and so keeps its meaning over a reboot.
- */
-void ban_print(FILE *out, const struct ban *ban, bool dated);
+/* The same, but the value of until= goes to @date as it is. Without one, @date is left alone. */
+const char *ban_parse_dated(char *line, struct ban *ban, int64_t *date, bool *blank);
+
+/* One line that ban_parse() reads back. */
+void ban_print(FILE *out, const struct ban *ban);
+
+/* The journal's line: it has `forced`, and unless it is permanent until=@date. */
+void ban_print_dated(FILE *out, const struct ban *ban, int64_t date);
 
 static inline const char *ban_kind(const struct ban *ban)
 {

@@ -71,6 +71,7 @@ struct ban row_ban(const struct row *row)
 		.note = strchr((const char *)packed, '\0') + 1,
 		.host = words.host,
 		.since = row->since,
+		.forced = row->forced,
 	};
 }
 
@@ -193,6 +194,7 @@ struct row *ledger_append(union bw_line *table, const struct ban *ban, struct ro
 
 	row->until = ban->until;
 	row->since = ban->since;
+	row->forced = ban->forced;
 	row->words = row_bytes(ban, count) / WORD;
 	row->list = ban->list;
 	row->claim_count = count;
@@ -210,7 +212,7 @@ struct row *ledger_append(union bw_line *table, const struct ban *ban, struct ro
 		     &(struct source_key){ ban, SAME_LIST });
 	set_ordered(table, row, true);
 	ledger->rows[row->list]++;
-	ledger->claims += count;
+	ledger->claims[row->list] += count;
 	return row;
 }
 
@@ -228,7 +230,7 @@ void ledger_set_until(union bw_line *table, struct row *row, uint64_t until)
 	}
 	treap_remove(&tree, &(struct source_key){ &ban, SAME_LIST });
 	ledger->rows[row->list]--;
-	ledger->claims -= row->claim_count;
+	ledger->claims[row->list] -= row->claim_count;
 }
 
 const uint32_t *ledger_bucket(const union bw_line *table, const struct bw_span *source)

@@ -17,7 +17,7 @@ struct ledger {
 	uint32_t first_record; /* lines */
 	uint32_t next_record;
 	uint32_t keys[BW_LIVE_KINDS]; /* linked records of each kind */
-	uint32_t claims;	      /* of all rows that have not ended */
+	uint32_t claims[LIVE_LISTS];  /* of the rows that have not ended */
 	uint32_t rows[LIVE_LISTS];
 	uint32_t by_expiry[LIVE_LISTS]; /* trees of the rows that are not permanent */
 	uint32_t buckets;		/* trees of rows, by a hash of their source */
@@ -46,7 +46,8 @@ struct claim {
 struct row {
 	uint64_t until; /* 0 once it has ended */
 	uint32_t since;
-	uint32_t entry_words; /* a bit for each */
+	uint32_t entry_words : 31; /* a bit for each */
+	uint32_t forced : 1;
 	uint16_t words;
 	uint8_t list;
 	uint8_t claim_count;

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "bans/live.h"
 
-#include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <bpf/bpf.h>
 
+#include "bans/ledger.h"
 #include "bans/live_index.h"
 #include "base/message.h"
 #include "kernel/publish.h"
@@ -17,6 +16,7 @@
 struct live {
 	struct mapped table;
 	const struct instance *instance;
+	struct journal_draft *draft; /* or NULL */
 };
 
 static void live_close(struct live *live)
@@ -147,11 +147,34 @@ static struct live_demand demand_of(const struct vec *bans, const struct ban *ba
 
 /*
  * A lookup reads a ban and its allowance one after the other. So between changing the two, those
- * under way must finish. This takes milliseconds; a kernel with nohz_full refuses.
+ * under way must finish, which takes milliseconds. The kernel waits for them whenever a map of maps
+ * is updated. membarrier() would do the same, but a kernel with nohz_full refuses it.
  */
-static void await_lookups(void)
+static int await_lookups(void)
 {
-	syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
+	const uint32_t key = 0, size = sizeof(key);
+	AUTO_CLOSE const int inner = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, size, size, 1, NULL);
+	LIBBPF_OPTS(bpf_map_create_opts, options, .inner_map_fd = inner);
+	AUTO_CLOSE int outer = -1;
+
+	if (inner >= 0)
+		outer = bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, NULL, size, size, 1, &options);
+	if (outer < 0 || bpf_map_update_elem(outer, &key, &inner, BPF_ANY))
+		return fail("cannot wait for the packets that are being judged: %m");
+	return 0;
+}
+
+/* The journal gets the ban as the table now has it, which may have kept a later end or a note. */
+static void draft_outcome(const struct live *live, struct ban ban, enum live_outcome outcome)
+{
+	if (!live->draft)
+		return;
+	if (outcome == LIVE_UPDATED)
+		ban = row_ban(ledger_find(live->table.base, &ban));
+	if (outcome == LIVE_LIFTED)
+		ban_make_lift(&ban);
+	if (outcome == LIVE_ADDED || outcome == LIVE_UPDATED || outcome == LIVE_LIFTED)
+		journal_draft_ban(live->draft, &ban);
 }
 
 static void prefetch_from(const struct live *live, const struct vec *bans, const struct ban *ban)
@@ -179,6 +202,7 @@ static int add_list(struct live *live, const struct vec *bans, enum bw_live_list
 			if (rebuild(live, demand_of(bans, list == BW_LIVE_BAN ? ban : bans->items)))
 				return -1;
 		}
+		draft_outcome(live, *ban, outcome);
 		if (tally->of[outcome]++ < REFUSALS_SHOWN && outcome == LIVE_TOO_MANY_RULES)
 			say("%s is not added: over %d different port rules would apply to its source; join ports into ranges such as 8000-8080, or destinations into prefixes",
 			    entry_format(&ban->entry).text, BW_LIVE_RULES_MAX);
@@ -197,11 +221,12 @@ static bool has_bans(const struct vec *bans)
 }
 
 /* Allowances come first, so that no ban is ever in force without one that came with it. */
-int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally)
+int live_add_drafting(const struct instance *instance, const struct vec *bans,
+		      struct live_tally *tally, struct journal_draft *draft)
 {
 	const struct live_demand demand = demand_of(bans, bans->items);
 	const struct live_tally before = *tally;
-	AUTO_LIVE struct live live = { 0 };
+	AUTO_LIVE struct live live = { .draft = draft };
 
 	if (live_begin(&live, instance))
 		return -1;
@@ -211,8 +236,8 @@ int live_add(const struct instance *instance, const struct vec *bans, struct liv
 		return -1;
 	if (add_list(&live, bans, BW_LIVE_ALLOW, tally))
 		return -1;
-	if (tally->of[LIVE_ADDED] > before.of[LIVE_ADDED] && has_bans(bans))
-		await_lookups();
+	if (tally->of[LIVE_ADDED] > before.of[LIVE_ADDED] && has_bans(bans) && await_lookups())
+		return -1;
 	if (add_list(&live, bans, BW_LIVE_BAN, tally) || live_end(&live, bans->count + SWEEP_EXTRA))
 		return -1;
 	if (tally->of[LIVE_FULL] > before.of[LIVE_FULL])
@@ -223,10 +248,44 @@ int live_add(const struct instance *instance, const struct vec *bans, struct liv
 	return tally->of[LIVE_TOO_MANY_RULES] > before.of[LIVE_TOO_MANY_RULES] ? -1 : 0;
 }
 
-int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended)
+int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally)
 {
-	const struct ban *ban = bans->items;
+	return live_add_drafting(instance, bans, tally, NULL);
+}
+
+int live_reserve(const struct instance *instance, const struct vec *sample, size_t count)
+{
+	struct live_demand demand = demand_of(sample, sample->items);
 	AUTO_LIVE struct live live = { 0 };
+
+	demand.records = demand.records * count / sample->count;
+	demand.row_bytes = demand.row_bytes * count / sample->count;
+	if (live_begin(&live, instance) || rebuild(&live, demand))
+		return -1;
+	live_table_set_dirty(live.table.base, false);
+	return 0;
+}
+
+/* Ends @named, which is what live_table_named() gives for @ban. */
+static uint32_t end_named(struct live *live, const struct ban *ban, enum bw_live_list list,
+			  struct vec *named)
+{
+	struct ban *ended;
+
+	vec_for_each(ended, named) {
+		ban_make_lift(ended);
+		draft_outcome(live, *ended, LIVE_LIFTED);
+	}
+	named->count = 0;
+	return live_table_del(live->table.base, ban, list);
+}
+
+int live_del_drafting(const struct instance *instance, const struct vec *bans,
+		      struct live_ended *ended, struct journal_draft *draft)
+{
+	AUTO_LIVE struct live live = { .draft = draft };
+	const struct ban *ban = bans->items;
+	AUTO_VEC struct vec named = { 0 };
 	bool must_wait = false;
 
 	memset(ended, 0, bans->count * sizeof(*ended));
@@ -234,29 +293,39 @@ int live_del(const struct instance *instance, const struct vec *bans, struct liv
 		return -1;
 	for (size_t i = 0; live.table.base && i < bans->count; i++) {
 		prefetch_from(&live, bans, &ban[i]);
-		ended[i].bans = live_table_del(live.table.base, &ban[i], BW_LIVE_BAN);
+		live_table_named(live.table.base, &ban[i], BW_LIVE_BAN, &named);
+		ended[i].bans = end_named(&live, &ban[i], BW_LIVE_BAN, &named);
 		must_wait |= ended[i].bans;
 	}
 	for (size_t i = 0; live.table.base && i < bans->count; i++) {
-		if (must_wait && live_table_has(live.table.base, &ban[i], BW_LIVE_ALLOW)) {
-			await_lookups();
+		live_table_named(live.table.base, &ban[i], BW_LIVE_ALLOW, &named);
+		if (must_wait && named.count) {
+			if (await_lookups())
+				return -1;
 			must_wait = false;
 		}
-		ended[i].allowances = live_table_del(live.table.base, &ban[i], BW_LIVE_ALLOW);
+		ended[i].allowances = end_named(&live, &ban[i], BW_LIVE_ALLOW, &named);
 	}
 	return live_end(&live, SWEEP_EXTRA);
 }
 
-int live_tidy(const struct instance *instance)
+int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended)
+{
+	return live_del_drafting(instance, bans, ended, NULL);
+}
+
+int live_tidy(const struct instance *instance, size_t *allowances_freed)
 {
 	AUTO_LIVE struct live live = { 0 };
-	uint32_t kinds;
+	uint32_t kinds, allowances;
 
 	if (live_begin(&live, instance))
 		return -1;
 	if (!live.table.base)
 		return 0;
+	allowances = ledger_of(live.table.base)->rows[BW_LIVE_ALLOW];
 	live_table_sweep(live.table.base, UINT32_MAX);
+	*allowances_freed += allowances - ledger_of(live.table.base)->rows[BW_LIVE_ALLOW];
 	kinds = live_table_kinds(live.table.base);
 	if (live_table_is_worn(live.table.base) ? compact(&live) : set_kinds(&live, kinds))
 		return -1;
@@ -274,15 +343,7 @@ int live_open(struct mapped *table)
 		return 0;
 	mapped_close(table);
 	instance_close(&instance);
-	if (instance_open(&instance, INSTANCE_WRITE) || live_tidy(&instance))
+	if (instance_open(&instance, INSTANCE_WRITE) || live_tidy(&instance, &(size_t){ 0 }))
 		return -1;
 	return slot_open(&instance, BW_SLOT_LIVE, table);
-}
-
-void live_print(FILE *out, const struct mapped *table, bool dated)
-{
-	struct ban ban;
-
-	for (uint32_t at = 0; live_table_next(table->base, &at, &ban);)
-		ban_print(out, &ban, dated);
 }

@@ -2,6 +2,7 @@
 /* Changing the live bans and allowances of an instance whose lock is held for writing. */
 #pragma once
 
+#include "bans/journal_write.h"
 #include "bans/live_search.h"
 #include "bans/live_table.h"
 #include "kernel/slot.h"
@@ -31,14 +32,21 @@ struct live_ended {
  */
 int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended);
 
+/* The same two, which also write each ban that they change to @draft, even if they then fail. */
+int live_add_drafting(const struct instance *instance, const struct vec *bans,
+		      struct live_tally *tally, struct journal_draft *draft);
+int live_del_drafting(const struct instance *instance, const struct vec *bans,
+		      struct live_ended *ended, struct journal_draft *draft);
+
+/* Makes room at once for @count more bans like those of @sample, which is not empty. */
+int live_reserve(const struct instance *instance, const struct vec *sample, size_t count);
+
 /*
  * Finishes what a killed writer began, frees what has expired, spares packets the lookups that
- * nothing needs any more, and makes room so that later changes need not.
+ * nothing needs any more, and makes room so that later changes need not. Adds the allowances that
+ * it freed to @allowances_freed.
  */
-int live_tidy(const struct instance *instance);
+int live_tidy(const struct instance *instance, size_t *allowances_freed);
 
 /* Opens the table for listing, with no lock held before or after. It shows what is in force. */
 int live_open(struct mapped *table);
-
-/* Writes all that are in force as ban_print() does. It needs no lock. */
-void live_print(FILE *out, const struct mapped *table, bool dated);

@@ -78,7 +78,8 @@ bool live_table_is_sparse(const union bw_line *table)
 	const struct ledger *ledger = ledger_of(table);
 
 	return ledger->bucket_count > 4 * RECORDS_FEWEST &&
-	       ledger->claims < ledger->bucket_count / 64;
+	       ledger->claims[BW_LIVE_ALLOW] + ledger->claims[BW_LIVE_BAN] <
+		       ledger->bucket_count / 64;
 }
 
 bool live_table_is_worn(const union bw_line *table)
@@ -184,8 +185,8 @@ static enum live_outcome add_row(union bw_line *table, const struct ban *ban, st
 
 	live_keys_of(ban, &keys);
 	demand_add(&demand, ban, &keys);
-	if (!old && (ledger->rows[BW_LIVE_ALLOW] + ledger->rows[BW_LIVE_BAN] >= LIVE_ENTRIES_MAX ||
-		     ledger->claims + keys.count > LIVE_CLAIMS_MAX))
+	if (!old && (ledger->rows[ban->list] >= LIVE_ENTRIES_MAX ||
+		     ledger->claims[ban->list] + keys.count > LIVE_CLAIMS_MAX))
 		return LIVE_FULL;
 	if (!has_room(table, demand.records, demand.row_bytes))
 		return LIVE_NEEDS_REBUILD;
@@ -216,7 +217,9 @@ static enum live_outcome update_row(union bw_line *table, struct row *row, struc
 	}
 	ban.until = ban.replaces ? ban.until : MAX(ban.until, row->until);
 	ban.since = row->since;
-	if (*ban.note && strcmp(ban.note, row_ban(row).note) != 0) {
+	ban.forced |= row->forced;
+	ban.note = *ban.note ? ban.note : row_ban(row).note;
+	if (ban.forced != row->forced || strcmp(ban.note, row_ban(row).note) != 0) {
 		outcome = add_row(table, &ban, row);
 		return outcome == LIVE_ADDED ? LIVE_UPDATED : outcome;
 	}
@@ -273,11 +276,15 @@ uint32_t live_table_del(union bw_line *table, const struct ban *ban, enum bw_liv
 	return ended;
 }
 
-bool live_table_has(const union bw_line *table, const struct ban *ban, enum bw_live_list list)
+void live_table_named(const union bw_line *table, const struct ban *ban, enum bw_live_list list,
+		      struct vec *bans)
 {
 	AUTO_VEC struct vec rows = rows_named(table, ban, list);
+	struct row *const *row;
 
-	return rows.count;
+	vec_for_each(row, &rows)
+		if (bw_in_force((*row)->until))
+			*vec_push(bans, struct ban) = row_ban(*row);
 }
 
 void live_table_prefetch(const union bw_line *table, const struct ban *bans, size_t count)

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "bans/ban.h"
+#include "base/memory.h"
 
-/* Bans and allowances together, counting an entry once for each owner. */
+/* Of bans, and as many of allowances, counting an entry once for each owner. */
 #define LIVE_ENTRIES_MAX 4000000
 /* The same, counting a range once for each prefix that it takes, and a tuple twice. */
 #define LIVE_CLAIMS_MAX (2 * LIVE_ENTRIES_MAX)
@@ -55,8 +56,9 @@ enum live_outcome live_table_add(union bw_line *table, const struct ban *ban);
  */
 uint32_t live_table_del(union bw_line *table, const struct ban *ban, enum bw_live_list list);
 
-/* Whether live_table_del() would end any. */
-bool live_table_has(const union bw_line *table, const struct ban *ban, enum bw_live_list list);
+/* Appends a struct ban for each that live_table_del() would count. */
+void live_table_named(const union bw_line *table, const struct ban *ban, enum bw_live_list list,
+		      struct vec *bans);
 
 /* Starts to fetch what changing @count bans will read, so that their cache misses overlap. */
 #define LIVE_PREFETCH_MAX 32

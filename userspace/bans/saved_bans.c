@@ -1,178 +1,354 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "bans/saved_bans.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "bans/journal_mark.h"
+#include "bans/journal_table.h"
 #include "base/file.h"
 #include "base/message.h"
-#include "bans/live.h"
-#include "bans/ban_stream.h"
 #include "kernel/marks.h"
 
-#define MARK_RESTORED "restored_bans"
-#define MARK_INCOMPLETE "restored_only_some_bans"
-#define BOOT_ID "/proc/sys/kernel/random/boot_id"
-#define BOOT_ID_BYTES 36
+#define MARK_UNSAVED_BANS MARK_UNSAVED "bans"
+#define DAY_SECONDS 86400
+#define CENTURY_SECONDS (36600LL * DAY_SECONDS)
 
-/* The file's first line, which names the maps that it was saved from. */
-struct stamp {
-	char text[96];
+/* A journal with more than this for each ban in force is likely to be mostly history. */
+#define BYTES_PER_BAN 128
+
+struct keeper {
+	const struct instance *instance;
+	struct journal_clock clock;
+	struct journal_mark mark;
+	bool has_disk_fault;
 };
 
-enum saved {
-	SAVED_NOTHING,	  /* there is no file */
-	SAVED_FROM_OTHER, /* it is still to be restored */
-	SAVED_FROM_HERE,  /* the maps are newer than the file */
-	SAVED_EMPTY_HERE, /* and it holds no bans */
-};
-
-static int stamp_of(int state_fd, struct stamp *stamp)
+static struct keeper keeper_of(const struct instance *instance)
 {
-	char boot[BOOT_ID_BYTES + 1] = "";
-	struct bpf_map_info map = { 0 };
-	uint32_t size = sizeof(map);
+	return (struct keeper){ instance, journal_clock_now(), journal_mark_read(instance), false };
+}
 
-	if (file_read_start(BOOT_ID, boot, BOOT_ID_BYTES) < 0)
-		return fail("cannot read " BOOT_ID ": %m");
-	if (bpf_obj_get_info_by_fd(state_fd, &map, &size))
-		return fail("cannot identify the maps: %m");
-	snprintf(stamp->text, sizeof(stamp->text), "# saved from map %u of boot %s\n", map.id,
-		 boot);
+static int disk_fault(struct keeper *keeper, const char *action)
+{
+	const int error = errno;
+	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
+	AUTO_FREE char *cause =
+		must_printf("cannot %s the live bans in %s: %s", action, path, strerror(error));
+
+	mark_set(MARK_UNSAVED_BANS, cause);
+	if (!keeper->has_disk_fault)
+		say("%s", cause);
+	keeper->has_disk_fault = true;
+	return -1;
+}
+
+static int keeper_end(struct keeper *keeper, int result)
+{
+	if (!keeper->has_disk_fault && keeper->mark.restored && !keeper->mark.table_is_ahead)
+		mark_clear(MARK_UNSAVED_BANS);
+	journal_mark_write(keeper->instance, &keeper->mark);
+	return result;
+}
+
+static int read_journal(struct keeper *keeper, struct journal *journal, enum journal_part part)
+{
+	struct journal_clock clock = keeper->clock;
+
+	clock.epoch = keeper->mark.restored ? keeper->mark.epoch : clock.epoch;
+	return journal_read(journal, &clock, part) ? disk_fault(keeper, "read") : 0;
+}
+
+static int append(struct keeper *keeper, struct journal_draft *draft)
+{
+	if (journal_append(draft))
+		return disk_fault(keeper, "save");
+	journal_mark_note_file(&keeper->mark);
 	return 0;
 }
 
-static enum saved classify(int fd, const struct stamp *stamp)
+/* A heading with no command is that of the upkeep itself. */
+static void draft_begin(const struct keeper *keeper, struct journal_draft *draft,
+			const char *command)
 {
-	const ssize_t length = (ssize_t)strlen(stamp->text);
-	struct stamp found;
-	ssize_t size;
+	struct journal_heading heading = { .clock = keeper->clock };
 
-	if (fd < 0)
-		return SAVED_NOTHING;
-	size = pread(fd, found.text, length + 1, 0);
-	if (size < length || memcmp(found.text, stamp->text, length) != 0)
-		return SAVED_FROM_OTHER;
-	return size == length ? SAVED_EMPTY_HERE : SAVED_FROM_HERE;
+	snprintf(heading.command, sizeof(heading.command), "%s", command);
+	if (*command)
+		snprintf(heading.user, sizeof(heading.user), "%s", user_name());
+	if (!draft->out)
+		journal_draft_open(draft);
+	journal_draft_heading(draft, &heading);
 }
 
-static void drop_expired(struct vec *bans)
+static int note_time(struct keeper *keeper)
 {
-	struct ban *ban, *kept = bans->items;
+	AUTO_DRAFT struct journal_draft draft = { 0 };
 
-	vec_for_each(ban, bans)
-		if (bw_in_force(ban->until))
-			*kept++ = *ban;
-	bans->count = kept - (struct ban *)bans->items;
+	if (!keeper->mark.bytes)
+		return 0;
+	draft_begin(keeper, &draft, "");
+	return append(keeper, &draft);
 }
 
-/* Returns 0, or -1 if not every line came back. */
-static int restore(const struct instance *instance, int fd, const char *path)
+/* Appends a heading, and unless @exact what the table has and @journal lacks. */
+static int catch_up(struct keeper *keeper, const struct journal *journal, bool exact)
 {
-	struct ban_stream stream = {
-		.fd = fd,
-		.name = path,
-		/* A line that has lost its time counts as expired, not as permanent. */
-		.defaults = { .list = BW_LIVE_BAN, .owner = "", .note = "" },
-	};
-	AUTO_VEC struct vec bans = { 0 };
-	struct live_tally tally = { 0 };
-	size_t restored;
-	int result = 0, more;
+	AUTO_DRAFT struct journal_draft draft = { 0 };
+	const struct journal_batch *first = journal->batches.items;
 
-	while ((more = ban_stream_read(&stream, &bans)) > 0) {
-		drop_expired(&bans);
-		result |= live_add(instance, &bans, &tally);
-	}
-	ban_stream_free(&stream);
-	restored = tally.of[LIVE_ADDED];
-	if (restored)
-		report("restored %zu live %s", restored, entry_or_entries(restored));
-	return more < 0 || stream.bad_lines ? -1 : result;
+	journal_draft_open(&draft);
+	if (journal->lacks_heading)
+		journal_draft_heading(&draft, &first->heading);
+	draft_begin(keeper, &draft, "");
+	if (!exact && journal_from_table(keeper->instance, journal, &draft))
+		return -1;
+	if ((draft.bans || journal->lines.count) && append(keeper, &draft))
+		return -1;
+	journal_mark_note_file(&keeper->mark);
+	keeper->mark.table_is_ahead = false;
+	return 0;
 }
 
-/* Saving must go on, and must not overwrite what did not come back. */
-static int set_aside(const char *path)
+static int catch_up_if_behind(struct keeper *keeper)
 {
+	AUTO_JOURNAL struct journal journal = { 0 };
+
+	if (!keeper->mark.restored || !keeper->mark.table_is_ahead || keeper->has_disk_fault)
+		return keeper->mark.table_is_ahead ? -1 : 0;
+	return read_journal(keeper, &journal, JOURNAL_WHOLE) ?: catch_up(keeper, &journal, false);
+}
+
+/* A compaction drops damaged lines, so the file first gets a second name. */
+static int rewrite(struct keeper *keeper, const struct journal *journal, struct journal_keep keep)
+{
+	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
 	AUTO_FREE char *aside = must_printf("%s.unrestored", path);
-
-	unlink(aside);
-	if (link(path, aside))
-		return fail("cannot keep %s as %s: %m", path, aside);
-	say("not all saved bans came back; mend %s and give it to `bloomwall add -`", aside);
-	return 0;
-}
-
-static int save(const struct instance *instance, const char *path, const struct stamp *stamp,
-		enum saved saved)
-{
-	AUTO_FREE char *folder = instance_file("");
-	AUTO_MAPPED struct mapped table = { 0 };
 	struct replacement file;
 
-	if (slot_open(instance, BW_SLOT_LIVE, &table))
+	if (journal->damaged) {
+		unlink(aside);
+		if (link(path, aside))
+			return disk_fault(keeper, "set aside");
+		say("the file is kept as %s; mend that line and give it to `bloomwall add -`",
+		    aside);
+	}
+	if (replacement_open(&file, path, 0600))
+		return disk_fault(keeper, "compact");
+	journal_compact(journal, keep, file.stream);
+	if (replacement_commit(&file, true))
+		return disk_fault(keeper, "compact");
+	journal_mark_note_file(&keeper->mark);
+	return 0;
+}
+
+/* It pays if a quarter of the file goes. So the file is at most 4/3 of what is kept. */
+static int compact_if_it_pays(struct keeper *keeper, int64_t history_seconds)
+{
+	const struct journal_keep keep = { history_seconds, BAN_HISTORY_BYTES / 2 };
+	AUTO_JOURNAL struct journal journal = { 0 };
+
+	if (read_journal(keeper, &journal, JOURNAL_WHOLE))
 		return -1;
-	if (!table.base && saved == SAVED_EMPTY_HERE)
+	if ((journal.damaged ||
+	     journal_compact(&journal, keep, NULL) < journal.text.count * 3 / 4) &&
+	    rewrite(keeper, &journal, keep))
+		return -1;
+	keeper->mark.review = (struct journal_review){ keeper->mark.bytes, keeper->clock.uptime,
+						       history_seconds };
+	return 0;
+}
+
+static bool has_grown(const struct journal_mark *mark)
+{
+	return mark->bytes > mark->review.bytes + MAX(mark->review.bytes, BAN_HISTORY_BYTES) / 8;
+}
+
+static void say_damage(const struct journal *journal)
+{
+	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
+
+	say("%s:%zu: the line is damaged, and was not restored; %zu such line%s in all", path,
+	    journal->first_damaged, journal->damaged, plural(journal->damaged));
+}
+
+/*
+ * A file that somebody else has changed, such as a backup that was put back, is added to the table.
+ * The heading that follows every restore tells later ones when this boot took over.
+ */
+static int restore(struct keeper *keeper)
+{
+	AUTO_JOURNAL struct journal journal = { 0 };
+	bool exact;
+
+	if (keeper->mark.restored && journal_mark_knows_file(&keeper->mark))
 		return 0;
-	if (!directory_make(folder, 0700) && !replacement_open(&file, path, 0600)) {
-		instance_unlock(instance);
-		fputs(stamp->text, file.stream);
-		live_print(file.stream, &table, true);
-		if (!replacement_commit(&file, true))
-			return 0;
-	}
-	return fail("cannot save the live bans in %s: %m", path);
-}
-
-static int restore_and_save(const struct instance *instance)
-{
-	AUTO_FREE char *path = instance_file("bans");
-	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stamp stamp;
-	enum saved saved;
-	int result = 0;
-
-	if (fd < 0 && errno != ENOENT)
-		return fail("cannot read the saved bans in %s: %m", path);
-	if (stamp_of(instance->state_fd, &stamp))
+	keeper->mark = (struct journal_mark){ .epoch = keeper->clock.epoch };
+	if (read_journal(keeper, &journal, JOURNAL_WHOLE))
 		return -1;
-	saved = classify(fd, &stamp);
-	/* On a full disk the file keeps its old stamp, and must not bring deleted bans back. */
-	if (saved == SAVED_FROM_OTHER && !mark_is(MARK_RESTORED, stamp.text)) {
-		if (restore(instance, fd, path))
-			mark_set(MARK_INCOMPLETE, stamp.text);
-		mark_set(MARK_RESTORED, stamp.text);
+	if (journal_to_table(keeper->instance, &journal, &exact)) {
+		mark_set(MARK_UNSAVED_BANS,
+			 "not all saved bans are in force; `bloomwall service save` says why");
+		return -1;
 	}
-	if (mark_is(MARK_INCOMPLETE, stamp.text)) {
-		if (set_aside(path))
-			return -1;
-		mark_clear(MARK_INCOMPLETE);
-		result = -1;
-	}
-	result |= live_tidy(instance);
-	return save(instance, path, &stamp, saved) | result;
+	keeper->mark.restored = keeper->mark.table_is_ahead = true;
+	journal_mark_note_file(&keeper->mark);
+	if (journal.damaged)
+		say_damage(&journal);
+	if (catch_up(keeper, &journal, exact))
+		return -1;
+	if (!journal.damaged)
+		return 0;
+	journal_free(&journal);
+	compact_if_it_pays(keeper, CENTURY_SECONDS);
+	return -1;
 }
 
-void saved_bans_inherit(const struct instance *instance, int old_state_fd)
+int saved_bans_restore(const struct instance *instance, enum restoring what)
 {
-	AUTO_FREE char *path = instance_file("bans");
-	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct stamp old, own;
+	struct keeper keeper = keeper_of(instance);
+	AUTO_JOURNAL struct journal journal = { 0 };
+	bool exact;
 
-	if (!stamp_of(old_state_fd, &old) && !stamp_of(instance->state_fd, &own) &&
-	    classify(fd, &old) != SAVED_FROM_OTHER)
-		mark_set(MARK_RESTORED, own.text);
+	if (what == RESTORE_ALL)
+		return keeper_end(&keeper, restore(&keeper));
+	if (keeper.mark.restored)
+		return 0;
+	if (read_journal(&keeper, &journal, JOURNAL_ALLOWANCES))
+		return -1;
+	return journal_to_table(instance, &journal, &exact);
+}
+
+/* If the command is killed from here on, the mark has the next one catch up. */
+static bool change_begin(struct keeper *keeper, struct journal_draft *draft, const char *command)
+{
+	bool was_ahead;
+
+	restore(keeper);
+	was_ahead = keeper->mark.table_is_ahead;
+	keeper->mark.table_is_ahead = true;
+	journal_mark_write(keeper->instance, &keeper->mark);
+	keeper->clock = journal_clock_now();
+	draft_begin(keeper, draft, command);
+	return was_ahead;
+}
+
+/* On a host with no timer, nothing else would keep the journal within its cap. */
+static bool is_far_too_large(const struct keeper *keeper)
+{
+	AUTO_MAPPED struct mapped table = { 0 };
+	size_t in_force;
+
+	if (keeper->mark.bytes < BAN_HISTORY_BYTES || !has_grown(&keeper->mark) ||
+	    slot_open(keeper->instance, BW_SLOT_LIVE, &table))
+		return false;
+	in_force = live_table_count(table.base, BW_LIVE_BAN) +
+		   live_table_count(table.base, BW_LIVE_ALLOW);
+	return keeper->mark.bytes > BAN_HISTORY_BYTES + in_force * BYTES_PER_BAN;
+}
+
+/* Catching up reads the whole journal, so it is tried only once an append has worked. */
+static void change_end(struct keeper *keeper, struct journal_draft *draft, bool was_ahead)
+{
+	if (!draft->bans) {
+		keeper->mark.table_is_ahead = was_ahead;
+	} else if (!append(keeper, draft)) {
+		keeper->mark.table_is_ahead = was_ahead;
+		if (!catch_up_if_behind(keeper) && is_far_too_large(keeper))
+			compact_if_it_pays(keeper, CENTURY_SECONDS);
+	}
+	keeper_end(keeper, 0);
+}
+
+static const char *command_of(const struct vec *bans)
+{
+	const struct ban *first = bans->items;
+
+	return bans->count && first->list == BW_LIVE_ALLOW ? "allow" : "add";
+}
+
+int saved_bans_add(const struct instance *instance, const struct vec *bans,
+		   struct live_tally *tally)
+{
+	struct keeper keeper = keeper_of(instance);
+	AUTO_DRAFT struct journal_draft draft = { 0 };
+	const bool was_ahead = change_begin(&keeper, &draft, command_of(bans));
+	const int result = live_add_drafting(instance, bans, tally, &draft);
+
+	change_end(&keeper, &draft, was_ahead);
+	return result;
+}
+
+int saved_bans_del(const struct instance *instance, const struct vec *bans,
+		   struct live_ended *ended)
+{
+	struct keeper keeper = keeper_of(instance);
+	AUTO_DRAFT struct journal_draft draft = { 0 };
+	const bool was_ahead = change_begin(&keeper, &draft, "del");
+	const int result = live_del_drafting(instance, bans, ended, &draft);
+
+	change_end(&keeper, &draft, was_ahead);
+	return result;
+}
+
+/* The time that the host was off is worked out anew, so a ban that seemed over may come back. */
+static int follow_clock(struct keeper *keeper)
+{
+	AUTO_JOURNAL struct journal journal = { 0 };
+
+	if (llabs(keeper->clock.epoch - keeper->mark.epoch) <= JOURNAL_ROUNDING_SECONDS)
+		return 0;
+	if (journal_read(&journal, &keeper->clock, JOURNAL_WHOLE))
+		return disk_fault(keeper, "read");
+	if (journal_retime_table(keeper->instance, &journal))
+		return -1;
+	keeper->mark.epoch = keeper->clock.epoch;
+	return note_time(keeper);
+}
+
+/* Noting when an allowance has ended keeps a boot whose clock is behind from bringing it back. */
+static int tidy(struct keeper *keeper)
+{
+	size_t allowances_freed = 0;
+
+	if (live_tidy(keeper->instance, &allowances_freed))
+		return -1;
+	return allowances_freed ? note_time(keeper) : 0;
+}
+
+static int review(struct keeper *keeper, int64_t history_seconds)
+{
+	const struct journal_review *last = &keeper->mark.review;
+
+	if (!has_grown(&keeper->mark) && last->history_seconds == history_seconds && last->uptime &&
+	    keeper->clock.uptime - last->uptime < DAY_SECONDS)
+		return 0;
+	return compact_if_it_pays(keeper, history_seconds);
+}
+
+int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns)
+{
+	struct keeper keeper = keeper_of(instance);
+	int result = restore(&keeper);
+
+	if (!keeper.mark.restored || catch_up_if_behind(&keeper) || follow_clock(&keeper) ||
+	    review(&keeper, (int64_t)(history_ns / BW_SECOND)))
+		result = -1;
+	if (tidy(&keeper))
+		result = -1;
+	return keeper_end(&keeper, result);
+}
+
+int saved_bans_note_time(const struct instance *instance)
+{
+	struct keeper keeper = keeper_of(instance);
+
+	return keeper_end(&keeper, restore(&keeper) ?: note_time(&keeper));
 }
 
 int saved_bans_sync(const struct instance *instance)
 {
-	const int result = restore_and_save(instance);
-
-	if (result)
-		mark_set(MARK_UNSAVED "bans", last_message());
-	else
-		mark_clear(MARK_UNSAVED "bans");
-	return result;
+	return saved_bans_upkeep(instance, 30ULL * DAY_SECONDS * BW_SECOND);
 }

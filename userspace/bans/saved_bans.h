@@ -1,16 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Keeping the live bans and allowances over a reboot. */
+/*
+ * Keeping the live table and its journal in step. Each function needs the instance's lock for
+ * writing. A fault of the disk stops no change: it sets a mark that fails `status --check`, and the
+ * journal catches up when it can.
+ */
 #pragma once
 
-#include "kernel/instance.h"
+#include "bans/live.h"
+
+/* What has ended takes at most this, and half as much as what is in force. */
+#define BAN_HISTORY_BYTES (8 << 20)
+
+/* live_add() and live_del(), after a restore. The change is on the disk when they return. */
+int saved_bans_add(const struct instance *instance, const struct vec *bans,
+		   struct live_tally *tally);
+int saved_bans_del(const struct instance *instance, const struct vec *bans,
+		   struct live_ended *ended);
+
+enum restoring {
+	RESTORE_ALLOWANCES, /* quick beside any number of bans */
+	RESTORE_ALL,
+};
+
+/* Puts what the journal holds in force. It reads nothing if this instance has all of it already. */
+int saved_bans_restore(const struct instance *instance, enum restoring what);
 
 /*
- * Writes them to disk. If the file there came from other maps than these, as it has after a reboot,
- * its bans are first put back in force. @instance is locked for writing, and may be unlocked on
- * return.
+ * For the timer. Restores, tidies the table, follows a clock that was stepped, and compacts the
+ * journal if that pays. While nothing happens it writes nothing.
  */
-int saved_bans_sync(const struct instance *instance);
+int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns);
 
-/* @instance has taken over another's bans, so a file that was saved from that one is out of date.
- */
-void saved_bans_inherit(const struct instance *instance, int old_state_fd);
+/* Tells the next boot, whose clock may be wrong, that this one lasted until now. */
+int saved_bans_note_time(const struct instance *instance);
+
+/* Upkeep with 30 days of history. */
+int saved_bans_sync(const struct instance *instance);

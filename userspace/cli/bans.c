@@ -62,7 +62,7 @@ int command_bans(int argc, char **argv)
 		if (listing.json)
 			ban_json(&ban);
 		else
-			ban_print(stdout, &ban, false);
+			ban_print(stdout, &ban);
 	}
 	if (listing.json) {
 		json_array_end();

@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "bans/saved_bans.h"
 #include "base/message.h"
 #include "cli/unattached.h"
 #include "host/lockout.h"
@@ -120,12 +121,13 @@ int live_change_add(struct live_change *change, const struct vec *entries)
 	vec_reserve(&bans, entries->count, sizeof(*entry));
 	vec_for_each(entry, entries) {
 		entry->since = entry->since ?: now;
+		entry->forced = change->force;
 		if (ban_is_lift(entry))
 			push_every_form(&change->reach, entry, &bans);
 		else
 			result |= push_addition(change, &lockout, *entry, &bans);
 	}
-	if (!bans.count || live_add(&instance, &bans, &change->tally) || result)
+	if (!bans.count || saved_bans_add(&instance, &bans, &change->tally) || result)
 		return -1;
 	warn_of_additions(change, &instance, &bans);
 	instance_unlock(&instance);
@@ -164,8 +166,8 @@ int live_change_del(struct live_change *change, const struct vec *entries)
 		starts[i + 1] = bans.count;
 	}
 	ended = must_calloc(bans.count, sizeof(*ended));
-	if (trial_open_settled(&instance, INSTANCE_WRITE) || live_del(&instance, &bans, ended) ||
-	    slots_open(&instance, &slots))
+	if (trial_open_settled(&instance, INSTANCE_WRITE) ||
+	    saved_bans_del(&instance, &bans, ended) || slots_open(&instance, &slots))
 		return -1;
 	for (size_t i = 0; i < entries->count; i++, entry++) {
 		if (!count_ended(change, ended + starts[i], starts[i + 1] - starts[i]) &&
@@ -189,13 +191,14 @@ int live_change_del_owner(struct live_change *change, const char *owner)
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
+	saved_bans_restore(&instance, RESTORE_ALL);
 	if (slot_open(&instance, BW_SLOT_LIVE, &table))
 		return -1;
 	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);)
 		if (!strcmp(ban.owner, owner))
 			*vec_push(&bans, struct ban) = ban;
 	ended = must_calloc(bans.count, sizeof(*ended));
-	if (live_del(&instance, &bans, ended))
+	if (saved_bans_del(&instance, &bans, ended))
 		return -1;
 	count_ended(change, ended, bans.count);
 	return 0;

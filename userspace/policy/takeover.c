@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "bans/live.h"
-#include "bans/released_ledger.h"
 #include "bans/saved_bans.h"
 #include "base/message.h"
 #include "client/file.h"
@@ -49,15 +48,9 @@ static int copy_policy(const struct instance *instance, const struct released *o
 	const struct released_state *state = old->state;
 	AUTO_MAPPED struct mapped lists = { 0 };
 	AUTO_MAPPED struct mapped prior = { 0 };
-	AUTO_VEC struct vec bans = { 0 };
 
 	instance->state->generations = MAX(instance->state->generations, state->generations);
-	if (old->live.base)
-		released_ledger_read(old->live.base, &bans);
-	if (live_add(instance, &bans, &(struct live_tally){ 0 }))
-		return fail(
-			"Bloomwall 0.1 keeps filtering, as not all of its bans fit; its own `bloomwall del` can remove some");
-	saved_bans_inherit(instance, old->state_fd);
+	saved_bans_restore(instance, RESTORE_ALL);
 	if (migrate(instance, &old->prior, &lists, &prior) ||
 	    migrate(instance, &old->lists, &prior, &lists) ||
 	    (lists.base && live_publish_with_lists(instance, &lists)))
