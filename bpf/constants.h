@@ -7,7 +7,7 @@
 #include "requests.h"
 
 struct bw_constants {
-	struct bw_limits limits[BW_SLOTS];
+	struct bw_bounds bounds[BW_SLOTS];
 	struct bw_header lists[2]; /* then that of its destinations */
 	struct bw_live_header live;
 	__u32 ethernet; /* 0: frames start with the IP header */

@@ -25,7 +25,7 @@ struct {
 
 #define BW_SLOT_VIEW(slot, header)                                                                \
 	{                                                                                         \
-		&bw_slot##slot, &pages##slot, &bw_constants.header, &bw_constants.limits[slot], 0 \
+		&bw_slot##slot, &pages##slot, &bw_constants.header, &bw_constants.bounds[slot], 0 \
 	}
 
 BW_INLINE bool bw_is_egress(void)

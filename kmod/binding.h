@@ -5,7 +5,7 @@
 #include <linux/poll.h>
 
 #include "maps.h"
-#include "filter/answer.h"
+#include "keys/answer.h"
 
 int bw_binding_init(void);
 void bw_binding_exit(void);

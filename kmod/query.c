@@ -5,7 +5,7 @@
 #include <linux/uaccess.h>
 
 #include "binding.h"
-#include "filter/batch.h"
+#include "batch/batch.h"
 #include "query.h"
 
 int bw_query_info(struct bloomwall_info __user *user, struct bw_notice *notice)

@@ -13,10 +13,11 @@ enum bw_feature {
 	BW_FEATURE_RANGES = 1 << 1,
 	BW_FEATURE_LIVE = 1 << 2,
 	BW_FEATURE_APPROXIMATE = 1 << 3,
-	BW_FEATURE_MODES = 1 << 4,   /* lists that are inbound or count-only */
-	BW_FEATURE_FLOWS = 1 << 5,   /* tuples and port rules */
-	BW_FEATURE_ROUTING = 1 << 6, /* lists of destinations, and lists for some interfaces */
-	BW_FEATURE_PAGES = 1 << 7,   /* a map of over BW_ELEMENT_BYTES_MAX */
+	BW_FEATURE_MODES = 1 << 4,     /* lists that are inbound or count-only */
+	BW_FEATURE_FLOWS = 1 << 5,     /* tuples and port rules */
+	BW_FEATURE_ROUTING = 1 << 6,   /* lists of destinations, and lists for some interfaces */
+	BW_FEATURE_SCATTERED = 1 << 7, /* an approximate filter that is not in rows */
+	BW_FEATURE_PAGES = 1 << 8,     /* a map of over BW_ELEMENT_BYTES_MAX */
 };
 
 /* The features of each shape of the program. The build compiles one object for each. */

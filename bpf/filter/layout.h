@@ -10,9 +10,10 @@
 #include "flow.h"
 
 #define BW_IMAGE_MAGIC 0x4c41574d4f4f4c42ULL /* "BLOOMWAL" on a little-endian machine */
-#define BW_IMAGE_VERSION 3
+#define BW_IMAGE_VERSION 4
 
 #define BW_LINE_BYTES 64
+#define BW_LINE_BITS 512
 #define BW_PAGE_LINES 64
 #define BW_PAGE_BYTES 4096
 #define BW_IMAGE_LINES_MAX (1U << 29)
@@ -28,8 +29,7 @@
 #define BW_TREE6_DEPTH 32
 #define BW_TREE_WORDS_MAX (1U << 25)
 #define BW_RULES_MAX BW_PAGE_LINES
-#define BW_APPROX_BLOCKS_MAX 4
-#define BW_APPROX_BITS_MAX 16
+#define BW_APPROX_LINES_MAX 4
 
 /* Keys that are hashed whole. Hosts and tuples each come in the order of enum bw_family. */
 enum bw_kind {
@@ -68,17 +68,16 @@ struct bw_bloom {
 	__u32 words;
 };
 
-/*
- * The Bloom filter that stands alone under --approximate. A key sets @hashes bits, spread over
- * @key_blocks blocks. A block takes one line, of which it uses the first @block_bits bits.
- */
+/* The filter of approx.h. A key sets @hashes bits, spread over @key_lines of its @lines. */
 struct bw_approx {
 	__u32 kinds; /* bit n: it holds keys of enum bw_kind n */
 	__u32 line;
-	__u32 blocks;
-	__u32 block_bits;
-	__u32 hashes;
-	__u32 key_blocks;
+	__u32 lines;
+	__u32 line_bits; /* in use: all, unless it is @scattered */
+	__u16 hashes;
+	__u8 key_lines;
+	__u8 scattered; /* 1: it has the layout of scatter.h, and no rows */
+	__u32 rows;	/* in each of @key_lines banks */
 	__u64 keys;
 };
 
@@ -180,7 +179,8 @@ struct bw_header {
 	__u64 seed;
 	struct bw_bloom bloom;
 	struct bw_ranges ranges; /* its classes serve the exact tables and @scoped too */
-	__u32 retired[3];	 /* format 2 used these */
+	__u32 hosts_settled;	 /* 1: the class of a host includes the ranges that hold it */
+	__u32 reserved[2];
 	struct bw_table table[BW_TABLES];
 	struct bw_scoped scoped;
 	struct bw_extent lists; /* struct bw_list_info */
@@ -307,6 +307,7 @@ struct bw_rule {
 
 union bw_line {
 	__u32 word[BW_LINE_BYTES / 4];
+	__u64 row[BW_LINE_BYTES / 8];
 	struct bw_wide_bucket wide;
 	struct bw_node node;
 	struct bw_rule rule;

@@ -172,9 +172,10 @@ BW_INLINE __u32 bw_live_cell(const struct bw_live_header *header, enum bw_family
 /* The writer ends a ban before the allowance that overrides it, so this reads that first. */
 BW_INLINE __u32 bw_live_record_says(const struct bw_live_record *record, bool may_allow)
 {
-	if (may_allow && bw_in_force(BW_ACQUIRE(record->allow_until)))
-		return BW_LIVE_ALLOW;
-	return bw_in_force(BW_ACQUIRE(record->ban_until)) ? BW_LIVE_BAN : 0;
+	const bool allowed = may_allow && bw_in_force(BW_ACQUIRE(record->allow_until));
+	const bool banned = bw_in_force(BW_ACQUIRE(record->ban_until));
+
+	return (allowed ? BW_LIVE_ALLOW : 0) | (banned ? BW_LIVE_BAN : 0);
 }
 
 BW_INLINE const struct bw_live_record *bw_live_seek(const struct bw_view *view,

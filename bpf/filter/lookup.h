@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "approx.h"
 #include "bloom.h"
 #include "essential.h"
 #include "exempt.h"
@@ -59,28 +60,36 @@ BW_INLINE bool bw_flow_has_tuple(const struct bw_flow *flow)
 	return BW_HAS(FLOWS) && flow->flags & (BW_FLOW_PORTS | BW_FLOW_HIDES_PORTS);
 }
 
-BW_INLINE void bw_gather_key(const struct bw_view *view, const struct bw_flow *flow,
-			     enum bw_kind kind, struct bw_evidence *evidence)
+/* Returns the class of @flow's key in the exact table of @kind. */
+BW_INLINE __u32 bw_gather_exact(const struct bw_view *view, const struct bw_flow *flow,
+				enum bw_kind kind, struct bw_evidence *evidence)
+{
+	const struct bw_header *header = bw_view_header(view);
+	struct bw_key key;
+	__u32 class;
+
+	if (!BW_HAS(HOSTS) || !header->table[kind].line)
+		return 0;
+	key = bw_key_exact(header, flow, kind);
+	if (!bw_key_lacks_ports(flow, kind) && !bw_table_is_direct(header, kind) &&
+	    !bw_bloom_test(view, &header->bloom, key.hash >> 32))
+		return 0;
+	class = bw_class_narrow(bw_table_find(view, flow, kind, key));
+	if (!class)
+		evidence->found |= BW_FOUND_FALSE_POSITIVE;
+	evidence->hits = bw_class_apply(view, &header->ranges.classes, class, flow, evidence->hits,
+					evidence->zones_off);
+	return class;
+}
+
+BW_INLINE void bw_gather_approximate(const struct bw_view *view, const struct bw_flow *flow,
+				     enum bw_kind kind, struct bw_evidence *evidence)
 {
 	const struct bw_header *header = bw_view_header(view);
 
-	if (BW_HAS(HOSTS) && header->table[kind].line) {
-		const struct bw_key key = bw_key_exact(header, flow, kind);
-
-		if (bw_key_lacks_ports(flow, kind) || bw_table_is_direct(header, kind) ||
-		    bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
-			const __u32 class = bw_class_narrow(bw_table_find(view, flow, kind, key));
-
-			if (!class)
-				evidence->found |= BW_FOUND_FALSE_POSITIVE;
-			evidence->hits = bw_class_apply(view, &header->ranges.classes, class, flow,
-							evidence->hits, evidence->zones_off);
-		}
-	}
 	if (BW_HAS(APPROXIMATE) && header->approx.kinds & 1U << kind &&
 	    (bw_key_lacks_ports(flow, kind) ||
-	     bw_approx_test(view, &header->approx, bw_key_flow(flow, kind, header->seed).hash,
-			    kind)))
+	     bw_approx_holds(view, &header->approx, bw_approx_hash(header, flow, kind), kind)))
 		evidence->found |= BW_FOUND_APPROXIMATE;
 }
 
@@ -91,22 +100,14 @@ BW_INLINE bool bw_ranges_may_hold(const struct bw_view *view, __u32 addr)
 	return !line || bw_shift_down(bw_view_word(view, line, addr >> 21), addr >> 16) & 1;
 }
 
-/* Returns @hits with those of an image's prefixes, ranges and port rules added. */
-BW_INLINE __u64 bw_ranges_apply(const struct bw_view *view, const struct bw_flow *flow,
-				enum bw_family family, __u64 hits, __u32 zones_off)
+BW_INLINE void bw_gather_tree(const struct bw_view *view, const struct bw_tree *tree,
+			      const struct bw_flow *flow, enum bw_family family,
+			      struct bw_evidence *evidence)
 {
-	const struct bw_header *header = bw_view_header(view);
-	__u32 class = 0;
+	const __u32 class = bw_class_narrow(bw_tree_find(view, tree, &flow->src, family));
 
-	if (family != BW_IPV4 || !BW_HAS(HOSTS) || bw_ranges_may_hold(view, flow->src.word[0]))
-		class = bw_class_narrow(
-			bw_tree_find(view, &header->ranges.tree[family], &flow->src, family));
-	hits = bw_class_apply(view, &header->ranges.classes, class, flow, hits, zones_off);
-	if (!BW_HAS(FLOWS) || BW_LIKELY(!header->scoped.tree[family].line) ||
-	    !bw_scoped_may_hold(&header->scoped, flow))
-		return hits;
-	class = bw_tree_find(view, &header->scoped.tree[family], &flow->src, family);
-	return bw_class_apply(view, &header->ranges.classes, class, flow, hits, zones_off);
+	evidence->hits = bw_class_apply(view, &bw_view_header(view)->ranges.classes, class, flow,
+					evidence->hits, evidence->zones_off);
 }
 
 /* Returns the enum bw_allowance that holds @flow first, or 0. */
@@ -139,12 +140,20 @@ BW_INLINE void bw_gather_live(const struct bw_view *view, const struct bw_flow *
 BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow *flow,
 			       enum bw_family family, struct bw_evidence *evidence)
 {
-	bw_gather_key(view, flow, BW_HOST4 + family, evidence);
-	if (BW_HAS(RANGES))
-		evidence->hits =
-			bw_ranges_apply(view, flow, family, evidence->hits, evidence->zones_off);
-	if (bw_flow_has_tuple(flow))
-		bw_gather_key(view, flow, BW_TUPLE4 + family, evidence);
+	const struct bw_header *header = bw_view_header(view);
+	const __u32 host = bw_gather_exact(view, flow, BW_HOST4 + family, evidence);
+
+	if (BW_HAS(RANGES) && !(host && header->hosts_settled) &&
+	    (family != BW_IPV4 || !BW_HAS(HOSTS) || bw_ranges_may_hold(view, flow->src.word[0])))
+		bw_gather_tree(view, &header->ranges.tree[family], flow, family, evidence);
+	bw_gather_approximate(view, flow, BW_HOST4 + family, evidence);
+	if (!bw_flow_has_tuple(flow))
+		return;
+	if (BW_UNLIKELY(header->scoped.tree[family].line) &&
+	    bw_scoped_may_hold(&header->scoped, flow))
+		bw_gather_tree(view, &header->scoped.tree[family], flow, family, evidence);
+	bw_gather_exact(view, flow, BW_TUPLE4 + family, evidence);
+	bw_gather_approximate(view, flow, BW_TUPLE4 + family, evidence);
 }
 
 /* The first list in @mode that applies, with or without BW_MODE_INBOUND. */
@@ -320,31 +329,5 @@ static inline struct bw_verdict bw_lookup(const struct bw_filter *all, const str
 	if (bw_outcome_drops(verdict.outcome))
 		return verdict;
 	return bw_verdict_worse(verdict, bw_lookup_destination(filter, flow));
-}
-
-/* @length is at most BW_TEXT_BYTES_MAX. Bans and allowances do not apply to text. */
-static inline struct bw_verdict bw_lookup_text(const struct bw_filter *filter, const void *text,
-					       __u32 length)
-{
-	const struct bw_view *view = &filter->slot[BW_SLOT_LISTS];
-	const struct bw_header *header = bw_view_header(view);
-	struct bw_evidence evidence = { .hits = 0 };
-	const struct bw_flow no_flow = { .flags = 0 };
-	struct bw_key key;
-
-	if (!header)
-		return bw_decide(&evidence, &no_flow);
-	key = bw_key_text(text, length, header->seed);
-	if (header->table[BW_TEXT].line && bw_bloom_test(view, &header->bloom, key.hash >> 32)) {
-		const __u32 class = bw_table_find_text(view, text, length, key);
-
-		evidence.found = class ? 0 : BW_FOUND_FALSE_POSITIVE;
-		evidence.hits =
-			bw_class_apply(view, &header->ranges.classes, class, &no_flow, 0, 0);
-	}
-	if (header->approx.kinds & 1U << BW_TEXT &&
-	    bw_approx_test(view, &header->approx, key.hash, BW_TEXT))
-		evidence.found |= BW_FOUND_APPROXIMATE;
-	return bw_decide(&evidence, &no_flow);
 }
 #endif

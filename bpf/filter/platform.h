@@ -65,6 +65,16 @@ BW_INLINE __u32 bw_shift_down(__u32 value, __u32 count)
 #endif
 }
 
+BW_INLINE __u64 bw_shift_down64(__u64 value, __u64 count)
+{
+#ifdef __bpf__
+	__asm__("%0 >>= %1" : "+r"(value) : "r"(count));
+	return value;
+#else
+	return value >> count % 64;
+#endif
+}
+
 /* One access to a field that another process uses at the same time. */
 #ifdef __bpf__
 #define BW_ACQUIRE(field) (*(const volatile __typeof__(field) *)&(field))

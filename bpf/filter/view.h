@@ -9,7 +9,7 @@
 #include "layout.h"
 
 /* The size of a slot's map, as a BPF program needs it. All zero is an empty slot. */
-struct bw_limits {
+struct bw_bounds {
 	__u64 last[13];	    /* for each size 2^n, the last offset in an element with room for it */
 	__u32 element_bits; /* enough for an offset in one element */
 	__u32 reserved;
@@ -20,7 +20,7 @@ struct bw_view {
 	const void *base;
 	void *map;	    /* for BW_FEATURE_PAGES */
 	const void *header; /* a copy that the verifier can read */
-	const struct bw_limits *limits;
+	const struct bw_bounds *bounds;
 	__u64 first; /* the offset in the map at which the image starts */
 };
 
@@ -39,15 +39,15 @@ BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64
 
 	offset += view->first;
 	if (BW_HAS(PAGES)) {
-		const __u32 key = offset >> view->limits->element_bits;
+		const __u32 key = offset >> view->bounds->element_bits;
 
 		base = bpf_map_lookup_elem(view->map, &key);
 		if (!base)
 			return NULL;
-		offset &= (1ULL << view->limits->element_bits) - 1;
+		offset &= (1ULL << view->bounds->element_bits) - 1;
 	}
 	BW_OPAQUE(offset);
-	if (BW_UNLIKELY(offset > view->limits->last[__builtin_ctz(size)]))
+	if (BW_UNLIKELY(offset > view->bounds->last[__builtin_ctz(size)]))
 		return NULL;
 	base += offset;
 	__builtin_assume(base);
@@ -58,7 +58,7 @@ BW_INLINE const void *bw_view_at(const struct bw_view *view, __u64 offset, __u64
 BW_INLINE struct bw_view bw_view_inner(const struct bw_view *view, struct bw_extent extent)
 {
 	return (struct bw_view){ view->base, view->map, (const struct bw_header *)view->header + 1,
-				 view->limits, (__u64)extent.line * BW_LINE_BYTES };
+				 view->bounds, (__u64)extent.line * BW_LINE_BYTES };
 }
 #else
 struct bw_view {

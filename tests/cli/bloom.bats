@@ -157,15 +157,42 @@ some_hosts() {
 	cmp filter before
 }
 
-@test "a version 2 filter file opens whole" {
-	stored=$BATS_TEST_DIRNAME/stored
-	for file in exact approximate; do
-		bloomwall load "$stored/$file-2.bloom"
-		for filter in "" "--filter=$stored/$file-2.bloom"; do
+# Each was built, and its answers were given, by the release that had its format.
+@test "filter files of formats 2 and 3 give the answers that they gave, false positives too" {
+	files=("$BATS_TEST_DIRNAME"/stored/*.bloom)
+	((${#files[@]} >= 6))
+	for file in "${files[@]}"; do
+		answers=${file%.bloom}.answers
+		bloomwall load "$file"
+		for filter in "" "--filter=$file"; do
 			{
-				cut -f 1 "$stored/$file-2.answers" | grep -v example | bloomwall test ${filter:+"$filter"} -
-				bloomwall test ${filter:+"$filter"} --text spam.example ham.example
-			} | diff - "$stored/$file-2.answers"
+				cut -f 1 "$answers" | grep -v example | bloomwall test ${filter:+"$filter"} -
+				cut -f 1 "$answers" | grep example | bloomwall test ${filter:+"$filter"} --text - || true
+			} | diff - "$answers"
+		done
+	done
+}
+
+@test "XDP drops by a stored approximate filter, and inspect finds a key's bits in it" {
+	file=$BATS_TEST_DIRNAME/stored/many-hashes-3.bloom
+	bloomwall attach eth0 "$file"
+	run ! ping_from 203.0.113.7 0.2
+	gets_through 203.0.113.6
+	run -0 bloomwall inspect --json 203.0.113.7
+	gives '.filters[] | [.bits, (.probes | length), all(.probes[]; .set)]' '[3000,20,true]'
+}
+
+@test "--bits and --hashes are kept to, and inspect finds a listed key's bits, in either layout" {
+	some_hosts 100 >hosts
+	echo spam.example >words
+	for pinned in "4096 4" "4096 8" "4096 24" "4096 7" "1000 8" "512 16" "8192 40"; do
+		read -r bits hashes <<<"$pinned"
+		bloomwall build --bits "$bits" --hashes "$hashes" hosts --text words -o filter
+		for key in 11.0.0.1 "--text spam.example"; do
+			# shellcheck disable=SC2086 # an option and a key
+			run -0 bloomwall inspect --json --filter filter $key
+			gives '[.verdict, (.filters[] | .bits, (.probes | length), all(.probes[]; .set))]' \
+				"[\"maybe\",$bits,$hashes,true]"
 		done
 	done
 }

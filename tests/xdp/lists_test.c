@@ -200,15 +200,25 @@ static void real_lists_are_exact_at_their_edges(void **state)
 	check_real_list(REAL_LISTS "fullbogons-ipv6.txt", BW_IPV6);
 }
 
+/* A policy's few keys would leave the smallest filter all but empty, and nobody unlucky. */
+static void add_filler(struct vec *lists)
+{
+	struct list *list = vec_push(lists, struct list);
+
+	*list = (struct list){ .name = "filler", .path = must(strdup("made up")) };
+	for (uint32_t i = 0; i < 1000; i++)
+		list_add_text(list, (const char *)&i, sizeof(i), i + 1);
+}
+
 /* Loads @lists again, approximately. Returns how many keys then drop that @exact passes. */
 static size_t compare_approximate(const struct policy *policy, const struct vec *lists,
-				  const struct bw_filter *exact)
+				  const struct bw_filter *exact, uint32_t hashes)
 {
 	AUTO_SLOTS struct slots slots = { 0 };
 	size_t unlucky = 0;
 
-	testbed_load_request(
-		&(struct load_request){ .lists = lists, .approx.rate = 0.1, .force = true });
+	testbed_load_request(&(struct load_request){
+		.lists = lists, .approx = { .rate = 0.1, .hashes = hashes }, .force = true });
 	assert_int_equal(slots_open_loaded(&slots), 0);
 	for (size_t i = 0; i < sized(500, 5000, 50000); i++) {
 		const struct packet any = generate_query(policy), packet = packet_as_asked(&any);
@@ -227,6 +237,8 @@ static size_t compare_approximate(const struct policy *policy, const struct vec 
 /* No model knows which keys are unlucky, so XDP is held against the lookup that daemons get. */
 static void approximate_lists_miss_nothing_and_agree_with_the_shared_lookup(void **state)
 {
+	/* Half a row, a scattered filter, a whole row, and two banks. */
+	static const uint32_t hashes[] = { 0, 3, 8, 16, 0 };
 	size_t unlucky = 0;
 
 	(void)state;
@@ -243,7 +255,9 @@ static void approximate_lists_miss_nothing_and_agree_with_the_shared_lookup(void
 			list->items[SHAPE_TUPLE4].count = list->items[SHAPE_TUPLE6].count = 0;
 		testbed_load(&policy, &lists);
 		assert_int_equal(slots_open_loaded(&slots), 0);
-		unlucky += compare_approximate(&policy, &lists, &slots.filter);
+		add_filler(&lists);
+		unlucky += compare_approximate(&policy, &lists, &slots.filter,
+					       hashes[seed % ARRAY_SIZE(hashes)]);
 	}
 	assert_true(unlucky > 0);
 }

@@ -19,68 +19,75 @@ struct probes {
 	uint64_t bit[2 * APPROX_HASHES_MAX];
 };
 
-static bool is_set(const struct bit_row *row, uint64_t bit)
+static bool is_set(const struct bit_strip *strip, uint64_t bit)
 {
-	return bit_row_count(row, bit, bit + 1);
+	return bit_strip_count(strip, bit, bit + 1);
 }
 
-static void add_probes(struct probes *probes, const struct bit_row *row, const struct query *query,
-		       enum bw_kind kind)
+static uint64_t hash_of(const struct bit_strip *strip, const struct query *query, enum bw_kind kind)
 {
-	const struct bw_header *header = bw_view_header(row->image);
-	uint32_t next = probes->count;
-	struct bw_key key;
+	const struct bw_header *header = bw_view_header(strip->image);
 
-	if (!bit_row_serves(row, kind))
-		return;
+	if (kind == BW_TEXT && strip->approximate)
+		return bw_approx_hash_text(header, query->key, strlen(query->key));
 	if (kind == BW_TEXT)
-		key = bw_key_text(query->key, strlen(query->key), header->seed);
-	else
-		key = row->approximate ? bw_key_flow(&query->flow, kind, header->seed) :
-					 bw_key_exact(header, &query->flow, kind);
-	probes->count += bit_row_probes(row, kind, key.hash, probes->bit + next);
-	while (next < probes->count && is_set(row, probes->bit[next]))
+		return bw_key_text(query->key, strlen(query->key), header->seed).hash;
+	if (strip->approximate)
+		return bw_approx_hash(header, &query->flow, kind);
+	return bw_key_exact(header, &query->flow, kind).hash;
+}
+
+static void add_probes(struct probes *probes, const struct bit_strip *strip,
+		       const struct query *query, enum bw_kind kind)
+{
+	uint32_t next = probes->count;
+
+	if (!bit_strip_serves(strip, kind))
+		return;
+	probes->count +=
+		bit_strip_probes(strip, kind, hash_of(strip, query, kind), probes->bit + next);
+	while (next < probes->count && is_set(strip, probes->bit[next]))
 		next++;
 	probes->any_key_set |= next == probes->count;
 }
 
-static struct probes probes_of(const struct bit_row *row, const struct query *query)
+static struct probes probes_of(const struct bit_strip *strip, const struct query *query)
 {
 	struct probes probes = { 0 };
 
 	if (query->key)
-		add_probes(&probes, row, query,
+		add_probes(&probes, strip, query,
 			   query->text ? BW_TEXT : BW_HOST4 + query->flow.family);
 	if (query->key && query->flow.protocol)
-		add_probes(&probes, row, query, BW_TUPLE4 + query->flow.family);
+		add_probes(&probes, strip, query, BW_TUPLE4 + query->flow.family);
 	return probes;
 }
 
-static const char *cell_of(const struct bit_row *row, const struct probes *probes, uint64_t first,
-			   uint64_t end)
+static const char *cell_of(const struct bit_strip *strip, const struct probes *probes,
+			   uint64_t first, uint64_t end)
 {
 	static const char *const shades[] = { "·", "░", "▒", "▓", "█" };
-	const uint64_t set = bit_row_count(row, first, end);
+	const uint64_t set = bit_strip_count(strip, first, end);
 	const char *mark = NULL;
 
 	for (uint32_t i = 0; i < probes->count; i++) {
 		if (probes->bit[i] < first || probes->bit[i] >= end)
 			continue;
-		if (!is_set(row, probes->bit[i]))
+		if (!is_set(strip, probes->bit[i]))
 			return "0";
 		mark = "1";
 	}
 	return mark ?: shades[howmany(set * (ARRAY_SIZE(shades) - 1), end - first)];
 }
 
-static void draw(const struct bit_row *row, const struct probes *probes)
+static void draw(const struct bit_strip *strip, const struct probes *probes)
 {
-	const uint64_t bits = row->fill.bits, per_cell = howmany(bits, CELLS_MAX);
+	const uint64_t bits = strip->fill.bits, per_cell = howmany(bits, CELLS_MAX);
 
 	for (uint64_t first = 0, cell = 0; first < bits; first += per_cell, cell++) {
 		if (cell % COLUMNS == 0)
 			printf("%s%12" PRIu64 " ", cell ? "\n" : "", first);
-		fputs(cell_of(row, probes, first, MIN(first + per_cell, bits)), stdout);
+		fputs(cell_of(strip, probes, first, MIN(first + per_cell, bits)), stdout);
 	}
 	putchar('\n');
 	if (per_cell == 1)
@@ -90,7 +97,7 @@ static void draw(const struct bit_row *row, const struct probes *probes)
 		       per_cell);
 }
 
-static const char *explain(const struct bit_row *row, const struct probes *probes,
+static const char *explain(const struct bit_strip *strip, const struct probes *probes,
 			   const struct query *query)
 {
 	const uint32_t outcome = query->verdict.outcome;
@@ -99,44 +106,45 @@ static const char *explain(const struct bit_row *row, const struct probes *probe
 		return "This filter holds no keys of that kind, so it is not asked.";
 	if (!probes->any_key_set)
 		return "A probed bit is clear, so this filter certainly does not hold the key.";
-	if (row->approximate)
+	if (strip->approximate)
 		return "Every probed bit is set: the key is listed, or other keys set those bits and this is a false positive. An approximate filter cannot tell which.";
 	if (outcome == BW_FALSE_POSITIVE)
 		return "Every probed bit is set, but by other keys: a false positive, which the exact table cleared.";
 	return "Every probed bit is set, so the exact table is asked, and it decides.";
 }
 
-static void show_text(const struct bit_row *row, const struct probes *probes,
+static void show_text(const struct bit_strip *strip, const struct probes *probes,
 		      const struct query *query)
 {
 	report("%s: m = %" PRIu64 " bits, k = %u, %.1f%% set, false-positive rate %.3g%%",
-	       row->approximate ? "Approximate filter" : "Bloom filter before the exact tables",
-	       row->fill.bits, row->fill.hashes, row->fill.share * 100, row->fill.rate * 100);
-	draw(row, probes);
+	       strip->approximate ? "Approximate filter" : "Bloom filter before the exact tables",
+	       strip->fill.bits, strip->fill.hashes, strip->fill.share * 100,
+	       strip->fill.rate * 100);
+	draw(strip, probes);
 	if (probes->count)
 		fputs("Probes, marked 1 or 0 above:", stdout);
 	for (uint32_t i = 0; i < probes->count; i++)
-		printf(" bit %" PRIu64 " is %d%s", probes->bit[i], is_set(row, probes->bit[i]),
+		printf(" bit %" PRIu64 " is %d%s", probes->bit[i], is_set(strip, probes->bit[i]),
 		       i + 1 < probes->count ? "," : ".\n");
 	if (query->key)
-		report("%s", explain(row, probes, query));
+		report("%s", explain(strip, probes, query));
 }
 
-static void show_json(const struct bit_row *row, const struct probes *probes,
+static void show_json(const struct bit_strip *strip, const struct probes *probes,
 		      const struct query *query)
 {
 	json_object(NULL);
-	json_bool("approximate", row->approximate);
-	fill_json_members(row->fill);
+	json_bool("approximate", strip->approximate);
+	fill_json_members(strip->fill);
 	json_array("probes");
 	for (uint32_t i = 0; i < probes->count; i++) {
 		json_object(NULL);
 		json_uint("bit", probes->bit[i]);
-		json_bool("set", is_set(row, probes->bit[i]));
+		json_bool("set", is_set(strip, probes->bit[i]));
 		json_object_end();
 	}
 	json_array_end();
-	json_string("explanation", query->key ? explain(row, probes, query) : NULL);
+	json_string("explanation", query->key ? explain(strip, probes, query) : NULL);
 	json_object_end();
 }
 
@@ -145,13 +153,13 @@ static unsigned int show_filters(const struct query *query)
 	unsigned int shown = 0;
 
 	for (int approximate = false; approximate <= true; approximate++) {
-		const struct bit_row row = bit_row_of(query_image(query), approximate);
+		const struct bit_strip strip = bit_strip_of(query_image(query), approximate);
 		struct probes probes;
 
-		if (!row.fill.bits)
+		if (!strip.fill.bits)
 			continue;
-		probes = probes_of(&row, query);
-		(query->json ? show_json : show_text)(&row, &probes, query);
+		probes = probes_of(&strip, query);
+		(query->json ? show_json : show_text)(&strip, &probes, query);
 		shown++;
 	}
 	return shown;

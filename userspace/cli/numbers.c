@@ -29,7 +29,7 @@ uint64_t count_argument(struct argp_state *state, const char *text, uint64_t mos
 	return count;
 }
 
-static error_t parse_shape(int key, char *argument, struct argp_state *state)
+static error_t parse_size(int key, char *argument, struct argp_state *state)
 {
 	struct approx_request *approx = state->input;
 
@@ -42,7 +42,7 @@ static error_t parse_shape(int key, char *argument, struct argp_state *state)
 	return 0;
 }
 
-const struct argp shape_argp = {
+const struct argp approx_size_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "bits", KEY_BITS, "M", 0,
@@ -51,5 +51,5 @@ const struct argp shape_argp = {
 			  0 },
 			{ 0 },
 		},
-	.parser = parse_shape,
+	.parser = parse_size,
 };

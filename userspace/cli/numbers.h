@@ -12,4 +12,4 @@ double rate_argument(struct argp_state *state, const char *text);
 uint64_t count_argument(struct argp_state *state, const char *text, uint64_t most);
 
 /* --bits and --hashes: an argp child whose input is a struct approx_request. */
-extern const struct argp shape_argp;
+extern const struct argp approx_size_argp;

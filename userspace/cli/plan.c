@@ -99,20 +99,20 @@ static struct figures classic_figures(const struct plan *plan)
 }
 
 /* The most keys for which this memory keeps the rate. */
-static struct bw_approx shape_for_memory(const struct approx_request *request, uint64_t classic)
+static struct bw_approx plan_for_memory(const struct approx_request *request, uint64_t classic)
 {
 	uint64_t low = 1, high = classic + 1;
 
 	while (low < high) {
 		const uint64_t keys = high - (high - low) / 2;
-		const struct bw_approx shape = approx_shape(keys, request);
+		const struct bw_approx approx = approx_plan(keys, request);
 
-		if (approx_model_rate(&shape) <= request->rate)
+		if (approx_model_rate(&approx) <= request->rate)
 			low = keys;
 		else
 			high = keys - 1;
 	}
-	return approx_shape(low, request);
+	return approx_plan(low, request);
 }
 
 static void show_figures(const struct plan *plan, const struct figures *f)
@@ -164,11 +164,11 @@ static void show_step(const struct measurement *step, double scale)
 	putchar('\n');
 }
 
-static void show_measurements(const struct plan *plan, const struct bw_approx *shape)
+static void show_measurements(const struct plan *plan, const struct bw_approx *approx)
 {
 	struct measurement steps[MEASURE_STEPS];
 
-	approx_measure(shape, steps, MEASURE_STEPS);
+	approx_measure(approx, steps, MEASURE_STEPS);
 	if (plan->json)
 		json_array("measured");
 	else
@@ -193,15 +193,15 @@ static void show_measurements(const struct plan *plan, const struct bw_approx *s
 static int show_plan(const struct plan *plan)
 {
 	const struct figures classic = classic_figures(plan);
-	const struct bw_approx shape = plan->entries ?
-					       approx_shape(plan->entries, &plan->request) :
-					       shape_for_memory(&plan->request, classic.entries);
-	const struct figures ours = { "bloomwall", shape.keys, approx_bits(&shape), shape.hashes,
-				      approx_model_rate(&shape) };
+	const struct bw_approx approx = plan->entries ?
+						approx_plan(plan->entries, &plan->request) :
+						plan_for_memory(&plan->request, classic.entries);
+	const struct figures ours = { "bloomwall", approx.keys, approx_bits(&approx), approx.hashes,
+				      approx_model_rate(&approx) };
 
-	if (approx_check_shape(&shape, &plan->request))
+	if (approx_check_plan(&approx, &plan->request))
 		return -1;
-	if (plan->measure && shape.keys > MEASURE_ENTRIES_MAX)
+	if (plan->measure && approx.keys > MEASURE_ENTRIES_MAX)
 		return fail("--measure builds the filter, and takes at most 250M entries");
 	if (plan->json)
 		json_object(NULL);
@@ -212,12 +212,12 @@ static int show_plan(const struct plan *plan)
 	show_figures(plan, &ours);
 	if (!plan->json) {
 		report("Classic: m = -n ln p / (ln 2)^2, k = (m/n) ln 2, p = (1 - e^(-kn/m))^k.");
-		report("Bloomwall keeps a key's bits in %u cache line%s.", shape.key_blocks,
-		       plural(shape.key_blocks));
+		report("Bloomwall keeps a key's bits in %u cache line%s.", approx.key_lines,
+		       plural(approx.key_lines));
 	}
-	show_exact(plan, shape.keys);
+	show_exact(plan, approx.keys);
 	if (plan->measure)
-		show_measurements(plan, &shape);
+		show_measurements(plan, &approx);
 	if (plan->json)
 		json_object_end();
 	return 0;
@@ -234,7 +234,7 @@ int command_plan(int argc, char **argv)
 		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
 		{ 0 },
 	};
-	static const struct argp_child children[] = { { .argp = &shape_argp }, { 0 } };
+	static const struct argp_child children[] = { { .argp = &approx_size_argp }, { 0 } };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,

@@ -44,7 +44,7 @@ const struct argp build_sources_argp = {
 	.parser = parse_source,
 	.children = (const struct argp_child[]){ { .argp = &read_settings_argp },
 						 { .argp = &build_settings_argp },
-						 { .argp = &shape_argp },
+						 { .argp = &approx_size_argp },
 						 { 0 } },
 };
 

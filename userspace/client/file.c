@@ -58,7 +58,7 @@ static int read_header(int fd, struct bw_header *header)
 		return -EMEDIUMTYPE;
 	if (err)
 		return err;
-	if (header->version != BW_IMAGE_VERSION && header->version != MIGRATED_VERSION)
+	if (header->version < OLDEST_IMAGE_VERSION || header->version > BW_IMAGE_VERSION)
 		return -EPROTONOSUPPORT;
 	if (!header->lines || header->lines % BW_PAGE_LINES || header->lines > BW_IMAGE_LINES_MAX)
 		return -EMSGSIZE;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The steps of filter/steps.h for vectors of any width. The file that includes this defines TARGET,
+ * The steps of batch/steps.h for vectors of any width. The file that includes this defines TARGET,
  * LANES, the type `lanes`, and three functions:
  *  - lanes_signs(): a mask of the lanes whose top bit is set;
  *  - lanes_positions(): writes @first plus the number of each set bit, in at most 64 bytes;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "client/bloomwall.h"
-#include "filter/answer.h"
+#include "keys/answer.h"
 
 /* The lean shapes use instructions that the oldest processors lack. Those get the general one. */
 #ifdef __x86_64__

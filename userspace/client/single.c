@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 
 #include "client/handle.h"
-#include "filter/batch.h"
+#include "batch/batch.h"
 
 struct single {
 	const struct bloomwall_key *key;

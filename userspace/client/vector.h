@@ -2,7 +2,7 @@
 /* bw_answer_batch(), compiled for each set of vector instructions. */
 #pragma once
 
-#include "filter/batch.h"
+#include "batch/batch.h"
 
 /* A processor that has one has those before it. */
 enum bw_vector {

@@ -2,42 +2,40 @@
 #include "image/approx.h"
 
 #include "base/sort.h"
-#include "filter/bloom.h"
+#include "image/scatter.h"
 
 #define PREFETCH_AHEAD 16
 #define RATE_TOLERANCE 1.03
 
-void approx_alloc(struct image *image, struct bw_approx shape)
+void approx_alloc(struct image *image, struct bw_approx approx)
 {
-	shape.line = image_alloc(image, shape.blocks);
-	image_header(image)->approx = shape;
+	approx.line = image_alloc(image, approx.lines);
+	image_header(image)->approx = approx;
 }
 
 void approx_insert(struct image *image, enum bw_kind kind, uint64_t hash)
 {
 	const struct bw_approx approx = image_header(image)->approx;
 
-	for (uint32_t n = 0; n < approx.key_blocks; n++) {
-		struct bw_probe probe = bw_approx_probe(&approx, hash, kind, n);
-		union bw_line *line = image_line(image, approx.line + probe.block);
-
-		while (probe.bits--) {
-			const uint32_t bit = bw_probe_next(&probe.state, approx.block_bits);
-
-			line->word[bit / 32] |= 1U << bit % 32;
-		}
-	}
+	if (approx.scattered)
+		scatter_add(&approx, image_line(image, approx.line), hash, kind);
+	else
+		bw_rows_add(&approx, image_line(image, approx.line), hash);
 }
 
 static void prefetch(const struct image *image, enum bw_kind kind, uint64_t hash)
 {
 	const struct bw_approx *approx = &image_header(image)->approx;
+	const union bw_line *lines = image_line(image, approx->line);
 
-	for (uint32_t n = 0; n < approx->key_blocks; n++)
-		__builtin_prefetch(
-			image_line(image,
-				   approx->line + bw_approx_probe(approx, hash, kind, n).block),
-			1);
+	for (uint32_t n = 0; n < approx->key_lines; n++) {
+		if (approx->scattered) {
+			__builtin_prefetch(lines + bw_scatter_probe(approx, hash, kind, n).line, 1);
+		} else {
+			__builtin_prefetch(lines + bw_row_line(approx, n, hash), 1);
+			hash = bw_row_places(hash);
+		}
+	}
 }
 
 static void keep_distinct(struct vec *hashes)
@@ -91,13 +89,13 @@ int approx_keys_write(struct approx_keys *keys, const struct approx_request *req
 	 * is not.
 	 */
 	for (;; per_key.rate /= RATE_TOLERANCE) {
-		struct bw_approx shape = approx_shape(count, &per_key);
+		struct bw_approx approx = approx_plan(count, &per_key);
 		struct bw_view view;
 
-		if (approx_check_shape(&shape, &per_key))
+		if (approx_check_plan(&approx, &per_key))
 			return -1;
-		shape.kinds = kinds;
-		approx_alloc(image, shape);
+		approx.kinds = kinds;
+		approx_alloc(image, approx);
 		insert_all(keys, image);
 		view = image_view(image);
 		if (request->bits || approx_fill(&view).rate <= promised)

@@ -22,5 +22,5 @@ int approx_keys_write(struct approx_keys *keys, const struct approx_request *req
 void approx_keys_free(struct approx_keys *keys);
 
 /* The two steps of the above, for filling a filter key by key. */
-void approx_alloc(struct image *image, struct bw_approx shape);
+void approx_alloc(struct image *image, struct bw_approx approx);
 void approx_insert(struct image *image, enum bw_kind kind, uint64_t hash);

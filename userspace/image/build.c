@@ -3,7 +3,6 @@
 
 #include "base/message.h"
 #include "filter/local.h"
-#include "filter/table.h"
 #include "image/approx.h"
 #include "image/keys.h"
 #include "image/ranges.h"
@@ -113,8 +112,9 @@ BW_INLINE struct bw_key key_of(const struct builder *b, const struct bw_flow *fl
 {
 	const struct bw_header *header = image_header(b->image);
 
-	return b->approximate ? bw_key_flow(flow, kind, header->seed) :
-				bw_key_exact(header, flow, kind);
+	if (b->approximate)
+		return (struct bw_key){ bw_approx_hash(header, flow, kind), 0 };
+	return bw_key_exact(header, flow, kind);
 }
 
 BW_INLINE void add_key(struct builder *b, enum bw_kind kind, struct bw_key key, uint32_t class)
@@ -203,10 +203,14 @@ static void add_texts(struct builder *b)
 		start = (uint64_t)image_append(b->image, bytes->items, bytes->count) *
 			BW_LINE_BYTES;
 	vec_for_each(text, &b->list->items[SHAPE_TEXT]) {
-		struct bw_key key = bw_key_text((const char *)bytes->items + text->offset,
-						text->length, image_header(b->image)->seed);
+		const struct bw_header *header = image_header(b->image);
+		const char *at = (const char *)bytes->items + text->offset;
+		const struct bw_key key = {
+			b->approximate ? bw_approx_hash_text(header, at, text->length) :
+					 bw_key_text(at, text->length, header->seed).hash,
+			(start + text->offset) << BW_TEXT_LENGTH_BITS | text->length,
+		};
 
-		key.rest = (start + text->offset) << BW_TEXT_LENGTH_BITS | text->length;
 		add_key(b, BW_TEXT, key, class);
 	}
 }
@@ -375,6 +379,8 @@ static int build_side(struct builder plan)
 		b.classes.plain = b.lists->count;
 		*b.notes = before;
 		image_start(b.image);
+		/* The keys' hashes depend on it. */
+		image_header(b.image)->approx.scattered = approx_must_scatter(b.approx);
 		if (!b.mirrored)
 			write_list_infos(&b);
 		result = build(&b, attempt);

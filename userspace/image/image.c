@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "base/message.h"
+#include "filter/approx.h"
 #include "image/tables.h"
 
 void image_start(struct image *image)
@@ -79,13 +80,19 @@ uint32_t view_lists(const struct bw_view *view, const struct bw_list_info **list
 	return *lists ? MIN(header->lists.count, BW_LISTS_MAX) : 0;
 }
 
-static bool approx_is_sound(const struct bw_view *view, const struct bw_approx *approx)
+bool view_approx_is_sound(const struct bw_view *view)
 {
-	return view_extent(view, (struct bw_extent){ approx->line, approx->blocks },
-			   BW_LINE_BYTES) &&
-	       approx->block_bits && approx->block_bits <= BW_LINE_BYTES * 8 &&
-	       approx->key_blocks && approx->key_blocks <= BW_APPROX_BLOCKS_MAX &&
-	       approx->hashes <= approx->key_blocks * BW_APPROX_BITS_MAX;
+	const struct bw_approx *approx = &bw_view_header(view)->approx;
+
+	if (!view_extent(view, (struct bw_extent){ approx->line, approx->lines }, BW_LINE_BYTES) ||
+	    !approx->key_lines || approx->key_lines > BW_APPROX_LINES_MAX)
+		return false;
+	if (approx->scattered)
+		return approx->line_bits && approx->line_bits <= BW_LINE_BITS &&
+		       approx->hashes <= approx->key_lines * BW_SCATTER_BITS_MAX;
+	return approx->line_bits == BW_LINE_BITS && approx->rows &&
+	       approx->rows == approx->lines / approx->key_lines &&
+	       approx->hashes == approx->key_lines * bw_row_width(approx);
 }
 
 bool view_is_sound(const struct bw_view *view)
@@ -107,7 +114,7 @@ bool view_is_sound(const struct bw_view *view)
 		(header->destinations.line % BW_PAGE_LINES == 0 &&
 		 view_extent(view, header->destinations, BW_LINE_BYTES))) &&
 	       (!bloom.count || view_extent(view, bloom, sizeof(uint32_t))) &&
-	       (!header->approx.kinds || approx_is_sound(view, &header->approx));
+	       (!header->approx.kinds || view_approx_is_sound(view));
 }
 
 uint32_t view_find_list(const struct bw_view *view, const char *name)

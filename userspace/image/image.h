@@ -57,6 +57,7 @@ uint32_t view_lists(const struct bw_view *view, const struct bw_list_info **list
  * Lookups need no check.
  */
 bool view_is_sound(const struct bw_view *view);
+bool view_approx_is_sound(const struct bw_view *view);
 
 /* The number of the list with this name, or 0. */
 uint32_t view_find_list(const struct bw_view *view, const char *name);

@@ -2,7 +2,7 @@
 /* The shared lookup for the command, which compiles it once, since each copy is large. */
 #pragma once
 
-#include "filter/lookup.h"
+#include "keys/text.h"
 
 struct bw_verdict filter_lookup(const struct bw_filter *filter, const struct bw_flow *flow);
 struct bw_verdict filter_lookup_destination(const struct bw_filter *filter,

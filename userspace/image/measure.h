@@ -12,4 +12,4 @@ struct measurement {
 };
 
 /* Fills the filter in @count equal steps, and measures after each. */
-void approx_measure(const struct bw_approx *shape, struct measurement *steps, size_t count);
+void approx_measure(const struct bw_approx *approx, struct measurement *steps, size_t count);

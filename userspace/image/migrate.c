@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Format 2 hashed with permutations and kept each hash, less what its bucket implies. So the keys
- * can be worked out again, and go into new tables.
+ * Format 3 differs from today's only in its header. Format 2 also had other exact tables. It hashed
+ * with permutations and kept each hash, less what its bucket implies. So the keys can be worked out
+ * again, and go into new tables.
  */
 #include "image/migrate.h"
 
@@ -15,7 +16,7 @@
 /* IPv4 hosts were in lines of 16 sorted slots that spilled as the wide ones do... */
 #define NARROW_SLOTS 16
 #define NARROW_LINES 4
-/* ...and those of one large list in buckets of 8 low halves, described by the header's @retired. */
+/* ...and those of one large list in buckets of 8 low halves, described by @packed. */
 #define PACKED_SLOTS 8
 enum {
 	PACKED_LINE,
@@ -25,13 +26,125 @@ enum {
 
 #define ATTEMPTS 16
 
+/* The portable fields of the header of formats 2 and 3. Those from @salt on are format 3's. */
+struct stored_header {
+	uint64_t magic;
+	uint32_t version;
+	uint32_t lines;
+	uint64_t seed;
+	struct bw_bloom bloom;
+	struct bw_ranges ranges;
+	uint32_t packed[3];
+	struct bw_table table[BW_TABLES];
+	struct bw_scoped scoped;
+	struct bw_extent lists;
+	uint32_t portless;
+	struct {
+		uint32_t kinds, line, lines, line_bits, hashes, key_lines;
+		uint64_t keys;
+	} approx;
+	uint64_t checksum;
+	uint64_t built;
+	uint32_t portable_lines;
+	uint8_t of_the_host[2204];
+	uint64_t salt[3];
+	struct bw_lanes lanes;
+	uint32_t pilots_line;
+	struct bw_extent zones;
+	struct bw_extent destinations;
+	uint32_t cover_line;
+};
+
+_Static_assert(sizeof(struct stored_header) == 2648, "a part of the stored header has changed");
+_Static_assert(offsetof(struct stored_header, checksum) == offsetof(struct bw_header, checksum),
+	       "a file is checked before it is migrated");
+
 struct migration {
 	const struct bw_view *old;
-	const struct bw_header *header;
+	const struct stored_header *header;
 	struct host4_key *hosts;
 	struct wide_key *keys[BW_TABLES];
 	uint32_t count[BW_TABLES];
 };
+
+/* Today's header for the fields that both formats have. */
+static struct bw_header header_of(const struct stored_header *old)
+{
+	struct bw_header header = {
+		.magic = old->magic,
+		.version = BW_IMAGE_VERSION,
+		.lines = old->portable_lines,
+		.seed = old->seed,
+		.bloom = old->bloom,
+		.ranges = old->ranges,
+		.scoped = old->scoped,
+		.lists = old->lists,
+		.portless = old->portless,
+		.approx = { .kinds = old->approx.kinds,
+			    .line = old->approx.line,
+			    .lines = old->approx.lines,
+			    .line_bits = old->approx.line_bits,
+			    .hashes = old->approx.hashes,
+			    .key_lines = old->approx.key_lines,
+			    .scattered = old->approx.kinds != 0,
+			    .keys = old->approx.keys },
+		.checksum = old->checksum,
+		.built = old->built,
+		.portable_lines = old->portable_lines,
+	};
+
+	memcpy(header.table, old->table, sizeof(header.table));
+	return header;
+}
+
+/* Rewrites a header page of format 3 where it lies. */
+static void migrate_header(union bw_line *page)
+{
+	const struct stored_header *old = (const void *)page;
+	struct bw_header header = header_of(old);
+
+	memcpy(header.salt, old->salt, sizeof(header.salt));
+	header.lanes = old->lanes;
+	header.pilots_line = old->pilots_line;
+	header.zones = old->zones;
+	header.destinations = old->destinations;
+	header.cover_line = old->cover_line;
+	memset(page, 0, BW_PAGE_BYTES);
+	memcpy(page, &header, sizeof(header));
+}
+
+/* @lines lines that start with a copy of @old's portable part, or NULL. */
+static union bw_line *copy_portable(const struct bw_view *old, uint64_t lines)
+{
+	const struct stored_header *header = (const void *)old->base;
+	union bw_line *image = mmap(NULL, lines * BW_LINE_BYTES, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (image == MAP_FAILED)
+		return NULL;
+	madvise(image, lines * BW_LINE_BYTES, MADV_HUGEPAGE);
+	return memcpy(image, old->base, (size_t)header->portable_lines * BW_LINE_BYTES);
+}
+
+static int migrate_format3(const struct bw_view *old, struct bw_view *fresh)
+{
+	const struct stored_header *header = (const void *)old->base;
+	const struct bw_extent inner = header->destinations;
+	union bw_line *image;
+
+	if (header->portable_lines % BW_PAGE_LINES ||
+	    (inner.count &&
+	     (!inner.line || inner.line % BW_PAGE_LINES || inner.line >= header->portable_lines)))
+		return -EBADMSG;
+	image = copy_portable(old, header->portable_lines);
+	if (!image)
+		return -ENOMEM;
+	migrate_header(image);
+	if (inner.count)
+		migrate_header(image + inner.line);
+	*fresh = (struct bw_view){ image, header->portable_lines };
+	return 0;
+}
 
 static uint64_t unshift(uint64_t x, unsigned int bits)
 {
@@ -66,13 +179,12 @@ static uint64_t table_lines(const struct bw_table *table, uint32_t index)
 
 static bool is_plausible(const struct migration *m)
 {
-	const struct bw_header *header = m->header;
-	const uint32_t *packed = header->retired;
+	const struct stored_header *header = m->header;
+	const uint32_t *packed = header->packed;
 
-	if (header->portable_lines > m->old->lines || header->portable_lines < BW_PAGE_LINES ||
-	    (packed[PACKED_LINE] &&
-	     (!header->table[BW_HOST4].line || packed[PACKED_BUCKETS] <= UINT16_MAX ||
-	      !lies_inside(m, packed[PACKED_LINE], howmany(packed[PACKED_BUCKETS] + 0ULL, 4)))))
+	if (packed[PACKED_LINE] &&
+	    (!header->table[BW_HOST4].line || packed[PACKED_BUCKETS] <= UINT16_MAX ||
+	     !lies_inside(m, packed[PACKED_LINE], howmany(packed[PACKED_BUCKETS] + 0ULL, 4))))
 		return false;
 	for (uint32_t index = 0; index < BW_TABLES; index++) {
 		const struct bw_table *table = &header->table[index];
@@ -110,7 +222,7 @@ static bool read_hosts(struct migration *m)
 {
 	const struct bw_table *table = &m->header->table[BW_HOST4];
 	const uint32_t *slots = (const uint32_t *)(m->old->base + table->line);
-	const uint32_t *packed = m->header->retired, classes = (1U << table->class_bits) - 1;
+	const uint32_t *packed = m->header->packed, classes = (1U << table->class_bits) - 1;
 	const uint64_t halves =
 		packed[PACKED_LINE] ? packed[PACKED_BUCKETS] * 1ULL * PACKED_SLOTS : 0;
 
@@ -242,14 +354,11 @@ static int fill(const struct migration *m, union bw_line *image)
 /* The IPv4 hosts' new table follows the old image. */
 static int attempt_once(const struct migration *m, uint32_t attempt, struct bw_view *fresh)
 {
-	struct bw_header header = { 0 };
+	struct bw_header header = header_of(m->header);
 	uint64_t lines = m->header->portable_lines;
 	union bw_line *image;
 	int err;
 
-	memcpy(&header, m->header, offsetof(struct bw_header, origin));
-	memset(header.retired, 0, sizeof(header.retired));
-	header.version = BW_IMAGE_VERSION;
 	salts_draw(&header);
 	if (m->hosts) {
 		struct bw_table *table = &header.table[BW_HOST4];
@@ -257,18 +366,17 @@ static int attempt_once(const struct migration *m, uint32_t attempt, struct bw_v
 		table->line = lines;
 		table->class_bits =
 			MAX(table->class_bits,
-			    32U - __builtin_clz(m->header->retired[PACKED_CLASS] % (1U << 26) | 1));
+			    32U - __builtin_clz(m->header->packed[PACKED_CLASS] % (1U << 26) | 1));
 		lines += hosts4_plan(&header, attempt);
 	}
 	lines = roundup(lines, BW_PAGE_LINES);
 	if (lines > BW_IMAGE_LINES_MAX)
 		return -ENOMEM;
 	header.lines = header.portable_lines = lines;
-	image = mmap(NULL, lines * BW_LINE_BYTES, PROT_READ | PROT_WRITE,
-		     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (image == MAP_FAILED)
+	image = copy_portable(m->old, lines);
+	if (!image)
 		return -ENOMEM;
-	memcpy(image, m->old->base, (size_t)m->header->portable_lines * BW_LINE_BYTES);
+	memset(image, 0, BW_PAGE_BYTES);
 	memcpy(image, &header, sizeof(header));
 	err = fill(m, image);
 	if (err)
@@ -278,9 +386,9 @@ static int attempt_once(const struct migration *m, uint32_t attempt, struct bw_v
 	return err;
 }
 
-int image_migrate(const struct bw_view *old, struct bw_view *fresh)
+static int migrate_format2(const struct bw_view *old, struct bw_view *fresh)
 {
-	struct migration m = { .old = old, .header = bw_view_header(old) };
+	struct migration m = { .old = old, .header = (const void *)old->base };
 	int err = is_plausible(&m) ? read_keys(&m) ?: -EAGAIN : -EBADMSG;
 
 	for (uint32_t attempt = 0; err == -EAGAIN && attempt < ATTEMPTS; attempt++)
@@ -289,4 +397,13 @@ int image_migrate(const struct bw_view *old, struct bw_view *fresh)
 	for (uint32_t index = 0; index < BW_TABLES; index++)
 		free(m.keys[index]);
 	return err == -EAGAIN ? -EBADMSG : err;
+}
+
+int image_migrate(const struct bw_view *old, struct bw_view *fresh)
+{
+	const struct stored_header *header = (const void *)old->base;
+
+	if (header->portable_lines > old->lines || header->portable_lines < BW_PAGE_LINES)
+		return -EBADMSG;
+	return header->version == 2 ? migrate_format2(old, fresh) : migrate_format3(old, fresh);
 }

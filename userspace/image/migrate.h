@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Images of format 2, which differ only in their exact tables and in the Bloom filter before them.
- */
+/* Images of formats 2 and 3. */
 #pragma once
 
 #include "filter/view.h"
 
-#define MIGRATED_VERSION 2
+#define OLDEST_IMAGE_VERSION 2
 
 /*
  * Sets @fresh to a new anonymous mapping with the portable part of @old in today's format. Returns

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "image/tables.h"
 
-struct member {
+struct pending {
 	uint32_t word; /* of the Bloom filter */
 	uint32_t rank; /* words with more hosts come first, while there is most room */
 	uint32_t hash;
@@ -22,29 +22,28 @@ uint64_t pilots_lines(uint64_t hosts, uint64_t pilots)
 	       lines_for(slots_for(hosts) * sizeof(struct bw_host4_slot));
 }
 
-static void sort_members(struct vec *members, const struct vec *hosts,
-			 const struct bw_header *header)
+static void sort_pending(struct vec *queue, const struct vec *hosts, const struct bw_header *header)
 {
 	AUTO_FREE uint32_t *counts = must_calloc(header->bloom.words, sizeof(*counts));
 	const struct host4_key *host;
-	struct member *member;
+	struct pending *pending;
 
 	vec_for_each(host, hosts) {
 		const uint32_t hash = bw_host4_hash(&header->lanes, host->addr, 0);
 		const uint32_t word = bw_scale(hash, header->bloom.words);
 
-		*vec_push(members, struct member) =
-			(struct member){ word, 0, hash, { host->addr, host->class } };
+		*vec_push(queue, struct pending) =
+			(struct pending){ word, 0, hash, { host->addr, host->class } };
 		counts[word]++;
 	}
-	vec_for_each(member, members)
-		member->rank = ~counts[member->word];
-	sort_by_word(members, sizeof(*member), offsetof(struct member, word));
-	sort_by_word(members, sizeof(*member), offsetof(struct member, rank));
+	vec_for_each(pending, queue)
+		pending->rank = ~counts[pending->word];
+	sort_by_word(queue, sizeof(*pending), offsetof(struct pending, word));
+	sort_by_word(queue, sizeof(*pending), offsetof(struct pending, rank));
 }
 
 /* Gives each of one word's hosts a free slot, or changes nothing. */
-static bool try_pilot(const struct member *first, uint16_t pilot, struct bw_host4_slot *slots,
+static bool try_pilot(const struct pending *first, uint16_t pilot, struct bw_host4_slot *slots,
 		      uint32_t count)
 {
 	for (uint32_t placed = 0; placed < ~first->rank; placed++) {
@@ -67,12 +66,12 @@ static bool place(const struct vec *hosts, const struct image *image)
 	const struct bw_header *header = image_header(image);
 	const struct bw_table *table = &header->table[BW_HOST4];
 	uint16_t *pilots = (uint16_t *)image_line(image, header->pilots_line);
-	AUTO_VEC struct vec members = { 0 };
-	const struct member *first;
+	AUTO_VEC struct vec queue = { 0 };
+	const struct pending *first;
 
-	sort_members(&members, hosts, header);
-	for (size_t i = 0; i < members.count; i += ~first->rank) {
-		first = (const struct member *)members.items + i;
+	sort_pending(&queue, hosts, header);
+	for (size_t i = 0; i < queue.count; i += ~first->rank) {
+		first = (const struct pending *)queue.items + i;
 		while (!try_pilot(first, pilots[first->word],
 				  (void *)image_line(image, table->line), table->buckets))
 			if (!++pilots[first->word])

@@ -5,12 +5,10 @@
 #include <sys/param.h>
 
 #include "base/message.h"
-#include "filter/bloom.h"
 #include "image/image.h"
+#include "image/scatter.h"
 
-#define BLOCK_BITS (BW_LINE_BYTES * 8)
-
-/* Each further block is one more cache miss a key, so it is spent only to come this close. */
+/* Each further line is one more cache miss a key, so it is spent only to come this close. */
 #define SIZE_OVER_CLASSIC 1.12
 
 double classic_bits(double keys, double rate)
@@ -28,158 +26,174 @@ double classic_rate(double keys, double bits, uint32_t hashes)
 	return pow(-expm1(-keys * hashes / bits), hashes);
 }
 
-static uint32_t block_hashes(const struct bw_approx *approx, uint32_t n)
-{
-	return bw_approx_probe(approx, 0, 0, n).bits;
-}
-
-/* The chance that no key sets any of @bits given bits of one block. */
-static long double chance_all_clear(const struct bw_approx *approx, uint32_t bits)
-{
-	const long double miss = 1 - (long double)bits / approx->block_bits;
-	long double logarithm = 0;
-
-	/* In logarithms, because the sum that uses this cancels all but its last digits. */
-	for (uint32_t n = 0; n < approx->key_blocks; n++)
-		logarithm += log1pl((powl(miss, block_hashes(approx, n)) - 1) / approx->blocks);
-	return approx->keys ? expl(logarithm * approx->keys) : 1;
-}
-
-/*
- * Exact for ideal hashing within a block. Its probes fall on d different bits with some chance, and
- * inclusion-exclusion gives the chance that d given bits are all set.
- */
-static long double chance_block_holds(const struct bw_approx *approx, uint32_t probes,
-				      const long double *all_clear)
-{
-	long double distinct[BW_APPROX_BITS_MAX + 1] = { 1 }, chance = 0;
-
-	for (uint32_t thrown = 1; thrown <= probes; thrown++) {
-		for (uint32_t d = thrown; d > 0; d--)
-			distinct[d] =
-				distinct[d - 1] +
-				(distinct[d] * d - distinct[d - 1] * (d - 1)) / approx->block_bits;
-		distinct[0] = 0;
-	}
-	for (uint32_t d = 0; d <= probes; d++) {
-		long double term = distinct[d];
-
-		for (uint32_t i = 0; i <= d; i++) {
-			chance += term * all_clear[i];
-			term *= -(long double)(d - i) / (i + 1);
-		}
-	}
-	return MAX(chance, 0);
-}
-
 double approx_model_rate(const struct bw_approx *approx)
 {
-	long double all_clear[BW_APPROX_BITS_MAX + 1] = { 0 }, rate = 1;
-	const uint32_t most = block_hashes(approx, approx->key_blocks - 1);
-
-	for (uint32_t bits = 0; bits <= MIN(most, approx->block_bits); bits++)
-		all_clear[bits] = chance_all_clear(approx, bits);
-	for (uint32_t n = 0; n < approx->key_blocks; n++)
-		rate *= chance_block_holds(approx, block_hashes(approx, n), all_clear);
-	return (double)rate;
+	return approx->scattered ? scatter_rate(approx) : bw_rows_rate(approx);
 }
 
-/* The best filter of about @bits bits with this many blocks a key. @hashes 0 is left open. */
-static struct bw_approx shape_of(uint64_t keys, uint64_t bits, uint32_t hashes, uint32_t key_blocks)
+bool approx_must_scatter(const struct approx_request *request)
 {
-	const uint32_t most = key_blocks * BW_APPROX_BITS_MAX;
-	struct bw_approx shape = {
-		.blocks = howmany(bits, BLOCK_BITS),
-		.hashes = hashes ?: MAX(MIN(classic_hashes(keys, bits), most), key_blocks),
-		.key_blocks = key_blocks,
-		.keys = keys,
-	};
+	const uint32_t hashes = request->hashes;
+	const uint64_t lines = howmany(request->bits, BW_LINE_BITS);
 
-	shape.block_bits = howmany(bits, shape.blocks);
-	while (!hashes && shape.hashes > key_blocks) {
-		struct bw_approx fewer = shape;
+	if (lines &&
+	    (howmany(request->bits, lines) < BW_LINE_BITS || hashes > lines * BW_ROW_WORDS))
+		return true;
+	return hashes != BW_HALF_WORDS &&
+	       (hashes % BW_ROW_WORDS || hashes > BW_APPROX_LINES_MAX * BW_ROW_WORDS);
+}
+
+/* The filter of about @bits bits that has @approx's keys, layout, lines a key and k. */
+static struct bw_approx with_bits(struct bw_approx approx, uint64_t bits)
+{
+	approx.lines = MAX(howmany(bits, BW_LINE_BITS), approx.scattered ? 1U : approx.key_lines);
+	approx.line_bits = approx.scattered ? howmany(bits, approx.lines) : BW_LINE_BITS;
+	approx.rows = approx.scattered ? 0 : approx.lines / approx.key_lines;
+	if (approx.hashes)
+		return approx;
+
+	/* A scattered filter's k was left open. The best is a little below the classic one. */
+	approx.hashes =
+		MIN(classic_hashes(approx.keys, bits), approx.key_lines * BW_SCATTER_BITS_MAX);
+	approx.hashes = MAX(approx.hashes, approx.key_lines);
+	while (approx.hashes > approx.key_lines) {
+		struct bw_approx fewer = approx;
 
 		fewer.hashes--;
-		if (approx_model_rate(&fewer) > approx_model_rate(&shape))
+		if (scatter_rate(&fewer) > scatter_rate(&approx))
 			break;
-		shape = fewer;
+		approx = fewer;
 	}
-	return shape;
+	return approx;
 }
 
-static struct bw_approx shape_for_rate(uint64_t keys, const struct approx_request *request,
-				       uint32_t key_blocks)
+/* Likewise, with the fewest bits that reach @rate. */
+static struct bw_approx with_rate(struct bw_approx approx, double rate)
 {
-	uint64_t low = MAX(classic_bits(keys, request->rate), 1), high = APPROX_BITS_MAX;
+	uint64_t low = MAX(classic_bits(approx.keys, rate), 1), high = APPROX_BITS_MAX;
 
 	while (high > low + low / 1024) {
 		const uint64_t bits = MIN(low + (high - low) / 2, low + low / 4);
-		const struct bw_approx shape = shape_of(keys, bits, request->hashes, key_blocks);
+		const struct bw_approx tried = with_bits(approx, bits);
 
-		if (approx_model_rate(&shape) <= request->rate)
+		if (approx_model_rate(&tried) <= rate)
 			high = bits;
 		else
 			low = bits + 1;
 	}
-	return shape_of(keys, high, request->hashes, key_blocks);
+	return with_bits(approx, high);
 }
 
-struct bw_approx approx_shape(uint64_t keys, const struct approx_request *request)
+/* Writes the ways to meet @request but for their size, the quickest first. Returns how many. */
+static size_t list_choices(uint64_t keys, const struct approx_request *request,
+			   struct bw_approx choices[BW_APPROX_LINES_MAX + 1])
 {
-	const uint32_t fewest = MAX(howmany(request->hashes, BW_APPROX_BITS_MAX), 1);
-	const uint32_t most = MIN(request->hashes ?: UINT32_MAX, BW_APPROX_BLOCKS_MAX);
-	struct bw_approx shape = { 0 };
+	const bool scattered = approx_must_scatter(request);
+	const uint32_t pinned = request->hashes;
+	size_t count = 0;
 
-	for (uint32_t key_blocks = fewest; key_blocks <= most; key_blocks++) {
-		shape = request->bits ? shape_of(keys, request->bits, request->hashes, key_blocks) :
-					shape_for_rate(keys, request, key_blocks);
-		if (approx_bits(&shape) <=
-		    SIZE_OVER_CLASSIC * classic_bits(keys, approx_model_rate(&shape)))
+	if (!scattered && (!pinned || pinned == BW_HALF_WORDS))
+		choices[count++] =
+			(struct bw_approx){ .hashes = BW_HALF_WORDS, .key_lines = 1, .keys = keys };
+	for (uint32_t lines = 1; lines <= BW_APPROX_LINES_MAX; lines++) {
+		const uint32_t hashes = scattered ? pinned : lines * BW_ROW_WORDS;
+
+		if (pinned &&
+		    (hashes != pinned || pinned < lines || pinned > lines * BW_SCATTER_BITS_MAX))
+			continue;
+		if (!scattered && request->bits && howmany(request->bits, BW_LINE_BITS) < lines)
 			break;
+		choices[count++] = (struct bw_approx){
+			.hashes = hashes, .key_lines = lines, .scattered = scattered, .keys = keys
+		};
 	}
-	return shape;
+	return count;
 }
 
-int approx_check_shape(const struct bw_approx *shape, const struct approx_request *request)
+struct bw_approx approx_plan(uint64_t keys, const struct approx_request *request)
 {
-	if (request->bits || approx_model_rate(shape) <= request->rate)
+	struct bw_approx choices[BW_APPROX_LINES_MAX + 1], best = { 0 };
+	const size_t count = list_choices(keys, request, choices);
+	double best_needed = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct bw_approx approx = request->bits ?
+							with_bits(choices[i], request->bits) :
+							with_rate(choices[i], request->rate);
+		const double rate = request->bits ? approx_model_rate(&approx) : request->rate;
+		/* The share of its bits with which the classic filter would do as well. */
+		const double needed = classic_bits(keys, rate) / (double)approx_bits(&approx);
+
+		if (needed * SIZE_OVER_CLASSIC >= 1)
+			return approx;
+		if (!i || needed > best_needed) {
+			best = approx;
+			best_needed = needed;
+		}
+	}
+	return best;
+}
+
+int approx_check_plan(const struct bw_approx *approx, const struct approx_request *request)
+{
+	if (request->bits || approx_model_rate(approx) <= request->rate)
 		return 0;
 	return fail("that rate would take over 16 GiB for %llu keys; ask for a higher one%s",
-		    shape->keys, request->hashes ? ", or leave out --hashes" : "");
+		    approx->keys, request->hashes ? ", or leave out --hashes" : "");
 }
 
-/* @blocks[n] blocks have n of their @block_bits bits set. The mean of (share set)^@power. */
-static double mean_power(const uint64_t *blocks, uint32_t block_bits, uint32_t power)
+/* @parts[n] parts have n of their @part_bits bits set. The mean of (share set)^@power. */
+static double mean_power(const uint64_t *parts, uint32_t part_bits, uint32_t power)
 {
 	double sum = 0, count = 0;
 
-	for (uint32_t set = 0; set <= block_bits; set++) {
-		sum += blocks[set] * pow((double)set / block_bits, power);
-		count += blocks[set];
+	for (uint32_t set = 0; set <= part_bits; set++) {
+		sum += parts[set] * pow((double)set / part_bits, power);
+		count += parts[set];
 	}
 	return count > 0 ? sum / count : 0;
+}
+
+/* The chance that an absent key passes one bank, whose rows start at @row. */
+static double bank_rate(const struct bw_approx *approx, const union bw_line *row)
+{
+	const uint32_t width = bw_row_width(approx);
+	double sum = 0;
+
+	for (const union bw_line *end = row + approx->rows; row < end; row++) {
+		for (uint32_t first = 0; first < BW_ROW_WORDS; first += width) {
+			uint64_t passing = 1;
+
+			for (uint32_t word = first; word < first + width; word++)
+				passing *= __builtin_popcountll(row->row[word]);
+			sum += (double)passing;
+		}
+	}
+	return sum / pow(64, width) * width / BW_ROW_WORDS / approx->rows;
 }
 
 struct fill approx_fill(const struct bw_view *view)
 {
 	const struct bw_approx *approx = &bw_view_header(view)->approx;
-	const union bw_line *lines = view_extent(
-		view, (struct bw_extent){ approx->line, approx->blocks }, sizeof(*lines));
-	const uint32_t block_bits = MIN(approx->block_bits, BLOCK_BITS);
+	const union bw_line *lines = view->base + approx->line;
 	struct fill fill = { approx_bits(approx), approx->hashes, 0, 1 };
-	uint64_t blocks[BLOCK_BITS + 1] = { 0 };
+	uint64_t by_bits_set[BW_LINE_BITS + 1] = { 0 };
 
-	for (uint32_t i = 0; lines && i < approx->blocks; i++) {
+	if (!view_approx_is_sound(view))
+		return fill;
+	for (uint32_t i = 0; i < approx->lines; i++) {
 		uint32_t set = 0;
 
-		for (size_t word = 0; word < ARRAY_SIZE(lines->word); word += 2)
-			set += __builtin_popcountll((uint64_t)lines[i].word[word] << 32 |
-						    lines[i].word[word + 1]);
-		blocks[set]++;
+		for (uint32_t word = 0; word < BW_ROW_WORDS; word++)
+			set += __builtin_popcountll(lines[i].row[word]);
+		by_bits_set[set]++;
 	}
-	fill.share = mean_power(blocks, block_bits, 1);
-	for (uint32_t n = 0; n < MIN(approx->key_blocks, BW_APPROX_BLOCKS_MAX); n++)
-		fill.rate *= mean_power(blocks, block_bits, block_hashes(approx, n));
+	fill.share = mean_power(by_bits_set, approx->line_bits, 1);
+	for (uint32_t n = 0; n < approx->key_lines; n++)
+		fill.rate *= approx->scattered ?
+				     mean_power(by_bits_set, approx->line_bits,
+						scatter_line_hashes(approx, n)) :
+				     bank_rate(approx, lines + (size_t)n * approx->rows);
 	return fill;
 }
 

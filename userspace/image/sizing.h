@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* False-positive rates of Bloom filters: the classic formulas, and the real layout's own model. */
+/* Choosing m and k for the filter of filter/approx.h, and the rates of filters that are built. */
 #pragma once
 
 #include <stdint.h>
 
-#include "filter/view.h"
+#include "filter/approx.h"
 
 #define RATE_HIGHEST 1e-1
 #define RATE_LOWEST 1e-9
-#define APPROX_HASHES_MAX (BW_APPROX_BLOCKS_MAX * BW_APPROX_BITS_MAX)
+#define APPROX_HASHES_MAX (BW_APPROX_LINES_MAX * BW_SCATTER_BITS_MAX)
 #define APPROX_BITS_MAX (1ULL << 37)
 
 /* What the user asked for; 0 leaves a value open. With @bits, @rate is not used. */
@@ -28,18 +28,21 @@ double classic_bits(double keys, double rate);
 uint32_t classic_hashes(double keys, double bits);
 double classic_rate(double keys, double bits, uint32_t hashes);
 
+/* Whether @request pins an m or a k that rows cannot have. */
+bool approx_must_scatter(const struct approx_request *request);
+
 /* The filter for @keys keys: all of the result but @line and @kinds. */
-struct bw_approx approx_shape(uint64_t keys, const struct approx_request *request);
+struct bw_approx approx_plan(uint64_t keys, const struct approx_request *request);
 
 /* Says so, and returns -1, if no filter within APPROX_BITS_MAX could reach the requested rate. */
-int approx_check_shape(const struct bw_approx *shape, const struct approx_request *request);
+int approx_check_plan(const struct bw_approx *approx, const struct approx_request *request);
 
 static inline uint64_t approx_bits(const struct bw_approx *approx)
 {
-	return (uint64_t)approx->blocks * approx->block_bits;
+	return (uint64_t)approx->lines * approx->line_bits;
 }
 
-/* The rate to expect of this shape once it holds @approx->keys keys. */
+/* The rate to expect of this filter once it holds @approx->keys keys. */
 double approx_model_rate(const struct bw_approx *approx);
 
 /* The share of a built filter's bits that are set, and the rate that follows from them. */

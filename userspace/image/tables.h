@@ -7,8 +7,7 @@
 
 #include <stdint.h>
 
-#include "filter/bloom.h"
-#include "filter/table.h"
+#include "keys/text.h"
 
 struct host4_key {
 	uint32_t addr;

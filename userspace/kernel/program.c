@@ -139,16 +139,16 @@ int program_load_stub(enum bw_hook hook)
 	return load_stubs(instance_pin_dir(), program_stub_name(hook));
 }
 
-static struct bw_limits limits_of(const struct mapped *map)
+static struct bw_bounds bounds_of(const struct mapped *map)
 {
 	const uint64_t element = map->paged ? BW_PAGE_BYTES : map->bytes;
-	struct bw_limits limits = { .element_bits = 32 };
+	struct bw_bounds bounds = { .element_bits = 32 };
 
-	for (size_t bits = 0; element && bits < ARRAY_SIZE(limits.last); bits++)
-		limits.last[bits] = element - (1U << bits);
+	for (size_t bits = 0; element && bits < ARRAY_SIZE(bounds.last); bits++)
+		bounds.last[bits] = element - (1U << bits);
 	if (map->paged)
-		limits.element_bits = __builtin_ctz(BW_PAGE_BYTES);
-	return limits;
+		bounds.element_bits = __builtin_ctz(BW_PAGE_BYTES);
+	return bounds;
 }
 
 static int set_constants(struct bpf_object *object, const struct slots *slots, enum bw_hook hook)
@@ -160,7 +160,7 @@ static int set_constants(struct bpf_object *object, const struct slots *slots, e
 					  .requests = requests_are_needed(lists) };
 
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
-		constants.limits[slot] = limits_of(&slots->map[slot]);
+		constants.bounds[slot] = bounds_of(&slots->map[slot]);
 	if (lists->base) {
 		const struct bw_view inner =
 			bw_view_inner(lists, bw_view_header(lists)->destinations);

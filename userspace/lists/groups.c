@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "filter/hash.h"
+#include "keys/text.h"
 #include "lists/slice.h"
 
 #define ITEMS_PER_GROUP 2048

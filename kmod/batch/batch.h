@@ -5,7 +5,7 @@
 #include "classify.h"
 #include "sort.h"
 #include "texts.h"
-#include "uses.h"
+#include "filter/uses.h"
 
 /* With fewer keys, the loops cost more than they save, and the scratch space is not touched. */
 #define BW_BATCH_FEWEST 8

@@ -2,7 +2,7 @@
 /* From the keys of a request to the columns of a batch, one family at a time. */
 #pragma once
 
-#include "answer.h"
+#include "keys/answer.h"
 #include "steps.h"
 
 /* What sorting a request's keys by family found out. */

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #endif
 
-#include "lookup.h"
+#include "keys/text.h"
 #include "uapi/bloomwall.h"
 
 _Static_assert((int)BLOOMWALL_REGION_LIVE == BW_SLOTS - 1, "the first regions are the slots");

@@ -271,22 +271,16 @@ BW_INLINE void bw_batch_hosts(const struct bw_steps *steps, struct bw_batch *bat
 BW_INLINE void bw_batch_approximate(struct bw_batch *batch, const struct bw_view *view,
 				    enum bw_family family)
 {
-	const struct bw_approx approx = bw_view_header(view)->approx;
-	const __u64 seed = bw_view_header(view)->seed;
+	const struct bw_header *header = bw_view_header(view);
 	const enum bw_kind kind = BW_HOST4 + family;
 
 	bw_batch_need_classes(batch);
-	for (int fetched = 0; fetched < 2; fetched++) {
-		for (__u32 i = 0; i < batch->count; i++) {
-			const struct bw_flow flow = bw_batch_flow(batch, i, family);
-			const __u64 hash = bw_key_flow(&flow, kind, seed).hash;
-			const __u32 block = bw_approx_probe(&approx, hash, kind, 0).block;
+	for (__u32 i = 0; i < batch->count; i++) {
+		const struct bw_flow flow = bw_batch_flow(batch, i, family);
 
-			if (!fetched)
-				__builtin_prefetch(bw_view_line(view, approx.line + block));
-			else if (bw_approx_test(view, &approx, hash, kind))
-				batch->class[i] = BW_UNSETTLED;
-		}
+		if (bw_approx_holds(view, &header->approx, bw_approx_hash(header, &flow, kind),
+				    kind))
+			batch->class[i] = BW_UNSETTLED;
 	}
 }
 

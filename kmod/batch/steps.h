@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "lookup.h"
+#include "keys/text.h"
 
 #define BW_CHUNK 256 /* so a key's position fits a byte */
 #define BW_WIDEST_VECTOR 16

@@ -2,7 +2,7 @@
 /* The classes of a batch of texts. */
 #pragma once
 
-#include "answer.h"
+#include "keys/answer.h"
 #include "steps.h"
 
 BW_INLINE const char *bw_text_bytes(const struct bloomwall_text *text)
