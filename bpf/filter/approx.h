@@ -7,8 +7,8 @@
  * have set them, and the chance of that is the rate of false positives.
  *
  * The classic filter puts the k bits anywhere, and pays a cache miss for each. This one is a table
- * of rows, each a cache line of eight 64-bit words. The hash picks one row, and one bit in each
- *word:
+ * of rows, each a cache line of eight 64-bit words. The hash picks one row, and one bit in
+ * each of its words:
  *
  *	        word 0    word 1    word 2          word 7
  *	row r  [..1.....][......1.][1.......] ... [...1....]

@@ -145,8 +145,9 @@ int image_set_allowances(struct image *image, const struct allowances *set)
 		ranges_add_entry(&ranges, &classes, &allowance->entry,
 				 (struct bw_rule){ .list = allowance->kind, .allows = true });
 	image->lines.count = image_header(image)->portable_lines;
-	if (ranges_write(&ranges, &classes, image, &allow))
+	if (ranges_write_trees(&ranges, &classes, image, allow.tree))
 		return -1;
+	allow.classes = classes_write(&classes, image);
 	items = append(image, &set->items, sizeof(*allowance));
 	sources = append(image, &set->sources, 1);
 	image_end_page(image);

@@ -22,6 +22,9 @@ struct builder {
 	struct ranges ranges;
 	struct build_notes *notes;
 	bool hosts_as_ranges[BW_FAMILIES];
+	bool port_rules; /* @ranges gathers the entries that name a protocol, and not the others */
+	struct bw_tree trees[BW_FAMILIES]; /* of those others, once they are written */
+	bool unsettled;			   /* some host's class leaves out a range that holds it */
 	const struct vec *lists;
 	const struct approx_request *approx;
 	const uint16_t *zones; /* of each list */
@@ -125,13 +128,35 @@ BW_INLINE void add_key(struct builder *b, enum bw_kind kind, struct bw_key key, 
 		keys_add(&b->keys, kind, key, class);
 }
 
-BW_INLINE void add_hosts(struct builder *b, enum bw_family family)
+/*
+ * Adds to a host's @class that of the ranges around it, so that a lookup which finds the host need
+ * not walk the tree. Long chains of rules are not joined, since they could outgrow BW_RULES_MAX.
+ */
+BW_INLINE uint32_t settle_host(struct builder *b, const struct bw_flow *flow, uint32_t class)
+{
+	const struct bw_view view = image_view(b->image);
+	const uint32_t around =
+		bw_tree_find(&view, &b->trees[flow->family], &flow->src, flow->family);
+
+	if (BW_LIKELY(!around))
+		return class;
+	if (!b->list->options.port_count && classes_is_short(&b->classes, around))
+		return classes_union(&b->classes, (uint32_t[]){ class, around }, 2);
+	b->unsettled = true;
+	return class;
+}
+
+BW_INLINE void add_hosts(struct builder *b, enum bw_family family, bool as_ranges)
 {
 	const struct vec *items = &b->list->items[SHAPE_HOST4 + family];
 	const struct item_host4 *host4 = items->items;
 	const struct item_host6 *host6 = items->items;
-	const uint32_t class = items->count ? class_of(b, &(struct entry){ .family = family }) : 0;
+	const enum bw_kind kind = BW_HOST4 + family;
+	uint32_t class;
 
+	if (!items->count || as_ranges != (b->hosts_as_ranges[family] && !b->approximate))
+		return;
+	class = class_of(b, &(struct entry){ .family = family });
 	for (size_t i = 0; i < items->count; i++) {
 		const struct bw_flow flow = {
 			.src = family == BW_IPV4 ? (struct bw_addr){ { host4[i].addr } } :
@@ -141,13 +166,16 @@ BW_INLINE void add_hosts(struct builder *b, enum bw_family family)
 
 		if (key_is_spared(b, &flow, SHAPE_HOST4 + family, i))
 			continue;
-		if (b->hosts_as_ranges[family] && !b->approximate)
+		if (as_ranges)
 			ranges_add(&b->ranges, &(struct bw_span){ flow.src, flow.src }, family,
 				   class);
-		else if (family == BW_IPV4 && !b->approximate)
-			keys_add_host4(&b->keys, flow.src.word[0], class);
+		else if (b->approximate)
+			approx_keys_add(&b->approx_keys, kind, key_of(b, &flow, kind).hash);
+		else if (family == BW_IPV4)
+			keys_add_host4(&b->keys, flow.src.word[0], settle_host(b, &flow, class));
 		else
-			add_key(b, BW_HOST4 + family, key_of(b, &flow, BW_HOST4 + family), class);
+			keys_add(&b->keys, kind, key_of(b, &flow, kind),
+				 settle_host(b, &flow, class));
 	}
 }
 
@@ -227,14 +255,17 @@ static void add_range(struct builder *b, const struct entry *entry, uint32_t lin
 
 static void add_ranges(struct builder *b, enum bw_family family)
 {
-	struct list_cursor cursor = { .shape = family == BW_IPV4 ? SHAPE_RANGE4 : SHAPE_OTHER };
+	const bool has_ports = b->list->options.port_count;
+	const bool ipv4_ranges = family == BW_IPV4 && has_ports == b->port_rules;
+	struct list_cursor cursor = { .shape = ipv4_ranges ? SHAPE_RANGE4 : SHAPE_OTHER };
 	uint32_t address_class = 0;
 
 	while (list_next(b->list, &cursor)) {
 		struct entry entry;
 		uint32_t class;
 
-		if (!entry_has_family(&cursor.entry, family))
+		if (!entry_has_family(&cursor.entry, family) ||
+		    (has_ports || cursor.entry.scope.protocol) != b->port_rules)
 			continue;
 		entry = entry_for_family(&cursor.entry, family);
 		if (!entry.scope.protocol && !address_class)
@@ -332,37 +363,74 @@ static void add_cover(struct image *image)
 	image_end_page(image);
 }
 
-/* The keys go first, so that their classes get the low numbers that fit in a slot. */
-static int build(struct builder *b, uint32_t attempt)
+/* Gathers in @b->ranges the entries of all lists that name a protocol, or else the others. */
+static void add_all_ranges(struct builder *b, bool port_rules)
+{
+	b->port_rules = port_rules;
+	for (size_t i = 0; i < b->lists->count; i++) {
+		if (!select_list(b, i))
+			continue;
+		for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
+			const bool addresses_too = !!b->list->options.port_count == port_rules;
+
+			if (addresses_too && b->list->options.invert)
+				add_complement(b, family);
+			if (b->list->options.invert)
+				continue;
+			if (addresses_too)
+				add_hosts(b, family, true);
+			add_ranges(b, family);
+		}
+	}
+}
+
+static int write_keys(struct builder *b, uint32_t attempt)
 {
 	int result;
 
-	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
-		b->hosts_as_ranges[family] = hosts_are_strays(b, family);
 	for (size_t i = 0; i < b->lists->count; i++) {
 		if (!select_list(b, i) || b->list->options.invert)
 			continue;
-		add_hosts(b, BW_IPV4);
-		add_hosts(b, BW_IPV6);
+		add_hosts(b, BW_IPV4, false);
+		add_hosts(b, BW_IPV6, false);
 		add_tuples(b, BW_IPV4);
 		add_tuples(b, BW_IPV6);
 		add_texts(b);
 	}
 	result = keys_write(&b->keys, &b->classes, b->image, attempt);
+	keys_free(&b->keys);
+	return result ?: approx_keys_write(&b->approx_keys, b->approx, b->image);
+}
+
+/*
+ * The ranges go before the hosts, whose classes include them. The port rules go last, so that their
+ * many classes leave the low numbers, which fit in a slot, to the keys.
+ */
+static int build(struct builder *b, uint32_t attempt)
+{
+	struct bw_scoped scoped = { 0 };
+	struct bw_classes classes;
+	struct bw_header *header;
+	int result;
+
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
+		b->hosts_as_ranges[family] = hosts_are_strays(b, family);
+	add_all_ranges(b, false);
+	result = ranges_write_trees(&b->ranges, &b->classes, b->image, b->trees) ?:
+			 write_keys(b, attempt);
 	if (result)
 		return result;
-	keys_free(&b->keys);
-	if (approx_keys_write(&b->approx_keys, b->approx, b->image))
+	add_all_ranges(b, true);
+	ranges_mark_ports(&b->ranges, &b->classes, &scoped);
+	if (ranges_write_trees(&b->ranges, &b->classes, b->image, scoped.tree))
 		return -1;
-
-	for (size_t i = 0; i < b->lists->count; i++) {
-		if (!select_list(b, i))
-			continue;
-		for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
-			(b->list->options.invert ? add_complement : add_ranges)(b, family);
-	}
-	if (ranges_finish_image(&b->ranges, &b->classes, b->image))
-		return -1;
+	classes = classes_write(&b->classes, b->image);
+	image_end_page(b->image);
+	header = image_header(b->image);
+	header->ranges = (struct bw_ranges){ { b->trees[BW_IPV4], b->trees[BW_IPV6] }, classes };
+	header->hosts_settled = !b->unsettled;
+	header->scoped = scoped;
+	header->portless = classes_are_portless(&b->classes);
 	add_cover(b->image);
 	return 0;
 }

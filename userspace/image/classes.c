@@ -162,6 +162,15 @@ const struct bw_rule *classes_chain(const struct classes *classes, uint32_t clas
 	return (const struct bw_rule *)classes->rules.items + (class - classes->plain - 1);
 }
 
+bool classes_is_short(const struct classes *classes, uint32_t class)
+{
+	const struct bw_rule *rule = classes_chain(classes, class);
+
+	for (uint32_t count = 1; rule && !rule->tail && count < TAIL_RULES_FEWEST; count++)
+		rule = rule->more ? rule + 1 : NULL;
+	return !rule;
+}
+
 static void class_expand(struct classes *classes, uint32_t class)
 {
 	const struct bw_rule *rule = classes_chain(classes, class);
@@ -175,14 +184,14 @@ static void class_expand(struct classes *classes, uint32_t class)
 	while (rule++->more);
 }
 
-uint32_t classes_union_sharing(struct classes *classes, const uint32_t *members, size_t count,
+uint32_t classes_union_sharing(struct classes *classes, const uint32_t *parts, size_t count,
 			       struct shared_tail *tail)
 {
-	uint32_t lowest = count ? members[0] : 0, highest = lowest;
+	uint32_t lowest = count ? parts[0] : 0, highest = lowest;
 
 	for (size_t i = 1; i < count; i++) {
-		lowest = MIN(lowest, members[i]);
-		highest = MAX(highest, members[i]);
+		lowest = MIN(lowest, parts[i]);
+		highest = MAX(highest, parts[i]);
 	}
 	if (highest == CLASS_TOO_LARGE)
 		return highest;
@@ -190,16 +199,16 @@ uint32_t classes_union_sharing(struct classes *classes, const uint32_t *members,
 		return lowest;
 	classes->scratch.count = 0;
 	for (size_t i = 0; i < count; i++)
-		class_expand(classes, members[i]);
+		class_expand(classes, parts[i]);
 	count = rules_prune(classes->scratch.items, classes->scratch.count);
 	if (tail && count >= TAIL_RULES_FEWEST && count <= BW_RULES_MAX)
 		return class_with_tail(classes, classes->scratch.items, count, tail);
 	return class_of_pruned(classes, classes->scratch.items, count);
 }
 
-uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count)
+uint32_t classes_union(struct classes *classes, const uint32_t *parts, size_t count)
 {
-	return classes_union_sharing(classes, members, count, NULL);
+	return classes_union_sharing(classes, parts, count, NULL);
 }
 
 bool classes_are_portless(const struct classes *classes)

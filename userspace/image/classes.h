@@ -18,8 +18,8 @@ struct classes {
 /* The class of @count rules. Reorders them. */
 uint32_t classes_intern(struct classes *classes, struct bw_rule *rules, size_t count);
 
-/* The class of a key that all of @members hold. */
-uint32_t classes_union(struct classes *classes, const uint32_t *members, size_t count);
+/* The class of a key that all of @parts hold. */
+uint32_t classes_union(struct classes *classes, const uint32_t *parts, size_t count);
 
 struct rule_set {
 	size_t count;
@@ -35,13 +35,16 @@ struct shared_tail {
 
 /*
  * classes_union() for one step of a sweep. Rules that many steps have, as those of a wide range,
- * are kept once, as the tail of their chains. The result can be no member of another union.
+ * are kept once, as the tail of their chains. The result can be no part of another union.
  */
-uint32_t classes_union_sharing(struct classes *classes, const uint32_t *members, size_t count,
+uint32_t classes_union_sharing(struct classes *classes, const uint32_t *parts, size_t count,
 			       struct shared_tail *tail);
 
 /* The first rule of @class, or NULL for a plain one. */
 const struct bw_rule *classes_chain(const struct classes *classes, uint32_t class);
+
+/* Whether @class has only a few rules, and no tail. */
+bool classes_is_short(const struct classes *classes, uint32_t class);
 
 /* Whether no rule names a protocol. */
 bool classes_are_portless(const struct classes *classes);

@@ -71,7 +71,7 @@ static int sweep(struct vec *edges, enum bw_family family, struct classes *class
 	return class == CLASS_TOO_LARGE ? refuse_rules(&edge[-1].at, family) : 0;
 }
 
-static int write_trees(struct ranges *ranges, struct classes *classes, struct image *image,
+int ranges_write_trees(struct ranges *ranges, struct classes *classes, struct image *image,
 		       struct bw_tree trees[BW_FAMILIES])
 {
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
@@ -87,55 +87,23 @@ static int write_trees(struct ranges *ranges, struct classes *classes, struct im
 	return 0;
 }
 
-int ranges_write(struct ranges *ranges, struct classes *classes, struct image *image,
-		 struct bw_ranges *written)
+void ranges_mark_ports(const struct ranges *ranges, const struct classes *classes,
+		       struct bw_scoped *scoped)
 {
-	if (write_trees(ranges, classes, image, written->tree))
-		return -1;
-	written->classes = classes_write(classes, image);
-	return 0;
-}
-
-/* Moves the edges of port rules to @moved. An entry's rules all name a protocol, or none does. */
-static void take_scoped(struct vec *edges, const struct classes *classes, struct vec *moved,
-			struct bw_scoped *scoped)
-{
-	struct edge *kept = edges->items;
 	const struct edge *edge;
 	uint32_t marked = 0;
 
-	vec_for_each(edge, edges) {
-		const struct bw_rule *rule = classes_chain(classes, edge->class);
+	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
+		vec_for_each(edge, &ranges->edges[family]) {
+			const struct bw_rule *rule = classes_chain(classes, edge->class);
 
-		if (!rule || !rule->scope.protocol) {
-			*kept++ = *edge;
-			continue;
-		}
-		*vec_push(moved, struct edge) = *edge;
-		for (; marked != edge->class; rule++) {
-			scope_mark_ports(&rule->scope, scoped->src_ports, scoped->dst_ports);
-			marked = rule->more ? 0 : edge->class;
+			for (; marked != edge->class; rule++) {
+				scope_mark_ports(&rule->scope, scoped->src_ports,
+						 scoped->dst_ports);
+				marked = rule->more ? 0 : edge->class;
+			}
 		}
 	}
-	edges->count -= moved->count;
-}
-
-int ranges_finish_image(struct ranges *ranges, struct classes *classes, struct image *image)
-{
-	AUTO_RANGES struct ranges port_rules = { 0 };
-	struct bw_scoped scoped = { 0 };
-	struct bw_ranges written;
-
-	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
-		take_scoped(&ranges->edges[family], classes, &port_rules.edges[family], &scoped);
-	if (write_trees(&port_rules, classes, image, scoped.tree) ||
-	    ranges_write(ranges, classes, image, &written))
-		return -1;
-	image_end_page(image);
-	image_header(image)->ranges = written;
-	image_header(image)->scoped = scoped;
-	image_header(image)->portless = classes_are_portless(classes);
-	return 0;
 }
 
 void ranges_free(struct ranges *ranges)

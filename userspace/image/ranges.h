@@ -17,12 +17,13 @@ void ranges_add(struct ranges *ranges, const struct bw_span *span, enum bw_famil
 void ranges_add_entry(struct ranges *ranges, struct classes *classes, const struct entry *entry,
 		      struct bw_rule rule);
 
-/* Writes the trees and then all of @classes, to which nothing can be added afterwards. */
-int ranges_write(struct ranges *ranges, struct classes *classes, struct image *image,
-		 struct bw_ranges *written);
+/* Sets the bits of @scoped's ports for @ranges, whose rules all name a protocol. */
+void ranges_mark_ports(const struct ranges *ranges, const struct classes *classes,
+		       struct bw_scoped *scoped);
 
-/* ranges_write() as @image's own ranges and last part, with the port rules in trees apart. */
-int ranges_finish_image(struct ranges *ranges, struct classes *classes, struct image *image);
+/* Leaves @ranges empty. @trees must lie outside @image, which may move. Returns 0 or -1. */
+int ranges_write_trees(struct ranges *ranges, struct classes *classes, struct image *image,
+		       struct bw_tree trees[BW_FAMILIES]);
 
 void ranges_free(struct ranges *ranges);
 #define AUTO_RANGES __attribute__((cleanup(ranges_free)))
