@@ -17,7 +17,8 @@ enum bw_feature {
 	BW_FEATURE_FLOWS = 1 << 5,     /* tuples and port rules */
 	BW_FEATURE_ROUTING = 1 << 6,   /* lists of destinations, and lists for some interfaces */
 	BW_FEATURE_SCATTERED = 1 << 7, /* an approximate filter that is not in rows */
-	BW_FEATURE_PAGES = 1 << 8,     /* a map of over BW_ELEMENT_BYTES_MAX */
+	BW_FEATURE_LIMITS = 1 << 8,    /* rate limits, which only a hook applies */
+	BW_FEATURE_PAGES = 1 << 9,     /* a map of over BW_ELEMENT_BYTES_MAX */
 };
 
 /* The features of each shape of the program. The build compiles one object for each. */
@@ -28,7 +29,7 @@ enum bw_shape {
 	BW_SHAPE_xdp_addresses = BW_FEATURE_HOSTS | BW_FEATURE_RANGES | BW_FEATURE_LIVE,
 	BW_SHAPE_xdp_approximate = BW_SHAPE_xdp_addresses | BW_FEATURE_APPROXIMATE,
 	BW_SHAPE_xdp_modes = BW_SHAPE_xdp_addresses | BW_FEATURE_MODES,
-	BW_SHAPE_xdp_flows = BW_SHAPE_xdp_modes | BW_FEATURE_FLOWS,
+	BW_SHAPE_xdp_flows = BW_SHAPE_xdp_modes | BW_FEATURE_FLOWS | BW_FEATURE_LIMITS,
 	BW_SHAPE_xdp_general = BW_FEATURE_PAGES - 1,
 	BW_SHAPE_xdp_huge = BW_SHAPE_xdp_general | BW_FEATURE_PAGES,
 	BW_SHAPE_tc_general = BW_SHAPE_xdp_general,

@@ -28,6 +28,8 @@ static inline __u32 bw_lists_features(const struct bw_header *header)
 		features |= BW_FEATURE_FLOWS;
 	if (header->destinations.count || header->zones.count)
 		features |= BW_FEATURE_ROUTING;
+	if (header->limits.count)
+		features |= BW_FEATURE_LIMITS;
 	return features;
 }
 

@@ -66,7 +66,7 @@ static bool is_current(const struct bloomwall *handle)
 /* It stays right until the next swap: a table of bans that gains a kind is published again. */
 static const struct bw_client_shape *shape_for(const struct bw_filter *filter)
 {
-	const __u32 features = bw_filter_features(filter);
+	const __u32 features = bw_filter_features(filter) & ~BW_FEATURE_LIMITS;
 
 	if (!BW_LEAN_CAN_RUN || features & ~bw_shape_addresses.features)
 		return &bw_shape_general;

@@ -107,9 +107,10 @@ bool view_is_sound(const struct bw_view *view)
 			return false;
 	return header->portable_lines == view->lines && count == header->lists.count &&
 	       header->ranges.classes.plain == count && header->lists.line >= BW_PAGE_LINES &&
-	       !header->allowances.count && !header->allow.tree[BW_IPV4].line &&
-	       !header->allow.tree[BW_IPV6].line && !header->zones_off.line &&
-	       !header->overruled[BW_IPV4].count && !header->overruled[BW_IPV6].count &&
+	       !header->allowances.count && !header->limits.count &&
+	       !header->allow.tree[BW_IPV4].line && !header->allow.tree[BW_IPV6].line &&
+	       !header->zones_off.line && !header->overruled[BW_IPV4].count &&
+	       !header->overruled[BW_IPV6].count &&
 	       (!header->destinations.count ||
 		(header->destinations.line % BW_PAGE_LINES == 0 &&
 		 view_extent(view, header->destinations, BW_LINE_BYTES))) &&
