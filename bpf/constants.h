@@ -10,9 +10,15 @@ struct bw_constants {
 	struct bw_bounds bounds[BW_SLOTS];
 	struct bw_header lists[2]; /* then that of its destinations */
 	struct bw_live_header live;
-	__u32 ethernet; /* 0: frames start with the IP header */
+	__u64 sequence;	 /* that of struct bw_state, while this program is the one in force */
+	__u32 hook;	 /* enum bw_hook */
+	__u32 interface; /* if not 0, the one interface that runs this program */
+	__u32 ethernet;	 /* 0: frames start with the IP header */
 	__u32 egress;
 	__u32 requests; /* 0: the table of requests is not there */
 };
+
+/* As a program's sequence: it is never superseded, and has no jump to a successor. */
+#define BW_SEQUENCE_NEVER (~0ULL)
 
 #define BW_CONSTANTS_SECTION ".rodata.policy"

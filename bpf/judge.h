@@ -9,7 +9,7 @@ BW_INLINE __u32 bw_frame_zones_off(const struct bw_frame *frame)
 {
 	const struct bw_filter filter = bw_own_filter(0);
 
-	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_frame_interface(frame));
+	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_own_interface(frame));
 }
 
 /* The zones that exempt @addr. */

@@ -3,6 +3,7 @@
 #include "judge.h"
 #include "packet/source.h"
 #include "report.h"
+#include "successor.h"
 
 BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 {
@@ -88,6 +89,8 @@ BW_INLINE int bw_filter_source(struct bw_frame *frame)
 SEC(BW_FRAME_SECTION)
 int bloomwall_run(struct bw_frame *frame)
 {
+	if (!bw_yield_to_successor(frame))
+		return BW_FRAME_PASS;
 	return BW_HAS(FLOWS) ? bw_filter_flow(frame) : bw_filter_source(frame);
 }
 

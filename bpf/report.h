@@ -16,7 +16,7 @@
 /* A watcher keeps extending its lease, so sampling stops by itself when the watcher is killed. */
 BW_OUTLINE int bw_sample_for(struct bw_frame *frame, __u32 counter, __u64 bytes, __u64 watcher)
 {
-	struct bw_sample sample = { .ifindex = bw_frame_interface(frame),
+	struct bw_sample sample = { .ifindex = bw_own_interface(frame),
 				    .counter = counter,
 				    .bytes = bytes,
 				    .leaving = bw_is_egress() };

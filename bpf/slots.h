@@ -33,6 +33,12 @@ BW_INLINE bool bw_is_egress(void)
 	return BW_FRAME_CAN_LEAVE && bw_constants.egress;
 }
 
+/* The index of the interface that is attached. */
+BW_INLINE __u32 bw_own_interface(const struct bw_frame *frame)
+{
+	return bw_constants.interface ?: bw_frame_interface(frame);
+}
+
 BW_INLINE struct bw_filter bw_own_filter(__u32 zones_off)
 {
 	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live) }, zones_off };

@@ -2,9 +2,9 @@
 /*
  * What an instance pins.
  *
- * An interface runs a stub, which jumps through a program array to the program of the policy in
- * force. That program names the maps of the instance's slots. So the program of BW_HOOK_MAIN is
- * the one truth about what is loaded, and the module and the tools find the slots through it.
+ * A program array holds the program of the policy in force for each hook, and that program names
+ * the maps of the instance's slots. So the program of BW_HOOK_MAIN is the one truth about what is
+ * loaded, and the module and the tools find the slots through it.
  */
 #pragma once
 
@@ -25,9 +25,12 @@ BW_INLINE const char *bw_slot_name(enum bw_slot slot)
 /* A slot's map is one element of up to this size, past which the verifier follows no offset. */
 #define BW_ELEMENT_BYTES_MAX (1U << 29)
 
+#define BW_BONDS 8
+
 /*
  * Where a policy's program can run, and its key in its program array. A bare link has no Ethernet
- * header, and its hook follows the other one.
+ * header. Native XDP on a bond is told only the port that a packet came in on, so each bond has a
+ * program of its own, which knows the bond.
  */
 enum bw_hook {
 	BW_HOOK_MAIN, /* XDP, with multi-buffer frames */
@@ -37,7 +40,8 @@ enum bw_hook {
 	BW_HOOK_EGRESS,
 	BW_HOOK_EGRESS_BARE,
 	BW_HOOK_SINGLE, /* XDP, for `ip link ... sec xdp` */
-	BW_HOOKS,
+	BW_HOOK_FIRST_BOND,
+	BW_HOOKS = BW_HOOK_FIRST_BOND + BW_BONDS,
 };
 
 #define BW_TRIAL_LINKS 16
@@ -61,6 +65,8 @@ struct bw_state {
 		__u32 watched_fates;		 /* all of those, for one test */
 	};
 
+	__u64 unloaded; /* if not 0, a program that is still attached somewhere passes everything */
+
 	/* The rest is for the tools alone. */
 	__u64 generations;
 	__u64 trial_until; /* when a --try is undone, or 0 */
@@ -69,7 +75,8 @@ struct bw_state {
 	__u64 dispatcher_netns;		   /* where a program last joined a dispatcher, or 0 */
 	__u32 dispatcher_program;	   /* the id of that program */
 	__u32 map_id[BW_SLOTS];		   /* of each slot, or 0; true while @sequence is even */
-	__u32 hooks;			   /* bit n: `attach` has used enum bw_hook n */
+	__u32 hooks;			   /* bit n: an interface may be using enum bw_hook n */
+	__u32 bonds[BW_BONDS];		   /* the index of the bond that each bond's hook serves */
 };
 
 /* Pins and maps carry the layout's version in their names, because iproute2 reuses maps by name. */

@@ -133,8 +133,9 @@ set_mtu() {
 	mode_is tc
 }
 
+# published_for_tc COUNT LIST: after a load of LIST.
 published_for_tc() {
-	bloomwall service save
+	bloomwall load --approximate 1e-6 "$2"
 	[[ $(bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall*_tc |
 		jq 'map(.value | arrays) | length') == "$1" ]]
 }
@@ -142,11 +143,9 @@ published_for_tc() {
 @test "reloads stop building a program for tc once no interface uses it" {
 	configure
 	bloomwall attach --mode tc eth0 seven
-	published_for_tc 1
+	published_for_tc 1 seven
 	bloomwall attach --mode native eth0
-	eventually published_for_tc 0
-	bloomwall load six
-	published_for_tc 0
+	eventually published_for_tc 0 six
 	bloomwall attach --mode tc eth0
 	is_dropped 203.0.113.6
 }

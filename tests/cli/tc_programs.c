@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* `tc_programs INTERFACE` names its tc programs. Debian 12's tc and bpftool cannot see tcx. */
+/*
+ * `tc_programs INTERFACE` names its tc programs in their order, and ours by their hook. Debian 12's
+ * tc and bpftool cannot see tcx.
+ */
 #include <net/if.h>
 
 #include "base/message.h"
-#include "kernel/program.h"
+#include "kernel/identity.h"
 #include "links/tc.h"
 
 int main(int argc, char **argv)
@@ -18,7 +21,11 @@ int main(int argc, char **argv)
 	vec_for_each(program, &programs) {
 		if (program_identify(&(struct instance){ 0 }, program->id, &found))
 			return EXIT_ERROR;
-		puts(found.name);
+		if (found.sequence)
+			printf("bloomwall_%s%s\n", hook_is_egress(found.hook) ? "out" : "in",
+			       hook_is_bare(found.hook) ? "b" : "");
+		else
+			puts(found.name);
 	}
 	return EXIT_OK;
 }

@@ -225,15 +225,15 @@ bool testbed_drops_on(enum bw_hook hook, uint32_t interface, const struct packet
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame->bytes, .data_size_in = frame->length,
 		    .ctx_in = hook_is_tc(hook) ? (const void *)&skb : &xdp,
 		    .ctx_size_in = hook_is_tc(hook) ? sizeof(skb) : sizeof(xdp));
-	static int stubs[BW_HOOKS];
+	static int programs[BW_HOOKS];
 
-	if (!stubs[hook]) {
+	if (!programs[hook]) {
 		AUTO_INSTANCE struct instance instance = { 0 };
 
 		assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
-		stubs[hook] = publish_stub(&instance, hook);
+		programs[hook] = published_program(&instance, hook);
 	}
-	assert_int_equal(bpf_prog_test_run_opts(stubs[hook], &run), 0);
+	assert_int_equal(bpf_prog_test_run_opts(programs[hook], &run), 0);
 	if (!hook_is_tc(hook))
 		return run.retval == XDP_DROP;
 	assert_true((int)run.retval == TC_ACT_SHOT || (int)run.retval == TC_ACT_UNSPEC);

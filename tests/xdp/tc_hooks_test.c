@@ -71,12 +71,17 @@ static size_t listed(struct tc_program *last)
 {
 	AUTO_VEC struct vec indexes = { 0 }, programs = { 0 };
 	const struct tc_program *program;
+	size_t count = 0;
 
 	*vec_push(&indexes, uint32_t) = LOOPBACK;
 	assert_int_equal(tc_read(&indexes, &programs), 0);
-	vec_for_each(program, &programs)
-		*last = *program;
-	return programs.count;
+	vec_for_each(program, &programs) {
+		if (program->id) {
+			*last = *program;
+			count++;
+		}
+	}
+	return count;
 }
 
 static void a_program_is_found_replaced_and_removed_without_a_trace(void **way)

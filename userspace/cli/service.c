@@ -6,12 +6,11 @@
 #include "cli/outcome.h"
 #include "cli/usage.h"
 #include "host/spared.h"
-#include "kernel/publish.h"
 #include "links/attach.h"
 #include "policy/last_good.h"
 #include "policy/reconcile.h"
 #include "policy/takeover.h"
-#include "policy/wanted_links.h"
+#include "links/wanted.h"
 #include "report/summary.h"
 
 static int sync_bans(enum instance_access access)
@@ -42,25 +41,6 @@ static int load_lists(struct reconciling *how, const struct config *config)
 	return summary_of_configured(&configured, &change, result);
 }
 
-/* After an upgrade, this is what puts the new program in force. */
-static int swap_programs(struct reconciling *how)
-{
-	AUTO_INSTANCE struct instance instance = { 0 };
-	AUTO_VEC struct vec links = { 0 };
-	const struct link *link;
-	int result;
-
-	if (instance_open(&instance, INSTANCE_WRITE) || links_read(&instance, &links))
-		return -1;
-	result = publish_again(&instance);
-	instance_close(&instance);
-	vec_for_each(link, &links)
-		if (link->owner == OWNER_US)
-			result |= reconcile_step(how,
-						 &(struct load_request){ .interface = link->name });
-	return result;
-}
-
 /* Allowances and lists come before the first packet is filtered. */
 static int start(struct reconciling *how)
 {
@@ -87,7 +67,7 @@ static int start(struct reconciling *how)
 		result |= load_lists(how, &survey.config);
 	if (!unread && !config.interfaces.count && !survey.links.count)
 		say("no packets are filtered, as %s names no interfaces", config_path());
-	result |= swap_programs(how);
+	how->renews_programs = true;
 	return reconcile(how) | result;
 }
 

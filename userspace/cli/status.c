@@ -58,7 +58,7 @@ static int show(bool json)
 	AUTO_SNAPSHOT struct snapshot snapshot = { 0 };
 	AUTO_SURVEY struct survey survey = { 0 };
 	const int taken = snapshot_take(&snapshot);
-	const struct surveyed_link *link;
+	const struct link_report *link;
 
 	if (taken < 0 || survey_take(&survey, SURVEY_ALL))
 		return -1;

@@ -8,7 +8,7 @@
 #include "cli/outcome.h"
 #include "cli/usage.h"
 #include "kernel/marks.h"
-#include "policy/wanted_links.h"
+#include "links/wanted.h"
 #include "links/attach.h"
 #include "kernel/device.h"
 #include "kernel/publish.h"
@@ -33,7 +33,7 @@ static int detach(const struct instance *instance, const struct vec *links, cons
 	ours = link_has_our_program(link);
 	if (!ours && link->owner == OWNER_NONE)
 		say("%s was not attached", name);
-	else if (ours ? link_detach(instance, link) : link_check(link, MODE_ANY))
+	else if (ours ? link_detach(instance, link) : link_check(links, link, MODE_ANY))
 		return -1;
 	*changed |= ours;
 	wanted_links_note(link, false);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "config/config.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -42,21 +41,6 @@ const struct config_list *config_find(const struct config *config, const char *n
 			if (!strcmp(list->name, name))
 				return list;
 	return NULL;
-}
-
-bool interface_is_glob(const char *pattern)
-{
-	return strpbrk(pattern, "*?[");
-}
-
-bool interfaces_match(const struct vec *patterns, const char *name)
-{
-	const char *const *pattern;
-
-	vec_for_each(pattern, patterns)
-		if (!fnmatch(*pattern, name, FNM_NOESCAPE))
-			return true;
-	return false;
 }
 
 int config_refuse_pipe(const char *path)

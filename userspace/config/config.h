@@ -95,15 +95,5 @@ void config_write_text(struct config *config);
 /* The section with this name, enabled or not, or NULL. */
 const struct config_list *config_find(const struct config *config, const char *name);
 
-bool interface_is_glob(const char *pattern);
-
-/* Whether a name or a glob in @patterns, which are const char *, stands for @name. */
-bool interfaces_match(const struct vec *patterns, const char *name);
-
-static inline bool config_has_interface(const struct config *config, const char *name)
-{
-	return interfaces_match(&config->interfaces, name);
-}
-
 void config_free(struct config *config);
 #define AUTO_CONFIG __attribute__((cleanup(config_free)))

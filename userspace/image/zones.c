@@ -64,10 +64,15 @@ struct bw_zone zone_of_list(const struct bw_view *image, const struct bw_list_in
 	return zone_at(image, list->zone);
 }
 
-bool zone_pattern_matches(const char *pattern, const struct zone_interface *interface)
+bool zone_pattern_matches(const char *pattern, const char *names)
 {
-	return !fnmatch(pattern, interface->name, FNM_NOESCAPE) ||
-	       (interface->master && !fnmatch(pattern, interface->master, FNM_NOESCAPE));
+	AUTO_FREE char *copy = must(strdup(names));
+	char *rest = copy;
+
+	for (const char *name; (name = strsep(&rest, " "));)
+		if (!fnmatch(pattern, name, FNM_NOESCAPE))
+			return true;
+	return false;
 }
 
 static bool zone_has(struct bw_zone zone, const struct zone_interface *interface)
@@ -77,7 +82,7 @@ static bool zone_has(struct bw_zone zone, const struct zone_interface *interface
 	if (!*rest)
 		return true;
 	for (const char *pattern; (pattern = strsep(&rest, " "));)
-		if (zone_pattern_matches(pattern, interface))
+		if (zone_pattern_matches(pattern, interface->names))
 			return true;
 	return false;
 }

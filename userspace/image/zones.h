@@ -30,14 +30,13 @@ static inline bool image_has_zones(const struct bw_view *image)
  */
 struct bw_zone zone_of_list(const struct bw_view *image, const struct bw_list_info *list);
 
-/* A port of a bond or bridge is also in the zones that name its @master, which may be NULL. */
 struct zone_interface {
 	uint32_t index;
-	const char *name;
-	const char *master;
+	const char *names; /* all that it goes by, with a space between two */
 };
 
-bool zone_pattern_matches(const char *pattern, const struct zone_interface *interface);
+/* Whether the name or glob @pattern stands for one of @names, which are as above. */
+bool zone_pattern_matches(const char *pattern, const char *names);
 
 /* For struct bw_filter. */
 uint32_t zones_off_for(const struct bw_view *image, const struct zone_interface *interface);

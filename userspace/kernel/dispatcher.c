@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "kernel/dispatcher.h"
 
+#include <bpf/libbpf.h>
 #include <errno.h>
 #include <net/if.h>
 #include <net/if_arp.h>
@@ -11,6 +12,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "kernel/identity.h"
 #include "kernel/program.h"
 
 _Static_assert(DISPATCHER_PROGRAMS_MAX >= MAX_DISPATCHER_ACTIONS, "a full dispatcher must fit");
@@ -58,7 +60,7 @@ static struct dispatcher dispatcher_read(uint32_t interface)
 	return found;
 }
 
-int dispatcher_members(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX])
+int dispatcher_programs(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX])
 {
 	const struct dispatcher found = dispatcher_read(interface);
 
@@ -113,7 +115,8 @@ static enum bw_hook hook_of(uint32_t interface)
 static int add_program(const struct instance *instance, const struct slots *slots,
 		       const struct dispatcher *to)
 {
-	struct bpf_object *object = program_open(instance, slots, hook_of(to->interface));
+	struct bpf_object *object =
+		program_open_shared(instance, slots, hook_of(to->interface), to->interface);
 	DECLARE_LIBXDP_OPTS(xdp_program_opts, options, .obj = object,
 			    .prog_name = PROGRAM_POLICY_NAME);
 	struct xdp_program *program;
@@ -131,7 +134,7 @@ static int add_program(const struct instance *instance, const struct slots *slot
 	if (!error)
 		instance->state->dispatcher_program = xdp_program__id(program);
 	xdp_program__close(program);
-	program_close(object, instance);
+	bpf_object__close(object);
 	return error ? refuse("join", to->interface, -error) : 0;
 }
 

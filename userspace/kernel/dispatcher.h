@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Sharing an interface through libxdp's dispatcher. Newer kernels let no program that makes a tail
- * call into Debian's, so the policy's own program joins it, anew at each publish.
+ * call into Debian's, so a program without its jump joins it, anew at each publish.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 #define DISPATCHER_PROGRAMS_MAX 10
 
 /* Returns how many programs the interface's dispatcher has, or -1 if its pins cannot be read. */
-int dispatcher_members(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX]);
+int dispatcher_programs(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX]);
 
 /*
  * Starts a dispatcher if the interface has none. The new program goes in before an earlier one of

@@ -18,7 +18,13 @@ static inline bool hook_is_egress(enum bw_hook hook)
 
 static inline bool hook_is_bare(enum bw_hook hook)
 {
-	return hook % 2;
+	return hook == BW_HOOK_MAIN_BARE || hook == BW_HOOK_INGRESS_BARE ||
+	       hook == BW_HOOK_EGRESS_BARE;
+}
+
+static inline bool hook_is_bond(enum bw_hook hook)
+{
+	return hook >= BW_HOOK_FIRST_BOND;
 }
 
 /* Takes an ARPHRD_*. */

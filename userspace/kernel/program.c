@@ -6,15 +6,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/message.h"
 #include "constants.h"
 #include "kernel/objects.h"
+#include "kernel/publish.h"
 #include "kernel/requests.h"
 #include "kernel/requirements.h"
-
-#define PROGRAM_MAPS_MAX 64
 
 static _Thread_local char kernel_reason[256];
 
@@ -119,25 +119,18 @@ int program_pin_maps(const char *pin_dir)
 	return load_stubs(pin_dir, "");
 }
 
-const char *program_stub_name(enum bw_hook hook)
-{
-	static const char *const names[BW_HOOKS] = {
-		[BW_HOOK_MAIN] = PROGRAM_NAME "_frags",
-		[BW_HOOK_MAIN_BARE] = PROGRAM_NAME "_bare",
-		[BW_HOOK_INGRESS] = PROGRAM_NAME "_in",
-		[BW_HOOK_INGRESS_BARE] = PROGRAM_NAME "_inb",
-		[BW_HOOK_EGRESS] = PROGRAM_NAME "_out",
-		[BW_HOOK_EGRESS_BARE] = PROGRAM_NAME "_outb",
-		[BW_HOOK_SINGLE] = PROGRAM_NAME,
-	};
-
-	return names[hook];
-}
-
 int program_load_stub(enum bw_hook hook)
 {
-	return load_stubs(instance_pin_dir(), program_stub_name(hook));
+	return load_stubs(instance_pin_dir(),
+			  hook == BW_HOOK_SINGLE ? PROGRAM_NAME : PROGRAM_NAME "_frags");
 }
+
+/* Where and when a program runs, as in struct bw_constants. */
+struct placement {
+	enum bw_hook hook;
+	uint32_t interface;
+	uint64_t sequence;
+};
 
 static struct bw_bounds bounds_of(const struct mapped *map)
 {
@@ -151,12 +144,16 @@ static struct bw_bounds bounds_of(const struct mapped *map)
 	return bounds;
 }
 
-static int set_constants(struct bpf_object *object, const struct slots *slots, enum bw_hook hook)
+static int set_constants(struct bpf_object *object, const struct slots *slots,
+			 struct placement place)
 {
 	const struct bw_view *lists = &slots->filter.slot[BW_SLOT_LISTS];
 	const struct bw_view *live = &slots->filter.slot[BW_SLOT_LIVE];
-	struct bw_constants constants = { .ethernet = !hook_is_bare(hook),
-					  .egress = hook_is_egress(hook),
+	struct bw_constants constants = { .sequence = place.sequence,
+					  .hook = place.hook,
+					  .interface = place.interface,
+					  .ethernet = !hook_is_bare(place.hook),
+					  .egress = hook_is_egress(place.hook),
 					  .requests = requests_are_needed(lists) };
 
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
@@ -176,10 +173,27 @@ static int set_constants(struct bpf_object *object, const struct slots *slots, e
 		sizeof(constants));
 }
 
+/*
+ * libbpf holds memory for a variable, and goes by the size of whatever map it is given for that
+ * variable. So it is given one of the size that it expects, whose descriptor then gives way to @fd.
+ */
+static int use_as_variable(struct bpf_map *map, int fd)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = bpf_map__map_flags(map));
+	AUTO_CLOSE const int alike = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(uint32_t),
+						    bpf_map__value_size(map), 1, &options);
+
+	if (alike < 0 || bpf_map__reuse_fd(map, alike) || dup3(fd, bpf_map__fd(map), O_CLOEXEC) < 0)
+		return -errno;
+	return 0;
+}
+
 static int use_map(struct bpf_object *object, const char *name, int fd)
 {
 	struct bpf_map *map = bpf_object__find_map_by_name(object, name);
 
+	if (bpf_map__is_internal(map))
+		return use_as_variable(map, fd);
 	return bpf_map__set_pin_path(map, NULL) ?: bpf_map__reuse_fd(map, fd);
 }
 
@@ -203,9 +217,35 @@ static int use_maps(struct bpf_object *object, const struct instance *instance,
 	return error;
 }
 
-struct bpf_object *program_open(const struct instance *instance, const struct slots *slots,
-				enum bw_hook hook)
+static struct bpf_program *policy_program(const struct bpf_object *object)
 {
+	return bpf_object__find_program_by_name(object, PROGRAM_POLICY_NAME);
+}
+
+static int use_successors(struct bpf_object *object, const struct instance *instance,
+			  struct placement place)
+{
+	struct bpf_program *program = policy_program(object);
+	AUTO_VEC struct vec code = { 0 };
+	struct bpf_insn *at;
+
+	if (place.sequence != BW_SEQUENCE_NEVER)
+		return use_map(object, "successors", instance_array(instance, place.hook));
+	/* A dispatcher takes no program with a tail call, not even with one that is never reached.
+	 */
+	vec_append(&code, bpf_program__insns(program), bpf_program__insn_cnt(program), sizeof(*at));
+	vec_for_each(at, &code)
+		if (at->code == (BPF_JMP | BPF_CALL) && !at->src_reg &&
+		    at->imm == BPF_FUNC_tail_call)
+			*at = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K };
+	return bpf_program__set_insns(program, code.items, code.count) ?:
+		       use_map(object, "successors", instance->state_fd);
+}
+
+static struct bpf_object *open_policy(const struct instance *instance, const struct slots *slots,
+				      struct placement place)
+{
+	const enum bw_hook hook = place.hook;
 	const bool inbound = requests_are_needed(&slots->filter.slot[BW_SLOT_LISTS]);
 	AUTO_CLOSE const int requests = inbound ? requests_open() : -1;
 	/* The lean shapes read only Ethernet frames. */
@@ -220,32 +260,23 @@ struct bpf_object *program_open(const struct instance *instance, const struct sl
 	object = open_object(object_for(&slots->filter, features, hook_is_tc(hook)), NULL);
 	if (!object)
 		return NULL;
-	if (hook <= BW_HOOK_MAIN_BARE)
-		bpf_program__set_flags(
-			bpf_object__find_program_by_name(object, PROGRAM_POLICY_NAME),
-			BPF_F_XDP_HAS_FRAGS);
-	error = set_constants(object, slots, hook) ?: use_maps(object, instance, slots, requests);
+	if (!hook_is_tc(hook) && hook != BW_HOOK_SINGLE)
+		bpf_program__set_flags(policy_program(object), BPF_F_XDP_HAS_FRAGS);
+	error = set_constants(object, slots, place)		?:
+			use_successors(object, instance, place) ?:
+			use_maps(object, instance, slots, requests);
 	if (!error)
 		return object;
 	refuse(-error);
-	program_close(object, instance);
+	bpf_object__close(object);
 	return NULL;
 }
 
-/*
- * libbpf keeps one page for each map's variable, and unmaps it by the size of the map that took
- * the variable's place. So a map of one page takes that place again first.
- */
-void program_close(struct bpf_object *object, const struct instance *instance)
+struct bpf_object *program_open_shared(const struct instance *instance, const struct slots *slots,
+				       enum bw_hook hook, uint32_t interface)
 {
-	struct bpf_map *map;
-
-	bpf_object__for_each_map(map, object)
-		if (bpf_map__is_internal(map) && bpf_map__map_flags(map) & BPF_F_MMAPABLE &&
-		    !(bpf_map__map_flags(map) & BPF_F_RDONLY_PROG) &&
-		    bpf_map__reuse_fd(map, instance->state_fd))
-			return;
-	bpf_object__close(object);
+	return open_policy(instance, slots,
+			   (struct placement){ hook, interface, BW_SEQUENCE_NEVER });
 }
 
 /* Readers find a slot through the program, even if its shape never names that slot. */
@@ -259,35 +290,18 @@ static int bind_slots(int program, const struct slots *slots)
 
 int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook)
 {
-	struct bpf_object *object = program_open(instance, slots, hook);
+	const uint32_t bond =
+		hook_is_bond(hook) ? instance->state->bonds[hook - BW_HOOK_FIRST_BOND] : 0;
+	struct bpf_object *object = open_policy(
+		instance, slots, (struct placement){ hook, bond, publish_next_sequence(instance) });
 	int program;
 
 	if (!object)
 		return -1;
 	program = load_object(object, PROGRAM_POLICY_NAME);
-	program_close(object, instance);
+	bpf_object__close(object);
 	if (program < 0 || !bind_slots(program, slots))
 		return program;
 	close_indirect(&program);
 	return -1;
-}
-
-int program_identify(const struct instance *instance, uint32_t id, struct program_identity *found)
-{
-	AUTO_CLOSE const int fd = bpf_prog_get_fd_by_id(id);
-	uint32_t maps[PROGRAM_MAPS_MAX] = { 0 };
-	struct bpf_prog_info info = { .nr_map_ids = ARRAY_SIZE(maps), .map_ids = (uintptr_t)maps };
-	uint32_t size = sizeof(info);
-
-	*found = (struct program_identity){ 0 };
-	if (fd < 0)
-		return errno == ENOENT ? 0 : -1;
-	if (bpf_obj_get_info_by_fd(fd, &info, &size))
-		return -1;
-	memcpy(found->name, info.name, sizeof(found->name));
-	if (strncmp(info.name, PROGRAM_NAME, strlen(PROGRAM_NAME)) != 0)
-		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(maps) && maps[i]; i++)
-		found->ours |= instance_has_map(instance, maps[i]);
-	return 0;
 }

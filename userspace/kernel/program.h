@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Loading the stubs and a policy's programs, and telling them from other people's. */
+/* Loading the stubs and a policy's programs. */
 #pragma once
 
 #include <linux/bpf.h>
@@ -13,26 +13,15 @@
 /* Creates and pins the maps that @pin_dir lacks. */
 int program_pin_maps(const char *pin_dir);
 
-const char *program_stub_name(enum bw_hook hook);
-
-/* Returns the descriptor of a new stub, or -1. It passes everything while @hook has no program. */
+/* Returns the descriptor of what `ip link` attaches for BW_HOOK_MAIN or BW_HOOK_SINGLE, or -1. */
 int program_load_stub(enum bw_hook hook);
 
-/* The program of the policy in @slots, not yet loaded; NULL on failure. */
-struct bpf_object *program_open(const struct instance *instance, const struct slots *slots,
-				enum bw_hook hook);
-void program_close(struct bpf_object *object, const struct instance *instance);
-
-/* The same, loaded. Returns its descriptor or -1. */
+/* Loads the program of the policy in @slots, for the next publish. Returns its descriptor or -1. */
 int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook);
 
-struct program_identity {
-	char name[BPF_OBJ_NAME_LEN]; /* empty if the program is gone */
-	bool ours;		     /* it filters with this instance's policy */
-};
-
-/* @instance may be closed. Returns 0, or -1 with errno set. */
-int program_identify(const struct instance *instance, uint32_t id, struct program_identity *found);
+/* That program for the dispatcher of @interface, not yet loaded; NULL on failure. */
+struct bpf_object *program_open_shared(const struct instance *instance, const struct slots *slots,
+				       enum bw_hook hook, uint32_t interface);
 
 /* Keeps libbpf's warnings off stderr, and forgets the last. */
 void libbpf_capture(void);

@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "kernel/device.h"
 #include "kernel/dispatcher.h"
+#include "kernel/identity.h"
 #include "kernel/program.h"
 
 /* `ip link` can attach either of these at any time. */
@@ -85,7 +86,7 @@ static int publish(const struct instance *instance, const struct slots *slots)
 {
 	struct programs programs __attribute__((cleanup(programs_close))) = { 0 };
 	struct bw_state *state = instance->state;
-	const uint64_t odd = state->sequence | 1;
+	const uint64_t odd = publish_next_sequence(instance) - 1;
 
 	if (dispatchers_check(instance) ||
 	    programs_load(&programs, instance, slots, state->hooks | HOOKS_ALWAYS))
@@ -93,6 +94,7 @@ static int publish(const struct instance *instance, const struct slots *slots)
 	__atomic_store_n(&state->sequence, odd, __ATOMIC_SEQ_CST);
 	if (dispatchers_follow(instance, slots) || programs_swap(&programs, instance))
 		return -1;
+	state->unloaded = false;
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
 		__atomic_store_n(&state->map_id[slot], slots->map[slot].id, __ATOMIC_SEQ_CST);
 	__atomic_store_n(&state->sequence, odd + 1, __ATOMIC_SEQ_CST);
@@ -108,10 +110,28 @@ int publish_again(const struct instance *instance)
 	return slots_open(instance, &slots) ?: publish(instance, &slots);
 }
 
+/*
+ * Just after a publish, whatever is attached anywhere is a superseded program. So later publishes
+ * can leave out the hooks that have none.
+ */
+static void retire_unused_hooks(const struct instance *instance)
+{
+	uint32_t unused = instance->state->hooks & ~HOOKS_ALWAYS;
+
+	if (unused)
+		unused &= ~programs_superseded(instance);
+	for (uint32_t hook = 0; hook < BW_HOOKS; hook++)
+		if (unused & 1U << hook &&
+		    !bpf_map_delete_elem(instance_array(instance, hook), &hook))
+			instance->state->hooks &= ~(1U << hook);
+}
+
 int slots_publish(const struct instance *instance, const struct slots *slots)
 {
-	if (!publish(instance, slots))
+	if (!publish(instance, slots)) {
+		retire_unused_hooks(instance);
 		return 0;
+	}
 	if (publish_is_unfinished(instance))
 		publish_again(instance);
 	return -1;
@@ -133,7 +153,7 @@ int slot_publish(const struct instance *instance, enum bw_slot slot, const struc
 int publish_nothing(const struct instance *instance)
 {
 	struct bw_state *state = instance->state;
-	const uint64_t odd = state->sequence | 1;
+	const uint64_t odd = publish_next_sequence(instance) - 1;
 
 	if (dispatchers_check(instance))
 		return -1;
@@ -141,22 +161,40 @@ int publish_nothing(const struct instance *instance)
 	for (uint32_t hook = BW_HOOKS; hook--;)
 		if (bpf_map_delete_elem(instance_array(instance, hook), &hook) && errno != ENOENT)
 			return fail("cannot take the filter out: %m");
+	state->unloaded = true;
 	memset(state->map_id, 0, sizeof(state->map_id));
 	__atomic_store_n(&state->sequence, odd + 1, __ATOMIC_SEQ_CST);
 	return 0;
 }
 
-int publish_stub(const struct instance *instance, enum bw_hook hook)
+int published_program(const struct instance *instance, enum bw_hook hook)
 {
-	struct programs programs __attribute__((cleanup(programs_close))) = { 0 };
-	AUTO_SLOTS struct slots slots = { 0 };
-	uint32_t key = hook, id;
+	const int array = instance_array(instance, hook);
+	uint32_t key = hook, id = 0;
+	int program;
 
 	instance->state->hooks |= 1U << hook;
-	if (bpf_map_lookup_elem(instance_array(instance, hook), &key, &id) &&
-	    (slots_open(instance, &slots) ||
-	     programs_load(&programs, instance, &slots, 1U << hook) ||
-	     programs_swap(&programs, instance)))
-		return -1;
-	return program_load_stub(hook);
+	if (bpf_map_lookup_elem(array, &key, &id)) {
+		if (publish_again(instance))
+			return -1;
+		bpf_map_lookup_elem(array, &key, &id);
+	}
+	program = bpf_prog_get_fd_by_id(id);
+	return program < 0 ? fail("cannot open the filter's program: %m") : program;
+}
+
+enum bw_hook publish_hook_of_bond(const struct instance *instance, uint32_t bond)
+{
+	struct bw_state *state = instance->state;
+	enum bw_hook vacant = BW_HOOK_MAIN;
+
+	for (enum bw_hook hook = BW_HOOK_FIRST_BOND; hook < BW_HOOKS; hook++) {
+		if (state->bonds[hook - BW_HOOK_FIRST_BOND] == bond)
+			return hook;
+		if (!(state->hooks & 1U << hook))
+			vacant = hook;
+	}
+	if (hook_is_bond(vacant))
+		state->bonds[vacant - BW_HOOK_FIRST_BOND] = bond;
+	return vacant;
 }

@@ -13,11 +13,20 @@ static inline bool publish_is_unfinished(const struct instance *instance)
 	return instance->state->sequence & 1;
 }
 
-/* Gives every hook the policy that the main one has. */
+/* The even sequence that the next publish ends with. None that was begun before has had it. */
+static inline uint64_t publish_next_sequence(const struct instance *instance)
+{
+	return instance->state->sequence + (publish_is_unfinished(instance) ? 3 : 2);
+}
+
+/* Gives every hook a new program, of the policy that the main one has. */
 int publish_again(const struct instance *instance);
 
 /* Leaves every hook without a program. Unlike an empty policy, this needs no memory. */
 int publish_nothing(const struct instance *instance);
 
-/* Returns the descriptor of a stub to attach, or -1. Its hook follows every publish from now on. */
-int publish_stub(const struct instance *instance, enum bw_hook hook);
+/* Returns the descriptor of the program in force for @hook, or -1. It follows every publish. */
+int published_program(const struct instance *instance, enum bw_hook hook);
+
+/* The hook for native XDP on the bond of this index. It is the main one if all others are taken. */
+enum bw_hook publish_hook_of_bond(const struct instance *instance, uint32_t bond);

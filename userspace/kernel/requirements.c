@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "kernel/requirements.h"
 
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <string.h>
@@ -28,6 +29,13 @@ static bool is_too_old(void)
 	return strverscmp(kernel.release, OLDEST_KERNEL) < 0;
 }
 
+bool kernel_shows_programs(void)
+{
+	uint32_t id;
+
+	return bpf_prog_get_next_id(0, &id) != -EPERM;
+}
+
 int kernel_check(void)
 {
 	const struct utsname kernel = running_kernel();
@@ -36,6 +44,9 @@ int kernel_check(void)
 		return fail(
 			"Linux %s has no bpf() system call here; Bloomwall needs a kernel with CONFIG_BPF_SYSCALL, and no sandbox that hides it",
 			kernel.release);
+	if (!kernel_shows_programs())
+		return fail(
+			"not permitted to open BPF programs; run this as root, with CAP_SYS_ADMIN and CAP_NET_ADMIN");
 	if (is_too_old())
 		say("Linux %s is older than " OLDEST_KERNEL ", the oldest that Bloomwall supports",
 		    kernel.release);

@@ -2,9 +2,14 @@
 /* What Bloomwall needs of the kernel, and what this one lacks. */
 #pragma once
 
+#include <stdbool.h>
+
 struct bpf_object;
 
-/* Fails without BPF. Warns of a kernel older than we support, which may have backports. */
+/* Whether this process may open programs and maps by their ids, which takes CAP_SYS_ADMIN. */
+bool kernel_shows_programs(void);
+
+/* Fails without BPF or that right. Warns of too old a kernel, which may have backports. */
 int kernel_check(void);
 
 /* After @object did not load: says what the kernel lacks and returns -1, or returns 0. */

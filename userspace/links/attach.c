@@ -7,13 +7,12 @@
 #include "base/message.h"
 #include "kernel/dispatcher.h"
 #include "kernel/program.h"
-#include "kernel/publish.h"
 #include "links/clsact.h"
 #include "links/drivers.h"
 #include "links/egress.h"
 #include "links/notes.h"
+#include "links/put.h"
 #include "links/stacking.h"
-#include "links/xdp.h"
 
 /* The driver's settings when native mode was last refused, or this. */
 #define NATIVE_NOTE "native"
@@ -39,25 +38,25 @@ static enum link_mode first_choice(const struct link *link, enum link_mode mode)
 
 static int check_xdp_hook(const char *interface, const struct xdp_hook *xdp, enum link_mode mode)
 {
-	if (xdp->owner == OWNER_FOREIGN && !strcmp(xdp->name, DISPATCHER_NAME))
+	if (xdp->owner == OWNER_FOREIGN && !strcmp(xdp->program.name, DISPATCHER_NAME))
 		return fail(
 			"%s runs a libxdp dispatcher whose pins cannot be read from here; use the BPF file system that holds them (LIBXDP_BPFFS names another)",
 			interface);
 	if (xdp->owner == OWNER_OTHER_MAPS && xdp->shared)
 		return fail(
 			"%s already runs \"%s\" on other maps; detach it with its own BLOOMWALL_PIN_DIR, or with `xdp-loader unload %s --id %u`",
-			interface, xdp->name, interface, xdp->id);
+			interface, xdp->program.name, interface, xdp->id);
 	if (xdp->shared && mode && mode != MODE_DISPATCHER && mode != xdp->mode)
 		return fail("%s has a dispatcher in %s mode, which all of its programs must share",
 			    interface, link_mode_name(xdp->mode));
 	if (xdp->owner == OWNER_FOREIGN)
 		return fail(
 			"%s already runs the XDP program \"%s\" (id %u), which Bloomwall will not replace; remove it, load it with xdp-loader so that the two can share the interface, or filter behind it with `--mode tc`",
-			interface, xdp->name, xdp->id);
+			interface, xdp->program.name, xdp->id);
 	if (xdp->owner == OWNER_OTHER_MAPS)
 		return fail(
 			"%s already runs \"%s\" (id %u) on other maps; detach it with its own BLOOMWALL_PIN_DIR, or with `ip link set dev %s xdp off`",
-			interface, xdp->name, xdp->id, interface);
+			interface, xdp->program.name, xdp->id, interface);
 	if (xdp->owner == OWNER_US && !xdp->shared && mode && mode != xdp->mode)
 		return fail(
 			"%s is attached in %s mode, and the kernel cannot change that in place; detach it first, or go by way of `--mode tc`",
@@ -79,7 +78,7 @@ static void warn_of_reset(const struct link *link)
 	    driver_resets_link(&driver) ? "will" : "may");
 }
 
-int link_check(const struct link *link, enum link_mode mode)
+int link_check(const struct vec *links, const struct link *link, enum link_mode mode)
 {
 	const bool stays_on_tc = mode == MODE_TC || (!mode && link->mode == MODE_TC);
 
@@ -89,43 +88,10 @@ int link_check(const struct link *link, enum link_mode mode)
 		return fail(
 			"%s has link type %u, whose frames Bloomwall cannot read; attach to the interface that carries it",
 			link->name, link->type);
-	if (stacking_explain(link, mode))
+	if (stacking_explain(links, link, mode))
 		return -1;
 	if (first_choice(link, mode) == MODE_NATIVE)
 		warn_of_reset(link);
-	return 0;
-}
-
-/* Returns 0, the kernel's errno, or -1 after saying why. */
-static int put_stub(const struct instance *instance, const struct link *link, enum link_mode mode)
-{
-	static const enum bw_hook hooks[2][2] = { { BW_HOOK_MAIN_BARE, BW_HOOK_MAIN },
-						  { BW_HOOK_INGRESS_BARE, BW_HOOK_INGRESS } };
-	AUTO_CLOSE const int stub =
-		publish_stub(instance, hooks[mode == MODE_TC][link_is_ethernet(link)]);
-	struct tc_program attached;
-
-	if (stub < 0)
-		return -1;
-	if (mode != MODE_TC)
-		return xdp_put(link, mode, stub);
-	if (link->tc[TC_INGRESS].id)
-		return tc_replace(&link->tc[TC_INGRESS], stub);
-	return tc_attach((struct tc_hook){ link->index, TC_INGRESS }, stub, &attached);
-}
-
-static int remove_xdp(const struct instance *instance, const struct link *link)
-{
-	int error;
-
-	if (link->xdp.owner != OWNER_US)
-		return 0;
-	if (link->xdp.shared)
-		return dispatcher_leave(instance, link->index);
-	error = xdp_remove(link);
-	/* An interface that has vanished takes its program along. */
-	if (error && error != ENODEV && error != ENOENT)
-		return fail("cannot detach from %s: %s", link->name, libbpf_reason(error));
 	return 0;
 }
 
@@ -162,7 +128,7 @@ static void say_native_is_refused(const struct link *link, int error)
 	note_write(link, NATIVE_NOTE, settings);
 }
 
-/* Reports how put_stub() ended. The program on the other hook goes only now, so there is no gap. */
+/* Reports how link_put() ended. The program on the other hook goes only now, so there is no gap. */
 static int finish(const struct instance *instance, const struct link *link, enum link_mode mode,
 		  int error)
 {
@@ -170,6 +136,8 @@ static int finish(const struct instance *instance, const struct link *link, enum
 
 	if (error < 0)
 		return -1;
+	if (error && link_is_gone(link))
+		return 0;
 	if (mode == MODE_NATIVE && is_drivers_refusal(error)) {
 		explanation = explain_refusal(link, error);
 		return fail("cannot attach to %s in native mode %s", link->name, explanation);
@@ -177,7 +145,8 @@ static int finish(const struct instance *instance, const struct link *link, enum
 	if (error)
 		return fail("cannot attach to %s in %s mode: %s", link->name, link_mode_name(mode),
 			    tc_reason(error));
-	if ((mode == MODE_TC ? remove_xdp(instance, link) : link_remove_tc(link, TC_INGRESS)) < 0)
+	if (mode == MODE_TC ? link_remove_xdp(instance, link) :
+			      link_remove_tc(instance, link, TC_INGRESS))
 		return -1;
 	report("attached to %s in %s mode", link->name, link_mode_name(mode));
 	return 0;
@@ -193,12 +162,12 @@ static int attach_shared(const struct instance *instance, const struct link *lin
 	    links_read(instance, &links))
 		return -1;
 	link = links_at(&links, link->index) ?: link;
-	if (link_lacks_stub(link)) {
+	if (link_lacks_dispatcher(link)) {
 		say("this kernel refuses libxdp's dispatcher, so no other program can join %s",
 		    link->name);
-		return finish(instance, link, mode, put_stub(instance, link, mode));
+		return finish(instance, link, mode, link_put(instance, link, mode));
 	}
-	if (link_remove_tc(link, TC_INGRESS) < 0)
+	if (link_remove_tc(instance, link, TC_INGRESS))
 		return -1;
 	report("attached to %s in %s mode, through its dispatcher", link->name,
 	       link_mode_name(mode));
@@ -213,15 +182,15 @@ static int attach_ingress(const struct instance *instance, const struct link *li
 
 	if (asked == MODE_DISPATCHER || (link->xdp.shared && mode != MODE_TC))
 		return attach_shared(instance, link, mode);
-	error = put_stub(instance, link, mode);
-	if (!asked && mode == MODE_NATIVE && is_drivers_refusal(error)) {
+	error = link_put(instance, link, mode);
+	if (!asked && mode == MODE_NATIVE && is_drivers_refusal(error) && !link_is_gone(link)) {
 		say_native_is_refused(link, error);
-		error = put_stub(instance, link, mode = MODE_TC);
+		error = link_put(instance, link, mode = MODE_TC);
 	}
-	if (!asked && error == CLSACT_ABSENT && !link->xdp.id) {
+	if (!asked && error == CLSACT_ABSENT && !link->xdp.id && !link_is_gone(link)) {
 		say("%s, so %s gets generic mode, which turns GRO off", tc_reason(error),
 		    link->name);
-		error = put_stub(instance, link, mode = MODE_GENERIC);
+		error = link_put(instance, link, mode = MODE_GENERIC);
 	}
 	return finish(instance, link, mode, error);
 }
@@ -229,15 +198,13 @@ static int attach_ingress(const struct instance *instance, const struct link *li
 /* The egress hook comes first, so that no reply to a packet that it missed meets the filter. */
 int link_attach(const struct instance *instance, const struct link *link, enum link_mode mode)
 {
-	const int egress = link_add_egress(instance, link);
-
-	if (egress < 0)
+	if (link_put_egress(instance, link))
 		return -1;
 	if (mode || link->owner != OWNER_US)
 		note_write(link, NATIVE_NOTE, mode == MODE_TC ? TC_WAS_CHOSEN : NULL);
 	if (!attach_ingress(instance, link, mode))
-		return 0;
-	if (egress && link->owner != OWNER_US)
+		return link->needs_egress ? 0 : link_remove_tc(instance, link, TC_EGRESS);
+	if (link->needs_egress)
 		links_sync_egress(instance);
 	return -1;
 }
@@ -253,9 +220,11 @@ static int try_native(const struct instance *instance, const struct link *link, 
 	    !strcmp(note.text, TC_WAS_CHOSEN))
 		return 0;
 	warn_of_reset(link);
-	error = put_stub(instance, link, MODE_NATIVE);
+	error = link_put(instance, link, MODE_NATIVE);
 	if (error <= 0)
 		return finish(instance, link, MODE_NATIVE, error) ?: 1;
+	if (link_is_gone(link))
+		return 0;
 	say_native_is_refused(link, error);
 	return insists ? -1 : 0;
 }
@@ -266,10 +235,10 @@ static int attach_for_now(const struct instance *instance, const struct link *li
 {
 	int error;
 
-	if (link_add_egress(instance, link) < 0)
+	if (link_put_egress(instance, link))
 		return -1;
 	note_write(link, NATIVE_NOTE, NULL);
-	error = put_stub(instance, link, MODE_TC);
+	error = link_put(instance, link, MODE_TC);
 	if (error == CLSACT_ABSENT)
 		return attach_ingress(instance, link, mode);
 	return finish(instance, link, MODE_TC, error);
@@ -286,26 +255,32 @@ int link_attach_unattended(const struct instance *instance, const struct link *l
 
 int link_mend(const struct instance *instance, const struct link *link)
 {
-	const bool is_half_moved = link->mode != MODE_TC && link->tc[TC_INGRESS].id;
+	const bool mends_egress = tc_attachment_is_misplaced(&link->tc[TC_EGRESS]);
+	const bool mends_ingress = (link->mode != MODE_TC && link->tc[TC_INGRESS].count) ||
+				   tc_attachment_is_misplaced(&link->tc[TC_INGRESS]) ||
+				   link_lacks_dispatcher(link) || link_loses_packets(link);
 
-	if (!is_half_moved && !link_lacks_stub(link) && !link_loses_packets(link))
-		return 0;
-	return attach_ingress(instance, link, MODE_ANY) ?: 1;
+	if (mends_egress && link_put_egress(instance, link))
+		return -1;
+	if (mends_ingress && attach_ingress(instance, link, MODE_ANY))
+		return -1;
+	return mends_egress || mends_ingress;
 }
 
-int link_improve(const struct instance *instance, const struct link *link, enum link_mode mode)
+int link_improve(const struct instance *instance, const struct vec *links, const struct link *link,
+		 enum link_mode mode)
 {
 	if (link->mode != MODE_TC || mode == MODE_TC || !link->up)
 		return 0;
 	if (!mode || mode == MODE_NATIVE)
 		return try_native(instance, link, mode);
-	return link_check(link, mode) ?: link_attach(instance, link, mode) ?: 1;
+	return link_check(links, link, mode) || link_attach(instance, link, mode) ? -1 : 1;
 }
 
 int link_detach(const struct instance *instance, const struct link *link)
 {
-	if (remove_xdp(instance, link) || link_remove_tc(link, TC_INGRESS) < 0 ||
-	    link_remove_tc(link, TC_EGRESS) < 0)
+	if (link_remove_xdp(instance, link) || link_remove_tc(instance, link, TC_INGRESS) ||
+	    link_remove_tc(instance, link, TC_EGRESS))
 		return -1;
 	note_write(link, NATIVE_NOTE, NULL);
 	report("detached from %s", link->name);
@@ -318,11 +293,13 @@ static int detach_from_top(const struct instance *instance, struct vec *links, s
 	int result = 0;
 
 	vec_for_each(upper, links)
-		if (link_has_our_program(upper) && stacking_lies_on(upper, link))
-			result |= detach_from_top(instance, links, upper);
-	result |= link_detach(instance, link);
+		if (link_has_our_program(upper) && stacking_lies_on(upper, link) &&
+		    detach_from_top(instance, links, upper))
+			result = -1;
+	if (link_detach(instance, link))
+		result = -1;
 	link->owner = OWNER_NONE;
-	link->tc[TC_EGRESS].id = 0;
+	link->tc[TC_EGRESS].count = 0;
 	return result;
 }
 
@@ -332,7 +309,7 @@ int links_detach(const struct instance *instance, struct vec *links)
 	int result = 0;
 
 	vec_for_each(link, links)
-		if (link_has_our_program(link))
-			result |= detach_from_top(instance, links, link);
+		if (link_has_our_program(link) && detach_from_top(instance, links, link))
+			result = -1;
 	return result;
 }

@@ -5,7 +5,7 @@
 #include "links/link.h"
 
 /* Says why, and returns -1, if link_attach() would have to refuse. Warns of what it would miss. */
-int link_check(const struct link *link, enum link_mode mode);
+int link_check(const struct vec *links, const struct link *link, enum link_mode mode);
 
 /*
  * Unless @mode says which: the present mode, else into the dispatcher if there is one, else native,
@@ -22,11 +22,15 @@ int link_attach_unattended(const struct instance *instance, const struct link *l
 
 /* These two take a link that is OWNER_US, and return 1 if they changed it, 0 or -1. */
 
-/* Finishes a move between modes that was killed, and leaves a native mode that loses packets. */
+/*
+ * Finishes a move between modes that was killed, leaves a native mode that loses packets, and goes
+ * ahead of tc programs that came later.
+ */
 int link_mend(const struct instance *instance, const struct link *link);
 
 /* Once the network is set up: moves from tc to @mode, or to native mode if that works now. */
-int link_improve(const struct instance *instance, const struct link *link, enum link_mode mode);
+int link_improve(const struct instance *instance, const struct vec *links, const struct link *link,
+		 enum link_mode mode);
 
 /* Removes whatever this instance has on @link. */
 int link_detach(const struct instance *instance, const struct link *link);

@@ -24,8 +24,9 @@ struct qdisc {
 };
 
 struct filter {
-	struct tc_program program; /* its id is 0 for what is no BPF program in the first chain */
-	bool admits_ours;	   /* a priority holds one kind of filter, for one protocol */
+	struct tc_program program;
+	bool runs; /* it is a filter of the first chain, and not only the head of a priority */
+	bool admits_ours; /* a priority holds one kind of filter, for one protocol */
 };
 
 struct filter_dump {
@@ -93,9 +94,11 @@ static void read_filter(const struct nlmsghdr *message, void *context)
 	*filter = (struct filter){
 		.program = { dump->hook, .handle = header->tcm_handle,
 			     .priority = TC_H_MAJ(header->tcm_info) >> 16 },
+		.runs = runs_first && header->tcm_handle,
 		.admits_ours = !runs_first || (is_kind(message, "bpf") &&
 					       TC_H_MIN(header->tcm_info) == htons(ETH_P_ALL)),
 	};
+	filter->program.stays_first = filter->program.priority == 1 && !filter->admits_ours;
 	if (!runs_first || !options || !is_kind(message, "bpf"))
 		return;
 	mnl_attr_for_each_nested(option, options)
@@ -132,7 +135,7 @@ int clsact_read(const struct vec *indexes, struct vec *programs)
 		if (read_filters(qdisc_of(&qdiscs, *index), &filters))
 			return -1;
 	vec_for_each(filter, &filters)
-		if (filter->program.id)
+		if (filter->runs)
 			*vec_push(programs, struct tc_program) = filter->program;
 	return 0;
 }

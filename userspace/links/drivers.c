@@ -76,6 +76,18 @@ bool driver_resets_link(const struct driver *driver)
 	return demands_of(driver).resets_link;
 }
 
+/* Others, such as bnxt_en and qede, close and open the link for every program. */
+bool driver_swaps_in_place(const struct driver *driver)
+{
+	static const char *const known[] = { "ena",   "i40e",	   "ice", "igb",  "igc",
+					     "ixgbe", "mlx5_core", "tun", "veth", "virtio_net" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (!strcmp(known[i], driver->name))
+			return true;
+	return false;
+}
+
 /* Before Linux 6.3, virtio-net drops what does not fit a page along with its own headers. */
 bool driver_loses_packets(const struct driver *driver, uint32_t mtu)
 {

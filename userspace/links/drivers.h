@@ -15,5 +15,8 @@ char *driver_obstacles(const struct driver *driver, const char *interface, uint3
 /* Whether it is known to take the link down as the first program comes and the last one goes. */
 bool driver_resets_link(const struct driver *driver);
 
+/* Whether it is known to keep the link up as one program takes another's place. */
+bool driver_swaps_in_place(const struct driver *driver);
+
 /* Whether it accepts @mtu while it runs a program, and then loses large packets. */
 bool driver_loses_packets(const struct driver *driver, uint32_t mtu);

@@ -1,74 +1,104 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/egress.h"
 
-#include <errno.h>
-
 #include "base/message.h"
-#include "kernel/publish.h"
-#include "kernel/stubs.h"
+#include "links/drivers.h"
+#include "links/notes.h"
+#include "links/put.h"
+#include "links/zoning.h"
 
-#define TC_HOOKS                                                                     \
-	(1U << BW_HOOK_INGRESS | 1U << BW_HOOK_INGRESS_BARE | 1U << BW_HOOK_EGRESS | \
-	 1U << BW_HOOK_EGRESS_BARE)
-
-int link_add_egress(const struct instance *instance, const struct link *link)
+int link_put_egress(const struct instance *instance, const struct link *link)
 {
-	AUTO_CLOSE int stub = -1;
-	struct tc_program attached;
-	int error;
+	const int error = link->needs_egress ? link_put_tc(instance, link, TC_EGRESS) : 0;
 
-	if (!link->needs_egress || link->tc[TC_EGRESS].id)
-		return 0;
-	stub = publish_stub(instance,
-			    link_is_ethernet(link) ? BW_HOOK_EGRESS : BW_HOOK_EGRESS_BARE);
-	if (stub < 0)
+	if (error < 0)
 		return -1;
-	error = tc_attach((struct tc_hook){ link->index, TC_EGRESS }, stub, &attached);
-	if (error && error != ENODEV)
+	if (error && !link_is_gone(link))
 		return fail("cannot judge the packets that leave %s, as the lists need: %s",
 			    link->name, tc_reason(error));
-	return 1;
-}
-
-int link_remove_tc(const struct link *link, enum tc_side side)
-{
-	const int error = link->tc[side].id ? tc_detach(&link->tc[side]) : 0;
-
-	/* An interface that has vanished takes its programs along. */
-	if (error && error != ENODEV && error != ENOENT)
-		return fail("cannot detach from %s: %s", link->name, tc_reason(error));
-	return link->tc[side].id != 0;
+	return 0;
 }
 
 int links_prepare_egress(const struct instance *instance, const struct bw_view *image)
 {
 	AUTO_VEC struct vec links = { 0 };
 	struct link *link;
-	int result = 0;
 
 	if (links_read(instance, &links))
 		return -1;
 	vec_for_each(link, &links) {
 		link->needs_egress =
 			!link->needs_egress && link_needs_egress_for(&links, link, image);
-		if (link->owner == OWNER_US && result >= 0)
-			result |= link_add_egress(instance, link);
+		if (link_is_attached(link) && link_put_egress(instance, link))
+			return -1;
 	}
-	return result;
+	return 0;
+}
+
+static bool swaps_in_place(const struct vec *links, const struct link *link)
+{
+	const struct link *port;
+	struct driver driver;
+
+	if (!link_is_kind(link, "bond")) {
+		driver = ethtool_read(link->name);
+		return driver_swaps_in_place(&driver);
+	}
+	vec_for_each(port, links)
+		if (port->master == link->index && !swaps_in_place(links, port))
+			return false;
+	return true;
+}
+
+/* What `ip link` attached has no sequence, and stays. */
+static bool is_superseded(const struct instance *instance, const struct program_identity *program)
+{
+	return !program->orphaned && program->sequence &&
+	       program->sequence < instance->state->sequence;
+}
+
+/* A program that the kernel does not let go stays right, so a refusal is no failure. */
+static void renew(const struct instance *instance, const struct vec *links, const struct link *link)
+{
+	if (link->xdp.owner == OWNER_US && is_superseded(instance, &link->xdp.program) &&
+	    (link->xdp.mode == MODE_GENERIC || swaps_in_place(links, link)))
+		link_put(instance, link, link->xdp.mode);
+	for (enum tc_side side = 0; side < TC_SIDES; side++)
+		if (is_superseded(instance, &link->tc[side].program))
+			link_put_tc(instance, link, side);
+}
+
+void links_renew(const struct instance *instance)
+{
+	AUTO_VEC struct vec links = { 0 };
+	const struct link *link;
+
+	if (links_read(instance, &links))
+		return;
+	vec_for_each(link, &links)
+		renew(instance, &links, link);
 }
 
 int links_sync_egress(const struct instance *instance)
 {
 	AUTO_VEC struct vec links = { 0 };
+	bool changed = false, failed = false;
 	const struct link *link;
-	int result = 0;
 
 	if (links_read(instance, &links))
 		return -1;
-	vec_for_each(link, &links)
-		result |= link->owner == OWNER_US && link->needs_egress ?
-				  link_add_egress(instance, link) :
-				  link_remove_tc(link, TC_EGRESS);
-	stubs_retire_hooks(instance, TC_HOOKS);
-	return result;
+	vec_for_each(link, &links) {
+		const struct tc_attachment *egress = &link->tc[TC_EGRESS];
+		const bool wanted = link_is_attached(link) && link->needs_egress;
+
+		if (wanted == (egress->count > 0) || egress->program.orphaned)
+			continue;
+		changed = true;
+		if (wanted ? link_put_egress(instance, link) :
+			     link_remove_tc(instance, link, TC_EGRESS))
+			failed = true;
+	}
+	links_renew(instance);
+	notes_forget_vanished();
+	return failed ? -1 : changed;
 }

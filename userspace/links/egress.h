@@ -1,17 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/*
- * The tc egress hook, which an attached interface has while the policy needs it there. Each call
- * returns 1 if it changed something, 0 if not, or -1.
- */
+/* Keeping the attached interfaces in step with the policy. All of it needs the lock for writing. */
 #pragma once
 
 #include "links/link.h"
 
-/* Adds those that only @image needs, so that it takes effect in both directions at once. */
+/* Adds the egress hooks that only @image needs, so that it takes effect both ways at once. */
 int links_prepare_egress(const struct instance *instance, const struct bw_view *image);
 
-/* Adds and removes hooks until they match the policy in force, which then pays for no other. */
+/*
+ * After a publish. It adds and removes egress hooks until they match the policy, and does
+ * links_renew(). Returns 1 if it added or removed one, 0 if not, or -1.
+ */
 int links_sync_egress(const struct instance *instance);
 
-int link_add_egress(const struct instance *instance, const struct link *link);
-int link_remove_tc(const struct link *link, enum tc_side side);
+/*
+ * Replaces superseded programs wherever that resets no link. They follow the policy anyway, but
+ * pay for a jump, hold their old maps, and would go back to those if the pins went.
+ */
+void links_renew(const struct instance *instance);
+
+/* Gives @link the egress program in force, if it needs one. */
+int link_put_egress(const struct instance *instance, const struct link *link);

@@ -2,22 +2,53 @@
 #include "links/link.h"
 
 #include <linux/if_ether.h>
+#define entry hsearch_entry /* it has a struct of that name too */
+#include <search.h>
+#undef entry
+#include <stdlib.h>
 
 #include "base/message.h"
-#include "kernel/dispatcher.h"
-#include "kernel/program.h"
+#include "constants.h"
 #include "links/drivers.h"
-#include "links/zoning.h"
 #include "links/netlink.h"
+
+static int by_index(const void *left, const void *right)
+{
+	const struct link *a = left, *b = right;
+
+	return (a->index > b->index) - (a->index < b->index);
+}
 
 struct link *links_at(const struct vec *links, uint32_t index)
 {
-	struct link *link;
+	if (!links->count)
+		return NULL;
+	return bsearch(&(struct link){ .index = index }, links->items, links->count,
+		       sizeof(struct link), by_index);
+}
 
-	vec_for_each(link, links)
-		if (link->index == index)
-			return link;
-	return NULL;
+static int by_text(const void *left, const void *right)
+{
+	return strcmp(left, right);
+}
+
+const char *link_names_keep(const char *names)
+{
+	static void *kept;
+	const char *const *found = tfind(names, &kept, by_text);
+
+	if (!found)
+		found = must(tsearch(must(strdup(names)), &kept, by_text));
+	return *found;
+}
+
+static void read_alternative_names(char **names, const struct nlattr *nest)
+{
+	const struct nlattr *attribute;
+
+	mnl_attr_for_each_nested(attribute, nest)
+		if (mnl_attr_get_type(attribute) == IFLA_ALT_IFNAME)
+			must_append(names, " %s", mnl_attr_get_str(attribute));
 }
 
 static void read_xdp(struct xdp_hook *xdp, const struct nlattr *nest)
@@ -51,7 +82,8 @@ static void read_kind(struct link *link, const struct nlattr *nest)
 static void read_link(const struct nlmsghdr *message, void *links)
 {
 	const struct ifinfomsg *info = mnl_nlmsg_get_payload(message);
-	struct link *link = links_at(links, info->ifi_index) ?: vec_push(links, struct link);
+	struct link *link = vec_push(links, struct link);
+	AUTO_FREE char *alternatives = NULL, *names = NULL;
 	const struct nlattr *attribute;
 	bool lower_is_elsewhere = false;
 
@@ -63,6 +95,8 @@ static void read_link(const struct nlmsghdr *message, void *links)
 
 		if (type == IFLA_IFNAME)
 			snprintf(link->name, sizeof(link->name), "%s", mnl_attr_get_str(attribute));
+		else if (type == IFLA_PROP_LIST)
+			read_alternative_names(&alternatives, attribute);
 		else if (type == IFLA_MTU)
 			link->mtu = mnl_attr_get_u32(attribute);
 		else if (type == IFLA_MASTER)
@@ -78,6 +112,21 @@ static void read_link(const struct nlmsghdr *message, void *links)
 	}
 	if (lower_is_elsewhere)
 		link->lower = 0;
+	names = must_printf("%s%s", link->name, alternatives ?: "");
+	link->names = link_names_keep(names);
+}
+
+/* A dump that was interrupted names an interface several times. */
+static void sort_and_merge(struct vec *links)
+{
+	struct link *all = links->items;
+	size_t count = 0;
+
+	qsort(all, links->count, sizeof(*all), by_index);
+	for (size_t i = 0; i < links->count; i++)
+		if (i + 1 == links->count || all[i].index != all[i + 1].index)
+			all[count++] = all[i];
+	links->count = count;
 }
 
 int links_list(struct vec *links)
@@ -86,6 +135,7 @@ int links_list(struct vec *links)
 
 	if (netlink_dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, links))
 		return -1;
+	sort_and_merge(links);
 	vec_for_each(link, links) {
 		struct link *master = link->master ? links_at(links, link->master) : NULL;
 
@@ -95,116 +145,34 @@ int links_list(struct vec *links)
 	return 0;
 }
 
-static int identify(const struct instance *instance, uint32_t id, struct program_identity *found)
+bool interface_is_glob(const char *pattern)
 {
-	if (program_identify(instance, id, found))
-		return fail("cannot look at the interfaces' programs: %m; run this as root");
-	return 0;
+	return strpbrk(pattern, "*?[");
 }
 
-static int identify_xdp(const struct instance *instance, struct xdp_hook *xdp)
+bool link_has_name(const struct link *link, const char *name)
 {
-	struct program_identity found;
+	const size_t length = strlen(name);
 
-	if (identify(instance, xdp->id, &found))
-		return -1;
-	memcpy(xdp->name, found.name, sizeof(xdp->name));
-	if (found.ours)
-		xdp->owner = OWNER_US;
-	else if (!strncmp(found.name, PROGRAM_NAME, strlen(PROGRAM_NAME)))
-		xdp->owner = OWNER_OTHER_MAPS;
-	else if (found.name[0])
-		xdp->owner = OWNER_FOREIGN;
-	return 0;
+	for (const char *at = link->names; length && (at = strstr(at, name)); at++)
+		if ((at == link->names || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+			return true;
+	return false;
 }
 
-/* A dispatcher whose pins are out of reach stays a foreign program. */
-static int identify_members(const struct instance *instance, struct link *link)
+const struct link *links_named(const struct vec *links, const char *name)
 {
-	uint32_t ids[DISPATCHER_PROGRAMS_MAX];
-	const int count = dispatcher_members(link->index, ids);
-
-	if (count < 0)
-		return 0;
-	link->xdp.shared = true;
-	link->xdp.owner = OWNER_NONE;
-	for (int i = 0; i < count; i++) {
-		struct xdp_hook member = { .mode = link->xdp.mode, .shared = true, .id = ids[i] };
-
-		if (identify_xdp(instance, &member))
-			return -1;
-		if (member.owner == OWNER_US ||
-		    (member.owner == OWNER_OTHER_MAPS && !link->xdp.owner))
-			link->xdp = member;
-	}
-	return 0;
-}
-
-static int find_our_tc_programs(const struct instance *instance, const struct vec *links)
-{
-	AUTO_VEC struct vec indexes = { 0 }, programs = { 0 };
-	const struct tc_program *program;
-	struct program_identity found;
 	const struct link *link;
 
 	vec_for_each(link, links)
-		*vec_push(&indexes, uint32_t) = link->index;
-	if (tc_read(&indexes, &programs))
-		return -1;
-	vec_for_each(program, &programs) {
-		if (identify(instance, program->id, &found))
-			return -1;
-		if (found.ours)
-			links_at(links, program->hook.index)->tc[program->hook.side] = *program;
-	}
-	return 0;
-}
-
-bool link_needs_egress_for(const struct vec *links, const struct link *link,
-			   const struct bw_view *image)
-{
-	const struct zone_interface interface = link_zoning(links, link);
-
-	return image_needs_egress(image, &interface);
-}
-
-static int find_egress_needs(const struct instance *instance, const struct vec *links)
-{
-	AUTO_MAPPED struct mapped map = { 0 };
-	struct bw_view image;
-	struct link *link;
-
-	if (slot_open(instance, BW_SLOT_LISTS, &map))
-		return -1;
-	image = mapped_view(&map);
-	vec_for_each(link, links)
-		link->needs_egress = link_needs_egress_for(links, link, &image);
-	return 0;
-}
-
-int links_read(const struct instance *instance, struct vec *links)
-{
-	struct link *link;
-
-	if (links_list(links))
-		return -1;
-	if (instance->state &&
-	    (find_our_tc_programs(instance, links) || find_egress_needs(instance, links)))
-		return -1;
-	vec_for_each(link, links) {
-		if (link->xdp.id && identify_xdp(instance, &link->xdp))
-			return -1;
-		if (!strcmp(link->xdp.name, DISPATCHER_NAME) && identify_members(instance, link))
-			return -1;
-		link->owner = link->tc[TC_INGRESS].id ? OWNER_US : link->xdp.owner;
-		link->mode = link->owner == link->xdp.owner ? link->xdp.mode : MODE_TC;
-	}
-	return 0;
+		if (link_has_name(link, name))
+			return link;
+	return NULL;
 }
 
 const struct link *links_find(const struct vec *links, const char *name)
 {
-	const struct link *link = links_at(links, if_nametoindex(name));
+	const struct link *link = links_named(links, name);
 
 	if (!link)
 		say("there is no interface \"%s\"; `ip link` lists them", name);
@@ -249,15 +217,32 @@ bool link_is_ethernet(const struct link *link)
 	return link_type_is_ethernet(link->type);
 }
 
-bool link_has_our_program(const struct link *link)
+bool link_is_gone(const struct link *link)
 {
-	return link->owner == OWNER_US || link->tc[TC_EGRESS].id;
+	char name[IF_NAMESIZE];
+
+	return !if_indextoname(link->index, name);
 }
 
-bool link_lacks_stub(const struct link *link)
+bool link_has_our_program(const struct link *link)
+{
+	return link->owner == OWNER_US || link->tc[TC_EGRESS].count;
+}
+
+const struct program_identity *link_program(const struct link *link)
+{
+	return link->mode == MODE_TC ? &link->tc[TC_INGRESS].program : &link->xdp.program;
+}
+
+bool link_is_attached(const struct link *link)
+{
+	return link->owner == OWNER_US && !link_program(link)->orphaned;
+}
+
+bool link_lacks_dispatcher(const struct link *link)
 {
 	return link->xdp.owner == OWNER_US && !link->xdp.shared &&
-	       !strcmp(link->xdp.name, PROGRAM_POLICY_NAME);
+	       link->xdp.program.sequence == BW_SEQUENCE_NEVER;
 }
 
 bool link_loses_packets(const struct link *link)
@@ -270,21 +255,36 @@ bool link_loses_packets(const struct link *link)
 	return driver_loses_packets(&driver, link->mtu);
 }
 
+static const char *order_problem(const struct tc_attachment *attachment)
+{
+	if (attachment->is_stuck)
+		return "a tc filter of another kind has priority 1, so it runs first and can keep packets from the lists; give it a later priority";
+	if (attachment->is_behind)
+		return "another tc program runs first, and can keep packets from the lists; run `bloomwall attach` on it";
+	return NULL;
+}
+
 const char *link_problem(const struct link *link)
 {
-	if (link->owner == OWNER_OTHER_MAPS && link->xdp.shared)
-		return "its program is bound to other maps, so these lists do not apply; if it is not another instance's, remove it with `xdp-loader unload IFACE --id ID` and attach again";
+	const struct program_identity *program = link_program(link);
+
 	if (link->owner == OWNER_OTHER_MAPS)
-		return "its program is bound to other maps, so these lists do not apply; if it is not another instance's, remove it with `ip link set dev IFACE xdp off` and attach again";
-	if (link->xdp.owner == OWNER_US && !link_is_ethernet(link) &&
-	    strcmp(link->xdp.name, PROGRAM_POLICY_NAME) != 0 &&
-	    strcmp(link->xdp.name, program_stub_name(BW_HOOK_MAIN_BARE)) != 0)
+		return "its program is another instance's, so these lists do not apply; detach it with its own BLOOMWALL_PIN_DIR";
+	if (link->owner != OWNER_US)
+		return NULL;
+	if (program->orphaned)
+		return "the pins of its program are gone, so it follows no change; run `bloomwall attach` or `bloomwall detach` on it";
+	if (!link_is_ethernet(link) && !program->sequence)
 		return "its link is not Ethernet, but its program expects that; run `bloomwall attach` on it";
-	if (link_lacks_stub(link))
+	if (link_lacks_dispatcher(link))
 		return "its program does not follow reloads; run `bloomwall attach` on it";
 	if (link_loses_packets(link))
 		return "its MTU is now too large for its driver's native XDP, which loses large packets; run `bloomwall attach` on it";
-	if (link->owner == OWNER_US && link->needs_egress && !link->tc[TC_EGRESS].id)
+	if (link->mode == MODE_TC && link->tc[TC_INGRESS].is_behind)
+		return order_problem(&link->tc[TC_INGRESS]);
+	if (!link->needs_egress)
+		return NULL;
+	if (!link->tc[TC_EGRESS].count)
 		return "it lacks the egress hook that the lists need; run `bloomwall attach` on it";
-	return NULL;
+	return order_problem(&link->tc[TC_EGRESS]);
 }

@@ -26,7 +26,7 @@ struct mark note_read(const struct link *link, const char *topic)
 	return mark;
 }
 
-static void forget_vanished_links(void)
+void notes_forget_vanished(void)
 {
 	AUTO_FREE char *prefix = prefix_of_notes();
 	AUTO_VEC struct vec marks = { 0 };
@@ -43,10 +43,8 @@ void note_write(const struct link *link, const char *topic, const char *text)
 {
 	AUTO_FREE char *name = name_of(link, topic);
 
-	if (!text) {
+	if (text)
+		mark_set(name, text);
+	else
 		mark_clear(name);
-		return;
-	}
-	mark_set(name, text);
-	forget_vanished_links();
 }

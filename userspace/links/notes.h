@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Marks about an interface, which go when it does. */
+/* Marks about an interface. */
 #pragma once
 
 #include "kernel/marks.h"
@@ -10,3 +10,5 @@ struct mark note_read(const struct link *link, const char *topic);
 
 /* NULL removes the note. */
 void note_write(const struct link *link, const char *topic, const char *text);
+
+void notes_forget_vanished(void);

@@ -33,17 +33,17 @@ static void explain_bridge(const struct vec *links, const struct link *bridge)
 	    bridge->name, ports ? ": " : "", ports ?: "");
 }
 
-static int explain_member(const struct vec *links, const struct link *member,
-			  const struct link *bond)
+static int explain_bond_port(const struct vec *links, const struct link *port,
+			     const struct link *bond)
 {
-	AUTO_FREE char *others = open_ports(links, bond->index, member->index);
+	AUTO_FREE char *others = open_ports(links, bond->index, port->index);
 
-	if (link_runs_bloomwall(bond) && !link_runs_bloomwall(member))
+	if (link_runs_bloomwall(bond) && !link_runs_bloomwall(port))
 		return fail("%s is a member of %s, where Bloomwall already sees its packets",
-			    member->name, bond->name);
+			    port->name, bond->name);
 	if (others)
 		say("%s is one member of %s, and what arrives on %s is not filtered; attach to %s to cover them all",
-		    member->name, bond->name, others, bond->name);
+		    port->name, bond->name, others, bond->name);
 	return 0;
 }
 
@@ -64,35 +64,31 @@ static int check_lower_links(const struct vec *links, const struct link *link)
 	const struct link *lower;
 
 	vec_for_each(lower, links)
-		if (link_runs_bloomwall(lower) && stacking_lies_on(link, lower))
+		if (link_runs_bloomwall(lower) && lower->mode != MODE_TC &&
+		    stacking_lies_on(link, lower))
 			return fail(
 				"%s lies on %s, which runs Bloomwall, and the kernel would then refuse to replace or detach that; attach to one of the two, or use tc mode here",
 				link->name, lower->name);
 	return 0;
 }
 
-int stacking_explain(const struct link *link, enum link_mode mode)
+int stacking_explain(const struct vec *links, const struct link *link, enum link_mode mode)
 {
 	const bool insists_on_xdp = mode && mode != MODE_TC && !link->xdp.id;
-	AUTO_VEC struct vec links = { 0 };
-	const struct link *master, *lower;
+	const struct link *master = links_at(links, link->master);
+	const struct link *lower = links_at(links, link->lower);
 
-	if (!link->master && !link->lower && !link->ports && !stacking_wants_tc(link))
-		return 0;
-	if (links_read(&(struct instance){ 0 }, &links) ||
-	    (insists_on_xdp && check_lower_links(&links, link)))
+	if (insists_on_xdp && check_lower_links(links, link))
 		return -1;
-	master = links_at(&links, link->master);
-	lower = links_at(&links, link->lower);
 	if (link_is_kind(link, "bridge"))
-		explain_bridge(&links, link);
+		explain_bridge(links, link);
 	else if (link_is_kind(link, "vlan") && lower)
 		say("%s is a VLAN, which has no native XDP; attach to %s to filter all of its VLANs as the packets arrive",
 		    link->name, lower->name);
 	else if (link_is_kind(link, "bond") && !link->ports && link->owner == OWNER_NONE)
 		say("%s has no members yet, and in native mode it would turn away any that lacks native XDP",
 		    link->name);
-	return link_is_kind(master, "bond") ? explain_member(&links, link, master) : 0;
+	return link_is_kind(master, "bond") ? explain_bond_port(links, link, master) : 0;
 }
 
 bool stacking_wants_tc(const struct link *link)

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/memory.h"
 
 enum tc_side {
@@ -20,12 +22,16 @@ struct tc_hook {
 
 struct tc_program {
 	struct tc_hook hook;
-	uint32_t id;
+	uint32_t id;	 /* 0 for a filter that is no BPF program */
 	uint32_t handle; /* with @priority: its filter under clsact. 0 under tcx. */
 	uint16_t priority;
+	bool stays_first; /* it has the first priority, and shares that with no program of ours */
 };
 
-/* Appends a struct tc_program for each BPF program on the interfaces in @indexes, of uint32_t. */
+/*
+ * Appends a struct tc_program for each program and filter on the interfaces in @indexes, of
+ * uint32_t. Those of one hook come in the order in which they run.
+ */
 int tc_read(const struct vec *indexes, struct vec *programs);
 
 /* These return 0 or an errno, which tc_reason() explains. A new program runs before the others. */

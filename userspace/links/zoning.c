@@ -4,22 +4,56 @@
 #include "base/message.h"
 #include "filter/lookup.h"
 
-struct zone_interface link_zoning(const struct vec *links, const struct link *link)
-{
-	const struct link *master = link->master ? links_at(links, link->master) : NULL;
+/* The kernel's own limit, which also ends a loop in a dump of a changing stack. */
+#define MASTERS_MAX 8
 
-	return (struct zone_interface){ link->index, link->name, master ? master->name : NULL };
+static struct zone_interface link_zoning(const struct vec *links, const struct link *link)
+{
+	AUTO_FREE char *names = must(strdup(link->names));
+	const struct link *master = links_at(links, link->master);
+
+	for (int depth = 0; master && depth < MASTERS_MAX; depth++) {
+		must_append(&names, " %s", master->names);
+		master = links_at(links, master->master);
+	}
+	return (struct zone_interface){ link->index, link_names_keep(names) };
+}
+
+bool link_needs_egress_for(const struct vec *links, const struct link *link,
+			   const struct bw_view *image)
+{
+	const struct zone_interface interface = link_zoning(links, link);
+
+	return image_needs_egress(image, &interface);
+}
+
+static bool entry_is_current(const struct vec *links, const struct link *link,
+			     const struct bw_view *image)
+{
+	const struct zone_interface interface = link_zoning(links, link);
+
+	return bw_zones_off(image, link->index) == zones_off_for(image, &interface);
+}
+
+/* So it is on a bond that `ip link` attached, or that found no hook of its own. */
+static bool program_sees_ports(const struct link *link)
+{
+	return link_is_kind(link, "bond") && link->mode == MODE_NATIVE && !link->xdp.shared &&
+	       !hook_is_bond(link->xdp.program.hook);
 }
 
 bool link_zones_are_current(const struct vec *links, const struct link *link,
 			    const struct bw_view *image)
 {
-	struct zone_interface interface;
+	const struct link *port;
 
 	if (!image_has_zones(image))
 		return true;
-	interface = link_zoning(links, link);
-	return bw_zones_off(image, link->index) == zones_off_for(image, &interface);
+	if (program_sees_ports(link))
+		vec_for_each(port, links)
+			if (port->master == link->index && !entry_is_current(links, port, image))
+				return false;
+	return entry_is_current(links, link, image);
 }
 
 int links_set_zones(const struct vec *links, struct image *image)
@@ -40,25 +74,24 @@ int named_interface_find(struct named_interface *interface, const char *name)
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *link;
 
-	if (!*name || strlen(name) >= IF_NAMESIZE)
-		return fail("\"%.40s\": an interface's name is 1 to %d bytes", name,
-			    IF_NAMESIZE - 1);
 	if (links_list(&links))
 		return -1;
-	link = links_at(&links, if_nametoindex(name));
-	*interface = (struct named_interface){ .exists = link };
+	link = links_named(&links, name);
+	if (!link && (!*name || strlen(name) >= IF_NAMESIZE))
+		return fail("\"%.40s\": an interface's name is 1 to %d bytes", name,
+			    IF_NAMESIZE - 1);
+	*interface = (struct named_interface){
+		.names = link ? link_zoning(&links, link).names : link_names_keep(name),
+		.exists = link,
+	};
 	snprintf(interface->name, sizeof(interface->name), "%s", link ? link->name : name);
-	snprintf(interface->master, sizeof(interface->master), "%s",
-		 link ? link_zoning(&links, link).master ?: "" : "");
 	return 0;
 }
 
 uint32_t named_interface_zones_off(const struct named_interface *interface,
 				   const struct bw_view *image)
 {
-	const struct zone_interface zoning = { .name = interface->name,
-					       .master = *interface->master ? interface->master :
-									      NULL };
+	const struct zone_interface zoning = { .names = interface->names };
 
-	return *interface->name ? zones_off_for(image, &zoning) : 0;
+	return interface->names ? zones_off_for(image, &zoning) : 0;
 }

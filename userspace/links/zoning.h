@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Which lists apply on which of this namespace's interfaces. See image/zones.h. */
+/*
+ * Which lists apply on which of this namespace's interfaces; see image/zones.h. An interface goes
+ * by its own names, and by those of each bond or bridge above it.
+ */
 #pragma once
 
 #include "image/zones.h"
 #include "links/link.h"
 
-/* @link is one of @links. The result points into them. */
-struct zone_interface link_zoning(const struct vec *links, const struct link *link);
+/* Whether a list of @image judges what leaves @link, which is one of @links, or has to see it. */
+bool link_needs_egress_for(const struct vec *links, const struct link *link,
+			   const struct bw_view *image);
 
-/* Whether @image has @link in the zones that its name and its master put it in now. */
+/* Whether the packets that @link's program sees get the lists of @image that they should. */
 bool link_zones_are_current(const struct vec *links, const struct link *link,
 			    const struct bw_view *image);
 
@@ -18,7 +22,7 @@ int links_set_zones(const struct vec *links, struct image *image);
 /* An interface as a user names it in a question. It need not exist. All zero is any interface. */
 struct named_interface {
 	char name[IF_NAMESIZE];
-	char master[IF_NAMESIZE];
+	const char *names;
 	bool exists;
 };
 

@@ -210,7 +210,7 @@ static int check_link(struct change *change)
 	if (links_read(&change->instance, &change->links))
 		return -1;
 	change->link = links_find(&change->links, change->request.interface);
-	if (!change->link || link_check(change->link, change->request.mode))
+	if (!change->link || link_check(&change->links, change->link, change->request.mode))
 		return -1;
 	change->changed |= change->link->owner != OWNER_US || link_problem(change->link) ||
 			   !link_is_in_mode(change->link, change->request.mode);
@@ -266,7 +266,7 @@ static int gather_zones(struct change *change)
 		if ((link == change->link || link->owner == OWNER_US) &&
 		    !link_zones_are_current(&change->links, link, &image))
 			return 1;
-	return 0;
+	return change->request.rezone;
 }
 
 static int set_host_part(struct change *change)

@@ -31,8 +31,7 @@ struct load_request {
 
 	const char *interface; /* to attach, or NULL */
 	enum link_mode mode;
-	bool by_service;	/* the attachment is not the operator's own doing */
-	bool network_is_set_up; /* for the service: the interface has its MTU */
+	bool rezone; /* work the interfaces' zones out anew, even if no attached one needs it */
 };
 
 /* All zero is nothing loaded. */

@@ -10,7 +10,7 @@
 #include "links/attach.h"
 #include "links/egress.h"
 #include "policy/trial.h"
-#include "policy/wanted_links.h"
+#include "links/wanted.h"
 
 static void prune_saved(const struct change *change, const struct mapped *in_force)
 {
@@ -63,14 +63,8 @@ static int detach_again(const struct change *change)
 
 static int attach(const struct change *change)
 {
-	const struct load_request *request = &change->request;
-
-	if (!change->link)
-		return 0;
-	if (request->by_service && change->link->owner != OWNER_US)
-		return link_attach_unattended(&change->instance, change->link, request->mode,
-					      request->network_is_set_up);
-	return link_attach(&change->instance, change->link, request->mode);
+	return change->link ? link_attach(&change->instance, change->link, change->request.mode) :
+			      0;
 }
 
 /* Only an egress hook that the change itself calls for can refuse it. The check reports others. */
@@ -85,8 +79,8 @@ static int publish_lists(const struct instance *instance, const struct mapped *m
 }
 
 /*
- * A new attachment comes before the swap, since it is the step that a driver may refuse. A program
- * that is already there is replaced in the same way, so that an upgrade leaves no gap.
+ * A new attachment comes before the swap, since it is the step that a driver may refuse. An
+ * orphaned program is replaced after it, as it filters with its last policy until then.
  */
 static int swap(const struct change *change, const struct mapped *map)
 {
@@ -98,7 +92,10 @@ static int swap(const struct change *change, const struct mapped *map)
 
 	if (request->trial && trial_begin(instance, request->trial, new_link))
 		return -1;
-	if (!attach(change)) {
+	if (change->link && link_program(change->link)->orphaned) {
+		if (!publish_lists(instance, map) && !attach(change))
+			return 0;
+	} else if (!attach(change)) {
 		if (!publish_lists(instance, map))
 			return 0;
 		/* What cannot be detached now is left to the trial's timer. */
@@ -143,7 +140,7 @@ int change_publish(struct change *change)
 			device_bind(instance, false);
 		if (!map.base && change->fresh.has_lists)
 			manifest_overwrite(&change->fresh.manifest, &change->old.view);
-		if (change->link && !change->request.by_service)
+		if (change->link)
 			wanted_links_note(change->link, true);
 		settle_trial(change);
 		change->map_bytes = map.bytes;

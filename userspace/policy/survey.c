@@ -22,19 +22,23 @@
 const char *gap_kind_name(enum gap_kind kind)
 {
 	static const char *const names[GAP_KINDS] = {
-		[GAP_CONFIG] = "configuration", [GAP_UNLOADED] = "filter",
-		[GAP_UNFINISHED] = "filter",	[GAP_NO_INTERFACE] = "interface",
-		[GAP_UNATTACHED] = "interface", [GAP_INTERFACE] = "interface",
-		[GAP_UNSPARED] = "address",	[GAP_LIST] = "list",
-		[GAP_ALLOWLIST] = "allowlist",	[GAP_DISK] = "disk",
-		[GAP_MISZONED] = "interface",	[GAP_MODULE] = "module",
+		[GAP_CONFIG] = "configuration",
+		[GAP_UNLOADED] = "filter",
+		[GAP_UNFINISHED] = "filter",
+		[GAP_NO_INTERFACE] = "interface",
+		[GAP_INTERFACE] = "interface",
+		[GAP_UNSPARED] = "address",
+		[GAP_LIST] = "list",
+		[GAP_ALLOWLIST] = "allowlist",
+		[GAP_DISK] = "disk",
+		[GAP_MODULE] = "module",
 	};
 
 	return names[kind];
 }
 
-const char *survey_add(struct survey *survey, enum gap_kind kind, const char *subject,
-		       const char *format, ...)
+__attribute__((format(printf, 4, 5))) static void
+survey_add(struct survey *survey, enum gap_kind kind, const char *subject, const char *format, ...)
 {
 	struct gap *gap = vec_push(&survey->gaps, struct gap);
 	va_list arguments;
@@ -44,7 +48,25 @@ const char *survey_add(struct survey *survey, enum gap_kind kind, const char *su
 	va_start(arguments, format);
 	gap->text = must_vprintf(format, arguments);
 	va_end(arguments);
-	return gap->text;
+}
+
+static int survey_links(struct survey *survey, const struct instance *instance)
+{
+	static const enum gap_kind kinds[] = { [LINK_FAULT_ABSENT] = GAP_NO_INTERFACE,
+					       [LINK_FAULT_INTERFACE] = GAP_INTERFACE,
+					       [LINK_FAULT_LIST] = GAP_LIST };
+	const struct link_wishes wishes = { &survey->config.interfaces, survey->config.mode };
+	struct link_health health = { 0 };
+	const int result = links_examine(instance, &wishes, &health);
+	const struct link_fault *fault;
+
+	vec_for_each(fault, &health.faults)
+		survey_add(survey, kinds[fault->kind], fault->subject, "%s", fault->text);
+	vec_append(&survey->links, health.links.items, health.links.count,
+		   sizeof(struct link_report));
+	survey->zones_are_stale = health.zones_are_stale;
+	link_health_free(&health);
+	return result;
 }
 
 /* A host that is run by hand needs no file. One that has loaded from a file misses it. */

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "links/health.h"
 #include "policy/change.h"
 
 enum gap_kind {
@@ -12,9 +13,7 @@ enum gap_kind {
 	GAP_UNLOADED,
 	GAP_UNFINISHED,	  /* a trial is overdue, or a publisher was killed */
 	GAP_NO_INTERFACE, /* a configured one is not there */
-	GAP_UNATTACHED,	  /* a configured one is there, and may be attached */
-	GAP_INTERFACE,	  /* any other that does not filter */
-	GAP_MISZONED,	  /* it was renamed, moved or attached since its lists were chosen */
+	GAP_INTERFACE,	  /* any other that does not filter as it should */
 	GAP_UNSPARED,
 	GAP_LIST,
 	GAP_ALLOWLIST,
@@ -32,14 +31,6 @@ struct gap {
 	char *text;
 };
 
-/* One that runs this instance's program, or should. */
-struct surveyed_link {
-	char name[IF_NAMESIZE];
-	const char *mode;    /* NULL if it runs none */
-	const char *problem; /* NULL if it filters */
-	bool is_configured;
-};
-
 enum survey_depth {
 	SURVEY_HOST, /* interfaces, spared hosts and the trial, which is cheap */
 	SURVEY_ALL,
@@ -51,8 +42,9 @@ struct survey {
 	bool config_is_valid;
 	bool is_loaded;
 	struct in_force policy;
-	struct vec links; /* struct surveyed_link */
-	struct vec gaps;  /* struct gap */
+	struct vec links; /* struct link_report */
+	bool zones_are_stale;
+	struct vec gaps; /* struct gap */
 };
 
 /* It says nothing unless it fails, and holds no lock when it returns. */
@@ -65,8 +57,3 @@ void survey_free(struct survey *survey);
 #define AUTO_SURVEY __attribute__((cleanup(survey_free)))
 
 #define RECONCILE "`bloomwall service reconcile` puts that right"
-
-/* For the parts of the survey. Returns the gap's text. */
-const char *survey_add(struct survey *survey, enum gap_kind kind, const char *subject,
-		       const char *format, ...) __attribute__((format(printf, 4, 5)));
-int survey_links(struct survey *survey, const struct instance *instance);

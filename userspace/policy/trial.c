@@ -12,7 +12,7 @@
 #include "links/attach.h"
 #include "links/egress.h"
 #include "policy/saved_lists.h"
-#include "policy/wanted_links.h"
+#include "links/wanted.h"
 
 #define PRIOR_PIN BW_PIN_PREFIX "prior"
 #define POLL_NANOSECONDS 50000000

@@ -134,7 +134,7 @@ static void print_instance(struct page *page, const struct snapshot *snapshot)
 
 static void print_links(struct page *page, const struct survey *survey)
 {
-	const struct surveyed_link *link;
+	const struct link_report *link;
 
 	family(page, "interface_filtering",
 	       "1 if an attached or configured interface filters with these lists.");

@@ -18,7 +18,7 @@ static void count_json(const char *name, struct bw_count count)
 
 static void links_json(const struct survey *survey)
 {
-	const struct surveyed_link *link;
+	const struct link_report *link;
 
 	json_array("interfaces");
 	vec_for_each(link, &survey->links) {

@@ -13,7 +13,7 @@
 
 static void show_links(const struct survey *survey)
 {
-	const struct surveyed_link *link;
+	const struct link_report *link;
 
 	report("Interfaces:%s",
 	       survey->links.count ? "" : " none; `bloomwall attach IFACE` adds one");

@@ -13,6 +13,7 @@
 
 #include "bench/lookups/race.h"
 #include "kernel/program.h"
+#include "kernel/publish.h"
 
 #define ROUNDS 13
 #define TURN_SECONDS 0.02
@@ -215,6 +216,7 @@ void contest_add_bloomwall(struct contest *contest, const char *name, struct loa
 	AUTO_FREE char *pins = must_printf("/sys/fs/bpf/%zu", contest->count);
 	AUTO_CLOSE const int results = dup(STDOUT_FILENO);
 	AUTO_CHANGE struct change change = { .request = request };
+	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_CLOSE int program = -1;
 
 	setenv("BLOOMWALL_PIN_DIR", pins, true);
@@ -224,7 +226,8 @@ void contest_add_bloomwall(struct contest *contest, const char *name, struct loa
 	race_require(!load_change(&change), "the lists load");
 	fflush(stdout);
 	dup2(results, STDOUT_FILENO);
-	program = program_load_stub(BW_HOOK_MAIN);
+	race_require(!instance_open(&instance, INSTANCE_WRITE), "the filter opens");
+	program = published_program(&instance, BW_HOOK_MAIN);
 	enter(contest, name, program);
 }
 

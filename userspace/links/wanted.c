@@ -1,14 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "policy/wanted_links.h"
+#include "links/wanted.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "kernel/marks.h"
+#include "links/stacking.h"
 
 #define STOPPED "stopped"
+
+static bool is_named(const struct link_wishes *wishes, const struct link *link)
+{
+	const char *const *name;
+
+	vec_for_each(name, wishes->interfaces)
+		if (link_has_name(link, *name))
+			return true;
+	return false;
+}
+
+static bool is_matched(const struct link_wishes *wishes, const struct link *link)
+{
+	const char *const *pattern;
+
+	vec_for_each(pattern, wishes->interfaces)
+		if (!fnmatch(*pattern, link->name, FNM_NOESCAPE))
+			return true;
+	return is_named(wishes, link);
+}
+
+/* A glob passes over loopback, and over a link whose packets are seen on another level. */
+bool link_is_configured(const struct link_wishes *wishes, const struct vec *links,
+			const struct link *link)
+{
+	const struct link *other;
+
+	if (is_named(wishes, link))
+		return true;
+	if (link->type == ARPHRD_LOOPBACK || !is_matched(wishes, link))
+		return false;
+	vec_for_each(other, links) {
+		if (stacking_lies_on(link, other) &&
+		    (other->owner == OWNER_US || is_matched(wishes, other)))
+			return false;
+		if (stacking_lies_on(other, link) &&
+		    (other->owner == OWNER_US || is_named(wishes, other)))
+			return false;
+	}
+	return true;
+}
 
 /* In hexadecimal, as an interface's name may hold a dot. The mark's text is "+INDEX NAME". */
 static char *mark_name(const char *interface)
@@ -35,6 +78,17 @@ void wanted_links_read(struct vec *notes)
 		note->index = strtoul(mark->text + 1, &rest, 10);
 		snprintf(note->name, sizeof(note->name), "%s", rest + !!*rest);
 	}
+}
+
+const struct wanted_link *wanted_links_find(const struct vec *notes, const struct link *link)
+{
+	const struct wanted_link *note;
+
+	vec_for_each(note, notes)
+		if (note->index == link->index ||
+		    (note->attached && !strcmp(note->name, link->name)))
+			return note;
+	return NULL;
 }
 
 bool wanted_links_forget(const char *name)

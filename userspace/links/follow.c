@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "links/follow.h"
+
+#include "kernel/publish.h"
+#include "links/attach.h"
+#include "links/egress.h"
+
+struct pass {
+	const struct instance *instance;
+	const struct link_wishes *wishes;
+	struct following how;
+	struct vec links;
+	struct vec notes; /* struct wanted_link */
+	bool is_stopped;
+};
+
+/* These two return 1 if they changed @link, 0 or -1. */
+
+static int tend_attached(const struct pass *pass, const struct link *link)
+{
+	int mended;
+
+	/* A policy's program of this release has jumped to the new one by itself. */
+	if (pass->how.renew && !link_program(link)->sequence)
+		return link_attach(pass->instance, link, MODE_ANY) ?: 1;
+	mended = link_mend(pass->instance, link);
+	if (mended || !pass->how.network_is_set_up ||
+	    !link_is_configured(pass->wishes, &pass->links, link))
+		return mended;
+	return link_improve(pass->instance, &pass->links, link, pass->wishes->mode);
+}
+
+static int attach_if_configured(const struct pass *pass, struct link *link)
+{
+	const struct wanted_link *note = wanted_links_find(&pass->notes, link);
+	const enum link_mode mode = pass->wishes->mode;
+
+	if (pass->is_stopped || (note && !note->attached) || link->owner == OWNER_OTHER_MAPS ||
+	    !link_is_configured(pass->wishes, &pass->links, link))
+		return 0;
+	if (link_check(&pass->links, link, mode) ||
+	    link_attach_unattended(pass->instance, link, mode, pass->how.network_is_set_up))
+		return -1;
+	/* For the checks of the links that lie on it or under it. */
+	link->owner = OWNER_US;
+	return 1;
+}
+
+int links_follow(const struct instance *instance, const struct link_wishes *wishes,
+		 struct following how, bool *changed)
+{
+	struct pass pass = { instance, wishes, how, .is_stopped = wanted_links_are_stopped() };
+	bool failed = how.renew && publish_again(instance);
+	struct link *link;
+	int synced;
+
+	if (links_read(instance, &pass.links)) {
+		vec_free(&pass.links);
+		return -1;
+	}
+	wanted_links_read(&pass.notes);
+	vec_for_each(link, &pass.links) {
+		const int result = link_is_attached(link) ? tend_attached(&pass, link) :
+							    attach_if_configured(&pass, link);
+
+		*changed |= result > 0;
+		failed |= result < 0;
+	}
+	vec_free(&pass.links);
+	vec_free(&pass.notes);
+	synced = links_sync_egress(instance);
+	*changed |= synced > 0;
+	return failed || synced < 0 ? -1 : 0;
+}
