@@ -40,6 +40,7 @@ guarded_nginx() {
 		location /uploads/ { client_max_body_size 8m; proxy_pass http://127.0.0.1:9000; }
 		location /own { auth_request /; proxy_pass http://127.0.0.1:9000; }
 		location /whoami { return 200 "$scheme $host $remote_addr $request_uri"; }
+		location /socket { return 200 "$http_connection $http_upgrade"; }
 		location /folder { root /run/files; }'
 	guards_the_site
 	for way in "$direct" "$balanced"; do
@@ -49,6 +50,8 @@ guarded_nginx() {
 	done
 	[ "$(visit "$listed" https://127.0.0.1/ -k) $(visit "$clear" 'https://127.0.0.1/whoami%2F?a=%20' -k)" = "403 200" ]
 	[ "$(<"$BATS_TEST_TMPDIR/body")" = "https 127.0.0.1 $clear /whoami%2F?a=%20" ]
+	[ "$(visit "$clear" "$direct/socket" -H Connection:Upgrade -H Upgrade:websocket)" = 200 ]
+	[ "$(<"$BATS_TEST_TMPDIR/body")" = "Upgrade websocket" ]
 	mkdir -p /run/files/folder
 	[ "$(visit "$clear" "$balanced/folder" -w '%{redirect_url}')" = "$balanced/folder/" ]
 	[ "$(status http://site.test/ --unix-socket /run/front.sock)" = 200 ]

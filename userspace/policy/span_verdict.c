@@ -222,7 +222,8 @@ static int walk_axis(struct walk *walk, enum axis axis,
 			next_end < ends.count ? end[next_end] : walk->bounds.last[axis];
 		if (walk->tries_each[axis])
 			walk->cell.last[axis] = at;
-		for (; next_box < boxes->count && box[next_box].first[axis] <= at; next_box++)
+		for (; box && next_box < boxes->count && box[next_box].first[axis] <= at;
+		     next_box++)
 			if (has_edge_after(walk, &box[next_box], axis))
 				*vec_push(&open, struct box) = box[next_box];
 		forget_ended(&open, axis, at);
