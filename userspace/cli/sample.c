@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "lists/syntax.h"
+#include "report/names.h"
 
 /* RFC 3339 in UTC, to the millisecond. */
 static struct short_text time_format(uint64_t since_boot)
@@ -20,21 +21,6 @@ static struct short_text time_format(uint64_t since_boot)
 	seconds = (time_t)(then / BW_SECOND);
 	sprintf(out.text + strftime(out.text, sizeof(out.text), "%FT%T", gmtime(&seconds)),
 		".%03uZ", (unsigned int)(then % BW_SECOND / 1000000));
-	return out;
-}
-
-static struct short_text protocol_format(uint8_t protocol)
-{
-	static const char *const names[UINT8_MAX + 1] = {
-		[1] = "icmp", [BW_TCP] = "tcp", [BW_UDP] = "udp", [47] = "gre",
-		[50] = "esp", [58] = "icmpv6",	[132] = "sctp",	  [BW_PROTOCOL_UNKNOWN] = "unknown",
-	};
-	struct short_text out;
-
-	if (names[protocol])
-		sprintf(out.text, "%s", names[protocol]);
-	else
-		sprintf(out.text, "ip-%u", protocol);
 	return out;
 }
 

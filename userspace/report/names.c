@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "report/names.h"
 
+#include <stdio.h>
+
 #include "base/json.h"
 #include "lists/syntax.h"
 
@@ -10,6 +12,21 @@ const char *list_mode_name(uint32_t mode)
 						     "count-only inbound" };
 
 	return names[mode % BW_MODES];
+}
+
+struct short_text protocol_format(uint8_t protocol)
+{
+	static const char *const names[UINT8_MAX + 1] = {
+		[1] = "icmp", [BW_TCP] = "tcp", [BW_UDP] = "udp", [47] = "gre",
+		[50] = "esp", [58] = "icmpv6",	[132] = "sctp",	  [BW_PROTOCOL_UNKNOWN] = "unknown",
+	};
+	struct short_text out;
+
+	if (names[protocol])
+		sprintf(out.text, "%s", names[protocol]);
+	else
+		sprintf(out.text, "ip-%u", protocol);
+	return out;
 }
 
 void ban_json(const struct ban *ban)

@@ -4,9 +4,13 @@
 
 #include "image/sizing.h"
 #include "bans/ban.h"
+#include "base/units.h"
 
 /* "drop", "inbound", "count-only" or "count-only inbound". */
 const char *list_mode_name(uint32_t mode);
+
+/* "tcp", "icmp", or "ip-89" for one that has no name here. */
+struct short_text protocol_format(uint8_t protocol);
 
 /* One object, in an array. */
 void ban_json(const struct ban *ban);
