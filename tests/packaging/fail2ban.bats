@@ -135,8 +135,8 @@ log() {
 
 # fail2ban checks its actions when an offender that it banned over three seconds ago comes back.
 offend_again() {
-	client set web banip 192.0.2.1
-	on 1 bloomwall test 192.0.2.1
+	client set "$1" banip "$2"
+	on 1 bloomwall test "$2"
 }
 
 @test "fail2ban notices that the bans were unloaded, and bans again" {
@@ -144,6 +144,33 @@ offend_again() {
 	eventually on 1 bloomwall test 192.0.2.1
 	on 1 bloomwall unload
 	on 1 bloomwall attach eth0
-	eventually offend_again
+	eventually offend_again web 192.0.2.1
 	grep -q 'Invariant check failed' "$BATS_FILE_TMPDIR/daemons.log"
+}
+
+@test "a ban that ends early, as the ban time was raised, is made again when the offender comes back" {
+	client set sshd bantime 3
+	client set sshd banip 192.0.2.21
+	client set sshd bantime 1h
+	client set sshd banip 192.0.2.22
+	eventually bans_match 1 '*192.0.2.22*'
+	eventually bans_match 1 '!(*192.0.2.21*)'
+	eventually offend_again sshd 192.0.2.21
+}
+
+@test "after a reload with a longer ban time, a ban lasts until fail2ban lifts it" {
+	client set sshd bantime 10m
+	client set sshd banip 192.0.2.23
+	eventually bans_match 1 '*192.0.2.23?ban?for=9m*'
+	printf '%s\n' '[sshd]' 'bantime = 1h' >/run/f2b/jail.d/longer.local
+	client reload sshd
+	eventually bans_match 1 '*192.0.2.23?ban?for=ever?owner=fail2ban-sshd*'
+	client set sshd unbanip 192.0.2.23
+	eventually bans_match 1 '!(*192.0.2.23*)'
+}
+
+@test "a jail that starts removes the bans that fail2ban no longer holds" {
+	on 1 bloomwall add --owner fail2ban-mail 192.0.2.24
+	client reload
+	eventually bans_match 1 '!(*192.0.2.24*)'
 }
