@@ -100,12 +100,41 @@ check_home_network() {
 	bloomwall add 'udp *:11211 -> *' 'udp * -> *:53' 'udp * -> *:51820' 'tcp * -> *:23'
 	verdicts "blocked clear" 'udp 203.0.113.7:'{11211,53}' -> 192.0.2.1:40000'
 	for rule in 'udp *:53 -> *' 'udp * -> *:1024-65535' 'udp * -> *' 'tcp [::/0] -> *'; do
-		fails "DNS replies; --force" bloomwall add "$rule"
+		fails "DNS replies (a list loaded with --inbound lets replies in); --force" bloomwall add "$rule"
 	done
 	fails "BGP" bloomwall add 'tcp * -> *:179'
 	fails "192.0.2.254 is a next hop" bloomwall add 'udp 192.0.2.128/25:11211 -> *'
 	status_is .bans 4
 	bloomwall add --force 'udp *:53 -> *'
+}
+
+@test "add refuses a rule that drops the host's time or downloads, and warns of any other replies" {
+	bloomwall attach eth0
+	fails "NTP replies (a list loaded with --inbound" bloomwall add 'udp *:123 -> *'
+	fails downloads bloomwall add 'tcp *:443 -> *'
+	for rule in 'udp *:11211 -> *' 'tcp *:25 -> *' 'udp *:123 -> *:123' 'udp * -> *:123'; do
+		run -0 bloomwall add "$rule"
+		[[ $output == *"also drops the replies"*--inbound* ]]
+	done
+	run -0 bloomwall add 'udp * -> *:51820' 'tcp * -> *:23' 'udp 198.51.100.7:123 -> *'
+	[[ $output == "added 3" ]]
+}
+
+@test "a banned address that becomes the gateway is noticed, and allowed while it is one" {
+	bloomwall attach eth0
+	bloomwall add 192.0.2.128/25
+	bloomwall add --force 192.0.2.253
+	ip route add default via 192.0.2.254
+	ip route add 198.18.0.0/15 via 192.0.2.253
+	run -1 bloomwall status --check
+	[[ $output == *192.0.2.254*"is banned"* && $output != *192.0.2.253* ]]
+	bloomwall service reconcile
+	bloomwall status --check
+	verdicts "clear blocked blocked" 192.0.2.{254,253,252}
+	bloomwall service reconcile --json | jq -e '.changed == false'
+	ip route del default
+	bloomwall service reconcile
+	verdicts blocked 192.0.2.254
 }
 
 @test "a ban on DHCP's ports is taken, since DHCP passes it, as why says" {

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154 # hosts.bash sets the addresses
 
 load hosts
+bats_require_minimum_version 1.5.0
 
 configure_api() {
 	mkdir -p /run/cs/{data,hub}
@@ -21,11 +22,11 @@ configure_api() {
 		cscli: {output: raw}
 		api:
 		  client: {credentials_path: /run/cs/login.yaml}
-		  server: {listen_uri: "10.0.1.1:8080", profiles_path: /run/cs/profiles.yaml}
+		  server: {listen_uri: "192.0.2.200:8080", profiles_path: /run/cs/profiles.yaml}
 		prometheus: {enabled: false}
 	END
 	touch /run/cs/login.yaml
-	cscli machines add operator --auto --url http://10.0.1.1:8080
+	cscli machines add operator --auto --url http://192.0.2.200:8080
 }
 
 # start_bouncer HOST FEED_VIA_STDIN
@@ -34,14 +35,25 @@ start_bouncer() {
 		bin_path: $ADAPTER
 		feed_via_stdin: $2
 		total_retries: -1
-		api_url: http://10.0.1.1:8080/
+		api_url: http://localhost:1/
 		api_key: $(cscli bouncers add "host$1")
 		update_frequency: 200ms
 		cache_retention_duration: 100ms
 		log_mode: stdout
 		prometheus: {enabled: false}
 	END
+	echo 'api_url: "http://192.0.2.200:8080/"' >"/run/cs/bouncer$1.yaml.local"
+	resume_bouncer "$1"
+}
+
+resume_bouncer() {
 	start_on "$1" "$CROWDSEC/usr/bin/crowdsec-custom-bouncer" -c "/run/cs/bouncer$1.yaml"
+	echo $! >"/run/cs/bouncer$1.pid"
+}
+
+stop_bouncer() {
+	kill -KILL "$(<"/run/cs/bouncer$1.pid")"
+	sed -i "/^$(<"/run/cs/bouncer$1.pid")$/d" "$BATS_FILE_TMPDIR/daemons"
 }
 
 setup_file() {
@@ -52,6 +64,7 @@ setup_file() {
 		make_host $host
 		on $host bloomwall attach eth0
 	done
+	ip address add 192.0.2.200 dev lo
 	configure_api
 	start "$CROWDSEC/usr/bin/crowdsec" -c /run/cs/config.yaml -no-cs
 	eventually listens 8080
@@ -102,7 +115,6 @@ cscli() {
 
 @test "the adapter refuses what is no decision, and skips one that has ended" {
 	local ban='{"scope":"Ip","type":"ban"}'
-	bats_require_minimum_version 1.5.0
 	run -2 on 2 "$ADAPTER" add 192.0.2.1
 	run -2 on 2 "$ADAPTER" add - 60 reason "$ban"
 	run -2 on 2 "$ADAPTER" add 192.0.2.1 soon reason "$ban"
@@ -114,7 +126,6 @@ cscli() {
 
 @test "the stream is applied in order, past a bad line, and keeps other owners' bans" {
 	local line='{"action":"%s","value":"%s","duration":"%s","scope":"Ip","type":"ban","scenario":"a\\tb"}\n'
-	bats_require_minimum_version 1.5.0
 	on 2 bloomwall add 192.0.2.14
 	# shellcheck disable=SC2059 # it is a format
 	run -2 on 2 "$ADAPTER" < <(printf "$line" add 192.0.2.11 1h2m3.5s del 192.0.2.11 -1s add nonsense 1h \
@@ -133,4 +144,60 @@ cscli() {
 	on 1 bloomwall test 2001:db8::9
 	cscli decisions delete --ip 2001:db8::8
 	eventually bans_match 1 '!(*2001:db8:*)'
+}
+
+@test "no decision bans a local address, the server, or much of the Internet" {
+	cscli decisions add --ip 192.168.7.3
+	cscli decisions add --ip 192.0.2.200
+	cscli decisions add --range 64.0.0.0/3
+	cscli decisions add --range 32.0.0.0/5
+	for host in 1 2; do
+		eventually on $host bloomwall test 32.0.0.1
+	done
+	cscli decisions add --range 40.0.0.0/5
+	cscli decisions add --ip 203.0.113.9
+	for host in 1 2; do
+		eventually on $host bloomwall test 203.0.113.9
+		[[ $(on $host bloomwall test 192.168.7.3 192.0.2.200 64.0.0.1 40.0.0.1 | cut -f 2 | xargs) == \
+			"clear clear clear clear" ]]
+	done
+}
+
+@test "the operator can let decisions ban local addresses and more, but never the server" {
+	stop_bouncer 1
+	BLOOMWALL_BOGONS=yes BLOOMWALL_MAX_COVERAGE=30% resume_bouncer 1
+	for address in 192.168.7.3 64.0.0.1 40.0.0.1; do
+		eventually on 1 bloomwall test $address
+	done
+	run ! on 1 bloomwall test 192.0.2.200
+}
+
+@test "when a bouncer starts, its bans become what CrowdSec holds" {
+	for host in 1 2; do
+		stop_bouncer $host
+		# As a decision that was deleted, and then forgotten by the server.
+		on $host bloomwall add --owner crowdsec --for 365d 203.0.113.50 203.0.113.9
+		on $host bloomwall add 203.0.113.51
+		resume_bouncer $host
+	done
+	for host in 1 2; do
+		eventually bans_match $host '!(*203.0.113.50*|*192.168.7.3*)'
+		eventually bans_match $host '*203.0.113.9?ban?for=3h*'
+		on $host bloomwall test 203.0.113.51
+	done
+}
+
+@test "the decisions come back with the filter, also after a restart of the adapter" {
+	local adapter
+	adapter=$(pgrep -P "$(</run/cs/bouncer1.pid)")
+	for round in 1 2; do
+		on 1 bloomwall unload
+		on 1 bloomwall attach eth0
+		eventually bans_match 1 '*203.0.113.9?ban?for=3h*'
+		((round == 2)) && break
+		kill -KILL "$adapter"
+		eventually pgrep -P "$(</run/cs/bouncer1.pid)" -f 'bloomwall add'
+		cscli decisions add --ip 203.0.113.10
+		eventually on 1 bloomwall test 203.0.113.10
+	done
 }

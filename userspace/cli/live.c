@@ -9,14 +9,21 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/live_change.h"
+#include "cli/decisions.h"
 #include "cli/numbers.h"
 #include "cli/outcome.h"
 #include "lists/syntax.h"
 
+#define COVERAGE_LEAST 1e-9
+
 enum {
 	KEY_FORCE = 0x100,
+	KEY_GUARD,
+	KEY_BOGONS,
+	KEY_MAX_COVERAGE,
+	KEY_SPARE,
 	KEY_CROWDSEC,
+	KEY_NEW_BOUNCER,
 	KEY_FOR,
 	KEY_REPLACE,
 	KEY_NOTE,
@@ -30,7 +37,16 @@ enum {
 /* Each command takes a run of these. */
 static const struct argp_option options[] = {
 	{ "force", KEY_FORCE, NULL, 0, "Ban even this host's gateway, resolver or SSH client", 0 },
-	{ "crowdsec", KEY_CROWDSEC, NULL, 0, "- reads the stream of crowdsec-custom-bouncer", 0 },
+	{ "guard", KEY_GUARD, NULL, 0,
+	  "Refuse what a feed may not block: local blocks, or very much", 0 },
+	{ "bogons", KEY_BOGONS, NULL, 0, "With --guard, take local addresses", 0 },
+	{ "max-coverage", KEY_MAX_COVERAGE, "SHARE", 0,
+	  "With --guard, let the owner's bans cover this much, such as 40%", 0 },
+	{ "spare", KEY_SPARE, "ADDRESSES", 0, "With --guard, refuse bans on these too", 0 },
+	{ "crowdsec", KEY_CROWDSEC, NULL, 0,
+	  "- follows the stream of crowdsec-custom-bouncer, with --guard", 0 },
+	{ "new-bouncer", KEY_NEW_BOUNCER, NULL, 0,
+	  "With --crowdsec, end the owner's bans that the stream does not start with", 0 },
 	{ "for", KEY_FOR, "TIME", 0, "End after TIME, such as 90s, 1h30m or 7d", 0 },
 	{ "replace", KEY_REPLACE, NULL, 0, "Take the new time even if it is shorter", 0 },
 	{ "note", KEY_NOTE, "TEXT", 0, "Keep TEXT for `bans` and `why` to show", 0 },
@@ -58,11 +74,13 @@ struct invocation {
 	struct ban_stream input;
 	char *note;
 	bool all;
+	bool new_bouncer;
 };
 
 static const char *parse_option(struct invocation *run, int key, char *argument,
 				struct argp_state *state)
 {
+	struct ban_guard *guard = &run->change.guard;
 	struct ban *defaults = &run->input.defaults;
 
 	switch (key) {
@@ -83,11 +101,21 @@ static const char *parse_option(struct invocation *run, int key, char *argument,
 	case KEY_PREFIX6:
 		run->change.reach.prefix6 = count_argument(state, argument, family_bits(BW_IPV6));
 		return NULL;
+	case KEY_MAX_COVERAGE:
+		return strchr(argument, '%') && share_parse(argument, COVERAGE_LEAST, 1,
+							    &guard->max_coverage) ?
+			       NULL :
+			       "--max-coverage takes a percentage such as 40%";
+	case KEY_SPARE:
+		return ban_guard_spare(guard, argument);
 	case KEY_SET:
 		run->input.ipset.chosen = argument;
 		return NULL;
 	default:
 		run->change.force |= key == KEY_FORCE;
+		guard->is_on |= key == KEY_GUARD || key == KEY_CROWDSEC;
+		guard->bogons |= key == KEY_BOGONS;
+		run->new_bouncer |= key == KEY_NEW_BOUNCER;
 		run->input.crowdsec |= key == KEY_CROWDSEC;
 		defaults->replaces |= key == KEY_REPLACE;
 		run->all |= key == KEY_ALL;
@@ -95,19 +123,33 @@ static const char *parse_option(struct invocation *run, int key, char *argument,
 	}
 }
 
+static const char *check_options(const struct invocation *run, bool has_entries)
+{
+	const struct live_change *change = &run->change;
+	const struct ban_guard *guard = &change->guard;
+	const bool has_owner = *run->input.defaults.owner;
+
+	if (!has_entries && !run->all)
+		return "name at least one ENTRY, or - to read them from stdin";
+	if (run->all &&
+	    (!has_owner || has_entries || change->reach.prefix6 || change->reach.ports.port_count))
+		return "--all takes --owner NAME, and no ENTRY, --ports or --prefix6";
+	if (!guard->is_on && (guard->bogons || guard->max_coverage > 0 || guard->spared.count))
+		return "--bogons, --max-coverage and --spare need --guard";
+	if (run->new_bouncer && !run->input.crowdsec)
+		return "--new-bouncer needs --crowdsec";
+	return NULL;
+}
+
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
 	struct invocation *run = state->input;
-	const char *problem = NULL;
+	const char *problem;
 
 	if (key >= KEY_FORCE && key <= KEY_ALL)
 		problem = parse_option(run, key, argument, state);
-	else if (key == ARGP_KEY_NO_ARGS && !run->all)
-		problem = "name at least one ENTRY, or - to read them from stdin";
-	else if (key == ARGP_KEY_SUCCESS && run->all &&
-		 (!*run->input.defaults.owner || state->next < state->argc ||
-		  run->change.reach.prefix6 || run->change.reach.ports.port_count))
-		problem = "--all takes --owner NAME, and no ENTRY, --ports or --prefix6";
+	else if (key == ARGP_KEY_SUCCESS)
+		problem = check_options(run, state->next < state->argc);
 	else
 		return ARGP_ERR_UNKNOWN;
 	if (problem)
@@ -125,8 +167,11 @@ static int apply_stdin(struct invocation *run)
 	AUTO_VEC struct vec entries = { 0 };
 	int result = 0, more;
 
+	if (run->input.crowdsec)
+		return decisions_follow(&run->change, &run->input, run->new_bouncer);
 	while ((more = ban_stream_read(&run->input, &entries)) > 0)
-		result |= apply(run, &entries);
+		if (apply(run, &entries))
+			result = -1;
 	return more < 0 || run->input.bad_lines ? -1 : result;
 }
 
@@ -155,7 +200,7 @@ static int apply_arguments(struct invocation *run, int count, char **arguments)
 	if (result)
 		return -1;
 	result = apply(run, &entries);
-	return (from_stdin ? apply_stdin(run) : 0) | result;
+	return from_stdin && apply_stdin(run) ? -1 : result;
 }
 
 static int summarise(const struct live_change *change, int result)
@@ -205,9 +250,12 @@ static int run_command(const struct live_command *command, int argc, char **argv
 	for (int key = command->first_option; key <= command->last_option; key++)
 		own[key - command->first_option] = options[key - KEY_FORCE];
 	options_parse(&argp, argc, argv, 0, &first, &run);
+	if (run.input.crowdsec && !*run.input.defaults.owner)
+		run.input.defaults.owner = "crowdsec";
 	result = run.all ? live_change_del_owner(&run.change, run.input.defaults.owner) :
 			   apply_arguments(&run, argc - first, argv + first);
 	ban_stream_free(&run.input);
+	vec_free(&run.change.guard.spared);
 	free_indirect(&run.note);
 	return summarise(&run.change, result);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/live_change.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 #include "bans/saved_bans.h"
@@ -51,16 +52,20 @@ static void push_every_form(const struct ban_reach *reach, const struct ban *ent
 	ban_reach_limit(reach, entry, bans);
 }
 
-/* Appends all that @ban comes to. If any would cut this host off, appends none and says why. */
-static char *push_harmless(const struct live_change *change, struct lockout *lockout,
+/* Appends all that @ban comes to. If any of it is refused, appends none and says why. */
+static char *push_harmless(struct live_change *change, struct lockout *lockout,
 			   const struct ban *ban, struct vec *bans)
 {
 	const size_t before = bans->count;
 	char *objection = NULL;
 
 	ban_reach_limit(&change->reach, ban, bans);
-	for (size_t i = before; !change->force && drops(ban) && !objection && i < bans->count; i++)
+	if (change->force || !drops(ban))
+		return NULL;
+	for (size_t i = before; !objection && i < bans->count; i++)
 		objection = lockout_objection(lockout, &((const struct ban *)bans->items)[i].entry);
+	if (!objection)
+		objection = ban_guard_objection(&change->guard, ban);
 	if (objection)
 		bans->count = before;
 	return objection;
@@ -98,6 +103,9 @@ static void warn_of_additions(struct live_change *change, const struct instance 
 	AUTO_SLOTS struct slots slots = { 0 };
 	const struct ban *ban;
 
+	vec_for_each(ban, bans)
+		if (drops(ban) && lockout_caution(&ban->entry) && may_warn(change))
+			say("%s %s", entry_format(&ban->entry).text, lockout_caution(&ban->entry));
 	if (bans->count > WARNINGS_SHOWN || slots_open(instance, &slots))
 		return;
 	vec_for_each(ban, bans)
@@ -105,28 +113,48 @@ static void warn_of_additions(struct live_change *change, const struct instance 
 			warn_of_verdict(change, &slots.filter, ban, true);
 }
 
-int live_change_add(struct live_change *change, const struct vec *entries)
+/* Appends to @bans what @entries come to, but for those that are refused. */
+static int push_additions(struct live_change *change, struct lockout *lockout,
+			  const struct vec *entries, struct vec *bans)
 {
-	AUTO_INSTANCE struct instance instance = { 0 };
-	AUTO_LOCKOUT struct lockout lockout = { 0 };
-	AUTO_VEC struct vec bans = { 0 };
 	const uint32_t now = time(NULL);
 	struct ban *entry;
 	int result = 0;
 
 	change->warnings = 0;
-	if (trial_open_settled(&instance, INSTANCE_CREATE) ||
-	    (!change->force && lockout_open(&lockout, &instance)))
-		return -1;
-	vec_reserve(&bans, entries->count, sizeof(*entry));
+	vec_reserve(bans, entries->count, sizeof(*entry));
 	vec_for_each(entry, entries) {
 		entry->since = entry->since ?: now;
 		entry->forced = change->force;
 		if (ban_is_lift(entry))
-			push_every_form(&change->reach, entry, &bans);
-		else
-			result |= push_addition(change, &lockout, *entry, &bans);
+			push_every_form(&change->reach, entry, bans);
+		else if (push_addition(change, lockout, *entry, bans))
+			result = -1;
 	}
+	return result;
+}
+
+static int open_for_adding(const struct live_change *change, struct instance *instance,
+			   struct lockout *lockout)
+{
+	if (trial_open_settled(instance, INSTANCE_CREATE))
+		return -1;
+	return change->force ? 0 : lockout_open(lockout, instance);
+}
+
+int live_change_add(struct live_change *change, const struct vec *entries)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_LOCKOUT struct lockout lockout = { 0 };
+	AUTO_MAPPED struct mapped table = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	int result;
+
+	if (open_for_adding(change, &instance, &lockout) ||
+	    (change->guard.is_on && slot_open(&instance, BW_SLOT_LIVE, &table)))
+		return -1;
+	ban_guard_begin(&change->guard, table.base);
+	result = push_additions(change, &lockout, entries, &bans);
 	if (!bans.count || saved_bans_add(&instance, &bans, &change->tally) || result)
 		return -1;
 	warn_of_additions(change, &instance, &bans);
@@ -180,26 +208,54 @@ int live_change_del(struct live_change *change, const struct vec *entries)
 	return 0;
 }
 
+/* Ends all that @owner has but those of @kept, which ban_compare() has sorted. */
+static int del_others(struct live_change *change, const struct instance *instance,
+		      const char *owner, const struct vec *kept)
+{
+	AUTO_MAPPED struct mapped table = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	AUTO_FREE struct live_ended *ended = NULL;
+	struct ban ban;
+
+	saved_bans_restore(instance, RESTORE_ALL);
+	if (slot_open(instance, BW_SLOT_LIVE, &table))
+		return -1;
+	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);)
+		if (!strcmp(ban.owner, owner) &&
+		    !(kept->count &&
+		      bsearch(&ban, kept->items, kept->count, sizeof(ban), ban_compare)))
+			*vec_push(&bans, struct ban) = ban;
+	ended = must_calloc(bans.count, sizeof(*ended));
+	if (saved_bans_del(instance, &bans, ended))
+		return -1;
+	count_ended(change, ended, bans.count);
+	return 0;
+}
+
 int live_change_del_owner(struct live_change *change, const char *owner)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	const int opened = instance_try_open(&instance, INSTANCE_WRITE);
-	AUTO_FREE struct live_ended *ended = NULL;
-	AUTO_MAPPED struct mapped table = { 0 };
-	AUTO_VEC struct vec bans = { 0 };
-	struct ban ban;
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
-	saved_bans_restore(&instance, RESTORE_ALL);
-	if (slot_open(&instance, BW_SLOT_LIVE, &table))
+	return del_others(change, &instance, owner, &(struct vec){ 0 });
+}
+
+int live_change_set_owner(struct live_change *change, const char *owner, const struct vec *entries)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_LOCKOUT struct lockout lockout = { 0 };
+	AUTO_VEC struct vec bans = { 0 };
+	int result;
+
+	if (open_for_adding(change, &instance, &lockout))
 		return -1;
-	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);)
-		if (!strcmp(ban.owner, owner))
-			*vec_push(&bans, struct ban) = ban;
-	ended = must_calloc(bans.count, sizeof(*ended));
-	if (saved_bans_del(&instance, &bans, ended))
+	ban_guard_begin(&change->guard, NULL);
+	result = push_additions(change, &lockout, entries, &bans);
+	if (bans.count)
+		qsort(bans.items, bans.count, sizeof(struct ban), ban_compare);
+	if (del_others(change, &instance, owner, &bans))
 		return -1;
-	count_ended(change, ended, bans.count);
-	return 0;
+	return saved_bans_add(&instance, &bans, &change->tally) ?: result;
 }

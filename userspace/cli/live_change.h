@@ -4,10 +4,12 @@
 
 #include "bans/ban_reach.h"
 #include "bans/live.h"
+#include "cli/ban_guard.h"
 
-/* Set the first two, and the rest to zero. */
+/* Set the first three, and the rest to zero. */
 struct live_change {
 	struct ban_reach reach;
+	struct ban_guard guard;
 	bool force;
 
 	struct live_tally tally;
@@ -22,3 +24,6 @@ int live_change_add(struct live_change *change, const struct vec *entries);
 int live_change_del(struct live_change *change, const struct vec *entries);
 
 int live_change_del_owner(struct live_change *change, const char *owner);
+
+/* Makes @entries, which are of @owner, all that it has. */
+int live_change_set_owner(struct live_change *change, const char *owner, const struct vec *entries);

@@ -14,7 +14,10 @@
 #define RANDOM_PORTS_HARMLESS 256
 #define COMPARISONS_MAX 50000000
 
-/* What arrives from resolvers and next hops, and keeps a host on the network. */
+#define NTP_PORT 123
+#define USE_INBOUND_LIST "a list loaded with --inbound lets replies in"
+
+/* What keeps a host on the network, its clock right, and its feeds and packages coming. */
 static const struct service {
 	const char *name;
 	uint32_t protocol;
@@ -23,7 +26,8 @@ static const struct service {
 } services[] = {
 	{ "DNS replies", BW_UDP, 53, ANY_PORT },   { "DNS replies", BW_TCP, 53, ANY_PORT },
 	{ "DNS replies", BW_TCP, 853, ANY_PORT },  { "BGP sessions", BW_TCP, 179, ANY_PORT },
-	{ "BGP sessions", BW_TCP, ANY_PORT, 179 },
+	{ "BGP sessions", BW_TCP, ANY_PORT, 179 }, { "NTP replies", BW_UDP, NTP_PORT, ANY_PORT },
+	{ "downloads", BW_TCP, 80, ANY_PORT },	   { "downloads", BW_TCP, 443, ANY_PORT },
 };
 
 int lockout_open(struct lockout *lockout, const struct instance *instance)
@@ -100,16 +104,36 @@ static char *find_service(const struct entry *entry)
 {
 	for (const struct service *s = services; s < services + ARRAY_SIZE(services); s++)
 		if (scope_hits(&entry->scope, s->protocol, s->src_port, s->dst_port))
-			return must_printf("it would drop this host's %s", s->name);
+			return must_printf("it would drop this host's %s%s", s->name,
+					   s->dst_port == ANY_PORT ? " (" USE_INBOUND_LIST ")" :
+								     "");
 	return NULL;
 }
 
-/* A flow from `*` singles out no host, so it is judged by its ports. */
+bool lockout_goes_by_ports(const struct entry *entry)
+{
+	return entry->scope.protocol && !span_prefix_length(&entry->src, entry->family);
+}
+
+/* A client asks from a port that it picks at random, but for ntpd, which asks from its own. */
+const char *lockout_caution(const struct entry *entry)
+{
+	const struct bw_scope *scope = &entry->scope;
+
+	if (!lockout_goes_by_ports(entry))
+		return NULL;
+	if (ports_hit(scope->dst_port_first, scope->dst_port_last, ANY_PORT))
+		return "also drops the replies to what this host asks of those ports; " USE_INBOUND_LIST;
+	if (scope_hits(scope, BW_UDP, NTP_PORT, NTP_PORT))
+		return "also drops the replies to an ntpd on this host; " USE_INBOUND_LIST;
+	return NULL;
+}
+
 char *lockout_objection(struct lockout *lockout, const struct entry *entry)
 {
 	const struct allowance *host;
 
-	if (entry->scope.protocol && !span_prefix_length(&entry->src, entry->family))
+	if (lockout_goes_by_ports(entry))
 		return find_login(lockout, entry) ?: find_service(entry);
 	host = allowances_inside(&lockout->spared, entry);
 	if (!host && may_hold_next_hop(lockout, entry)) {

@@ -20,5 +20,11 @@ int lockout_open(struct lockout *lockout, const struct instance *instance);
 /* What speaks against banning @entry, as a phrase that the caller frees; or NULL. */
 char *lockout_objection(struct lockout *lockout, const struct entry *entry);
 
+/* Whether @entry is a flow from `*`, which singles out no host, and so is judged by its ports. */
+bool lockout_goes_by_ports(const struct entry *entry);
+
+/* What else a ban on @entry may cost this host, as a phrase that follows the entry; or NULL. */
+const char *lockout_caution(const struct entry *entry);
+
 void lockout_close(struct lockout *lockout);
 #define AUTO_LOCKOUT __attribute__((cleanup(lockout_close)))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/reconcile.h"
 
+#include "bans/rescue.h"
 #include "base/message.h"
 #include "links/follow.h"
 
@@ -64,6 +65,8 @@ int reconcile(struct reconciling *how)
 	}
 	if (needs_step)
 		result = reconcile_step(how, &request);
+	if (rescue_sync(&how->changed))
+		result = -1;
 	if (follow_links(how, &survey.config))
 		result = -1;
 	return report_absent_links(how, &survey) ?: result;

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "bans/rescue.h"
 #include "base/message.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
@@ -100,6 +101,19 @@ static int survey_spared(struct survey *survey)
 		survey_add(survey, GAP_UNSPARED, entry_format(&host->entry).text,
 			   "it is %s, and is listed and not yet spared; " RECONCILE,
 			   allowance_source(&missing, host));
+	return 0;
+}
+
+static int survey_banned(struct survey *survey)
+{
+	AUTO_ALLOWANCES struct allowances cut_off = { 0 };
+	const struct allowance *host;
+
+	if (rescue_find(&cut_off))
+		return -1;
+	vec_for_each(host, &cut_off.items)
+		survey_add(survey, GAP_UNSPARED, entry_format(&host->entry).text,
+			   "it is %s, and is banned; " RECONCILE, allowance_source(&cut_off, host));
 	return 0;
 }
 
@@ -217,6 +231,8 @@ int survey_take(struct survey *survey, enum survey_depth depth)
 		return -1;
 	if (depth == SURVEY_HOST)
 		return 0;
+	if (survey_banned(survey))
+		return -1;
 	survey_sections(survey);
 	if (in_force_is_configured(&survey->policy))
 		survey_leftovers(survey);
