@@ -6,7 +6,8 @@ load network
 
 setup_file() {
 	servers=$(tests/support/ssh-servers)
-	export servers keys=/run/keys libraries
+	mosh=$(tests/support/mosh)
+	export servers mosh keys=/run/keys libraries
 	libraries=$(echo "$servers"/usr/lib/*-linux-*)
 	mkdir -p /run/sshd "$keys/.ssh"
 	printf '%s\n' "root:x:0:0::$keys:/bin/sh" "alice:x:1000:1000::$keys:/bin/sh" \
@@ -66,6 +67,14 @@ knock() {
 # The server may still be setting up a session that the client has.
 is_spared() {
 	bloomwall load clients >/dev/null && verdicts clear "$1"
+}
+
+is_listed() {
+	bloomwall load clients >/dev/null && verdicts blocked "$1"
+}
+
+verdicts_after_load() {
+	bloomwall load six seven && verdicts "$@"
 }
 
 @test "OpenSSH: each session is spared, with or without a shell, and nobody at the prompt" {
@@ -137,6 +146,53 @@ forwards() {
 	echo >&"$wait"
 	verdicts "blocked blocked" 203.0.113.{6,7}
 	bloomwall add 203.0.113.6
+}
+
+@test "a load that cannot see the host's processes keeps its SSH user, and the host's own lets go" {
+	serve_openssh
+	log_in 203.0.113.10 alice@192.0.2.1 -N
+	eventually is_spared 203.0.113.10
+	unshare --pid --fork --mount-proc bloomwall attach eth0 clients seven
+	gets_through 203.0.113.10
+	is_dropped 203.0.113.11
+	fails "is a logged-in SSH user" unshare --pid --fork --mount-proc bloomwall add 203.0.113.10
+	kill "${started[1]}"
+	eventually is_listed 203.0.113.10
+}
+
+# serve_mosh UID: its helper for utmp is looked for under /usr/lib, and so it is laid over that.
+serve_mosh() {
+	# shellcheck disable=SC2016 # the inner shell expands them
+	SSH_CONNECTION="203.0.113.6 50000 192.0.2.1 22" LC_ALL=C.UTF-8 unshare --mount sh -c '
+		mount -t overlay -o "lowerdir=$mosh/usr/lib:/usr/lib" mosh /usr/lib &&
+		exec setpriv --reuid="$1" "$mosh/usr/bin/mosh-server" new -i 192.0.2.1 -- sleep 60' - "$1" >hello 2>&1 3>&-
+	eventually grep -q 'pid = ' hello
+	started+=("$(sed -n 's/.*pid = \([0-9]*\).*/\1/p' hello)")
+}
+
+@test "mosh: the client that is connected is spared, from whichever address the session began" {
+	install -m 666 /dev/null /run/utmp
+	serve_mosh 0
+	verdicts_after_load "blocked blocked" 203.0.113.{6,7}
+	read -r _ _ port key < <(grep 'MOSH CONNECT' hello | tr -d '\r')
+	peer ip route replace 192.0.2.0/24 dev eth0 src 203.0.113.7
+	bloomwall unload
+	start nsenter --net=/run/netns/peer env MOSH_KEY="$key" TERM=xterm LC_ALL=C.UTF-8 \
+		LD_LIBRARY_PATH="$(echo "$mosh"/usr/lib/*-linux-*)" socat \
+		"SYSTEM:stty rows 24 cols 80; exec $mosh/usr/bin/mosh-client 192.0.2.1 $port,pty,stderr" OPEN:/dev/null,ignoreeof
+	eventually grep -qa "via mosh" /run/utmp
+	bloomwall attach eth0 six seven
+	rm /run/utmp
+	gets_through 203.0.113.7
+	is_dropped 203.0.113.6
+}
+
+@test "mosh: with no utmp a session's first address is spared, unless its account cannot log in" {
+	rm -f /run/utmp
+	serve_mosh 65534
+	verdicts_after_load blocked 203.0.113.6
+	serve_mosh 0
+	verdicts_after_load clear 203.0.113.6
 }
 
 # More routes than the quick look reads, and then one through 192.0.2.9.

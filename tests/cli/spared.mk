@@ -6,3 +6,4 @@ TEST_NEEDS += ssh-servers
 .PHONY: ssh-servers
 ssh-servers:
 	tests/support/ssh-servers >/dev/null
+	tests/support/mosh >/dev/null

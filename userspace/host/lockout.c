@@ -43,6 +43,7 @@ int lockout_open(struct lockout *lockout, const struct instance *instance)
 	view = mapped_view(&lists);
 	if (!spared_has_own_address(&lockout->spared))
 		allowances_read(&lockout->spared, &view, BW_ALLOW_SPARED);
+	spared_keep_unseen(&lockout->spared, &view);
 	if (found != ROUTES_LEFT_OUT)
 		return 0;
 	allowances_read(&at_load, &view, BW_ALLOW_SPARED);

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,10 +65,50 @@ static bool shares_namespace(pid_t pid, const char *file)
 	return !strcmp(theirs, ours);
 }
 
+static bool is_of_this_host(pid_t pid)
+{
+	return shares_namespace(pid, "ns/user") && shares_namespace(pid, "ns/pid") &&
+	       shares_namespace(pid, "ns/net");
+}
+
 bool process_is_root(pid_t pid)
 {
-	return !status_field(pid, "\nUid:") && shares_namespace(pid, "ns/user") &&
-	       shares_namespace(pid, "ns/pid") && shares_namespace(pid, "ns/net");
+	return !status_field(pid, "\nUid:") && is_of_this_host(pid);
+}
+
+bool process_user_may_log_in(pid_t pid)
+{
+	const long uid = status_field(pid, "\nUid:");
+	const struct passwd *user = uid < 0 ? NULL : getpwuid(uid);
+	bool has_shell = false;
+
+	setusershell();
+	for (const char *shell; user && !has_shell && (shell = getusershell());)
+		has_shell = !strcmp(shell, user->pw_shell);
+	endusershell();
+	return has_shell && is_of_this_host(pid);
+}
+
+bool process_runs_roots_file(pid_t pid)
+{
+	struct stat program;
+
+	return !stat(path_of(pid, "exe").text, &program) && !program.st_uid;
+}
+
+void processes_running(const char *name, struct vec *pids)
+{
+	DIR *proc = opendir("/proc");
+
+	if (!proc)
+		return;
+	for (const struct dirent *entry; (entry = readdir(proc));) {
+		const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0 && process_runs(pid, name))
+			*vec_push(pids, pid_t) = pid;
+	}
+	closedir(proc);
 }
 
 bool process_runs(pid_t pid, const char *name)

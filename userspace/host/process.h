@@ -19,5 +19,14 @@ bool process_is_root(pid_t pid);
 /* Whether the name of the file that it executes starts with @name. A link cannot fake that. */
 bool process_runs(pid_t pid, const char *name);
 
+/* Appends a pid_t for each process of which that is true. */
+void processes_running(const char *name, struct vec *pids);
+
+/* Whether root owns the file that it executes. */
+bool process_runs_roots_file(pid_t pid);
+
+/* Whether it runs outside any container, as a user whose shell is in /etc/shells. */
+bool process_user_may_log_in(pid_t pid);
+
 /* Appends a uint64_t inode for each "socket" or "pipe" that it holds for S_IRUSR or S_IWUSR. */
 void process_inodes(pid_t pid, const char *kind, mode_t access, struct vec *inodes);

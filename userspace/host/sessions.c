@@ -7,7 +7,6 @@
 #include "host/sessions.h"
 
 #include <asm/byteorder.h>
-#include <dirent.h>
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 #include <netinet/tcp.h>
@@ -104,24 +103,18 @@ static void add_sockets(struct vec *sockets, pid_t holder)
 			(struct held_socket){ .inode = *inode, .holder = holder };
 }
 
-static void find_holders(struct vec *sockets)
+static void find_holders(struct vec *sockets, const char *server, pid_t (*holder_of)(pid_t pid))
 {
-	DIR *proc = opendir("/proc");
+	AUTO_VEC struct vec pids = { 0 };
+	const pid_t *pid;
 
-	if (!proc)
-		return;
-	for (const struct dirent *entry; (entry = readdir(proc));) {
-		const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-		pid_t holder = 0;
+	processes_running(server, &pids);
+	vec_for_each(pid, &pids) {
+		const pid_t holder = holder_of(*pid);
 
-		if (pid > 0 && process_runs(pid, OPENSSH))
-			holder = openssh_holder(pid);
-		else if (pid > 0 && process_runs(pid, DROPBEAR))
-			holder = dropbear_holder(pid);
 		if (holder)
 			add_sockets(sockets, holder);
 	}
-	closedir(proc);
 }
 
 static int by_inode(const void *left, const void *right)
@@ -205,7 +198,8 @@ void sessions_find(struct vec *logins)
 	AUTO_FREE struct scan *scan = must_calloc(1, sizeof(*scan));
 	const struct held_socket *first, *next, *end;
 
-	find_holders(&scan->sockets);
+	find_holders(&scan->sockets, OPENSSH, openssh_holder);
+	find_holders(&scan->sockets, DROPBEAR, dropbear_holder);
 	if (!scan->sockets.count)
 		return;
 	describe_sockets(scan);

@@ -11,15 +11,26 @@
 #include "client/bloomwall.h"
 #include "host/address.h"
 #include "host/ssh_clients.h"
+#include "host/vantage.h"
 #include "kernel/instance.h"
 #include "lists/syntax.h"
 
 #define REMEMBERED "spared"
 
+static const char *const resolver_files[] = {
+	"/etc/resolv.conf",
+	/* Behind a local stub, these are the servers that really answer. */
+	"/run/systemd/resolve/resolv.conf",
+	"/run/NetworkManager/no-stub-resolv.conf",
+	"/run/dnsmasq/resolv.conf",
+	NULL,
+};
+
 /* Adds each address to @set once, with the first reason given. */
 struct collector {
 	struct allowances *set;
 	void *seen; /* a tsearch() tree of struct entry */
+	struct vantage vantage;
 };
 
 static int entry_compare(const void *a, const void *b)
@@ -38,7 +49,7 @@ static bool is_new(struct collector *found, const struct entry *entry)
 
 static struct collector collector_for(struct allowances *set)
 {
-	struct collector found = { set, NULL };
+	struct collector found = { set, NULL, vantage_find(resolver_files) };
 	const struct allowance *known;
 
 	vec_for_each(known, &set->items)
@@ -54,27 +65,32 @@ static void collector_free(struct collector *found)
 
 #define AUTO_COLLECTOR __attribute__((cleanup(collector_free)))
 
-static void add_flow(struct collector *found, const struct bw_flow *flow, const char *reason)
+/* @digest says from where it was seen. */
+static void add_flow(struct collector *found, const struct bw_flow *flow, const char *reason,
+		     uint32_t digest)
 {
-	const struct allowance added = { .entry = entry_from_flow(flow), .kind = BW_ALLOW_SPARED };
+	const struct allowance added = { .entry = entry_from_flow(flow),
+					 .kind = BW_ALLOW_SPARED,
+					 .line = digest };
 
 	if (!bw_addr_equal(&flow->src, &(struct bw_addr){ { 0 } }) && is_new(found, &added.entry))
 		allowances_add(found->set, &added, reason);
 }
 
-static void add_address(void *found, int af, const void *bytes, const char *reason)
+static void add_address(void *context, int af, const void *bytes, const char *reason)
 {
 	const struct bw_flow flow = flow_from(af, bytes);
+	struct collector *found = context;
 
-	add_flow(found, &flow, reason);
+	add_flow(found, &flow, reason, found->vantage.digest[SIGHT_NETWORK]);
 }
 
-static void add_text(struct collector *found, const char *text, const char *reason)
+static void add_text(struct collector *found, const char *text, const char *reason, uint32_t digest)
 {
 	struct bw_flow flow;
 
 	if (!key_parse(text, strcspn(text, "% \t\r\n#;"), &flow))
-		add_flow(found, &flow, reason);
+		add_flow(found, &flow, reason, digest);
 }
 
 static void read_resolvers(struct collector *found, const char *path)
@@ -84,7 +100,7 @@ static void read_resolvers(struct collector *found, const char *path)
 
 	while (file && fgets(line, sizeof(line), file))
 		if (sscanf(line, " nameserver %63s", address) == 1)
-			add_text(found, address, "a resolver");
+			add_text(found, address, "a resolver", found->vantage.digest[SIGHT_FILES]);
 	if (file)
 		fclose(file);
 }
@@ -95,9 +111,11 @@ static void read_ssh_clients(struct collector *found)
 	const struct bw_flow *login;
 
 	ssh_clients_find(&logins);
+	/* One whose port is unknown came from utmp, which is a file. */
 	vec_for_each(login, &logins)
 		add_flow(found, &(struct bw_flow){ .src = login->src, .family = login->family },
-			 SSH_CLIENT_REASON);
+			 SSH_CLIENT_REASON,
+			 found->vantage.digest[login->src_port ? SIGHT_PROCESSES : SIGHT_ALL]);
 }
 
 int spared_collect(struct allowances *set, bool all_routes)
@@ -106,11 +124,8 @@ int spared_collect(struct allowances *set, bool all_routes)
 	const int result = network_addresses(add_address, &found) ?:
 				   network_next_hops(all_routes, add_address, &found);
 
-	read_resolvers(&found, "/etc/resolv.conf");
-	/* Behind a local stub, these are the servers that really answer. */
-	read_resolvers(&found, "/run/systemd/resolve/resolv.conf");
-	read_resolvers(&found, "/run/NetworkManager/no-stub-resolv.conf");
-	read_resolvers(&found, "/run/dnsmasq/resolv.conf");
+	for (const char *const *path = resolver_files; *path; path++)
+		read_resolvers(&found, *path);
 	read_ssh_clients(&found);
 	return result;
 }
@@ -130,7 +145,7 @@ static void test_neighbour(void *context, int af, const void *bytes, const char 
 		bloomwall_batch_ipv4(test->filter, bytes, 1, &answer);
 	else
 		bloomwall_batch_ipv6(test->filter, bytes, 1, &answer);
-	test->any_listed |= answer.verdict && answer.list;
+	test->any_listed |= answer.verdict;
 }
 
 /* A next hop that is in use is a neighbour. So the other routes matter only if one is dropped. */
@@ -157,44 +172,78 @@ bool spared_has_own_address(const struct allowances *set)
 	return false;
 }
 
-static void recall(struct allowances *set)
+/* Each line is "ADDRESS REASON", and then a tab and the digest unless 0.2 or earlier wrote it. */
+static void recall(struct allowances *set, bool only_unseen)
 {
 	AUTO_COLLECTOR struct collector found = collector_for(set);
 	AUTO_FREE char *path = instance_file(REMEMBERED);
 	FILE *file = fopen(path, "re");
-	char address[64], reason[64];
+	char line[256], address[64], reason[64];
 
-	while (file && fscanf(file, "%63s %63[^\n]", address, reason) == 2)
-		add_text(&found, address, reason);
+	while (file && fgets(line, sizeof(line), file)) {
+		const uint32_t digest = strtoul(strchrnul(line, '\t'), NULL, 16);
+
+		if (sscanf(line, "%63s %63[^\t\n]", address, reason) != 2)
+			continue;
+		if (!only_unseen)
+			add_text(&found, address, reason, found.vantage.digest[SIGHT_ALL]);
+		else if (!vantage_covers(&found.vantage, digest))
+			add_text(&found, address, reason, digest);
+	}
 	if (file)
 		fclose(file);
 }
 
-int spared_for_load(struct allowances *set, bool at_boot)
+void spared_keep_unseen(struct allowances *set, const struct bw_view *in_force)
 {
+	AUTO_COLLECTOR struct collector found = collector_for(set);
+	AUTO_ALLOWANCES struct allowances old = { 0 };
+	const struct allowance *host;
+
+	allowances_read(&old, in_force, BW_ALLOW_SPARED);
+	vec_for_each(host, &old.items)
+		if (!vantage_covers(&found.vantage, host->line) && is_new(&found, &host->entry))
+			allowances_add(set, host, allowance_source(&old, host));
+	/* A host that no list holds causes no publish, so the image may not know of it yet. */
+	if (in_force->base)
+		recall(set, true);
+}
+
+int spared_for_load(struct allowances *set, const struct bw_view *in_force, bool at_boot)
+{
+	spared_keep_unseen(set, in_force);
 	if (spared_collect(set, true))
 		return -1;
 	if (at_boot || !spared_has_own_address(set))
-		recall(set);
+		recall(set, false);
 	return 0;
+}
+
+static bool file_holds(const char *path, const char *text)
+{
+	const size_t length = strlen(text);
+	AUTO_FREE char *stored = must_calloc(length + 1, 1);
+
+	return file_read_start(path, stored, length + 1) == (ssize_t)length &&
+	       !memcmp(stored, text, length);
 }
 
 void spared_remember(const struct allowances *set)
 {
-	AUTO_FREE char *path = instance_file(REMEMBERED);
+	AUTO_FREE char *path = instance_file(REMEMBERED), *text = NULL;
 	const struct allowance *spared;
-	struct replacement file;
+	size_t length;
+	FILE *stream;
 
 	if (!spared_has_own_address(set))
 		return;
-	if (!replacement_open(&file, path, 0600)) {
-		vec_for_each(spared, &set->items)
-			if (spared->kind == BW_ALLOW_SPARED)
-				fprintf(file.stream, "%s %s\n", entry_format(&spared->entry).text,
-					allowance_source(set, spared));
-		if (!replacement_commit(&file, true))
-			return;
-	}
-	say("cannot write %s: %m; until the network is up after the next boot, its gateways may not be spared",
-	    path);
+	stream = must(open_memstream(&text, &length));
+	vec_for_each(spared, &set->items)
+		if (spared->kind == BW_ALLOW_SPARED)
+			fprintf(stream, "%s %s\t%x\n", entry_format(&spared->entry).text,
+				allowance_source(set, spared), spared->line);
+	must(fclose(stream) ? NULL : text);
+	if (!file_holds(path, text) && file_replace(path, text, length, true))
+		say("cannot write %s: %m; until the network is up after the next boot, its gateways may not be spared",
+		    path);
 }

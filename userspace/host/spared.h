@@ -20,11 +20,15 @@ int spared_find(struct allowances *set);
 /* False while no network is up. */
 bool spared_has_own_address(const struct allowances *set);
 
-/*
- * For a load: all of them, and with @at_boot, or while the host has no address yet, also the set
- * that spared_remember() stored.
+/* Adds those that were spared, and that this command could not find even if they are still there.
  */
-int spared_for_load(struct allowances *set, bool at_boot);
+void spared_keep_unseen(struct allowances *set, const struct bw_view *in_force);
 
-/* Stores the spared addresses of @set for the next boot. */
+/*
+ * For a load: all of them, the unseen ones too. With @at_boot, or while the host has no address
+ * yet, it also adds the set that spared_remember() stored.
+ */
+int spared_for_load(struct allowances *set, const struct bw_view *in_force, bool at_boot);
+
+/* Stores the spared addresses of @set for the next boot, unless they are stored already. */
 void spared_remember(const struct allowances *set);

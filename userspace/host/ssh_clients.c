@@ -2,8 +2,10 @@
 #include "host/ssh_clients.h"
 
 #include <arpa/inet.h>
+#include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <utmpx.h>
 
@@ -12,6 +14,7 @@
 #include "lists/syntax.h"
 
 #define SSH_PORT 22
+#define MOSH "mosh-server"
 #define ANCESTORS_MAX 256
 
 /* "CLIENT PORT SERVER PORT", "CLIENT PORT PORT" or "CLIENT". */
@@ -41,20 +44,50 @@ static void read_environment(struct vec *logins, pid_t pid)
 		fclose(file);
 }
 
-/* Sessions with a terminal, whatever server they came through. */
-static void read_logins(struct vec *logins)
+/*
+ * mosh's server runs as its user, and only it knows where the client is. So its word is taken, but
+ * not from an account that cannot log in, as those of daemons cannot.
+ */
+static bool is_mosh_session(pid_t pid)
+{
+	return process_runs(pid, MOSH) && process_runs_roots_file(pid) &&
+	       process_user_may_log_in(pid);
+}
+
+/*
+ * Sessions with a terminal, whatever server they came through. mosh's host is "ADDRESS via mosh
+ * [PID]" while a client is connected, and has no address otherwise.
+ */
+static void read_utmp(struct vec *logins)
 {
 	setutxent();
 	for (const struct utmpx *login; (login = getutxent());) {
 		const int32_t *word = login->ut_addr_v6;
 		const int af = word[1] | word[2] | word[3] ? AF_INET6 : AF_INET;
-		char client[INET6_ADDRSTRLEN];
+		char client[INET6_ADDRSTRLEN] = "";
 
-		if (login->ut_type == USER_PROCESS && (af == AF_INET6 || word[0]) &&
-		    process_is_root(login->ut_pid))
-			add_login(logins, inet_ntop(af, word, client, sizeof(client)));
+		if (login->ut_type != USER_PROCESS)
+			continue;
+		if (is_mosh_session(login->ut_pid))
+			memcpy(client, login->ut_host, sizeof(client) - 1);
+		else if ((af == AF_INET6 || word[0]) && process_is_root(login->ut_pid))
+			inet_ntop(af, word, client, sizeof(client));
+		client[strcspn(client, " ")] = '\0';
+		add_login(logins, client);
 	}
 	endutxent();
+}
+
+/* On a system that keeps no utmp, only the address from which each session began is known. */
+static void read_mosh_origins(struct vec *logins)
+{
+	AUTO_VEC struct vec pids = { 0 };
+	const pid_t *pid;
+
+	processes_running(MOSH, &pids);
+	vec_for_each(pid, &pids)
+		if (is_mosh_session(*pid))
+			read_environment(logins, *pid);
 }
 
 /* Whoever started this command may allow any address, so their word is taken. sudo strips it. */
@@ -70,5 +103,8 @@ void ssh_clients_find(struct vec *logins)
 {
 	sessions_find(logins);
 	read_ancestors(logins);
-	read_logins(logins);
+	if (access(_PATH_UTMP, F_OK))
+		read_mosh_origins(logins);
+	else
+		read_utmp(logins);
 }

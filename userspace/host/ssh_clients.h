@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Who is logged in over SSH. */
+/* Who is logged in over SSH or mosh. */
 #pragma once
 
 #include "base/memory.h"

@@ -8,7 +8,7 @@
 struct allowance {
 	struct entry entry;
 	uint32_t kind;	 /* enum bw_allowance */
-	uint32_t line;	 /* in the allow file */
+	uint32_t line;	 /* in the allow file; if it is spared, a digest of host/vantage.h */
 	uint32_t source; /* offset of the file's path, or of the reason for sparing */
 };
 

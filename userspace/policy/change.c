@@ -240,7 +240,7 @@ static int gather_spared(struct change *change)
 {
 	AUTO_ALLOWANCES struct allowances old = { 0 }, differing = { 0 };
 
-	if (spared_for_load(&change->spared, change->request.at_boot))
+	if (spared_for_load(&change->spared, &change->old.view, change->request.at_boot))
 		return -1;
 	allowances_read(&old, &change->old.view, BW_ALLOW_SPARED);
 	spared_missing(&change->old.view, &old, &change->spared, &differing);
