@@ -1,21 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * `tc_programs INTERFACE` names its tc programs in their order, and ours by their hook. Debian 12's
- * tc and bpftool cannot see tcx.
+ * Debian 12's tc and bpftool cannot see tcx. `tc_programs INTERFACE` names its tc programs in their
+ * order, and ours by their hook. With "ingress" or "egress" after that, it puts a program in front
+ * there which accepts every packet.
  */
+#include <bpf/bpf.h>
+#include <linux/pkt_cls.h>
 #include <net/if.h>
 
 #include "base/message.h"
 #include "kernel/identity.h"
 #include "links/tc.h"
 
+static int accept_first(struct tc_hook hook)
+{
+	const struct bpf_insn code[] = { { .code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = TC_ACT_OK },
+					 { .code = BPF_JMP | BPF_EXIT } };
+	AUTO_CLOSE const int program = bpf_prog_load(BPF_PROG_TYPE_SCHED_CLS, "accept", "GPL", code,
+						     ARRAY_SIZE(code), NULL);
+
+	return tc_attach(hook, program, &(struct tc_program){ 0 }) ? EXIT_ERROR : EXIT_OK;
+}
+
 int main(int argc, char **argv)
 {
+	const uint32_t index = argc > 1 ? if_nametoindex(argv[1]) : 0;
 	AUTO_VEC struct vec indexes = { 0 }, programs = { 0 };
 	const struct tc_program *program;
 	struct program_identity found;
 
-	*vec_push(&indexes, uint32_t) = argc == 2 ? if_nametoindex(argv[1]) : 0;
+	if (argc > 2)
+		return accept_first((struct tc_hook){
+			index, strcmp(argv[2], "egress") ? TC_INGRESS : TC_EGRESS });
+	*vec_push(&indexes, uint32_t) = index;
 	if (tc_read(&indexes, &programs))
 		return EXIT_ERROR;
 	vec_for_each(program, &programs) {

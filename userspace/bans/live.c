@@ -7,6 +7,7 @@
 #include "bans/live_index.h"
 #include "base/message.h"
 #include "kernel/publish.h"
+#include "links/egress.h"
 #include "lists/syntax.h"
 
 /* A change frees this many expired bans more than it could add, and takes only microseconds. */
@@ -68,6 +69,14 @@ int live_publish_with_lists(const struct instance *instance, const struct mapped
 	return slots_publish(instance, &slots);
 }
 
+static int publish_table(const struct instance *instance, const struct mapped *table)
+{
+	if (slot_publish(instance, BW_SLOT_LIVE, table))
+		return -1;
+	links_renew(instance);
+	return 0;
+}
+
 /* Swaps in a fresh table with the bans in force and room for @demand. */
 static int rebuild(struct live *live, struct live_demand demand)
 {
@@ -84,7 +93,7 @@ static int rebuild(struct live *live, struct live_demand demand)
 			break;
 		mapped_close(&fresh);
 	}
-	if (slot_publish(live->instance, BW_SLOT_LIVE, &fresh))
+	if (publish_table(live->instance, &fresh))
 		return -1;
 	mapped_close(&live->table);
 	live->table = fresh;
@@ -105,7 +114,7 @@ static int set_kinds(struct live *live, uint32_t kinds)
 	if (header->kinds == kinds)
 		return 0;
 	BW_RELEASE(header->kinds, kinds);
-	return slot_publish(live->instance, BW_SLOT_LIVE, &live->table);
+	return publish_table(live->instance, &live->table);
 }
 
 /* After a failure from here on, the table stays dirty, and the next writer starts afresh. */
