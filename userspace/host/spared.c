@@ -186,7 +186,7 @@ static void recall(struct allowances *set, bool only_unseen)
 		if (sscanf(line, "%63s %63[^\t\n]", address, reason) != 2)
 			continue;
 		if (!only_unseen)
-			add_text(&found, address, reason, found.vantage.digest[SIGHT_ALL]);
+			add_text(&found, address, reason, VANTAGE_NONE);
 		else if (!vantage_covers(&found.vantage, digest))
 			add_text(&found, address, reason, digest);
 	}

@@ -69,5 +69,5 @@ bool vantage_covers(const struct vantage *vantage, uint32_t digest)
 	for (enum sight sight = 0; sight < SIGHTS; sight++)
 		if (vantage->digest[sight] == digest)
 			return true;
-	return vantage->is_host || !digest;
+	return vantage->is_host || digest == VANTAGE_NONE;
 }

@@ -16,7 +16,10 @@ enum sight {
 	SIGHTS,
 };
 
-/* Two commands have the same digest for a sight if they see the same there. None is 0. */
+/* The digest of what is only remembered from an earlier boot. Every command covers it. */
+#define VANTAGE_NONE 0
+
+/* Two commands have the same digest for a sight if they see the same there. */
 struct vantage {
 	uint32_t digest[SIGHTS];
 	bool is_host; /* it sees all that the machine's first process does */
