@@ -54,6 +54,7 @@ left() {
 	bloomwall add 192.0.2.{1,2}
 	reboot
 	bloomwall add --for 1m 192.0.2.1
+	reboot
 	bloomwall del 192.0.2.2
 	reboot
 	start
@@ -172,21 +173,24 @@ left() {
 	[[ $(bloomwall bans | cut -f 1 | sort | xargs) == "192.0.2.2 192.0.2.3" ]]
 }
 
-@test "with or without the timer, ended bans stay within the cap" {
+@test "with or without the timer, ended bans stay within a 32nd of a small disk" {
+	mkdir state
+	mount -t tmpfs -o size=8m state state
 	start
 	bloomwall add 192.0.2.1
-	hosts 1000 >some
+	hosts 20 >some
 	for timer in "bloomwall service save" :; do
-		for round in {1..6}; do
+		for round in {1..10}; do
 			# What ends within one second is dropped together.
-			((round < 6)) || sleep 1
+			((round < 10)) || sleep 1
 			bloomwall add --note "$(printf 'round %900d' "$round")" - <some
 			bloomwall del - <some
 			$timer
-			(($(stat -c %s $journal) < 8 << 20))
+			(($(stat -c %s $journal) <= 256 << 10))
 		done
-		grep -q 'round  *6$' $journal
+		grep -q 'round  *10$' $journal
 	done
 	reboot_and_start
 	[[ $(bloomwall bans | cut -f 1) == 192.0.2.1 ]]
+	umount state
 }

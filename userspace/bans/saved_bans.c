@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "bans/journal_mark.h"
@@ -13,6 +14,8 @@
 #include "kernel/marks.h"
 
 #define MARK_UNSAVED_BANS MARK_UNSAVED "bans"
+#define CAP_BYTES (8UL << 20)
+#define CAP_PARTS_OF_DISK 32
 #define DAY_SECONDS 86400
 #define CENTURY_SECONDS (36600LL * DAY_SECONDS)
 
@@ -25,6 +28,24 @@ struct keeper {
 	struct journal_mark mark;
 	bool has_disk_fault;
 };
+
+bool saved_bans_exist(void)
+{
+	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
+
+	return !access(path, F_OK);
+}
+
+/* The room for what has ended. Half is kept at a compaction, and the rest is for growing. */
+static size_t history_cap(void)
+{
+	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
+	struct statvfs disk;
+
+	if (statvfs(path, &disk) || !disk.f_blocks)
+		return CAP_BYTES;
+	return MIN(disk.f_blocks * disk.f_frsize / CAP_PARTS_OF_DISK, CAP_BYTES);
+}
 
 static struct keeper keeper_of(const struct instance *instance)
 {
@@ -112,12 +133,15 @@ static int catch_up(struct keeper *keeper, const struct journal *journal, bool e
 	return 0;
 }
 
+/* It reads the whole journal, so callers try it only once an append has worked. */
 static int catch_up_if_behind(struct keeper *keeper)
 {
 	AUTO_JOURNAL struct journal journal = { 0 };
 
-	if (!keeper->mark.restored || !keeper->mark.table_is_ahead || keeper->has_disk_fault)
-		return keeper->mark.table_is_ahead ? -1 : 0;
+	if (!keeper->mark.restored)
+		return -1;
+	if (!keeper->mark.table_is_ahead)
+		return 0;
 	return read_journal(keeper, &journal, JOURNAL_WHOLE) ?: catch_up(keeper, &journal, false);
 }
 
@@ -147,7 +171,7 @@ static int rewrite(struct keeper *keeper, const struct journal *journal, struct 
 /* It pays if a quarter of the file goes. So the file is at most 4/3 of what is kept. */
 static int compact_if_it_pays(struct keeper *keeper, int64_t history_seconds)
 {
-	const struct journal_keep keep = { history_seconds, BAN_HISTORY_BYTES / 2 };
+	const struct journal_keep keep = { history_seconds, history_cap() / 2 };
 	AUTO_JOURNAL struct journal journal = { 0 };
 
 	if (read_journal(keeper, &journal, JOURNAL_WHOLE))
@@ -163,7 +187,7 @@ static int compact_if_it_pays(struct keeper *keeper, int64_t history_seconds)
 
 static bool has_grown(const struct journal_mark *mark)
 {
-	return mark->bytes > mark->review.bytes + MAX(mark->review.bytes, BAN_HISTORY_BYTES) / 8;
+	return mark->bytes > mark->review.bytes + MAX(mark->review.bytes, history_cap()) / 8;
 }
 
 static void say_damage(const struct journal *journal)
@@ -241,15 +265,13 @@ static bool is_far_too_large(const struct keeper *keeper)
 	AUTO_MAPPED struct mapped table = { 0 };
 	size_t in_force;
 
-	if (keeper->mark.bytes < BAN_HISTORY_BYTES || !has_grown(&keeper->mark) ||
-	    slot_open(keeper->instance, BW_SLOT_LIVE, &table))
+	if (!has_grown(&keeper->mark) || slot_open(keeper->instance, BW_SLOT_LIVE, &table))
 		return false;
 	in_force = live_table_count(table.base, BW_LIVE_BAN) +
 		   live_table_count(table.base, BW_LIVE_ALLOW);
-	return keeper->mark.bytes > BAN_HISTORY_BYTES + in_force * BYTES_PER_BAN;
+	return keeper->mark.bytes > history_cap() * 3 / 4 + in_force * BYTES_PER_BAN;
 }
 
-/* Catching up reads the whole journal, so it is tried only once an append has worked. */
 static void change_end(struct keeper *keeper, struct journal_draft *draft, bool was_ahead)
 {
 	if (!draft->bans) {
@@ -333,8 +355,8 @@ int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns)
 	struct keeper keeper = keeper_of(instance);
 	int result = restore(&keeper);
 
-	if (!keeper.mark.restored || catch_up_if_behind(&keeper) || follow_clock(&keeper) ||
-	    review(&keeper, (int64_t)(history_ns / BW_SECOND)))
+	if ((keeper.mark.table_is_ahead && note_time(&keeper)) || catch_up_if_behind(&keeper) ||
+	    follow_clock(&keeper) || review(&keeper, (int64_t)(history_ns / BW_SECOND)))
 		result = -1;
 	if (tidy(&keeper))
 		result = -1;

@@ -8,8 +8,8 @@
 
 #include "bans/live.h"
 
-/* What has ended takes at most this, and half as much as what is in force. */
-#define BAN_HISTORY_BYTES (8 << 20)
+/* Whether there is a journal. This alone needs no instance. */
+bool saved_bans_exist(void);
 
 /* live_add() and live_del(), after a restore. The change is on the disk when they return. */
 int saved_bans_add(const struct instance *instance, const struct vec *bans,

@@ -178,6 +178,12 @@ static size_t count_ended(struct live_change *change, const struct live_ended *e
 	return total;
 }
 
+/* After a reboot there may be no instance yet, and a journal whose bans would come back. */
+static enum instance_access access_for_deleting(void)
+{
+	return saved_bans_exist() ? INSTANCE_CREATE : INSTANCE_WRITE;
+}
+
 int live_change_del(struct live_change *change, const struct vec *entries)
 {
 	AUTO_FREE size_t *starts = must_calloc(entries->count + 1, sizeof(*starts));
@@ -194,7 +200,7 @@ int live_change_del(struct live_change *change, const struct vec *entries)
 		starts[i + 1] = bans.count;
 	}
 	ended = must_calloc(bans.count, sizeof(*ended));
-	if (trial_open_settled(&instance, INSTANCE_WRITE) ||
+	if (trial_open_settled(&instance, access_for_deleting()) ||
 	    saved_bans_del(&instance, &bans, ended) || slots_open(&instance, &slots))
 		return -1;
 	for (size_t i = 0; i < entries->count; i++, entry++) {
@@ -235,7 +241,7 @@ static int del_others(struct live_change *change, const struct instance *instanc
 int live_change_del_owner(struct live_change *change, const char *owner)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	const int opened = instance_try_open(&instance, INSTANCE_WRITE);
+	const int opened = instance_try_open(&instance, access_for_deleting());
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
