@@ -17,6 +17,21 @@ load lists
 	refuses 'write plain, csv, json' --format xml list
 }
 
+@test "an rbldnsd zone may leave out octets" {
+	list "\$TTL 300" ':127.0.0.2:Listed' 198.18/15 '!198.18.0.7' '203.0.113 :127.0.0.3:net' 192.0.2.1-9 198.51.100-101
+	reads "rbldnsd 131848 0 0"
+}
+
+@test "JSON's escapes, comments and white space are read across windows" {
+	{ echo '/* ours */ [' && seq -f '{"n\u0065t" : "2001:db8:%g::\/127", "x": [-1.5e3, null, "\""]}, // a' 9999 && echo 'true]'; } >list
+	reads "JSON 0 19998 0" --column net list
+	for damaged in '["192.0.2.1",]' '["192.0.2.1" "192.0.2.2"]' '{"a" "192.0.2.1"}' '["192.0.2.1"}' '["192.0.2.1", nul]' \
+		'["192.0.2.1", "\\q"]' '["192.0.2.1"]]' '{"ip": "192.0.2.1", 5}' '["192.0.2.1", "a\nb"]'; do
+		list "$damaged"
+		refuses 'the JSON is damaged' --force list
+	done
+}
+
 @test "a DShield row is a range" {
 	reads "DShield 512 0 1" "$samples/dshield.txt"
 }

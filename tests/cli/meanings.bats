@@ -1,36 +1,51 @@
 #!/usr/bin/env bats
 # Text beside an address that changes its meaning, and text that does not.
-# shellcheck disable=SC2016,SC2154 # scripts are data; bats sets stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # scripts are data; bats sets status and stderr
 
 load lists
 
-@test "a verdict beside an address is honoured, in any column" {
-	for row in '@ OK' '@\tpermit' '@ permit_mynetworks' '@ DUNNO' '@ OK our partner' '@ allow' \
-		'@\t0;' '@ WARN on trial' '@ 2024-01-01 US whitelist' 'allow @' '!@' '! @ # ours' '@,allow' \
-		'@ "allow"' '@ allow our office'; do
-		list "${row/@/198.51.100.7}" 198.51.100.0/24 192.0.2.1 192.0.2.2
+@test "an action counts where the form has a place for one" {
+	for row in '@ OK' '@\tpermit' '@ permit_mynetworks' '@ DUNNO' '@ OK # our partner' '@ allow' \
+		'@\t0;' 'allow @' '!@' '! @ # ours' '@,allow' '@ "allow"' '@\tallow\tour office'; do
+		list "${row/@/198.51.100.7}" 198.51.100.0/24 192.0.2.1 '192.0.2.2 554 go away'
 		reads "plain 257 0 0"
+		said 'list:1: this row is taken as an exception, which does not block (1 such row in all)'
 	done
-	list 'ip,type' 198.51.100.0/24,scanner 192.0.2.1,spam 198.51.100.7,whitelist
+	list 'ip,type' 198.51.100.0/24,blacklist 192.0.2.1,blacklist 198.51.100.7,whitelist
 	reads "CSV 256 0 0"
 	list '192.0.2.1\tOur partner\tallow' '192.0.2.2\tA scanner\tdeny'
-	reads "CSV 1 0 0"
+	reads "plain 1 0 0"
 	list 'ip,is_whitelisted,enabled' 192.0.2.1,true,1 192.0.2.2,false,0 192.0.2.3,false,1
 	reads "CSV 1 0 0"
 	list 'Connect:192.0.2.1 OK' 'Connect:192.0.2.2 REJECT' 'whitelist: 192.0.2.3'
 	reads "hosts.deny 1 0 0"
+	list IP-CIDR,192.0.2.1/32,DIRECT IP-CIDR,198.51.100.0/24,REJECT,no-resolve
+	reads "CSV 256 0 0"
 }
 
-@test "counts, scores, dates and names beside an address are harmless" {
+@test "free text, counts, scores and dates beside an address are harmless" {
 	for row in '@ 0' '@ 24' '@\t256' '@ 200 OK' '@ US OK' '@ Trusted Networks Ltd' '@ # allow' \
-		'@ 2024-01-01 12:00' '@ to be checked' '@ mask of Zorro' '@ - allowed in, once'; do
+		'@ 2024-01-01 12:00' '@ to be checked' '@ mask of Zorro' '@ - allowed in, once' \
+		'@ accept queue flood'; do
 		list "${row/@/198.51.100.0}" "${row/@/192.0.2.1}"
 		reads "plain 2 0 0"
 	done
-	list ip,state 192.0.2.1,OK 192.0.2.2,TX 192.0.2.3,CA
-	reads "CSV 3 0 0"
-	list ip,score 198.51.100.0,24
-	reads "CSV 1 0 0"
+	list '192.0.2.1 WARN 60' '192.0.2.2 CRIT 95' '192.0.2.3 OK computer'
+	reads "plain 3 0 0"
+	for table in 'state OK OK' 'action not\x20allowed block' 'blocked 0 4' 'user allow whitelist' \
+		'attempts 25 26' 'count 25 26' 'path /25 /26'; do
+		read -r name first second <<<"$table"
+		list "ip,$name" "203.0.113.128,$first" "198.51.100.64,$second"
+		reads "CSV 2 0 0"
+		[[ -z $stderr ]]
+	done
+	list 'ip\tattempts\tuser' '203.0.113.128\t25\tallow'
+	reads "plain 1 0 1"
+	for record in '"user": "allow"' '"scan": {"enabled": false, "status": "allowed"}' '"headers": ["Accept"]' \
+		'"events": [{"action": "allow"}]' '"attempts": 25'; do
+		list "{\"ip\": \"203.0.113.128\", $record}"
+		reads "JSON 1 0 0"
+	done
 	list '{"status": "ok", "default": "allow", "stats": {"blocked": 0}, "ips": ["192.0.2.1"]}'
 	reads "JSON 1 0 0"
 }
@@ -68,37 +83,40 @@ load lists
 		list "${row//@/192.0.2}"
 		reads "plain 256 0 0"
 	done
-	for row in '@.0 24' '@.0\t256' '@.0,/24' '@.0,24.0' '@.0,name,24' '@.0;255.255.255.0' '@.0 @.255' '@.0 0.0.0.255' 'x|@.0|@.255|y'; do
+	for row in '@.0,/24' '@.0;255.255.255.0' '@.0 @.255' '@.0 0.0.0.255' 'x|@.0|@.255|y'; do
 		list "${row//@/192.0.2}" "${row//@/198.51.100}"
 		reads "CSV 512 0 0"
+		said 'list:1: this row is taken as a network, by a length, a count or an end beside its address (2 such'
+		gives .networks 2
 	done
-	list 192.0.2.3,192.0.2.9 192.0.2.10,192.0.2.20
-	reads "CSV 18 0 0"
+	seq -f '198.18.%g.0 24' 8 >list
+	reads "CSV 2048 0 0"
 	for row in '@.0 bis @.9' '@.0 => @.9' '@.0 - 255' '@.0/24 except @.7'; do
 		list "${row//@/192.0.2}"
 		refuses 'addresses' --force list
 	done
 	list num_addresses,ip 3,192.0.2.1
 	reads "CSV 3 0 0"
-	list '2001:db8::\t126' '192.0.2.0\t24'
+	list 'ip\tprefix_length' '2001:db8::\t126' '192.0.2.0\t24'
 	reads "CSV 256 4 0"
 }
 
 @test "a size as a spreadsheet writes it is honoured, unless it is in doubt" {
-	for row in '@.0,2.4E+01' '@.0\t2.400000e+01' '@.0;2,40E+01' '@.0,２４' '@.0 ／２４' '@.0,2.56E+02' '@.0,２５６' \
-		'@.0,24.000000' '@.0;24,0'; do
+	for row in '@.0,2.4E+01' '@.0\t2.400000e+01' '@.0;2,40E+01' '@.0,２４' '@.0 ／２４' '@.0,24.000000' '@.0;24,0'; do
 		list "${row//@/192.0.2}" "${row//@/198.51.100}"
-		reads "CSV 512 0 0"
+		reads "CSV 512 0 0" --column 1/2 list
 	done
+	list 192.0.2.0,2.56E+02 198.51.100.0,２５６
+	reads "CSV 512 0 0" --column 1+2 list
 	for size in 2.4e1 '"２４"'; do
 		list "{\"ip\": \"192.0.2.0\", \"prefix_length\": $size}"
 		reads "JSON 256 0 0"
 	done
 	list 198.18.0.0,6.55E+04 198.19.0.0,6.55E+04
-	refuses 'the count of addresses is rounded'
+	refuses 'the count of addresses is rounded' --column 1+2 list
 	for count in '"65,536"' 65.536 '65 536' "65'536" 6.5536E+04; do
 		list "198.18.0.0;$count" "198.19.0.0;$count"
-		reads "CSV 131072 0 0"
+		reads "CSV 131072 0 0" --column 1+2 list
 	done
 	list 'ip;num_addresses' '192.0.2.0;1.000'
 	refuses 'rounded or ambiguous'
@@ -138,25 +156,17 @@ load lists
 
 @test "a JSON record's other members are honoured, or the file is refused" {
 	for record in '{"prefix_length": "24", "ip": "@.0"}' '{"ip": "@.0", "netmask": "255.255.255.0"}' \
-		'{"ip": "@.0", "num_addresses": 256}' '{"range": ["@.0", "@.255"]}' '["@.0", "@.255"]' \
+		'{"ip": "@.0", "num_addresses": 256}' '{"range": ["@.0", "@.255"]}' \
 		'{"ip_from": 3221225984, "ip_to": 3221226239}'; do
 		list "[${record//@/192.0.2}]"
 		reads "JSON 256 0 0"
 	done
 	for record in '{"ip": "@", "action": "allow"}' '{"mode": "whitelist", "configuration": {"value": "@"}}' \
-		'{"ip": "@", "isWhitelisted": true}' '{"ips": ["@"], "type": "allow"}' '{"@": "allow"}' \
+		'{"ip": "@", "isWhitelisted": true}' '{"ips": ["@"], "action": "allow"}' '{"@": "allow"}' \
 		'{"@": {"action": "permit"}}'; do
 		list "[{\"ip\": \"192.0.2.0/24\"}, ${record/@/192.0.2.7}]"
 		reads "JSON 255 0 0"
 	done
-	list '[["192.0.2.1", "192.0.2.9"]]'
-	refuses 'a range or two hosts'
-	list '[{"ip": "192.0.2.0", "size": 24}]'
-	refuses 'in size looks like the size of a network'
-	list '[["192.0.2.0", 256]]'
-	refuses 'looks like the size of a network'
-	list '{"policy": "allow", "deny": ["192.0.2.1", "192.0.2.2"]}'
-	refuses 'says to allow'
 }
 
 @test "addresses that are seen and not taken refuse the file, even by force" {
@@ -239,12 +249,13 @@ load lists
 	[[ -z $stderr ]]
 }
 
-@test "the known inputs give their counts, or are refused where they may be" {
-	local folder=$BATS_TEST_DIRNAME/../../../shared/inputs files=0
-	[[ -f $folder/CASES.tsv ]] || skip "../shared/inputs is not there"
+# known FOLDER: its files give their counts, or are refused where they may be.
+known() {
+	local folder=$BATS_TEST_DIRNAME/../../../shared/$1 files=0 words
+	[[ -f $folder/CASES.tsv ]] || skip "../shared/$1 is not there"
 	while IFS=: read -r file options ipv4 ipv6 refusal; do
-		# shellcheck disable=SC2086 # the options are several words
-		run --separate-stderr bloomwall check --json $options "$folder/$file"
+		read -ra words <<<"${options//\'/}"
+		run --separate-stderr bloomwall check --json "${words[@]}" "$folder/$file"
 		if ((status)); then
 			[[ $status == 2 && $refusal != wrong ]]
 		else
@@ -253,4 +264,12 @@ load lists
 		((++files))
 	done < <(tail -n +2 "$folder/CASES.tsv" | tr '\t' :)
 	((files > 0))
+}
+
+@test "the known inputs give their counts" {
+	known inputs
+}
+
+@test "the inputs that were once misread give their counts" {
+	known misread
 }

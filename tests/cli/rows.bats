@@ -18,7 +18,7 @@ load lists
 }
 
 @test "an AS is chosen with or without its letters" {
-	for row in '@.0\t@.255\tN\tXA\tExample' '@.0\t24\t64511_N' '@.0/24,ASN,Example' \
+	for row in '@.0\t@.255\tN\tXA\tExample' '@.0\t@.255\t64511_N' '@.0/24,ASN,Example' \
 		'N | Example | @.0/24 | ssh' '{"asn": {"asn": "ASN"}, "network": "@.0/24"}'; do
 		first=${row//@/192.0.2} second=${row//@/198.51.100}
 		list "${first/N/64496}" "${second/N/64497}"
@@ -38,6 +38,38 @@ load lists
 		'"region": "north"}, {"region": "south", "cidrs": [{"cidr": "192.0.2.3", "tags": ["b"]}]}]}'
 	reads "JSON 2 0 0" --where region=north list
 	reads "JSON 1 0 0" --where region=north --where tags=b list
+}
+
+@test "!= takes the rows in which no value is equal, also those with none" {
+	list '{"ip": "192.0.2.1", "tags": ["a", "b"]}' '{"ip": "192.0.2.2/31", "tags": ["a"]}' \
+		'{"ip": "192.0.2.4/30", "tags": []}' '{"ip": "192.0.2.8/29", "sensor": {"tags": "b"}}'
+	reads "JSON 14 0 0" --where 'tags!=b' list
+	reads "JSON 7 0 0" --where 'sensor.tags!=b' list
+	reads "JSON 8 0 0" --where sensor.tags=b list
+	refuses 'no row has such a field' --where 'tag!=b' list
+}
+
+@test "a number may have marks between its thousands, or a decimal comma" {
+	list ip,n '192.0.2.1,"184,301"' '192.0.2.2,"1,234.5"' '192.0.2.3,1 000' '192.0.2.4,"99,5"' 192.0.2.5,1.234
+	reads "CSV 3 0 0" --where 'n>=100' list
+	list 'ip;n' '192.0.2.1;1.234,5' '192.0.2.2;1,234'
+	reads "CSV 1 0 0" --where 'n>=1234.5' list
+	refuses '"1,234" may have decimals or thousands' --where 'n>=100' list
+}
+
+@test "a country or an AS is the row's own" {
+	for other in registered_country sensor asn; do
+		list "{\"ip\": \"192.0.2.1\", \"$other\": {\"country\": \"XA\", \"iso_code\": \"XA\"}}" \
+			'{"ip": "192.0.2.2/31", "country": {"code": "XA"}}' \
+			'{"ip": "192.0.2.4/30", "location": {"country": "XA"}, "country": "XB"}'
+		reads "JSON 2 0 0" --country XA list
+	done
+	list 192.0.2.1,64497,AS64496 192.0.2.2/31,64496,AS64497
+	reads "CSV 1 0 0" --asn 64496 list
+	list 192.0.2.1,64496 192.0.2.2,900
+	refuses 'no column of AS numbers' --asn 64496 list
+	list 192.0.2.1,XA,XB
+	refuses 'or several that could be' --country XA list
 }
 
 @test "a choice that matches nothing is an error, even by force" {

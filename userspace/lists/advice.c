@@ -6,14 +6,23 @@
 #include "base/memory.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
-#define PLACEHOLDER "ABCDEFGHIJKLMNOPQRSTUVWXYZ=-,"
+
+/* The length of the word at @text if it is an option's value, and not more of the sentence. */
+static int value_length(const char *text)
+{
+	const int length = (int)strcspn(text, " ;");
+
+	if (*text >= 'a' && strncmp(text, "all", length) != 0 && strncmp(text, "none", length) != 0)
+		return 0;
+	return length - (length && strchr(",.", text[length - 1]));
+}
 
 /* Appends the key for the option whose name starts at @name, and returns what follows that. */
 static const char *append_key(char **text, const char *name, const char *section)
 {
 	const int length = (int)strspn(name, LOWER "-");
 	const char *rest = name + length;
-	const int value = *rest == ' ' ? (int)strspn(rest + 1, PLACEHOLDER) : 0;
+	const int value = *rest == ' ' ? value_length(rest + 1) : 0;
 
 	if (!strncmp(name, "force", length))
 		must_append(text, "--force=%s to `bloomwall update`", section);

@@ -33,16 +33,16 @@ void exceptions_add(struct reader *reader, const struct entry *entry, enum reach
 	reader_pass(reader, entry);
 }
 
-void exceptions_add_row(struct reader *reader, const struct scanned *scanned, enum verdict verdict,
+void exceptions_add_row(struct reader *reader, const struct scanned *scanned, enum action action,
 			enum reach reach)
 {
 	const bool allow_file = reader_allows(reader);
 
-	if (allow_file && verdict == VERDICT_BLOCK)
+	if (allow_file && action == ACTION_BLOCK)
 		reader_refuse(
 			reader, reader->line,
 			"this row says to block, in an allow file; list the allowed entries alone");
-	else if (verdict == VERDICT_EXCEPT || (verdict >= VERDICT_OK && !allow_file))
+	else if (action == ACTION_EXCEPT || (action >= ACTION_OK && !allow_file))
 		exceptions_add(reader, &scanned->entry, reach);
 	else
 		reader_add(reader, scanned);

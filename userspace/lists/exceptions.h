@@ -17,9 +17,9 @@ enum reach {
 
 void exceptions_add(struct reader *reader, const struct entry *entry, enum reach reach);
 
-/* Adds a row that may have a verdict beside it. In an allow file, the rows that allow are entries.
+/* Adds a row that may have an action beside it. In an allow file, the rows that allow are entries.
  */
-void exceptions_add_row(struct reader *reader, const struct scanned *scanned, enum verdict verdict,
+void exceptions_add_row(struct reader *reader, const struct scanned *scanned, enum action action,
 			enum reach reach);
 
 /* An exception for every address of both families. */

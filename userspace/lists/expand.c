@@ -49,7 +49,7 @@ static int is_visible(const struct dirent *file)
 	return file->d_name[0] != '.' && file->d_name[strlen(file->d_name) - 1] != '~';
 }
 
-static int add_member(struct vec *lists, const char *group, const char *directory, const char *file)
+static int add_file(struct vec *lists, const char *group, const char *directory, const char *file)
 {
 	const bool slash = directory[strlen(directory) - 1] == '/';
 	AUTO_FREE char *path = must_printf("%s%s%s", directory, slash ? "" : "/", file);
@@ -74,7 +74,7 @@ static int add_directory(struct vec *lists, const char *group, const char *path)
 	if (count < 0)
 		return fail("cannot read %s: %m", path);
 	for (int i = 0; i < count; i++) {
-		error = error ?: add_member(lists, group, path, files[i]->d_name);
+		error = error ?: add_file(lists, group, path, files[i]->d_name);
 		free(files[i]);
 	}
 	free(files);

@@ -1,21 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What a column, a JSON member or a word says about the address beside it. */
+/* The names and the words that say something about the address beside them. */
 #pragma once
 
 #include "lists/scan.h"
 
-/* Of two verdicts on one row, the later in this order holds. */
-enum verdict {
-	VERDICT_NONE,
-	VERDICT_BLOCK,
-	VERDICT_OK, /* a word that allows only where a verdict is due, as OK and DUNNO do */
-	VERDICT_ALLOW,
-	VERDICT_EXCEPT, /* the address is not part of this list, whatever the list is for */
+/* What a row says to do with its entry. Of two on one row, the later in this order holds. */
+enum action {
+	ACTION_NONE,
+	ACTION_BLOCK,
+	ACTION_OK, /* a word that allows only where an action is due, as OK and DUNNO do */
+	ACTION_ALLOW,
+	ACTION_EXCEPT, /* the address is not part of this list, whatever the list is for */
 };
 
-enum verdict verdict_of(struct slice word);
-/* Postfix's actions that do something else than reject, such as WARN. */
-bool is_postfix_detour(struct slice word);
+enum action action_of(struct slice word);
 
 enum role {
 	ROLE_NONE,
@@ -25,22 +23,33 @@ enum role {
 	ROLE_LAST,
 	ROLE_LENGTH, /* or a netmask, or Cisco's inverse of one */
 	ROLE_COUNT,
-	ROLE_SIZE, /* a length, a count or neither: only the values can tell */
-	/* These are facts. */
-	ROLE_ACTION,  /* a verdict in any words */
-	ROLE_VERDICT, /* any value, of which a few are verdicts */
-	ROLE_ALLOWS,  /* true or false */
+	/* These leave open what the values mean. */
+	ROLE_SIZE,    /* a length, a count of addresses, or neither */
+	ROLE_AMOUNT,  /* a count of addresses, or of anything else */
+	ROLE_UNNAMED, /* as ROLE_SIZE and ROLE_STATUS together */
+	ROLE_STATUS,  /* an action, or any other word */
+	/* These give actions. */
+	ROLE_ACTION,
+	ROLE_ALLOWS, /* true or false */
 	ROLE_BLOCKS,
+	ROLE_TIMES_ALLOWED, /* the same, unless they are counters */
+	ROLE_TIMES_BLOCKED,
+	/* These describe. */
 	ROLE_COUNTRY,
 	ROLE_ASN,
 	ROLE_PLACE, /* GeoLite2's number for a country or a town */
 	ROLE_COMMENT,
-	ROLE_MEASURE, /* a number or a word that says nothing of the entry */
 };
 
-static inline bool role_is_verdict(enum role role)
+static inline bool role_widens(enum role role)
 {
-	return role >= ROLE_ACTION && role <= ROLE_BLOCKS;
+	return role >= ROLE_LAST && role <= ROLE_COUNT;
+}
+
+/* Whether it can change what a row blocks. */
+static inline bool role_qualifies(enum role role)
+{
+	return role >= ROLE_LAST && role <= ROLE_TIMES_BLOCKED;
 }
 
 /* What a column or member of this name holds. */
@@ -48,35 +57,43 @@ enum role role_of(struct slice label);
 /* Whether that is ROLE_LENGTH, which is quicker to tell. */
 bool is_length_label(struct slice label);
 
+/* What --column joins to an entry with @sign, as in FIRST-LAST, IP/LENGTH and IP+COUNT. */
+enum role role_after_sign(char sign);
+
 /* An entry or, if @integers, an address as a number. Returns as entry_parse(). */
 const char *field_scan(struct scanned *out, struct slice text, bool integers);
 
+/* "255.255.255.0", or Cisco's "0.0.0.255". */
+static inline bool field_is_mask(struct slice text)
+{
+	return (slice_starts(text, "255.") || slice_starts(text, "0.0.")) && !slice_find(text, '/');
+}
+
+/* Under a name such as "cidr": whether @text is a length or a mask, and no entry or other text. */
+bool field_is_length(struct slice text);
+
 /* Widens a host by a field of ROLE_LAST, ROLE_LENGTH or ROLE_COUNT. Returns as entry_parse(). */
 const char *field_extend(struct scanned *host, enum role role, struct slice text);
-
-/*
- * Tests the guess that a field has such a role. Networks start and end on round numbers, and a
- * score or a second host beside an address seldom gives one. Start from all zero.
- */
-struct fit {
-	uint32_t rows, misfits; /* of those with a number */
-	uint32_t words;
-	uint64_t round_bits;
-};
-
-void fit_note(struct fit *fit, const struct scanned *host, enum role role, struct slice text);
-bool fit_holds(const struct fit *fit, enum role role);
 
 /* What a row says of its entry. All zero is nothing. */
 struct facts {
 	uint32_t asn, place;
 	uint16_t country; /* as country_number() gives it */
-	uint8_t verdict;
+	uint8_t action;
+	bool widened;
 };
 
+/* Notes a field of ROLE_COUNTRY, ROLE_ASN or ROLE_PLACE. */
 void facts_note(struct facts *facts, enum role role, struct slice text);
+
 /* Fills in what @facts lacks. */
-void facts_merge(struct facts *facts, const struct facts *outer);
+static inline void facts_merge(struct facts *facts, const struct facts *outer)
+{
+	facts->asn = facts->asn ?: outer->asn;
+	facts->place = facts->place ?: outer->place;
+	facts->country = facts->country ?: outer->country;
+	facts->action = facts->action ?: outer->action;
+}
 
 /* Two letters of either case as a number, or 0. */
 static inline uint16_t country_number(struct slice text)

@@ -3,7 +3,7 @@
 #include "lists/exceptions.h"
 #include "lists/forms/forms.h"
 #include "lists/forms/table.h"
-#include "lists/sizes.h"
+#include "lists/numbers.h"
 
 #define VOTING_LINES 200
 #define TITLE_LINES 10
@@ -12,9 +12,10 @@
 
 /* A line votes for the first form that knows it, and the first form wins a tie. */
 static const struct form *const forms[] = {
-	&form_emule, &form_dshield, &form_one_line,	&form_plain,	  &form_registry,
-	&form_ipset, &form_nft,	    &form_mikrotik,	&form_iptables,	  &form_apache,
-	&form_tor,   &form_nginx,   &form_peerguardian, &form_hosts_deny, &form_csv,
+	&form_rbldnsd,	&form_emule,	    &form_dshield,    &form_one_line,
+	&form_plain,	&form_registry,	    &form_ipset,      &form_nft,
+	&form_mikrotik, &form_iptables,	    &form_apache,     &form_tor,
+	&form_nginx,	&form_peerguardian, &form_hosts_deny, &form_csv,
 };
 
 static const struct form *form_named(const char *name)
@@ -32,7 +33,7 @@ const char *format_check(const char *value)
 {
 	if (form_named(value))
 		return NULL;
-	return "write plain, csv, json, registry, dshield, emule, peerguardian, ipset, nft, mikrotik, iptables, nginx, apache, hosts.deny or tor";
+	return "write plain, csv, json, registry, dshield, emule, peerguardian, ipset, nft, mikrotik, iptables, nginx, apache, hosts.deny, rbldnsd or tor";
 }
 
 static const struct form *elect_form(struct slice sample)
@@ -154,12 +155,8 @@ static const char *find_impostor(struct slice sample, const struct form *form)
 	return NULL;
 }
 
-static const struct form *find_text_form(const struct reader *reader, struct slice sample)
+static const struct form *find_address_form(const struct reader *reader, struct slice sample)
 {
-	const struct form *form;
-
-	if (reader->options->text)
-		return is_hosts_file(sample) ? &form_hosts : &form_text;
 	if (reader->options->format)
 		return form_named(reader->options->format);
 	if (form_json.vote(first_line(sample)))
@@ -168,12 +165,24 @@ static const struct form *find_text_form(const struct reader *reader, struct sli
 		return &form_csv;
 	if (reader->source.ended && is_one_line_list(sample))
 		return &form_one_line;
-	form = elect_form(sample);
-	if (form == &form_plain && table_qualifies_entries(sample))
+	return elect_form(sample);
+}
+
+static const struct form *find_text_form(struct reader *reader, struct slice sample)
+{
+	const struct form *form;
+	enum later_columns later;
+
+	if (reader->options->text)
+		return is_hosts_file(sample) ? &form_hosts : &form_text;
+	form = find_address_form(reader, sample);
+	if (reader->selection.count && (form == &form_plain || form == &form_dshield))
 		return &form_columns;
-	return reader->selection.count && (form == &form_plain || form == &form_dshield) ?
-		       &form_columns :
-		       form;
+	if (form != &form_plain)
+		return form;
+	later = table_later_columns(reader);
+	reader->harmless_columns = later == LATER_HARMLESS;
+	return later == LATER_QUALIFY && !reader->options->format ? &form_columns : form;
 }
 
 static const struct form *find_form(struct reader *reader)

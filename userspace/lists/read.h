@@ -12,9 +12,10 @@ struct read_options {
 	bool allows;		     /* its entries are to be allowed, as under @strict */
 	bool force;		     /* take a file although over a tenth of its lines are bad */
 	char section[BW_NAME_BYTES]; /* of the configuration, for advice; or empty */
-	const char *format; /* the name of its form, or NULL to find that from the content */
-	const char *column; /* of a CSV file, by name or number, or a JSON member; or NULL */
-	const char *set;    /* of an ipset, nft or MikroTik dump; or NULL */
+	const char *format;	   /* the name of its form, or NULL to find that from the content */
+	const char *column;	   /* of a CSV file, by name or number, or a JSON member; or NULL */
+	const char *action_column; /* the one that says whether rows block, "none", or NULL */
+	const char *set;	   /* of an ipset, nft or MikroTik dump; or NULL */
 	/* Each chooses rows, or is NULL. A row has to meet them all. */
 	const char *country; /* "DE,AT", or "all" */
 	const char *asn;     /* "64496,AS64497" */

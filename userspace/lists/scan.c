@@ -137,7 +137,7 @@ bool scan_mentions_address(struct slice text)
 
 		if (!hex_digits[(uint8_t)*at] ||
 		    (at > text.at && (is_digit(at[-1]) || is_letter(at[-1]) || at[-1] == '.')) ||
-		    !scan_may_be_address((struct slice){ at, text.end }))
+		    (!memchr(at, '.', strlen("192.")) && !memchr(at, ':', strlen("2001:"))))
 			continue;
 		memcpy(padded, at, slice_length(rest));
 		if (scan_addr(&rest, &addr, &family) && !is_letter(slice_peek(rest)) &&

@@ -79,10 +79,9 @@ bool scan_starts_range_word(struct slice text);
 /* A quick test that every address passes: a dot or a colon comes early. */
 static inline bool scan_may_be_address(struct slice text)
 {
-	for (size_t i = 0; i < slice_length(text) && i < sizeof("[2001"); i++)
-		if (text.at[i] == '.' || text.at[i] == ':')
-			return true;
-	return false;
+	const block_t block = block_at(text.at);
+
+	return block_bits((block == '.') | (block == ':')) & ~block_past_end(text) & 0x3f;
 }
 
 /* The same, or a flow entry. */

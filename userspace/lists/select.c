@@ -6,6 +6,7 @@
 
 #include "base/message.h"
 #include "lists/exceptions.h"
+#include "lists/numbers.h"
 
 #define WHERE_MAX (CONDITIONS_MAX - 2)
 #define COMMENT_BYTES_MAX 128
@@ -25,29 +26,6 @@ struct wanted {
 	uint32_t number;
 	bool found;
 };
-
-static bool take_item(struct slice *rest, char separator, struct slice *item)
-{
-	if (!rest->at)
-		return false;
-	*item = slice_before(*rest, separator);
-	rest->at = item->end < rest->end ? item->end + 1 : NULL;
-	*item = slice_trim(*item);
-	return true;
-}
-
-/* NAN, if @text is none. */
-static double number_in(struct slice text)
-{
-	char copy[40] = "", *end;
-	double number;
-
-	if (slice_empty(text) || slice_length(text) >= sizeof(copy) || is_letter(*text.at))
-		return NAN;
-	memcpy(copy, text.at, slice_length(text));
-	number = strtod(copy, &end);
-	return *end ? NAN : number;
-}
 
 static int compare_wanted(const void *left, const void *right)
 {
@@ -102,7 +80,7 @@ static const char *parse_where(struct condition *condition, struct slice text)
 		if (take(&rest, signs[i].sign))
 			condition->orders = signs[i].orders;
 	condition->values = slice_trim(rest);
-	condition->number = number_in(condition->values);
+	condition->number = number_parse(condition->values, '.');
 	if (!condition->orders || slice_empty(condition->name))
 		return "a condition is COLUMN=VALUE[,VALUE] or a comparison, as in score>=50";
 	if (condition->orders != EQUAL && condition->orders != (LESS | GREATER) &&
@@ -128,6 +106,8 @@ static const char *parse(struct selection *selection, const struct read_options 
 	if (!error && options->asn)
 		error = parse_wanted(&all[selection->count++], ROLE_ASN, options->asn);
 	selection->all = (1U << selection->count) - 1;
+	for (uint32_t i = 0; i < selection->count; i++)
+		selection->negated |= (uint32_t)(all[i].orders == (LESS | GREATER)) << i;
 	return error;
 }
 _Static_assert(WHERE_MAX == 14, "parse() states the limit");
@@ -176,14 +156,14 @@ static bool same_text(struct slice a, struct slice b)
 	       (slice_empty(a) || !strncasecmp(a.at, b.at, slice_length(a)));
 }
 
-uint32_t selection_about(const struct selection *selection, struct slice name, enum role role)
+uint32_t selection_about(const struct selection *selection, enum role role)
 {
 	uint32_t mask = 0;
 
 	for (uint32_t i = 0; i < selection->count; i++) {
 		const struct condition *condition = &selection->conditions[i];
 
-		if (condition->role ? condition->role == role : same_text(condition->name, name))
+		if (condition->role && condition->role == role)
 			mask |= 1U << i;
 	}
 	return mask;
@@ -206,48 +186,67 @@ static bool is_wanted(const struct condition *condition, uint32_t number)
 	return wanted;
 }
 
-static bool meets_where(const struct condition *condition, struct slice value)
+static bool compares(const struct condition *condition, double number)
 {
-	struct slice rest = condition->values, item;
-	bool equal = same_text(rest, value);
-	double number;
-
-	if (condition->orders == EQUAL || condition->orders == (LESS | GREATER)) {
-		while (!equal && take_item(&rest, ',', &item))
-			equal = same_text(item, value);
-		return equal == (condition->orders == EQUAL);
-	}
-	number = number_in(value);
-	return condition->orders &
-	       ((number < condition->number) * LESS | (number == condition->number) * EQUAL |
-		(number > condition->number) * GREATER);
+	if (number == condition->number)
+		return condition->orders & EQUAL;
+	return condition->orders & (number < condition->number ? LESS : GREATER);
 }
 
-static inline bool meets(const struct condition *condition, struct slice value)
+/* "1,234" is over a thousand, except in a table of semicolons, where it may also be just over 1. */
+static bool hits_number(struct reader *reader, const struct condition *condition,
+			struct slice value)
 {
-	bool met = false;
+	const double english = number_parse(value, '.');
+	const double other = isnan(english) || reader->selection.decimal_commas ?
+				     number_parse(value, ',') :
+				     english;
+
+	if (isnan(english) && isnan(other)) {
+		if (is_digit(slice_peek(value)))
+			reader_skip(reader, value, "not a number that can be compared");
+		return false;
+	}
+	if (!isnan(english) && !isnan(other) &&
+	    compares(condition, english) != compares(condition, other))
+		reader_refuse(
+			reader, reader->line,
+			"ambiguous: \"%.*s\" may have decimals or thousands; save the numbers with no mark between thousands, and with commas between the cells",
+			SLICE_ARGS(value));
+	return compares(condition, isnan(english) ? other : english);
+}
+
+static inline bool hits(struct reader *reader, const struct condition *condition,
+			struct slice value)
+{
+	struct slice rest = condition->values, item;
+	bool hit = false;
 	uint32_t asn;
 
 	if (condition->role == ROLE_COUNTRY)
 		return is_wanted(condition, country_number(value));
-	if (condition->role != ROLE_ASN)
-		return meets_where(condition, value);
-	/* A prefix may have several origins, as in 64496_64497. */
-	do
-		met |= take_asn(&value, &asn) && is_wanted(condition, asn);
-	while (take(&value, "_") || take(&value, ",") || take(&value, " "));
-	return met;
+	if (condition->role == ROLE_ASN) {
+		/* A prefix may have several origins, as in 64496_64497. */
+		do
+			hit |= take_asn(&value, &asn) && is_wanted(condition, asn);
+		while (take(&value, "_") || take(&value, ",") || take(&value, " "));
+		return hit;
+	}
+	if (condition->orders != EQUAL && condition->orders != (LESS | GREATER))
+		return hits_number(reader, condition, value);
+	for (hit = same_text(rest, value); !hit && take_item(&rest, ',', &item);)
+		hit = same_text(item, value);
+	return hit;
 }
 
-uint32_t selection_test(struct selection *selection, uint32_t conditions, struct slice value)
+uint32_t selection_test(struct reader *reader, uint32_t conditions, struct slice value)
 {
-	uint32_t met = 0;
+	uint32_t found = 0;
 
-	selection->seen |= conditions;
 	for (; conditions; conditions &= conditions - 1)
-		if (meets(&selection->conditions[__builtin_ctz(conditions)], value))
-			met |= conditions & -conditions;
-	return met;
+		if (hits(reader, &reader->selection.conditions[__builtin_ctz(conditions)], value))
+			found |= conditions & -conditions;
+	return found;
 }
 
 void selection_count(struct selection *selection, const struct entry *entry,
@@ -280,7 +279,9 @@ void selection_add(struct reader *reader, const struct scanned *scanned, const s
 	char remark[sizeof("DE AS4294967295 ") + COMMENT_BYTES_MAX + SLICE_PADDING], *end = remark;
 
 	reader->selection.rows++;
-	exceptions_add_row(reader, scanned, facts->verdict, REACH_AROUND);
+	if (facts->widened)
+		reader_count(reader, &reader->summary.networks);
+	exceptions_add_row(reader, scanned, facts->action, REACH_AROUND);
 	selection_count(&reader->selection, &scanned->entry, facts);
 	if (!facts->country && !facts->asn) {
 		reader_remark(reader, scanned, comment);
@@ -347,9 +348,10 @@ void selection_judge(struct reader *reader)
 		must_append(&choice, "%s--%s %.*s", i ? " with " : "", option_of(condition),
 			    SLICE_ARGS(condition->text));
 		if (!(selection->seen >> i & 1))
-			reader_refuse(reader, 0,
-				      "--%s %.*s matches nothing: no row has such a field",
-				      option_of(condition), SLICE_ARGS(condition->text));
+			reader_refuse(
+				reader, 0,
+				"--%s %.*s matches nothing: no row has such a field; choose a member inside another by its path, as in --where OUTER.NAME=VALUE",
+				option_of(condition), SLICE_ARGS(condition->text));
 		else if (selection->rows)
 			say_unfound(reader, condition);
 	}

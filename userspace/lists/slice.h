@@ -135,3 +135,14 @@ static inline struct slice slice_before(struct slice text, char c)
 {
 	return (struct slice){ text.at, slice_find(text, c) ?: text.end };
 }
+
+/* Takes the next trimmed item of a list. After the last, @rest is no longer a slice. */
+static inline bool take_item(struct slice *rest, char separator, struct slice *item)
+{
+	if (!rest->at)
+		return false;
+	*item = slice_before(*rest, separator);
+	rest->at = item->end < rest->end ? item->end + 1 : NULL;
+	*item = slice_trim(*item);
+	return true;
+}

@@ -54,17 +54,6 @@ static bool is_maxmind_database(struct slice start)
 		(start.at[2] || start.at[3]));
 }
 
-/* Random bytes hold one control character in ten. */
-static bool is_mostly_text(struct slice start)
-{
-	const size_t length = slice_length(start) < 4096 ? slice_length(start) : 4096;
-	size_t controls = 0;
-
-	for (size_t i = 0; i < length; i++)
-		controls += (uint8_t)start.at[i] < ' ' && !strchr("\t\n\v\f\r\a\033", start.at[i]);
-	return controls < 4 || controls * 25 < length;
-}
-
 /* A file with such line ends may still have a few LFs, inside the cells of a table. */
 static bool most_lines_end_in_cr(struct slice start)
 {
@@ -85,7 +74,7 @@ static int check_content(struct source *source, struct slice chunk, bool first)
 		return refuse(
 			source,
 			"is a filter file, which only `bloomwall load FILE` takes; name the lists that it was built from");
-	if (slice_find(chunk, '\0') || (first && !is_mostly_text(chunk)))
+	if (slice_find(chunk, '\0'))
 		return refuse(
 			source,
 			"holds binary data, or UTF-16 with no byte order mark; check the download, or save it as UTF-8");

@@ -19,7 +19,7 @@
 #define TAR_MAGIC_OFFSET 257
 #define FILE_GIB_MAX 16
 #define SPOOL_GIB_MAX 1
-#define MEMBERS_MAX 1000
+#define FILES_MAX 1000
 /* Lists shrink up to 100 times under gzip, and a run of one line 500 times or more. */
 #define EXPANSION_MAX 250
 #define EXPANSION_FREE_BYTES (64 << 20)
@@ -90,7 +90,7 @@ static ssize_t read_fully(struct unpacker *unpacker, void *out, size_t size)
 	return (ssize_t)done;
 }
 
-/* A gzip file is one member or more. Between two, @zip.total_in is zero. */
+/* A gzip file is one stream or more. Between two, @zip.total_in is zero. */
 static ssize_t inflate_fully(struct unpacker *unpacker, void *out, size_t size)
 {
 	z_stream *zip = &unpacker->zip;
@@ -158,7 +158,8 @@ static int archive_filter_of(struct slice start)
 		return ARCHIVE_FILTER_XZ;
 	if (slice_starts(start, "(\265/\375"))
 		return ARCHIVE_FILTER_ZSTD;
-	if (slice_length(start) > 3 && slice_starts(start, "BZh") && is_digit(start.at[3]))
+	if (slice_length(start) >= 14 && slice_starts(start, "BZh") &&
+	    (!memcmp(start.at + 4, "1AY&SY", 6) || !memcmp(start.at + 4, "\x17rE8P\x90", 6)))
 		return ARCHIVE_FILTER_BZIP2;
 	if (slice_starts(start, "PK\3\4") || slice_starts(start, "PK\5\6") ||
 	    slice_starts(start, "7z\274\257") ||
@@ -169,7 +170,7 @@ static int archive_filter_of(struct slice start)
 }
 
 /* A list's archive also holds its terms, its checksums and what the packer's system added. */
-static bool may_be_list(struct archive_entry *member, const char *path)
+static bool may_be_list(struct archive_entry *file, const char *path)
 {
 	static const char *const others[] = {
 		".*",	  "readme*", "licen[cs]e*", "copy[ir][ni]g*", "*.md",  "*.pdf",
@@ -179,7 +180,7 @@ static bool may_be_list(struct archive_entry *member, const char *path)
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (!fnmatch(others[i], basename(path), FNM_CASEFOLD))
 			return false;
-	return lib.entry_filetype(member) == AE_IFREG;
+	return lib.entry_filetype(file) == AE_IFREG;
 }
 
 static int rewind_archive(struct unpacker *unpacker, size_t size)
@@ -205,15 +206,15 @@ static int rewind_archive(struct unpacker *unpacker, size_t size)
 	return 0;
 }
 
-/* Returns the list's place among the members, from 1, or -1. No bomb is unpacked on the way. */
+/* Returns the list's place among the files, from 1, or -1. No bomb is unpacked on the way. */
 static int find_list(struct unpacker *unpacker)
 {
 	AUTO_FREE char *first = NULL;
-	struct archive_entry *member;
+	struct archive_entry *file;
 	int status, count = 0, place = 0;
 	uint64_t bytes = 0;
 
-	while ((status = lib.read_next_header(unpacker->archive, &member)) != ARCHIVE_EOF) {
+	while ((status = lib.read_next_header(unpacker->archive, &file)) != ARCHIVE_EOF) {
 		const char *path;
 
 		if (status < ARCHIVE_WARN)
@@ -221,18 +222,18 @@ static int find_list(struct unpacker *unpacker)
 		if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_RAW)
 			return unpacker->filter != ARCHIVE_FILTER_NONE ? 1 :
 									 refuse_archive(unpacker);
-		if (++count > MEMBERS_MAX)
+		if (++count > FILES_MAX)
 			return refuse(unpacker, "is an archive of over %d files; unpack the list",
-				      MEMBERS_MAX);
-		bytes += lib.entry_size(member);
+				      FILES_MAX);
+		bytes += lib.entry_size(file);
 		if (check_size(unpacker, bytes) ||
 		    check_size(unpacker, lib.filter_bytes(unpacker->archive, 0)))
 			return -1;
-		path = lib.entry_pathname(member) ?: "?";
+		path = lib.entry_pathname(file) ?: "?";
 		if (!strcmp(path, "[Content_Types].xml") || !strcmp(path, "mimetype") ||
 		    !strncmp(path, "xl/", 3) || !strncmp(path, "docProps/", 9))
 			return refuse(unpacker, "is a spreadsheet or a document; save it as CSV");
-		if (!may_be_list(member, path))
+		if (!may_be_list(file, path))
 			continue;
 		if (first)
 			return refuse(
@@ -250,7 +251,7 @@ static int find_list(struct unpacker *unpacker)
 static ssize_t open_archive(struct unpacker *unpacker, void *out, size_t length, size_t size)
 {
 	const int fd = unpacker_spool(unpacker, out, length, size);
-	struct archive_entry *member;
+	struct archive_entry *file;
 	int place;
 
 	close_indirect(&unpacker->fd);
@@ -264,7 +265,7 @@ static ssize_t open_archive(struct unpacker *unpacker, void *out, size_t length,
 	if (rewind_archive(unpacker, size))
 		return -1;
 	while (place--)
-		if (lib.read_next_header(unpacker->archive, &member) < ARCHIVE_WARN)
+		if (lib.read_next_header(unpacker->archive, &file) < ARCHIVE_WARN)
 			return refuse_archive(unpacker);
 	return read_unpacked(unpacker, out, size);
 }

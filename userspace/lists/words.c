@@ -4,6 +4,7 @@
 #include "lists/scan.h"
 
 #define LABEL_BYTES_MAX 64
+#define WORD_BYTES_MAX 32
 
 static const char *const unusual_spaces[] = {
 	" ",	"\t",		"\r",		"\f",		"\v",		"\x1a", "\xc2\xa0",
@@ -68,12 +69,17 @@ static bool starts_with_any(struct slice text, const char *const *prefixes)
 	return false;
 }
 
-static bool is_any(struct slice text, const char *const *words)
+bool is_among(struct slice text, const char *words)
 {
-	for (; *words; words++)
-		if (slice_is_any_case(text, *words))
-			return true;
-	return false;
+	char word[WORD_BYTES_MAX + 3] = " ", *end = word + 1;
+
+	if (slice_length(text) > WORD_BYTES_MAX)
+		return false;
+	for (const char *at = text.at; at < text.end; at++)
+		if (is_letter(*at) || is_digit(*at))
+			*end++ = (char)(*at | 0x20);
+	*end = ' ';
+	return end > word + 1 && strstr(words, word);
 }
 
 bool is_markup(struct slice line)
@@ -109,14 +115,13 @@ bool is_text_key(struct slice line)
 bool is_localhost_name(struct slice word)
 {
 	static const char *const prefixes[] = { "localhost4", "localhost6", "ip6-", NULL };
-	static const char *const names[] = { "localhost", "localhost.localdomain",
-					     "local",	  "broadcasthost",
-					     "0.0.0.0",	  NULL };
 	const char first = slice_peek(word) | 0x20;
 
 	if (first != 'l' && first != 'i' && first != 'b' && first != '0')
 		return false;
-	return is_any(word, names) ||
+	return slice_is_any_case(word, "localhost") || slice_is_any_case(word, "local") ||
+	       slice_is_any_case(word, "localhost.localdomain") ||
+	       slice_is_any_case(word, "broadcasthost") || slice_is(word, "0.0.0.0") ||
 	       (starts_with_any(word, prefixes) &&
 		(!slice_find(word, '.') || slice_contains(word, ".localdomain")));
 }
@@ -156,10 +161,8 @@ bool label_describes(struct slice label)
 	static const char *const stems[] = { "descr",	"comment", "note",    "remark",	 "reason",
 					     "message", "title",   "summary", "version", "hostname",
 					     "rdns",	"ptr",	   NULL };
-	static const char *const names[] = { "desc", "meta",  "metadata", "info",
-					     "tags", "label", NULL };
 
-	return label_has(label, stems) || is_any(label, names);
+	return label_has(label, stems) || is_among(label, " desc meta metadata info tags label ");
 }
 
 bool label_allows(struct slice label)
@@ -185,14 +188,9 @@ bool label_is_address(struct slice label)
 
 bool is_chosen(const char *choices, struct slice name)
 {
-	for (;;) {
-		const char *const end = strchrnul(choices, ',');
-
-		if ((size_t)(end - choices) == slice_length(name) &&
-		    !memcmp(choices, name.at, slice_length(name)))
+	for (struct slice rest = slice_of(choices), choice; take_item(&rest, ',', &choice);)
+		if (slice_length(choice) == slice_length(name) &&
+		    !memcmp(choice.at, name.at, slice_length(name)))
 			return true;
-		if (!*end)
-			return false;
-		choices = end + 1;
-	}
+	return false;
 }

@@ -26,6 +26,9 @@ struct slice take_quoted_word(struct slice *text);
 void take_quoted(struct slice *text);
 struct slice unquote(struct slice text);
 
+/* Whether @text, with only its letters and digits and in lower case, is in " these words ". */
+bool is_among(struct slice text, const char *words);
+
 bool is_markup(struct slice line);
 bool is_host_name(struct slice word);
 /* A domain, a URL, or an ad blocker's rule. */

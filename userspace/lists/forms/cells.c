@@ -68,10 +68,10 @@ static inline uint32_t find_marks(const char *at, char delimiter)
 	return block_bits((block == '"') | (block == '\n') | (block == (signed char)delimiter));
 }
 
-bool cells_pick(struct slice *text, char delimiter, uint32_t column, struct slice *cell)
+uint32_t cells_take_line(struct slice *text, char delimiter, struct slice *all, uint32_t count)
 {
 	const char *start = text->at;
-	uint32_t index = 0;
+	uint32_t found = 0;
 	bool quoted = false;
 
 	for (const char *block = start; block < text->end; block += 16) {
@@ -79,24 +79,22 @@ bool cells_pick(struct slice *text, char delimiter, uint32_t column, struct slic
 			const char *const at = block + __builtin_ctz(marks);
 
 			if (*at == '"') {
-				if (!quoted && at != start)
-					return false;
+				if (quoted ? at[1] != delimiter && at[1] != '\r' && at[1] != '\n' :
+					     at != start)
+					return 0;
 				quoted = !quoted;
-				continue;
+			} else if (!quoted) {
+				if (found < count)
+					all[found++] = (struct slice){ start, at };
+				start = at + 1;
 			}
-			if (!quoted && index++ == column)
-				*cell = trim_spaces(
-					unquote(trim_spaces((struct slice){ start, at })));
-			start = quoted ? start : at + 1;
 			if (*at != '\n')
 				continue;
-			if (quoted || index <= column)
-				return false;
-			text->at = start;
-			return true;
+			text->at = quoted ? text->at : start;
+			return quoted ? 0 : found;
 		}
 	}
-	return false;
+	return 0;
 }
 
 uint32_t cells_count(struct slice line, char delimiter)
@@ -173,5 +171,5 @@ char cells_elect_delimiter(struct slice sample)
 	for (size_t i = 1; delimiters[i]; i++)
 		if (votes[i] > votes[best])
 			best = i;
-	return delimiters[best];
+	return votes[best] || slice_find(sample, ',') ? delimiters[best] : ' ';
 }

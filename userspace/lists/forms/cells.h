@@ -29,10 +29,10 @@ bool cells_take(struct cells *cells, struct slice *cell);
 uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count);
 
 /*
- * Takes a line from @text, and gives its cell number @column, from 0, several times as fast as
- * cells_take(). It fails on a line that is short, unended or oddly quoted.
+ * Takes a line from @text, several times as fast as cells_split(), and gives up to @count cells as
+ * they are written. Returns how many, or 0 for a line that is unended or oddly quoted.
  */
-bool cells_pick(struct slice *text, char delimiter, uint32_t column, struct slice *cell);
+uint32_t cells_take_line(struct slice *text, char delimiter, struct slice *all, uint32_t count);
 
 uint32_t cells_count(struct slice line, char delimiter);
 bool cell_is_address(struct slice cell);
@@ -49,4 +49,10 @@ char cells_elect_delimiter(struct slice sample);
 static inline bool may_lack_first_cell(struct slice line)
 {
 	return slice_peek(line) == ';' && cells_delimiter(line) == ';';
+}
+
+/* Whether it is such a row of a table of @width. One that is commented out has a cell more. */
+static inline bool lacks_first_cell(struct slice line, char delimiter, uint32_t width)
+{
+	return delimiter == ';' && may_lack_first_cell(line) && cells_count(line, ';') == width;
 }

@@ -4,70 +4,94 @@
 
 #include "lists/forms/forms.h"
 #include "lists/forms/table.h"
-
-#define ROW_ENTRIES_MAX 8
+#include "lists/numbers.h"
 
 struct row {
 	struct slice line;
 	struct slice cells[TABLE_COLUMNS_MAX];
 	uint32_t width; /* of @cells */
+	bool raw;	/* they still have their quotes and spaces */
 	struct scanned entries[ROW_ENTRIES_MAX];
 	uint32_t count;
 	struct facts facts;
 	struct slice comment;
 };
 
-static const char *read_entry(const struct table *table, struct row *row, uint32_t column)
+static inline struct slice cell_of(const struct row *row, uint32_t column)
 {
-	const uint32_t end = table->ends[column];
-	struct slice cell = row->cells[column];
-	struct scanned *entry = &row->entries[row->count];
-	const char *error;
-
-	if (row->count++ == ROW_ENTRIES_MAX)
-		return "too many columns are chosen";
-	if (take(&cell, "!"))
-		row->facts.verdict = VERDICT_EXCEPT;
-	error = field_scan(entry, cell, table->integers);
-	if (error || !end)
-		return error;
-	return end > row->width || slice_empty(row->cells[end - 1]) ?
-		       "the range has no end" :
-		       field_extend(entry, ROLE_LAST, row->cells[end - 1]);
+	if (column >= row->width)
+		return (struct slice){ row->line.end, row->line.end };
+	return row->raw ? trim_spaces(unquote(trim_spaces(row->cells[column]))) :
+			  row->cells[column];
 }
 
-static const char *read_cells(const struct table *table, struct row *row)
+static void refuse_misfit(struct reader *reader, const struct table *table,
+			  const struct entry_column *place)
+{
+	const struct column *extent = &table->columns[place->extent];
+
+	reader_refuse(
+		reader, reader->line,
+		"ambiguous: column %s makes networks of other rows, but not of this one; read networks with --column %s%c%s, or single addresses with --column %s",
+		extent->name, extent->entry_name, extent->role == ROLE_LAST ? '-' : '/',
+		extent->name, extent->entry_name);
+}
+
+static const char *read_extent(struct reader *reader, struct table *table, struct row *row,
+			       const struct entry_column *place, struct scanned *entry)
+{
+	struct column *extent = &table->columns[place->extent];
+	const struct slice cell = cell_of(row, place->extent);
+	struct scanned last;
+	const char *error;
+	uint32_t length;
+
+	if (table->registry)
+		extent->role = entry->entry.family == BW_IPV4 ? ROLE_COUNT : ROLE_LENGTH;
+	if (place->by_content && extent->role == ROLE_LENGTH &&
+	    (!size_parse(cell, &length) || length_fit(&entry->entry, length) < 0))
+		refuse_misfit(reader, table, place);
+	if (slice_empty(cell))
+		return extent->role == ROLE_LAST || table->registry ? "the range has no end" : NULL;
+	error = column_read(extent, reader, cell, entry, &row->facts);
+	if (error && place->by_content && !field_scan(&last, cell, table->integers))
+		refuse_misfit(reader, table, place);
+	return error;
+}
+
+static const char *read_cells(struct reader *reader, struct table *table, struct row *row)
 {
 	const char *error = NULL;
-	struct slice size = { 0 };
-	enum role size_role = ROLE_NONE;
 
 	row->count = 0;
 	row->facts = (struct facts){ 0 };
-	row->comment = size;
-	for (uint32_t i = 0; i < row->width && !error; i++) {
-		const enum role role = table->roles[i];
+	row->comment = (struct slice){ 0 };
+	for (uint32_t i = 0; i < table->entry_count && !error; i++) {
+		const struct entry_column *place = &table->entries[i];
+		struct slice cell = cell_of(row, place->column);
+		struct scanned *entry = &row->entries[row->count];
 
-		if (!role || slice_empty(row->cells[i]))
+		if (slice_empty(cell))
 			continue;
-		if (role == ROLE_ENTRY) {
-			error = read_entry(table, row, i);
-		} else if (role == ROLE_COMMENT) {
-			row->comment = row->cells[i];
-		} else if (role >= ROLE_LENGTH && role <= ROLE_SIZE) {
-			size = row->cells[i];
-			size_role = role;
-		} else {
-			facts_note(&row->facts, role, row->cells[i]);
-		}
+		row->count++;
+		if (take(&cell, "!"))
+			row->facts.action = ACTION_EXCEPT;
+		error = field_scan(entry, cell, table->integers);
+		if (!error && place->extent >= 0)
+			error = read_extent(reader, table, row, place, entry);
 	}
-	if (error || !row->count)
-		return error ?: scan_not_an_address;
-	if (size_role == ROLE_SIZE)
-		size_role = row->entries[0].entry.family == BW_IPV4 ? ROLE_COUNT : ROLE_LENGTH;
-	else if (table->registry)
-		return "the row has no size";
-	return size_role ? field_extend(&row->entries[0], size_role, size) : NULL;
+	if (!row->count)
+		return scan_not_an_address;
+	for (uint32_t i = 0; i < table->other_count && !error; i++) {
+		struct column *column = &table->columns[table->others[i]];
+		const struct slice cell = cell_of(row, table->others[i]);
+
+		if (column->role == ROLE_COMMENT && !slice_empty(cell))
+			row->comment = cell;
+		else if (!slice_empty(cell))
+			error = column_read(column, reader, cell, row->entries, &row->facts);
+	}
+	return error;
 }
 
 static bool is_blank_row(const struct table *table, struct slice line)
@@ -85,7 +109,7 @@ static bool is_blank_row(const struct table *table, struct slice line)
 static bool is_cut_in_entry(const struct reader *reader, const struct table *table,
 			    const struct row *row)
 {
-	const enum role role = table->roles[row->width - 1];
+	const enum role role = table->columns[row->width - 1].role;
 
 	return row->cells[row->width - 1].end == reader->source.unread.end && table->header &&
 	       row->width < table->width && role >= ROLE_ENTRY && role <= ROLE_COUNT &&
@@ -96,25 +120,25 @@ static bool is_cut_in_entry(const struct reader *reader, const struct table *tab
 static bool realign(const struct table *table, struct row *row)
 {
 	struct cells cells = { .rest = row->line, .delimiter = table->delimiter };
-	const uint8_t *entry = memchr(table->roles, ROLE_ENTRY, table->used_columns);
 	const uint32_t width = cells_split(&cells, row->cells, TABLE_COLUMNS_MAX);
-	const uint32_t column = entry ? entry - table->roles : 0;
+	const uint32_t column = table->entries[0].column;
 
-	if (!column || width <= table->width || table->width < table->used_columns ||
-	    table->tested_columns > column)
+	row->raw = false;
+	if (!column || width <= table->width || table->tested_columns > column)
 		return false;
 	memmove(&row->cells[column], &row->cells[column + width - table->width],
 		(table->width - column) * sizeof(*row->cells));
+	row->width = table->width;
 	return !slice_empty(row->cells[column - 1]);
 }
 
-static void add_row(struct reader *reader, const struct table *table, struct row *row)
+static void add_row(struct reader *reader, struct table *table, struct row *row)
 {
 	const char *error = is_cut_in_entry(reader, table, row) ? "the file ends inside this row" :
-								  read_cells(table, row);
+								  read_cells(reader, table, row);
 
 	if (error == scan_not_an_address && !table->registry && realign(table, row))
-		error = read_cells(table, row);
+		error = read_cells(reader, table, row);
 	if (error && ((table->header && slice_is(row->line, table->header)) ||
 		      is_blank_row(table, row->line)))
 		return;
@@ -126,13 +150,12 @@ static void add_row(struct reader *reader, const struct table *table, struct row
 		selection_add(reader, &row->entries[i], &row->facts, row->comment);
 }
 
-static bool is_chosen_row(struct selection *selection, const struct table *table,
-			  const struct row *row)
+static inline bool is_chosen_row(struct reader *reader, const struct table *table,
+				 const struct row *row)
 {
-	for (uint32_t i = 0; i < selection->count; i++)
-		if (!selection_test(selection, 1U << i,
-				    table->tested[i] < row->width ? row->cells[table->tested[i]] :
-								    slice_of("")))
+	for (uint32_t i = reader->selection.count; i--;)
+		if (selection_test(reader, 1U << i, cell_of(row, table->tested[i])) ==
+		    (reader->selection.negated & 1U << i))
 			return false;
 	return true;
 }
@@ -142,11 +165,11 @@ static bool is_other_registry_row(struct reader *reader, const struct row *row)
 {
 	if (row->width < 4)
 		return false;
-	if (is_digit(slice_peek(row->cells[2])) || slice_is(row->cells[3], "*")) {
+	if (is_digit(slice_peek(cell_of(row, 2))) || slice_is(cell_of(row, 3), "*")) {
 		selection_require(reader, "a registry's whole delegation file");
 		return true;
 	}
-	return slice_is(row->cells[2], "asn");
+	return slice_is(cell_of(row, 2), "asn");
 }
 
 static bool ends_in_quotes(struct cells *cells)
@@ -184,71 +207,78 @@ static bool join_row(struct reader *reader, struct cells *cells, struct slice *l
 	return true;
 }
 
-static void read_row(struct reader *reader, const struct table *table, struct row *row)
+/* Takes the next line that is a row, however it is quoted. */
+static bool take_any_row(struct reader *reader, const struct table *table, struct row *row)
 {
-	struct cells cells = { .rest = row->line, .delimiter = table->delimiter };
+	struct cells cells;
 
+	do {
+		if (!reader_next_raw(reader, &row->line))
+			return false;
+	} while (!table->used_columns || table_skips(table, row->line));
+	row->raw = false;
+	cells = (struct cells){ .rest = row->line, .delimiter = table->delimiter };
 	row->width = cells_split(&cells, row->cells, table->used_columns);
-	if (ends_in_quotes(&cells)) {
-		if (!join_row(reader, &cells, &row->line))
-			return;
-		cells = (struct cells){ .rest = row->line, .delimiter = table->delimiter };
-		row->width = cells_split(&cells, row->cells, table->used_columns);
-	}
-	if (table->registry && is_other_registry_row(reader, row))
-		return;
-	/* A short row may be a bad line, or the start of an error page. */
-	if (is_chosen_row(&reader->selection, table, row) ||
-	    (row->width < table->tested_columns && read_cells(table, row)))
-		add_row(reader, table, row);
-	else
-		reader->good_lines++;
+	if (!ends_in_quotes(&cells))
+		return true;
+	if (!join_row(reader, &cells, &row->line))
+		return false;
+	cells = (struct cells){ .rest = row->line, .delimiter = table->delimiter };
+	row->width = cells_split(&cells, row->cells, table->used_columns);
+	return true;
 }
 
-/* Rows that fail the last condition: nearly all of a table of the world. */
-static void pass_unchosen_rows(struct reader *reader, const struct table *table)
+/* Nearly every row is whole in the window, simply quoted, and starts as no comment does. */
+static inline bool take_simple_row(struct reader *reader, const struct table *table,
+				   struct row *row)
 {
-	const uint32_t last = reader->selection.count - 1;
-	struct slice rest = reader->source.unread, cell;
+	struct slice *unread = &reader->source.unread;
 
-	while (cells_pick(&rest, table->delimiter, table->tested[last], &cell) &&
-	       !selection_test(&reader->selection, 1U << last, cell)) {
-		reader->source.unread = rest;
-		reader->good_lines++;
-		reader->line++;
-	}
+	row->line.at = unread->at;
+	if (table->delimiter == ' ' || reader->refused ||
+	    !(is_digit(*unread->at) || is_letter(*unread->at) || *unread->at == '"') ||
+	    !table->used_columns)
+		return false;
+	row->width = cells_take_line(unread, table->delimiter, row->cells, table->used_columns);
+	if (!row->width)
+		return false;
+	row->line.end = unread->at - (unread->at[-2] == '\r' ? 2 : 1);
+	row->raw = true;
+	reader->line++;
+	return true;
 }
 
 static void read_rows(struct reader *reader, struct table *table)
 {
 	struct row row;
 
-	while (reader_next_raw(reader, &row.line)) {
-		if (!table->used_columns || table_skips(table, row.line))
-			continue;
-		read_row(reader, table, &row);
+	while (take_simple_row(reader, table, &row) || take_any_row(reader, table, &row)) {
+		const bool is_row = !table->registry || !is_other_registry_row(reader, &row);
+
+		/* A short row may be a bad line, or the start of an error page. */
+		if (is_row &&
+		    (is_chosen_row(reader, table, &row) ||
+		     (row.width < table->tested_columns && read_cells(reader, table, &row))))
+			add_row(reader, table, &row);
+		else
+			reader->good_lines += is_row;
 		reader->line += reader->joined_lines;
 		reader->joined_lines = 0;
-		if (reader->selection.count && table->delimiter != ' ')
-			pass_unchosen_rows(reader, table);
 	}
+	for (uint32_t i = 0; i < table->other_count; i++)
+		column_judge(&table->columns[table->others[i]], reader);
 	free(table->header);
-}
-
-static bool has_label(struct slice line, char delimiter, bool (*matches)(struct slice label))
-{
-	struct cells cells = { .rest = line, .delimiter = delimiter };
-	bool found = false;
-	struct slice cell;
-
-	while (cells_take(&cells, &cell))
-		found |= matches(cell);
-	return found && cells.next > 1;
 }
 
 static bool names_address_column(struct slice line)
 {
-	return has_label(line, slice_find(line, ';') ? ';' : ',', label_is_address);
+	struct cells cells = { .rest = line, .delimiter = slice_find(line, ';') ? ';' : ',' };
+	bool found = false;
+	struct slice cell;
+
+	while (cells_take(&cells, &cell))
+		found |= label_is_address(cell);
+	return found && cells.next > 1;
 }
 
 /* A feed with nothing to report. */
@@ -263,41 +293,32 @@ static bool is_only_a_header(struct slice file)
 static void read_csv(struct reader *reader)
 {
 	const struct slice sample = reader->source.unread;
-	struct table table;
+	struct table table = { 0 };
 
 	if (reader->source.ended && is_only_a_header(sample) && !table_lacks_first_cells(sample))
 		return;
-	table_survey(reader, &table, cells_elect_delimiter(sample));
+	table_lay_out(reader, &table, cells_elect_delimiter(sample));
 	read_rows(reader, &table);
 }
 
 static void read_columns(struct reader *reader)
 {
-	struct table table;
+	struct table table = { 0 };
 
-	table_survey(reader, &table, table_plain_delimiter(reader->source.unread));
+	table_lay_out(reader, &table, table_plain_delimiter(reader->source.unread));
 	read_rows(reader, &table);
 }
 
 static void read_registry(struct reader *reader)
 {
-	struct table table;
+	struct table table = { 0 };
 
 	table_lay_out_registry(reader, &table);
 	read_rows(reader, &table);
 }
 
-static bool label_qualifies(struct slice label)
-{
-	return role_of(label) == ROLE_ACTION || role_of(label) == ROLE_LENGTH;
-}
-
 static enum vote vote_csv(struct slice line)
 {
-	/* The rows under such a header would pass for a plain list with trailing columns. */
-	if (has_label(line, '\t', label_is_address) && has_label(line, '\t', label_qualifies) &&
-	    !cells_delimiter(line))
-		return VOTE_CERTAIN;
 	return cells_delimiter(line) || names_address_column(line);
 }
 

@@ -74,7 +74,7 @@ static void read_hosts(struct apache *apache, enum directive directive, struct s
 		else if (directive == DIRECTIVE_ALLOW && !reader_allows(reader))
 			*vec_push(&apache->allowed, struct entry) = scanned.entry;
 		else if (directive == DIRECTIVE_DENY || apache->require_none)
-			exceptions_add_row(reader, &scanned, VERDICT_BLOCK, REACH_ALL);
+			exceptions_add_row(reader, &scanned, ACTION_BLOCK, REACH_ALL);
 		else if (reader_allows(reader))
 			reader_add(reader, &scanned);
 		else

@@ -22,7 +22,7 @@ struct form {
 extern const struct form form_plain, form_dshield, form_emule, form_peerguardian;
 extern const struct form form_csv, form_registry, form_json, form_maxmind;
 extern const struct form form_ipset, form_nft, form_mikrotik, form_iptables;
-extern const struct form form_nginx, form_apache, form_hosts_deny, form_tor;
+extern const struct form form_nginx, form_apache, form_hosts_deny, form_tor, form_rbldnsd;
 
 /* Many entries on a line. With all of a file to look at, a few are enough. */
 extern const struct form form_one_line;

@@ -138,11 +138,11 @@ static bool is_allowing(struct slice line)
 
 	for (word.at = word.end; word.at > start && is_letter(word.at[-1]);)
 		word.at--;
-	if (verdict_of(slice_trim(slice_before(line, ':'))) == VERDICT_ALLOW)
+	if (action_of(slice_trim(slice_before(line, ':'))) == ACTION_ALLOW)
 		return true;
 	if (slice_is(word, "OK") || slice_is(word, "RELAY"))
 		return !slice_find(line, '(');
-	return verdict_of(word) == VERDICT_ALLOW &&
+	return action_of(word) == ACTION_ALLOW &&
 	       slice_trim((struct slice){ start, word.at }).end[-1] == ':';
 }
 
@@ -156,7 +156,7 @@ static void read_clients(struct reader *reader, struct slice line, struct slice 
 		const char *const start = clients.at, *error = scan_client(&clients, &client);
 
 		if (error && (slice_is((struct slice){ start, clients.at }, "RELAY") ||
-			      verdict_of((struct slice){ start, clients.at })))
+			      action_of((struct slice){ start, clients.at })))
 			continue;
 		if (error)
 			first_error = first_error ?: error;
@@ -201,7 +201,7 @@ static void read_hosts_deny(struct reader *reader)
 		rest = clients;
 		take_blanks(&rest);
 		if (!scan_span(&rest, &client) && slice_empty(rest) &&
-		    verdict_of((struct slice){ line.at, clients.at - 1 }) != VERDICT_ALLOW)
+		    action_of((struct slice){ line.at, clients.at - 1 }) != ACTION_ALLOW)
 			reader_add(reader, &client);
 		else
 			read_rule(reader, line, clients);

@@ -18,7 +18,7 @@ struct rule {
 struct step {
 	struct scanned scanned;
 	uint32_t line;
-	enum verdict verdict;
+	enum action action;
 };
 
 struct ruleset {
@@ -89,14 +89,14 @@ static struct rule scan_rule(struct slice line)
 }
 
 /* A chain of the user's counts by its name, such as LOGDROP. */
-static enum verdict verdict_of_target(struct slice target)
+static enum action action_of_target(struct slice target)
 {
 	static const char *const parts[] = { "DROP", "drop", "REJECT", "reject", "TARPIT" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (slice_contains(target, parts[i]))
-			return VERDICT_BLOCK;
-	return is_option(target, "ACCEPT", "RETURN") ? VERDICT_ALLOW : verdict_of(target);
+			return ACTION_BLOCK;
+	return is_option(target, "ACCEPT", "RETURN") ? ACTION_ALLOW : action_of(target);
 }
 
 /* Takes "22" or "1000:2000" into the scope of a flow entry. */
@@ -144,8 +144,7 @@ static const char *add_steps(struct vec *steps, const struct rule *rule, struct 
 static const char *read_rule(struct ruleset *ruleset, const struct rule *rule)
 {
 	struct reader *reader = ruleset->reader;
-	const struct step step = { .line = reader->line,
-				   .verdict = verdict_of_target(rule->target) };
+	const struct step step = { .line = reader->line, .action = action_of_target(rule->target) };
 
 	if (is_option(rule->target, "LOG", "NFLOG") ||
 	    is_option(rule->chain, "OUTPUT", "POSTROUTING") ||
@@ -155,12 +154,12 @@ static const char *read_rule(struct ruleset *ruleset, const struct rule *rule)
 		reader_refuse(
 			reader, reader->line,
 			"the script deletes rules; run it, and give what iptables-save prints");
-	else if (!step.verdict)
+	else if (!step.action)
 		return "the rule's target neither drops nor accepts";
 	else if (!rule->conditional)
 		return add_steps(rule->command == 'I' ? &ruleset->inserted : &ruleset->appended,
 				 rule, step);
-	else if (step.verdict == VERDICT_BLOCK)
+	else if (step.action == ACTION_BLOCK)
 		return narrower;
 	reader_pass(reader, NULL);
 	return NULL;
@@ -169,7 +168,7 @@ static const char *read_rule(struct ruleset *ruleset, const struct rule *rule)
 static void run_step(struct reader *reader, const struct step *step)
 {
 	reader->line = step->line;
-	exceptions_add_row(reader, &step->scanned, step->verdict, REACH_LATER);
+	exceptions_add_row(reader, &step->scanned, step->action, REACH_LATER);
 }
 
 static void read_iptables(struct reader *reader)

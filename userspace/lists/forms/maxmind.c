@@ -65,7 +65,7 @@ static bool get_value(MMDB_entry_s *entry, struct slice path, char buffer[32], s
 	return true;
 }
 
-static void read_record(struct selection *selection, MMDB_entry_s *entry, struct record *record)
+static void read_record(struct reader *reader, MMDB_entry_s *entry, struct record *record)
 {
 	static const struct {
 		const char *path;
@@ -78,23 +78,27 @@ static void read_record(struct selection *selection, MMDB_entry_s *entry, struct
 		{ "traits.autonomous_system_number", ROLE_ASN },
 		{ "asn", ROLE_ASN },
 	};
+	struct selection *selection = &reader->selection;
+	uint32_t hits = 0;
 	struct slice value;
 	char buffer[32];
-	uint32_t met = 0;
 
 	*record = (struct record){ .place = entry->offset + 1ULL };
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		if (!get_value(entry, slice_of(fields[i].path), buffer, &value))
 			continue;
 		facts_note(&record->facts, fields[i].role, value);
-		met |= selection_test(
-			selection, selection_about(selection, slice_of(""), fields[i].role), value);
+		selection->seen |= selection_about(selection, fields[i].role);
+		hits |= selection_test(reader, selection_about(selection, fields[i].role), value);
 	}
-	for (uint32_t i = 0; i < selection->count; i++)
-		if (!selection->conditions[i].role &&
-		    get_value(entry, selection->conditions[i].name, buffer, &value))
-			met |= selection_test(selection, 1U << i, value);
-	record->chosen = met == selection->all;
+	for (uint32_t i = 0; i < selection->count; i++) {
+		if (selection->conditions[i].role ||
+		    !get_value(entry, selection->conditions[i].name, buffer, &value))
+			continue;
+		selection->seen |= 1U << i;
+		hits |= selection_test(reader, 1U << i, value);
+	}
+	record->chosen = (hits ^ selection->negated) == selection->all;
 }
 
 static void visit_leaf(struct walk *walk, MMDB_entry_s *entry, u128 prefix, unsigned int depth)
@@ -106,7 +110,7 @@ static void visit_leaf(struct walk *walk, MMDB_entry_s *entry, u128 prefix, unsi
 	struct scanned scanned = { 0 };
 
 	if (record->place != entry->offset + 1ULL)
-		read_record(&walk->reader->selection, entry, record);
+		read_record(walk->reader, entry, record);
 	walk->reader->line++;
 	if (!record->chosen)
 		return;

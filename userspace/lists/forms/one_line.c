@@ -44,7 +44,7 @@ static size_t weigh_entries(struct slice line)
 		if (!take_entry(&line, &scanned, &word)) {
 			weight += 1 + !span_is_host(&scanned.entry.src);
 			good++;
-		} else if (!good || verdict_of(word)) {
+		} else if (!good || action_of(word)) {
 			return 0;
 		} else {
 			bad++;
@@ -76,7 +76,7 @@ static void read_one_line(struct reader *reader)
 		struct slice rest = line, word;
 		struct scanned scanned;
 
-		/* Other text beside a lone entry could be its verdict. */
+		/* Other text beside a lone entry could be its action. */
 		if (weigh_entries(line) ||
 		    (next_entry(&rest) && !take_entry(&rest, &scanned, &word) &&
 		     !next_entry(&rest)))

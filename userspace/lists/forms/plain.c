@@ -2,21 +2,144 @@
 /* An entry first on each line: plain lists, and DShield's and eMule's columns after it. */
 #include <sys/param.h>
 
+#include "lists/columns.h"
 #include "lists/exceptions.h"
 #include "lists/forms/plain_row.h"
 
 #define PAUSE_ROWS_MAX 100
+#define LATER_COLUMNS 8
 
-/* A table of Postfix's with leading octets is a hash, in which the longest match wins. */
-static inline __attribute__((always_inline)) void add_row(struct reader *reader,
-							  const struct row *row, bool is_hash)
+struct plain {
+	struct reader *reader;
+	bool is_hash; /* a table of Postfix's with leading octets, in which the longest match wins
+		       */
+	struct column later[LATER_COLUMNS];
+};
+
+/* A reply code of Postfix's, which neither allows nor is free text. */
+static inline bool is_reply_code(uint32_t number)
 {
-	const struct slice rest = { row->rest.at, row->rest.end };
-	struct facts facts = { 0 };
+	return number >= 400 && number < 600;
+}
 
-	if (row->verdict) {
-		exceptions_add_row(reader, &row->scanned, row->verdict,
-				   row->first_match && !is_hash ? REACH_LATER : REACH_WIDER);
+/* The text before a comment, without the quotes or brackets around it. */
+static inline struct slice bare_cell(struct slice cell)
+{
+	const char first = slice_peek(cell);
+
+	if (slice_length(cell) > 2 &&
+	    (first == '"' || first == '\'' || first == '(' || first == '['))
+		return (struct slice){ cell.at + 1, cell.end - 1 };
+	return cell;
+}
+
+/* Without a delimiter, numbers, dates and codes are columns, and the text after them is one. */
+static inline struct slice take_cell(struct slice *rest, char delimiter)
+{
+	struct slice cell = { rest->at, block_find(*rest, delimiter, delimiter) };
+
+	if (cell.end == rest->end && delimiter == '\t') {
+		const char *const blank = block_find(cell, ' ', ' ');
+
+		if (!is_letter(*cell.at) || (blank - cell.at <= 2 && !slice_starts(cell, "OK")))
+			cell.end = blank;
+	}
+	rest->at = cell.end + (cell.end < rest->end);
+	block_take_blanks(rest);
+	return bare_cell(trim_spaces(cell));
+}
+
+/* Postfix's actions that do something else than reject. They look like the severities of a log. */
+static inline bool is_detour(struct slice word)
+{
+	return slice_length(word) > 2 && word.at[1] <= 'Z' && word.end[-1] <= 'Z' &&
+	       is_among(word, " warn info hold prepend filter redirect bcc ");
+}
+
+/* The column after the entry, where Postfix and HAProxy expect an action. False for a bare value.
+ */
+static inline bool read_leading_word(struct plain *plain, struct slice cell, struct facts *facts)
+{
+	struct column *column = plain->later;
+	const struct slice word = { cell.at, block_find(cell, ' ', ' ') };
+	const enum action action = action_of(word);
+	const bool capitals = word.end[-1] <= 'Z';
+
+	if (column->role == ROLE_ACTION) {
+		facts->action = is_detour(word) ? ACTION_EXCEPT : action;
+	} else if (is_detour(word) || (action >= ACTION_OK && word.end < cell.end && capitals)) {
+		column_hint(column, plain->reader, cell);
+	} else if (!action) {
+		column->others++;
+		column->values++;
+	} else if (word.end < cell.end) {
+		/* "REJECT go away" is an action. "drop table attempt" may be free text. */
+		facts->action = capitals ? ACTION_BLOCK : ACTION_NONE;
+		column->blocks += action == ACTION_BLOCK;
+		column->phrases += action != ACTION_BLOCK;
+		if (action != ACTION_BLOCK)
+			column_keep_word(column, plain->reader, cell);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static inline void read_columns(struct plain *plain, struct row *row, struct facts *facts)
+{
+	struct slice rest = { row->columns.at, block_find(row->columns, '#', ';') };
+	const bool takes_actions = plain->later->role >= ROLE_UNNAMED;
+	struct slice code = rest;
+	uint32_t number;
+
+	if (takes_actions && scan_number(&code, 999, &number)) {
+		const bool blank = take_blanks(&code);
+
+		/* nginx's geo has "ADDRESS 0;" and "ADDRESS 1;". */
+		if (slice_empty(code) && rest.end < row->columns.end && *rest.end == ';' &&
+		    number <= 1 && (!blank || rest.end + 1 == row->columns.end)) {
+			facts->action = number ? ACTION_NONE : ACTION_EXCEPT;
+			plain->later->allows += !number;
+			if (!number)
+				column_keep_word(plain->later, plain->reader, slice_of("0;"));
+			return;
+		}
+		if (is_reply_code(number) && blank && is_letter(slice_peek(code)))
+			return;
+	}
+	for (struct column *column = plain->later;
+	     !is_comment(rest) && column < plain->later + LATER_COLUMNS; column++) {
+		const struct slice cell = take_cell(&rest, row->delimiter);
+
+		if (slice_empty(cell) ||
+		    (column == plain->later && takes_actions && is_letter(*cell.at) &&
+		     read_leading_word(plain, cell, facts)))
+			continue;
+		column_read(column, plain->reader, cell, &row->scanned, facts);
+	}
+}
+
+static inline __attribute__((always_inline)) void add_row(struct plain *plain, struct row *row)
+{
+	struct reader *reader = plain->reader;
+	const struct slice rest = { row->rest.at, row->rest.end };
+	struct facts facts = { .action = row->action, .widened = row->widened };
+
+	if (!slice_empty(row->columns) && !reader->harmless_columns)
+		read_columns(plain, row, &facts);
+	if (facts.widened)
+		reader_count(reader, &reader->summary.networks);
+	if (facts.action) {
+		/* Postfix's own words, such as OK, WARN and permit, cut only the rows after them.
+		 */
+		const bool first_match =
+			!row->action && !plain->is_hash &&
+			(facts.action == ACTION_OK || slice_starts(rest, "permit") ||
+			 slice_starts(rest, "PERMIT") ||
+			 (facts.action == ACTION_EXCEPT && is_letter(*rest.at)));
+
+		exceptions_add_row(reader, &row->scanned, facts.action,
+				   first_match ? REACH_LATER : REACH_WIDER);
 		return;
 	}
 	reader_add(reader, &row->scanned);
@@ -55,22 +178,23 @@ static inline bool take_line_end(struct slice *text)
 	return take(text, "\n") || take(text, "\r\n");
 }
 
-/* Takes the end of a line, and a count before it. */
-static inline bool take_simple_tail(struct slice *text)
+/* Takes the end of a line, and a number before it that cannot be the size of a network. */
+static inline bool take_simple_tail(struct plain *plain, struct slice *text)
 {
 	struct slice rest = *text;
-	uint32_t count;
+	uint32_t number = 0;
+	const bool counted = scan_number(&rest, UINT32_MAX, &number);
 
-	scan_number(&rest, UINT32_MAX, &count);
-	if (!take_line_end(&rest))
+	if ((may_be_ipv4_size(number) && !plain->reader->harmless_columns) || !take_line_end(&rest))
 		return false;
+	plain->later->values += counted;
+	plain->later->others += counted && !is_reply_code(number);
 	*text = rest;
 	return true;
 }
 
 /* Adds @row, whose entry is scanned and has @words after it, unless it is bad or may go on. */
-static inline bool add_row_with_words(struct reader *reader, struct row *row, struct slice words,
-				      bool is_hash)
+static inline bool add_row_with_words(struct plain *plain, struct row *row, struct slice words)
 {
 	if (!is_digit(*words.at) && !is_letter(*words.at))
 		return false;
@@ -78,14 +202,15 @@ static inline bool add_row_with_words(struct reader *reader, struct row *row, st
 	if (((*words.at | 0x20) == 't' && scan_starts_range_word(words)) ||
 	    row_scan_words(row, words) || row->scanned.masked)
 		return false;
-	reader->line++;
-	add_row(reader, row, is_hash);
-	return !reader->refused;
+	plain->reader->line++;
+	add_row(plain, row);
+	return !plain->reader->refused;
 }
 
 /* Lines that start with sound IPv4: nearly all of most large lists. False if the next is none. */
-static bool read_simple_rows(struct reader *reader, bool is_hash)
+static bool read_simple_rows(struct plain *plain)
 {
+	struct reader *reader = plain->reader;
 	struct row row = { .scanned.entry.family = BW_IPV4 };
 	struct slice rest = reader->source.unread;
 	const uint32_t start = reader->line;
@@ -100,7 +225,7 @@ static bool read_simple_rows(struct reader *reader, bool is_hash)
 
 			if (!block_take_blanks(&rest))
 				break;
-			if (!take_simple_tail(&rest)) {
+			if (!take_simple_tail(plain, &rest)) {
 				newline = slice_find(reader->source.unread, '\n');
 				if (!newline)
 					break;
@@ -116,7 +241,7 @@ static bool read_simple_rows(struct reader *reader, bool is_hash)
 		}
 		row.scanned.entry.src.first.word[0] = first;
 		row.scanned.entry.src.last.word[0] = last;
-		if (!add_row_with_words(reader, &row, tail, is_hash))
+		if (!add_row_with_words(plain, &row, tail))
 			break;
 	}
 	return reader->line != start;
@@ -125,16 +250,21 @@ static bool read_simple_rows(struct reader *reader, bool is_hash)
 static void read_rows(struct reader *reader, bool levels)
 {
 	unsigned int failures = 0, pause = 0;
-	bool is_hash = false;
+	struct plain plain = { .reader = reader, .later[0].expects_action = true };
 	struct slice line;
 	struct row row;
 
+	for (struct column *column = plain.later; column < plain.later + LATER_COLUMNS; column++) {
+		*column->name = (char)('2' + (column - plain.later));
+		column->entry_name = "1";
+		column_set_role(column, reader, slice_of(""), ROLE_UNNAMED, 0);
+	}
 	while (reader_next(reader, &line)) {
 		const char *error = row_scan(line, &row, levels);
 
 		if (!error && levels && row.form != &form_emule && slice_peek(row.rest) == ',')
 			error = "the eMule level is not a number";
-		is_hash |= !error && row.partial;
+		plain.is_hash |= !error && row.partial;
 		if (error && form_one_line.vote(line))
 			one_line_read(reader, line);
 		else if (error && slice_starts(line, "if ") && scan_mentions_address(line))
@@ -146,17 +276,17 @@ static void read_rows(struct reader *reader, bool levels)
 		else if (error)
 			reader_skip(reader, line, error);
 		else if (row.blocks)
-			add_row(reader, &row, is_hash);
+			add_row(&plain, &row);
 		else
 			reader_pass(reader, &row.scanned.entry);
 		/* A try costs a second scan of the line that ends it, so failed ones get rarer. */
 		if (!error && row.scanned.entry.family == BW_IPV4 && !pause--) {
-			failures = read_simple_rows(reader, is_hash) ?
-					   0 :
-					   MIN(failures + 1, PAUSE_ROWS_MAX);
+			failures = read_simple_rows(&plain) ? 0 : MIN(failures + 1, PAUSE_ROWS_MAX);
 			pause = failures / 2;
 		}
 	}
+	for (size_t i = 0; i < LATER_COLUMNS; i++)
+		column_judge(&plain.later[i], reader);
 }
 
 static void read_plain(struct reader *reader)

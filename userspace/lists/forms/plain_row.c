@@ -10,8 +10,10 @@ static inline void start_row(struct row *row, struct slice rest)
 	row->rest = rest;
 	row->form = &form_plain;
 	row->blocks = true;
-	row->verdict = VERDICT_NONE;
-	row->first_match = row->partial = false;
+	row->columns = (struct slice){ rest.end, rest.end };
+	row->delimiter = '\t';
+	row->action = ACTION_NONE;
+	row->widened = row->partial = false;
 }
 
 /* Hosts files send names to these. */
@@ -46,7 +48,8 @@ static const char *scan_second_address(struct row *row)
 	if (entry->family != BW_IPV4 || !span_is_host(&entry->src) || !scan_ipv4(&rest, &second) ||
 	    !(take_blanks(&rest) || is_comment(rest)))
 		return two_addresses;
-	if (second >> 24 == 255)
+	row->widened = second >> 24 == 255;
+	if (row->widened)
 		return scan_apply_netmask(&row->scanned, second);
 	entry->src.last.word[0] = second;
 	if (!scan_number(&rest, 32, &length) || !(take_blanks(&rest) || is_comment(rest)) ||
@@ -54,14 +57,6 @@ static const char *scan_second_address(struct row *row)
 		return two_addresses;
 	row->form = &form_dshield;
 	return NULL;
-}
-
-/* As scan_may_be_address(), for a padded slice. */
-static inline bool may_be_address(struct slice text)
-{
-	const block_t block = block_at(text.at);
-
-	return block_bits((block == '.') | (block == ':')) & ~block_past_end(text) & 0x3f;
 }
 
 static bool is_address_first(struct slice text)
@@ -74,7 +69,7 @@ static bool is_address_first(struct slice text)
 
 static inline bool starts_with_address(struct slice text)
 {
-	return may_be_address(text) && is_address_first(text);
+	return scan_may_be_address(text) && is_address_first(text);
 }
 
 /* As take_word(), for a padded slice. */
@@ -99,51 +94,6 @@ static bool is_written_as_range(struct slice text, const struct entry *entry)
 	return slice_find(text, '-') || (!span_is_host(&entry->src) && !slice_find(text, '/'));
 }
 
-/* Without its quotes, brackets or closing ;. */
-static inline struct slice bare_word(struct slice word)
-{
-	const char first = slice_peek(word);
-
-	word.end = block_find(word, ';', ';');
-	if (slice_length(word) > 2 &&
-	    (first == '"' || first == '\'' || first == '(' || first == '['))
-		return (struct slice){ word.at + 1, word.end - 1 };
-	return word;
-}
-
-/*
- * The verdict is the word after the entry, or the last one after counts, dates and codes. A name
- * such as "Trusted Networks" starts with one, but has one capital.
- */
-static inline __attribute__((always_inline)) void scan_verdict(struct row *row, struct slice word,
-							       struct slice rest)
-{
-	const bool capitals = slice_length(word) > 1 && is_letter(word.at[1]) && word.at[1] <= 'Z';
-
-	if (slice_is(word, "0;") || (slice_is(word, "0") && slice_is(rest, ";"))) {
-		row->verdict = VERDICT_EXCEPT;
-		return;
-	}
-	row->verdict = is_digit(*word.at) ? VERDICT_NONE : verdict_of(bare_word(word));
-	if (!row->verdict && !capitals && is_letter(*word.at) && slice_length(word) > 2)
-		return;
-	row->first_match = row->verdict == VERDICT_OK || (row->verdict && (*word.at | 0x20) == 'p');
-	if (is_comment(rest) || (row->verdict && capitals) ||
-	    (row->verdict >= VERDICT_OK && *word.at >= 'a' && !slice_is(word, "pass")))
-		return;
-	if (capitals && is_postfix_detour(word)) {
-		row->verdict = VERDICT_EXCEPT;
-		row->first_match = true;
-		return;
-	}
-	while (!is_comment(rest) && (!is_letter(*word.at) || slice_length(word) <= 2))
-		word = take_column(&rest);
-	row->verdict = is_comment(rest) && !is_digit(*word.at) &&
-				       verdict_of(bare_word(word)) == VERDICT_ALLOW ?
-			       VERDICT_ALLOW :
-			       VERDICT_NONE;
-}
-
 /* "except 192.0.2.7", or what may be the end of a range after a word that is not known. */
 static bool joins_second_address(const struct entry *entry, struct slice word, struct slice rest)
 {
@@ -155,7 +105,7 @@ static bool joins_second_address(const struct entry *entry, struct slice word, s
 	}
 	if (slice_is(word, "-") && (slice_is(rest, "255") || slice_is(rest, "254")))
 		return (entry->src.first.word[0] & 0xff) <= 1;
-	if (!may_be_address(rest) || scan_span(&rest, &second))
+	if (!scan_may_be_address(rest) || scan_span(&rest, &second))
 		return false;
 	return slice_is(word, "and") || slice_is_any_case(word, "except") ||
 	       (!is_letter(*word.at) && !is_digit(*word.at)) ||
@@ -178,12 +128,15 @@ static inline __attribute__((always_inline)) const char *scan_words(struct row *
 	if (is_letter(*word.at) && (is_digit(*words.at) || *words.at == '\xef') &&
 	    !slice_empty(words) && is_length_label(word)) {
 		row->rest = words;
-		return field_extend(&row->scanned, ROLE_LENGTH, take_word(&row->rest));
+		word = take_word(&row->rest);
+		row->columns = row->rest;
+		row->widened = true;
+		return field_extend(&row->scanned, ROLE_LENGTH, word);
 	}
-	if ((*word.at == '!' || *word.at == '-' || may_be_address(words)) &&
+	if ((*word.at == '!' || *word.at == '-' || scan_may_be_address(words)) &&
 	    joins_second_address(entry, word, words))
 		return two_addresses;
-	scan_verdict(row, word, words);
+	row->columns = (struct slice){ word.at, words.end };
 	return NULL;
 }
 
@@ -198,7 +151,7 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 {
 	const struct entry *entry = &row->scanned.entry;
 	const char *const entry_end = row->rest.at;
-	struct slice *rest = &row->rest, after = { entry_end, rest->end }, word;
+	struct slice *rest = &row->rest, after = { entry_end, rest->end };
 	uint32_t level;
 
 	if (take(&after, ";"))
@@ -215,8 +168,8 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 	}
 	if (take(&after, ",") || take(&after, "|") || take(&after, ": ")) {
 		take_blanks(&after);
-		word = (struct slice){ after.at, block_find(after, *rest->at, *rest->at) };
-		row->verdict = verdict_of(slice_trim(word));
+		row->columns = after;
+		row->delimiter = *rest->at;
 		return starts_with_address(after) || slice_peek(after) == '/' ? two_addresses :
 										NULL;
 	}
@@ -230,20 +183,16 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 /* Postfix's "192.0.2 REJECT". */
 static const char *scan_partial_row(struct slice line, struct row *row)
 {
-	struct slice word;
-
 	row->rest = line;
 	if (!slice_find(take_word(&line), '.') || !scan_leading_octets(&row->rest, &row->scanned) ||
 	    !take_blanks(&row->rest) || slice_empty(row->rest))
 		return scan_not_an_address;
-	line = row->rest;
-	word = take_column(&line);
-	scan_verdict(row, word, line);
+	row->columns = line = row->rest;
 	row->partial = true;
-	return row->verdict ? NULL : scan_not_an_address;
+	return action_of(take_word(&line)) ? NULL : scan_not_an_address;
 }
 
-/* The entry comes after a !, a verdict, or the count that `uniq -c` writes. */
+/* The entry comes after a !, an action, or the count that `uniq -c` writes. */
 static const char *scan_led_row(struct slice line, struct row *row)
 {
 	uint32_t count;
@@ -258,9 +207,9 @@ static const char *scan_led_row(struct slice line, struct row *row)
 			return scan_not_an_address;
 		return scan_columns(row, line.at, false);
 	}
-	row->verdict = take(&row->rest, "!") ? VERDICT_EXCEPT : verdict_of(take_word(&row->rest));
+	row->action = take(&row->rest, "!") ? ACTION_EXCEPT : action_of(take_word(&row->rest));
 	take_blanks(&row->rest);
-	if (!row->verdict || scan_published(&row->rest, &row->scanned))
+	if (!row->action || scan_published(&row->rest, &row->scanned))
 		return scan_not_an_address;
 	take_blanks(&row->rest);
 	/* "deny ADDRESS;" is nginx's. */

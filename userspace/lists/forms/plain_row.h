@@ -8,10 +8,12 @@ struct row {
 	struct scanned scanned;
 	struct slice rest;
 	const struct form *form;
-	bool blocks; /* by its eMule level */
-	enum verdict verdict;
-	bool first_match; /* its verdict is Postfix's */
-	bool partial;	  /* its address is some leading octets */
+	bool blocks;	      /* by its eMule level */
+	struct slice columns; /* the text after the entry that is no comment, if it may matter */
+	char delimiter;	      /* between those */
+	enum action action;   /* that leads the line */
+	bool widened;	      /* by a netmask or a length in the next word */
+	bool partial;	      /* its address is some leading octets */
 };
 
 /* Each returns as entry_parse(). With @levels, a number after any entry is an eMule level. */

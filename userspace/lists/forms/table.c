@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/forms/table.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <sys/param.h>
 
-#include "lists/forms/survey.h"
-
-#define SURVEY_ROWS 2000
+#define PREVIEW_ROWS 2000
 
 bool table_lacks_first_cells(struct slice sample)
 {
@@ -23,302 +21,287 @@ bool table_lacks_first_cells(struct slice sample)
 	return found;
 }
 
-/* A row that is commented out has one cell more than the others. */
-static bool is_row_without_first_cell(const struct table *table, struct slice line)
-{
-	return table->delimiter == ';' && may_lack_first_cell(line) &&
-	       cells_count(line, ';') == table->width;
-}
-
 bool table_skips(const struct table *table, struct slice line)
 {
 	line = trim_spaces(line);
 	if (slice_peek(line) != ';' || table->delimiter != ';')
 		return is_comment(line);
-	if (table->used_columns > 1 && table->roles[0] != ROLE_ENTRY &&
+	if (table->used_columns > 1 && table->columns[0].role != ROLE_ENTRY &&
 	    slice_find((struct slice){ line.at + 1, line.end }, ';'))
 		return false;
-	return !is_row_without_first_cell(table, line);
+	return !lacks_first_cell(line, ';', table->width);
 }
 
-static bool mostly(const struct column *column, uint32_t count)
+static bool mostly(const struct column_preview *column, uint32_t count)
 {
 	return count * 2 > column->filled;
 }
 
-static bool may_bound_range(const struct table *table, const struct column *column)
+static bool holds_addresses(const struct preview *preview, uint32_t index)
 {
-	return !mostly(column, column->lengths) &&
-	       (table->integers || mostly(column, column->addresses));
+	const struct column_preview *column = &preview->columns[index];
+
+	return mostly(column, column->addresses) &&
+	       !((index || column->named == ROLE_LENGTH) && mostly(column, column->masks));
 }
 
-/* The column with the ends of the ranges that start in column @index, or -1. */
-static int find_range_end(const struct survey *survey, const struct table *table, uint32_t index)
+static void refuse_column(struct reader *reader, const struct preview *preview, struct slice name)
 {
-	const struct column *first = &survey->columns[index], *next = first + 1;
+	AUTO_FREE char *all = NULL;
 
-	if (!table->integers && !mostly(first, first->addresses))
-		return -1;
-	for (uint32_t step = 1; first->named == ROLE_FIRST && step < survey->width; step++) {
-		const uint32_t other = (index + step) % survey->width;
+	for (uint32_t i = 0; i < preview->width; i++)
+		preview_describe(preview, i, &all);
+	reader_refuse(reader, 0, "it has no column \"%.*s\"; its columns are %s", SLICE_ARGS(name),
+		      all ?: "none");
+}
 
-		if (survey->columns[other].named == ROLE_LAST &&
-		    may_bound_range(table, &survey->columns[other]))
+static struct entry_column *add_entry_column(struct table *table, uint32_t column, int extent,
+					     enum role role)
+{
+	struct entry_column *entry = table->entries;
+
+	while (entry < table->entries + MIN(table->entry_count, ROW_ENTRIES_MAX - 1) &&
+	       entry->column != column)
+		entry++;
+	table->entry_count +=
+		entry >= table->entries + table->entry_count || entry->column != column;
+	*entry = (struct entry_column){ column, extent, false };
+	table->columns[column].role = ROLE_ENTRY;
+	if (extent >= 0) {
+		table->columns[extent].role = role;
+		table->columns[extent].chosen = true;
+	}
+	return entry;
+}
+
+/* The other end of the range of which the name of column @index makes it one end; or -1. */
+static int find_other_end(const struct preview *preview, const struct table *table, uint32_t index)
+{
+	const enum role role = preview->columns[index].named;
+	const uint32_t width = preview->width;
+
+	for (uint32_t step = 1; step < width && (role == ROLE_FIRST || role == ROLE_LAST); step++) {
+		const uint32_t other =
+			(role == ROLE_FIRST ? index + step : index + width - step) % width;
+
+		if (preview->columns[other].named ==
+			    (role == ROLE_FIRST ? ROLE_LAST : ROLE_FIRST) &&
+		    (table->integers || holds_addresses(preview, other)))
 			return (int)other;
 	}
-	return index + 1 < survey->width && may_bound_range(table, next) &&
-			       (slice_empty(next->name) || next->named == ROLE_LAST ||
-				table->integers) &&
-			       survey_fits(survey, table, index, index + 1, ROLE_LAST) ?
-		       (int)index + 1 :
-		       -1;
+	return -1;
 }
 
-static void take_range(struct table *table, uint32_t first, int last)
+/* Either end of a range stands for the range. */
+static void take_column(const struct preview *preview, struct table *table, uint32_t index)
 {
-	table->roles[first] = ROLE_ENTRY;
-	table->ends[first] = last + 1;
-	if (last >= 0)
-		table->roles[last] = ROLE_LAST;
+	const int other = find_other_end(preview, table, index);
+
+	if (other >= 0 && preview->columns[index].named == ROLE_LAST)
+		add_entry_column(table, other, (int)index, ROLE_LAST);
+	else
+		add_entry_column(table, index, other, ROLE_LAST);
 }
 
-/* One end of a range stands for the range. */
-static void take_column(const struct survey *survey, struct table *table, uint32_t index)
+static bool choose_pair(const struct preview *preview, struct table *table, struct slice choice)
 {
-	for (uint32_t first = 0; first < survey->width; first++) {
-		if ((first + 1 == index || (survey->columns[first].named == ROLE_FIRST &&
-					    survey->columns[index].named == ROLE_LAST)) &&
-		    find_range_end(survey, table, first) == (int)index) {
-			take_range(table, first, (int)index);
-			return;
-		}
-	}
-	take_range(table, index, find_range_end(survey, table, index));
-}
-
-static bool choose_range(const struct survey *survey, struct table *table, struct slice choice)
-{
-	for (const char *dash = choice.at; dash < choice.end; dash++) {
+	for (const char *sign = choice.at; sign < choice.end; sign++) {
+		const enum role role = role_after_sign(*sign);
 		const int first =
-			*dash == '-' ? survey_find(survey, (struct slice){ choice.at, dash }) : -1;
-		const int last =
-			first >= 0 ? survey_find(survey, (struct slice){ dash + 1, choice.end }) :
+			role ? preview_find(preview, (struct slice){ choice.at, sign }) : -1;
+		const int second =
+			first >= 0 ? preview_find(preview, (struct slice){ sign + 1, choice.end }) :
 				     -1;
 
-		if (last >= 0 && last != first) {
-			take_range(table, first, last);
+		if (second >= 0 && second != first) {
+			add_entry_column(table, first, second, role);
 			return true;
 		}
 	}
 	return false;
 }
 
-static void choose_columns(struct reader *reader, const struct survey *survey, struct table *table)
+static void choose_columns(struct reader *reader, const struct preview *preview,
+			   struct table *table)
 {
-	struct slice rest = slice_of(reader->options->column);
+	struct slice rest = slice_of(reader->options->column), choice;
 
-	do {
-		const struct slice choice = slice_before(rest, ',');
-		const int column = survey_find(survey, choice);
+	while (take_item(&rest, ',', &choice)) {
+		const int column = preview_find(preview, choice);
 
-		if (column >= 0) {
-			take_column(survey, table, column);
-		} else if (!choose_range(survey, table, choice)) {
-			AUTO_FREE char *all = survey_describe(survey, NULL);
-
-			reader_refuse(reader, 0, "it has no column \"%.*s\"; its columns are %s",
-				      SLICE_ARGS(choice), all);
-		}
-		rest.at = choice.end;
-	} while (take(&rest, ","));
+		if (column >= 0)
+			take_column(preview, table, column);
+		else if (!choose_pair(preview, table, choice))
+			refuse_column(reader, preview, choice);
+	}
 }
 
-static uint32_t fullest_column(const struct survey *survey)
+/* What the column after @index is to its entries, where no name rules that out and all rows fit. */
+static enum role find_extent(const struct preview *preview, uint32_t index, bool integers)
 {
-	uint32_t fullest = 0;
+	const enum role next =
+		index + 1 < preview->width ? preview->columns[index + 1].named : ROLE_NONE;
 
-	for (uint32_t i = 1; i < survey->width; i++)
-		if (survey->columns[i].addresses > survey->columns[fullest].addresses)
-			fullest = i;
-	return fullest;
-}
-
-static bool is_netmask_column(const struct column *column, uint32_t index)
-{
-	return (index || column->named == ROLE_LENGTH) && mostly(column, column->lengths);
+	if (index + 1 < preview->width && (integers || next == ROLE_UNNAMED || next == ROLE_LAST) &&
+	    (integers || holds_addresses(preview, index + 1)) &&
+	    preview_fits(preview, index, ROLE_LAST))
+		return ROLE_LAST;
+	return next == ROLE_UNNAMED && preview_fits(preview, index, ROLE_LENGTH) ? ROLE_LENGTH :
+										   ROLE_NONE;
 }
 
 /* A column counts if most of what it holds is addresses, and its name is not a description's. */
-static void guess_columns(struct reader *reader, const struct survey *survey, struct table *table)
+static void find_columns(struct reader *reader, const struct preview *preview, struct table *table)
 {
-	const uint32_t fullest = fullest_column(survey);
 	AUTO_FREE char *names = NULL;
-	uint32_t found = 0;
 
-	for (uint32_t i = 0; i < survey->width; i++) {
-		const struct column *column = &survey->columns[i];
+	for (uint32_t i = 0; i < preview->width && !(table->integers && table->entry_count); i++) {
+		enum role extent;
 
-		if (table->roles[i] || label_describes(column->name))
+		if (table->columns[i].role || label_describes(preview->columns[i].name) ||
+		    !(table->integers || holds_addresses(preview, i)))
 			continue;
-		if (table->integers ?
-			    !found && find_range_end(survey, table, i) >= 0 :
-			    mostly(column, column->addresses) && !is_netmask_column(column, i)) {
-			take_column(survey, table, i);
-			found++;
-		}
+		extent = find_extent(preview, i, table->integers);
+		if (find_other_end(preview, table, i) >= 0 || (!extent && !table->integers))
+			take_column(preview, table, i);
+		else if (extent)
+			add_entry_column(table, i, (int)i + 1, extent)->by_content = true;
 	}
-	if (table->integers && survey->too_wide)
-		reader_refuse(reader, 0,
-			      "none of its first %d columns holds addresses; cut it down",
-			      TABLE_COLUMNS_MAX);
-	if (!found && table->integers && reader->selection.count)
-		reader_refuse(reader, 0,
-			      "none of its columns holds addresses, or ranges in whole numbers");
-	if (!found && !label_describes(survey->columns[fullest].name)) {
-		table->roles[fullest] = ROLE_ENTRY;
-		table->integers = false;
-		return;
-	}
-	names = survey_describe(survey, found ? table : NULL);
-	if (!found)
-		reader_refuse(
-			reader, 0,
-			"only a column of descriptions holds addresses; choose one of %s with --column",
-			names);
-	else if (found > 1)
+	for (uint32_t i = 0; i < preview->width; i++)
+		if (!table->entry_count || table->columns[i].role == ROLE_ENTRY ||
+		    table->columns[i].role == ROLE_LAST)
+			preview_describe(preview, i, &names);
+	if (table->entry_count > 1)
 		reader_refuse(
 			reader, 0,
 			"ambiguous: columns %s all hold addresses; choose with --column NAME or NUMBER, with --column A,B,C if all are entries, or with --column FIRST-LAST if they are the ends of a range",
 			names);
+	if (table->entry_count)
+		return;
+	if (table->integers && preview->too_wide)
+		reader_refuse(reader, 0,
+			      "none of its first %d columns holds addresses; cut it down",
+			      TABLE_COLUMNS_MAX);
+	else if (table->integers && (preview->row_count || reader->selection.count))
+		reader_refuse(
+			reader, 0,
+			"none of its columns holds addresses; if two are the ends of ranges as whole numbers, choose them with --column FIRST-LAST");
+	else if (label_describes(preview->columns[preview->fullest].name))
+		reader_refuse(
+			reader, 0,
+			"only a column of descriptions holds addresses; choose one of %s with --column",
+			names);
+	add_entry_column(table, preview->fullest, -1, ROLE_NONE);
 }
 
-static int find_role(const struct table *table, enum role role)
+/* Without a name, a column of two letters is the country, unless it is DB-IP's continent. */
+static bool is_country_column(const struct preview *preview, uint32_t index)
 {
-	const uint8_t *found = memchr(table->roles, role, sizeof(table->roles));
+	const struct column_preview *column = &preview->columns[index], *next = column + 1;
 
-	return found ? (int)(found - table->roles) : -1;
-}
-
-/* Whether a column has the size of each entry's network, by its name or by its values. */
-static enum role size_role(const struct survey *survey, const struct table *table, uint32_t index)
-{
-	const struct column *column = &survey->columns[index];
-	const int entry = find_role(table, ROLE_ENTRY);
-
-	if (entry < 0 || find_role(table, ROLE_LAST) >= 0 || find_role(table, ROLE_LENGTH) >= 0 ||
-	    find_role(table, ROLE_COUNT) >= 0)
-		return ROLE_NONE;
-	if (column->named == ROLE_LENGTH && mostly(column, column->lengths))
-		return ROLE_LENGTH;
-	if (column->named == ROLE_COUNT)
-		return ROLE_COUNT;
-	if (column->named > ROLE_SIZE)
-		return ROLE_NONE;
-	if (column->lengths && survey_fits(survey, table, entry, index, ROLE_LENGTH))
-		return ROLE_LENGTH;
-	return (column->named == ROLE_SIZE || (int)index == entry + 1) &&
-			       survey_fits(survey, table, entry, index, ROLE_COUNT) ?
-		       ROLE_COUNT :
-		       ROLE_NONE;
-}
-
-/* Without a name, the first column of two letters is the country, unless it is DB-IP's continent.
- */
-static bool is_country_column(const struct survey *survey, uint32_t index)
-{
-	const struct column *column = &survey->columns[index], *next = column + 1;
-
-	if (!slice_empty(column->name))
-		return column->named == ROLE_COUNTRY &&
-		       (column->countries || column->unknowns == column->filled);
-	return column->countries && mostly(column, column->countries + column->unknowns) &&
-	       !(column->continents == column->countries && index + 1 < survey->width &&
+	if (column->named != ROLE_UNNAMED)
+		return column->named == ROLE_COUNTRY && (column->countries || !column->filled);
+	return mostly(column, column->countries) &&
+	       !(column->continents == column->countries && index + 1 < preview->width &&
 		 mostly(next, next->countries));
 }
 
-/* Without a name, it is written as AS64496, or comes just after a size, or is asked for. */
-static bool is_asn_column(const struct survey *survey, const struct table *table, uint32_t index)
+/* Without a name, bare numbers are ASes only after a network's two columns, or first among bars. */
+static bool is_asn_column(const struct preview *preview, const struct table *table, uint32_t index)
 {
-	const struct column *column = &survey->columns[index];
-	const enum role before = index ? table->roles[index - 1] : ROLE_NONE;
+	const struct column_preview *column = &preview->columns[index];
+	const int extent = table->entries[0].extent;
 
-	if (column->named == ROLE_ASN || mostly(column, column->asns))
-		return true;
-	return slice_empty(column->name) && column->numbers > column->lengths &&
-	       mostly(column, column->numbers + column->unknowns) &&
-	       (before == ROLE_LAST || before == ROLE_LENGTH || table->wants_asn);
+	if (column->named != ROLE_UNNAMED || mostly(column, column->asns))
+		return column->named == ROLE_ASN || mostly(column, column->asns);
+	for (uint32_t i = 0; i < preview->width; i++) {
+		const struct column_preview *other = &preview->columns[i];
+
+		if (!table->columns[i].role && mostly(other, other->numbers) != (i == index))
+			return false;
+	}
+	return (extent >= 0 && (int)index > extent) || (!index && table->delimiter == '|');
 }
 
-static enum role fact_role(const struct survey *survey, const struct table *table, uint32_t index)
+/* The column of ROLE_COUNTRY or ROLE_ASN; or -1 if there is none, or two without a name. */
+static int find_place_column(const struct preview *preview, const struct table *table,
+			     enum role role)
 {
-	const struct column *column = &survey->columns[index];
-	const enum role named = column->named;
+	int found = -1, count = 0;
 
-	if (named == ROLE_ACTION || mostly(column, column->verdicts + column->oks))
-		return ROLE_ACTION;
-	if (named == ROLE_ALLOWS || named == ROLE_BLOCKS || named == ROLE_PLACE ||
-	    named == ROLE_COMMENT)
-		return named;
-	if (find_role(table, ROLE_COUNTRY) < 0 && is_country_column(survey, index))
-		return ROLE_COUNTRY;
-	if (find_role(table, ROLE_ASN) < 0 && is_asn_column(survey, table, index))
-		return ROLE_ASN;
-	return column->verdicts && !label_describes(column->name) ? ROLE_VERDICT : ROLE_NONE;
+	for (uint32_t i = 0; i < preview->width; i++) {
+		if (table->columns[i].role ||
+		    !(role == ROLE_ASN ? is_asn_column(preview, table, i) :
+					 is_country_column(preview, i)))
+			continue;
+		if (preview->columns[i].named == role)
+			return (int)i;
+		found = (int)i;
+		count++;
+	}
+	return count == 1 ? found : -1;
 }
 
-static void assign_roles(const struct survey *survey, struct table *table)
+static void assign_conditions(struct reader *reader, const struct preview *preview,
+			      struct table *table, int country, int asn)
 {
-	for (uint32_t i = 0; i < survey->width; i++)
-		table->roles[i] = table->roles[i]		      ?:
-					  size_role(survey, table, i) ?:
-									fact_role(survey, table, i);
-}
-
-static void assign_conditions(struct reader *reader, const struct survey *survey,
-			      struct table *table)
-{
+	reader->selection.seen = reader->selection.all;
+	reader->selection.decimal_commas = table->delimiter == ';';
 	for (uint32_t i = 0; i < reader->selection.count; i++) {
 		const struct condition *condition = &reader->selection.conditions[i];
-		const int column = condition->role ? find_role(table, condition->role) :
-						     survey_find(survey, condition->name);
-		AUTO_FREE char *all = survey_describe(survey, NULL);
+		const bool by_asn = condition->role == ROLE_ASN;
+		int column = by_asn ? asn : country;
 
-		if (column >= 0)
-			table->tested[i] = column;
-		else if (condition->role)
+		if (!condition->role)
+			column = preview_find(preview, condition->name);
+		if (column < 0 && condition->role)
 			reader_refuse(
 				reader, 0,
-				"it has no column of %s; choose with --where COLUMN=VALUE from its columns, %s",
-				condition->role == ROLE_ASN ? "AS numbers" : "two-letter countries",
-				all);
-		else
-			reader_refuse(reader, 0, "it has no column \"%.*s\"; its columns are %s",
-				      SLICE_ARGS(condition->name), all);
-		if (column >= 0 && role_is_verdict(table->roles[column]) &&
-		    selection_names_values(&reader->selection, 1U << i))
-			table->roles[column] = ROLE_NONE;
+				"it has no column of %s, or several that could be; choose with --where COLUMN=VALUE",
+				by_asn ? "AS numbers" : "two-letter countries");
+		if (column < 0)
+			refuse_column(reader, preview, condition->name);
+		table->tested[i] = MAX(column, 0);
 		table->tested_columns = MAX(table->tested_columns, table->tested[i] + 1U);
 	}
-	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++)
-		if (table->roles[i] || i < table->tested_columns)
+}
+
+/* Gives every column its role, once those of the entries have theirs. */
+static void assign_roles(struct reader *reader, const struct preview *preview, struct table *table,
+			 int country, int asn)
+{
+	const char *const choice = reader->options->action_column;
+
+	if (table->entry_count > ROW_ENTRIES_MAX)
+		reader_refuse(reader, 0, "over the limit of %d columns of entries",
+			      ROW_ENTRIES_MAX);
+	if (choice && strcmp(choice, "none") != 0 && preview_find(preview, slice_of(choice)) < 0)
+		refuse_column(reader, preview, slice_of(choice));
+	assign_conditions(reader, preview, table, country, asn);
+	for (uint32_t i = 0; i < preview->width; i++) {
+		struct column *column = &table->columns[i];
+		enum role role = preview->columns[i].named;
+		uint32_t conditions = 0;
+
+		snprintf(column->name, sizeof(column->name), "%u", i + 1);
+		column->entry_name = table->columns[table->entries[0].column].name;
+		for (uint32_t test = 0; test < reader->selection.count; test++)
+			conditions |= (uint32_t)(table->tested[test] == i) << test;
+		if (role == ROLE_UNNAMED && table->entries[0].extent >= 0)
+			role = ROLE_STATUS;
+		if (role <= ROLE_LAST || role == ROLE_COUNTRY || role == ROLE_ASN ||
+		    (role <= ROLE_AMOUNT && table->entries[0].extent >= 0))
+			role = ROLE_NONE;
+		if ((int)i == country || (int)i == asn)
+			role = (int)i == asn ? ROLE_ASN : ROLE_COUNTRY;
+		if (!column->role) {
+			column_set_role(column, reader, preview->columns[i].name, role, conditions);
+			if (column->role)
+				table->others[table->other_count++] = i;
+		}
+		if (column->role || i < table->tested_columns)
 			table->used_columns = i + 1;
-}
-
-static bool header_names_addresses(const struct survey *survey)
-{
-	for (const struct column *c = survey->columns; c < survey->columns + survey->width; c++)
-		if (c->addresses && !slice_empty(c->name) && label_is_address(c->name))
-			return true;
-	return false;
-}
-
-/* Without a header to tell, nothing sets such a table apart from a list that is all comments. */
-static void doubt_first_cells(struct reader *reader)
-{
-	if (!reader->options->force)
-		reader_refuse(
-			reader, 0,
-			"ambiguous: every address is on a line that starts with ;. If those are rows with an empty first cell, choose a column with --column NUMBER; if they are comments, start them with #, or pass --force to take the list as empty");
+	}
 }
 
 char table_plain_delimiter(struct slice sample)
@@ -326,86 +309,118 @@ char table_plain_delimiter(struct slice sample)
 	return cells_elect_delimiter(sample) == '\t' ? '\t' : ' ';
 }
 
-static bool columns_qualify_entries(struct slice sample)
+/* Whether a column is chosen by its number in a way that a plain list's reader cannot follow. */
+static bool chooses_by_number(const struct read_options *options)
 {
-	struct table table = { .delimiter = table_plain_delimiter(sample) };
-	struct survey survey = { 0 };
-	uint32_t entry;
+	const char *const column = options->column ?: "", *const action =
+								  options->action_column ?: "";
 
-	survey_rows(&survey, &table, sample, SURVEY_KEPT_ROWS);
-	free(table.header);
-	entry = fullest_column(&survey);
-	table.roles[entry] = ROLE_ENTRY;
-	assign_roles(&survey, &table);
-	for (uint32_t i = 0; i < survey.width; i++) {
-		const enum role role = table.roles[i];
+	return (is_digit(*column) && strpbrk(column, "/+")) ||
+	       (is_digit(*action) && strcmp(action, "2") != 0);
+}
 
-		/* A plain list's reader knows a netmask, and a verdict in the next word. */
-		if ((role == ROLE_LENGTH || role == ROLE_COUNT) && !survey.columns[i].addresses &&
-		    survey.columns[i].filled * 2 > survey.row_count)
-			return true;
-		if (table.delimiter == '\t' && role_is_verdict(role) &&
-		    (i > entry + 1 || role >= ROLE_ALLOWS))
+static bool has_later_columns(struct slice sample)
+{
+	struct slice line;
+
+	for (uint32_t row = 0; row < PREVIEW_KEPT_ROWS && sample_next(&sample, &line); row++) {
+		take_word(&line);
+		if (!is_comment(line))
 			return true;
 	}
 	return false;
 }
 
-/* Most lists need no survey: a size says nothing of a prefix, and verdicts count only after tabs.
- */
-bool table_qualifies_entries(struct slice sample)
-{
-	struct slice unread = sample, line;
-
-	for (uint32_t row = 0; row < SURVEY_KEPT_ROWS && sample_next(&unread, &line); row++) {
-		const struct slice word = { line.at, block_find(line, ' ', '\t') };
-
-		if (word.end < line.end && (!slice_find(word, '/') || slice_find(line, '\t')))
-			return columns_qualify_entries(sample);
-	}
-	return false;
-}
-
-void table_survey(struct reader *reader, struct table *table, char delimiter)
+enum later_columns table_later_columns(const struct reader *reader)
 {
 	const struct slice sample = reader->source.unread;
-	struct survey survey = { .lacks_first_cells = table_lacks_first_cells(sample) };
+	AUTO_FREE struct preview *preview = NULL;
+	bool named, all_named = true;
 
-	*table = (struct table){ .delimiter = delimiter, .wants_asn = reader->options->asn };
-	if (survey.lacks_first_cells)
-		table->delimiter = ';';
-	survey_rows(&survey, table, sample, SURVEY_ROWS);
-	table->integers = !survey.columns[fullest_column(&survey)].addresses;
-	if (reader->options->column) {
-		choose_columns(reader, &survey, table);
-	} else if (survey.lacks_first_cells && !header_names_addresses(&survey)) {
-		doubt_first_cells(reader);
-		table->width = 0;
-		return;
-	} else {
-		guess_columns(reader, &survey, table);
+	if (!has_later_columns(sample))
+		return LATER_UNNAMED;
+	preview = must_calloc(1, sizeof(*preview));
+	preview->delimiter = table_plain_delimiter(sample);
+	preview_take(preview, sample, PREVIEW_KEPT_ROWS);
+	if (chooses_by_number(reader->options) ||
+	    (!reader->options->column &&
+	     find_extent(preview, preview->fullest, false) == ROLE_LENGTH))
+		return LATER_QUALIFY;
+	/* Between blanks, any title or comment has cells. */
+	named = preview->delimiter == '\t' ||
+		(preview->header.at && cells_count(preview->header, ' ') == preview->first_width &&
+		 label_is_address(preview->columns[preview->fullest].name));
+	for (uint32_t i = 0; i < preview->width; i++) {
+		const struct column_preview *column = &preview->columns[i];
+
+		if (i == preview->fullest)
+			continue;
+		if (named && column->named != ROLE_UNNAMED && role_qualifies(column->named))
+			return LATER_QUALIFY;
+		if (named && reader->options->column && column->name.at &&
+		    memmem(reader->options->column, strlen(reader->options->column),
+			   column->name.at, slice_length(column->name)))
+			return LATER_QUALIFY;
+		if (named && reader->options->action_column && column->name.at &&
+		    slice_is_any_case(column->name, reader->options->action_column))
+			return LATER_QUALIFY;
+		all_named &= column->named != ROLE_UNNAMED;
 	}
-	table->integers &= find_role(table, ROLE_LAST) >= 0;
-	assign_roles(&survey, table);
-	assign_conditions(reader, &survey, table);
+	return named && all_named && preview->width > 1 ? LATER_HARMLESS : LATER_UNNAMED;
+}
+
+static bool header_names_addresses(const struct preview *preview)
+{
+	const struct slice name = preview->columns[preview->fullest].name;
+
+	return name.at && label_is_address(name);
+}
+
+void table_lay_out(struct reader *reader, struct table *table, char delimiter)
+{
+	const struct slice sample = reader->source.unread;
+	AUTO_FREE struct preview *preview = must_calloc(1, sizeof(*preview));
+
+	preview->lacks_first_cells = table_lacks_first_cells(sample);
+	table->delimiter = preview->delimiter = preview->lacks_first_cells ? ';' : delimiter;
+	preview_take(preview, sample, PREVIEW_ROWS);
+	if (preview->lacks_first_cells && !reader->options->column &&
+	    !header_names_addresses(preview)) {
+		/* Nothing sets such a table apart from a list that is all comments. */
+		if (!reader->options->force)
+			reader_refuse(
+				reader, 0,
+				"ambiguous: every address is on a line that starts with ;. If those are rows with an empty first cell, choose a column with --column NUMBER; if they are comments, start them with #, or pass --force to take the list as empty");
+		return;
+	}
+	preview->width = MAX(preview->width, 1);
+	table->width = preview->first_width;
+	if (preview->header.at)
+		table->header = must(strndup(preview->header.at, slice_length(preview->header)));
+	table->integers = !preview->columns[preview->fullest].addresses;
+	if (reader->options->column)
+		choose_columns(reader, preview, table);
+	else
+		find_columns(reader, preview, table);
+	table->integers &= table->entries[0].extent >= 0;
+	assign_roles(reader, preview, table, find_place_column(preview, table, ROLE_COUNTRY),
+		     find_place_column(preview, table, ROLE_ASN));
 }
 
 void table_lay_out_registry(struct reader *reader, struct table *table)
 {
 	static const char *const names[] = { "registry", "cc",	 "type",   "start",
 					     "value",	 "date", "status", "holder" };
-	struct survey survey = { .width = ARRAY_SIZE(names) };
+	AUTO_FREE struct preview *preview = must_calloc(1, sizeof(*preview));
 
-	*table = (struct table){
-		.delimiter = '|',
-		.roles = { [1] = ROLE_COUNTRY, [3] = ROLE_ENTRY, [4] = ROLE_SIZE },
-		.registry = true,
-	};
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		survey.columns[i].name = slice_of(names[i]);
+	for (; preview->width < ARRAY_SIZE(names); preview->width++)
+		preview->columns[preview->width].name = slice_of(names[preview->width]);
+	table->delimiter = '|';
+	table->registry = true;
+	add_entry_column(table, 3, 4, ROLE_COUNT);
 	if (reader->options->asn)
 		reader_refuse(
 			reader, 0,
 			"a registry's file does not say which AS announces an address; use a table such as iptoasn's");
-	assign_conditions(reader, &survey, table);
+	assign_roles(reader, preview, table, 1, -1);
 }

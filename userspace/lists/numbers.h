@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A prefix length or a count of addresses, as people and spreadsheets write it. */
+/* Numbers as people and spreadsheets write them, in ASCII or in full width. */
 #pragma once
 
 #include <stdint.h>
 
 #include "lists/slice.h"
+
+/* With this decimal @point, and any other mark between groups of three digits. NAN if it is none.
+ */
+double number_parse(struct slice text, char point);
 
 enum size_reading {
 	SIZE_NONE,
@@ -12,8 +16,5 @@ enum size_reading {
 	SIZE_DOUBTFUL, /* as a count: 6.55E+04 may have been 65536, and 1.000 may be a thousand */
 };
 
-/* 24, /24, 24.0, 2.4E+01 or 65,536, in ASCII or in full width. */
+/* A prefix length or a count of addresses: 24, /24, 24.0, 2.4E+01 or 65,536. */
 enum size_reading size_parse(struct slice text, uint32_t *number);
-
-/* Whether @text starts as those do. */
-bool size_starts(struct slice text);

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A column of a table or a plain list, or all JSON members of one name. What a value means follows
+ * from the column's name and the options alone. Where the name leaves that open, the values are
+ * counted, and the counts can do only one thing: refuse the file.
+ */
+#pragma once
+
+#include "lists/reader.h"
+
+#define COLUMN_NAME_BYTES 64
+
+/* The values that would make networks of the hosts beside them, and how many host bits in all. */
+struct size_tally {
+	uint64_t values, bits;
+};
+
+struct column {
+	char name[COLUMN_NAME_BYTES]; /* as the options take it: in a table, its number */
+	enum role role;
+	bool chosen;		/* by an option, which says what it holds */
+	bool expects_action;	/* it is the word after the entry, as in Postfix's tables */
+	const char *entry_name; /* of the column with the entries, for advice */
+
+	uint64_t values;
+	struct size_tally lengths, counts;
+	uint64_t masks; /* values such as /24 that widened their rows */
+	uint32_t size_line;
+
+	uint64_t allows, blocks, others;
+	uint64_t hints;	  /* words that may allow, and were not taken so */
+	uint64_t phrases; /* that start with such a word in lower case */
+	uint64_t rejects; /* of @blocks: the word that rules use, and labels do not */
+	uint32_t word_line;
+	char word[24]; /* the first that may allow */
+};
+
+/* Sets the role, as far as --action-column and the @conditions on this column leave it. */
+void column_set_role(struct column *column, const struct reader *reader, struct slice label,
+		     enum role role, uint32_t conditions);
+
+/*
+ * Applies a value that is not empty to its row's @facts and @entry, which may be NULL. Returns as
+ * entry_parse().
+ */
+const char *column_read(struct column *column, const struct reader *reader, struct slice text,
+			struct scanned *entry, struct facts *facts);
+
+/* Keeps the first @word that may allow, for the refusal. */
+void column_keep_word(struct column *column, const struct reader *reader, struct slice word);
+/* Counts @word as one that may allow. */
+void column_hint(struct column *column, const struct reader *reader, struct slice word);
+
+/* The host bits, up to 8, that @length would give @entry; or -1 if it is no length of it. */
+int length_fit(const struct entry *entry, uint32_t length);
+
+/* Counts the value @number as a possible size. */
+void column_weigh(struct column *column, const struct reader *reader, const struct entry *entry,
+		  uint32_t number);
+
+/* Whether column_weigh() could find @number to be a size of an IPv4 network. */
+static inline bool may_be_ipv4_size(uint32_t number)
+{
+	return number >= 8 && (number <= 32 || !(number & 15));
+}
+
+/* Once all is read: refuses the file if the column might have meant something else. */
+void column_judge(const struct column *column, struct reader *reader);

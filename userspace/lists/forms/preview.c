@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "lists/forms/preview.h"
+
+#include <sys/param.h>
+
+#include "lists/columns.h"
+#include "lists/numbers.h"
+
+#define ASN_LIKELY_MAX 999999
+/* Eight /24s, which hosts beside their scores never look like by chance. */
+#define CERTAIN_BITS 64
+
+static void count_cell(struct column_preview *column, struct slice cell, bool is_address)
+{
+	struct slice rest = whole_part(cell);
+	uint32_t number;
+
+	if (slice_is(cell, "-") || slice_is(cell, "??") || slice_is(cell, "None"))
+		return;
+	column->filled++;
+	column->addresses += is_address;
+	column->masks += field_is_mask(cell);
+	if (country_number(cell)) {
+		column->countries++;
+		column->continents += is_among(cell, " af an as eu na oc sa zz ");
+	}
+	if (take_asn(&rest, &number) && (slice_empty(rest) || *rest.at == '_')) {
+		column->asns += is_letter(*cell.at);
+		column->numbers += number <= ASN_LIKELY_MAX;
+	}
+}
+
+/* Returns whether the line holds an address, or a range in numbers. */
+static bool count_line(struct preview *preview, struct cells *cells, bool counts)
+{
+	struct slice cell, before = { 0 };
+	bool found = false;
+
+	for (; cells_take(cells, &cell) && cells->next <= TABLE_COLUMNS_MAX; before = cell) {
+		const bool is_address = cell_is_address(cell);
+
+		found = found || is_address || cells_are_integer_range(before, cell);
+		if (!counts || slice_empty(cell))
+			continue;
+		count_cell(&preview->columns[cells->next - 1], cell, is_address);
+		preview->width = MAX(preview->width, cells->next);
+	}
+	preview->too_wide |= cells->next > TABLE_COLUMNS_MAX;
+	return found;
+}
+
+/* Names the columns, unless @line has a damaged entry where the first row has a sound one. */
+static bool read_names(struct preview *preview, struct slice line, struct slice first_row,
+		       char delimiter)
+{
+	struct cells names = { .rest = line, .delimiter = delimiter };
+	struct cells row = { .rest = first_row, .delimiter = delimiter };
+	struct slice name, cell;
+
+	while (cells_take(&row, &cell))
+		if (!cells_take(&names, &name) ?
+			    cell_is_address(cell) :
+			    cell_is_address(cell) && (slice_empty(name) || !is_prose(name)))
+			return false;
+	names = (struct cells){ .rest = line, .delimiter = delimiter };
+	while (cells_take(&names, &name))
+		if (cells_are_integer_range(name, name))
+			return false;
+	names = (struct cells){ .rest = line, .delimiter = delimiter };
+	while (cells_take(&names, &name) && names.next <= TABLE_COLUMNS_MAX)
+		preview->columns[names.next - 1].name = name;
+	return true;
+}
+
+/* The header is the last line before the first row that fits it. It may be commented out. */
+static void find_header(struct preview *preview, struct slice before, struct slice first_row)
+{
+	const char delimiter = preview->delimiter;
+
+	while (!slice_empty(before)) {
+		struct slice line = take_line(&before, slice_find(before, '\n')), names = line;
+		const bool comment = take(&names, "#") || take(&names, "//") ||
+				     (delimiter != ';' && take(&names, ";"));
+		const bool fits = cells_count(names, delimiter) == preview->first_width;
+
+		if (comment ? preview->header.at || !fits : slice_peek(line) == ';' && !fits)
+			continue;
+		if (read_names(preview, names, first_row, delimiter) && !comment)
+			preview->header = line;
+	}
+}
+
+/* A comment or a title may have as many cells as a row. Only a header's names rule a meaning out.
+ */
+static void name_roles(struct preview *preview)
+{
+	const struct slice entry = preview->columns[preview->fullest].name;
+	const bool is_header = preview->delimiter != ' ' &&
+			       (preview->header.at || (entry.at && label_is_address(entry)));
+
+	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
+		struct column_preview *column = &preview->columns[i];
+
+		column->named = ROLE_UNNAMED;
+		if (slice_empty(column->name))
+			continue;
+		column->named = role_of(column->name) ?: is_header ? ROLE_NONE : ROLE_UNNAMED;
+		preview->width = MAX(preview->width, i + 1);
+	}
+}
+
+void preview_take(struct preview *preview, struct slice sample, uint32_t rows)
+{
+	struct cells cells = { .delimiter = preview->delimiter };
+	const char *const start = sample.at;
+
+	for (uint32_t seen = 0; seen < rows && !slice_empty(sample);) {
+		const struct slice line = take_line(&sample, slice_find(sample, '\n'));
+		struct cells again;
+
+		if (!cells.in_quotes && is_comment(trim_spaces(line)) &&
+		    !(preview->lacks_first_cells && may_lack_first_cell(line)) &&
+		    !lacks_first_cell(line, preview->delimiter, preview->first_width))
+			continue;
+		cells_start_line(&cells, line);
+		again = cells;
+		if (!count_line(preview, &cells, seen) && !seen)
+			continue;
+		if (!again.in_quotes && preview->row_count < PREVIEW_KEPT_ROWS)
+			preview->rows[preview->row_count++] = line;
+		if (!seen++) {
+			preview->first_width = cells_count(line, preview->delimiter);
+			find_header(preview, (struct slice){ start, line.at }, line);
+			count_line(preview, &again, true);
+		}
+	}
+	for (uint32_t i = 1; i < preview->width; i++)
+		if (preview->columns[i].addresses > preview->columns[preview->fullest].addresses)
+			preview->fullest = i;
+	name_roles(preview);
+}
+
+bool preview_fits(const struct preview *preview, uint32_t entry, enum role role)
+{
+	const bool integers = !preview->columns[preview->fullest].addresses;
+	uint32_t bits = 0, ranges = 0, round = 0, length;
+	struct slice all[TABLE_COLUMNS_MAX];
+	struct scanned row, last;
+
+	for (uint32_t i = 0; i < preview->row_count && entry + 1 < TABLE_COLUMNS_MAX; i++) {
+		struct cells cells = { .rest = preview->rows[i], .delimiter = preview->delimiter };
+		const uint32_t count = cells_split(&cells, all, entry + 2);
+		const struct slice next = count > entry + 1 ? all[entry + 1] : slice_of("");
+		const struct bw_span *span = &row.entry.src;
+
+		if (count <= entry || field_scan(&row, all[entry], integers))
+			continue;
+		if (role == ROLE_LENGTH) {
+			if (!size_parse(next, &length) || length_fit(&row.entry, length) < 0)
+				return false;
+			bits += length_fit(&row.entry, length);
+		} else if (!slice_empty(next) && !field_scan(&last, next, integers)) {
+			const u128 first = addr_number(&span->first, row.entry.family);
+
+			if (field_extend(&row, role, next))
+				return false;
+			ranges += integers || !span_is_host(span);
+			round += span_is_host(span) ?
+					 integers :
+					 !((first | ~addr_number(&span->last, row.entry.family)) &
+					   15);
+		}
+	}
+	return role == ROLE_LENGTH ? bits >= CERTAIN_BITS : round && round * 4 >= ranges;
+}
+
+void preview_describe(const struct preview *preview, uint32_t column, char **text)
+{
+	const struct slice name = preview->columns[column].name;
+
+	if (*text && strlen(*text) > 400)
+		return;
+	must_append(text, "%s%u", *text ? ", " : "", column + 1);
+	if (!slice_empty(name))
+		must_append(text, " \"%.*s\"", (int)MIN(slice_length(name), 40), name.at);
+}
+
+int preview_find(const struct preview *preview, struct slice choice)
+{
+	uint32_t number;
+
+	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX && !slice_empty(choice); i++)
+		if (preview->columns[i].name.at &&
+		    slice_length(preview->columns[i].name) == slice_length(choice) &&
+		    !strncasecmp(preview->columns[i].name.at, choice.at, slice_length(choice)))
+			return (int)i;
+	return scan_number(&choice, preview->width, &number) && slice_empty(choice) ?
+		       (int)number - 1 :
+		       -1;
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The header and the first rows of a table. Its slices point into the reader's window. */
+#pragma once
+
+#include "lists/forms/cells.h"
+#include "lists/reader.h"
+
+#define TABLE_COLUMNS_MAX 256
+#define PREVIEW_KEPT_ROWS 200
+
+/* A column's name, and how many of its cells are of each kind. */
+struct column_preview {
+	struct slice name;
+	enum role named; /* the role that the name gives, or ROLE_UNNAMED */
+	uint32_t filled; /* with anything but a mark for "unknown" */
+	uint32_t addresses;
+	uint32_t masks;
+	uint32_t numbers;   /* as small as an AS number */
+	uint32_t asns;	    /* AS and a number */
+	uint32_t countries; /* two letters */
+	uint32_t continents;
+};
+
+/* Start with @delimiter and @lacks_first_cells. */
+struct preview {
+	char delimiter;
+	bool lacks_first_cells;
+	bool too_wide;	     /* some row has cells that were not looked at */
+	struct slice header; /* unless it is commented out */
+	uint32_t width, first_width;
+	uint32_t fullest; /* the column with the most addresses */
+	struct column_preview columns[TABLE_COLUMNS_MAX];
+	struct slice rows[PREVIEW_KEPT_ROWS];
+	uint32_t row_count;
+};
+
+void preview_take(struct preview *preview, struct slice sample, uint32_t rows);
+
+/*
+ * Whether the column after @entry, as ROLE_LAST or ROLE_LENGTH, makes a network of every row, and
+ * of enough rows a round one to rule out chance.
+ */
+bool preview_fits(const struct preview *preview, uint32_t entry, enum role role);
+
+/* The column of this name, or number from 1; or -1. */
+int preview_find(const struct preview *preview, struct slice choice);
+
+/* Appends the number and the name of @column to the list in @text. */
+void preview_describe(const struct preview *preview, uint32_t column, char **text);

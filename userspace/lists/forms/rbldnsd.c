@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* rbldnsd's zones of addresses, in which a prefix or a range may leave out octets. */
+#include "lists/exceptions.h"
+#include "lists/forms/forms.h"
+
+/* "127.0.0", "127/8", "127.16-31" or "127.0.0.1-255". */
+static const char *scan_short(struct slice word, struct scanned *out)
+{
+	struct bw_span *span = &out->entry.src;
+	uint32_t number, step = 1, first;
+
+	*out = (struct scanned){ .entry.family = BW_IPV4 };
+	if (scan_ipv4(&word, &span->first.word[0]))
+		span->last = span->first;
+	else if (!scan_leading_octets(&word, out))
+		return scan_not_an_address;
+	first = span->first.word[0];
+	step += span->last.word[0] - first;
+	if (take(&word, "/") && scan_number(&word, 32, &number) && slice_empty(word)) {
+		span->last = span->first;
+		return scan_apply_length(out, number);
+	}
+	if (take(&word, "-") && scan_number(&word, 255, &number) && number >= first / step % 256)
+		span->last.word[0] += (number - first / step % 256) * step;
+	return slice_empty(word) && is_digit(word.end[-1]) && word.end[-1] != '-' ?
+		       NULL :
+		       scan_trailing_text;
+}
+
+static void read_rbldnsd(struct reader *reader)
+{
+	struct scanned scanned;
+	struct slice line;
+
+	while (reader_next(reader, &line)) {
+		struct slice rest = line, word;
+		const bool excepts = take(&rest, "!");
+		const char *error;
+
+		if (*line.at == '$' || (*line.at == ':' && !slice_starts(line, "::")))
+			continue;
+		take_blanks(&rest);
+		word = take_word(&rest);
+		error = scan_whole_span(word, &scanned) ?
+				scan_short(slice_before(word, ':'), &scanned) :
+				NULL;
+		if (error)
+			reader_skip(reader, line, error);
+		else
+			exceptions_add_row(reader, &scanned, excepts ? ACTION_EXCEPT : ACTION_NONE,
+					   REACH_WIDER);
+	}
+}
+
+static enum vote vote_rbldnsd(struct slice line)
+{
+	const struct slice first = take_word(&line);
+
+	return slice_is(first, "$SOA") || slice_is(first, "$NS") || slice_is(first, "$TTL") ||
+			       slice_is(first, "$DATASET") || slice_starts(first, ":127.") ||
+			       (is_digit(*first.at) && slice_starts(line, ":127.")) ?
+		       VOTE_CERTAIN :
+		       VOTE_NO;
+}
+
+const struct form form_rbldnsd = { .name = "rbldnsd", .vote = vote_rbldnsd, .read = read_rbldnsd };
