@@ -42,8 +42,9 @@ static void decisions_settle(struct decisions *held)
 	struct decision *all = held->all.items;
 	size_t kept = 0;
 
-	if (all)
-		qsort(all, held->all.count, sizeof(*all), compare_decisions);
+	if (!all)
+		return;
+	qsort(all, held->all.count, sizeof(*all), compare_decisions);
 	for (size_t i = 0; i < held->all.count; i++) {
 		struct ban ban = all[i].ban;
 
