@@ -24,6 +24,12 @@ BW_INLINE bool bw_counter_drops(__u32 counter)
 	return counter == BW_BANNED || counter == BW_APPROXIMATE;
 }
 
+/* Whether a packet goes to the counter @limit, which may be 0. A count-only list comes first. */
+BW_INLINE bool bw_limit_prevails(__u32 limit, struct bw_verdict verdict)
+{
+	return limit && (limit % 2 == 0 || verdict.outcome != BW_COUNTED);
+}
+
 /* Which packets a watcher wants. One that a count-only list holds has the last two. */
 enum bw_fate {
 	BW_FATE_DROPPED = 1 << 0,

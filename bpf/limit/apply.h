@@ -6,12 +6,20 @@
 #include "layout.h"
 #include "traffic.h"
 
-/* A packet that no list or ban has dropped. */
+/*
+ * A packet that no list or ban has dropped, and no allowance spares. It is plain numbers, so that a
+ * lean shape can keep it in registers.
+ */
 struct bw_arrival {
-	const struct bw_flow *flow;
+	__u64 source; /* bw_key_start() */
 	__u64 bytes;
 	__u64 packets; /* more than 1 if the kernel has merged some */
 	__s64 now;
+	__u32 traffic; /* enum bw_traffic */
+	__u32 flags;   /* enum bw_flow_flags */
+	__u32 ports;   /* the source's in the top half */
+	__u32 outside; /* the zones that its interface is outside of, and BW_OUTSIDE_PUBLIC_SPACE */
+	const struct bw_flow *flow; /* only for a limit with @needs_flow */
 };
 
 /* The top half of an address, with which a key starts. */
@@ -20,14 +28,42 @@ BW_INLINE __u64 bw_key_start(const struct bw_addr *addr, enum bw_family family)
 	return family == BW_IPV4 ? BW_KEY_IPV4 | addr->word[0] : bw_addr_high(addr);
 }
 
+/* For struct bw_arrival. */
+BW_INLINE __u32 bw_source_outside(const struct bw_limit_rules *rules, const struct bw_addr *source,
+				  enum bw_family family)
+{
+	if (BW_LIKELY(!rules->may_be_local[family][source->word[0] >> 24]))
+		return 0;
+	return bw_addr_is_local(source, family) ? BW_OUTSIDE_PUBLIC_SPACE : 0;
+}
+
+/* All of it but its size and its time. */
+BW_INLINE struct bw_arrival bw_arrival_of(const struct bw_limit_rules *rules,
+					  const struct bw_flow *flow, enum bw_family family,
+					  __u32 zones_off)
+{
+	return (struct bw_arrival){
+		.source = bw_key_start(&flow->src, family),
+		.traffic = bw_flow_traffic(flow),
+		.flags = flow->flags,
+		.ports = (__u32)flow->src_port << 16 | flow->dst_port,
+		.outside = zones_off | bw_source_outside(rules, &flow->src, family),
+		.flow = flow,
+	};
+}
+
 /* Up to 64 bits of an address are their own key. More are hashed with a secret. */
 BW_INLINE __u64 bw_limit_key(const struct bw_limit_rules *rules, const struct bw_limit *limit,
-			     const struct bw_flow *flow, enum bw_family family)
+			     const struct bw_arrival *arrival, enum bw_family family)
 {
-	const struct bw_addr *addr = limit->by_destination ? &flow->dst : &flow->src;
-	const __u64 key = bw_key_start(addr, family) & limit->mask[family];
+	const struct bw_addr *addr;
+	__u64 key;
 
-	if (family == BW_IPV4 || !limit->mask_past_64)
+	if (!BW_HAS(FLOWS) || !limit->needs_flow)
+		return arrival->source & limit->mask[family];
+	addr = limit->by_destination ? &arrival->flow->dst : &arrival->flow->src;
+	key = bw_key_start(addr, family) & limit->mask[family];
+	if (family == BW_IPV4)
 		return key;
 	return bw_key_pair(key, bw_addr_low(addr) & limit->mask_past_64, rules->secret[0]).hash;
 }
@@ -36,31 +72,38 @@ BW_INLINE struct bw_budget_set *bw_limit_set(const struct bw_limit_rules *rules,
 					     const struct bw_limit *limit, char *limiter, __u64 key)
 {
 	const __u64 hash = bw_fold(key * rules->secret[0]) * rules->secret[1];
+	void *set = limiter + limit->sets_at +
+		    (hash >> (64 - BW_BUDGET_SET_BITS) & limit->last_set) *
+			    sizeof(struct bw_budget_set);
 
-	return (struct bw_budget_set *)(limiter + limit->sets_at) +
-	       (hash >> (64 - BW_BUDGET_SET_BITS) & limit->last_set);
+	BW_OPAQUE(set);
+	return set;
 }
 
-BW_INLINE bool bw_port_bits_hold(const void *table, const struct bw_flow *flow, __u64 port)
+BW_INLINE bool bw_port_bits_hold(const void *table, const struct bw_arrival *arrival, __u16 port)
 {
 	const struct bw_port_bits *bits = table;
 
-	/* Of TCP's number and UDP's, only the second is odd. */
-	return bits->of[flow->protocol % 2][port / 8] >> port % 8 & 1;
+	return bits->of[(arrival->traffic & BW_TRAFFIC_UDP) / BW_TRAFFIC_UDP][port / 8] >>
+		       port % 8 &
+	       1;
 }
 
 /* As with a list, a packet that hides its ports is taken to have those of the limit. */
-BW_INLINE bool bw_limit_has_ports(const struct bw_limit *limit, const char *limiter,
-				  const struct bw_flow *flow)
+BW_INLINE bool bw_limit_counts(const struct bw_limit *limit, const char *limiter,
+			       const struct bw_arrival *arrival)
 {
+	if (!(arrival->traffic & limit->traffic))
+		return false;
 	if (!limit->ports_at && !limit->source_ports_at)
 		return true;
-	if (!(flow->flags & BW_FLOW_PORTS))
-		return flow->flags & BW_FLOW_HIDES_PORTS;
-	if (limit->ports_at && !bw_port_bits_hold(limiter + limit->ports_at, flow, flow->dst_port))
+	if (!(arrival->flags & BW_FLOW_PORTS))
+		return arrival->flags & BW_FLOW_HIDES_PORTS;
+	if (limit->ports_at &&
+	    !bw_port_bits_hold(limiter + limit->ports_at, arrival, arrival->ports))
 		return false;
 	return !limit->source_ports_at ||
-	       bw_port_bits_hold(limiter + limit->source_ports_at, flow, flow->src_port);
+	       bw_port_bits_hold(limiter + limit->source_ports_at, arrival, arrival->ports >> 16);
 }
 
 BW_INLINE __s64 bw_limit_cost(const struct bw_limit *limit, const struct bw_arrival *arrival)
@@ -70,7 +113,21 @@ BW_INLINE __s64 bw_limit_cost(const struct bw_limit *limit, const struct bw_arri
 	return arrival->packets * limit->packet_cost;
 }
 
-/* @seen is the way's time when it held @key. If that has changed, the next packet tries again. */
+/* Whether @key is under a ban. It is asked about the packets that the limit does not count. */
+BW_INLINE bool bw_limit_has_banned(const struct bw_limit *limit, const struct bw_budget_set *set,
+				   __u64 key, __s64 now)
+{
+	const __s64 *at = set->whole_at;
+	__u64 way;
+
+	if (BW_LIKELY(!((at[0] | at[1] | at[2] | at[3]) & BW_BUDGET_BANNED)))
+		return false;
+	way = bw_budget_way(set, key);
+	return BW_SHARED(set->key[way]) == key && bw_limit_bans(limit, BW_SHARED(at[way]), now);
+}
+
+/* @seen is the way's time when it held the key. If that has changed, the next packet tries again.
+ */
 BW_INLINE void bw_limit_ban(const struct bw_limit *limit, char *limiter, __s64 *whole_at,
 			    __s64 seen, struct bw_ban_record ban)
 {
@@ -81,54 +138,51 @@ BW_INLINE void bw_limit_ban(const struct bw_limit *limit, char *limiter, __s64 *
 		log->record[__sync_fetch_and_add(&log->made, 1) % BW_BAN_LOG_RECORDS] = ban;
 }
 
-/* Times are calm while half of the budget is left. */
 BW_INLINE bool bw_limit_meets_regular(const struct bw_limit_rules *rules,
-				      const struct bw_limit *limit, char *limiter, __u64 source,
-				      __s64 now, __s64 debt)
+				      const struct bw_limit *limit, char *limiter,
+				      const struct bw_arrival *arrival, bool calm)
 {
 	struct bw_regulars_bucket *buckets = (void *)(limiter + limit->regulars_at);
-	const __u64 hash = bw_mix(source ^ rules->secret[1]);
+	const __u64 hash = bw_mix(arrival->source ^ rules->secret[1]);
 
-	return bw_regulars_meet(buckets + (hash >> (64 - BW_REGULARS_BUCKET_BITS)), hash, now,
-				limit->regulars, debt * 2 <= limit->credit);
+	return bw_regulars_meet(buckets + (hash >> (64 - BW_REGULARS_BUCKET_BITS)), hash,
+				arrival->now, limit->regulars, calm);
 }
 
-/* Whether the packet is over the limit or under its ban. It is charged if it is neither. */
+/* Whether a packet that the limit counts is over it or under its ban. If not, it is charged. */
 BW_INLINE bool bw_limit_stops(const struct bw_limit_rules *rules, const struct bw_limit *limit,
-			      char *limiter, const struct bw_arrival *arrival, bool counts,
-			      enum bw_family family)
+			      char *limiter, struct bw_budget_set *set, __u64 key,
+			      const struct bw_arrival *arrival)
 {
-	const __u64 key = bw_limit_key(rules, limit, arrival->flow, family);
-	struct bw_budget_set *set = bw_limit_set(rules, limit, limiter, key);
-	const __s64 now = arrival->now, cost = bw_limit_cost(limit, arrival);
+	const __s64 now = arrival->now;
 	__u64 way = bw_budget_way(set, key);
-	__s64 whole_at = now;
+	__s64 debt = 0;
 
-	if (BW_SHARED(set->key[way]) == key)
-		whole_at = BW_SHARED(set->whole_at[way]);
-	else if (counts)
-		way = bw_budget_take(set, key, now, cost);
-	if (limit->ban && whole_at & BW_BUDGET_BANNED) {
-		if (bw_limit_bans(limit, whole_at, now))
+	if (BW_LIKELY(BW_SHARED(set->key[way]) == key))
+		debt = BW_SHARED(set->whole_at[way]) - now;
+	else
+		way = bw_budget_take(set, key, now, bw_limit_cost(limit, arrival));
+	if (limit->ban && debt & BW_BUDGET_BANNED) {
+		if (bw_limit_bans(limit, now + debt, now))
 			return true;
-		__sync_val_compare_and_swap(&set->whole_at[way], whole_at,
-					    whole_at - BW_BUDGET_BANNED);
-		whole_at -= BW_BUDGET_BANNED;
+		debt -= BW_BUDGET_BANNED;
+		__sync_val_compare_and_swap(&set->whole_at[way], now + debt + BW_BUDGET_BANNED,
+					    now + debt);
 	}
-	if (!counts)
-		return false;
 	if (limit->regulars &&
-	    bw_limit_meets_regular(rules, limit, limiter, bw_key_start(&arrival->flow->src, family),
-				   now, whole_at - now))
+	    bw_limit_meets_regular(rules, limit, limiter, arrival, debt <= limit->calm))
 		return false;
-	if (limit->credit >= 0 && whole_at - now <= limit->credit) {
-		bw_budget_charge(set, way, key, now, whole_at - now, cost);
-		return false;
+	if (debt > limit->credit) {
+		if (limit->ban)
+			bw_limit_ban(limit, limiter, &set->whole_at[way], now + debt,
+				     (struct bw_ban_record){ key, now + limit->ban });
+		return true;
 	}
-	if (limit->ban)
-		bw_limit_ban(limit, limiter, &set->whole_at[way], whole_at,
-			     (struct bw_ban_record){ key, now + limit->ban });
-	return true;
+	if (debt <= limit->calm)
+		bw_budget_charge(set, way, now, debt, bw_limit_cost(limit, arrival));
+	else
+		bw_budget_charge_atomically(set, way, key, bw_limit_cost(limit, arrival));
+	return false;
 }
 
 /* Whether no limit applies to @flow: it is essential, or from an allowed or a spared source. */
@@ -146,38 +200,31 @@ BW_INLINE bool bw_flow_is_unlimited(const struct bw_filter *filter, const struct
 	       (!bw_view_is_empty(lists) && bw_allowance_find(lists, flow, family));
 }
 
-/* Whether @limit could apply on the interface of @filter, to a source that is @local or not. */
-BW_INLINE bool bw_limit_reaches(const struct bw_limit *limit, __u32 zones_off, bool local)
-{
-	return (!local || limit->bogons) &&
-	       !(limit->zone && bw_zone_is_off(limit->zone, zones_off));
-}
-
 /*
  * Returns the counter of the first limit that drops the packet, or else of the first that would if
- * it did not only count, or else 0. @traffic is bw_flow_traffic().
+ * it did not only count, or else 0. There is at least one limit.
  */
-BW_INLINE __u32 bw_limits_apply(const struct bw_limit_rules *rules, char *limiter, __u32 zones_off,
-				const struct bw_arrival *arrival, __u32 traffic,
-				enum bw_family family)
+BW_INLINE __u32 bw_limits_apply(const struct bw_limit_rules *rules, char *limiter,
+				const struct bw_arrival *arrival, enum bw_family family)
 {
-	const bool local = bw_addr_is_local(&arrival->flow->src, family);
+	const struct bw_limit *limit = rules->limit;
 	__u32 counted = 0;
 
-	for (__u64 i = 0; i < rules->count; i++) {
-		const struct bw_limit *limit = &rules->limit[i];
-		bool counts;
+	do {
+		const bool counts = bw_limit_counts(limit, limiter, arrival);
+		struct bw_budget_set *set;
+		__u64 key;
 
-		if (!bw_limit_reaches(limit, zones_off, local))
+		if (BW_UNLIKELY(arrival->outside & limit->only_inside) || (!counts && !limit->ban))
 			continue;
-		counts = traffic & limit->traffic &&
-			 bw_limit_has_ports(limit, limiter, arrival->flow);
-		if ((!counts && !limit->ban) ||
-		    !bw_limit_stops(rules, limit, limiter, arrival, counts, family))
+		key = bw_limit_key(rules, limit, arrival, family);
+		set = bw_limit_set(rules, limit, limiter, key);
+		if (counts ? !bw_limit_stops(rules, limit, limiter, set, key, arrival) :
+			     !bw_limit_has_banned(limit, set, key, arrival->now))
 			continue;
 		if (limit->counter % 2 == 0)
 			return limit->counter;
 		counted = counted ?: limit->counter;
-	}
+	} while (limit++->more);
 	return counted;
 }

@@ -77,14 +77,19 @@ BW_INLINE __u64 bw_budget_take(struct bw_budget_set *set, __u64 key, __s64 now, 
 	return way;
 }
 
-/* @debt is what the way was seen to owe. Only a budget in debt is worth an atomic instruction. */
-BW_INLINE void bw_budget_charge(struct bw_budget_set *set, __u64 way, __u64 key, __s64 now,
-				__s64 debt, __s64 cost)
+/*
+ * @debt is what the way was seen to owe, and is negative if it has been whole for a while. Of two
+ * processors that do this at once only one is paid, so it is for budgets that are far from empty.
+ */
+BW_INLINE void bw_budget_charge(struct bw_budget_set *set, __u64 way, __s64 now, __s64 debt,
+				__s64 cost)
 {
-	if (debt <= 0) {
-		BW_SHARED(set->whole_at[way]) = now + cost;
-		return;
-	}
+	BW_SHARED(set->whole_at[way]) = now + debt - bw_earlier(debt, 0) + cost;
+}
+
+BW_INLINE void bw_budget_charge_atomically(struct bw_budget_set *set, __u64 way, __u64 key,
+					   __s64 cost)
+{
 	__sync_fetch_and_add(&set->whole_at[way], cost);
 	/* Another processor has just given the way to a newcomer, who does not pay for this. */
 	if (BW_UNLIKELY(BW_SHARED(set->key[way]) != key))

@@ -18,6 +18,9 @@
 /* The top half of an IPv4 address's key. In IPv6 that is multicast, which no real source is. */
 #define BW_KEY_IPV4 0xffffffff00000000ULL
 
+/* Beside the bits of the zones, which start at 1: the source is in a local block. */
+#define BW_OUTSIDE_PUBLIC_SPACE 1
+
 /*
  * The time is @start and @tick for each of the kernel's jiffies, which are the cheapest clock. With
  * no @tick it stands still, and whoever owns the limiter moves @start.
@@ -44,7 +47,8 @@ struct bw_ban_log {
 
 /* Durations are in nanoseconds. A field that ends in _at is an offset in the limiter, or 0. */
 struct bw_limit {
-	__s64 credit; /* a packet passes while its budget owes no more; -1: none passes */
+	__s64 credit; /* a packet passes while its budget owes no more */
+	__s64 calm;   /* what it owes when half of it is left */
 	__s64 packet_cost;
 	__s64 byte_cost;
 	__s64 ban;	 /* 0: it bans nobody */
@@ -62,11 +66,12 @@ struct bw_limit {
 	__u32 ban_log_at;
 	__u32 regulars_at;
 
-	__u32 traffic; /* enum bw_traffic */
-	__u32 zone;
-	__u32 counter; /* an odd one if it only counts */
-	__u16 by_destination;
-	__u16 bogons;
+	__u32 traffic;	   /* enum bw_traffic */
+	__u32 only_inside; /* it passes over a packet that is outside one of these */
+	__u32 counter;	   /* an odd one if it only counts */
+	__u8 by_destination;
+	__u8 needs_flow; /* its key is not the start of the source */
+	__u16 more;	 /* another limit follows */
 };
 
 struct bw_limit_rules {
@@ -74,6 +79,7 @@ struct bw_limit_rules {
 	__u32 traffic;	 /* all that some limit has to see */
 	__u32 count;
 	struct bw_limit limit[BW_LIMITS_MAX];
+	__u8 may_be_local[BW_FAMILIES][256]; /* by an address's first byte */
 };
 
 /* Whether a way with this time is under a ban. */

@@ -30,9 +30,7 @@ bool limiter_passes(struct limiter *limiter, uint32_t source)
 	static const struct bw_filter no_lists;
 	const struct bw_flow flow = numbered_source(source);
 
-	return !limiter_apply(
-		limiter, &no_lists,
-		&(struct bw_arrival){ &flow, 100, 1, BW_RELAXED(limiter->clock.start) });
+	return !limiter_apply(limiter, &no_lists, &flow, 100);
 }
 
 uint32_t limiter_passes_of(struct limiter *limiter, uint32_t source, uint32_t count)

@@ -10,7 +10,7 @@
 #include "cli/sample.h"
 #include "cli/sampler.h"
 #include "image/image.h"
-#include "kernel/slot.h"
+#include "kernel/limiter.h"
 #include "report/picker.h"
 
 #define RATE_DEFAULT 100
@@ -28,26 +28,30 @@ struct monitor {
 	bool json;
 	uint64_t left;	   /* samples still to print */
 	uint64_t sequence; /* of the swap that @names is up to date with */
-	/* By counter. That of a list that is gone stays, for samples still in the ring. */
+	/* By counter. That of a list or limit that is gone stays, for samples still in the ring. */
 	char (*names)[BW_NAME_BYTES];
 };
 
 static void learn_names(struct monitor *monitor)
 {
 	const uint64_t sequence = BW_ACQUIRE(monitor->sampler.instance.state->sequence);
-	AUTO_MAPPED struct mapped map = { 0 };
+	AUTO_SLOTS struct slots slots = { 0 };
+	const struct bw_view *image = &slots.filter.slot[BW_SLOT_LISTS];
 	const struct bw_list_info *infos;
-	struct bw_view image;
+	const struct limiter *limiter;
 
 	if (sequence == monitor->sequence || flock(monitor->sampler.instance.directory, LOCK_SH))
 		return;
-	if (!slot_open(&monitor->sampler.instance, BW_SLOT_LISTS, &map))
+	if (!slots_open(&monitor->sampler.instance, &slots))
 		monitor->sequence = sequence;
 	instance_unlock(&monitor->sampler.instance);
-	image = mapped_view(&map);
-	for (uint32_t list = view_lists(&image, &infos); list; list--)
-		memcpy(monitor->names[bw_view_header(&image)->counter[list] % BW_COUNTERS],
+	for (uint32_t list = view_lists(image, &infos); list; list--)
+		memcpy(monitor->names[bw_view_header(image)->counter[list] % BW_COUNTERS],
 		       infos[list - 1].name, BW_NAME_BYTES - 1);
+	limiter = slots_limiter(&slots);
+	for (uint32_t i = 0; i < limiter_count(limiter); i++)
+		memcpy(monitor->names[limiter->rules.limit[i].counter], limiter->limit[i].name,
+		       BW_NAME_BYTES - 1);
 }
 
 static void print_sample(const struct monitor *monitor, const struct bw_sample *sample)

@@ -33,11 +33,14 @@ static const char *reason_name(uint32_t counter)
 
 	if (counter < ARRAY_SIZE(names) && names[counter])
 		return names[counter];
-	return bw_counter_drops(counter) ? "listed" : "counted";
+	if (!bw_counter_drops(counter))
+		return "counted";
+	return counter < BW_COUNTER_LIMITS ? "listed" : "limited";
 }
 
-void sample_json(const struct bw_sample *sample, const char *interface, const char *list)
+void sample_json(const struct bw_sample *sample, const char *interface, const char *name)
 {
+	const bool by_limit = sample->counter >= BW_COUNTER_LIMITS;
 	const struct bw_flow *flow = &sample->flow;
 
 	json_object(NULL);
@@ -55,14 +58,16 @@ void sample_json(const struct bw_sample *sample, const char *interface, const ch
 	}
 	json_bool("dropped", bw_counter_drops(sample->counter));
 	json_string("reason", reason_name(sample->counter));
-	json_string("list", *list ? list : NULL);
+	json_string("list", *name && !by_limit ? name : NULL);
+	json_string("limit", *name && by_limit ? name : NULL);
 	json_object_end();
 }
 
-void sample_text(const struct bw_sample *sample, const char *interface, const char *list)
+void sample_text(const struct bw_sample *sample, const char *interface, const char *name)
 {
 	const struct bw_flow *flow = &sample->flow;
 	const struct entry entry = entry_from_flow(flow);
+	const char *joint = sample->counter < BW_COUNTER_LIMITS ? " in " : " by ";
 	AUTO_FREE char *portless = NULL;
 
 	if (!entry.scope.protocol)
@@ -71,5 +76,5 @@ void sample_text(const struct bw_sample *sample, const char *interface, const ch
 				       address_format(&flow->dst, flow->family).text);
 	report("%s\t%s\t%s\t%s%s%s", time_format(sample->time).text, interface,
 	       portless ?: entry_format(&entry).text, reason_name(sample->counter),
-	       *list ? " in " : "", list);
+	       *name ? joint : "", name);
 }

@@ -73,7 +73,7 @@ static int open_if_named(__u32 id, const char *name)
 	return err ?: -ENODATA;
 }
 
-int bw_published_open(int array, enum bw_slot slot)
+int bw_published_open_named(int array, const char *name)
 {
 	__u32 ids[PROGRAM_MAPS_MAX] = { 0 };
 	struct bpf_prog_info info = { .nr_map_ids = PROGRAM_MAPS_MAX, .map_ids = (uintptr_t)ids };
@@ -84,7 +84,7 @@ int bw_published_open(int array, enum bw_slot slot)
 		return program;
 	found = bw_bpf_info(program, &info, sizeof(info)) ?: -ENODATA;
 	for (int i = 0; found == -ENODATA && i < PROGRAM_MAPS_MAX && ids[i]; i++)
-		found = open_if_named(ids[i], bw_slot_name(slot));
+		found = open_if_named(ids[i], name);
 	close(program);
 	return found;
 }

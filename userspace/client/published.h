@@ -14,5 +14,10 @@ extern const union bpf_attr bw_zero_attr;
 int bw_bpf(enum bpf_cmd command, union bpf_attr *attr);
 int bw_bpf_info(int fd, void *info, __u32 size);
 
-/* Returns a descriptor, or -ENODATA for an empty slot. */
-int bw_published_open(int array, enum bw_slot slot);
+/* Returns a descriptor, or -ENODATA if the policy has no such map. */
+int bw_published_open_named(int array, const char *name);
+
+static inline int bw_published_open(int array, enum bw_slot slot)
+{
+	return bw_published_open_named(array, bw_slot_name(slot));
+}

@@ -31,6 +31,16 @@ int zones_intern(struct zones *zones, const struct list_options *options)
 	return count + 1;
 }
 
+void zones_read(struct zones *zones, const struct bw_view *image)
+{
+	for (uint32_t zone = 1; zone <= bw_view_header(image)->zones.count; zone++) {
+		const struct bw_list_info in_zone = { .zone = zone };
+
+		*vec_push(&zones->interfaces, struct bw_zone) = zone_of_list(image, &in_zone);
+		*vec_push(&zones->exempt, struct bw_exempt) = *exempt_of_list(image, &in_zone);
+	}
+}
+
 int zones_write(const struct zones *zones, struct image *image)
 {
 	const uint32_t count = zones->interfaces.count;

@@ -17,6 +17,9 @@ struct zones {
 /* The zone of a list with @options, which is added if it is new; -1 if there are too many. */
 int zones_intern(struct zones *zones, const struct list_options *options);
 
+/* Fills the empty @zones with those that @image was given by zones_write(). */
+void zones_read(struct zones *zones, const struct bw_view *image);
+
 int zones_write(const struct zones *zones, struct image *image);
 void zones_free(struct zones *zones);
 #define AUTO_ZONES __attribute__((cleanup(zones_free)))

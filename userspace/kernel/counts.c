@@ -37,14 +37,23 @@ struct bw_count counts_of_list(const struct counts *counts, const struct bw_view
 				  now.bytes - infos[list - 1].baseline.bytes };
 }
 
-struct bw_count counts_of_all_lists(const struct counts *counts, bool count_only)
+static struct bw_count sum_every_other(const struct counts *counts, uint32_t first, uint32_t end)
 {
 	struct bw_count total = { 0, 0 };
 
-	for (uint32_t counter = BW_COUNTER_LISTS + count_only; counter < BW_COUNTER_LIMITS;
-	     counter += 2)
+	for (uint32_t counter = first; counter < end; counter += 2)
 		total = count_sum(total, counts->of[counter]);
 	return total;
+}
+
+struct bw_count counts_of_all_lists(const struct counts *counts, bool count_only)
+{
+	return sum_every_other(counts, BW_COUNTER_LISTS + count_only, BW_COUNTER_LIMITS);
+}
+
+struct bw_count counts_of_all_limits(const struct counts *counts, bool count_only)
+{
+	return sum_every_other(counts, BW_COUNTER_LIMITS + count_only, BW_COUNTERS);
 }
 
 /* One that the old lists do not use if there is any, since they are still counting. */

@@ -15,8 +15,9 @@ int counts_read(const struct instance *instance, struct counts *counts);
 struct bw_count counts_of_list(const struct counts *counts, const struct bw_view *image,
 			       uint32_t list);
 
-/* Of all lists that were ever loaded: those that drop, or those that only count. */
+/* Of all lists or limits that were ever loaded: those that drop, or those that only count. */
 struct bw_count counts_of_all_lists(const struct counts *counts, bool count_only);
+struct bw_count counts_of_all_limits(const struct counts *counts, bool count_only);
 
 /* A list of @image that @old has too keeps its counter. The others start from zero. */
 void counts_assign(const struct counts *counts, union bw_line *image, const struct bw_view *old);

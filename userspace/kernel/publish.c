@@ -10,6 +10,7 @@
 #include "kernel/device.h"
 #include "kernel/dispatcher.h"
 #include "kernel/identity.h"
+#include "kernel/limiter.h"
 #include "kernel/program.h"
 
 /* `ip link` can attach either of these at any time. */
@@ -128,7 +129,13 @@ static void retire_unused_hooks(const struct instance *instance)
 
 int slots_publish(const struct instance *instance, const struct slots *slots)
 {
-	if (!publish(instance, slots)) {
+	AUTO_MAPPED struct mapped limiter = { 0 };
+	struct slots next = *slots;
+
+	if (limiter_open_for(instance, &slots->filter.slot[BW_SLOT_LISTS], &limiter))
+		return -1;
+	next.limiter = limiter;
+	if (!publish(instance, &next)) {
 		retire_unused_hooks(instance);
 		return 0;
 	}

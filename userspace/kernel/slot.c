@@ -11,6 +11,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "client/published.h"
+#include "kernel/limiter.h"
 
 int mapped_from_fd(struct mapped *map, int fd)
 {
@@ -32,13 +33,13 @@ int mapped_from_fd(struct mapped *map, int fd)
 	return 0;
 }
 
-int mapped_create(struct mapped *map, enum bw_slot slot, size_t bytes)
+int mapped_create_named(struct mapped *map, const char *name, size_t bytes)
 {
 	const size_t whole = roundup(bytes, BW_PAGE_BYTES);
 	const uint32_t element = whole > BW_ELEMENT_BYTES_MAX ? BW_PAGE_BYTES : whole;
 	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
-	const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, bw_slot_name(slot), sizeof(uint32_t),
-				      element, whole / element, &options);
+	const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, name, sizeof(uint32_t), element,
+				      whole / element, &options);
 
 	if (fd < 0)
 		return fail("cannot get %s of kernel memory for the filter: %m; %s",
@@ -66,9 +67,9 @@ void mapped_close(struct mapped *map)
 	*map = (struct mapped){ 0 };
 }
 
-int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped *map)
+int mapped_open_published(const struct instance *instance, const char *name, struct mapped *map)
 {
-	const int fd = bw_published_open(instance_array(instance, BW_HOOK_MAIN), slot);
+	const int fd = bw_published_open_named(instance_array(instance, BW_HOOK_MAIN), name);
 
 	*map = (struct mapped){ 0 };
 	if (fd == -ENODATA)
@@ -78,6 +79,11 @@ int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped 
 	return mapped_from_fd(map, fd);
 }
 
+int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped *map)
+{
+	return mapped_open_published(instance, bw_slot_name(slot), map);
+}
+
 int slots_open(const struct instance *instance, struct slots *slots)
 {
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++) {
@@ -85,7 +91,7 @@ int slots_open(const struct instance *instance, struct slots *slots)
 			return -1;
 		slots->filter.slot[slot] = mapped_view(&slots->map[slot]);
 	}
-	return 0;
+	return limiter_open(instance, &slots->limiter);
 }
 
 int slots_open_loaded(struct slots *slots)
@@ -103,4 +109,5 @@ void slots_close(struct slots *slots)
 {
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
 		mapped_close(&slots->map[slot]);
+	mapped_close(&slots->limiter);
 }

@@ -19,7 +19,12 @@ static inline struct bw_view mapped_view(const struct mapped *map)
 }
 
 /* A new map of zeros. */
-int mapped_create(struct mapped *map, enum bw_slot slot, size_t bytes);
+int mapped_create_named(struct mapped *map, const char *name, size_t bytes);
+
+static inline int mapped_create(struct mapped *map, enum bw_slot slot, size_t bytes)
+{
+	return mapped_create_named(map, bw_slot_name(slot), bytes);
+}
 
 /* A new map with a copy of @image. */
 int mapped_copy(struct mapped *map, enum bw_slot slot, const struct bw_view *image);
@@ -30,6 +35,8 @@ int mapped_from_fd(struct mapped *map, int fd);
 void mapped_close(struct mapped *map);
 #define AUTO_MAPPED __attribute__((cleanup(mapped_close)))
 
+/* The map with this name that the programs in force have. @map stays empty if there is none. */
+int mapped_open_published(const struct instance *instance, const char *name, struct mapped *map);
 int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped *map);
 
 /*
@@ -42,6 +49,7 @@ int slot_publish(const struct instance *instance, enum bw_slot slot, const struc
 struct slots {
 	struct mapped map[BW_SLOTS];
 	struct bw_filter filter;
+	struct mapped limiter; /* see kernel/limiter.h; publishing ignores it, and finds its own */
 };
 
 int slots_open(const struct instance *instance, struct slots *slots);

@@ -77,7 +77,8 @@ static struct bw_budget_set *find(const struct banner *banner, const struct bw_f
 				  uint64_t *way)
 {
 	const struct bw_limit_rules *rules = &banner->limiter->rules;
-	const uint64_t key = bw_limit_key(rules, banner->rule, flow, flow->family);
+	const uint64_t key =
+		bw_key_start(&flow->src, flow->family) & banner->rule->mask[flow->family];
 	struct bw_budget_set *set = bw_limit_set(rules, banner->rule, (char *)banner->limiter, key);
 
 	*way = bw_budget_way(set, key);
@@ -87,14 +88,16 @@ static struct bw_budget_set *find(const struct banner *banner, const struct bw_f
 void limit_bans_of(const struct limiter *limiter, const struct bw_filter *filter,
 		   const struct bw_flow *flow, struct vec *bans)
 {
-	const bool local = bw_addr_is_local(&flow->src, flow->family);
+	const uint32_t outside =
+		filter->zones_off |
+		(bw_addr_is_local(&flow->src, flow->family) ? BW_OUTSIDE_PUBLIC_SPACE : 0);
 
 	for_each_banner(banner, limiter)
 	{
 		uint64_t way;
 		const struct bw_budget_set *set = find(&banner, flow, &way);
 
-		if (set && bw_limit_reaches(banner.rule, filter->zones_off, local) &&
+		if (set && !(outside & banner.rule->only_inside) &&
 		    !bw_flow_is_unlimited(filter, flow, flow->family))
 			append_if_banned(&banner, set, way, bans);
 	}

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "counters.h"
+#include "lists/local.h"
 
 /* The clock may be a tick behind, and the tick itself may be late. */
 #define TICKS_OF_GRACE 2
@@ -66,7 +67,7 @@ static void set_costs(struct bw_limit *rule, const struct limit *limit, int64_t 
 	int64_t whole = 0; /* what an empty budget owes */
 
 	if (!amount->count) {
-		rule->credit = -1;
+		rule->credit = INT64_MIN;
 	} else if (amount->in_bits) {
 		rule->byte_cost = (period * 8 << BW_BYTE_COST_BITS) / amount->count;
 		whole = period * limit_burst(limit) / amount->count & ~BW_BUDGET_BANNED;
@@ -76,6 +77,7 @@ static void set_costs(struct bw_limit *rule, const struct limit *limit, int64_t 
 		whole = rule->packet_cost * (int64_t)limit_burst(limit);
 		rule->credit = whole - rule->packet_cost + TICKS_OF_GRACE * tick;
 	}
+	rule->calm = rule->credit / 2;
 	/* A ban starts with an empty budget, which may take longer than the ban to fill. */
 	rule->ban = (int64_t)limit->ban;
 	rule->after_ban = MAX(whole - rule->ban, 0);
@@ -90,6 +92,7 @@ static void set_masks(struct bw_limit *rule, const struct limit *limit)
 	rule->mask[BW_IPV6] = ipv6 >> 64;
 	rule->mask_past_64 = (uint64_t)ipv6;
 	rule->by_destination = limit->per.sharers == PER_DESTINATION;
+	rule->needs_flow = rule->mask_past_64 != 0;
 }
 
 static void set_ports(struct bw_port_bits *bits, const struct limit_ports *ports)
@@ -108,8 +111,11 @@ static void add_rule(struct limiter *limiter, const struct limit *limit, size_t 
 	limiter->rules.traffic |= limit->ban ? BW_TRAFFIC_ALL : limit->traffic;
 	*rule = (struct bw_limit){ .regulars = (int64_t)limit->regulars,
 				   .traffic = limit->traffic,
-				   .zone = limit->zone,
-				   .bogons = limit->bogons };
+				   .only_inside = limit->bogons ? 0 : BW_OUTSIDE_PUBLIC_SPACE };
+	if (limit->zone)
+		rule->only_inside |= 1U << limit->zone;
+	if (rule > limiter->rules.limit)
+		rule[-1].more = true;
 	place_tables(rule, limit, end);
 	set_costs(rule, limit, limiter->clock.tick);
 	set_masks(rule, limit);
@@ -209,6 +215,13 @@ void limiter_start(struct limiter *limiter, const struct vec *limits, struct lim
 		secret[0] |= 1;
 		secret[1] |= 1;
 	}
+	for (unsigned int i = 0; i < LOCAL_BLOCKS; i++) {
+		const struct entry block = local_block(i);
+
+		for (uint32_t byte = block.src.first.word[0] >> 24;
+		     byte <= block.src.last.word[0] >> 24; byte++)
+			limiter->rules.may_be_local[block.family][byte] = true;
+	}
 	vec_for_each(limit, limits) {
 		const uint32_t index = limiter->rules.count;
 
@@ -257,15 +270,25 @@ struct bw_count limiter_hits(const struct limiter *limiter, uint32_t index,
 				  now.bytes - limiter->baseline[index].bytes };
 }
 
-uint32_t limiter_apply(struct limiter *limiter, const struct bw_filter *filter,
-		       const struct bw_arrival *arrival)
+bool limiter_needs_flows(const struct limiter *limiter)
 {
-	const struct bw_flow *flow = arrival->flow;
-	const uint32_t traffic = bw_flow_traffic(flow);
+	for (uint32_t i = 0; i < limiter_count(limiter); i++)
+		if (limiter->rules.limit[i].needs_flow)
+			return true;
+	return false;
+}
 
-	if (!limiter || !(traffic & limiter->rules.traffic) ||
+uint32_t limiter_apply(struct limiter *limiter, const struct bw_filter *filter,
+		       const struct bw_flow *flow, uint32_t bytes)
+{
+	struct bw_arrival arrival;
+
+	if (!limiter || !(bw_flow_traffic(flow) & limiter->rules.traffic) ||
 	    bw_flow_is_unlimited(filter, flow, flow->family))
 		return 0;
-	return bw_limits_apply(&limiter->rules, (char *)limiter, filter->zones_off, arrival,
-			       traffic, flow->family);
+	arrival = bw_arrival_of(&limiter->rules, flow, flow->family, filter->zones_off);
+	arrival.bytes = bytes;
+	arrival.packets = 1;
+	arrival.now = BW_RELAXED(limiter->clock.start) & ~BW_BUDGET_BANNED;
+	return bw_limits_apply(&limiter->rules, (char *)limiter, &arrival, flow->family);
 }

@@ -55,6 +55,12 @@ int64_t limiter_now(const struct limiter *limiter);
 struct bw_count limiter_hits(const struct limiter *limiter, uint32_t index,
 			     const struct bw_count *counts);
 
-/* bw_limits_apply() for a packet that @filter passes. @arrival's flow has no IPv4-mapped source. */
+/* Whether a limit goes by more of a packet's addresses than a lean shape reads. */
+bool limiter_needs_flows(const struct limiter *limiter);
+
+/*
+ * bw_limits_apply() for a packet that @filter passes, on a clock that stands still. @flow has no
+ * IPv4-mapped source.
+ */
 uint32_t limiter_apply(struct limiter *limiter, const struct bw_filter *filter,
-		       const struct bw_arrival *arrival);
+		       const struct bw_flow *flow, uint32_t bytes);

@@ -16,11 +16,13 @@ static struct totals totals_of(const struct counts *counts)
 		.not_ip = counts->of[BW_COUNTER_NOT_IP],
 		.cut_off = counts->of[BW_COUNTER_CUT_OFF],
 		.allowed = counts->of[BW_ALLOWED],
-		.counted = counts_of_all_lists(counts, true),
+		.counted = count_sum(counts_of_all_lists(counts, true),
+				     counts_of_all_limits(counts, true)),
 		.cleared = counts->of[BW_FALSE_POSITIVE],
 		.listed = counts_of_all_lists(counts, false),
 		.banned = counts->of[BW_BANNED],
 		.approximate = counts->of[BW_APPROXIMATE],
+		.limited = counts_of_all_limits(counts, false),
 	};
 	const struct bw_count passing[] = {
 		counts->of[BW_CLEAR], t.not_ip, t.cut_off, t.allowed, t.counted, t.cleared
@@ -28,7 +30,7 @@ static struct totals totals_of(const struct counts *counts)
 
 	for (size_t i = 0; i < ARRAY_SIZE(passing); i++)
 		t.passed = count_sum(t.passed, passing[i]);
-	t.dropped = count_sum(t.listed, count_sum(t.banned, t.approximate));
+	t.dropped = count_sum(count_sum(t.listed, t.banned), count_sum(t.approximate, t.limited));
 	return t;
 }
 
@@ -41,7 +43,7 @@ static uint64_t memory_of(const struct slots *slots)
 
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
 		bytes += slots->map[slot].bytes ? slots->map[slot].bytes + BW_PAGE_BYTES : 0;
-	return bytes;
+	return bytes + (slots->limiter.bytes ? slots->limiter.bytes + BW_PAGE_BYTES : 0);
 }
 
 static uint32_t count_allowances(const struct bw_view *image, enum bw_allowance kind)

@@ -12,12 +12,13 @@ struct totals {
 	struct bw_count not_ip;
 	struct bw_count cut_off;
 	struct bw_count allowed; /* listed or banned, but let through */
-	struct bw_count counted; /* held by a count-only list */
+	struct bw_count counted; /* held by a count-only list or limit */
 	struct bw_count cleared; /* the Bloom filter's "maybe", which the exact table cleared */
 	struct bw_count dropped;
 	struct bw_count listed;
 	struct bw_count banned;
 	struct bw_count approximate;
+	struct bw_count limited;
 };
 
 /* All zero is closed. */

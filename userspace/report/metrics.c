@@ -2,6 +2,7 @@
 /* The Prometheus text format. */
 #include "base/message.h"
 #include "base/text.h"
+#include "report/limits.h"
 #include "report/names.h"
 #include "report/status.h"
 #include "feeds/store.h"
@@ -67,6 +68,7 @@ static void print_verdicts(struct page *page, const struct snapshot *snapshot, b
 		{ "drop", "listed", totals->listed },
 		{ "drop", "banned", totals->banned },
 		{ "drop", "approximate", totals->approximate },
+		{ "drop", "limited", totals->limited },
 		{ "pass", "clear", snapshot->counts->of[BW_CLEAR] },
 		{ "pass", "cleared", totals->cleared },
 		{ "pass", "allowed", totals->allowed },
@@ -100,6 +102,25 @@ static void print_lists(struct page *page, const struct snapshot *snapshot)
 	}
 }
 
+static void print_limits(struct page *page, const struct snapshot *snapshot)
+{
+	const struct limiter *limiter = slots_limiter(&snapshot->slots);
+
+	for (int bytes = 0; bytes < 2; bytes++) {
+		family(page, bytes ? "limit_bytes_total" : "limit_packets_total",
+		       "What each limit dropped, or would have if it only counts.");
+		for (uint32_t i = 0; i < limiter_count(limiter); i++)
+			sample(page,
+			       LABELS("limit", limiter->limit[i].name, "mode",
+				      limit_mode_name(&limiter->limit[i])),
+			       part_of(limiter_hits(limiter, i, snapshot->counts->of), bytes));
+	}
+	family(page, "limit_bans", "Bans in force that each limit has made.");
+	for (uint32_t i = 0; i < limiter_count(limiter); i++)
+		sample(page, LABELS("limit", limiter->limit[i].name),
+		       (double)limit_ban_count(limiter, i));
+}
+
 static void print_filters(struct page *page, const struct bw_view *image)
 {
 	const struct bw_header *header = bw_view_header(image);
@@ -121,6 +142,7 @@ static void print_instance(struct page *page, const struct snapshot *snapshot)
 	print_verdicts(page, snapshot, false);
 	print_verdicts(page, snapshot, true);
 	print_lists(page, snapshot);
+	print_limits(page, snapshot);
 	print_filters(page, snapshot_image(snapshot));
 	single(page, "live_bans", "Live bans in force.", snapshot->bans);
 	single(page, "live_allowances", "Live allowances in force.", snapshot->live_allowances);

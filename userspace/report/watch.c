@@ -31,6 +31,7 @@ struct rates {
 	struct rate passed;
 	struct rate dropped;
 	struct rate banned;
+	struct rate limited;
 	struct vec lists; /* struct rate: those with traffic, the busiest first */
 };
 
@@ -61,6 +62,7 @@ static struct rates rates_between(const struct reading *before, const struct rea
 		.passed = rate_of("passed", before->totals.passed, now->totals.passed, seconds),
 		.dropped = rate_of("dropped", before->totals.dropped, now->totals.dropped, seconds),
 		.banned = rate_of("banned", before->totals.banned, now->totals.banned, seconds),
+		.limited = rate_of("limited", before->totals.limited, now->totals.limited, seconds),
 	};
 	const struct bw_list_info *infos;
 	const uint32_t count = view_lists(image, &infos);
@@ -98,6 +100,7 @@ static void rates_text(const struct rates *rates, const struct snapshot *snapsho
 	rate_text("passed", &rates->passed);
 	rate_text("dropped", &rates->dropped);
 	rate_text("  by live bans", &rates->banned);
+	rate_text("  by limits", &rates->limited);
 	report("Busiest lists:%s", rates->lists.count ? "" : " none");
 	for (size_t i = 0; i < MIN(rates->lists.count, BUSIEST_SHOWN); i++)
 		rate_text(lists[i].name, &lists[i]);
@@ -126,6 +129,7 @@ static void rates_json(const struct rates *rates)
 	rate_json(&rates->passed, false);
 	rate_json(&rates->dropped, false);
 	rate_json(&rates->banned, false);
+	rate_json(&rates->limited, false);
 	json_array("lists");
 	vec_for_each(list, &rates->lists)
 		rate_json(list, true);

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* An image carries its policy's limits, so that whatever publishes it puts them in force too. */
+#pragma once
+
+#include "image/image.h"
+#include "limits/limit.h"
+
+/*
+ * Adds @limits, of struct limit, to the portable part of an image that has none and no host's part
+ * yet. Returns 0 or -1.
+ */
+int image_set_limits(struct image *image, const struct vec *limits);
+
+/* Those of @image, which may be empty, in the order in which they apply. Do not free the result. */
+struct vec view_limits(const struct bw_view *image);
