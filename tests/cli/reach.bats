@@ -21,7 +21,7 @@ explains() {
 
 @test "bad values and settings that contradict each other are refused" {
 	fails "write source, destination or both" bloomwall load --match dst seven
-	fails "at most 15 bytes" bloomwall load --interfaces an-overlong-interface seven
+	fails "at most 127 bytes" bloomwall load --interfaces "$(printf %0128d 0)" seven
 	fails "at most 127 bytes" bloomwall load --interfaces "$(echo vlan{100..120})" seven
 	fails "name an interface" bloomwall load --interfaces , seven
 	fails "only destinations" bloomwall load --match destination --inbound seven

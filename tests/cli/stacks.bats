@@ -12,12 +12,12 @@ start_for() {
 }
 
 @test "a list applies by an alternative name, of the interface or of its bridge" {
-	ip link property add dev eth0 altname enP6p0s0f0np0
-	for names in enP6p0s0f0np0 'enP*'; do
-		start_for enP6p0s0f0np0 "$names"
+	ip link property add dev eth0 altname enP64000p0s0f0np0
+	for names in enP64000p0s0f0np0 'enP*'; do
+		start_for enP64000p0s0f0np0 "$names"
 		is_dropped 203.0.113.7
 		bloomwall status --check
-		bloomwall test --interface enP6p0s0f0np0 203.0.113.7
+		bloomwall test --interface enP64000p0s0f0np0 203.0.113.7
 	done
 	ip link add bridge0 type bridge
 	ip link property add dev bridge0 altname uplink

@@ -52,6 +52,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	vec_for_each(text, &config.allows)
 		assert(**text == '/');
 	vec_for_each(text, &config.interfaces)
-		assert(**text && (strlen(*text) < IF_NAMESIZE || interface_is_glob(*text)));
+		assert(**text && strlen(*text) < LINK_NAME_BYTES);
 	return 0;
 }

@@ -99,8 +99,8 @@ static const char *parse_url(char *text, void *urls)
 static const char *parse_interfaces(char *text, void *interfaces)
 {
 	for (char *name; (name = strsep(&text, " \t,"));) {
-		if (strlen(name) >= IF_NAMESIZE && !interface_is_glob(name))
-			return "an interface's name is at most 15 bytes";
+		if (strlen(name) >= LINK_NAME_BYTES)
+			return "an interface's name is at most 127 bytes";
 		if (*name)
 			parse_strings(name, interfaces);
 	}

@@ -90,20 +90,29 @@ static void read_next_hop(const struct nlmsghdr *message, void *walk)
 	found(walk, info->nh_family, attribute_of(message, sizeof(*info), NHA_GATEWAY), NEXT_HOP);
 }
 
+static int read_routes(int af, bool all, struct walk *walk)
+{
+	return netlink_ask(
+		&(struct netlink_question){ .type = RTM_GETROUTE,
+					    .header = &(struct rtmsg){ .rtm_family = af },
+					    .header_bytes = sizeof(struct rtmsg),
+					    .most = all ? 0 : FIRST_ROUTES,
+					    .each = read_route,
+					    .context = walk });
+}
+
 int network_next_hops(bool all, address_reader *each, void *context)
 {
 	struct walk walk = { each, context };
-	int result = netlink_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_next_hop, &walk);
+	int ipv4, ipv6;
 
-	for (int af = AF_INET; af && result >= 0; af = af == AF_INET ? AF_INET6 : 0)
-		result |= netlink_ask(
-			&(struct netlink_question){ .type = RTM_GETROUTE,
-						    .header = &(struct rtmsg){ .rtm_family = af },
-						    .header_bytes = sizeof(struct rtmsg),
-						    .most = all ? 0 : FIRST_ROUTES,
-						    .each = read_route,
-						    .context = &walk });
-	return result;
+	if (netlink_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_next_hop, &walk))
+		return -1;
+	ipv4 = read_routes(AF_INET, all, &walk);
+	ipv6 = read_routes(AF_INET6, all, &walk);
+	if (ipv4 < 0 || ipv6 < 0)
+		return -1;
+	return ipv4 || ipv6 ? ROUTES_LEFT_OUT : 0;
 }
 
 static void read_neighbour(const struct nlmsghdr *message, void *walk)
@@ -114,15 +123,19 @@ static void read_neighbour(const struct nlmsghdr *message, void *walk)
 		found(walk, info->ndm_family, attribute_of(message, sizeof(*info), NDA_DST), NULL);
 }
 
+/* By family, or a bridge's whole forwarding table would come too. */
+static int read_neighbours(int af, struct walk *walk)
+{
+	const struct ndmsg header = { .ndm_family = af };
+
+	return netlink_dump_matching(RTM_GETNEIGH, &header, sizeof(header), read_neighbour, walk);
+}
+
 int network_neighbours(address_reader *each, void *context)
 {
 	struct walk walk = { each, context };
 
-	/* By family, or a bridge's whole forwarding table would come too. */
-	return netlink_dump_matching(RTM_GETNEIGH, &(struct ndmsg){ .ndm_family = AF_INET }, sizeof(struct ndmsg), read_neighbour, &walk) ?:
-		       netlink_dump_matching(RTM_GETNEIGH,
-					     &(struct ndmsg){ .ndm_family = AF_INET6 },
-					     sizeof(struct ndmsg), read_neighbour, &walk);
+	return read_neighbours(AF_INET, &walk) || read_neighbours(AF_INET6, &walk) ? -1 : 0;
 }
 
 static void add_prefix(struct vec *entries, int af, const void *bytes, unsigned int length)

@@ -146,16 +146,15 @@ int image_set_zones(struct image *image, const struct vec *interfaces)
 	return 0;
 }
 
-bool image_needs_egress(const struct bw_view *image, const struct zone_interface *interface)
+bool image_needs_egress(const struct bw_view *image, uint32_t zones_off)
 {
-	const uint32_t off = zones_off_for(image, interface);
 	const struct bw_list_info *lists;
 	const uint32_t count = view_lists(image, &lists);
 
 	for (uint32_t i = 0; i < count; i++)
 		if ((lists[i].mode & BW_MODE_INBOUND || lists[i].match != BW_MATCH_SOURCE ||
 		     exempt_of_list(image, &lists[i])->count) &&
-		    !bw_zone_is_off(lists[i].zone, off))
+		    !bw_zone_is_off(lists[i].zone, zones_off))
 			return true;
 	return false;
 }

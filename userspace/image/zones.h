@@ -47,5 +47,5 @@ uint32_t zones_off_for(const struct bw_view *image, const struct zone_interface 
 /* Takes struct zone_interface, and follows image_set_allowances(). */
 int image_set_zones(struct image *image, const struct vec *interfaces);
 
-/* Whether a list judges what leaves @interface, or has to know it. @image may be empty. */
-bool image_needs_egress(const struct bw_view *image, const struct zone_interface *interface);
+/* Whether a list judges what leaves an interface, or has to know it. @image may be empty. */
+bool image_needs_egress(const struct bw_view *image, uint32_t zones_off);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "kernel/dispatcher.h"
 
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <net/if.h>
@@ -21,8 +22,8 @@ struct dispatcher {
 	uint32_t interface;
 	enum xdp_attach_mode mode;
 	int count; /* -1: it has none that can be read */
-	uint32_t ids[DISPATCHER_PROGRAMS_MAX];
-	bool has_policy; /* one of ours is no stub */
+	struct dispatched programs[DISPATCHER_PROGRAMS_MAX];
+	bool has_policy; /* one of ours is neither a stub nor orphaned */
 };
 
 static int print_for_debugging(enum libxdp_print_level level, const char *format, va_list arguments)
@@ -53,22 +54,25 @@ static struct dispatcher dispatcher_read(uint32_t interface)
 		found.mode = xdp_multiprog__attach_mode(programs);
 		while (found.count < DISPATCHER_PROGRAMS_MAX &&
 		       (program = xdp_multiprog__next_prog(program, programs)))
-			found.ids[found.count++] = xdp_program__id(program);
+			found.programs[found.count++] =
+				(struct dispatched){ xdp_program__id(program),
+						     xdp_program__chain_call_enabled(program,
+										     XDP_PASS) };
 		xdp_multiprog__close(programs);
 	}
 	found.count = found.count ?: -1;
 	return found;
 }
 
-int dispatcher_programs(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX])
+int dispatcher_programs(uint32_t interface, struct dispatched programs[DISPATCHER_PROGRAMS_MAX])
 {
 	const struct dispatcher found = dispatcher_read(interface);
 
-	memcpy(ids, found.ids, sizeof(found.ids));
+	memcpy(programs, found.programs, sizeof(found.programs));
 	return found.count;
 }
 
-/* With only this instance's programs in it. */
+/* With only this instance's programs in it, and orphaned ones. */
 static struct dispatcher dispatcher_read_own(const struct instance *instance, uint32_t interface)
 {
 	struct dispatcher found = dispatcher_read(interface);
@@ -76,10 +80,12 @@ static struct dispatcher dispatcher_read_own(const struct instance *instance, ui
 	int own = 0;
 
 	for (int i = 0; i < found.count; i++) {
-		if (program_identify(instance, found.ids[i], &program) || !program.ours)
+		if (program_identify(instance, found.programs[i].id, &program) ||
+		    !(program.ours || program.orphaned))
 			continue;
-		found.ids[own++] = found.ids[i];
-		found.has_policy |= !strcmp(program.name, PROGRAM_POLICY_NAME);
+		found.programs[own++] = found.programs[i];
+		if (!program.orphaned && !strcmp(program.name, PROGRAM_POLICY_NAME))
+			found.has_policy = true;
 	}
 	found.count = own;
 	return found;
@@ -88,7 +94,7 @@ static struct dispatcher dispatcher_read_own(const struct instance *instance, ui
 static int remove_programs(const struct dispatcher *from)
 {
 	for (int i = 0; i < from->count; i++) {
-		struct xdp_program *program = xdp_program__from_id(from->ids[i]);
+		struct xdp_program *program = xdp_program__from_id(from->programs[i].id);
 		int error = (int)-libxdp_get_error(program);
 
 		if (!error) {
@@ -112,8 +118,27 @@ static enum bw_hook hook_of(uint32_t interface)
 								     BW_HOOK_MAIN_BARE;
 }
 
-static int add_program(const struct instance *instance, const struct slots *slots,
-		       const struct dispatcher *to)
+/* Returns 0 or a negative errno. */
+static int attach_program(const struct instance *instance, struct xdp_program *program,
+			  const struct dispatcher *to)
+{
+	int error;
+
+	/* These fail only for a program that is attached already. */
+	xdp_program__set_run_prio(program, BW_DISPATCHER_PRIORITY);
+	xdp_program__set_chain_call_enabled(program, XDP_PASS, true);
+	xdp_program__set_xdp_frags_support(program, true);
+	error = xdp_program__attach(program, (int)to->interface, to->mode, 0);
+	if (error)
+		return error;
+	instance->state->dispatcher_program = xdp_program__id(program);
+	/* It never jumps through the array, but is known for an orphan when that is emptied. */
+	return bpf_prog_bind_map(xdp_program__fd(program), instance->main_fd, NULL);
+}
+
+/* The new program goes in before those of @to come out. */
+static int replace_programs(const struct instance *instance, const struct slots *slots,
+			    const struct dispatcher *to)
 {
 	struct bpf_object *object =
 		program_open_shared(instance, slots, hook_of(to->interface), to->interface);
@@ -126,16 +151,10 @@ static int add_program(const struct instance *instance, const struct slots *slot
 		return -1;
 	instance->state->dispatcher_netns = instance_own_netns();
 	program = xdp_program__create(&options);
-	error = !program						     ? -errno :
-		xdp_program__set_run_prio(program, BW_DISPATCHER_PRIORITY)   ?:
-		xdp_program__set_chain_call_enabled(program, XDP_PASS, true) ?:
-		xdp_program__set_xdp_frags_support(program, true)	     ?:
-			   xdp_program__attach(program, (int)to->interface, to->mode, 0);
-	if (!error)
-		instance->state->dispatcher_program = xdp_program__id(program);
+	error = program ? attach_program(instance, program, to) : -errno;
 	xdp_program__close(program);
 	bpf_object__close(object);
-	return error ? refuse("join", to->interface, -error) : 0;
+	return error ? refuse("join", to->interface, -error) : remove_programs(to);
 }
 
 int dispatcher_join(const struct instance *instance, uint32_t interface, bool native)
@@ -144,10 +163,9 @@ int dispatcher_join(const struct instance *instance, uint32_t interface, bool na
 	AUTO_SLOTS struct slots slots = { 0 };
 
 	own.mode = native ? XDP_MODE_NATIVE : XDP_MODE_SKB;
-	return dispatchers_check(instance)		   ?:
-		       slots_open(instance, &slots)	   ?:
-		       add_program(instance, &slots, &own) ?:
-							     remove_programs(&own);
+	if (dispatchers_check(instance) || slots_open(instance, &slots))
+		return -1;
+	return replace_programs(instance, &slots, &own);
 }
 
 int dispatcher_leave(const struct instance *instance, uint32_t interface)
@@ -186,7 +204,7 @@ int dispatchers_follow(const struct instance *instance, const struct slots *slot
 
 		any |= own.has_policy;
 		if (own.has_policy)
-			result = add_program(instance, slots, &own) ?: remove_programs(&own);
+			result = replace_programs(instance, slots, &own);
 	}
 	if_freenameindex(interfaces);
 	if (!any)

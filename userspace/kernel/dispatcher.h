@@ -10,12 +10,17 @@
 #define DISPATCHER_NAME "xdp_dispatcher"
 #define DISPATCHER_PROGRAMS_MAX 10
 
+struct dispatched {
+	uint32_t id;
+	bool hands_on; /* what it passes goes on to the next program */
+};
+
 /* Returns how many programs the interface's dispatcher has, or -1 if its pins cannot be read. */
-int dispatcher_programs(uint32_t interface, uint32_t ids[DISPATCHER_PROGRAMS_MAX]);
+int dispatcher_programs(uint32_t interface, struct dispatched programs[DISPATCHER_PROGRAMS_MAX]);
 
 /*
  * Starts a dispatcher if the interface has none. The new program goes in before an earlier one of
- * ours comes out.
+ * ours, or an orphaned one, comes out.
  */
 int dispatcher_join(const struct instance *instance, uint32_t interface, bool native);
 int dispatcher_leave(const struct instance *instance, uint32_t interface);

@@ -71,7 +71,7 @@ static void warn_of_reset(const struct link *link)
 	if (link->xdp.id || link->type != ARPHRD_ETHER ||
 	    (link->kind[0] && !link_is_kind(link, "bond")))
 		return;
-	driver = ethtool_read(link->name);
+	driver = ethtool_read_name(link->name);
 	say("%s %s the link as native XDP is attached or detached, so %s %s go down for some seconds; tc mode avoids that",
 	    driver_resets_link(&driver) ? driver.name : "some drivers",
 	    driver_resets_link(&driver) ? "resets" : "reset", link->name,
@@ -222,7 +222,7 @@ static int try_native(const struct instance *instance, const struct link *link, 
 	warn_of_reset(link);
 	error = link_put(instance, link, MODE_NATIVE);
 	if (error <= 0)
-		return finish(instance, link, MODE_NATIVE, error) ?: 1;
+		return finish(instance, link, MODE_NATIVE, error) ? -1 : 1;
 	if (link_is_gone(link))
 		return 0;
 	say_native_is_refused(link, error);

@@ -24,6 +24,8 @@ int links_prepare_egress(const struct instance *instance, const struct bw_view *
 	AUTO_VEC struct vec links = { 0 };
 	struct link *link;
 
+	if (!image_needs_egress(image, 0))
+		return 0;
 	if (links_read(instance, &links))
 		return -1;
 	vec_for_each(link, &links) {
@@ -41,7 +43,7 @@ static bool swaps_in_place(const struct vec *links, const struct link *link)
 	struct driver driver;
 
 	if (!link_is_kind(link, "bond")) {
-		driver = ethtool_read(link->name);
+		driver = ethtool_read_name(link->name);
 		return driver_swaps_in_place(&driver);
 	}
 	vec_for_each(port, links)
@@ -98,7 +100,11 @@ int links_sync_egress(const struct instance *instance)
 			     link_remove_tc(instance, link, TC_EGRESS))
 			failed = true;
 	}
-	links_renew(instance);
+	if (changed)
+		links_renew(instance);
+	else
+		vec_for_each(link, &links)
+			renew(instance, &links, link);
 	notes_forget_vanished();
 	return failed ? -1 : changed;
 }

@@ -91,14 +91,22 @@ int ethtool_enable(const char *interface, uint32_t offloads)
 	return ask(interface, change);
 }
 
-struct driver ethtool_read(const char *interface)
+struct driver ethtool_read_name(const char *interface)
 {
-	struct driver driver = { .offloads = read_offloads(interface) };
-	struct ethtool_channels channels = { .cmd = ETHTOOL_GCHANNELS };
 	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
+	struct driver driver = { 0 };
 
 	if (!ask(interface, &info))
 		snprintf(driver.name, sizeof(driver.name), "%s", info.driver);
+	return driver;
+}
+
+struct driver ethtool_read(const char *interface)
+{
+	struct ethtool_channels channels = { .cmd = ETHTOOL_GCHANNELS };
+	struct driver driver = ethtool_read_name(interface);
+
+	driver.offloads = read_offloads(interface);
 	if (!ask(interface, &channels)) {
 		driver.queues = channels.combined_count + channels.rx_count;
 		driver.queues_max = MAX(channels.max_combined, channels.max_rx);

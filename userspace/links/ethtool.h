@@ -21,6 +21,9 @@ struct driver {
 
 struct driver ethtool_read(const char *interface);
 
+/* The same, with only the name, which is far quicker. */
+struct driver ethtool_read_name(const char *interface);
+
 /* These return 0, or -1 with errno set. */
 int ethtool_enable(const char *interface, uint32_t offloads);
 int interface_ioctl(const char *interface, unsigned long command, struct ifreq *request);

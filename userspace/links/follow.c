@@ -22,7 +22,7 @@ static int tend_attached(const struct pass *pass, const struct link *link)
 
 	/* A policy's program of this release has jumped to the new one by itself. */
 	if (pass->how.renew && !link_program(link)->sequence)
-		return link_attach(pass->instance, link, MODE_ANY) ?: 1;
+		return link_attach(pass->instance, link, MODE_ANY) ? -1 : 1;
 	mended = link_mend(pass->instance, link);
 	if (mended || !pass->how.network_is_set_up ||
 	    !link_is_configured(pass->wishes, &pass->links, link))

@@ -6,7 +6,7 @@
 
 /* An interface that runs this instance's program, or should. */
 struct link_report {
-	char name[IF_NAMESIZE];
+	char name[LINK_NAME_BYTES];
 	const char *mode;    /* NULL if it runs none */
 	const char *problem; /* NULL if it filters */
 	bool is_configured;
@@ -20,7 +20,7 @@ enum link_fault_kind {
 
 struct link_fault {
 	enum link_fault_kind kind;
-	char subject[BW_NAME_BYTES];
+	char subject[LINK_NAME_BYTES];
 	char *text;
 };
 

@@ -251,7 +251,7 @@ bool link_loses_packets(const struct link *link)
 
 	if (link->xdp.owner != OWNER_US || link->mode != MODE_NATIVE || link->mtu <= ETH_DATA_LEN)
 		return false;
-	driver = ethtool_read(link->name);
+	driver = ethtool_read_name(link->name);
 	return driver_loses_packets(&driver, link->mtu);
 }
 
@@ -280,6 +280,8 @@ const char *link_problem(const struct link *link)
 		return "its program does not follow reloads; run `bloomwall attach` on it";
 	if (link_loses_packets(link))
 		return "its MTU is now too large for its driver's native XDP, which loses large packets; run `bloomwall attach` on it";
+	if (link->mode != MODE_TC && link->xdp.is_behind)
+		return "an earlier program of its dispatcher keeps what it passes from the lists; load that one with XDP_PASS among its actions";
 	if (link->mode == MODE_TC && link->tc[TC_INGRESS].is_behind)
 		return order_problem(&link->tc[TC_INGRESS]);
 	if (!link->needs_egress)

@@ -9,6 +9,9 @@
 #include "kernel/identity.h"
 #include "links/tc.h"
 
+/* Of an alternative name, with its NUL. The main one has IF_NAMESIZE. */
+#define LINK_NAME_BYTES 128
+
 enum link_mode {
 	MODE_ANY,
 	MODE_NATIVE,
@@ -31,8 +34,9 @@ enum link_owner owner_of_program(const struct program_identity *program);
 struct xdp_hook {
 	enum link_mode mode;
 	enum link_owner owner;
-	bool shared; /* through libxdp's dispatcher */
-	uint32_t id; /* with @program: Bloomwall's, if it is in the dispatcher */
+	bool shared;	/* through libxdp's dispatcher */
+	bool is_behind; /* an earlier program of the dispatcher does not hand on what it passes */
+	uint32_t id;	/* with @program: Bloomwall's, if it is in the dispatcher */
 	struct program_identity program;
 };
 

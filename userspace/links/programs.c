@@ -53,20 +53,26 @@ static int identify_xdp(struct reading *reading, struct xdp_hook *xdp)
 /* A dispatcher whose pins are out of reach stays a foreign program. */
 static int identify_shared(struct reading *reading, struct link *link)
 {
-	uint32_t ids[DISPATCHER_PROGRAMS_MAX];
-	const int count = dispatcher_programs(link->index, ids);
+	struct dispatched programs[DISPATCHER_PROGRAMS_MAX];
+	const int count = dispatcher_programs(link->index, programs);
+	bool is_behind = false;
 
 	if (count < 0)
 		return 0;
 	link->xdp.shared = true;
 	link->xdp.owner = OWNER_NONE;
 	for (int i = 0; i < count; i++) {
-		struct xdp_hook one = { .mode = link->xdp.mode, .shared = true, .id = ids[i] };
+		struct xdp_hook one = { .mode = link->xdp.mode,
+					.shared = true,
+					.is_behind = is_behind,
+					.id = programs[i].id };
 
 		if (identify_xdp(reading, &one))
 			return -1;
 		if (one.owner == OWNER_US || (one.owner == OWNER_OTHER_MAPS && !link->xdp.owner))
 			link->xdp = one;
+		if (!programs[i].hands_on)
+			is_behind = true;
 	}
 	return 0;
 }

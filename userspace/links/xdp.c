@@ -70,7 +70,7 @@ static void restore_offloads(const struct link *link)
 
 int xdp_put(const struct link *link, enum link_mode mode, int program)
 {
-	const struct driver driver = ethtool_read(link->name);
+	const struct driver driver = ethtool_read_name(link->name);
 
 	libbpf_capture();
 	if (mode == MODE_NATIVE && driver_loses_packets(&driver, link->mtu))

@@ -24,7 +24,7 @@ bool link_needs_egress_for(const struct vec *links, const struct link *link,
 {
 	const struct zone_interface interface = link_zoning(links, link);
 
-	return image_needs_egress(image, &interface);
+	return image_needs_egress(image, zones_off_for(image, &interface));
 }
 
 static bool entry_is_current(const struct vec *links, const struct link *link,
