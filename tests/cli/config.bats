@@ -60,7 +60,7 @@ refuses() {
 	refuses "1: a: syn is TCP" "${syn[@]}" "ports = udp/53"
 	refuses "2: rate: put this key under a [limit NAME]" "[list a]" "rate = 5/s"
 	mapfile -t many < <(printf '[limit n%s]\ntraffic = all\nrate = 0\n' {1..17})
-	refuses "49: n17: there can be at most 16 limits" "${many[@]}"
+	refuses "49: [limit n17]: there can be at most 16 limits" "${many[@]}"
 }
 
 @test "a mistake is named with its file and line" {

@@ -1,30 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "support/limits.h"
 
-#include "config/limit_settings.h"
 #include "support/harness.h"
-
-const char *limit_try(const char *text, struct limit *limit)
-{
-	AUTO_FREE char *copy = must(strdup(text));
-	char *rest = copy;
-	const char *problem;
-
-	*limit = (struct limit){ 0 };
-	problem = limit_set_name(limit, strsep(&rest, " "));
-	while (rest && !problem) {
-		const struct setting *setting =
-			must((void *)limit_setting_find(strsep(&rest, "=")));
-
-		problem = limit_setting_apply(setting, limit, strsep(&rest, " "));
-	}
-	return problem ?: limit_conflict(limit);
-}
 
 struct limit limit_of(const char *text)
 {
 	struct limit limit;
-	const char *problem = limit_try(text, &limit);
+	const char *problem = limit_parse(text, &limit);
 
 	if (problem)
 		fail_msg("%s: %s", text, problem);

@@ -2,12 +2,9 @@
 /* Limits from a line of text. */
 #pragma once
 
-#include "limits/limit.h"
+#include "config/limit_settings.h"
 
-/* @text is "NAME key=value key=value". Returns NULL, or what is wrong with it. */
-const char *limit_try(const char *text, struct limit *limit);
-
-/* The same, but a mistake fails the test. */
+/* limit_parse(), where a mistake fails the test. */
 struct limit limit_of(const char *text);
 
 /* An array of struct limit, from texts up to a NULL. */

@@ -12,8 +12,8 @@ static void a_limit_prints_as_it_means(void **state)
 		  "traffic=icmp rate=1500kbit/s burst=2Mbit per=all regulars=7d" },
 		{ "a traffic=syn rate=3/d per=24,48 ports=tcp/22 ports=tcp/80-90 bogons=on",
 		  "traffic=syn ports=tcp/22,tcp/80-90 rate=3/d per=24,48 bogons=yes" },
-		{ "a traffic=fragments rate=1/h per=destination interfaces=wan* count-only=yes",
-		  "traffic=fragments rate=1/h per=destination interfaces=wan* count-only=yes" },
+		{ "a traffic=fragments rate=1/h per=destination interfaces=wan*,ppp0 count-only=yes",
+		  "traffic=fragments rate=1/h per=destination interfaces=wan*,ppp0 count-only=yes" },
 	};
 
 	(void)state;
@@ -55,6 +55,7 @@ static void what_is_unclear_or_could_never_apply_is_refused(void **state)
 		{ "rate=1/s ports=tcp/22 source-ports=udp/53", "the same protocols" },
 		{ "rate=1/s traffic=udp ports=tcp/22", "no TCP ports" },
 		{ "rate=1/s traffic=fragments source-ports=udp/53", "show no ports" },
+		{ "rate=1/s colour=red", "the keys of a limit" },
 		{ "rate=1/s traffic=tcp", "write syn" },
 	};
 
@@ -62,7 +63,7 @@ static void what_is_unclear_or_could_never_apply_is_refused(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		AUTO_FREE char *text = must_printf("a traffic=all %s", cases[i][0]);
 		struct limit limit;
-		const char *problem = limit_try(text, &limit) ?: "it is accepted";
+		const char *problem = limit_parse(text, &limit) ?: "it is accepted";
 
 		if (!strstr(problem, cases[i][1]))
 			fail_msg("%s: %s", text, problem);

@@ -96,12 +96,23 @@ const char *limit_set_name(struct limit *limit, const char *name)
 	return NULL;
 }
 
-const char *limits_put(struct vec *limits, const struct limit *limit)
+const char *limit_parse(const char *text, struct limit *limit)
 {
-	struct limit *namesake = limits_find(limits, limit->name);
+	AUTO_FREE char *copy = must(strdup(text));
+	char *rest = copy;
+	const char *problem;
 
-	if (!namesake && limits->count == BW_LIMITS_MAX)
-		return "there can be at most 16 limits";
-	*(namesake ?: vec_push(limits, struct limit)) = *limit;
-	return NULL;
+	*limit = (struct limit){ 0 };
+	problem = limit_set_name(limit, strsep(&rest, " "));
+	for (char *value; !problem && (value = strsep(&rest, " "));) {
+		const struct setting *setting;
+
+		if (!*value)
+			continue;
+		setting = limit_setting_find(strsep(&value, "="));
+		if (!setting || !value)
+			return "write the keys of a limit with their values, such as 'traffic=syn rate=10/m'";
+		problem = limit_setting_apply(setting, limit, value);
+	}
+	return problem ?: limit_conflict(limit);
 }

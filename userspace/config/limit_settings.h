@@ -16,5 +16,5 @@ const char *limit_setting_apply(const struct setting *setting, struct limit *lim
 				const char *value);
 const char *limit_set_name(struct limit *limit, const char *name);
 
-/* Puts @limit in the place of its namesake among @limits, or else at their end. */
-const char *limits_put(struct vec *limits, const struct limit *limit);
+/* Reads a whole limit from "NAME key=value...", where the keys are as limit_describe() has them. */
+const char *limit_parse(const char *text, struct limit *limit);

@@ -44,8 +44,8 @@ static void end_limit(struct parser *parser)
 {
 	const struct limit *limit = &parser->limit;
 
-	refuse(parser, parser->heading_line, limit->name,
-	       limit_conflict(limit) ?: limits_put(&parser->config->limits, limit));
+	refuse(parser, parser->heading_line, limit->name, limit_conflict(limit));
+	limits_put(&parser->config->limits, limit);
 }
 
 static void end_list(struct parser *parser)
@@ -119,6 +119,8 @@ static const char *begin_limit(struct parser *parser, const char *text)
 		return "write [limit NAME]";
 	if (limits_find(&parser->config->limits, name))
 		return "another limit has this name";
+	if (parser->config->limits.count == BW_LIMITS_MAX)
+		return TOO_MANY_LIMITS;
 	return limit_set_name(&parser->limit, name) ?: check_heading_end(end + 1);
 }
 

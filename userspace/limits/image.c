@@ -1,24 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "limits/image.h"
 
-#include <stdlib.h>
-
+#include "base/message.h"
 #include "image/zones.h"
-
-static unsigned int rank(const struct limit *limit)
-{
-	return limit->per.sharers * 2 + !limit->ban;
-}
-
-/* What a source's own limit or ban drops must not draw on a budget that it shares with others. */
-static int by_sharers(const void *left, const void *right)
-{
-	const struct limit *a = left, *b = right;
-
-	if (rank(a) != rank(b))
-		return rank(a) < rank(b) ? -1 : 1;
-	return strcmp(a->name, b->name);
-}
 
 /* Limits share the zones of the lists, and may add some. */
 static int give_zones(struct image *image, const struct vec *limits)
@@ -48,8 +32,10 @@ int image_set_limits(struct image *image, const struct vec *limits)
 
 	if (!limits->count)
 		return 0;
+	if (limits->count > BW_LIMITS_MAX)
+		return fail(TOO_MANY_LIMITS "; `bloomwall limit --remove` takes one away");
 	vec_append(&sorted, limits->items, limits->count, sizeof(struct limit));
-	qsort(sorted.items, sorted.count, sizeof(struct limit), by_sharers);
+	limits_sort(&sorted);
 	if (give_zones(image, &sorted))
 		return -1;
 	line = image_append(image, sorted.items, sorted.count * sizeof(struct limit));

@@ -239,7 +239,10 @@ void limit_for_each_key(const struct limit *limit, limit_key_taker *take, void *
 {
 	AUTO_FREE char *ports = limit_ports_format(&limit->ports);
 	AUTO_FREE char *source_ports = limit_ports_format(&limit->source_ports);
+	struct bw_zone interfaces = limit->interfaces;
 
+	for (char *blank; (blank = strchr(interfaces.patterns, ' '));)
+		*blank = ',';
 	take("traffic", traffic_names[__builtin_ctz(limit->traffic)], context);
 	if (ports)
 		take("ports", ports, context);
@@ -255,7 +258,7 @@ void limit_for_each_key(const struct limit *limit, limit_key_taker *take, void *
 	if (limit->ban)
 		take("ban", duration_format(limit->ban).text, context);
 	if (*limit->interfaces.patterns)
-		take("interfaces", limit->interfaces.patterns, context);
+		take("interfaces", interfaces.patterns, context);
 	if (limit->count_only)
 		take("count-only", "yes", context);
 	if (limit->bogons)
@@ -296,6 +299,40 @@ struct limit *limits_find(const struct vec *limits, const char *name)
 		if (!strcmp(limit->name, name))
 			return limit;
 	return NULL;
+}
+
+void limits_put(struct vec *limits, const struct limit *limit)
+{
+	*(limits_find(limits, limit->name) ?: vec_push(limits, struct limit)) = *limit;
+}
+
+void limits_remove(struct vec *limits, const char *name)
+{
+	struct limit *limit = limits_find(limits, name);
+
+	if (limit)
+		*limit = ((struct limit *)limits->items)[--limits->count];
+}
+
+static unsigned int rank(const struct limit *limit)
+{
+	return limit->per.sharers * 2 + !limit->ban;
+}
+
+/* What a source's own limit or ban drops must not draw on a budget that it shares with others. */
+static int by_sharers(const void *left, const void *right)
+{
+	const struct limit *a = left, *b = right;
+
+	if (rank(a) != rank(b))
+		return rank(a) < rank(b) ? -1 : 1;
+	return strcmp(a->name, b->name);
+}
+
+void limits_sort(struct vec *limits)
+{
+	if (limits->count)
+		qsort(limits->items, limits->count, sizeof(struct limit), by_sharers);
 }
 
 bool limits_equal(const struct vec *a, const struct vec *b)

@@ -11,6 +11,8 @@
 /* "limit-NAME" has to fit where a ban names its owner. */
 #define LIMIT_NAME_MAX 56
 
+#define TOO_MANY_LIMITS "there can be at most 16 limits"
+
 /* Who shares one budget, from the fewest to the most. */
 enum limit_sharers {
 	PER_HOST,
@@ -75,7 +77,8 @@ static inline uint64_t limit_burst(const struct limit *limit)
 /* The bits of an address that those who share a budget have in common. */
 unsigned int limit_prefix_length(const struct limit *limit, enum bw_family family);
 
-/* Calls @take for each key that differs from its default, with a value that parses back. */
+/* Calls @take for each key that differs from its default, with a one-word value that parses back.
+ */
 typedef void limit_key_taker(const char *key, const char *value, void *context);
 void limit_for_each_key(const struct limit *limit, limit_key_taker *take, void *context);
 
@@ -85,6 +88,22 @@ void limit_print(FILE *out, const struct limit *limit);
 /* "traffic=syn rate=10/m ban=10m". Free the result. */
 char *limit_describe(const struct limit *limit);
 
-/* These take arrays of struct limit. */
+static inline bool limit_equal(const struct limit *a, const struct limit *b)
+{
+	return !memcmp(a, b, sizeof(*a));
+}
+
+/* One with only a name stands for the removal of its namesake. */
+static inline bool limit_is_removal(const struct limit *limit)
+{
+	return !limit->traffic;
+}
+
+/* These take arrays of struct limit. Putting one replaces its namesake. */
 struct limit *limits_find(const struct vec *limits, const char *name);
+void limits_put(struct vec *limits, const struct limit *limit);
+void limits_remove(struct vec *limits, const char *name);
 bool limits_equal(const struct vec *a, const struct vec *b);
+
+/* Into the order in which they apply. */
+void limits_sort(struct vec *limits);
