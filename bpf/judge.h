@@ -2,89 +2,12 @@
 /* The shared lookup at a hook, which knows the interface and the requests that went out. */
 #pragma once
 
-#include "packet/source.h"
-#include "slots.h"
-
-BW_INLINE __u32 bw_frame_zones_off(const struct bw_frame *frame)
-{
-	const struct bw_filter filter = bw_own_filter(0);
-
-	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_own_interface(frame));
-}
-
-/* The zones that exempt @addr. */
-BW_OUTLINE __u32 bw_own_exempting(const struct bw_addr *addr, __u32 family)
-{
-	const struct bw_filter filter = bw_own_filter(0);
-
-	if (!bw_has_exempt(bw_constants.lists) || !addr)
-		return 0;
-	return bw_zones_exempting(&filter.slot[BW_SLOT_LISTS], addr, family);
-}
-
-BW_INLINE __u32 bw_flow_zones_off(const struct bw_flow *flow)
-{
-	if (!bw_has_exempt(bw_constants.lists))
-		return 0;
-	return bw_own_exempting(&flow->src, flow->family) |
-	       bw_own_exempting(&flow->dst, flow->family);
-}
-
-/* Whether inbound lists let @flow pass. @counts is true if all that hold it only count. */
-BW_INLINE bool bw_flow_is_reply(const struct bw_flow *flow, enum bw_family family, bool counts)
-{
-	return flow->flags & BW_FLOW_REPLY ||
-	       (bw_constants.requests && !bw_is_egress() && bw_flow_may_answer_request(flow) &&
-		bw_request_was_sent(&bw_requests, flow, family, counts));
-}
-
-BW_OUTLINE int bw_odd_frame_is_reply(struct bw_frame *frame, __u32 counts)
-{
-	struct bw_flow flow = { .flags = 0 };
-
-	if (!bw_parse_quick(frame, true, &flow) &&
-	    bw_parse_thorough(frame, true, &flow) != BW_PARSE_IP)
-		return false;
-	bw_flow_unmap_source(&flow);
-	return bw_flow_is_reply(&flow, flow.family, counts);
-}
-
-/* A lean shape has read only the source, and reads the rest when an inbound list holds that. */
-BW_INLINE bool bw_frame_is_reply(struct bw_frame *frame, enum bw_family family, bool counts)
-{
-	struct bw_flow flow;
-
-	if (bw_parse_ordinary_flow(frame, family, BW_UDP, &flow))
-		return bw_flow_is_reply(&flow, family, counts);
-	if (bw_parse_ordinary_flow(frame, family, BW_TCP, &flow))
-		return bw_flow_is_reply(&flow, family, counts);
-	return bw_odd_frame_is_reply(frame, counts);
-}
-
-/* Only a lean shape needs @frame. */
-BW_INLINE struct bw_verdict bw_judge_source(struct bw_frame *frame, struct bw_flow *flow,
-					    enum bw_family family, __u32 zones_off)
-{
-	const struct bw_filter filter = bw_own_filter(zones_off);
-	const struct bw_evidence evidence = bw_gather_family(&filter, flow, family);
-	const bool counts = !bw_hits_get(evidence.hits, BW_MODE_INBOUND);
-
-	if (BW_HAS(MODES) && bw_hits_inbound(evidence.hits) &&
-	    (BW_HAS(FLOWS) ? bw_flow_is_reply(flow, family, counts) :
-			     bw_frame_is_reply(frame, family, counts)))
-		flow->flags |= BW_FLOW_REPLY;
-	return bw_decide(&evidence, flow);
-}
-
-BW_INLINE struct bw_verdict bw_judge_any_source(struct bw_flow *flow, __u32 zones_off)
-{
-	return flow->family == BW_IPV4 ? bw_judge_source(NULL, flow, BW_IPV4, zones_off) :
-					 bw_judge_source(NULL, flow, BW_IPV6, zones_off);
-}
+#include "mtu.h"
+#include "tickets.h"
 
 /*
- * With both addresses to judge, each gets a function of its own, which the verifier walks once and
- * which leaves room on the stack. Such a function can return only a number.
+ * The steps below are functions of their own, which the verifier walks once and which leave
+ * room on the stack. Such a function can return only a number.
  */
 BW_INLINE __u32 bw_verdict_pack(struct bw_verdict verdict)
 {
@@ -96,9 +19,29 @@ BW_INLINE struct bw_verdict bw_verdict_unpack(__u32 packed)
 	return (struct bw_verdict){ packed >> 16, (__u16)packed };
 }
 
-BW_OUTLINE __u32 bw_own_source(struct bw_flow *flow, __u32 zones_off)
+BW_INLINE struct bw_verdict bw_judge_family(struct bw_frame *frame, struct bw_flow *flow,
+					    enum bw_family family, __u32 zones_off)
 {
-	return BW_HAS(ROUTING) && flow ? bw_verdict_pack(bw_judge_any_source(flow, zones_off)) : 0;
+	const struct bw_filter filter = bw_own_filter(zones_off);
+	const struct bw_evidence evidence = bw_gather_family(&filter, flow, family);
+
+	if (bw_reply_matters(&evidence) && bw_is_reply(frame, flow, family, &evidence))
+		flow->flags |= BW_FLOW_REPLY;
+	return bw_decide(&evidence, flow);
+}
+
+BW_INLINE struct bw_verdict bw_judge_either_family(struct bw_frame *frame, struct bw_flow *flow,
+						   __u32 zones_off)
+{
+	return flow->family == BW_IPV4 ? bw_judge_family(frame, flow, BW_IPV4, zones_off) :
+					 bw_judge_family(frame, flow, BW_IPV6, zones_off);
+}
+
+BW_OUTLINE __u32 bw_own_source(struct bw_frame *frame, struct bw_flow *flow, __u32 zones_off)
+{
+	BW_KEEP(frame);
+	BW_KEEP(zones_off);
+	return flow ? bw_verdict_pack(bw_judge_either_family(frame, flow, zones_off)) : 0;
 }
 
 BW_OUTLINE __u32 bw_own_destination(const struct bw_flow *flow, __u32 zones_off)
@@ -108,50 +51,164 @@ BW_OUTLINE __u32 bw_own_destination(const struct bw_flow *flow, __u32 zones_off)
 	return BW_HAS(ROUTING) && flow ? bw_verdict_pack(bw_lookup_destination(&filter, flow)) : 0;
 }
 
+BW_INLINE struct bw_verdict bw_judge_source(struct bw_frame *frame, struct bw_flow *flow,
+					    __u32 zones_off)
+{
+	return bw_verdict_unpack(bw_own_source(frame, flow, zones_off));
+}
+
 BW_INLINE struct bw_verdict bw_judge_destination(const struct bw_flow *flow, __u32 zones_off)
 {
-	const bool any = bw_constants.lists->destinations.count;
+	const bool any = BW_HAS(ROUTING) && bw_own_header()->destinations.count;
 
 	return bw_verdict_unpack(any ? bw_own_destination(flow, zones_off) : 0);
 }
 
-BW_INLINE struct bw_verdict bw_judge_arriving(const struct bw_frame *frame, struct bw_flow *flow,
-					      __u32 exempt)
+/* Whether a list or a ban holds the packet, even if only to count it. */
+BW_INLINE bool bw_verdict_holds(struct bw_verdict verdict)
 {
-	const __u32 zones_off = bw_frame_zones_off(frame) | exempt;
-	struct bw_verdict verdict;
+	return verdict.outcome >= BW_COUNTED;
+}
 
-	if (!BW_HAS(ROUTING))
-		return bw_judge_any_source(flow, 0);
-	verdict = bw_verdict_unpack(bw_own_source(flow, zones_off));
-	if (bw_outcome_drops(verdict.outcome))
-		return verdict;
-	return bw_verdict_worse(verdict, bw_judge_destination(flow, zones_off));
+BW_OUTLINE __u32 bw_own_exempting(const struct bw_addr *addr, __u32 family)
+{
+	const struct bw_filter filter = bw_own_filter(0);
+
+	if (!bw_has_exempt(bw_own_header()) || !addr)
+		return 0;
+	return bw_zones_exempting(&filter.slot[BW_SLOT_LISTS], addr, family);
+}
+
+/* The zones that exempt the receiver of @flow, whether it shows that address or a translated one.
+ */
+BW_INLINE __u32 bw_zones_of_receiver(const struct bw_flow *flow)
+{
+	return bw_has_exempt(bw_own_header()) ?
+		       bw_own_exempting(&flow->dst, flow->family) | bw_exempt_flow_find(flow) :
+		       0;
+}
+
+BW_INLINE __u32 bw_zones_of_sender(const struct bw_flow *flow)
+{
+	return bw_has_exempt(bw_own_header()) ? bw_own_exempting(&flow->src, flow->family) : 0;
+}
+
+/* Sets @mirror, which may be @flow. Inlined, its copy would stay on the stack below the lookups. */
+BW_OUTLINE int bw_own_mirror(const struct bw_flow *flow, struct bw_flow *mirror)
+{
+	if (flow && mirror)
+		*mirror = bw_flow_mirror(flow);
+	return 0;
+}
+
+/* The outcome for the peer that a path MTU error is about; BW_LISTED if it names none. */
+BW_OUTLINE __u32 bw_own_quoted_peer(struct bw_frame *frame, const struct bw_flow *error,
+				    __u32 zones_off)
+{
+	struct bw_flow quoted = { .flags = 0 };
+	struct bw_verdict peer;
+
+	if (!bw_mtu_error_quote(frame, error, &quoted))
+		return BW_LISTED;
+	bw_own_mirror(&quoted, &quoted);
+	zones_off |= bw_zones_of_sender(&quoted) | bw_zones_of_receiver(&quoted);
+	quoted.flags |= BW_FLOW_REPLY;
+	peer = bw_judge_source(frame, &quoted, zones_off);
+	bw_own_mirror(&quoted, &quoted);
+	return bw_verdict_worse(peer, bw_judge_destination(&quoted, zones_off)).outcome;
+}
+
+/* A path MTU error fares no worse than its peer, while the budget lasts. */
+BW_INLINE bool bw_mtu_error_is_spared(struct bw_frame *frame, const struct bw_flow *error,
+				      struct bw_verdict router, __u32 zones_off)
+{
+	const __u32 peer = bw_own_quoted_peer(frame, error, zones_off);
+
+	if (router.outcome == BW_COUNTED)
+		return peer < BW_COUNTED;
+	return !bw_outcome_drops(peer) &&
+	       bw_mtu_budget_draw(error->src.word[0] ^ error->src.word[1]);
+}
+
+BW_INLINE struct bw_verdict bw_judge_arriving(struct bw_frame *frame, struct bw_flow *flow,
+					      __u32 zones_off)
+{
+	const bool mixed = BW_HAS(ROUTING) && bw_flow_is_mixed(flow);
+	struct bw_verdict source, destination = { BW_CLEAR, 0 };
+
+	/* Unmapping the source loses a true IPv6 destination. */
+	if (BW_UNLIKELY(mixed))
+		destination = bw_judge_destination(flow, zones_off);
+	bw_flow_unmap_source(flow);
+	/* The shape for tuples has the stack to do without a call. */
+	source = BW_HAS(FLOWS) && !BW_HAS(ROUTING) ? bw_judge_either_family(frame, flow, 0) :
+						     bw_judge_source(frame, flow, zones_off);
+	if (BW_UNLIKELY(flow->flags & BW_FLOW_TOO_BIG) && bw_verdict_holds(source) &&
+	    bw_mtu_error_is_spared(frame, flow, source, zones_off))
+		source = (struct bw_verdict){ BW_ALLOWED, 0 };
+	if (bw_outcome_drops(source.outcome))
+		return source;
+	return bw_verdict_worse(source,
+				mixed ? destination : bw_judge_destination(flow, zones_off));
 }
 
 /* Only a flow whose reply would be stopped for not being known as one takes room in the table. */
-BW_INLINE void bw_note_request(const struct bw_flow *flow, __u32 zones_off)
+BW_INLINE void bw_note_request(struct bw_frame *frame, struct bw_flow *reply, __u32 zones_off)
 {
-	struct bw_flow reply = bw_flow_mirror(flow);
-	__u32 unasked;
+	struct bw_verdict unasked;
 
-	if (!bw_flow_may_answer_request(&reply))
+	if (reply->flags & BW_FLOW_REPLY || !bw_flow_may_answer_request(reply))
 		return;
-	unasked = bw_verdict_unpack(bw_own_source(&reply, zones_off)).outcome;
-	if (BW_LIKELY(unasked < BW_COUNTED))
+	unasked = bw_judge_source(frame, reply, zones_off);
+	if (BW_LIKELY(!bw_verdict_holds(unasked)))
 		return;
-	reply.flags |= BW_FLOW_REPLY;
-	if (unasked != bw_verdict_unpack(bw_own_source(&reply, zones_off)).outcome)
-		bw_request_note(&bw_requests, &reply, reply.family, unasked == BW_COUNTED);
+	reply->flags |= BW_FLOW_REPLY;
+	if (unasked.outcome != bw_judge_source(frame, reply, zones_off).outcome)
+		bw_expect_reply(frame, reply,
+				unasked.outcome == BW_COUNTED ? BW_REQUEST_COUNTED :
+								BW_REQUEST_INBOUND);
 }
 
-BW_INLINE struct bw_verdict bw_judge_leaving(const struct bw_frame *frame,
-					     const struct bw_flow *flow, __u32 exempt)
+BW_INLINE struct bw_verdict bw_judge_leaving(struct bw_frame *frame, const struct bw_flow *flow,
+					     __u32 zones_off)
 {
-	const __u32 zones_off = bw_frame_zones_off(frame) | exempt;
-	const struct bw_verdict verdict = bw_judge_destination(flow, zones_off);
+	struct bw_verdict verdict = bw_judge_destination(flow, zones_off);
+	struct bw_flow reply = { .flags = 0 };
 
-	if (bw_constants.requests && !bw_outcome_drops(verdict.outcome))
-		bw_note_request(flow, zones_off);
+	if (!bw_has_requests())
+		return verdict;
+	bw_own_mirror(flow, &reply);
+	if (bw_flow_is_nameless(flow))
+		reply.flags |= BW_FLOW_REPLY;
+	if (bw_has_exempt(bw_own_header()) &&
+	    (bw_verdict_holds(verdict) ||
+	     bw_verdict_holds(bw_judge_source(frame, &reply, zones_off)))) {
+		zones_off |= bw_exempt_flow_follow(frame, &reply);
+		verdict = bw_judge_destination(flow, zones_off);
+	}
+	if (!bw_outcome_drops(verdict.outcome))
+		bw_note_request(frame, &reply, zones_off);
+	return verdict;
+}
+
+BW_OUTLINE __u32 bw_own_leaving(struct bw_frame *frame, const struct bw_flow *flow, __u32 zones_off)
+{
+	BW_KEEP(frame);
+	return bw_is_egress() && flow ? bw_verdict_pack(bw_judge_leaving(frame, flow, zones_off)) :
+					0;
+}
+
+/* The verdict on @frame, which was parsed into @flow. An arriving flow's source gets unmapped. */
+BW_INLINE struct bw_verdict bw_judge(struct bw_frame *frame, struct bw_flow *flow)
+{
+	const __u32 of_sender = bw_zones_of_sender(flow);
+	const __u32 zones_off = bw_frame_zones_off(frame) | of_sender | bw_zones_of_receiver(flow);
+	struct bw_verdict verdict;
+
+	if (bw_is_egress())
+		return bw_verdict_unpack(bw_own_leaving(frame, flow, zones_off));
+	verdict = bw_judge_arriving(frame, flow, zones_off);
+	if (of_sender && !bw_outcome_drops(verdict.outcome))
+		bw_ticket_leave(frame, of_sender);
 	return verdict;
 }

@@ -16,8 +16,6 @@ __weak union bw_line bw_request_table SEC(".data.requests");
 __weak union bw_line bw_slot0 SEC(".data.slot0");
 __weak union bw_line bw_slot1 SEC(".data.slot1");
 
-#define bw_requests (*(struct bw_requests *)&bw_request_table)
-
 /* The slots' maps again, for BW_FEATURE_PAGES. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -42,6 +40,14 @@ BW_INLINE __u32 bw_own_interface(const struct bw_frame *frame)
 BW_INLINE struct bw_filter bw_own_filter(__u32 zones_off)
 {
 	return (struct bw_filter){ { BW_SLOT_VIEW(0, lists), BW_SLOT_VIEW(1, live) }, zones_off };
+}
+
+BW_OUTLINE __u32 bw_own_descend(__u64 first, __u32 ref, const struct bw_addr *addr)
+{
+	struct bw_view view = BW_SLOT_VIEW(0, lists);
+
+	view.first = first;
+	return addr && bw_constants.lists->lines ? bw_tree_descend(&view, ref, addr, BW_IPV6) : 0;
 }
 
 BW_OUTLINE __u32 bw_own_apply_rules(const struct bw_flow *flow, __u32 at)

@@ -40,6 +40,8 @@ enum bw_flow_flags {
 	BW_FLOW_ECHO_REPLY = 1 << 5,
 	/* A fragment after the first. It has no ports, and also counts as BW_FLOW_REPLY. */
 	BW_FLOW_LATER_FRAGMENT = 1 << 6,
+	/* A path MTU error: ICMP's "fragmentation needed", or ICMPv6's "packet too big". */
+	BW_FLOW_TOO_BIG = 1 << 7,
 };
 
 /* A query by address alone sets @src and @family, and leaves the rest zero. */

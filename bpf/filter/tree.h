@@ -69,14 +69,10 @@ BW_INLINE __u32 bw_node_descend(const struct bw_node *node, __u32 value)
 	return last[BW_NODE_WAYS];
 }
 
-BW_INLINE __u32 bw_tree_find(const struct bw_view *view, const struct bw_tree *tree,
-			     const struct bw_addr *addr, enum bw_family family)
+/* From @ref down to the class of @addr. */
+BW_INLINE __u32 bw_tree_descend(const struct bw_view *view, __u32 ref, const struct bw_addr *addr,
+				enum bw_family family)
 {
-	__u32 ref;
-
-	if (!tree->line)
-		return 0;
-	ref = bw_tree_enter(view, tree, addr->word[0]);
 	for (__u64 depth = 0; bw_ref_is_node(ref); depth++) {
 		const union bw_line *line = bw_view_line(view, bw_ref_line(ref));
 		__u64 word = family == BW_IPV4 ? 0 : bw_ref_word(ref);
@@ -86,4 +82,26 @@ BW_INLINE __u32 bw_tree_find(const struct bw_view *view, const struct bw_tree *t
 		ref = bw_node_descend(&line->node, addr->word[word]);
 	}
 	return bw_ref_class(ref);
+}
+
+#ifdef __bpf__
+/* bw_tree_descend() for IPv6, in the image at offset @first of the lists' slot. */
+__u32 bw_own_descend(__u64 first, __u32 ref, const struct bw_addr *addr);
+#endif
+
+BW_INLINE __u32 bw_tree_find(const struct bw_view *view, const struct bw_tree *tree,
+			     const struct bw_addr *addr, enum bw_family family)
+{
+	__u32 ref;
+
+	if (!tree->line)
+		return 0;
+	ref = bw_tree_enter(view, tree, addr->word[0]);
+#ifdef __bpf__
+	/* The widest shapes reach a deep tree by so many paths that it would tire the verifier. */
+	if (BW_HAS(ROUTING) && family == BW_IPV6)
+		return bw_ref_is_node(ref) ? bw_own_descend(view->first, ref, addr) :
+					     bw_ref_class(ref);
+#endif
+	return bw_tree_descend(view, ref, addr, family);
 }

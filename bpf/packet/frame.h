@@ -111,7 +111,6 @@ struct bw_reader {
 	void *copy; /* BW_HEADER_BYTES_MAX bytes */
 	struct bw_window window;
 	bool quick;
-	__u8 only; /* if not 0, the quick pass gives up on later fragments and other protocols */
 };
 
 /* Whether the quick pass knows that the frame is @end bytes long, or longer. */

@@ -10,6 +10,7 @@
 #define BW_IPV4_FRAGMENT_OFFSET 0x1fff
 
 #define BW_IPV6_BYTES 40
+#define BW_IPV6_FLOW_LABEL 0xfffff
 #define BW_IPV6_MORE_FRAGMENTS 0x0001
 #define BW_IPV6_FRAGMENT_OFFSET 0xfff8
 #define BW_EXTENSIONS_MAX 16
@@ -39,22 +40,23 @@ BW_INLINE struct bw_addr bw_get_ipv4(const void *header, __u32 offset)
 }
 
 BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offset,
-				      struct bw_flow *flow)
+				      struct bw_flow *flow, struct bw_payload *payload)
 {
 	const void *header = bw_read(reader, offset, BW_IPV4_BYTES);
-	struct bw_payload payload = { .offset = offset + BW_IPV4_BYTES };
 	__u16 fragment;
 	__u8 first;
 
-	if (!header || (reader->only && bw_get8(header, 9) != reader->only))
+	if (!header)
 		return BW_PARSE_CUT_OFF;
+	*payload = (struct bw_payload){ .offset = offset + BW_IPV4_BYTES,
+					.identification = bw_get16(header, 4) };
 	first = bw_get8(header, 0);
 	if (BW_UNLIKELY(first != BW_IPV4_PLAIN)) {
 		if (reader->quick || first < BW_IPV4_PLAIN || first > 0x4f)
 			return BW_PARSE_CUT_OFF;
-		payload.offset = offset + (first & 0xf) * 4;
+		payload->offset = offset + (first & 0xf) * 4;
 	}
-	if (!bw_payload_set_end(reader, &payload, offset, bw_get16(header, 2)))
+	if (!bw_payload_set_end(reader, payload, offset, bw_get16(header, 2)))
 		return BW_PARSE_CUT_OFF;
 	*flow = (struct bw_flow){
 		.src = bw_get_ipv4(header, 12),
@@ -63,12 +65,10 @@ BW_INLINE enum bw_parse bw_parse_ipv4(const struct bw_reader *reader, __u32 offs
 		.family = BW_IPV4,
 	};
 	fragment = bw_get16(header, 6);
-	if (reader->only && BW_UNLIKELY(fragment & BW_IPV4_FRAGMENT_OFFSET))
-		return BW_PARSE_CUT_OFF;
-	payload.first_fragment = fragment & BW_IPV4_MORE_FRAGMENTS;
+	payload->first_fragment = fragment & BW_IPV4_MORE_FRAGMENTS;
 	if (BW_UNLIKELY(fragment & BW_IPV4_FRAGMENT_OFFSET))
 		bw_flow_later_fragment(flow);
-	else if (!bw_parse_transport(reader, &payload, flow))
+	else if (!bw_parse_transport(reader, payload, flow))
 		return BW_PARSE_CUT_OFF;
 	return BW_PARSE_IP;
 }
@@ -140,14 +140,16 @@ BW_INLINE struct bw_addr bw_get_ipv6(const void *header, __u32 offset)
 }
 
 BW_INLINE enum bw_parse bw_parse_ipv6(const struct bw_reader *reader, __u32 offset,
-				      struct bw_flow *flow)
+				      struct bw_flow *flow, struct bw_payload *payload)
 {
 	const void *header = bw_read(reader, offset, BW_IPV6_BYTES);
-	struct bw_payload payload = { .offset = offset + BW_IPV6_BYTES };
 
-	if (!header || bw_get8(header, 0) >> 4 != 6 ||
-	    (reader->only && bw_get8(header, 6) != reader->only) ||
-	    !bw_payload_set_end(reader, &payload, payload.offset, bw_get16(header, 4)))
+	if (!header || bw_get8(header, 0) >> 4 != 6)
+		return BW_PARSE_CUT_OFF;
+	*payload = (struct bw_payload){ .offset = offset + BW_IPV6_BYTES,
+					.identification = bw_get32(header, 0) & BW_IPV6_FLOW_LABEL,
+					.on_link = bw_get8(header, 7) == 255 };
+	if (!bw_payload_set_end(reader, payload, payload->offset, bw_get16(header, 4)))
 		return BW_PARSE_CUT_OFF;
 	*flow = (struct bw_flow){
 		.src = bw_get_ipv6(header, 8),
@@ -155,15 +157,14 @@ BW_INLINE enum bw_parse bw_parse_ipv6(const struct bw_reader *reader, __u32 offs
 		.protocol = bw_get8(header, 6),
 		.family = BW_IPV6,
 	};
-	payload.on_link = bw_get8(header, 7) == 255;
 	if (reader->quick) {
 		if (!flow->src.word[0] || bw_is_extension(flow->protocol) ||
-		    !bw_parse_transport(reader, &payload, flow))
+		    !bw_parse_transport(reader, payload, flow))
 			return BW_PARSE_CUT_OFF;
 		return BW_PARSE_IP;
 	}
-	if (bw_skip_extensions(reader->frame, &payload, flow))
-		bw_parse_transport(reader, &payload, flow);
+	if (bw_skip_extensions(reader->frame, payload, flow))
+		bw_parse_transport(reader, payload, flow);
 	bw_flow_unmap(flow);
 	return BW_PARSE_IP;
 }

@@ -102,12 +102,11 @@ BW_INLINE int bw_parse_ethernet(const struct bw_reader *reader, __u32 *offset)
 	return type;
 }
 
-/* A link with no header of its own, such as tun or WireGuard. */
-BW_INLINE int bw_parse_bare(const struct bw_reader *reader, __u32 *offset)
+/* The EtherType of an IP header that nothing announces, as on tun or WireGuard, or -1. */
+BW_INLINE int bw_parse_bare(const struct bw_reader *reader, __u32 offset)
 {
-	const void *header = bw_read(reader, 0, 1);
+	const void *header = bw_read(reader, offset, 1);
 
-	*offset = 0;
 	if (!header)
 		return -1;
 	if (bw_get8(header, 0) >> 4 == 4)

@@ -5,17 +5,17 @@
 #include "ip.h"
 #include "link.h"
 
-BW_INLINE enum bw_parse bw_parse_with(const struct bw_reader *reader, bool ethernet,
-				      struct bw_flow *flow)
+/* Without @ethernet, the IP header is at @offset. */
+BW_INLINE enum bw_parse bw_parse_with(const struct bw_reader *reader, bool ethernet, __u32 offset,
+				      struct bw_flow *flow, struct bw_payload *payload)
 {
-	__u32 offset = 0;
 	const int type =
-		ethernet ? bw_parse_ethernet(reader, &offset) : bw_parse_bare(reader, &offset);
+		ethernet ? bw_parse_ethernet(reader, &offset) : bw_parse_bare(reader, offset);
 
 	if (BW_LIKELY(type == ETH_P_IP))
-		return bw_parse_ipv4(reader, offset, flow);
+		return bw_parse_ipv4(reader, offset, flow, payload);
 	if (type == ETH_P_IPV6)
-		return bw_parse_ipv6(reader, offset, flow);
+		return bw_parse_ipv6(reader, offset, flow, payload);
 	return type < 0 ? BW_PARSE_CUT_OFF : BW_PARSE_NOT_IP;
 }
 
@@ -23,8 +23,9 @@ BW_INLINE enum bw_parse bw_parse_with(const struct bw_reader *reader, bool ether
 BW_INLINE bool bw_parse_quick(struct bw_frame *frame, bool ethernet, struct bw_flow *flow)
 {
 	const struct bw_reader reader = { .frame = frame, .quick = true };
+	struct bw_payload payload;
 
-	return bw_parse_with(&reader, ethernet, flow) == BW_PARSE_IP;
+	return bw_parse_with(&reader, ethernet, 0, flow, &payload) == BW_PARSE_IP;
 }
 
 /* A frame from its EtherType to TCP's flags behind a VLAN tag and IPv6, with IP's header aligned.
@@ -47,13 +48,14 @@ BW_INLINE bool bw_parse_head(struct bw_frame *frame, __u64 length, struct bw_flo
 		.window = { head.bytes, BW_HEAD_START, BW_HEAD_END, length }, .quick = true
 	};
 	__u64 bytes = (length < BW_HEAD_END ? length : BW_HEAD_END) - BW_HEAD_START;
+	struct bw_payload payload;
 
 	BW_OPAQUE(bytes);
 	if (bytes > sizeof(head.bytes))
 		return false;
 	BW_OPAQUE(bytes);
 	return bytes >= 2 && bw_frame_copy(frame, BW_HEAD_START, head.bytes, bytes) &&
-	       bw_parse_with(&reader, true, flow) == BW_PARSE_IP;
+	       bw_parse_with(&reader, true, 0, flow, &payload) == BW_PARSE_IP;
 }
 
 /* The same on a stack frame of its own. */
@@ -62,11 +64,23 @@ BW_OUTLINE int bw_parse_head_apart(struct bw_frame *frame, __u64 length, struct 
 	return flow && bw_parse_head(frame, length, flow);
 }
 
-/* Returns an enum bw_parse, for any frame. */
-BW_OUTLINE int bw_parse_thorough(struct bw_frame *frame, int ethernet, struct bw_flow *flow)
+/* bw_parse_with() for any frame. Returns an enum bw_parse. @payload may be NULL. */
+BW_OUTLINE int bw_parse_from(struct bw_frame *frame, int ethernet, __u32 offset,
+			     struct bw_flow *flow, struct bw_payload *payload)
 {
 	__u64 copy[BW_HEADER_BYTES_MAX / 8] = { 0 };
 	const struct bw_reader reader = { .frame = frame, .copy = copy };
+	struct bw_payload found = { 0 };
+	const enum bw_parse parsed =
+		flow ? bw_parse_with(&reader, ethernet, offset, flow, &found) : BW_PARSE_CUT_OFF;
 
-	return flow ? bw_parse_with(&reader, ethernet, flow) : BW_PARSE_CUT_OFF;
+	if (payload)
+		*payload = found;
+	return parsed;
+}
+
+BW_INLINE enum bw_parse bw_parse_thorough(struct bw_frame *frame, bool ethernet,
+					  struct bw_flow *flow)
+{
+	return bw_parse_from(frame, ethernet, 0, flow, NULL);
 }

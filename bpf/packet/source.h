@@ -6,7 +6,6 @@
 #include "parse.h"
 
 #define BW_PORTS_BYTES 4
-#define BW_ICMPV6_ECHO_REPLY 129 /* MLD and neighbour discovery have higher types */
 
 /* A frame with one VLAN tag at most. clang 19 would pack narrower fields into one register. */
 struct bw_ordinary {
@@ -29,9 +28,17 @@ BW_INLINE struct bw_ordinary bw_parse_ordinary(struct bw_frame *frame, __u32 roo
 	return (struct bw_ordinary){ start + offset, offset, bw_get16(start, offset - 2) };
 }
 
+/* Takes the payload's first 16 bits: a source port, or ICMP's type and code. */
+BW_INLINE bool bw_ipv4_payload_is_special(__u16 start)
+{
+	return start == BW_DHCP_SERVER || start == BW_DHCP_CLIENT ||
+	       start == (BW_ICMP_UNREACHABLE << 8 | BW_ICMP_MUST_FRAGMENT);
+}
+
 /*
  * Each is true for a packet of its family that is wholly linear, has nothing between the IP header
- * and the ports, and is certainly not essential. Its source alone then stands for its flow.
+ * and the ports, and is certainly neither essential nor a path MTU error. Its source alone then
+ * stands for its flow.
  */
 
 BW_INLINE bool bw_is_ordinary_ipv4(const struct bw_frame *frame, struct bw_ordinary packet)
@@ -39,7 +46,7 @@ BW_INLINE bool bw_is_ordinary_ipv4(const struct bw_frame *frame, struct bw_ordin
 	const char *ip = packet.ip;
 
 	return BW_LIKELY(packet.type == ETH_P_IP) && BW_LIKELY(bw_get8(ip, 0) == BW_IPV4_PLAIN) &&
-	       BW_LIKELY(!bw_port_is_dhcp(bw_get16(ip, BW_IPV4_BYTES + 2), BW_IPV4)) &&
+	       BW_LIKELY(!bw_ipv4_payload_is_special(bw_get16(ip, BW_IPV4_BYTES))) &&
 	       BW_LIKELY(bw_frame_reaches(frame, packet.offset + bw_get16(ip, 2)));
 }
 
@@ -54,25 +61,7 @@ BW_INLINE bool bw_is_ordinary_ipv6(const struct bw_frame *frame, struct bw_ordin
 	       BW_LIKELY(bw_get8(ip, 0) >> 4 == 6) && BW_LIKELY(bw_get32(ip, 8)) &&
 	       BW_LIKELY(bw_get8(ip, 6) == BW_UDP || bw_get8(ip, 6) == BW_TCP ||
 			 (bw_get8(ip, 6) == BW_ICMPV6 &&
-			  bw_get8(ip, BW_IPV6_BYTES) <= BW_ICMPV6_ECHO_REPLY)) &&
+			  (bw_get8(ip, BW_IPV6_BYTES) | 1) == BW_ICMPV6_ECHO_REPLY)) &&
 	       BW_LIKELY(!bw_port_is_dhcp(bw_get16(ip, BW_IPV6_BYTES + 2), BW_IPV6)) &&
 	       BW_LIKELY(bw_frame_reaches(frame, packet.offset + BW_IPV6_BYTES + bw_get16(ip, 4)));
-}
-
-/* True for an ordinary packet of @family and @protocol. As constants, they make the code straight.
- */
-BW_INLINE bool bw_parse_ordinary_flow(struct bw_frame *frame, enum bw_family family, __u8 protocol,
-				      struct bw_flow *flow)
-{
-	const __u32 room = (family == BW_IPV4 ? BW_IPV4_BYTES : BW_IPV6_BYTES) +
-			   (protocol == BW_TCP ? BW_TCP_FLAGS_AT + 1 : BW_PORTS_BYTES);
-	const struct bw_ordinary packet = bw_parse_ordinary(frame, room);
-	const struct bw_reader reader = { .window = { packet.ip, 0, room, ~0ULL },
-					  .quick = true,
-					  .only = protocol };
-
-	if (BW_UNLIKELY(packet.type != (family == BW_IPV4 ? ETH_P_IP : ETH_P_IPV6)))
-		return false;
-	return (family == BW_IPV4 ? bw_parse_ipv4(&reader, 0, flow) :
-				    bw_parse_ipv6(&reader, 0, flow)) == BW_PARSE_IP;
 }

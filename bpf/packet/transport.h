@@ -8,6 +8,12 @@
 #define BW_ICMP 1
 #define BW_ICMPV6 58
 
+#define BW_ICMP_BYTES 8
+#define BW_ICMP_UNREACHABLE 3
+#define BW_ICMP_MUST_FRAGMENT 4 /* a code of the former */
+#define BW_ICMPV6_TOO_BIG 2
+#define BW_ICMPV6_ECHO_REPLY 129 /* the request is 128 */
+
 #define BW_TCP_FLAGS_AT 13
 #define BW_TCP_SYN 0x02
 #define BW_TCP_ACK 0x10
@@ -16,6 +22,7 @@
 struct bw_payload {
 	__u32 offset;
 	__u32 end;
+	__u32 identification; /* IPv4's field, or IPv6's flow label */
 	bool first_fragment;
 	bool on_link; /* an IPv6 packet that no router has forwarded */
 };
@@ -35,7 +42,7 @@ BW_INLINE bool bw_parse_echo(const struct bw_reader *reader, const struct bw_pay
 	const bool request = type == (flow->family == BW_IPV4 ? 8 : 128);
 	const void *header;
 
-	if (!request && type != (flow->family == BW_IPV4 ? 0 : 129))
+	if (!request && type != (flow->family == BW_IPV4 ? 0 : BW_ICMPV6_ECHO_REPLY))
 		return true;
 	header = bw_read_payload(reader, payload, 6);
 	if (!header)
@@ -46,9 +53,11 @@ BW_INLINE bool bw_parse_echo(const struct bw_reader *reader, const struct bw_pay
 }
 
 /* Destination unreachable, time exceeded, parameter problem. */
-BW_INLINE __u8 bw_icmp_flags(__u8 type)
+BW_INLINE __u8 bw_icmp_flags(__u8 type, __u8 code)
 {
-	return type == 3 || type == 11 || type == 12 ? BW_FLOW_REPLY : 0;
+	if (type == BW_ICMP_UNREACHABLE && code == BW_ICMP_MUST_FRAGMENT)
+		return BW_FLOW_REPLY | BW_FLOW_TOO_BIG;
+	return type == BW_ICMP_UNREACHABLE || type == 11 || type == 12 ? BW_FLOW_REPLY : 0;
 }
 
 /*
@@ -64,6 +73,8 @@ BW_INLINE __u8 bw_icmpv6_flags(__u8 type, const struct bw_payload *payload,
 		return payload->on_link ? neighbour : 0;
 	if ((type >= 130 && type <= 132) || type == 143)
 		return bw_addr_is_link_local(source) || bw_addr_is_zero(source) ? neighbour : 0;
+	if (type == BW_ICMPV6_TOO_BIG)
+		return BW_FLOW_REPLY | BW_FLOW_TOO_BIG;
 	return type >= 1 && type <= 4 ? BW_FLOW_REPLY : 0;
 }
 
@@ -97,11 +108,11 @@ BW_INLINE bool bw_parse_transport(const struct bw_reader *reader, const struct b
 		if ((bw_get8(header, BW_TCP_FLAGS_AT) & (BW_TCP_SYN | BW_TCP_ACK)) != BW_TCP_SYN)
 			flow->flags = BW_FLOW_PORTS | BW_FLOW_REPLY;
 	} else if (protocol == (flow->family == BW_IPV4 ? BW_ICMP : BW_ICMPV6)) {
-		header = bw_read_payload(reader, payload, 1);
+		header = bw_read_payload(reader, payload, 2);
 		if (!header)
 			return !reader->quick;
 		flow->flags = flow->family == BW_IPV4 ?
-				      bw_icmp_flags(bw_get8(header, 0)) :
+				      bw_icmp_flags(bw_get8(header, 0), bw_get8(header, 1)) :
 				      bw_icmpv6_flags(bw_get8(header, 0), payload, &flow->src);
 		return bw_parse_echo(reader, payload, bw_get8(header, 0), flow);
 	}

@@ -2,6 +2,7 @@
 #include "support/model.h"
 
 #include <fnmatch.h>
+#include <sys/param.h>
 
 #define EXTENSIONS_FOLLOWED 16
 
@@ -346,6 +347,29 @@ static bool goes_to_one_host(const struct packet *packet)
 	return packet->dst && packet->dst >> 28 != 0xe && packet->dst != UINT32_MAX;
 }
 
+static bool is_mtu_error_to_sender(const struct packet *packet)
+{
+	const struct packet expected = packet_too_big(packet->quotes ?: packet, 0);
+
+	return packet->quotes && packet->dst == expected.dst &&
+	       packet->protocol == expected.protocol && packet->icmp_type == expected.icmp_type &&
+	       (packet->family == BW_IPV6 || packet->icmp_code == expected.icmp_code);
+}
+
+/* What becomes of @sent's destination, or of the replies from there, whichever is worse. */
+static enum fate fate_of_peer(const struct policy *policy, const struct packet *sent,
+			      const char *interface)
+{
+	const struct packet reply = packet_mirror(sent);
+	struct sight back = look_at(&reply), out = look_at(sent);
+	enum fate fate;
+
+	back.is_reply = true;
+	fate = judge_side(policy, &back, interface, false).fate;
+	return goes_to_one_host(sent) ? MAX(fate, judge_side(policy, &out, interface, true).fate) :
+					fate;
+}
+
 struct judgement model_judge_at(const struct policy *policy, const struct packet *packet,
 				struct crossing crossing)
 {
@@ -355,6 +379,9 @@ struct judgement model_judge_at(const struct policy *policy, const struct packet
 	sight.is_reply |= crossing.answers_request;
 	if (!crossing.leaves)
 		source = judge_side(policy, &sight, crossing.interface, false);
+	if (source.fate != PASSES && is_mtu_error_to_sender(packet) &&
+	    fate_of_peer(policy, packet->quotes, crossing.interface) < MIN(source.fate, BANNED))
+		source = (struct judgement){ PASSES, 0 };
 	/* A mapped source does not make a true IPv6 destination an IPv4 one. */
 	if (packet->family == BW_IPV6 && packet->dst >> 32 != 0xffff) {
 		sight.packet = *packet;

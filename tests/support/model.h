@@ -63,7 +63,7 @@ static inline bool fate_drops(enum fate fate)
 struct crossing {
 	const char *interface;
 	bool leaves;
-	bool answers_request; /* the UDP packet or echo request that it mirrors went out there */
+	bool answers_request; /* the packet that it mirrors went out there */
 };
 
 struct judgement model_judge_at(const struct policy *policy, const struct packet *packet,

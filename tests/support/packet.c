@@ -52,6 +52,9 @@ static void put_ethernet(struct frame *frame, const struct packet *packet)
 	}
 }
 
+static void put_ip(struct frame *frame, const struct packet *packet);
+
+// NOLINTBEGIN(misc-no-recursion): an error quotes a packet
 static void put_transport(struct frame *frame, const struct packet *packet)
 {
 	const size_t start = frame->length;
@@ -70,10 +73,13 @@ static void put_transport(struct frame *frame, const struct packet *packet)
 		put(frame, 0, 2);
 	} else {
 		put(frame, packet->icmp_type, 1);
-		fill(frame, 0, 3);
+		put(frame, packet->icmp_code, 1);
+		fill(frame, 0, 2);
 		put(frame, packet->src_port, 2); /* the identifier of a ping */
 		fill(frame, 0, 2);
 	}
+	if (packet->quotes)
+		put_ip(frame, packet->quotes);
 	fill(frame, 0, packet->padding);
 	if (packet->piece == TINY_FRAGMENT)
 		frame->length = start + 2;
@@ -94,7 +100,8 @@ static void put_ipv4(struct frame *frame, const struct packet *packet)
 	const uint16_t dont_fragment = 0x4000, more_fragments = 0x2000, later = 185;
 
 	put(frame, 0x40 | words, 1);
-	fill(frame, 0, 5); /* service, length, identification */
+	fill(frame, 0, 3); /* service, length */
+	put(frame, packet->identification, 2);
 	put(frame,
 	    packet->piece == WHOLE	    ? dont_fragment :
 	    packet->piece == LATER_FRAGMENT ? later :
@@ -150,7 +157,7 @@ static void put_ipv6(struct frame *frame, const struct packet *packet)
 {
 	const size_t start = frame->length;
 
-	put(frame, 6U << 28, 4);
+	put(frame, 6U << 28 | packet->identification, 4);
 	fill(frame, 0, 3); /* length, next header */
 	put(frame, packet->on_link ? 255 : 64, 1);
 	put(frame, packet->src, 16);
@@ -158,6 +165,28 @@ static void put_ipv6(struct frame *frame, const struct packet *packet)
 	put_extensions(frame, packet, start + 6);
 	put_transport(frame, packet);
 	patch16(frame, start + 4, frame->length - start - 40);
+}
+
+static void put_ip(struct frame *frame, const struct packet *packet)
+{
+	if (packet->family == BW_IPV4)
+		put_ipv4(frame, packet);
+	else
+		put_ipv6(frame, packet);
+}
+// NOLINTEND(misc-no-recursion)
+
+struct packet packet_too_big(const struct packet *packet, u128 router)
+{
+	const bool ipv4 = packet->family == BW_IPV4;
+
+	return (struct packet){ .src = router,
+				.dst = packet->src,
+				.family = packet->family,
+				.protocol = ipv4 ? IPPROTO_ICMP : IPPROTO_ICMPV6,
+				.icmp_type = ipv4 ? 3 : 2,
+				.icmp_code = ipv4 ? 4 : 0,
+				.quotes = packet };
 }
 
 struct frame *packet_frame(const struct packet *packet)
@@ -168,10 +197,7 @@ struct frame *packet_frame(const struct packet *packet)
 	if (!packet->bare)
 		put_ethernet(&frame, packet);
 	frame.ip_at = frame.length;
-	if (packet->family == BW_IPV4)
-		put_ipv4(&frame, packet);
-	else
-		put_ipv6(&frame, packet);
+	put_ip(&frame, packet);
 	if (packet->pppoe && !packet->bare)
 		patch16(&frame, frame.ip_at - 4, frame.length - frame.ip_at + 2);
 	return &frame;

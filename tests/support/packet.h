@@ -27,7 +27,10 @@ struct packet {
 	uint16_t dst_port;
 	uint8_t tcp_flags;
 	uint8_t icmp_type;
-	bool on_link; /* a hop limit of 255 */
+	uint8_t icmp_code;
+	const struct packet *quotes; /* what an ICMP error is about, or NULL */
+	uint16_t identification;     /* also IPv6's flow label */
+	bool on_link;		     /* a hop limit of 255 */
 	enum piece piece;
 
 	bool bare; /* no Ethernet header */
@@ -66,6 +69,9 @@ struct bw_flow packet_query(const struct packet *packet);
 
 /* What is left of @packet when it is asked about by its key: a new inbound connection. */
 struct packet packet_as_asked(const struct packet *packet);
+
+/* The path MTU error that @router sends about @packet, which must outlast it. */
+struct packet packet_too_big(const struct packet *packet, u128 router);
 
 static inline bool packet_has_ports(const struct packet *packet)
 {

@@ -135,7 +135,12 @@ static void every_feature_at_once_leaves_the_verifier_room(void **state)
 	add_list(&lists, (struct list_options){ 0 }, everything);
 	add_list(&lists, (struct list_options){ .match = BW_MATCH_BOTH, .mode = BW_MODE_INBOUND },
 		 everything);
-	add_list(&lists, (struct list_options){ .mode = BW_MODE_COUNT, .interfaces = { "wan*" } },
+	add_list(&lists,
+		 (struct list_options){ .mode = BW_MODE_COUNT,
+					.interfaces = { "wan*" },
+					.exempt = { 2,
+						    { { parsed("192.168.7.3").src, BW_IPV4 },
+						      { parsed("fd00:7::/64").src, BW_IPV6 } } } },
 		 everything);
 	for (size_t i = 2; everything[i]; i++) {
 		*vec_push(&bans, struct ban) =

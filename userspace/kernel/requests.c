@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/message.h"
-#include "image/image.h"
+#include "image/exempt.h"
 #include "constants.h"
 
 bool requests_are_needed(const struct bw_view *image)
@@ -15,7 +15,8 @@ bool requests_are_needed(const struct bw_view *image)
 	const struct bw_list_info *lists;
 
 	for (uint32_t count = view_lists(image, &lists); count--;)
-		if (lists[count].mode & BW_MODE_INBOUND)
+		if (lists[count].mode & BW_MODE_INBOUND ||
+		    exempt_of_list(image, &lists[count])->count)
 			return true;
 	return false;
 }

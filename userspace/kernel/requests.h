@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The map of bpf/requests.h. An instance gets it with its first inbound list. */
+/* The map of bpf/requests.h. An instance gets it with its first list that is inbound or has
+ * `exempt`. */
 #pragma once
 
 #include "kernel/slot.h"
