@@ -201,3 +201,17 @@ cscli() {
 		eventually on 1 bloomwall test 203.0.113.10
 	done
 }
+
+@test "a bouncer that starts keeps the bans if its server is down, and ends them if that holds none" {
+	stop_bouncer 1
+	sed -i s/8080/8081/ /run/cs/bouncer1.yaml.local
+	resume_bouncer 1
+	eventually pgrep -P "$(</run/cs/bouncer1.pid)" -f 'bloomwall add'
+	sleep 2
+	on 1 bloomwall test 203.0.113.9
+	stop_bouncer 1
+	sed -i s/8081/8080/ /run/cs/bouncer1.yaml.local
+	python3 -c 'import sqlite3; db = sqlite3.connect("/run/cs/data/db"); db.execute("delete from decisions"); db.commit()'
+	resume_bouncer 1
+	eventually bans_match 1 '!(*crowdsec*)'
+}

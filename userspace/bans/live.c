@@ -342,17 +342,18 @@ int live_tidy(const struct instance *instance, size_t *allowances_freed)
 }
 
 /* A table that is dirty while a reader holds the lock was left so by a killed writer. */
-int live_open(struct mapped *table)
+int live_open(struct slots *slots)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
+	const struct mapped *table = &slots->map[BW_SLOT_LIVE];
 
-	if (instance_open(&instance, INSTANCE_READ) || slot_open(&instance, BW_SLOT_LIVE, table))
+	if (instance_open(&instance, INSTANCE_READ) || slots_open(&instance, slots))
 		return -1;
 	if (!table->base || !live_table_is_dirty(table->base))
 		return 0;
-	mapped_close(table);
+	slots_close(slots);
 	instance_close(&instance);
 	if (instance_open(&instance, INSTANCE_WRITE) || live_tidy(&instance, &(size_t){ 0 }))
 		return -1;
-	return slot_open(&instance, BW_SLOT_LIVE, table);
+	return slots_open(&instance, slots);
 }

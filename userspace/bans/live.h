@@ -48,5 +48,5 @@ int live_reserve(const struct instance *instance, const struct vec *sample, size
  */
 int live_tidy(const struct instance *instance, size_t *allowances_freed);
 
-/* Opens the table for listing, with no lock held before or after. It shows what is in force. */
-int live_open(struct mapped *table);
+/* As slots_open_loaded(), but it first finishes the work of a writer that was killed. */
+int live_open(struct slots *slots);

@@ -9,6 +9,7 @@
 
 #include "bans/journal_mark.h"
 #include "bans/journal_table.h"
+#include "bans/of_limits.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "kernel/marks.h"
@@ -97,7 +98,7 @@ static void draft_begin(const struct keeper *keeper, struct journal_draft *draft
 	struct journal_heading heading = { .clock = keeper->clock };
 
 	snprintf(heading.command, sizeof(heading.command), "%s", command);
-	if (*command)
+	if (*command && strcmp(command, JOURNAL_COMMAND_LIMIT) != 0)
 		snprintf(heading.user, sizeof(heading.user), "%s", user_name());
 	if (!draft->out)
 		journal_draft_open(draft);
@@ -303,14 +304,30 @@ int saved_bans_add(const struct instance *instance, const struct vec *bans,
 	return result;
 }
 
+static int record_limits(struct keeper *keeper, const struct mapped *limiter)
+{
+	AUTO_DRAFT struct journal_draft draft = { 0 };
+
+	draft_begin(keeper, &draft, JOURNAL_COMMAND_LIMIT);
+	bans_of_limits_draft_new((struct limiter *)limiter->base, &draft);
+	return draft.bans ? append(keeper, &draft) : 0;
+}
+
 int saved_bans_del(const struct instance *instance, const struct vec *bans,
 		   struct live_ended *ended)
 {
 	struct keeper keeper = keeper_of(instance);
 	AUTO_DRAFT struct journal_draft draft = { 0 };
-	const bool was_ahead = change_begin(&keeper, &draft, "del");
-	const int result = live_del_drafting(instance, bans, ended, &draft);
+	AUTO_MAPPED struct mapped limiter = { 0 };
+	bool was_ahead;
+	int result;
 
+	if (limiter_open(instance, &limiter))
+		return -1;
+	was_ahead = change_begin(&keeper, &draft, "del");
+	record_limits(&keeper, &limiter);
+	result = live_del_drafting(instance, bans, ended, &draft);
+	bans_of_limits_del((struct limiter *)limiter.base, bans, ended, &draft);
 	change_end(&keeper, &draft, was_ahead);
 	return result;
 }
@@ -353,8 +370,11 @@ static int review(struct keeper *keeper, int64_t history_seconds)
 int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns)
 {
 	struct keeper keeper = keeper_of(instance);
+	AUTO_MAPPED struct mapped limiter = { 0 };
 	int result = restore(&keeper);
 
+	if (limiter_open(instance, &limiter) || record_limits(&keeper, &limiter))
+		result = -1;
 	if ((keeper.mark.table_is_ahead && note_time(&keeper)) || catch_up_if_behind(&keeper) ||
 	    follow_clock(&keeper) || review(&keeper, (int64_t)(history_ns / BW_SECOND)))
 		result = -1;

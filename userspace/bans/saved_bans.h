@@ -11,7 +11,10 @@
 /* Whether there is a journal. This alone needs no instance. */
 bool saved_bans_exist(void);
 
-/* live_add() and live_del(), after a restore. The change is on the disk when they return. */
+/*
+ * live_add() and live_del(), after a restore. The second ends the bans of limits too. The change is
+ * on the disk when they return.
+ */
 int saved_bans_add(const struct instance *instance, const struct vec *bans,
 		   struct live_tally *tally);
 int saved_bans_del(const struct instance *instance, const struct vec *bans,
@@ -26,8 +29,8 @@ enum restoring {
 int saved_bans_restore(const struct instance *instance, enum restoring what);
 
 /*
- * For the timer. Restores, tidies the table, follows a clock that was stepped, and compacts the
- * journal if that pays. While nothing happens it writes nothing.
+ * For the timer. Restores, notes the new bans of limits, tidies the table, follows a clock that was
+ * stepped, and compacts the journal if that pays. While nothing happens it writes nothing.
  */
 int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns);
 

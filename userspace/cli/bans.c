@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
-#include "bans/live.h"
+#include "bans/of_limits.h"
 #include "base/json.h"
 #include "base/message.h"
 #include "base/options.h"
@@ -32,6 +32,16 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	return 0;
 }
 
+static void print_ban(const struct listing *listing, const struct ban *ban)
+{
+	if (listing->owner && strcmp(ban->owner, listing->owner) != 0)
+		return;
+	if (listing->json)
+		ban_json(ban);
+	else
+		ban_print(stdout, ban);
+}
+
 int command_bans(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
@@ -45,25 +55,24 @@ int command_bans(int argc, char **argv)
 		.doc = "Print the live bans and allowances, one a line, as `add -` and `del -` take them.\v"
 		       "Example:\n  bloomwall bans --owner fail2ban-sshd",
 	};
-	AUTO_MAPPED struct mapped table = { 0 };
+	AUTO_VEC struct vec of_limits = { 0 };
+	AUTO_SLOTS struct slots slots = { 0 };
+	const struct ban *made;
 	struct listing listing = { 0 };
 	struct ban ban;
 
 	options_parse(&argp, argc, argv, 0, NULL, &listing);
-	if (live_open(&table))
+	if (live_open(&slots))
 		return EXIT_ERROR;
 	if (listing.json) {
 		json_object(NULL);
 		json_array("bans");
 	}
-	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);) {
-		if (listing.owner && strcmp(ban.owner, listing.owner) != 0)
-			continue;
-		if (listing.json)
-			ban_json(&ban);
-		else
-			ban_print(stdout, &ban);
-	}
+	for (uint32_t at = 0; live_table_next(slots.map[BW_SLOT_LIVE].base, &at, &ban);)
+		print_ban(&listing, &ban);
+	bans_of_limits(slots_limiter(&slots), &of_limits);
+	vec_for_each(made, &of_limits)
+		print_ban(&listing, made);
 	if (listing.json) {
 		json_array_end();
 		json_object_end();

@@ -7,9 +7,6 @@
 
 #define PAUSE_MILLISECONDS 1000
 
-/* A bouncer says nothing if there are no decisions, and exits if its server does not answer. */
-#define PAUSES_FOR_FIRST_ANSWER 10
-
 struct decision {
 	struct ban ban; /* it owns its note */
 	size_t order;
@@ -75,12 +72,12 @@ static void decisions_add(struct decisions *held, struct ban ban)
 /* A bouncer that restarts its adapter does not repeat what it told the one before. */
 static int decisions_inherit(struct decisions *held, const char *owner)
 {
-	AUTO_MAPPED struct mapped table = { 0 };
+	AUTO_SLOTS struct slots slots = { 0 };
 	struct ban ban;
 
-	if (live_open(&table))
+	if (live_open(&slots))
 		return -1;
-	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);) {
+	for (uint32_t at = 0; live_table_next(slots.map[BW_SLOT_LIVE].base, &at, &ban);) {
 		if (ban.list != BW_LIVE_BAN || strcmp(ban.owner, owner) != 0)
 			continue;
 		if (ban_has_host(&ban))
@@ -116,38 +113,39 @@ static ino_t instance_identity(void)
 	return stat(path, &pin) ? 0 : pin.st_ino;
 }
 
+/*
+ * Silence ends nothing: a bouncer whose first request has failed stays up, and says as little as
+ * one whose server holds no decisions.
+ */
 int decisions_follow(struct live_change *change, struct ban_stream *input, bool is_new)
 {
 	struct decisions held __attribute__((cleanup(decisions_free))) = { 0 };
 	struct pollfd stream = { .fd = input->fd, .events = POLLIN };
-	int pauses_left = is_new ? PAUSES_FOR_FIRST_ANSWER : 0, result = 0, more = 1;
 	const char *owner = input->defaults.owner;
 	AUTO_VEC struct vec entries = { 0 };
 	ino_t filter = instance_identity();
+	int result = 0, more = 1;
 	const struct ban *entry;
 
 	if (!is_new && filter)
 		result = decisions_inherit(&held, owner);
 	while (more > 0) {
-		bool must_impose = false;
-		ino_t now;
+		const bool pauses = !input->ended && !poll(&stream, 1, PAUSE_MILLISECONDS);
+		const ino_t now = instance_identity();
 
-		if (input->ended || poll(&stream, 1, PAUSE_MILLISECONDS)) {
-			more = ban_stream_read(input, &entries);
-			vec_for_each(entry, &entries)
-				decisions_add(&held, *entry);
-			if (more > 0 && entries.count && live_change_add(change, &entries))
+		if (is_new ? pauses && input->line : now != filter) {
+			if (now && decisions_impose(&held, change, owner))
 				result = -1;
-			pauses_left = pauses_left > 0;
-		} else if (pauses_left) {
-			must_impose = !--pauses_left;
+			filter = now;
+			is_new = false;
 		}
-		now = instance_identity();
-		if (pauses_left || input->ended)
+		if (pauses)
 			continue;
-		if (now && (must_impose || now != filter) && decisions_impose(&held, change, owner))
+		more = ban_stream_read(input, &entries);
+		vec_for_each(entry, &entries)
+			decisions_add(&held, *entry);
+		if (more > 0 && entries.count && live_change_add(change, &entries))
 			result = -1;
-		filter = now;
 	}
 	return more < 0 || input->bad_lines ? -1 : result;
 }

@@ -10,6 +10,6 @@
 
 /*
  * Applies @input until it ends. With @is_new, the bouncer has just started and sends all that
- * CrowdSec holds, so the owner's other bans end once it pauses.
+ * CrowdSec holds, so the owner's other bans end at the first pause after a line.
  */
 int decisions_follow(struct live_change *change, struct ban_stream *input, bool is_new);

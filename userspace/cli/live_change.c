@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "bans/of_limits.h"
 #include "bans/saved_bans.h"
 #include "base/message.h"
 #include "cli/unattached.h"
@@ -218,15 +219,20 @@ int live_change_del(struct live_change *change, const struct vec *entries)
 static int del_others(struct live_change *change, const struct instance *instance,
 		      const char *owner, const struct vec *kept)
 {
-	AUTO_MAPPED struct mapped table = { 0 };
-	AUTO_VEC struct vec bans = { 0 };
+	AUTO_VEC struct vec bans = { 0 }, of_limits = { 0 };
 	AUTO_FREE struct live_ended *ended = NULL;
+	AUTO_SLOTS struct slots slots = { 0 };
+	const struct ban *made;
 	struct ban ban;
 
 	saved_bans_restore(instance, RESTORE_ALL);
-	if (slot_open(instance, BW_SLOT_LIVE, &table))
+	if (slots_open(instance, &slots))
 		return -1;
-	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);)
+	bans_of_limits(slots_limiter(&slots), &of_limits);
+	vec_for_each(made, &of_limits)
+		if (!strcmp(made->owner, owner))
+			*vec_push(&bans, struct ban) = *made;
+	for (uint32_t at = 0; live_table_next(slots.map[BW_SLOT_LIVE].base, &at, &ban);)
 		if (!strcmp(ban.owner, owner) &&
 		    !(kept->count &&
 		      bsearch(&ban, kept->items, kept->count, sizeof(ban), ban_compare)))
