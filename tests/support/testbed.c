@@ -2,11 +2,13 @@
 #include "support/testbed.h"
 
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <linux/pkt_cls.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "bans/live.h"
-#include "kernel/program.h"
+#include "kernel/objects.h"
 #include "kernel/publish.h"
 #include "host/spared.h"
 #include "bans/live_search.h"
@@ -189,13 +191,27 @@ void testbed_del_all_live(void)
 	testbed_del_bans(&bans);
 }
 
+int testbed_load_stub(void)
+{
+	LIBBPF_OPTS(bpf_object_open_opts, options, .pin_root_path = instance_pin_dir());
+	const struct object stubs = object_of_stubs();
+	struct bpf_object *object =
+		must(bpf_object__open_mem(stubs.bytes, stubs.end - stubs.bytes, &options));
+	int stub;
+
+	assert_int_equal(bpf_object__load(object), 0);
+	stub = dup(bpf_program__fd(bpf_object__find_program_by_name(object, "bloomwall_frags")));
+	bpf_object__close(object);
+	return stub;
+}
+
 int testbed_action(const void *bytes, size_t length)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = bytes, .data_size_in = length);
 	static int program;
 
 	if (!program)
-		program = program_load_stub(BW_HOOK_MAIN);
+		program = testbed_load_stub();
 	return bpf_prog_test_run_opts(program, &run) ? -1 : (int)run.retval;
 }
 

@@ -43,6 +43,9 @@ void testbed_del_all_live(void);
  */
 int testbed_action(const void *bytes, size_t length);
 
+/* The descriptor of what `ip link` attaches, which runs the policy in force and holds no image. */
+int testbed_load_stub(void);
+
 /* Anything but XDP_PASS or XDP_DROP fails the test. */
 bool testbed_drops(const struct packet *packet);
 bool testbed_drops_at(enum bw_hook hook, const struct packet *packet);

@@ -8,7 +8,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "kernel/program.h"
 #include "support/testbed.h"
 
 #define MTU 9000
@@ -169,7 +168,7 @@ static int action_when_split(int program, const struct frame *frame, uint32_t li
 /* Takes the subjects before @end. */
 static void split_anywhere(enum subject end)
 {
-	AUTO_CLOSE const int program = program_load_stub(BW_HOOK_MAIN);
+	AUTO_CLOSE const int program = testbed_load_stub();
 
 	for (unsigned int round = 0; round < sized(300, 5000, 100000); round++) {
 		const enum subject subject = random_below(end);

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "bans/live.h"
-#include "kernel/program.h"
 #include "kernel/tap.h"
 #include "support/harness.h"
 #include "support/packet.h"
@@ -82,7 +81,7 @@ static void each_watchers_samples_add_up_to_the_packets_that_it_wants(void **sta
 
 	(void)state;
 	TESTBED_LOAD(NULL, "192.0.2.99");
-	program = program_load_stub(BW_HOOK_MAIN);
+	program = testbed_load_stub();
 	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
 	for (int i = 0; i < BW_WATCHERS; i++) {
 		assert_int_equal(tap_open(&taps[i], &instance, fates[i]), 0);

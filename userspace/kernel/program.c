@@ -87,42 +87,28 @@ static struct bpf_object *open_object(struct object embedded, const char *pin_di
 	return object;
 }
 
-/* Returns a descriptor of the program @name that outlives @object, or 0 if there is none such. */
-static int load_object(struct bpf_object *object, const char *name)
+static int load_object(struct bpf_object *object)
 {
-	const struct bpf_program *wanted = bpf_object__find_program_by_name(object, name);
-	struct bpf_program *program;
-	int error, fd;
+	const int error = -bpf_object__load(object);
 
-	bpf_object__for_each_program(program, object)
-		bpf_program__set_autoload(program, program == wanted);
-	error = -bpf_object__load(object);
 	if (error == EINVAL && kernel_explain_refusal(object))
 		return -1;
-	if (error)
-		return refuse(error);
-	fd = wanted ? fcntl(bpf_program__fd(wanted), F_DUPFD_CLOEXEC, 3) : 0;
-	return fd < 0 ? refuse(errno) : fd;
-}
-
-static int load_stubs(const char *pin_dir, const char *name)
-{
-	struct bpf_object *object = open_object(object_of_stubs(), pin_dir);
-	const int result = object ? load_object(object, name) : -1;
-
-	bpf_object__close(object);
-	return result;
+	return error ? refuse(error) : 0;
 }
 
 int program_pin_maps(const char *pin_dir)
 {
-	return load_stubs(pin_dir, "");
-}
+	struct bpf_object *object = open_object(object_of_stubs(), pin_dir);
+	struct bpf_program *stub;
+	int result;
 
-int program_load_stub(enum bw_hook hook)
-{
-	return load_stubs(instance_pin_dir(),
-			  hook == BW_HOOK_SINGLE ? PROGRAM_NAME : PROGRAM_NAME "_frags");
+	if (!object)
+		return -1;
+	bpf_object__for_each_program(stub, object)
+		bpf_program__set_autoload(stub, false);
+	result = load_object(object);
+	bpf_object__close(object);
+	return result;
 }
 
 /* Where and when a program runs, as in struct bw_constants. */
@@ -194,26 +180,38 @@ static int use_map(struct bpf_object *object, const char *name, int fd)
 
 	if (bpf_map__is_internal(map))
 		return use_as_variable(map, fd);
-	return bpf_map__set_pin_path(map, NULL) ?: bpf_map__reuse_fd(map, fd);
+	bpf_map__set_pin_path(map, NULL);
+	return bpf_map__reuse_fd(map, fd);
+}
+
+static int fd_of(const struct mapped *map)
+{
+	return map->base ? map->fd : -1;
 }
 
 /* Only code that the verifier deletes names a map that is not there, so the state map stands in. */
 static int use_maps(struct bpf_object *object, const struct instance *instance,
-		    const struct slots *slots, int requests)
+		    const struct slots *slots, int requests, int successors)
 {
-	int error =
-		use_map(object, ".data.requests", requests < 0 ? instance->state_fd : requests) ?:
-			use_map(object, BW_PIN_COUNTERS, instance->counters_fd)			?:
-			use_map(object, BW_PIN_SAMPLES, instance->samples_fd)			?:
-			use_map(object, ".data.state", instance->state_fd);
+	const struct {
+		const char *name;
+		int fd;
+	} maps[] = {
+		{ ".data.state", instance->state_fd },
+		{ BW_PIN_COUNTERS, instance->counters_fd },
+		{ BW_PIN_SAMPLES, instance->samples_fd },
+		{ "successors", successors },
+		{ ".data.requests", requests },
+		{ ".data.slot0", fd_of(&slots->map[BW_SLOT_LISTS]) },
+		{ "pages0", fd_of(&slots->map[BW_SLOT_LISTS]) },
+		{ ".data.slot1", fd_of(&slots->map[BW_SLOT_LIVE]) },
+		{ "pages1", fd_of(&slots->map[BW_SLOT_LIVE]) },
+	};
+	int error = 0;
 
-	for (enum bw_slot slot = 0; !error && slot < BW_SLOTS; slot++) {
-		const int fd = slots->map[slot].base ? slots->map[slot].fd : instance->state_fd;
-		AUTO_FREE char *direct = must_printf(".data.slot%u", slot);
-		AUTO_FREE char *paged = must_printf("pages%u", slot);
-
-		error = use_map(object, direct, fd) ?: use_map(object, paged, fd);
-	}
+	for (size_t i = 0; !error && i < ARRAY_SIZE(maps); i++)
+		error = use_map(object, maps[i].name,
+				maps[i].fd < 0 ? instance->state_fd : maps[i].fd);
 	return error;
 }
 
@@ -222,30 +220,25 @@ static struct bpf_program *policy_program(const struct bpf_object *object)
 	return bpf_object__find_program_by_name(object, PROGRAM_POLICY_NAME);
 }
 
-static int use_successors(struct bpf_object *object, const struct instance *instance,
-			  struct placement place)
+/* A dispatcher takes no program with a tail call, not even one that is never reached. */
+static int remove_tail_call(struct bpf_program *program)
 {
-	struct bpf_program *program = policy_program(object);
 	AUTO_VEC struct vec code = { 0 };
 	struct bpf_insn *at;
 
-	if (place.sequence != BW_SEQUENCE_NEVER)
-		return use_map(object, "successors", instance_array(instance, place.hook));
-	/* A dispatcher takes no program with a tail call, not even with one that is never reached.
-	 */
 	vec_append(&code, bpf_program__insns(program), bpf_program__insn_cnt(program), sizeof(*at));
 	vec_for_each(at, &code)
 		if (at->code == (BPF_JMP | BPF_CALL) && !at->src_reg &&
 		    at->imm == BPF_FUNC_tail_call)
 			*at = (struct bpf_insn){ .code = BPF_ALU64 | BPF_MOV | BPF_K };
-	return bpf_program__set_insns(program, code.items, code.count) ?:
-		       use_map(object, "successors", instance->state_fd);
+	return bpf_program__set_insns(program, code.items, code.count);
 }
 
 static struct bpf_object *open_policy(const struct instance *instance, const struct slots *slots,
 				      struct placement place)
 {
 	const enum bw_hook hook = place.hook;
+	const bool is_shared = place.sequence == BW_SEQUENCE_NEVER;
 	const bool inbound = requests_are_needed(&slots->filter.slot[BW_SLOT_LISTS]);
 	AUTO_CLOSE const int requests = inbound ? requests_open() : -1;
 	/* The lean shapes read only Ethernet frames. */
@@ -262,9 +255,12 @@ static struct bpf_object *open_policy(const struct instance *instance, const str
 		return NULL;
 	if (!hook_is_tc(hook) && hook != BW_HOOK_SINGLE)
 		bpf_program__set_flags(policy_program(object), BPF_F_XDP_HAS_FRAGS);
-	error = set_constants(object, slots, place)		?:
-			use_successors(object, instance, place) ?:
-			use_maps(object, instance, slots, requests);
+	error = set_constants(object, slots, place);
+	if (!error && is_shared)
+		error = remove_tail_call(policy_program(object));
+	if (!error)
+		error = use_maps(object, instance, slots, requests,
+				 is_shared ? -1 : instance_array(instance, hook));
 	if (!error)
 		return object;
 	refuse(-error);
@@ -294,14 +290,14 @@ int program_load(const struct instance *instance, const struct slots *slots, enu
 		hook_is_bond(hook) ? instance->state->bonds[hook - BW_HOOK_FIRST_BOND] : 0;
 	struct bpf_object *object = open_policy(
 		instance, slots, (struct placement){ hook, bond, publish_next_sequence(instance) });
-	int program;
+	int program = -1;
 
-	if (!object)
-		return -1;
-	program = load_object(object, PROGRAM_POLICY_NAME);
+	if (object && !load_object(object) &&
+	    !bind_slots(bpf_program__fd(policy_program(object)), slots)) {
+		program = fcntl(bpf_program__fd(policy_program(object)), F_DUPFD_CLOEXEC, 3);
+		if (program < 0)
+			refuse(errno);
+	}
 	bpf_object__close(object);
-	if (program < 0 || !bind_slots(program, slots))
-		return program;
-	close_indirect(&program);
-	return -1;
+	return program;
 }

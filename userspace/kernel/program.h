@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Loading the stubs and a policy's programs. */
+/* Creating an instance's maps, and loading a policy's programs. */
 #pragma once
 
 #include <linux/bpf.h>
@@ -12,9 +12,6 @@
 
 /* Creates and pins the maps that @pin_dir lacks. */
 int program_pin_maps(const char *pin_dir);
-
-/* Returns the descriptor of what `ip link` attaches for BW_HOOK_MAIN or BW_HOOK_SINGLE, or -1. */
-int program_load_stub(enum bw_hook hook);
 
 /* Loads the program of the policy in @slots, for the next publish. Returns its descriptor or -1. */
 int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook);

@@ -60,8 +60,9 @@ int netlink_ask(const struct netlink_question *question)
 
 	for (int pass = 0; !result && interrupted && pass < PASSES_MAX; pass++) {
 		interrupted = false;
-		result = send_request(socket, question, buffer) ?:
-				 read_answers(socket, question, buffer, &interrupted);
+		result = send_request(socket, question, buffer);
+		if (!result)
+			result = read_answers(socket, question, buffer, &interrupted);
 	}
 	if (result < 0 && errno == EOPNOTSUPP && question->optional)
 		result = 0;
