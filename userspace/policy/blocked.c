@@ -3,6 +3,7 @@
 
 #include "bans/live_search.h"
 #include "base/message.h"
+#include "image/edges.h"
 #include "lists/local.h"
 #include "policy/change.h"
 
@@ -41,14 +42,6 @@ static const struct list *entries_of(const struct loaded *loaded, const struct l
 	return list;
 }
 
-static void add_entry(struct blocked *blocked, const struct entry *entry)
-{
-	if (entry->scope.protocol)
-		blocked->left_out++;
-	else
-		spans_add(&blocked->spans[entry->family], &entry->src);
-}
-
 static void add_list(struct blocked *blocked, const struct list *list)
 {
 	blocked->left_out += list->items[SHAPE_TEXT].count;
@@ -73,19 +66,6 @@ static void merge(struct blocked *blocked)
 {
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
 		spans_merge(&blocked->spans[family]);
-}
-
-/* Frees @holes. */
-static void subtract(struct blocked *blocked, struct blocked *holes)
-{
-	merge(blocked);
-	merge(holes);
-	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
-		AUTO_SPANS struct spans before = blocked->spans[family];
-
-		blocked->spans[family] = spans_subtract(&before, &holes->spans[family]);
-	}
-	blocked_free(holes);
 }
 
 static int add_named(struct blocked *blocked, const struct loaded *loaded, const char *name)
@@ -120,61 +100,58 @@ int blocked_by_lists(struct blocked *blocked, const char *const *names, size_t c
 	return 0;
 }
 
-static void add_allowances(struct blocked *holes, const struct bw_view *image,
-			   enum bw_allowance kind)
+/* An allowlist's entries are among the allowances. */
+static void add_list_edges(struct edges *edges, const struct list *list, struct blocked *blocked)
 {
-	AUTO_ALLOWANCES struct allowances set = { 0 };
-	const struct allowance *allowance;
+	const struct bw_exempt *exempt = &list->options.exempt;
 
-	allowances_read(&set, image, kind);
-	vec_for_each(allowance, &set.items)
-		add_entry(holes, &allowance->entry);
-}
-
-static bool drops_sources(const struct list_options *options)
-{
-	return !(options->mode & BW_MODE_COUNT) && !options->allowlist &&
-	       options->match != BW_MATCH_DESTINATION;
-}
-
-static void add_inverted(struct blocked *blocked, const struct list *list)
-{
-	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
-		AUTO_SPANS struct spans rest = local_complement(list, family);
-
-		vec_append(&blocked->spans[family].items, rest.items.items, rest.items.count,
-			   sizeof(struct bw_span));
+	if (list->options.allowlist)
+		return;
+	if (list->options.port_count) {
+		blocked->left_out += list_count(list);
+		return;
 	}
+	blocked->left_out += list->items[SHAPE_TEXT].count;
+	for (struct list_cursor at = { 0 }; list_next(list, &at);)
+		blocked->left_out += !edges_add_entry(edges, &at.entry);
+	for (uint32_t i = 0; i < exempt->count; i++)
+		edges_add(edges, &exempt->range[i].span, exempt->range[i].family);
 }
 
 int blocked_now(struct blocked *blocked)
 {
-	AUTO_BLOCKED struct blocked spared = BLOCKED_EMPTY, allowed = BLOCKED_EMPTY;
+	AUTO_ALLOWANCES struct allowances allowances = { 0 };
 	AUTO_LOADED struct loaded loaded = { 0 };
+	AUTO_EDGES struct edges edges = { 0 };
+	const struct allowance *allowance;
 	const struct list_facts *facts;
+	struct bw_filter filter = { 0 };
 	struct ban ban;
 
 	if (loaded_open(&loaded))
 		return -1;
 	vec_for_each(facts, &loaded.policy.manifest.lists) {
-		const struct list *list =
-			facts->flags & FACTS_LEFT_OUT ? NULL : entries_of(&loaded, facts);
+		const struct list *list;
 
-		if (!list && !(facts->flags & FACTS_LEFT_OUT))
-			return -1;
-		if (!list || !drops_sources(&list->options))
+		if (facts->flags & FACTS_LEFT_OUT)
 			continue;
-		if (list->options.port_count)
-			blocked->left_out += facts->entries;
-		else
-			(list->options.invert ? add_inverted : add_list)(blocked, list);
+		list = entries_of(&loaded, facts);
+		if (!list)
+			return -1;
+		add_list_edges(&edges, list, blocked);
 	}
-	add_allowances(&spared, &loaded.policy.view, BW_ALLOW_SPARED);
-	subtract(blocked, &spared);
 	for (uint32_t at = 0; live_table_next(loaded.live.base, &at, &ban);)
-		add_entry(ban.list == BW_LIVE_BAN ? blocked : &allowed, &ban.entry);
-	add_allowances(&allowed, &loaded.policy.view, BW_ALLOW_LISTED);
-	subtract(blocked, &allowed);
+		blocked->left_out +=
+			!edges_add_entry(&edges, &ban.entry) && ban.list == BW_LIVE_BAN;
+	allowances_read(&allowances, &loaded.policy.view, BW_ALLOW_LISTED);
+	allowances_read(&allowances, &loaded.policy.view, BW_ALLOW_SPARED);
+	vec_for_each(allowance, &allowances.items)
+		edges_add_entry(&edges, &allowance->entry);
+
+	filter.slot[BW_SLOT_LISTS] = loaded.policy.view;
+	filter.slot[BW_SLOT_LIVE] = mapped_view(&loaded.live);
+	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
+		edges_find_blocked(&edges, &filter, &blocked->spans[family]);
 	return 0;
 }
 
