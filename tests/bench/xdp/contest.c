@@ -37,11 +37,11 @@ static void enter(struct contest *contest, const char *name, int program)
 		(struct contender){ name, fcntl(program, F_DUPFD_CLOEXEC, 3) };
 }
 
-static void flow_to_words(const struct bw_flow *flow, enum feed_shape shape, __be32 *word)
+static void flow_to_words(const struct bw_flow *flow, enum feed_kind kind, __be32 *word)
 {
-	for (uint32_t i = 0; i < feed_words(shape); i++)
+	for (uint32_t i = 0; i < feed_words(kind); i++)
 		word[i] = htonl(flow->src.word[i]);
-	if (shape == FEED_TUPLE) {
+	if (kind == FEED_TUPLE) {
 		word[1] = htonl(flow->dst.word[0]);
 		word[2] = htonl((uint32_t)flow->src_port << 16 | flow->dst_port);
 	}
@@ -49,8 +49,8 @@ static void flow_to_words(const struct bw_flow *flow, enum feed_shape shape, __b
 
 void contest_set_source(struct contest *contest, uint32_t index, const struct bw_flow *flow)
 {
-	flow_to_words(flow, contest->shape,
-		      contest->feed->word + (size_t)index * feed_words(contest->shape));
+	flow_to_words(flow, contest->kind,
+		      contest->feed->word + (size_t)index * feed_words(contest->kind));
 }
 
 static void size_map(struct bpf_object *object, const char *name, uint32_t entries)
@@ -76,8 +76,8 @@ static void open_object(struct contest *contest, uint32_t entries, unsigned int 
 {
 	AUTO_FREE char *path =
 		must_printf("%s/tests/bench/xdp/race.bpf.o", getenv("BUILD") ?: "build");
-	const uint32_t key_bytes = feed_words(contest->shape) * sizeof(__be32);
-	const struct race_setup setup = { contest->shape, peers & PEER_TRIE_TOO };
+	const uint32_t key_bytes = feed_words(contest->kind) * sizeof(__be32);
+	const struct race_setup setup = { contest->kind, peers & PEER_TRIE_TOO };
 	struct bpf_object *object = contest->object = must(bpf_object__open(path));
 
 	bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata"), &setup,
@@ -99,7 +99,7 @@ static void open_object(struct contest *contest, uint32_t entries, unsigned int 
 
 static const char *xdp_filter_map(const struct contest *contest)
 {
-	return contest->shape == FEED_IPV6 ? "filter_ipv6" : "filter_ipv4";
+	return contest->kind == FEED_IPV6 ? "filter_ipv6" : "filter_ipv4";
 }
 
 /* Debian's own object, with its limit of 10,000 lifted. */
@@ -131,7 +131,7 @@ static void trie_add(const struct contest *contest, const struct entry *entry)
 		while (host = prefix_host_bits(key[0], family),
 		       first & host || (first | host) > last)
 			key[0]++;
-		flow_to_words(&flow, contest->shape, key + 1);
+		flow_to_words(&flow, contest->kind, key + 1);
 		race_require(!bpf_map_update_elem(map_fd(contest->object, "trie"), key, "", 0),
 			     "the trie takes every prefix");
 		first += host + 1;
@@ -145,7 +145,7 @@ static void hash_add(const struct contest *contest, const struct entry *entry, u
 	__be32 key[4];
 	int error = 0;
 
-	flow_to_words(&flow, contest->shape, key);
+	flow_to_words(&flow, contest->kind, key);
 	if (peers & PEER_HASH)
 		error |= bpf_map_update_elem(map_fd(contest->object, "hash"), key, "", 0);
 	if (peers & (PEER_BLOOM | PEER_BLOOM_ALONE))
@@ -184,7 +184,7 @@ void contest_open(struct contest *contest, const struct vec *lists, unsigned int
 		enter(contest, "LPM trie", contest_program(contest, "by_trie"));
 	vec_for_each(list, lists) {
 		for (struct list_cursor at = { 0 }; peers && list_next(list, &at);) {
-			if (at.entry.family != feed_family(contest->shape))
+			if (at.entry.family != feed_family(contest->kind))
 				continue;
 			if (peers & PEER_TRIE || !entry_is_key(&at.entry))
 				trie_add(contest, &at.entry);
@@ -231,9 +231,9 @@ void contest_add_bloomwall(struct contest *contest, const char *name, struct loa
 	enter(contest, name, program);
 }
 
-void contest_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES])
+void contest_frame(enum feed_kind kind, uint8_t frame[FRAME_BYTES])
 {
-	const size_t ip_bytes = shape == FEED_IPV6 ? 40 : 20,
+	const size_t ip_bytes = kind == FEED_IPV6 ? 40 : 20,
 		     udp_bytes = FRAME_BYTES - ETH_HLEN - ip_bytes;
 	const uint8_t ipv4[20] = { 0x45, 0, 0, ip_bytes + udp_bytes, [8] = 64, BW_UDP, [16] = 192,
 				   0,	 2, 1 };
@@ -241,11 +241,11 @@ void contest_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES])
 				   0xb8, [39] = 1 };
 	const struct ethhdr ethernet = { { 2, [5] = 1 },
 					 { 2, [5] = 2 },
-					 htons(shape == FEED_IPV6 ? ETH_P_IPV6 : ETH_P_IP) };
+					 htons(kind == FEED_IPV6 ? ETH_P_IPV6 : ETH_P_IP) };
 
 	memset(frame, 0, FRAME_BYTES);
 	frame = mempcpy(frame, &ethernet, sizeof(ethernet));
-	frame = mempcpy(frame, shape == FEED_IPV6 ? ipv6 : ipv4, ip_bytes);
+	frame = mempcpy(frame, kind == FEED_IPV6 ? ipv6 : ipv4, ip_bytes);
 	memcpy(frame, (uint8_t[]){ 0x9c, 0x40, 0, 9, 0, udp_bytes }, 6);
 }
 
@@ -257,7 +257,7 @@ static double cpu_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / BW_SECOND;
 }
 
-/* Returns the last packet's verdict. */
+/* Returns the last packet's action. */
 static uint32_t run(const struct contest *contest, uint32_t packets)
 {
 	const struct xdp_md split = { .data_end = ETH_HLEN };
@@ -265,7 +265,7 @@ static uint32_t run(const struct contest *contest, uint32_t packets)
 	LIBBPF_OPTS(bpf_test_run_opts, test, .data_in = frame, .data_size_in = sizeof(frame),
 		    .repeat = (int)packets);
 
-	contest_frame(contest->shape, frame);
+	contest_frame(contest->kind, frame);
 	if (contest->split) {
 		test.ctx_in = &split;
 		test.ctx_size_in = sizeof(split);
@@ -286,7 +286,7 @@ static void select_contender(const struct contest *contest, size_t index)
 
 static void check_agreement(const struct contest *contest)
 {
-	static uint8_t verdicts[AGREEMENT_PACKETS];
+	static uint8_t actions[AGREEMENT_PACKETS];
 
 	for (size_t i = 1; i < contest->count; i++) {
 		size_t differing = 0;
@@ -294,11 +294,11 @@ static void check_agreement(const struct contest *contest)
 		select_contender(contest, i);
 		contest->feed->next = 0;
 		for (size_t packet = 0; packet < AGREEMENT_PACKETS; packet++) {
-			const uint32_t verdict = run(contest, 1);
+			const uint32_t action = run(contest, 1);
 
-			race_require(verdict != XDP_ABORTED, "each contender runs");
-			differing += i > 1 && verdict != verdicts[packet];
-			verdicts[packet] = verdict;
+			race_require(action != XDP_ABORTED, "each contender runs");
+			differing += i > 1 && action != actions[packet];
+			actions[packet] = action;
 		}
 		race_require((double)differing <= ceil(4 * contest->rate * AGREEMENT_PACKETS),
 			     "all contenders give the same verdicts");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The driver and the peers, loaded for one shape of key. */
+/* The driver and the peers, loaded for one kind of key. */
 #pragma once
 
 #include <bpf/libbpf.h>
@@ -24,7 +24,7 @@ struct contender {
 #define CONTENDERS_MAX 8
 
 struct contest {
-	enum feed_shape shape;
+	enum feed_kind kind;
 	double rate; /* of false positives that the contenders may have */
 	bool split;  /* the IP header lies beyond the linear area, which takes Linux 6.18 */
 	struct bpf_object *object;
@@ -35,8 +35,8 @@ struct contest {
 };
 
 /*
- * Fills the maps of @peers, an enum peer set, with the entries of @lists of the shape's family. Set
- * @contest's shape and rate first, and the rest to zero.
+ * Fills the maps of @peers, an enum peer set, with the entries of @lists of the kind's family. Set
+ * @contest's kind and rate first, and the rest to zero.
  */
 void contest_open(struct contest *contest, const struct vec *lists, unsigned int peers);
 void contest_close(struct contest *contest);
@@ -55,11 +55,11 @@ void contest_race(const struct contest *contest, const char *work, const char *l
 #define FRAME_BYTES 64
 
 /* A UDP packet to port 9, from 02:00:00:00:00:02 to 02:00:00:00:00:01. */
-void contest_frame(enum feed_shape shape, uint8_t frame[FRAME_BYTES]);
+void contest_frame(enum feed_kind kind, uint8_t frame[FRAME_BYTES]);
 
 int contest_program(const struct contest *contest, const char *name);
 
-static inline enum bw_family feed_family(enum feed_shape shape)
+static inline enum bw_family feed_family(enum feed_kind kind)
 {
-	return shape == FEED_IPV6 ? BW_IPV6 : BW_IPV4;
+	return kind == FEED_IPV6 ? BW_IPV6 : BW_IPV4;
 }

@@ -68,13 +68,13 @@ static void make_up_lists(struct work *work, uint32_t count, uint32_t lists)
 	for (uint32_t i = 0; i < lists; i++) {
 		AUTO_FREE char *name = must_printf("hosts%u", i);
 
-		traffic_list(&work->lists, name, work->contest.shape, (count + i) / lists);
+		traffic_list(&work->lists, name, work->contest.kind, (count + i) / lists);
 	}
 }
 
 static void race_hosts(struct work *work, uint32_t count, uint32_t lists)
 {
-	const bool xdp_filter = work->contest.shape != FEED_TUPLE && count <= XDP_FILTER_HOSTS_MAX;
+	const bool xdp_filter = work->contest.kind != FEED_TUPLE && count <= XDP_FILTER_HOSTS_MAX;
 
 	make_up_lists(work, count, lists);
 	open_peers(work, PEER_HASH | PEER_BLOOM | (xdp_filter ? PEER_XDP_FILTER : 0));
@@ -177,9 +177,9 @@ int main(int argc, char **argv)
 	work.name = argv[1];
 	kind = argv[2];
 	detail = argv[4] ?: "1";
-	work.contest.shape = !strcmp(kind, "ipv6")  ? FEED_IPV6 :
-			     !strcmp(kind, "tuple") ? FEED_TUPLE :
-						      FEED_IPV4;
+	work.contest.kind = !strcmp(kind, "ipv6")  ? FEED_IPV6 :
+			    !strcmp(kind, "tuple") ? FEED_TUPLE :
+						     FEED_IPV4;
 	count = isdigit((unsigned char)*argv[3]) ? strtoul(argv[3], NULL, 10) : 0;
 	if (!count)
 		traffic_read(&work.lists, argc - 3, argv + 3);

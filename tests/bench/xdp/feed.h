@@ -10,21 +10,21 @@
 /* The copies that `fan_out` makes of each packet. */
 #define FEED_COPIES 64
 
-enum feed_shape {
+enum feed_kind {
 	FEED_IPV4,
 	FEED_IPV6,
 	FEED_TUPLE, /* IPv4 source, destination, and both ports */
 };
 
 struct race_setup {
-	enum feed_shape shape;
+	enum feed_kind kind;
 	__u32 trie_too; /* the hash map has the hosts, and the trie is asked after it */
 };
 
 /* The words that one source takes. It is also the key of the peers' maps. */
-static inline __u32 feed_words(enum feed_shape shape)
+static inline __u32 feed_words(enum feed_kind kind)
 {
-	return shape == FEED_IPV4 ? 1 : shape == FEED_IPV6 ? 4 : 3;
+	return kind == FEED_IPV4 ? 1 : kind == FEED_IPV6 ? 4 : 3;
 }
 
 struct feed {

@@ -53,7 +53,7 @@ int main(int argc, char **argv)
 	race_require(count > 0 && count <= CONTENDERS_MAX, "it is given its arguments");
 	packets = strtoul(argv[2], NULL, 10) / ROUNDS;
 	traffic_read(&lists, 1, argv + 3);
-	contest = (struct contest){ .shape = FEED_IPV4 };
+	contest = (struct contest){ .kind = FEED_IPV4 };
 	contest_open(&contest, &lists, 0);
 	traffic_fill(&contest, &lists, TRAFFIC_FLOOD);
 	race_require(!bpf_xdp_attach((int)if_nametoindex("feed1"),

@@ -74,14 +74,14 @@ INLINE void *write_next(struct xdp_md *ctx, struct feed *sources)
 
 	if (!sources || (void *)(ipv6 + 1) > (void *)(long)ctx->data_end)
 		return NULL;
-	word = sources->word + (__u64)(sources->next++ % FEED_SOURCES) * feed_words(setup.shape);
-	if (setup.shape == FEED_IPV6) {
+	word = sources->word + (__u64)(sources->next++ % FEED_SOURCES) * feed_words(setup.kind);
+	if (setup.kind == FEED_IPV6) {
 		for (int i = 0; i < 4; i++)
 			ipv6->saddr.in6_u.u6_addr32[i] = word[i];
 	} else {
 		ipv4->saddr = word[0];
 	}
-	if (setup.shape == FEED_TUPLE) {
+	if (setup.kind == FEED_TUPLE) {
 		ipv4->daddr = word[1];
 		*(__be32 *)(ipv4 + 1) = word[2];
 	}
@@ -101,9 +101,9 @@ SEC("xdp.frags")
 int split_driver(struct xdp_md *ctx)
 {
 	struct feed *sources = get_feed();
-	const __u32 words = feed_words(setup.shape);
-	const __u32 at = setup.shape == FEED_IPV6 ? offsetof(struct ipv6hdr, saddr) :
-						    offsetof(struct iphdr, saddr);
+	const __u32 words = feed_words(setup.kind);
+	const __u32 at = setup.kind == FEED_IPV6 ? offsetof(struct ipv6hdr, saddr) :
+						   offsetof(struct iphdr, saddr);
 
 	if (sources &&
 	    !bpf_xdp_store_bytes(ctx, ETH_HLEN + at,
@@ -172,8 +172,8 @@ INLINE bool parse(const struct xdp_md *ctx, struct key *key)
 		type += 2;
 	ipv4 = (const void *)(type + 1);
 	ipv6 = (const void *)(type + 1);
-	key->bits = 32 * feed_words(setup.shape);
-	if (setup.shape == FEED_IPV6) {
+	key->bits = 32 * feed_words(setup.kind);
+	if (setup.kind == FEED_IPV6) {
 		if ((void *)(ipv6 + 1) > end || *type != bpf_htons(ETH_P_IPV6))
 			return false;
 		for (int i = 0; i < 4; i++)
@@ -183,7 +183,7 @@ INLINE bool parse(const struct xdp_md *ctx, struct key *key)
 	if ((void *)(ipv4 + 1) > end || *type != bpf_htons(ETH_P_IP))
 		return false;
 	key->word[0] = ipv4->saddr;
-	if (setup.shape == FEED_IPV4)
+	if (setup.kind == FEED_IPV4)
 		return true;
 	ports = (const void *)ipv4 + ipv4->ihl * 4;
 	if ((void *)(ports + 1) > end || ipv4->protocol != IPPROTO_UDP)

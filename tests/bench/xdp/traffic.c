@@ -12,24 +12,24 @@
 #define WORST_SOURCES (1U << 20)
 
 struct picker {
-	enum feed_shape shape;
+	enum feed_kind kind;
 	const struct bw_filter *filter;
 	struct vec listed; /* struct entry */
 	struct spans gaps; /* between the IPv6 prefixes, if there are any */
 };
 
-struct bw_flow traffic_random(enum feed_shape shape)
+struct bw_flow traffic_random(enum feed_kind kind)
 {
-	struct bw_flow flow = { .family = feed_family(shape) };
+	struct bw_flow flow = { .family = feed_family(kind) };
 
 	do
 		flow.src.word[0] = race_random();
-	while (shape != FEED_IPV6 &&
+	while (kind != FEED_IPV6 &&
 	       (bw_addr_is_local(&flow.src, BW_IPV4) || flow.src.word[0] >= 0xe0000000));
-	if (shape == FEED_IPV6)
+	if (kind == FEED_IPV6)
 		flow.src = (struct bw_addr){ { 0x20000000 | flow.src.word[0] >> 4, race_random(),
 					       race_random(), race_random() } };
-	if (shape == FEED_TUPLE) {
+	if (kind == FEED_TUPLE) {
 		flow.dst.word[0] = 0xc0000200 | race_random() % 256;
 		flow.src_port = race_random();
 		flow.dst_port = race_random();
@@ -39,15 +39,14 @@ struct bw_flow traffic_random(enum feed_shape shape)
 	return flow;
 }
 
-struct list *traffic_list(struct vec *lists, const char *name, enum feed_shape shape,
-			  uint32_t count)
+struct list *traffic_list(struct vec *lists, const char *name, enum feed_kind kind, uint32_t count)
 {
 	struct list *list = vec_push(lists, struct list);
 
 	*list = (struct list){ .path = must(strdup(name)) };
 	snprintf(list->name, sizeof(list->name), "%s", name);
 	for (uint32_t line = 1; line <= count; line++) {
-		const struct bw_flow flow = traffic_random(shape);
+		const struct bw_flow flow = traffic_random(kind);
 		const struct entry entry = entry_from_flow(&flow);
 
 		list_add(list, &entry, line);
@@ -100,7 +99,7 @@ static struct bw_flow in_an_entry(const struct picker *picker)
 static struct bw_flow outside(const struct picker *picker)
 {
 	const struct vec *gaps = &picker->gaps.items;
-	struct bw_flow flow = traffic_random(picker->shape);
+	struct bw_flow flow = traffic_random(picker->kind);
 
 	if (gaps->count)
 		flow.src = somewhere_in(
@@ -134,7 +133,7 @@ static uint32_t tree_depth(const struct bw_view *view, const struct bw_flow *flo
 static void fill_worst(struct contest *contest, const struct picker *picker)
 {
 	const struct bw_view *view = &picker->filter->slot[BW_SLOT_LISTS];
-	const bool tree = bw_view_header(view)->ranges.tree[feed_family(contest->shape)].line;
+	const bool tree = bw_view_header(view)->ranges.tree[feed_family(contest->kind)].line;
 	AUTO_VEC struct vec worst = { 0 };
 	uint32_t deepest = 0;
 
@@ -175,17 +174,17 @@ static void find_gaps(struct picker *picker, const struct vec *lists)
 void traffic_fill(struct contest *contest, const struct vec *lists, enum traffic traffic)
 {
 	AUTO_SLOTS struct slots slots = { 0 };
-	struct picker picker = { .shape = contest->shape, .filter = &slots.filter };
+	struct picker picker = { .kind = contest->kind, .filter = &slots.filter };
 	const struct list *list;
 
 	race_require(!slots_open_loaded(&slots), "the lists are loaded");
 	vec_for_each(list, lists)
 		for (struct list_cursor at = { 0 };
 		     traffic != TRAFFIC_CLEAN && list_next(list, &at);)
-			if (at.entry.family == feed_family(contest->shape))
+			if (at.entry.family == feed_family(contest->kind))
 				*vec_push(&picker.listed, struct entry) = at.entry;
 	race_require(traffic == TRAFFIC_CLEAN || picker.listed.items, "the lists have that family");
-	if (contest->shape == FEED_IPV6)
+	if (contest->kind == FEED_IPV6)
 		find_gaps(&picker, lists);
 	if (traffic == TRAFFIC_WORST)
 		fill_worst(contest, &picker);

@@ -5,13 +5,12 @@
 #include "bench/xdp/contest.h"
 
 /* Appends a list of @count random hosts or tuples, outside the local blocks. */
-struct list *traffic_list(struct vec *lists, const char *name, enum feed_shape shape,
-			  uint32_t count);
+struct list *traffic_list(struct vec *lists, const char *name, enum feed_kind kind, uint32_t count);
 
 /* Appends lists from files, as with --bogons, since the peers spare nothing. */
 void traffic_read(struct vec *lists, int count, char **paths);
 
-struct bw_flow traffic_random(enum feed_shape shape);
+struct bw_flow traffic_random(enum feed_kind kind);
 
 enum traffic {
 	TRAFFIC_CLEAN,
