@@ -4,8 +4,9 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "binding.h"
 #include "batch/batch.h"
+#include "batch/scalar.h"
+#include "binding.h"
 #include "query.h"
 
 int bw_query_info(struct bloomwall_info __user *user, struct bw_notice *notice)
@@ -127,7 +128,7 @@ static int chunk_answer(struct chunk *chunk)
 
 	rcu_read_lock();
 	err = bw_bound_filter(&filter) ?:
-		      bw_answer_batch(&bw_plain_steps, &chunk->scratch, &filter, &chunk->request);
+		      bw_answer_batch(&bw_scalar_steps, &chunk->scratch, &filter, &chunk->request);
 	chunk->generation = bw_filter_generation(&filter);
 	rcu_read_unlock();
 	return err;

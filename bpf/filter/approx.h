@@ -35,6 +35,16 @@ BW_INLINE __u64 bw_rows_hash(__u64 key, enum bw_kind kind, __u64 seed)
 	return bw_stir(key ^ (seed + kind * BW_GOLDEN64));
 }
 
+/* @kind is any but BW_TEXT. */
+BW_INLINE __u64 bw_rows_hash_flow(const struct bw_header *header, const struct bw_flow *flow,
+				  enum bw_kind kind)
+{
+	const __u64 key =
+		kind == BW_HOST4 ? flow->src.word[0] : bw_key_exact(header, flow, kind).hash;
+
+	return bw_rows_hash(key, kind, header->seed);
+}
+
 /* The line of a key's row in @bank, from the start of the filter. */
 BW_INLINE __u32 bw_row_line(const struct bw_approx *approx, __u32 bank, __u64 hash)
 {
@@ -97,15 +107,13 @@ BW_INLINE bool bw_rows_hold(const struct bw_view *view, const struct bw_approx *
 	return true;
 }
 
-/* These two serve a filter in rows and a scattered one alike. @kind is any but BW_TEXT. */
+/* These two serve a filter in rows and a scattered one alike. */
 BW_INLINE __u64 bw_approx_hash(const struct bw_header *header, const struct bw_flow *flow,
 			       enum bw_kind kind)
 {
 	if (bw_is_scattered(&header->approx))
 		return bw_key_flow(flow, kind, header->seed).hash;
-	return bw_rows_hash(kind == BW_HOST4 ? flow->src.word[0] :
-					       bw_key_exact(header, flow, kind).hash,
-			    kind, header->seed);
+	return bw_rows_hash_flow(header, flow, kind);
 }
 
 BW_INLINE bool bw_approx_holds(const struct bw_view *view, const struct bw_approx *approx,

@@ -21,6 +21,11 @@ enum bw_feature {
 	BW_FEATURE_PAGES = 1 << 9,     /* a map of over BW_ELEMENT_BYTES_MAX */
 };
 
+/* With only these, every flow from one source has the same lists and bans against it. */
+#define BW_SOURCE_FEATURES                                                                 \
+	(BW_FEATURE_HOSTS | BW_FEATURE_RANGES | BW_FEATURE_LIVE | BW_FEATURE_APPROXIMATE | \
+	 BW_FEATURE_MODES | BW_FEATURE_LIMITS)
+
 /* The features of each shape of the program. The build compiles one object for each. */
 enum bw_shape {
 	BW_SHAPE_xdp_hosts = BW_FEATURE_HOSTS,

@@ -273,26 +273,32 @@ BW_INLINE __u32 bw_live_try_lengths(const struct bw_view *view, __u64 high, __u6
 	return found;
 }
 
-BW_INLINE __u32 bw_live_find_prefixes(const struct bw_view *view, const struct bw_flow *flow,
-				      __u32 kind)
+/* The cell of the addresses that start with the word @first, or NULL if it has no length to try. */
+BW_INLINE const __u32 *bw_live_lengths(const struct bw_view *view, __u32 first, __u32 kind)
 {
 	const struct bw_live_header *header = bw_view_live_header(view);
 	const enum bw_family family = bw_live_family(kind);
 	const __u32 words = family == BW_IPV4 ? 1 : 4;
-	const __u64 index =
-		bw_live_directory(header, kind) + bw_live_cell(header, family, flow->src.word[0]);
+	const __u64 index = bw_live_directory(header, kind) + bw_live_cell(header, family, first);
 	const __u32 *cell =
 		bw_view_at(view, ((__u64)header->directories_line * 16 + index) * sizeof(*cell),
 			   words * sizeof(*cell));
+	__u32 any = 0;
+
+	for (__u32 word = 0; cell && word < words; word++)
+		any |= BW_ACQUIRE(cell[word]);
+	return BW_LIKELY(!any) ? NULL : cell;
+}
+
+BW_INLINE __u32 bw_live_find_prefixes(const struct bw_view *view, const struct bw_flow *flow,
+				      __u32 kind)
+{
+	const __u32 words = bw_live_family(kind) == BW_IPV4 ? 1 : 4;
+	const __u32 *cell = bw_live_lengths(view, flow->src.word[0], kind);
 	__u32 found = 0;
 
 	if (!cell)
 		return 0;
-	for (__u32 word = 0; word < words; word++)
-		found |= BW_ACQUIRE(cell[word]);
-	if (BW_LIKELY(!found))
-		return 0;
-	found = 0;
 	for (__u32 word = 0; word < words; word++)
 		found |= BW_LIVE_CALL(try_lengths, view, bw_addr_high(&flow->src),
 				      bw_addr_low(&flow->src), kind * 4 + word,

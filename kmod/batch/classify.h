@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The classes of a batch of addresses of one family. Only the two common cases are settled here,
- * that nothing holds a key or that lists without conditions do. The rest is left to bw_lookup().
+ * The classes of a batch of addresses of one family. Each part of the filter is asked about all the
+ * keys. A key that two parts may hold becomes BW_DOUBTFUL, so nothing here weighs one against
+ * another.
  */
 #pragma once
 
-#include "steps.h"
+#include "rows.h"
 
 BW_INLINE struct bw_flow bw_batch_flow(const struct bw_batch *batch, __u32 i, enum bw_family family)
 {
@@ -28,7 +29,8 @@ BW_INLINE void bw_batch_cells(const struct bw_steps *steps, struct bw_batch *bat
 		__u32 refs[BW_GROUP];
 
 		steps->gather(directory, batch->word + first, refs);
-		bw_for_each_member(i) {
+		bw_for_each_in_group(i)
+		{
 			const __u32 ref = refs[i], addr = batch->addr[0][first + i];
 			const __u32 index = bw_ref_is_grid(ref) ? bw_grid_index(ref, shift, addr) :
 								  addr >> shift;
@@ -103,14 +105,6 @@ BW_INLINE bool bw_batch_walk(const struct bw_steps *steps, struct bw_batch *batc
 	if (bw_ref_is_node(any))
 		bw_batch_descend(steps, batch, *view, family, classes);
 	return any;
-}
-
-/* The earlier of two plain classes. A class with rules wins, and so leaves the key unsettled. */
-BW_INLINE __u32 bw_class_merge(__u32 a, __u32 b, __u32 plain)
-{
-	const __u32 later = a > b ? a : b, earlier = a - 1 < b - 1 ? a : b;
-
-	return later > plain ? later : earlier;
 }
 
 /* bw_lanes_find() for the hosts in @addr. */
@@ -211,19 +205,27 @@ BW_INLINE void bw_batch_find_ipv6(const struct bw_steps *steps, struct bw_batch 
 		batch->found[i] &= -bw_batch_is_rest(batch, batch->at[i], batch->wide[1][i]);
 }
 
+/* The class of a key that has these in the tree and among the hosts. It takes no branch. */
+BW_INLINE __u32 bw_class_of_both(__u32 range, __u32 host, bool hosts_settled)
+{
+	const __u32 in_both = -(__u32)((range != 0) & (host != 0));
+
+	return host | (range & ~in_both) | (in_both & (hosts_settled ? 0 : BW_DOUBTFUL));
+}
+
 /* Adds the classes that were found for the @picked keys. */
-BW_INLINE void bw_batch_merge(struct bw_batch *batch, __u32 picked, __u32 plain)
+BW_INLINE void bw_batch_merge(struct bw_batch *batch, __u32 picked, bool hosts_settled)
 {
 	const __u32 length = bw_batch_length(batch);
-	__u32 any = 0;
+	__u32 *class = batch->class, any = 0;
 
 	if (picked == batch->count && batch->has_classes) {
 		for (__u32 i = 0; i < length; i++)
-			batch->class[i] = bw_class_merge(batch->class[i], batch -> found[i], plain);
+			class[i] = bw_class_of_both(class[i], batch -> found[i], hosts_settled);
 		return;
 	}
 	if (picked == batch->count) {
-		memcpy(batch->class, batch->found, length * sizeof(*batch->found));
+		memcpy(class, batch->found, length * sizeof(*class));
 		batch->has_classes = true;
 		return;
 	}
@@ -234,14 +236,12 @@ BW_INLINE void bw_batch_merge(struct bw_batch *batch, __u32 picked, __u32 plain)
 	if (!batch->has_classes) {
 		bw_batch_need_classes(batch);
 		for (__u32 i = 0; i < picked; i++)
-			batch->class[batch->at[i]] = batch->found[i];
+			class[batch->at[i]] = batch->found[i];
 		return;
 	}
-	for (__u32 i = 0; i < picked; i++) {
-		__u32 *known = &batch->class[batch->at[i]];
-
-		*known = bw_class_merge(*known, batch->found[i], plain);
-	}
+	for (__u32 i = 0; i < picked; i++)
+		class[batch->at[i]] =
+			bw_class_of_both(class[batch->at[i]], batch -> found[i], hosts_settled);
 }
 
 BW_INLINE void bw_batch_hosts(const struct bw_steps *steps, struct bw_batch *batch,
@@ -265,23 +265,22 @@ BW_INLINE void bw_batch_hosts(const struct bw_steps *steps, struct bw_batch *bat
 		bw_batch_find_ipv4(batch, picked, &view);
 	else
 		bw_batch_find_ipv6(steps, batch, picked, &view);
-	bw_batch_merge(batch, picked, header->ranges.classes.plain);
+	bw_batch_merge(batch, picked, header->hosts_settled);
 }
 
-BW_INLINE void bw_batch_approximate(struct bw_batch *batch, const struct bw_view *view,
-				    enum bw_family family)
+BW_INLINE void bw_batch_approximate(const struct bw_steps *steps, struct bw_batch *batch,
+				    const struct bw_view *view, enum bw_family family)
 {
-	const struct bw_header *header = bw_view_header(view);
-	const enum bw_kind kind = BW_HOST4 + family;
+	const __u32 length = bw_batch_length(batch);
 
-	bw_batch_need_classes(batch);
-	for (__u32 i = 0; i < batch->count; i++) {
+	BW_NO_OVERLAP
+	for (__u32 i = 0; i < length; i++) {
 		const struct bw_flow flow = bw_batch_flow(batch, i, family);
 
-		if (bw_approx_holds(view, &header->approx, bw_approx_hash(header, &flow, kind),
-				    kind))
-			batch->class[i] = BW_UNSETTLED;
+		batch->wide[0][i] =
+			bw_rows_hash_flow(bw_view_header(view), &flow, BW_HOST4 + family);
 	}
+	bw_batch_rows(steps, batch, view);
 }
 
 /* Whether any key lies in one of the @bands. */
@@ -316,13 +315,13 @@ BW_INLINE void bw_batch_lists(const struct bw_steps *steps, struct bw_batch *bat
 	if (header->table[BW_HOST4 + family].line)
 		bw_batch_hosts(steps, batch, *view, family);
 	if (header->approx.kinds & 1U << (BW_HOST4 + family))
-		bw_batch_approximate(batch, view, family);
+		bw_batch_approximate(steps, batch, view, family);
 	if (batch->has_classes && bw_batch_meets(batch, &header->overruled[family]) &&
 	    bw_batch_walk(steps, batch, view, &header->allow, family, batch->hash)) {
 		for (__u32 i = 0; i < length; i++) {
 			const __u32 class = batch->class[i];
 
-			batch->class[i] = batch->hash[i] && class ? BW_UNSETTLED : class;
+			batch->class[i] = batch->hash[i] && class ? BW_DOUBTFUL : class;
 		}
 	}
 }
@@ -333,6 +332,7 @@ BW_INLINE void bw_batch_live_hosts(const struct bw_steps *steps, struct bw_batch
 	const struct bw_live_header *header = bw_view_live_header(view);
 	const __u32 length = bw_batch_length(batch), kind = BW_LIVE_HOST + family;
 	const __u64 seed = header->seed;
+	__u32 picked;
 
 	for (__u32 i = 0; i < length; i++) {
 		const struct bw_flow flow = bw_batch_flow(batch, i, family);
@@ -340,47 +340,29 @@ BW_INLINE void bw_batch_live_hosts(const struct bw_steps *steps, struct bw_batch
 
 		batch->hash[i] = bw_live_hash(&key, kind, seed);
 	}
-	bw_batch_unsettle(batch, bw_batch_sift(steps, batch, view, &header->bloom, false));
+	picked = bw_batch_sift(steps, batch, view, &header->bloom, false);
+	if (picked)
+		bw_batch_need_classes(batch);
+	while (picked)
+		batch->class[batch->at[--picked]] = BW_DOUBTFUL;
 }
 
-/* Leaves unsettled the keys for which the directory has any prefix length to try. */
-BW_INLINE void bw_batch_live_prefixes(const struct bw_steps *steps, struct bw_batch *batch,
-				      const struct bw_view *view, enum bw_family family)
+BW_INLINE void bw_batch_live_prefixes(struct bw_batch *batch, const struct bw_view *view,
+				      enum bw_family family)
 {
-	const struct bw_live_header *shared = bw_view_live_header(view);
-	const struct bw_live_header header = { .directory_shift =
-						       BW_ACQUIRE(shared->directory_shift) % 32 };
-	const __u32 length = bw_batch_length(batch);
-	const __u32 first = bw_live_directory(&header, BW_LIVE_PREFIX + family);
-	const __u32 *cells = bw_batch_array(batch, view, BW_ACQUIRE(shared->directories_line),
-					    first + (1ULL << (32 - header.directory_shift)) + 3);
-
 	bw_batch_need_classes(batch);
-	for (__u32 word = 0; cells && word < (family == BW_IPV4 ? 1 : 4); word++) {
-		for (__u32 i = 0; i < length; i++)
-			batch->word[i] = bw_live_cell(&header, family, batch->addr[0][i]);
-		bw_for_each_group(at, length) {
-			__u32 lengths[BW_GROUP];
-
-			steps->gather(cells + first + word, batch->word + at, lengths);
-			bw_for_each_member(i)
-				batch->class[at + i] |= lengths[i] ? BW_UNSETTLED : 0;
-		}
+	for (__u32 i = 0; i < batch->count; i++) {
+		if (BW_UNLIKELY(bw_live_lengths(view, batch->addr[0][i], BW_LIVE_PREFIX + family)))
+			batch->class[i] = BW_DOUBTFUL;
 	}
-}
-
-BW_INLINE __u32 bw_filter_live_kinds(const struct bw_filter *filter)
-{
-	const struct bw_live_header *live = bw_view_live_header(&filter->slot[BW_SLOT_LIVE]);
-
-	return live ? BW_ACQUIRE(live->kinds) : 0;
 }
 
 /* For the addresses in @batch->addr, which are filled in up to bw_batch_length(). */
 BW_INLINE void bw_batch_classify(const struct bw_steps *steps, struct bw_batch *batch,
 				 const struct bw_filter *filter, enum bw_family family)
 {
-	const __u32 live_kinds = bw_filter_live_kinds(filter);
+	const struct bw_live_header *live = bw_view_live_header(&filter->slot[BW_SLOT_LIVE]);
+	const __u32 live_kinds = live ? BW_ACQUIRE(live->kinds) : 0;
 
 	batch->has_classes = false;
 	if (!bw_view_is_empty(&filter->slot[BW_SLOT_LISTS]))
@@ -388,5 +370,5 @@ BW_INLINE void bw_batch_classify(const struct bw_steps *steps, struct bw_batch *
 	if (live_kinds & 1U << (BW_LIVE_HOST + family))
 		bw_batch_live_hosts(steps, batch, &filter->slot[BW_SLOT_LIVE], family);
 	if (live_kinds & 1U << (BW_LIVE_PREFIX + family))
-		bw_batch_live_prefixes(steps, batch, &filter->slot[BW_SLOT_LIVE], family);
+		bw_batch_live_prefixes(batch, &filter->slot[BW_SLOT_LIVE], family);
 }

@@ -2,7 +2,6 @@
 /* From the keys of a request to the columns of a batch, one family at a time. */
 #pragma once
 
-#include "keys/answer.h"
 #include "steps.h"
 
 /* What sorting a request's keys by family found out. */
@@ -57,7 +56,7 @@ BW_INLINE struct bw_sorted bw_batch_check_keys(struct bw_batch *batch)
 
 /*
  * Leaves the IPv6 sources of @batch->count keys in @batch->addr, and the others in @batch->ipv4.
- * @batch->origin is filled in if there are both, or tuples.
+ * @batch->origin is filled in if there are both.
  */
 BW_INLINE struct bw_sorted bw_batch_sort(const struct bw_steps *steps, struct bw_batch *batch,
 					 const char *keys, enum bloomwall_format format)
@@ -87,7 +86,7 @@ BW_INLINE struct bw_sorted bw_batch_sort(const struct bw_steps *steps, struct bw
 	bw_batch_read_ahead(batch);
 	sorted.count[BW_IPV4] = ipv4;
 	sorted.count[BW_IPV6] = count - ipv4;
-	if (!sorted.has_tuples && (!ipv4 || ipv4 == count))
+	if (!ipv4 || ipv4 == count)
 		return sorted;
 	steps->pick(batch->word, count, batch->origin[BW_IPV4]);
 	steps->pick(batch->found, count, batch->origin[BW_IPV6]);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "keys/text.h"
+#include "plain.h"
 
 #define BW_CHUNK 256 /* so a key's position fits a byte */
 #define BW_WIDEST_VECTOR 16
@@ -20,8 +20,12 @@
 /* A chunk of IPv4 addresses is answered sooner than memory could bring the very next one. */
 #define BW_AHEAD_BYTES_MIN 4096
 
-/* In place of a class: only the lookup of this one key can tell. */
-#define BW_UNSETTLED (~0U)
+/*
+ * Two marks in place of a class: only the plain lookup can tell, and only the approximate filter
+ * holds the key. As signed numbers, the first is above every class and the second below.
+ */
+#define BW_DOUBTFUL 0x7f7f7f7fU
+#define BW_IN_ROWS 0x80000000U
 
 /* The loops that a compiler cannot vectorise. The library also has them for AVX2 and AVX-512. */
 struct bw_steps {
@@ -37,6 +41,8 @@ struct bw_steps {
 	void (*transpose)(const char *rows, size_t stride, __u32 *first_column);
 	/* As bw_text_equal(). */
 	bool (*equal)(const char *a, const char *b, __u32 length);
+	/* As bw_row_holds(). */
+	bool (*holds)(const struct bw_approx *approx, const union bw_line *row, __u64 places);
 };
 
 /* Scratch space, with an element for each key. */
@@ -49,6 +55,7 @@ struct bw_batch {
 			__u32 class[BW_COLUMN];
 		};
 		__u32 rest[6][BW_COLUMN]; /* the words of keys after their source */
+		struct bw_flow flows[BW_PREFETCH_FLOWS];
 	};
 	__u32 word[BW_COLUMN]; /* an index, and then what was found there */
 	__u32 found[BW_COLUMN];
@@ -69,7 +76,7 @@ BW_INLINE __u32 bw_whole_vectors(__u32 count)
 
 #define bw_for_each_group(first, length) \
 	for (size_t first = 0; (first) < (length); (first) += BW_GROUP)
-#define bw_for_each_member(i) for (size_t i = 0; (i) < BW_GROUP; (i)++)
+#define bw_for_each_in_group(i) for (size_t i = 0; (i) < BW_GROUP; (i)++)
 
 /* Before a loop: what it writes does not overlap what it reads. */
 #ifdef __clang__
@@ -148,13 +155,13 @@ BW_INLINE void bw_batch_need_classes(struct bw_batch *batch)
 	batch->has_classes = true;
 }
 
-/* The @count words at @line. If they leave the image, it is NULL and no key is settled. */
+/* The @count words at @line. If they leave the image, it is NULL and every key is doubtful. */
 BW_INLINE const __u32 *bw_batch_array(struct bw_batch *batch, const struct bw_view *view,
 				      __u32 line, __u64 count)
 {
 	if (count && line + (count + 15) / 16 <= view->lines)
 		return view->base[line].word;
-	memset(batch->class, 0xff, sizeof(batch->class));
+	memset(batch->class, (__u8)BW_DOUBTFUL, sizeof(batch->class));
 	batch->has_classes = true;
 	return NULL;
 }
@@ -193,9 +200,8 @@ BW_INLINE __u32 bw_batch_sift(const struct bw_steps *steps, struct bw_batch *bat
 		__u32 word[BW_GROUP];
 
 		steps->gather(words, batch->word + first, word);
-		bw_for_each_member(i)
-			batch->word[first + i] =
-				bw_bloom_word_holds(word[i], batch->hash[first + i]);
+		bw_for_each_in_group(i) batch->word[first + i] =
+			bw_bloom_word_holds(word[i], batch->hash[first + i]);
 	}
 	bw_batch_read_ahead(batch);
 	return steps->pick(batch->word, batch->count, batch->at);
@@ -253,59 +259,3 @@ BW_INLINE void bw_batch_find_wide(const struct bw_steps *steps, struct bw_batch 
 	}
 	bw_batch_read_ahead(batch);
 }
-
-BW_INLINE void bw_batch_unsettle(struct bw_batch *batch, __u32 picked)
-{
-	if (picked)
-		bw_batch_need_classes(batch);
-	while (picked)
-		batch->class[batch->at[--picked]] = BW_UNSETTLED;
-}
-
-static inline __u32 bw_plain_pick(const __u32 *odd, __u32 count, __u8 *at)
-{
-	__u32 kept = 0;
-
-	for (__u32 i = 0; i < count; i++) {
-		const __u32 keep = odd[i] & 1;
-
-		at[kept] = i;
-		kept += keep;
-	}
-	return kept;
-}
-
-static inline void bw_plain_gather(const __u32 *array, const __u32 *index, __u32 *to)
-{
-	BW_UNROLL(BW_GROUP)
-	bw_for_each_member(i)
-		to[i] = BW_RELAXED(array[index[i]]);
-}
-
-static inline __u32 bw_plain_child(const struct bw_node *node, __u32 value)
-{
-	return bw_node_descend(node, value);
-}
-
-static inline __u64 bw_plain_rank(const __u64 *slot, __u64 wanted)
-{
-	return bw_wide_rank(slot, wanted);
-}
-
-static inline void bw_plain_transpose(const char *rows, size_t stride, __u32 *first_column)
-{
-	bw_for_each_member(i) {
-		BW_UNROLL(4)
-		for (size_t word = 0; word < 4; word++)
-			first_column[word * BW_COLUMN + i] =
-				((const __u32 *)(rows + i * stride))[word];
-	}
-}
-
-static inline bool bw_plain_equal(const char *a, const char *b, __u32 length)
-{
-	return bw_text_equal(a, b, length);
-}
-
-static const struct bw_steps bw_plain_steps = { bw_plain_pick, bw_plain_gather,	   bw_plain_child,
-						bw_plain_rank, bw_plain_transpose, bw_plain_equal };

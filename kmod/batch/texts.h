@@ -2,13 +2,7 @@
 /* The classes of a batch of texts. */
 #pragma once
 
-#include "keys/answer.h"
-#include "steps.h"
-
-BW_INLINE const char *bw_text_bytes(const struct bloomwall_text *text)
-{
-	return (const char *)(unsigned long)text->bytes;
-}
+#include "rows.h"
 
 /* Puts the lengths in @batch->addr[2]. Returns as bw_text_check() does for the first bad text. */
 BW_INLINE int bw_batch_check_texts(const struct bw_steps *steps, struct bw_batch *batch,
@@ -68,15 +62,13 @@ BW_INLINE void bw_batch_hash_texts(const struct bw_steps *steps, struct bw_batch
 	}
 }
 
-/* For @texts that bw_batch_check_texts() has passed. */
-BW_INLINE void bw_batch_texts(const struct bw_steps *steps, struct bw_batch *batch,
-			      struct bw_view view, const struct bloomwall_text *texts)
+BW_INLINE void bw_batch_exact_texts(const struct bw_steps *steps, struct bw_batch *batch,
+				    struct bw_view view, const struct bloomwall_text *texts)
 {
 	const struct bw_header *header = bw_view_header(&view);
 	const __u64 *rest = batch->wide[1];
 	__u32 picked;
 
-	batch->has_classes = false;
 	bw_batch_hash_texts(steps, batch, texts, header->seed);
 	picked = bw_batch_sift(steps, batch, &view, &header->bloom, true);
 	bw_batch_find_wide(steps, batch, picked, &view, BW_TEXT);
@@ -92,4 +84,22 @@ BW_INLINE void bw_batch_texts(const struct bw_steps *steps, struct bw_batch *bat
 		if (stored && steps->equal(stored, bw_text_bytes(&texts[key]), length))
 			batch->class[key] = batch->found[i];
 	}
+}
+
+/* For @texts that bw_batch_check_texts() has passed. */
+BW_INLINE void bw_batch_texts(const struct bw_steps *steps, struct bw_batch *batch,
+			      const struct bw_view *view, const struct bloomwall_text *texts)
+{
+	const struct bw_header *header = bw_view_header(view);
+	const __u32 count = batch->count;
+
+	batch->has_classes = false;
+	if (header && header->table[BW_TEXT].line)
+		bw_batch_exact_texts(steps, batch, *view, texts);
+	if (!header || !(header->approx.kinds & 1U << BW_TEXT))
+		return;
+	for (size_t i = 0; i < count; i++)
+		batch->wide[0][i] =
+			bw_rows_hash_text(header, bw_text_bytes(&texts[i]), texts[i].length);
+	bw_batch_rows(steps, batch, view);
 }

@@ -144,6 +144,17 @@ BW_INLINE __u64 bw_approx_hash_text(const struct bw_header *header, const void *
 	return bw_rows_hash_text(header, text, length);
 }
 
+/* Each enum bw_feature that a lookup of texts needs beside those of bw_filter_features(). */
+static inline __u32 bw_text_features(const struct bw_filter *filter)
+{
+	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
+
+	if (!header)
+		return 0;
+	return (header->table[BW_TEXT].line ? BW_FEATURE_HOSTS : 0) |
+	       (header->approx.kinds & 1U << BW_TEXT ? BW_FEATURE_APPROXIMATE : 0);
+}
+
 /* @length is at most BW_TEXT_BYTES_MAX. Bans and allowances do not apply to text. */
 static inline struct bw_verdict bw_lookup_text(const struct bw_filter *filter, const void *text,
 					       __u32 length)

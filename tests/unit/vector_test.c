@@ -122,6 +122,11 @@ static void compare_singles(struct bloomwall *handle, enum bloomwall_format form
 				 answers[i].verdict);
 		assert_int_equal(answer_code(answer), answer_code(answers[i]));
 	}
+	compare(&handle->mapped.filter, BLOOMWALL_FORMAT_TEXT, 0, WORDS);
+	for (uint32_t i = 0; i < WORDS; i++)
+		assert_int_equal(bloomwall_test_text(handle, bw_text_bytes(&texts[i]),
+						     texts[i].length, NULL),
+				 answers[i].verdict);
 }
 
 /* With each choice of slots, and with lengths around those of a vector and of a chunk. */
@@ -156,6 +161,9 @@ static void batches_agree_with_single_lookups(void **state)
 		"load --force --inbound hosts.0 ranges.0",
 		"load --force --count-only hosts.0 ranges.0 --text /run/words",
 		"load --force --approximate 0.01 hosts.0 ranges.0 flows.0 --text /run/words",
+		"load --force --approximate 0.1 hosts.0 --text /run/words",
+		"load --force --hashes 16 --approximate 0.1 hosts.0 ranges.0 --text /run/words",
+		"load --force --hashes 3 --approximate 0.1 hosts.0 flows.0 --text /run/words",
 		"load --force --bogons hosts.0 --match destination /run/servers",
 		"load --force hosts.0 && bloomwall add --force --ports tcp/22 11.0.0.0/9 2a00::/26",
 		"add - <flows.0",
@@ -276,6 +284,8 @@ static void a_handle_changes_shape_with_the_policy(void **state)
 		const struct bw_client_shape *shape;
 	} steps[] = {
 		{ "load --force hosts.0", &bw_shape_hosts },
+		{ "load --force --approximate 0.01 hosts.0", &bw_shape_approximate },
+		{ "load --force hosts.0 --text /run/words", &bw_shape_hosts },
 		{ "add --force 11.0.0.0/9 2a00::/26", &bw_shape_addresses },
 		{ "add --force --ports tcp/22 11.128.0.0/9 2a00:40::/26", &bw_shape_general },
 		{ "unload && bloomwall load --force ranges.0 hosts.0", &bw_shape_addresses },

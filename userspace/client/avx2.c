@@ -35,7 +35,7 @@ static TARGET inline void lanes_positions(__u64 bits, __u8 first, __u8 *to)
 	}
 }
 
-#define lanes_equal bw_plain_equal
+#define lanes_equal bw_scalar_equal
 
 #include "client/lanes.h"
 

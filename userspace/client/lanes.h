@@ -71,6 +71,31 @@ static TARGET inline __u64 lanes_rank(const __u64 *slot, __u64 wanted)
 	return __builtin_popcountll(_mm256_movemask_pd((__m256d)differences) & 7);
 }
 
+/* Of the bit that @places names in each of four words, those that are clear. */
+static TARGET inline __m256i lanes_missing(const __u64 *words, __m256i places)
+{
+	const __m256i bits = _mm256_sllv_epi64(_mm256_set1_epi64x(1), places & 63);
+
+	return _mm256_andnot_si256(_mm256_load_si256((const void *)words), bits);
+}
+
+/* bw_row_holds(), likewise. */
+static TARGET inline bool lanes_holds(const struct bw_approx *approx, const union bw_line *row,
+				      __u64 places)
+{
+	const __m256i shifts = (__m256i){ 0, 1, 2, 3 } * BW_PLACE_BITS;
+	const __m256i low = _mm256_srlv_epi64(_mm256_set1_epi64x(places), shifts);
+	__m256i missing;
+
+	if (BW_LIKELY(bw_row_width(approx) == BW_ROW_WORDS))
+		missing = lanes_missing(row->row, low) |
+			  lanes_missing(row->row + BW_HALF_WORDS,
+					_mm256_srli_epi64(low, BW_HALF_WORDS * BW_PLACE_BITS));
+	else
+		missing = lanes_missing(row->row + bw_row_first(approx, places), low);
+	return _mm256_testz_si256(missing, missing);
+}
+
 /* Four words of a row, and above them those of the fourth row after it. */
 static TARGET inline __m256 two_rows(const char *row, size_t stride)
 {
@@ -92,5 +117,5 @@ static TARGET inline void lanes_transpose(const char *rows, size_t stride, __u32
 	_mm256_store_ps(columns[3], _mm256_shuffle_ps(high_ab, high_cd, 0xee));
 }
 
-static const struct bw_steps lanes_steps = { lanes_pick, lanes_gather,	  lanes_child,
-					     lanes_rank, lanes_transpose, lanes_equal };
+static const struct bw_steps lanes_steps = { lanes_pick,      lanes_gather, lanes_child, lanes_rank,
+					     lanes_transpose, lanes_equal,  lanes_holds };

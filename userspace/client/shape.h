@@ -25,10 +25,13 @@ struct bw_client_shape {
 		    unsigned long version);
 	int (*tuple)(struct bloomwall *handle, const struct bloomwall_key *key,
 		     struct bloomwall_answer *answer, unsigned long version);
+	int (*text)(struct bloomwall *handle, const void *text, __u32 length,
+		    struct bloomwall_answer *answer, unsigned long version);
 	__u32 features;
 };
 
-extern const struct bw_client_shape bw_shape_hosts, bw_shape_addresses, bw_shape_general;
+extern const struct bw_client_shape bw_shape_hosts, bw_shape_approximate, bw_shape_addresses,
+	bw_shape_general;
 
 /* What a shape turns to when the mappings are not current. */
 int bw_test_after_remap(struct bloomwall *handle, const struct bloomwall_key *key,
@@ -36,6 +39,8 @@ int bw_test_after_remap(struct bloomwall *handle, const struct bloomwall_key *ke
 int bw_test_ipv4_after_remap(struct bloomwall *handle, __be32 addr,
 			     struct bloomwall_answer *answer);
 int bw_test_ipv6_after_remap(struct bloomwall *handle, const __be32 addr[4],
+			     struct bloomwall_answer *answer);
+int bw_test_text_after_remap(struct bloomwall *handle, const void *text, __u32 length,
 			     struct bloomwall_answer *answer);
 
 BW_INLINE int bw_deliver(struct bloomwall_answer answer, struct bloomwall_answer *out)

@@ -53,4 +53,18 @@ SPECIALISED int test_tuple(struct bloomwall *handle, const struct bloomwall_key 
 	return bw_test_after_remap(handle, key, answer);
 }
 
-const struct bw_client_shape SHAPE_NAME = { test_ipv4, test_ipv6, test_tuple, BW_SHAPE };
+SPECIALISED int test_text(struct bloomwall *handle, const void *text, __u32 length,
+			  struct bloomwall_answer *answer, unsigned long version)
+{
+	struct bloomwall_answer found;
+	struct bw_filter filter;
+
+	if (BW_LIKELY(bw_read_begin(handle, version, &filter))) {
+		found = bw_answer(bw_lookup_text(&filter, text, length));
+		if (BW_LIKELY(bw_version_holds(handle, version)))
+			return bw_deliver(found, answer);
+	}
+	return bw_test_text_after_remap(handle, text, length, answer);
+}
+
+const struct bw_client_shape SHAPE_NAME = { test_ipv4, test_ipv6, test_tuple, test_text, BW_SHAPE };

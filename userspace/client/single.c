@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 
 #include "client/handle.h"
-#include "batch/batch.h"
+#include "batch/plain.h"
 
 struct single {
 	const struct bloomwall_key *key;
@@ -55,6 +55,15 @@ int bw_test_ipv6_after_remap(struct bloomwall *handle, const __be32 addr[4],
 
 	memcpy(key.src, addr, sizeof(key.src));
 	return bw_test_after_remap(handle, &key, answer);
+}
+
+int bw_test_text_after_remap(struct bloomwall *handle, const void *text, __u32 length,
+			     struct bloomwall_answer *answer)
+{
+	const struct bloomwall_text key = { .bytes = (uintptr_t)text, .length = length };
+	struct bloomwall_answer found;
+
+	return bloomwall_batch_text(handle, &key, 1, &found) ?: bw_deliver(found, answer);
 }
 
 BW_INLINE int test_ipv4(struct bloomwall *handle, const __be32 *addr,
@@ -178,19 +187,11 @@ int bloomwall_test_tuple(struct bloomwall *handle, int protocol, const struct so
 int bloomwall_test_text(struct bloomwall *handle, const void *text, size_t length,
 			struct bloomwall_answer *answer)
 {
-	const struct bloomwall_text key = { .bytes = (uintptr_t)text, .length = length };
 	const unsigned long version = bw_version(handle);
-	struct bloomwall_answer found;
-	struct bw_filter filter;
 
 	if (length > BLOOMWALL_TEXT_MAX)
 		return -E2BIG;
-	if (BW_LIKELY(bw_read_begin(handle, version, &filter))) {
-		found = bw_answer(bw_lookup_text(&filter, text, length));
-		if (BW_LIKELY(bw_version_holds(handle, version)))
-			return bw_deliver(found, answer);
-	}
-	return bloomwall_batch_text(handle, &key, 1, &found) ?: bw_deliver(found, answer);
+	return BW_RELAXED(handle->mapped.shape)->text(handle, text, length, answer, version);
 }
 
 static int info_of_filter(const struct bw_filter *filter, void *context)

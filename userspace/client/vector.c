@@ -7,7 +7,7 @@ static int plain_answer(const struct bw_filter *filter, const struct bw_request 
 {
 	struct bw_batch batch;
 
-	return bw_answer_batch(&bw_plain_steps, &batch, filter, request);
+	return bw_answer_batch(&bw_scalar_steps, &batch, filter, request);
 }
 
 enum bw_vector bw_vector_best(void)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "batch/batch.h"
+#include "batch/scalar.h"
 
 /* A processor that has one has those before it. */
 enum bw_vector {

@@ -8,8 +8,8 @@
 #include <sys/param.h>
 
 #include "base/message.h"
+#include "batch/prefetch.h"
 #include "packet/parse.h"
-#include "report/prefetch.h"
 #include "image/lookup.h"
 
 struct reading {
@@ -17,8 +17,8 @@ struct reading {
 	struct tally *tally;
 	uint64_t snapped; /* packets that the capture cut off before their ports */
 	/* Packets wait here, so that their lookups' cache misses overlap. */
-	struct bw_group group;
-	uint32_t bytes[BW_GROUP];
+	struct bw_flow flow[BW_PREFETCH_FLOWS];
+	uint32_t bytes[BW_PREFETCH_FLOWS];
 	uint32_t waiting;
 };
 
@@ -83,10 +83,9 @@ static void judge_waiting(struct reading *reading)
 	const struct bw_view *lists = &reading->filter->slot[BW_SLOT_LISTS];
 	struct tally *tally = reading->tally;
 
-	if (lists->base)
-		bw_group_prefetch(&reading->group, reading->waiting, lists);
+	bw_prefetch_flows(lists, reading->flow, reading->waiting);
 	for (uint32_t i = 0; i < reading->waiting; i++) {
-		const struct bw_flow *flow = &reading->group.flow[i];
+		const struct bw_flow *flow = &reading->flow[i];
 
 		tally_verdict(tally, flow, filter_lookup(reading->filter, flow), reading->bytes[i]);
 	}
@@ -104,7 +103,7 @@ static bool lacks_ports(const struct bw_flow *flow)
 static void take_frame(struct reading *reading, struct bw_frame *frame, bool ethernet,
 		       uint32_t missing)
 {
-	struct bw_flow *flow = &reading->group.flow[reading->waiting];
+	struct bw_flow *flow = &reading->flow[reading->waiting];
 	struct tally *tally = reading->tally;
 	const uint32_t bytes = frame->length + missing;
 	enum bw_parse parsed = BW_PARSE_IP;
@@ -119,7 +118,7 @@ static void take_frame(struct reading *reading, struct bw_frame *frame, bool eth
 		return;
 	}
 	reading->bytes[reading->waiting++] = bytes;
-	if (reading->waiting == BW_GROUP)
+	if (reading->waiting == BW_PREFETCH_FLOWS)
 		judge_waiting(reading);
 }
 
