@@ -17,17 +17,27 @@ static void watch(struct work_struct *work);
 static DECLARE_DELAYED_WORK(watcher, watch);
 static DECLARE_WAIT_QUEUE_HEAD(pollers);
 
-const struct bw_maps *bw_bound_maps(void)
+const struct bw_maps *bw_bound_begin(struct bw_slots *slots) __acquires(RCU)
 {
-	return rcu_dereference(bound);
+	for (;;) {
+		const struct bw_maps *maps;
+		struct bpf_prog *unknown;
+
+		rcu_read_lock();
+		maps = rcu_dereference(bound);
+		unknown = bw_maps_slots(maps, slots);
+		if (!unknown)
+			return maps;
+		rcu_read_unlock();
+		bw_maps_learn(unknown);
+	}
 }
 
-int bw_bound_filter(struct bw_filter *filter)
+int bw_slots_filter(const struct bw_slots *slots, struct bw_filter *filter)
 {
-	const struct bw_slots slots = bw_maps_slots(bw_bound_maps());
-
+	*filter = (struct bw_filter){};
 	for (int slot = 0; slot < BW_SLOTS; slot++)
-		filter->slot[slot] = bw_map_view(slots.map[slot]);
+		filter->slot[slot] = bw_map_view(slots->map[slot]);
 	return bw_filter_is_loaded(filter) ? 0 : -ENODATA;
 }
 
@@ -38,11 +48,11 @@ void *bw_binding_page(void)
 
 u64 bw_binding_stamp(void)
 {
-	u64 stamp;
+	u64 stamp = READ_ONCE(*binds) << 32;
+	struct bw_slots slots;
 
-	rcu_read_lock();
-	stamp = READ_ONCE(*binds) << 32;
-	stamp |= bw_map_id(bw_maps_slots(bw_bound_maps()).map[BW_SLOT_LISTS]);
+	bw_bound_begin(&slots);
+	stamp |= bw_map_id(slots.map[BW_SLOT_LISTS]);
 	rcu_read_unlock();
 	return stamp;
 }

@@ -16,9 +16,14 @@ void bw_bind_pinned(const char *directory);
 int bw_bind(const struct bloomwall_bind __user *user);
 int bw_unbind(const u32 __user *user);
 
-/* Both are called inside an RCU section, with which their results end. */
-const struct bw_maps *bw_bound_maps(void);
-int bw_bound_filter(struct bw_filter *filter);
+/*
+ * Begins an RCU section, with which the instance that it returns and its @slots end. The instance
+ * is NULL if none is bound. It may sleep first.
+ */
+const struct bw_maps *bw_bound_begin(struct bw_slots *slots) __acquires(RCU);
+
+/* Returns 0, or -ENODATA if all @slots are empty. */
+int bw_slots_filter(const struct bw_slots *slots, struct bw_filter *filter);
 
 /* The page of BLOOMWALL_REGION_BINDING, from vmalloc_user(). */
 void *bw_binding_page(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <linux/bpf.h>
 #include <linux/filter.h>
+#include <linux/seqlock.h>
 #include <linux/vmalloc.h>
 
 #include "maps.h"
@@ -64,29 +65,72 @@ void bw_maps_put(struct bw_maps *maps)
 }
 
 /*
- * A program outlives its place in the array by a grace period, and its maps outlive the program.
- * The loader completes a program's list of maps before it publishes the program.
+ * The slots of the program that was last asked about. Its list of maps can be read only under a
+ * mutex, since binding one more map to it frees the list, and lookups must not wait for each other.
+ * This holds no reference: it is used only while that program is found in force.
  */
-struct bw_slots bw_maps_slots(const struct bw_maps *maps)
-{
-	struct bw_slots slots = {};
+static DEFINE_SEQLOCK(known_lock);
+static struct known {
 	const struct bpf_prog *program;
+	u32 id; /* tells it from a later program at the same address */
+	struct bw_slots slots;
+} known;
 
-	if (!maps)
-		return slots;
-	program =
-		READ_ONCE(container_of(maps->programs, struct bpf_array, map)->ptrs[BW_HOOK_MAIN]);
-	for (u32 i = 0; program && i < program->aux->used_map_cnt; i++) {
+void bw_maps_learn(struct bpf_prog *program)
+{
+	struct known fresh = { .program = program, .id = program->aux->id };
+
+	mutex_lock(&program->aux->used_maps_mutex);
+	for (u32 i = 0; i < program->aux->used_map_cnt; i++) {
 		struct bpf_map *map = program->aux->used_maps[i];
 
 		if (!is_mappable_array(map) || map->value_size % BW_PAGE_BYTES)
 			continue;
 		for (int slot = 0; slot < BW_SLOTS; slot++) {
 			if (!strcmp(map->name, bw_slot_name(slot)))
-				slots.map[slot] = map;
+				fresh.slots.map[slot] = map;
 		}
 	}
-	return slots;
+	mutex_unlock(&program->aux->used_maps_mutex);
+	write_seqlock(&known_lock);
+	known = fresh;
+	write_sequnlock(&known_lock);
+	bpf_prog_put(program);
+}
+
+static bool recall(const struct bpf_prog *program, struct bw_slots *slots)
+{
+	unsigned int sequence;
+	struct known copy;
+
+	do {
+		sequence = read_seqbegin(&known_lock);
+		copy = known;
+	} while (read_seqretry(&known_lock, sequence));
+	*slots = copy.slots;
+	return copy.program == program && copy.id == READ_ONCE(program->aux->id);
+}
+
+/*
+ * A program outlives its place in the array by a grace period, and its maps outlive the program.
+ * The loader gives a program its slots before it publishes the program.
+ */
+struct bpf_prog *bw_maps_slots(const struct bw_maps *maps, struct bw_slots *slots)
+{
+	while (maps) {
+		struct bpf_array *array = container_of(maps->programs, struct bpf_array, map);
+		struct bpf_prog *program = READ_ONCE(array->ptrs[BW_HOOK_MAIN]);
+
+		if (!program)
+			break;
+		if (recall(program, slots))
+			return NULL;
+		/* If this fails, another program has taken its place. */
+		if (!IS_ERR(bpf_prog_inc_not_zero(program)))
+			return program;
+	}
+	*slots = (struct bw_slots){};
+	return NULL;
 }
 
 struct bw_view bw_map_view(struct bpf_map *map)

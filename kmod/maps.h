@@ -6,6 +6,7 @@
 #include "filter/view.h"
 
 struct bpf_map;
+struct bpf_prog;
 struct vm_area_struct;
 
 struct bw_maps {
@@ -22,8 +23,13 @@ int bw_maps_get(struct bw_maps *maps, int program_fd);
 int bw_maps_get_pinned(struct bw_maps *maps, const char *path);
 void bw_maps_put(struct bw_maps *maps);
 
-/* The slots in force, which last until the end of the caller's RCU section. Takes NULL. */
-struct bw_slots bw_maps_slots(const struct bw_maps *maps);
+/*
+ * Sets @slots to those in force, which last until the end of the caller's RCU section, and returns
+ * NULL. @maps may be NULL. If the program in force is new, it returns a reference to that instead:
+ * hand it to bw_maps_learn(), which may sleep, and ask again.
+ */
+struct bpf_prog *bw_maps_slots(const struct bw_maps *maps, struct bw_slots *slots);
+void bw_maps_learn(struct bpf_prog *program);
 
 /* Both take NULL. */
 struct bw_view bw_map_view(struct bpf_map *map);

@@ -68,15 +68,15 @@ static const struct vm_operations_struct area_operations = {
 /* Returns a reference, or NULL. */
 static struct bpf_map *region_get(enum bloomwall_region region)
 {
-	const struct bw_maps *maps;
 	struct bpf_map *map = NULL;
+	const struct bw_maps *maps;
+	struct bw_slots slots;
 
-	rcu_read_lock();
-	maps = bw_bound_maps();
+	maps = bw_bound_begin(&slots);
 	if (maps && region == BLOOMWALL_REGION_STATE)
 		map = maps->state;
 	else if (maps && region < (int)BW_SLOTS)
-		map = bw_maps_slots(maps).map[region];
+		map = slots.map[region];
 	if (map)
 		bw_map_get(map);
 	rcu_read_unlock();

@@ -14,6 +14,7 @@ int bw_query_info(struct bloomwall_info __user *user, struct bw_notice *notice)
 	struct bloomwall_info info = {};
 	const struct bw_maps *maps;
 	struct bw_filter filter;
+	struct bw_slots slots;
 
 	if (get_user(info.flags, &user->flags))
 		return -EFAULT;
@@ -22,11 +23,10 @@ int bw_query_info(struct bloomwall_info __user *user, struct bw_notice *notice)
 	if (info.flags & BLOOMWALL_INFO_SEEN && bw_notice_take(notice))
 		return -ENOMEM;
 
-	rcu_read_lock();
-	maps = bw_bound_maps();
+	maps = bw_bound_begin(&slots);
 	if (maps)
 		info.instance = bw_map_id(maps->state);
-	if (!bw_bound_filter(&filter))
+	if (!bw_slots_filter(&slots, &filter))
 		bw_describe(&filter, &info);
 	rcu_read_unlock();
 	return copy_to_user(user, &info, sizeof(info)) ? -EFAULT : 0;
@@ -36,12 +36,13 @@ int bw_query_list(struct bloomwall_list __user *user)
 {
 	struct bloomwall_list list = {};
 	struct bw_filter filter;
+	struct bw_slots slots;
 	int err;
 
 	if (get_user(list.number, &user->number))
 		return -EFAULT;
-	rcu_read_lock();
-	err = bw_bound_filter(&filter) ?: bw_describe_list(&filter, &list);
+	bw_bound_begin(&slots);
+	err = bw_slots_filter(&slots, &filter) ?: bw_describe_list(&filter, &list);
 	rcu_read_unlock();
 	if (err)
 		return err;
@@ -52,6 +53,7 @@ int bw_query_lookup(struct bloomwall_lookup __user *user)
 {
 	struct bloomwall_lookup lookup;
 	struct bw_filter filter;
+	struct bw_slots slots;
 	struct bw_flow flow;
 	int err;
 
@@ -59,9 +61,9 @@ int bw_query_lookup(struct bloomwall_lookup __user *user)
 		return -EFAULT;
 	if (lookup.flags || bw_flow_from_key(&flow, &lookup.key))
 		return -EINVAL;
-	rcu_read_lock();
-	err = bw_bound_filter(&filter);
-	lookup.answer = bw_answer(bw_lookup(&filter, &flow));
+	bw_bound_begin(&slots);
+	err = bw_slots_filter(&slots, &filter);
+	lookup.answer = bw_answer_flow(&filter, &flow);
 	lookup.generation = bw_filter_generation(&filter);
 	rcu_read_unlock();
 	if (err)
@@ -124,10 +126,11 @@ static int chunk_fetch(struct chunk *chunk, const struct bloomwall_batch *batch,
 static int chunk_answer(struct chunk *chunk)
 {
 	struct bw_filter filter;
+	struct bw_slots slots;
 	int err;
 
-	rcu_read_lock();
-	err = bw_bound_filter(&filter) ?:
+	bw_bound_begin(&slots);
+	err = bw_slots_filter(&slots, &filter) ?:
 		      bw_answer_batch(&bw_scalar_steps, &chunk->scratch, &filter, &chunk->request);
 	chunk->generation = bw_filter_generation(&filter);
 	rcu_read_unlock();
