@@ -78,7 +78,8 @@ BW_INLINE __u64 bw_words_hold(const __u64 *word, __u32 count, __u64 places)
 
 	BW_UNROLL(BW_ROW_WORDS)
 	for (__u32 i = 0; i < count; i++, places >>= BW_PLACE_BITS) {
-		BW_OPAQUE(places);
+		/* Or the compiler works out all eight places first, and runs out of registers. */
+		__asm__("" : "+r"(places));
 		all &= bw_shift_down64(word[i], places);
 	}
 	return all;
@@ -91,20 +92,27 @@ BW_INLINE bool bw_row_holds(const struct bw_approx *approx, const union bw_line 
 	return bw_words_hold(row->row + bw_row_first(approx, places), BW_HALF_WORDS, places);
 }
 
+/* Tests a key's row in @bank, and moves @hash on to the next. */
+BW_INLINE bool bw_bank_holds(const struct bw_view *view, const struct bw_approx *approx, __u32 bank,
+			     __u64 *hash)
+{
+	const union bw_line *row =
+		bw_view_line(view, approx->line + bw_row_line(approx, bank, *hash));
+
+	*hash = bw_row_places(*hash);
+	return BW_LIKELY(row) && bw_row_holds(approx, row, *hash);
+}
+
 BW_INLINE bool bw_rows_hold(const struct bw_view *view, const struct bw_approx *approx, __u64 hash)
 {
-	BW_UNROLL(BW_APPROX_LINES_MAX)
-	for (__u32 bank = 0; bank < BW_APPROX_LINES_MAX; bank++) {
-		const union bw_line *row =
-			bw_view_line(view, approx->line + bw_row_line(approx, bank, hash));
+	bool holds = bw_bank_holds(view, approx, 0, &hash);
 
-		hash = bw_row_places(hash);
-		if (!row || !bw_row_holds(approx, row, hash))
-			return false;
-		if (bank + 1 >= approx->key_lines)
-			break;
-	}
-	return true;
+	if (BW_LIKELY(approx->key_lines <= 1))
+		return holds;
+	for (__u64 bank = 1; holds && bank < BW_APPROX_LINES_MAX && bank < approx->key_lines;
+	     bank++)
+		holds = bw_bank_holds(view, approx, bank, &hash);
+	return holds;
 }
 
 /* These two serve a filter in rows and a scattered one alike. */

@@ -16,18 +16,6 @@
 /* With fewer keys, the loops cost more than they save, and the scratch space is not touched. */
 #define BW_BATCH_FEWEST 8
 
-/* The answer to this evidence as one word, because compilers make poor vector code of its fields.
- */
-BW_INLINE __u32 bw_answer_word(struct bw_evidence evidence)
-{
-	const struct bw_flow no_flow = { .flags = 0 };
-	const struct bloomwall_answer answer = bw_answer(bw_decide(&evidence, &no_flow));
-	__u32 word;
-
-	memcpy(&word, &answer, sizeof(word));
-	return word;
-}
-
 /* The answer for no class, a plain one or BW_IN_ROWS. */
 BW_INLINE __u32 bw_class_answer(__s32 class)
 {

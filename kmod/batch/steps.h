@@ -161,7 +161,7 @@ BW_INLINE const __u32 *bw_batch_array(struct bw_batch *batch, const struct bw_vi
 {
 	if (count && line + (count + 15) / 16 <= view->lines)
 		return view->base[line].word;
-	memset(batch->class, (__u8)BW_DOUBTFUL, sizeof(batch->class));
+	memset(batch->class, BW_DOUBTFUL & 0xff, sizeof(batch->class));
 	batch->has_classes = true;
 	return NULL;
 }

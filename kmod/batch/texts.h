@@ -91,15 +91,23 @@ BW_INLINE void bw_batch_texts(const struct bw_steps *steps, struct bw_batch *bat
 			      const struct bw_view *view, const struct bloomwall_text *texts)
 {
 	const struct bw_header *header = bw_view_header(view);
-	const __u32 count = batch->count;
+	const __u32 count = batch->count, length = bw_batch_length(batch);
+	struct bw_text_secrets secrets;
 
 	batch->has_classes = false;
 	if (header && header->table[BW_TEXT].line)
 		bw_batch_exact_texts(steps, batch, *view, texts);
 	if (!header || !(header->approx.kinds & 1U << BW_TEXT))
 		return;
-	for (size_t i = 0; i < count; i++)
-		batch->wide[0][i] =
-			bw_rows_hash_text(header, bw_text_bytes(&texts[i]), texts[i].length);
+	secrets = bw_text_secrets(header);
+	for (size_t i = 0; i < count; i++) {
+		const char *text = bw_text_bytes(&texts[i]);
+
+		batch->wide[0][i] = bw_text_digest(&secrets, text, texts[i].length);
+		/* The next chunk's texts are likely to follow this one's. */
+		__builtin_prefetch(text + BW_AHEAD_BYTES_MIN);
+	}
+	for (size_t i = 0; i < length; i++)
+		batch->wide[0][i] = bw_rows_hash(batch->wide[0][i], BW_TEXT, secrets.seed);
 	bw_batch_rows(steps, batch, view);
 }

@@ -100,6 +100,17 @@ BW_INLINE struct bloomwall_answer bw_answer(struct bw_verdict verdict)
 	return answer;
 }
 
+/* The answer to @evidence as one word, from which compilers make code with no branches. */
+BW_INLINE __u32 bw_answer_word(struct bw_evidence evidence)
+{
+	const struct bw_flow no_flow = { .flags = 0 };
+	const struct bloomwall_answer answer = bw_answer(bw_decide(&evidence, &no_flow));
+	__u32 word;
+
+	memcpy(&word, &answer, sizeof(word));
+	return word;
+}
+
 BW_INLINE size_t bw_format_bytes(enum bloomwall_format format)
 {
 	switch (format) {

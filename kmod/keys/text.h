@@ -109,31 +109,52 @@ BW_INLINE __u64 bw_text_product(__u64 a, __u64 b)
 	return (__u64)(product >> 64) ^ (__u64)product;
 }
 
+/* The secrets of bw_text_digest(), as a copy that a loop can keep in registers. */
+struct bw_text_secrets {
+	__u64 seed;
+	__u64 salt[3];
+};
+
+BW_INLINE struct bw_text_secrets bw_text_secrets(const struct bw_header *header)
+{
+	struct bw_text_secrets secrets = { .seed = header->seed };
+
+	memcpy(secrets.salt, header->salt, sizeof(secrets.salt));
+	return secrets;
+}
+
 /*
- * The hash for the approximate filter's rows, which need not be a permutation and so can be
- * quicker. It reads the last 8 to 32 bytes as four words that may overlap, with no branch on their
- * number.
+ * The number that stands for a text in the approximate filter's rows. It need not be a permutation,
+ * and so can be quicker than bw_key_text(). It reads the last 8 to 32 bytes as four words that may
+ * overlap, with no branch on their number.
  */
+BW_INLINE __u64 bw_text_digest(const struct bw_text_secrets *secrets, const char *text,
+			       __u64 length)
+{
+	const __u64 *salt = secrets->salt, of_length = length * salt[0];
+	__u64 state = secrets->seed, last = length - BW_TEXT_STEP, second;
+
+	if (BW_UNLIKELY(last > 3 * BW_TEXT_STEP)) {
+		if (length < BW_TEXT_STEP)
+			return bw_text_last_word(text, length) + of_length;
+		for (; last > 3 * BW_TEXT_STEP; last -= 2 * BW_TEXT_STEP) {
+			state = bw_text_product(bw_text_word(text) ^ salt[0],
+						bw_text_word(text + BW_TEXT_STEP) ^ state);
+			text += 2 * BW_TEXT_STEP;
+		}
+	}
+	second = (last + 1) * 11 / 32; /* a third of the way, and at most a word */
+	return bw_text_product(bw_text_word(text) ^ salt[0], bw_text_word(text + second) ^ state) +
+	       bw_text_product(bw_text_word(text + last - second) ^ salt[1],
+			       bw_text_word(text + last) ^ salt[2]) +
+	       of_length;
+}
+
 BW_INLINE __u64 bw_rows_hash_text(const struct bw_header *header, const char *text, __u32 length)
 {
-	const __u64 *salt = header->salt;
-	const __u64 of_length = length * salt[0];
-	__u64 state = header->seed, last, second;
+	const struct bw_text_secrets secrets = bw_text_secrets(header);
 
-	if (BW_UNLIKELY(length < BW_TEXT_STEP))
-		return bw_rows_hash(bw_text_last_word(text, length) + of_length, BW_TEXT, state);
-	for (; BW_UNLIKELY(length > 4 * BW_TEXT_STEP); length -= 2 * BW_TEXT_STEP) {
-		state = bw_text_product(bw_text_word(text) ^ salt[0],
-					bw_text_word(text + BW_TEXT_STEP) ^ state);
-		text += 2 * BW_TEXT_STEP;
-	}
-	last = length - BW_TEXT_STEP;
-	second = last < BW_TEXT_STEP ? last : BW_TEXT_STEP;
-	return bw_stir(
-		bw_text_product(bw_text_word(text) ^ salt[0], bw_text_word(text + second) ^ state) +
-		bw_text_product(bw_text_word(text + last - second) ^ salt[1],
-				bw_text_word(text + last) ^ salt[2]) +
-		of_length);
+	return bw_rows_hash(bw_text_digest(&secrets, text, length), BW_TEXT, secrets.seed);
 }
 
 /* As bw_approx_hash(). */

@@ -30,6 +30,7 @@ sparse-module-%:
 	$(call kbuild,$(call guest_kernel,$*)/headers,$(BUILD)/module/$*,C=2 CF=-Wsparse-error)
 
 # Supporting two kernels takes one test of the version, which code in the kernel's tree never has.
+# kmod/keys/ and kmod/batch/ are the library's too, and cannot use the kernel's macros.
 checkpatch:
 	$(call guest_kernel,scripts)/scripts/checkpatch.pl --no-tree --terse --no-summary \
-		--show-types --ignore LINUX_VERSION_CODE --file $(filter kmod/%,$(MODULE_SOURCES))
+		--show-types --ignore LINUX_VERSION_CODE --file $(wildcard kmod/*.[ch] kmod/uapi/*.h)

@@ -66,17 +66,16 @@ static bool is_current(const struct bloomwall *handle)
 /* It stays right until the next swap: a table of bans that gains a kind is published again. */
 static const struct bw_client_shape *shape_for(const struct bw_filter *filter)
 {
-	static const struct bw_client_shape *const lean[] = { &bw_shape_hosts,
-							      &bw_shape_approximate,
-							      &bw_shape_addresses };
+	const struct bw_header *lists = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
 	const __u32 features =
 		(bw_filter_features(filter) | bw_text_features(filter)) & ~BW_FEATURE_LIMITS;
 
-	for (size_t i = 0; BW_LEAN_CAN_RUN && i < sizeof(lean) / sizeof(*lean); i++) {
-		if (!(features & ~lean[i]->features))
-			return lean[i];
-	}
-	return &bw_shape_general;
+	if (!BW_LEAN_CAN_RUN || features & ~bw_shape_addresses.features)
+		return &bw_shape_general;
+	if (features == bw_shape_approximate.features && !lists->overruled[BW_IPV4].count &&
+	    !lists->overruled[BW_IPV6].count)
+		return &bw_shape_approximate;
+	return features & ~bw_shape_hosts.features ? &bw_shape_addresses : &bw_shape_hosts;
 }
 
 /* After a success the images are current, though during a swap only for the caller. */

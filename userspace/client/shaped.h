@@ -7,6 +7,12 @@
 /* Each of these gets a copy of the lookup, from which the compiler drops what its key rules out. */
 #define SPECIALISED static BW_FLATTEN SHAPE_TARGET
 
+/* A shape that defines SHAPE_ANSWERS has these two of its own. */
+#ifndef SHAPE_ANSWERS
+#define answer_flow(filter, flow) bw_answer(bw_lookup(filter, flow))
+#define answer_text(filter, text, length) bw_answer(bw_lookup_text(filter, text, length))
+#endif
+
 /* False if the mappings are not current. */
 BW_INLINE bool look_up(const struct bloomwall *handle, unsigned long version,
 		       const struct bw_flow *flow, struct bloomwall_answer *found)
@@ -15,7 +21,7 @@ BW_INLINE bool look_up(const struct bloomwall *handle, unsigned long version,
 
 	if (BW_UNLIKELY(!bw_read_begin(handle, version, &filter)))
 		return false;
-	*found = bw_answer(bw_lookup(&filter, flow));
+	*found = answer_flow(&filter, flow);
 	return bw_version_holds(handle, version);
 }
 
@@ -60,7 +66,7 @@ SPECIALISED int test_text(struct bloomwall *handle, const void *text, __u32 leng
 	struct bw_filter filter;
 
 	if (BW_LIKELY(bw_read_begin(handle, version, &filter))) {
-		found = bw_answer(bw_lookup_text(&filter, text, length));
+		found = answer_text(&filter, text, length);
 		if (BW_LIKELY(bw_version_holds(handle, version)))
 			return bw_deliver(found, answer);
 	}
