@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Mappings, bindings, pollers and the module itself: how long each lasts, and what it holds. */
+#include <bpf/bpf.h>
 #include <errno.h>
 #include <poll.h>
 #include <sys/epoll.h>
@@ -216,6 +217,37 @@ static void a_hundred_cycles_of_insmod_bind_and_rmmod_leave_no_map(void **state)
 	assert_maps_left(before, 0);
 }
 
+/* Each binding frees the program's list of maps, which lookups must not be reading. */
+static void lookups_go_on_while_maps_are_bound_to_the_program_in_force(void **state)
+{
+	const uint32_t hook = BW_HOOK_MAIN;
+	struct mock mock;
+	int program, status;
+	uint32_t id;
+	pid_t reader;
+
+	(void)state;
+	module_bind_mock(&mock);
+	assert_int_equal(bpf_map_lookup_elem(mock.fd[MOCK_PROGRAMS], &hook, &id), 0);
+	program = bpf_prog_get_fd_by_id(id);
+	reader = fork();
+	if (!reader) {
+		for (int i = 0; i < 20000; i++)
+			if (module_test_host(1) != BLOOMWALL_BLOCKED)
+				_exit(1);
+		_exit(0);
+	}
+	for (int i = 0; i < 50; i++) {
+		AUTO_CLOSE const int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 4, 1, NULL);
+
+		assert_int_equal(bpf_prog_bind_map(program, map, NULL), 0);
+	}
+	assert_int_equal(waitpid(reader, &status, 0), reader);
+	assert_int_equal(status, 0);
+	close(program);
+	mock_destroy(&mock);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -224,6 +256,7 @@ int main(void)
 		with_module(pollers_wake_on_each_reload_even_if_the_loader_dies),
 		with_module(one_process_does_not_use_up_the_notice_of_another),
 		with_module(the_notes_of_bans_cannot_be_mapped),
+		with_module(lookups_go_on_while_maps_are_bound_to_the_program_in_force),
 		cmocka_unit_test(rmmod_is_refused_while_the_device_is_open_or_mapped),
 		cmocka_unit_test(a_hundred_cycles_of_insmod_bind_and_rmmod_leave_no_map),
 	};
