@@ -4,10 +4,15 @@
 
 load lists
 
-# advises IPV4...: the file is refused, and its advised options give these counts, in order.
+# advises IPV4... [-- OPTION...]: the file is refused, and the advised options give these counts.
 advises() {
-	local advice options
-	run -2 --separate-stderr bloomwall check list
+	local advice options counts=()
+	while (($#)) && [[ $1 != -- ]]; do
+		counts+=("$1")
+		shift
+	done
+	run -2 --separate-stderr bloomwall check "${@:2}" list
+	set -- "${counts[@]}"
 	mapfile -t advice < <(tail -n 1 <<<"$stderr" | grep -oP -- '--[a-z-]+ [^ ]*[^ ,;]')
 	[[ ${#advice[@]} == "$#" ]]
 	for options in "${advice[@]}"; do
@@ -67,11 +72,12 @@ advises() {
 	advises 256 384 385
 }
 
-@test "a member's name that is also used inside another" {
+@test "addresses in two places of a JSON record" {
 	list '{"parent": {"prefix": "198.18.0.0/16"}, "prefix": "198.18.4.0/24"}'
-	refuses 'take its own with --column .prefix,' --column prefix list
-	reads "JSON 256 0 0" --column .prefix list
-	reads "JSON 65536 0 0" --column parent.prefix list
+	advises 65536 256 65536 -- --column prefix
+	list '[{"src": {"ip": "192.0.2.1"}, "dst": {"ip": "198.51.100.0/31"}}]'
+	advises 1 2 3
+	advises 1 2 3 -- --column ip
 }
 
 @test "a table of much of the world" {

@@ -95,6 +95,10 @@ load lists
 		list "${row//@/192.0.2}"
 		refuses 'addresses' --force list
 	done
+	list ip,prefix_length 192.0.2.0,#N/A
+	refuses 'the prefix length is not a number'
+	list ip,cidr 192.0.2.7,192.0.2.0/24 198.51.100.7,n/a
+	reads "CSV 2 0 0" --column ip list
 	list num_addresses,ip 3,192.0.2.1
 	reads "CSV 3 0 0"
 	list 'ip\tprefix_length' '2001:db8::\t126' '192.0.2.0\t24'

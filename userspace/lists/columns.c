@@ -23,7 +23,7 @@ static enum role with_actions(enum role role)
 	return role == ROLE_BLOCKS || role == ROLE_TIMES_BLOCKED ? ROLE_BLOCKS : ROLE_ACTION;
 }
 
-void column_set_role(struct column *column, const struct reader *reader, struct slice label,
+void column_set_role(struct column *column, struct reader *reader, struct slice label,
 		     enum role role, uint32_t conditions)
 {
 	const char *choice = reader->options->action_column;
@@ -31,7 +31,7 @@ void column_set_role(struct column *column, const struct reader *reader, struct 
 
 	if (choice && (slice_is_any_case(label, choice) || !strcmp(column->name, choice))) {
 		role = with_actions(role);
-		column->chosen = true;
+		column->chosen = reader->has_action_column = true;
 	} else if (choice || (conditions && !sure)) {
 		role = without_actions(role);
 	}
@@ -41,6 +41,18 @@ void column_set_role(struct column *column, const struct reader *reader, struct 
 	if (reader->options->column && role >= ROLE_SIZE && role <= ROLE_UNNAMED)
 		role = role == ROLE_UNNAMED ? ROLE_STATUS : ROLE_NONE;
 	column->role = role;
+	column->vague_length = role == ROLE_LENGTH && is_among(label, " cidr prefix ");
+}
+
+bool column_widens_by(const struct column *column, struct slice text)
+{
+	if (column->role != ROLE_LENGTH || column->chosen)
+		return role_widens(column->role);
+	/* It may be the entry itself, or the network around it. */
+	if ((is_digit(*text.at) && block_find(text, '/', ':') < text.end) ||
+	    (!field_is_mask(text) && scan_resembles_address(text)))
+		return false;
+	return !column->vague_length || is_digit(*text.at) || size_parse(text, &(uint32_t){ 0 });
 }
 
 int length_fit(const struct entry *entry, uint32_t length)
@@ -77,8 +89,8 @@ static void tally_size(struct column *column, const struct reader *reader, struc
 		column->size_line = reader->line;
 }
 
-void column_weigh(struct column *column, const struct reader *reader, const struct entry *entry,
-		  uint32_t number)
+void column_weigh_any(struct column *column, const struct reader *reader, const struct entry *entry,
+		      uint32_t number)
 {
 	if (column->role != ROLE_AMOUNT)
 		tally_size(column, reader, &column->lengths, length_fit(entry, number));
@@ -138,7 +150,9 @@ static enum action read_status(struct column *column, const struct reader *reade
 
 	if (action == ACTION_BLOCK) {
 		column->blocks++;
-		if (slice_starts(text, "REJECT") && !column->expects_action) {
+		if (!column->expects_action &&
+		    (slice_starts(text, "REJECT") ||
+		     (slice_is(text, "reject") && column->role == ROLE_UNNAMED))) {
 			column->rejects++;
 			column_keep_word(column, reader, text);
 		}
@@ -174,14 +188,14 @@ static enum action read_flag(struct column *column, const struct reader *reader,
 	return ACTION_NONE;
 }
 
-const char *column_read(struct column *column, const struct reader *reader, struct slice text,
-			struct scanned *entry, struct facts *facts)
+const char *column_read_any(struct column *column, const struct reader *reader, struct slice text,
+			    struct scanned *entry, struct facts *facts)
 {
 	const enum role role = column->role;
 	enum action action = ACTION_NONE;
 
 	if (role_widens(role)) {
-		if (!entry || (role == ROLE_LENGTH && !column->chosen && !field_is_length(text)))
+		if (!entry || !column_widens_by(column, text))
 			return NULL;
 		return widen(entry, role, text, facts);
 	}

@@ -18,8 +18,9 @@ struct size_tally {
 struct column {
 	char name[COLUMN_NAME_BYTES]; /* as the options take it: in a table, its number */
 	enum role role;
-	bool chosen;		/* by an option, which says what it holds */
-	bool expects_action;	/* it is the word after the entry, as in Postfix's tables */
+	bool chosen;	     /* by an option, which says what it holds */
+	bool vague_length;   /* its name may also mean a network, so other text in it is no error */
+	bool expects_action; /* it is the word after the entry, as in Postfix's tables */
 	const char *entry_name; /* of the column with the entries, for advice */
 
 	uint64_t values;
@@ -36,15 +37,11 @@ struct column {
 };
 
 /* Sets the role, as far as --action-column and the @conditions on this column leave it. */
-void column_set_role(struct column *column, const struct reader *reader, struct slice label,
+void column_set_role(struct column *column, struct reader *reader, struct slice label,
 		     enum role role, uint32_t conditions);
 
-/*
- * Applies a value that is not empty to its row's @facts and @entry, which may be NULL. Returns as
- * entry_parse().
- */
-const char *column_read(struct column *column, const struct reader *reader, struct slice text,
-			struct scanned *entry, struct facts *facts);
+/* Whether its value @text, which is not empty, is a length, a count or an end. */
+bool column_widens_by(const struct column *column, struct slice text);
 
 /* Keeps the first @word that may allow, for the refusal. */
 void column_keep_word(struct column *column, const struct reader *reader, struct slice word);
@@ -55,13 +52,43 @@ void column_hint(struct column *column, const struct reader *reader, struct slic
 int length_fit(const struct entry *entry, uint32_t length);
 
 /* Counts the value @number as a possible size. */
-void column_weigh(struct column *column, const struct reader *reader, const struct entry *entry,
-		  uint32_t number);
+void column_weigh_any(struct column *column, const struct reader *reader, const struct entry *entry,
+		      uint32_t number);
 
-/* Whether column_weigh() could find @number to be a size of an IPv4 network. */
-static inline bool may_be_ipv4_size(uint32_t number)
+/* The same, but quick for what is surely none: a size needs zeros at the end of a host. */
+static inline void column_weigh(struct column *column, const struct reader *reader,
+				const struct entry *entry, uint32_t number)
 {
-	return number >= 8 && (number <= 32 || !(number & 15));
+	const uint32_t addr = entry->src.first.word[0];
+
+	if (number >= 8 && column->role != ROLE_STATUS &&
+	    (entry->family != BW_IPV4 || !((addr | number) & 15) ||
+	     (number <= 32 && !(uint32_t)((uint64_t)addr << number))))
+		column_weigh_any(column, reader, entry, number);
+}
+
+const char *column_read_any(struct column *column, const struct reader *reader, struct slice text,
+			    struct scanned *entry, struct facts *facts);
+
+/*
+ * Applies a value that is not empty to its row's @facts and @entry, which may be NULL. Returns as
+ * entry_parse(). Most values under no clear name are other words, dates and plain numbers.
+ */
+static inline const char *column_read(struct column *column, const struct reader *reader,
+				      struct slice text, struct scanned *entry, struct facts *facts)
+{
+	struct slice rest = text;
+	uint32_t number;
+
+	if (column->role < ROLE_SIZE || column->role > ROLE_STATUS || !entry)
+		return column_read_any(column, reader, text, entry, facts);
+	if (scan_number(&rest, UINT32_MAX, &number) && slice_empty(rest))
+		column_weigh(column, reader, &entry->entry, number);
+	else if (is_letter(*text.at) ? action_of(text) : *rest.at != '-' && *rest.at != ':')
+		return column_read_any(column, reader, text, entry, facts);
+	column->values++;
+	column->others++;
+	return NULL;
 }
 
 /* Once all is read: refuses the file if the column might have meant something else. */

@@ -10,7 +10,7 @@ enum action action_of(struct slice word)
 	// clang-format off
 #define WORD(text, action) { text, sizeof(text) - 1, ACTION_##action }
 	static const struct {
-		const char *text;
+		char text[SLICE_PADDING];
 		uint8_t length, action;
 	} words[] = {
 		WORD("ok", OK), WORD("pass", OK), WORD("dunno", OK),
@@ -28,14 +28,12 @@ enum action action_of(struct slice word)
 	};
 	// clang-format on
 	const size_t length = slice_length(word);
+	const block_t lower = block_at(word.at) | 0x20;
 
-	if (!is_letter(slice_peek(word)) || !is_letter(word.end[-1]))
-		return ACTION_NONE;
 #pragma GCC unroll 64
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (words[i].length == length && (*word.at | 0x20) == *words[i].text &&
-		    (word.end[-1] | 0x20) == words[i].text[words[i].length - 1] &&
-		    !strncasecmp(word.at, words[i].text, length))
+		    block_bits(lower == block_at(words[i].text)) == (1U << length) - 1)
 			return words[i].action;
 	if (slice_starts(word, "REJECT-"))
 		return ACTION_BLOCK;
@@ -90,15 +88,6 @@ enum role role_after_sign(char sign)
 	if (sign == '/')
 		return ROLE_LENGTH;
 	return sign == '+' ? ROLE_COUNT : ROLE_NONE;
-}
-
-bool field_is_length(struct slice text)
-{
-	uint32_t addr;
-
-	if (scan_ipv4(&(struct slice){ text.at, text.end }, &addr))
-		return field_is_mask(text);
-	return (is_digit(slice_peek(text)) && !slice_find(text, ':')) || size_parse(text, &addr);
 }
 
 const char *field_scan(struct scanned *out, struct slice text, bool integers)

@@ -13,6 +13,7 @@ enum action {
 	ACTION_EXCEPT, /* the address is not part of this list, whatever the list is for */
 };
 
+/* @word is padded. */
 enum action action_of(struct slice word);
 
 enum role {
@@ -68,9 +69,6 @@ static inline bool field_is_mask(struct slice text)
 {
 	return (slice_starts(text, "255.") || slice_starts(text, "0.0.")) && !slice_find(text, '/');
 }
-
-/* Under a name such as "cidr": whether @text is a length or a mask, and no entry or other text. */
-bool field_is_length(struct slice text);
 
 /* Widens a host by a field of ROLE_LAST, ROLE_LENGTH or ROLE_COUNT. Returns as entry_parse(). */
 const char *field_extend(struct scanned *host, enum role role, struct slice text);

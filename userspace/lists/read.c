@@ -157,14 +157,16 @@ static const char *find_impostor(struct slice sample, const struct form *form)
 
 static const struct form *find_address_form(const struct reader *reader, struct slice sample)
 {
-	if (reader->options->format)
-		return form_named(reader->options->format);
+	const struct form *named = form_named(reader->options->format ?: "");
+
+	if ((!named || named == &form_plain) && reader->source.ended && is_one_line_list(sample))
+		return &form_one_line;
+	if (named)
+		return named;
 	if (form_json.vote(first_line(sample)))
 		return &form_json;
 	if (table_lacks_first_cells(sample))
 		return &form_csv;
-	if (reader->source.ended && is_one_line_list(sample))
-		return &form_one_line;
 	return elect_form(sample);
 }
 
@@ -205,6 +207,7 @@ static const struct form *find_form(struct reader *reader)
 
 static void read_form(struct reader *reader)
 {
+	const char *const action = reader->options->action_column;
 	const struct form *form;
 
 	selection_start(reader);
@@ -212,6 +215,9 @@ static void read_form(struct reader *reader)
 	reader->summary.form = form->name;
 	if (!reader->refused)
 		form->read(reader);
+	if (action && strcmp(action, "none") != 0 && !reader->has_action_column &&
+	    reader->good_lines)
+		reader_refuse(reader, 0, "it has no column \"%s\"; check --action-column", action);
 	selection_judge(reader);
 	exceptions_apply(reader);
 	reader_judge(reader);

@@ -24,8 +24,9 @@ struct reader {
 	uint64_t footer_lines; /* skipped words since the last one */
 	uint64_t footer_start; /* @good_lines when those began */
 
-	bool shows_addresses;  /* in its first lines, outside comments */
-	bool harmless_columns; /* of a plain list, by their names */
+	bool shows_addresses;	/* in its first lines, outside comments */
+	bool harmless_columns;	/* of a plain list, by their names */
+	bool has_action_column; /* that --action-column names */
 	bool has_timeouts;
 	size_t bytes_checked; /* what the rows took when their repeats were last counted */
 	struct selection selection;

@@ -235,7 +235,7 @@ static inline bool hits(struct reader *reader, const struct condition *condition
 	if (condition->orders != EQUAL && condition->orders != (LESS | GREATER))
 		return hits_number(reader, condition, value);
 	for (hit = same_text(rest, value); !hit && take_item(&rest, ',', &item);)
-		hit = same_text(item, value);
+		hit = same_text(item, value) || same_text(item, whole_part(value));
 	return hit;
 }
 
@@ -281,7 +281,10 @@ void selection_add(struct reader *reader, const struct scanned *scanned, const s
 	reader->selection.rows++;
 	if (facts->widened)
 		reader_count(reader, &reader->summary.networks);
-	exceptions_add_row(reader, scanned, facts->action, REACH_AROUND);
+	if (facts->action)
+		exceptions_add_row(reader, scanned, facts->action, REACH_AROUND);
+	else
+		reader_add(reader, scanned);
 	selection_count(&reader->selection, &scanned->entry, facts);
 	if (!facts->country && !facts->asn) {
 		reader_remark(reader, scanned, comment);
@@ -350,7 +353,7 @@ void selection_judge(struct reader *reader)
 		if (!(selection->seen >> i & 1))
 			reader_refuse(
 				reader, 0,
-				"--%s %.*s matches nothing: no row has such a field; choose a member inside another by its path, as in --where OUTER.NAME=VALUE",
+				"--%s %.*s matches nothing: no row has such a field; a JSON member inside another has a path, such as OUTER.NAME",
 				option_of(condition), SLICE_ARGS(condition->text));
 		else if (selection->rows)
 			say_unfound(reader, condition);

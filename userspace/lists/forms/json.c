@@ -15,6 +15,7 @@ struct json {
 	struct records records;
 	struct members members;
 	bool has_values;
+	bool has_lines; /* a value has ended at the top */
 	const struct member *blocking, *allowing;
 };
 
@@ -52,30 +53,35 @@ static inline void note_holders(struct json *json, enum bw_family family)
 		refuse_rivals(json, json->blocking, json->allowing);
 }
 
-/* --column prefix may mean a record's own, or its "parent"'s too. Here @rival is the chosen name.
+/*
+ * One name may be used in two places, as in "prefix" and "parent.prefix", and a record may have two
+ * objects with an address each, as in "src.ip" and "dst.ip". A file that is one object is no
+ * record.
  */
-static void note_chosen_holders(struct json *json)
+static inline void check_places(struct json *json, enum bw_family family)
 {
-	struct frame *top = json->records.top;
-	const struct member *member = top->member;
+	struct frame *const top = json->records.top, *record = top;
+	const struct member *member = top->member, *rival = NULL;
+	const char *const choice = json->reader->options->column;
+	char path[JSON_PATH_BYTES];
 
-	for (struct frame *frame = top; member->in_choice && frame > json->records.frames;
-	     frame--) {
-		if (frame == top ? frame->rival[0] == member : frame->own_member == member) {
-			AUTO_FREE char *outer = members_path(&json->records, frame - 1);
-
-			reader_refuse(
-				json->reader, json->reader->line,
-				"ambiguous: a record has \"%s\" both as its own member and inside \"%s\"; take its own with --column %s.%s, or name others by such paths",
-				member->column.name,
-				(frame == top ? frame->holder[0] : frame->member)->column.name,
-				outer ?: "", member->column.name);
-		}
-		if (frame != top && frame->member != member) {
-			frame->rival[0] = member;
-			frame->holder[0] = frame->member;
-		}
+	while (record->is_object && !record->is_record)
+		record--;
+	if (record != top && (record > json->records.frames + 1 || json->has_lines)) {
+		if (record->inner_holder[family] != record->member)
+			rival = record->inner[family];
+		record->inner[family] = member;
+		record->inner_holder[family] = record->member;
 	}
+	if (choice && member->entry_depth != top - json->records.frames + 1)
+		rival = member;
+	if (!rival || (choice && (rival != member || !member->in_choice || strchr(choice, '.'))))
+		return;
+	members_path(&json->records, path);
+	reader_refuse(
+		json->reader, json->reader->line,
+		"ambiguous: two places hold addresses; take one with --column %s, the other with --column %s, or both with --column %s,%s",
+		rival->entry_path, path, rival->entry_path, path);
 }
 
 static void count_strays(struct reader *reader, struct member *member)
@@ -97,12 +103,15 @@ static inline void add_entry(struct json *json, const struct scanned *scanned)
 
 	if (top->member->strays)
 		count_strays(json->reader, top->member);
-	top->member->has_entries = true;
-	if (json->reader->options->column) {
-		if (top->is_object && !top->under_address)
-			note_chosen_holders(json);
-	} else if (!scanned->entry.scope.protocol) {
-		note_holders(json, scanned->entry.family);
+	if (!top->member->entry_depth) {
+		top->member->entry_depth = top - json->records.frames + 1;
+		members_path(&json->records, top->member->entry_path);
+	}
+	if (!scanned->entry.scope.protocol) {
+		if (!json->reader->options->column)
+			note_holders(json, scanned->entry.family);
+		if (!top->under_address)
+			check_places(json, scanned->entry.family);
 	}
 	records_add(&json->records, scanned);
 }
@@ -115,7 +124,6 @@ static bool is_read(const struct json *json, const struct frame *frame)
 /* Spares the scanner most strings that are no entry. */
 static inline const char *scan_string(struct slice text, struct scanned *scanned)
 {
-	text = trim_spaces(text);
 	if (slice_length(text) > JSON_VALUE_BYTES ||
 	    !(scan_may_be_address(text) || slice_starts(text, "tcp ") ||
 	      slice_starts(text, "udp ")))
@@ -128,7 +136,7 @@ static inline void note_other_string(struct json *json, struct slice text, const
 	struct frame *frame = json->records.top;
 	struct member *member = frame->member;
 
-	if (member->has_entries) {
+	if (member->entry_depth) {
 		reader_skip(json->reader, text, error);
 		return;
 	}
@@ -141,24 +149,26 @@ static inline void note_other_string(struct json *json, struct slice text, const
 		frame->unread = member;
 }
 
-static inline void enter_member(struct json *json, struct slice name)
+static inline void enter_member(struct json *json, struct member *member)
 {
 	struct frame *frame = json->records.top;
 	bool chosen;
 
-	frame->member = members_next(&json->members, &json->records, name);
+	frame->member = json->members.recent = member;
 	chosen = frame->member->in_choice && members_is_chosen(&json->records);
 	frame->under_address = false;
 	frame->chosen = frame[-1].chosen || chosen;
 	frame->ignored = !chosen && (frame[-1].ignored || frame->member->describes);
 }
 
-static void enter_place(struct json *json)
+static void enter_place(struct json *json, uint32_t place)
 {
-	const uint32_t place = json->records.top->values += json->records.top->values < 99;
-	const char name[] = { (char)('0' + place / 10), (char)('0' + place % 10) };
+	const char digits[2 + SLICE_PADDING] = { (char)('0' + place / 10),
+						 (char)('0' + place % 10) };
+	const struct slice name = { digits + (place < 10), digits + 2 };
 
-	enter_member(json, (struct slice){ name + (place < 10), name + sizeof(name) });
+	enter_member(json, members_expect(&json->members, name) ?:
+				   members_find(&json->members, &json->records, name));
 }
 
 /* A name that is an address is column 1 of a row, and what stands under it is column 2. */
@@ -167,11 +177,11 @@ static void read_address_name(struct json *json, const struct scanned *scanned)
 	struct frame *frame = json->records.top;
 	bool is_entry;
 
-	enter_member(json, slice_of("1"));
+	enter_place(json, 1);
 	is_entry = frame->under_address = is_read(json, frame);
 	if (is_entry)
 		add_entry(json, scanned);
-	enter_member(json, slice_of("2"));
+	enter_place(json, 2);
 	frame->member->column.expects_action = true;
 	frame->under_address = is_entry;
 	frame->ignored = true;
@@ -180,20 +190,21 @@ static void read_address_name(struct json *json, const struct scanned *scanned)
 static inline void read_name(struct json *json, struct slice name)
 {
 	struct frame *frame = json->records.top;
-	const struct member *expected = json->members.recent->next;
+	struct member *member = members_expect(&json->members, name);
 	struct member *outer = frame[-1].member;
 	struct scanned scanned;
 
-	if (!(expected && member_is_named(expected, name))) {
-		if (!scan_string(name, &scanned)) {
+	if (!member) {
+		if (!scan_string(trim_spaces(name), &scanned)) {
 			read_address_name(json, &scanned);
 			return;
 		}
 		if (frame == json->records.frames + 1 && slice_is(name, "nftables"))
 			reader_refuse(json->reader, 0,
 				      "nft's JSON is not read; save the set without -j");
+		member = members_find(&json->members, &json->records, name);
 	}
-	enter_member(json, name);
+	enter_member(json, member);
 	/* As in "country": {"code": "DE"} and "as": {"number": 64496}. */
 	if ((outer->column.role == ROLE_COUNTRY || outer->column.role == ROLE_ASN) &&
 	    !frame->member->conditions && is_among(name, " code iso number "))
@@ -210,11 +221,12 @@ static inline void read_value(struct json *json, struct slice text, bool is_stri
 	struct scanned scanned;
 
 	json->has_values = true;
+	text = trim_spaces(text);
 	if ((member->conditions || role >= ROLE_COUNTRY) && !frame->under_address)
 		members_test(&json->records, text);
 	if (slice_empty(text))
 		return;
-	if (widens && (role != ROLE_LENGTH || member->column.chosen || field_is_length(text))) {
+	if (widens && column_widens_by(&member->column, text)) {
 		records_keep(&json->records, text);
 		return;
 	}
@@ -246,7 +258,7 @@ static void add_lone_ends(struct json *json)
 		if (kept->member->column.role != ROLE_LAST ||
 		    (frame->own && frame->own_member->column.role == ROLE_FIRST))
 			continue;
-		enter_member(json, slice_of(kept->member->column.name));
+		enter_member(json, kept->member);
 		if (is_read(json, frame) && !scan_string(kept_text(kept), &scanned))
 			add_entry(json, &scanned);
 	}
@@ -264,9 +276,11 @@ static void read_tokens(struct json *json)
 		} else if (token == JSON_END) {
 			add_lone_ends(json);
 			records_close(records);
+			json->has_lines |= !json->tokens.depth;
 		} else {
 			if (records->top->is_row)
-				enter_place(json);
+				enter_place(json,
+					    records->top->values += records->top->values < 99);
 			if (token == JSON_OBJECT || token == JSON_ARRAY)
 				records_open(records, token == JSON_OBJECT);
 			else
@@ -282,7 +296,7 @@ static void judge_members(struct json *json)
 
 	for (const struct member *member = json->members.all;
 	     member < json->members.all + json->members.count; member++) {
-		if (member->unread_line && !member->has_entries)
+		if (member->unread_line && !member->entry_depth)
 			reader_refuse(
 				reader, member->unread_line,
 				"\"%s\" has addresses inside other text, such as URLs or STIX patterns, which is not read; write those to block one on each line",
@@ -307,7 +321,7 @@ static void read_json(struct reader *reader)
 	records->top = records->frames;
 	records->top->is_record = true;
 	records->top->member = json->members.recent =
-		members_find(&json->members, records, slice_of(""));
+		members_find(&json->members, records, slice_of(json->members.all->column.name));
 	json_tokens_start(&json->tokens, reader);
 	read_tokens(json);
 	records_flush(records);

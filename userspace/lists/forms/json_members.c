@@ -33,24 +33,26 @@ static struct frame *follow_path(struct records *records, struct slice path)
 	return slice_empty(path) ? start : NULL;
 }
 
-char *members_path(const struct records *records, const struct frame *frame)
+void members_path(const struct records *records, char path[JSON_PATH_BYTES])
 {
-	char *path = NULL;
-
-	for (const struct frame *step = records->frames + 1; step <= frame; step++)
+	*path = '\0';
+	for (const struct frame *step = records->frames + 1; step <= records->top; step++)
 		if (step->is_object || step->is_row)
-			must_append(&path, ".%s", step->member->column.name);
-	return path;
+			snprintf(path + strlen(path), JSON_PATH_BYTES - strlen(path), ".%s",
+				 step->member->column.name);
 }
 
 /* The sign in a choice of two members, such as "ip/length"; or its end. */
 static const char *find_sign(struct slice choice, struct slice name)
 {
-	for (const char *at = choice.at; at < choice.end; at++)
-		if (role_after_sign(*at) &&
-		    (take_last_step(&(struct slice){ choice.at, at }, name) ||
-		     take_last_step(&(struct slice){ at + 1, choice.end }, name)))
+	for (const char *at = choice.at; at < choice.end; at++) {
+		struct slice first = { choice.at, at }, second = { at + 1, choice.end };
+
+		/* The hyphen in "our-data.ip" is part of a name. */
+		if (role_after_sign(*at) && (slice_find(first, '.') || !slice_find(second, '.')) &&
+		    (take_last_step(&first, name) || take_last_step(&second, name)))
 			return at;
+	}
 	return choice.end;
 }
 
@@ -64,14 +66,13 @@ static void apply_choices(struct member *member, struct slice choices, struct sl
 	for (struct slice choice; take_item(&choices, ',', &choice);) {
 		const char *const sign = find_sign(choice, name);
 
-		if (take_last_step(&(struct slice){ choice.at, choice.end }, name)) {
-			member->in_choice = true;
-		} else if (sign < choice.end &&
-			   take_last_step(&(struct slice){ choice.at, sign }, name)) {
+		if (sign == choice.end) {
+			member->in_choice |= take_last_step(&choice, name);
+		} else if (take_last_step(&(struct slice){ choice.at, sign }, name)) {
 			member->in_choice = true;
 			member->integers = *sign == '-';
 			column->role = ROLE_FIRST;
-		} else if (sign < choice.end) {
+		} else {
 			column->role = role_after_sign(*sign);
 			column->chosen = true;
 		}
@@ -93,7 +94,7 @@ bool members_is_chosen(struct records *records)
 	return false;
 }
 
-static void start_member(struct member *member, const struct reader *reader, struct slice name)
+static void start_member(struct member *member, struct reader *reader, struct slice name)
 {
 	const struct selection *selection = &reader->selection;
 	const bool is_place =

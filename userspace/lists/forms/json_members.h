@@ -2,6 +2,8 @@
 /* The names of a JSON file's members, and the paths by which options choose among them. */
 #pragma once
 
+#include <sys/param.h>
+
 #include "lists/forms/json_records.h"
 
 #define MEMBERS_MAX 256
@@ -14,26 +16,27 @@ struct members {
 	struct member spare[JSON_DEPTH_MAX + 1];
 };
 
+/* @name is padded, here and below. */
 static inline bool member_is_named(const struct member *member, struct slice name)
 {
-	return member->length == slice_length(name) &&
-	       !memcmp(member->column.name, name.at,
-		       member->length < COLUMN_NAME_BYTES ? member->length : COLUMN_NAME_BYTES - 1);
+	const char *const known = member->column.name;
+
+	if (member->length != slice_length(name))
+		return false;
+	if (member->length > sizeof(block_t))
+		return !memcmp(known, name.at, MIN(member->length, COLUMN_NAME_BYTES - 1));
+	return !~(block_bits(block_at(known) == block_at(name.at)) | ~0U << member->length);
 }
 
 struct member *members_find(struct members *members, const struct records *records,
 			    struct slice name);
 
-/* The same, but quicker, since records repeat their members in order. */
-static inline struct member *members_next(struct members *members, const struct records *records,
-					  struct slice name)
+/* The member that came next last time, if it has this @name. Records repeat theirs in order. */
+static inline struct member *members_expect(struct members *members, struct slice name)
 {
 	struct member *member = members->recent->next;
 
-	if (!member || !member_is_named(member, name))
-		member = members_find(members, records, name);
-	members->recent = member;
-	return member;
+	return member && member_is_named(member, name) ? member : NULL;
 }
 
 /* Whether --column chooses the member at hand. */
@@ -42,5 +45,5 @@ bool members_is_chosen(struct records *records);
 /* Tests a value of that member, and notes the result on the object that it speaks for. */
 void members_test(struct records *records, struct slice value);
 
-/* The path of the member that @frame is at, such as ".parent.prefix". The caller frees it. */
-char *members_path(const struct records *records, const struct frame *frame);
+/* The path of the member at hand, such as ".parent.prefix". */
+void members_path(const struct records *records, char path[JSON_PATH_BYTES]);

@@ -60,9 +60,9 @@ void records_flush(struct records *records)
 		records->unsettled |= selection->all & ~entry->settled;
 		reader->line = entry->line;
 		if (chosen && (entry->settled | selection->negated) == selection->all)
-			selection_add(
-				reader, &entry->scanned, &entry->facts,
-				slice_of(entry->comment ? comments + entry->comment - 1 : ""));
+			selection_add(reader, &entry->scanned, &entry->facts,
+				      entry->comment ? slice_of(comments + entry->comment - 1) :
+						       slice_of(""));
 		else
 			reader->good_lines++;
 	}

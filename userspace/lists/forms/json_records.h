@@ -9,6 +9,7 @@
 #include "lists/forms/json_tokens.h"
 
 #define JSON_VALUE_BYTES 255
+#define JSON_PATH_BYTES 200
 #define JSON_KEPT_MAX 12
 
 /* What is known of all the members of one name. The places of a row's array are named 1, 2 ... */
@@ -21,7 +22,9 @@ struct member {
 	bool describes, allows;
 	bool groups;   /* as "geo" does, it only groups members of the object around it */
 	bool integers; /* a number in it is an address */
-	bool has_entries;
+	/* Of its first entry, if it has any. The top has depth 1. */
+	uint32_t entry_depth;
+	char entry_path[JSON_PATH_BYTES];
 	/* The first line on which a record has an address only inside the text of this member. */
 	uint32_t unread_line;
 	/* Other strings, which were bad lines if an entry follows. */
@@ -49,6 +52,9 @@ struct frame {
 	bool has_own[BW_FAMILIES];
 	/* In an object: the members under which each family's addresses were found. */
 	const struct member *holder[BW_FAMILIES], *rival[BW_FAMILIES];
+	/* In a record: the last member with an address that an object inside it has, and that
+	 * object. */
+	const struct member *inner[BW_FAMILIES], *inner_holder[BW_FAMILIES];
 	uint64_t first; /* the number of the first entry in it */
 	uint64_t own;	/* that of its last own entry, plus 1; or 0 */
 	struct member *own_member;

@@ -4,14 +4,6 @@
 
 #define TOKEN_MIB_MAX 1
 
-enum {
-	DUE_VALUE = 1,
-	DUE_NAME = 2,
-	DUE_COLON = 4,
-	DUE_COMMA = 8,
-	DUE_END = 16,
-};
-
 static int keep_decoded(void *decoded, const unsigned char *bytes, size_t length)
 {
 	char *copy = vec_extend(decoded, length + SLICE_PADDING, 1);
@@ -54,11 +46,9 @@ static enum json_token refuse_damage(struct reader *reader, const char *at)
 static inline const char *find_quote(const char *at, bool *escaped)
 {
 	for (;;) {
-		const block_t block = block_at(at);
-		const uint32_t marks =
-			block_bits((block == '"') | (block == '\\') | ((block & -32) == 0));
+		const uint32_t marks = json_string_marks(at);
 
-		at += __builtin_ctz(marks | 1U << sizeof(block));
+		at += __builtin_ctz(marks | 1U << sizeof(block_t));
 		if (!marks)
 			continue;
 		if (*at != '\\')
@@ -118,11 +108,6 @@ static bool read_on(struct reader *reader, const char **at)
 	return filled;
 }
 
-static inline void end_value(struct json_tokens *tokens)
-{
-	tokens->due = tokens->depth ? DUE_COMMA | DUE_END : DUE_VALUE;
-}
-
 static inline enum json_token take_bracket(struct json_tokens *tokens, const char *at)
 {
 	const bool object = *at == '{' || *at == '}';
@@ -131,7 +116,7 @@ static inline enum json_token take_bracket(struct json_tokens *tokens, const cha
 	if (*at == '}' || *at == ']') {
 		if (!(tokens->due & DUE_END) || tokens->in_object[tokens->depth--] != object)
 			return refuse_damage(tokens->reader, at);
-		end_value(tokens);
+		json_end_value(tokens, at + 1);
 		return JSON_END;
 	}
 	if (tokens->depth == JSON_DEPTH_MAX)
@@ -146,35 +131,27 @@ static inline enum json_token take_bracket(struct json_tokens *tokens, const cha
 	return object ? JSON_OBJECT : JSON_ARRAY;
 }
 
-static inline enum json_token take_string(struct json_tokens *tokens, struct slice *text,
-					  bool escaped)
+static enum json_token take_string(struct json_tokens *tokens, struct slice *text, bool escaped)
 {
-	const char *const start = text->at - 1;
+	const char *const start = text->at - 1, *const after = text->end + 1;
 
-	tokens->reader->source.unread.at = text->end + 1;
 	if (*text->end != '"' || !(tokens->due & (DUE_NAME | DUE_VALUE)) ||
 	    (escaped && !decode(tokens, text)))
 		return refuse_damage(tokens->reader, start);
-	if (tokens->due & DUE_NAME) {
-		tokens->due = DUE_COLON;
-		return JSON_NAME;
-	}
-	end_value(tokens);
-	return JSON_STRING;
+	return json_end_string(tokens, after);
 }
 
 static inline enum json_token take_literal(struct json_tokens *tokens, struct slice *text)
 {
 	if (!(tokens->due & DUE_VALUE) || !is_literal(*text))
 		return refuse_damage(tokens->reader, text->at);
-	tokens->reader->source.unread.at = text->end;
+	json_end_value(tokens, text->end);
 	if (*text->at == 'n')
 		text->end = text->at;
-	end_value(tokens);
 	return JSON_LITERAL;
 }
 
-enum json_token json_tokens_next(struct json_tokens *tokens, struct slice *text)
+enum json_token json_tokens_next_any(struct json_tokens *tokens, struct slice *text)
 {
 	struct reader *reader = tokens->reader;
 	const char *at = reader->source.unread.at, *end;
@@ -186,18 +163,14 @@ enum json_token json_tokens_next(struct json_tokens *tokens, struct slice *text)
 			if (*text->end || !read_on(reader, &at))
 				return reader->refused ? JSON_DONE :
 							 take_string(tokens, text, escaped);
-		} else if (*at == ':' && tokens->due & DUE_COLON) {
-			tokens->due = DUE_VALUE;
-			at += 1 + (at[1] == ' ');
-		} else if (*at == ',' && tokens->due & DUE_COMMA) {
-			tokens->due = tokens->in_object[tokens->depth] ? DUE_NAME : DUE_VALUE;
-			at += 1 + (at[1] == ' ');
 		} else if (*at == ' ' || (*at >= '\t' && *at <= '\r')) {
 			reader->line += *at++ == '\n';
 			while (*at == ' ')
 				at++;
 		} else if ((*at | 0x20) == '{' || (*at | 0x20) == '}') {
 			return take_bracket(tokens, at);
+		} else if ((end = json_take_mark(tokens, at)) > at) {
+			at = end;
 		} else if (*at == '/' && (end = find_comment_end(at))) {
 			if (!*end && read_on(reader, &at))
 				continue;

@@ -53,6 +53,7 @@ static inline struct slice take_cell(struct slice *rest, char delimiter)
 static inline bool is_detour(struct slice word)
 {
 	return slice_length(word) > 2 && word.at[1] <= 'Z' && word.end[-1] <= 'Z' &&
+	       strchr("WIHPFRB", *word.at) &&
 	       is_among(word, " warn info hold prepend filter redirect bcc ");
 }
 
@@ -67,14 +68,15 @@ static inline bool read_leading_word(struct plain *plain, struct slice cell, str
 
 	if (column->role == ROLE_ACTION) {
 		facts->action = is_detour(word) ? ACTION_EXCEPT : action;
-	} else if (is_detour(word) || (action >= ACTION_OK && word.end < cell.end && capitals)) {
+	} else if (action ? action >= ACTION_OK && word.end < cell.end && capitals :
+			    is_detour(word)) {
 		column_hint(column, plain->reader, cell);
 	} else if (!action) {
 		column->others++;
 		column->values++;
-	} else if (word.end < cell.end) {
+	} else if (word.end < cell.end || action == ACTION_BLOCK) {
 		/* "REJECT go away" is an action. "drop table attempt" may be free text. */
-		facts->action = capitals ? ACTION_BLOCK : ACTION_NONE;
+		facts->action = capitals || word.end == cell.end ? ACTION_BLOCK : ACTION_NONE;
 		column->blocks += action == ACTION_BLOCK;
 		column->phrases += action != ACTION_BLOCK;
 		if (action != ACTION_BLOCK)
@@ -129,7 +131,7 @@ static inline __attribute__((always_inline)) void add_row(struct plain *plain, s
 		read_columns(plain, row, &facts);
 	if (facts.widened)
 		reader_count(reader, &reader->summary.networks);
-	if (facts.action) {
+	if (facts.action > ACTION_BLOCK || (facts.action && reader_allows(reader))) {
 		/* Postfix's own words, such as OK, WARN and permit, cut only the rows after them.
 		 */
 		const bool first_match =
@@ -143,7 +145,7 @@ static inline __attribute__((always_inline)) void add_row(struct plain *plain, s
 		return;
 	}
 	reader_add(reader, &row->scanned);
-	if (slice_empty(rest) || is_digit(*rest.at) || row->form != &form_plain)
+	if (facts.action || slice_empty(rest) || is_digit(*rest.at) || row->form != &form_plain)
 		return;
 	reader_remark(reader, &row->scanned, rest);
 	if (slice_length(rest) <= strlen("DE;") && !span_is_host(&row->scanned.entry.src)) {
@@ -178,31 +180,55 @@ static inline bool take_line_end(struct slice *text)
 	return take(text, "\n") || take(text, "\r\n");
 }
 
-/* Takes the end of a line, and a number before it that cannot be the size of a network. */
-static inline bool take_simple_tail(struct plain *plain, struct slice *text)
+/* Takes the end of a line, and a count or a score before it. */
+static inline bool take_simple_tail(struct plain *plain, struct slice *text,
+				    const struct entry *entry)
 {
 	struct slice rest = *text;
 	uint32_t number = 0;
 	const bool counted = scan_number(&rest, UINT32_MAX, &number);
 
-	if ((may_be_ipv4_size(number) && !plain->reader->harmless_columns) || !take_line_end(&rest))
+	if (!take_line_end(&rest))
 		return false;
-	plain->later->values += counted;
-	plain->later->others += counted && !is_reply_code(number);
 	*text = rest;
+	if (counted && !plain->reader->harmless_columns) {
+		plain->later->values++;
+		plain->later->others += !is_reply_code(number);
+		column_weigh(plain->later, plain->reader, entry, number);
+	}
 	return true;
 }
 
 /* Adds @row, whose entry is scanned and has @words after it, unless it is bad or may go on. */
 static inline bool add_row_with_words(struct plain *plain, struct row *row, struct slice words)
 {
-	if (!is_digit(*words.at) && !is_letter(*words.at))
+	struct slice word = words = trim_spaces(words);
+	enum action action = ACTION_NONE;
+
+	if (is_letter(slice_peek(words))) {
+		const block_t block = block_at(words.at) | 0x20;
+
+		word.end =
+			word.at + __builtin_ctz(~block_bits(block >= 'a') | block_past_end(words));
+		action = action_of(word);
+	} else if (!is_digit(slice_peek(words))) {
 		return false;
-	words = trim_spaces(words);
+	}
+	if (action == ACTION_BLOCK && word.end == words.end && !reader_allows(plain->reader)) {
+		plain->later->blocks++;
+		reader_add(plain->reader, &row->scanned);
+		return true;
+	}
 	if (((*words.at | 0x20) == 't' && scan_starts_range_word(words)) ||
 	    row_scan_words(row, words) || row->scanned.masked)
 		return false;
-	plain->reader->line++;
+	/* Free text is one column, so nothing in it needs a closer look. */
+	if (!action && is_letter(*word.at) && slice_length(word) > 2 && word.at[1] >= 'a' &&
+	    row->columns.at == words.at && block_find(words, '\t', '\t') == words.end) {
+		plain->later->others++;
+		plain->later->values++;
+		row->columns.at = row->columns.end;
+	}
 	add_row(plain, row);
 	return !plain->reader->refused;
 }
@@ -220,31 +246,33 @@ static bool read_simple_rows(struct plain *plain)
 	     reader->source.unread.at = rest.at) {
 		struct slice tail = { 0 };
 
+		reader->line++;
 		if (!take_line_end(&rest)) {
 			const char *newline;
 
+			row.scanned.entry.src.first.word[0] = first;
+			row.scanned.entry.src.last.word[0] = last;
 			if (!block_take_blanks(&rest))
-				break;
-			if (!take_simple_tail(plain, &rest)) {
-				newline = slice_find(reader->source.unread, '\n');
-				if (!newline)
-					break;
+				goto give_back;
+			if (!take_simple_tail(plain, &rest, &row.scanned.entry)) {
+				newline = block_find(rest, '\n', '\n');
+				if (newline == rest.end)
+					goto give_back;
 				tail = take_line(&rest, newline);
 			}
 		}
 		if (!tail.at || *tail.at == '#' || *tail.at == ';') {
 			reader->good_lines++;
-			reader_add_ipv4(reader, first, last, ++reader->line);
+			reader_add_ipv4(reader, first, last, reader->line);
 			if (tail.at)
 				remarks_add(&reader->list, first, last, reader->line, tail);
-			continue;
+		} else if (!add_row_with_words(plain, &row, tail)) {
+			goto give_back;
 		}
-		row.scanned.entry.src.first.word[0] = first;
-		row.scanned.entry.src.last.word[0] = last;
-		if (!add_row_with_words(plain, &row, tail))
-			break;
 	}
 	return reader->line != start;
+give_back:
+	return --reader->line != start;
 }
 
 static void read_rows(struct reader *reader, bool levels)

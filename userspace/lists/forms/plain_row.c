@@ -39,13 +39,12 @@ static bool take_level(struct slice text, uint32_t *level)
 }
 
 /* A second address is a netmask, or the end of a DShield block if its prefix length follows. */
-static const char *scan_second_address(struct row *row)
+static const char *scan_second_address(struct row *row, uint32_t second, struct slice rest)
 {
 	struct entry *entry = &row->scanned.entry;
-	struct slice rest = row->rest;
-	uint32_t second, length;
+	uint32_t length;
 
-	if (entry->family != BW_IPV4 || !span_is_host(&entry->src) || !scan_ipv4(&rest, &second) ||
+	if (entry->family != BW_IPV4 || !span_is_host(&entry->src) ||
 	    !(take_blanks(&rest) || is_comment(rest)))
 		return two_addresses;
 	row->widened = second >> 24 == 255;
@@ -118,11 +117,14 @@ static inline __attribute__((always_inline)) const char *scan_words(struct row *
 {
 	const struct entry *entry = &row->scanned.entry;
 	struct slice word;
+	uint32_t second;
 
 	if (is_sink(entry) && starts_with_name(words))
 		return reader_hosts_row;
+	if (scan_may_be_address(words) && scan_ipv4(&words, &second))
+		return scan_second_address(row, second, words);
 	if (starts_with_address(words))
-		return scan_second_address(row);
+		return two_addresses;
 	word = take_column(&words);
 	/* "netmask 255.255.255.0" or "prefixlen 24". */
 	if (is_letter(*word.at) && (is_digit(*words.at) || *words.at == '\xef') &&

@@ -24,7 +24,8 @@ static void count_cell(struct column_preview *column, struct slice cell, bool is
 		column->countries++;
 		column->continents += is_among(cell, " af an as eu na oc sa zz ");
 	}
-	if (take_asn(&rest, &number) && (slice_empty(rest) || *rest.at == '_')) {
+	if (take_asn(&rest, &number) &&
+	    (slice_empty(rest) || *rest.at == '_' || (*rest.at == ' ' && is_letter(*cell.at)))) {
 		column->asns += is_letter(*cell.at);
 		column->numbers += number <= ASN_LIKELY_MAX;
 	}
@@ -95,16 +96,24 @@ static void find_header(struct preview *preview, struct slice before, struct sli
 static void name_roles(struct preview *preview)
 {
 	const struct slice entry = preview->columns[preview->fullest].name;
-	const bool is_header = preview->delimiter != ' ' &&
-			       (preview->header.at || (entry.at && label_is_address(entry)));
+	const bool labelled = entry.at && (label_is_address(entry) ||
+					   is_among(entry, " src source attacker host "));
 
+	/* Between blanks, any title or comment has cells. */
+	if (preview->delimiter == ' ')
+		preview->has_names = labelled && preview->header.at &&
+				     cells_count(preview->header, ' ') == preview->first_width;
+	else
+		preview->has_names = labelled || preview->header.at;
 	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
 		struct column_preview *column = &preview->columns[i];
 
 		column->named = ROLE_UNNAMED;
 		if (slice_empty(column->name))
 			continue;
-		column->named = role_of(column->name) ?: is_header ? ROLE_NONE : ROLE_UNNAMED;
+		column->named = role_of(column->name)	   ?:
+					preview->has_names ? ROLE_NONE :
+							     ROLE_UNNAMED;
 		preview->width = MAX(preview->width, i + 1);
 	}
 }

@@ -27,6 +27,7 @@ struct preview {
 	bool lacks_first_cells;
 	bool too_wide;	     /* some row has cells that were not looked at */
 	struct slice header; /* unless it is commented out */
+	bool has_names;	     /* from a line that is surely a header */
 	uint32_t width, first_width;
 	uint32_t fullest; /* the column with the most addresses */
 	struct column_preview columns[TABLE_COLUMNS_MAX];

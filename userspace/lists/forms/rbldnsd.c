@@ -56,11 +56,12 @@ static enum vote vote_rbldnsd(struct slice line)
 {
 	const struct slice first = take_word(&line);
 
-	return slice_is(first, "$SOA") || slice_is(first, "$NS") || slice_is(first, "$TTL") ||
-			       slice_is(first, "$DATASET") || slice_starts(first, ":127.") ||
-			       (is_digit(*first.at) && slice_starts(line, ":127.")) ?
-		       VOTE_CERTAIN :
-		       VOTE_NO;
+	if (is_among(first, " soa ns ttl dataset timestamp maxrange4 ") && *first.at == '$')
+		return VOTE_CERTAIN;
+	if (*first.at == ':' && is_digit(first.at[1]) &&
+	    slice_find((struct slice){ first.at + 1, first.end }, ':'))
+		return VOTE_CERTAIN;
+	return is_digit(*first.at) && slice_starts(line, ":127.") ? VOTE_CERTAIN : VOTE_NO;
 }
 
 const struct form form_rbldnsd = { .name = "rbldnsd", .vote = vote_rbldnsd, .read = read_rbldnsd };

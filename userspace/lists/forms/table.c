@@ -270,13 +270,9 @@ static void assign_conditions(struct reader *reader, const struct preview *previ
 static void assign_roles(struct reader *reader, const struct preview *preview, struct table *table,
 			 int country, int asn)
 {
-	const char *const choice = reader->options->action_column;
-
 	if (table->entry_count > ROW_ENTRIES_MAX)
 		reader_refuse(reader, 0, "over the limit of %d columns of entries",
 			      ROW_ENTRIES_MAX);
-	if (choice && strcmp(choice, "none") != 0 && preview_find(preview, slice_of(choice)) < 0)
-		refuse_column(reader, preview, slice_of(choice));
 	assign_conditions(reader, preview, table, country, asn);
 	for (uint32_t i = 0; i < preview->width; i++) {
 		struct column *column = &table->columns[i];
@@ -309,16 +305,6 @@ char table_plain_delimiter(struct slice sample)
 	return cells_elect_delimiter(sample) == '\t' ? '\t' : ' ';
 }
 
-/* Whether a column is chosen by its number in a way that a plain list's reader cannot follow. */
-static bool chooses_by_number(const struct read_options *options)
-{
-	const char *const column = options->column ?: "", *const action =
-								  options->action_column ?: "";
-
-	return (is_digit(*column) && strpbrk(column, "/+")) ||
-	       (is_digit(*action) && strcmp(action, "2") != 0);
-}
-
 static bool has_later_columns(struct slice sample)
 {
 	struct slice line;
@@ -333,40 +319,33 @@ static bool has_later_columns(struct slice sample)
 
 enum later_columns table_later_columns(const struct reader *reader)
 {
+	const char *const choice = reader->options->column, *const action =
+								    reader->options->action_column;
 	const struct slice sample = reader->source.unread;
 	AUTO_FREE struct preview *preview = NULL;
-	bool named, all_named = true;
+	enum later_columns later = LATER_HARMLESS;
 
 	if (!has_later_columns(sample))
 		return LATER_UNNAMED;
 	preview = must_calloc(1, sizeof(*preview));
 	preview->delimiter = table_plain_delimiter(sample);
 	preview_take(preview, sample, PREVIEW_KEPT_ROWS);
-	if (chooses_by_number(reader->options) ||
-	    (!reader->options->column &&
-	     find_extent(preview, preview->fullest, false) == ROLE_LENGTH))
+	if (choice ? strpbrk(choice, "/+") && (is_digit(*choice) || preview->has_names) :
+		     find_extent(preview, preview->fullest, false) == ROLE_LENGTH)
 		return LATER_QUALIFY;
-	/* Between blanks, any title or comment has cells. */
-	named = preview->delimiter == '\t' ||
-		(preview->header.at && cells_count(preview->header, ' ') == preview->first_width &&
-		 label_is_address(preview->columns[preview->fullest].name));
+	if (!preview->has_names)
+		return LATER_UNNAMED;
+	if (action && strcmp(action, "none") != 0)
+		return LATER_QUALIFY;
 	for (uint32_t i = 0; i < preview->width; i++) {
-		const struct column_preview *column = &preview->columns[i];
+		const enum role role = preview->columns[i].named;
 
-		if (i == preview->fullest)
-			continue;
-		if (named && column->named != ROLE_UNNAMED && role_qualifies(column->named))
+		if (role == ROLE_UNNAMED)
+			later = LATER_UNNAMED;
+		else if (i != preview->fullest && role_qualifies(role))
 			return LATER_QUALIFY;
-		if (named && reader->options->column && column->name.at &&
-		    memmem(reader->options->column, strlen(reader->options->column),
-			   column->name.at, slice_length(column->name)))
-			return LATER_QUALIFY;
-		if (named && reader->options->action_column && column->name.at &&
-		    slice_is_any_case(column->name, reader->options->action_column))
-			return LATER_QUALIFY;
-		all_named &= column->named != ROLE_UNNAMED;
 	}
-	return named && all_named && preview->width > 1 ? LATER_HARMLESS : LATER_UNNAMED;
+	return later;
 }
 
 static bool header_names_addresses(const struct preview *preview)
