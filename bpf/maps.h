@@ -10,7 +10,7 @@ struct {
 	__type(key, __u32);
 	__type(value, struct bw_count);
 	__uint(pinning, LIBBPF_PIN_BY_NAME);
-} bloomwall2_count SEC(".maps");
+} bloomwall3_count SEC(".maps");
 
 struct bw_sample_ring {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -24,4 +24,4 @@ struct {
 	__type(key, __u32);
 	__uint(pinning, LIBBPF_PIN_BY_NAME);
 	__array(values, struct bw_sample_ring);
-} bloomwall2_taps SEC(".maps");
+} bloomwall3_taps SEC(".maps");

@@ -21,7 +21,7 @@ BW_OUTLINE int bw_sample_for(struct bw_frame *frame, __u32 counter, __u64 bytes,
 				    .bytes = bytes,
 				    .leaving = bw_is_egress() };
 	const __u32 key = watcher;
-	void *ring = bpf_map_lookup_elem(&bloomwall2_taps, &key);
+	void *ring = bpf_map_lookup_elem(&bloomwall3_taps, &key);
 
 	if (!ring || watcher >= BW_WATCHERS)
 		return 0;
@@ -49,7 +49,7 @@ BW_OUTLINE int bw_sample(struct bw_frame *frame, __u32 counter, __u64 bytes, __u
 BW_INLINE void bw_count(struct bw_frame *frame, __u32 counter, __u64 bytes, enum bw_fate fates)
 {
 	const __u32 key = counter;
-	struct bw_count *count = bpf_map_lookup_elem(&bloomwall2_count, &key);
+	struct bw_count *count = bpf_map_lookup_elem(&bloomwall3_count, &key);
 
 	if (BW_LIKELY(count)) {
 		count->packets++;

@@ -16,7 +16,7 @@ struct {
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, sizeof(struct bw_state));
 	__uint(pinning, LIBBPF_PIN_BY_NAME);
-} bloomwall2_state SEC(".maps");
+} bloomwall3_state SEC(".maps");
 
 /* The programs of an array must agree on their type, and on taking multi-buffer frames. */
 struct {
@@ -25,19 +25,19 @@ struct {
 	__type(key, __u32);
 	__type(value, __u32);
 	__uint(pinning, LIBBPF_PIN_BY_NAME);
-} bloomwall2_main SEC(".maps"), bloomwall2_tc SEC(".maps"), bloomwall2_xdp SEC(".maps");
+} bloomwall3_main SEC(".maps"), bloomwall3_tc SEC(".maps"), bloomwall3_xdp SEC(".maps");
 
 SEC("xdp")
 int bloomwall(struct xdp_md *frame)
 {
-	bpf_tail_call_static(frame, &bloomwall2_xdp, BW_HOOK_SINGLE);
+	bpf_tail_call_static(frame, &bloomwall3_xdp, BW_HOOK_SINGLE);
 	return XDP_PASS;
 }
 
 SEC("xdp.frags")
 int bloomwall_frags(struct xdp_md *frame)
 {
-	bpf_tail_call_static(frame, &bloomwall2_main, BW_HOOK_MAIN);
+	bpf_tail_call_static(frame, &bloomwall3_main, BW_HOOK_MAIN);
 	return XDP_PASS;
 }
 

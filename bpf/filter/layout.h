@@ -192,14 +192,12 @@ struct bw_header {
 
 	/* These, up to @zones_off, belong to one host. They are set at each load, and are zero in a
 	 * file. */
-	__u32 origin; /* enum bw_origin */
 	__u64 generation;
 	struct bw_ranges allow;		    /* its lists are enum bw_allowance */
 	struct bw_extent allowances;	    /* what @allow was built from */
 	struct bw_extent allowance_sources; /* the strings that those name */
-	__u16 counter[1024];	   /* each list's index in the counters map; lists start at 1 */
-	struct bw_extent manifest; /* bytes: what the lists were made from, for policy/ */
-	struct bw_extent limits;   /* struct limit, for the loader */
+	__u16 counter[1024];	 /* each list's index in the counters map; lists start at 1 */
+	struct bw_extent limits; /* struct limit, for the loader */
 	struct bw_bands overruled[BW_FAMILIES]; /* no allowance outside holds what a list does */
 	struct bw_tree zones_off; /* by interface index: bit n if it is outside zone n */
 
@@ -219,11 +217,6 @@ BW_INLINE bool bw_has_port_rules(const struct bw_header *header)
 {
 	return header->ranges.classes.line && !header->portless;
 }
-
-enum bw_origin {
-	BW_ORIGIN_HAND,
-	BW_ORIGIN_CONFIG,
-};
 
 enum bw_allowance {
 	BW_ALLOW_LISTED = 1, /* the allowlist: wins over lists and bans */

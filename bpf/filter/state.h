@@ -68,7 +68,6 @@ struct bw_state {
 	__u64 unloaded; /* if not 0, a program that is still attached somewhere passes everything */
 
 	/* The rest is for the tools alone. */
-	__u64 generations;
 	__u64 trial_until; /* when a --try is undone, or 0 */
 	__u64 trial_netns; /* the inode of the namespace that the interfaces are in */
 	__u32 trial_links[BW_TRIAL_LINKS]; /* interfaces attached on trial, or 0 */
@@ -81,7 +80,7 @@ struct bw_state {
 
 /* Pins and maps carry the layout's version in their names, because iproute2 reuses maps by name. */
 #define BW_PIN_DIR "/sys/fs/bpf/xdp/globals"
-#define BW_PIN_PREFIX "bloomwall2_"
+#define BW_PIN_PREFIX "bloomwall3_"
 #define BW_PIN_STATE BW_PIN_PREFIX "state"
 #define BW_PIN_MAIN BW_PIN_PREFIX "main"     /* the program array of BW_HOOK_MAIN */
 #define BW_PIN_DEVICE BW_PIN_PREFIX "device" /* a program as in struct bloomwall_bind */

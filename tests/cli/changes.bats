@@ -95,9 +95,9 @@ feed_and_file() {
 	shows '[.lists[] | [.name, .inbound, .count_only]]' '[["a",false,false],["b",true,false],["c",false,true]]'
 	blocked 192.0.2.{2,3}
 	clear 192.0.2.1
-	rm state/default/lists-*
+	rm state/default/entries/*
 	run -2 bloomwall load --only c=- <<<192.0.2.5
-	said "cannot keep the list a"
+	said "the entries of a are no longer on record"
 }
 
 @test "ten loads with --only at once lose none" {
@@ -154,6 +154,9 @@ feed_and_file() {
 		unhealthy "list b"
 	done
 	echo 192.0.2.1 >b
+	run -2 bloomwall update
+	clear 192.0.2.2
+	echo 192.0.2.2 >allowed
 	bloomwall update
 	blocked 203.0.113.2
 }
@@ -167,7 +170,7 @@ feed_and_file() {
 	run -0 bloomwall export all
 	[[ ${lines[*]} == "0.0.0.0/0 ::/0" ]]
 	run -2 bloomwall export none
-	rm state/default/lists-*
+	rm state/default/entries/*
 	run -2 bloomwall export
 	said "not on record"
 }

@@ -148,7 +148,7 @@ time_passes() {
 	run -2 bloomwall update --due
 	said "cannot fetch a"
 	feed "interval = 1d"
-	bloomwall update --due
+	bloomwall update
 	time_passes a -100000
 	bloomwall update --due
 	requests 2
@@ -258,6 +258,7 @@ time_passes() {
 @test "a copy is parsed as nobody, by a process that has none of the command's maps or files" {
 	feed
 	bloomwall update
+	bloomwall unload
 	printf '%s\n' 203.0.113.{1..20} rubbish >state/default/feeds/a/list
 	mkfifo full
 	exec {full}<>full
@@ -305,7 +306,7 @@ time_passes() {
 	said max-age
 	clear 203.0.113.1
 	sed -i 's/7d/5000w/' bloomwall.conf
-	bloomwall update --due
+	bloomwall update
 	blocked 203.0.113.1
 	shows '.configured[0].failure' null
 }

@@ -94,7 +94,7 @@ filtered() {
 	rm /run/systemd/resolve/resolv.conf
 	clear 198.51.100.{53,254}
 	changes false service save
-	shows .generation 2
+	shows .generation 1
 	bloomwall update
 	blocked 198.51.100.53
 }
@@ -122,7 +122,7 @@ filtered() {
 		bloomwall allow 198.51.100.1
 		bloomwall service save
 		reboot
-		rm state/default/lists-*
+		rm state/default/entries/*
 		$fault || true
 		run bloomwall service start
 		# More than the last block of the journal has room for.

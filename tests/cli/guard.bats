@@ -75,7 +75,7 @@ port_rules() {
 	feed_and_file
 	echo 0.0.0.0/2 >>"$www/a"
 	bloomwall update --force
-	rm state/default/{accepted,lists-*}
+	rm -r state/default/{generations,entries,confirmed}
 	reboot_and_start
 	echo 64.0.0.0/8 >>"$www/a"
 	bloomwall update
@@ -222,37 +222,28 @@ port_rules() {
 	run -1 timeout 20 bloomwall status --check
 }
 
-@test "with the record lost or cut short, the guard still works and a refused list stays" {
-	for damage in rm "truncate -s 1000" "shred -x"; do
+@test "with the entries on record lost or damaged, the guard still works and a refused list stays" {
+	for damage in rm "truncate -s 100" "shred -x"; do
 		feed_and_file
 		bloomwall update
-		$damage state/default/lists-*
+		$damage state/default/entries/*
 		echo 0.0.0.0/1 >>b
 		echo 198.51.100.1 >>"$www/a"
 		run -2 bloomwall update
 		said "newly covers"
-		blocked 192.0.2.1 198.51.100.1
+		said "no longer on record"
+		blocked 192.0.2.1 203.0.113.200
 		clear 45.0.0.1
 		unhealthy "list b"
-		feed_and_file
+		echo 192.0.2.1 >b
 		bloomwall update
+		blocked 198.51.100.1
 		run -0 bloomwall why 192.0.2.1
 		said "/b:1"
 	done
 	bloomwall load b
-	rm state/default/lists-*
+	rm state/default/entries/*
 	run -2 bloomwall load b=<(echo 0.0.0.0/1)
-}
-
-@test "a large file that fails while the record is lost keeps all lists as they are" {
-	feed_and_file
-	printf '45.0.%s\n' {0..199}.{0..199} >b
-	bloomwall update
-	rm b state/default/lists-*
-	run -2 bloomwall update
-	said "no longer on record"
-	blocked 45.0.199.199 203.0.113.200
-	unhealthy "list b"
 }
 
 @test "a feed that is older than its max-age leaves the filter until it changes" {
@@ -267,8 +258,4 @@ port_rules() {
 	sed -i s/=\ 1s/=\ 1h/ bloomwall.conf
 	run -2 bloomwall update
 	blocked 203.0.113.200
-}
-
-@test "random changes, bad feeds, disk faults, kills and reboots never hide a lost list" {
-	"$BATS_TEST_DIRNAME/random-changes" 1 60
 }

@@ -173,10 +173,9 @@ check_home_network() {
 	ip -6 address flush dev eth0 scope link
 	bloomwall load - <<<192.0.2.0/24
 	bloomwall attach eth0
-	status_is .generation 1
+	bloomwall attach --json eth0 | jq -e '.changed | not'
 	ip route add default via 192.0.2.254
-	bloomwall attach eth0
-	status_is .generation 2
+	bloomwall attach --json eth0 | jq -e .changed
 	verdicts "clear blocked" 192.0.2.254 192.0.2.253
 }
 

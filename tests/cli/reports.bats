@@ -18,7 +18,7 @@ attach() {
 
 # Reads watched_fates from the state map.
 sampling() {
-	bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall2_state |
+	bpftool -j map dump pinned /sys/fs/bpf/xdp/globals/bloomwall3_state |
 		jq -e '.[0].value[28:32] | any(. != "0x00")'
 }
 

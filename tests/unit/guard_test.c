@@ -9,9 +9,8 @@
 #include <cmocka.h>
 
 #include "lists/syntax.h"
+#include "lists/diff.h"
 #include "policy/guard.h"
-
-#define AUTO_LIST __attribute__((cleanup(list_free)))
 
 /* So many hosts, and an entry or two. */
 struct version {
@@ -39,8 +38,7 @@ static struct list make_list(const struct version *version, bool is_feed)
 	return list;
 }
 
-static bool passes(const struct list *list, const struct list_facts *before,
-		   struct list_facts *facts)
+static bool passes(const struct list *list, const struct held_list *before, struct held_list *facts)
 {
 	return !guard_judge(list, before, &(struct guard_terms){ 0 }, facts);
 }
@@ -50,7 +48,7 @@ static void check_steps(const struct step *steps, size_t count, bool is_feed)
 	for (size_t i = 0; i < count; i++) {
 		AUTO_LIST struct list before = make_list(&steps[i].before, is_feed);
 		AUTO_LIST struct list after = make_list(&steps[i].after, is_feed);
-		struct list_facts accepted, facts;
+		struct held_list accepted, facts;
 
 		guard_judge(&before, NULL, &(struct guard_terms){ .force = true }, &accepted);
 		if (passes(&after, &accepted, &facts) != steps[i].passes)
@@ -117,7 +115,7 @@ static void a_feed_may_grow_as_feeds_do(void **state)
 static void growth_in_steps_adds_up_to_one_step(void **state)
 {
 	AUTO_LIST struct list feed = make_list(&(struct version){ .hosts = 200 }, true);
-	struct list_facts accepted, facts;
+	struct held_list accepted, facts;
 	uint32_t steps = 0;
 
 	(void)state;
@@ -147,7 +145,7 @@ static void an_inverted_list_may_not_be_empty_or_lose_half_of_a_family(void **st
 	};
 	AUTO_LIST struct list before = make_list(&first, true);
 	struct list empty = { .options.invert = true };
-	struct list_facts accepted, facts;
+	struct held_list accepted, facts;
 
 	(void)state;
 	before.options.invert = true;
@@ -168,7 +166,7 @@ static void only_wide_holes_mark_a_list_of_unassigned_space(void **state)
 	for (int wide = 0; wide < 2; wide++) {
 		AUTO_LIST struct list feed =
 			make_list(&(struct version){ 0, { "3000::/4" } }, true);
-		struct list_facts facts;
+		struct held_list facts;
 
 		for (uint32_t word = 0x2a000000; word < 0x2a200000; word += 0x1000) {
 			const struct bw_span span = { { { word + wide, 0, 0, 1 } },

@@ -11,9 +11,9 @@
 #include <cmocka.h>
 
 #include "feeds/parsed.h"
+#include "lists/diff.h"
 #include "lists/syntax.h"
 
-#define AUTO_LIST __attribute__((cleanup(list_free)))
 #define STREAM_BYTES 32768
 
 static void add_each_shape(struct list *list)

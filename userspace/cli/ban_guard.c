@@ -3,7 +3,7 @@
 
 #include "bans/live.h"
 #include "lists/local.h"
-#include "policy/coverage.h"
+#include "lists/coverage.h"
 
 #define COVERAGE_USUAL (1.0 / 16)
 #define SITE_LENGTH 48

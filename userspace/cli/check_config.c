@@ -43,7 +43,7 @@ int check_config(const char *path, bool json)
 
 	if (access(path, R_OK))
 		return fail("cannot read %s: %m", path);
-	if (config_read_at(&config, path))
+	if (config_read_at(&config, path) || config_refuse_empty(&config, path))
 		return -1;
 	mention_absent_files(&config.stated);
 	vec_for_each(list, &config.lists)

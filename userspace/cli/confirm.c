@@ -3,7 +3,6 @@
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
-#include "policy/configured.h"
 #include "policy/trial.h"
 
 enum action {
@@ -24,19 +23,13 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static int end_trial(enum action action)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	struct in_force kept __attribute__((cleanup(in_force_close))) = { 0 };
 
 	if (trial_open_settled(&instance, INSTANCE_WRITE))
 		return -1;
 	if (!trial_time_left(&instance))
-		return fail("nothing is on trial; a --try that ran out has been undone");
-	if (action == UNDO && trial_undo(&instance))
+		return fail("nothing is on trial");
+	if (action == UNDO ? trial_undo(&instance, NULL) : trial_keep(&instance))
 		return -1;
-	trial_confirm(&instance);
-	if (!in_force_open(&kept, &instance))
-		saved_lists_prune(bw_view_header(&kept.view), NULL);
-	if (action == KEEP && in_force_is_configured(&kept))
-		configured_confirm(&kept.manifest);
 	report(action == UNDO ? "undone" : "confirmed");
 	return 0;
 }

@@ -6,8 +6,9 @@
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/sources.h"
-#include "policy/takeover.h"
+#include "policy/reconcile.h"
 #include "report/summary.h"
+#include "upgrade/upgrade.h"
 
 enum {
 	KEY_DRY_RUN = 0x100,
@@ -76,7 +77,9 @@ static error_t parse_attach(int key, char *argument, struct argp_state *state)
 /* `load` takes all but the first. */
 static const struct argp_option options[] = {
 	{ "mode", KEY_MODE, "MODE", 0, "Insist on " LINK_MODE_NAMES " mode", 0 },
-	{ "only", KEY_ONLY, NULL, 0, "Replace or add these lists, and keep the others", 0 },
+	{ "only", KEY_ONLY, NULL, 0,
+	  "Replace or add these lists, and keep the others; a configured list keeps its settings",
+	  0 },
 	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Show what would be added, removed and spared", 0 },
 	{ "try", KEY_TRY, "TIME", 0, "Undo this after TIME, unless `bloomwall confirm` is run", 0 },
 	{ 0 },
@@ -94,41 +97,68 @@ static int load_given(struct change *change)
 	return 0;
 }
 
+/* A trial must show what its interfaces do, and the timer might attach them only after its end. */
+static int try_interfaces(const struct change *change)
+{
+	const struct config *old = &change->old.generation.config;
+	AUTO_VEC struct vec links = { 0 };
+	const struct link *link;
+
+	if (!change->request.trial || change->request.dry_run || !old->interfaces.count ||
+	    links_read(&change->instance, &links))
+		return 0;
+	vec_for_each(link, &links)
+		if (link_is_attached(link))
+			return reconcile(&(struct reconciling){ .network_is_set_up = true });
+	return 0;
+}
+
 static int load_configured(struct change *change)
 {
 	AUTO_CONFIG struct config config = { 0 };
 	AUTO_CONFIGURED struct configured configured = { .config = &config,
-							 .occasion = OCCASION_LOAD };
+							 .refresh.occasion = OCCASION_LOAD };
 
 	if (config_try_read(&config) < 0)
 		return -1;
-	if (config.lists.count)
-		return summary_of_configured(&configured, change,
-					     configured_change(&configured, change));
+	if (config.lists.count || config.limits.count)
+		return summary_of_refresh(&configured.refresh, change, configured_change(&configured, change)) ?:
+			       try_interfaces(change);
 	if (change->request.allowlist)
 		return load_given(change);
 	return fail("name at least one LIST, or enable one in %s", config_path());
+}
+
+static int load(struct sources *sources, struct change *change)
+{
+	AUTO_IN_FORCE struct in_force policy = { 0 };
+
+	if (change->request.only && in_force_read(&policy))
+		return -1;
+	sources->configured = &policy.generation.config;
+	if (sources_read(sources, &change->request))
+		return -1;
+	if (!sources_any(sources) && !change->request.interface)
+		return load_configured(change);
+	return load_given(change);
 }
 
 static int run(const struct argp *argp, int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
 	AUTO_CHANGE struct change change = { 0 };
-	int result, took_over = 0;
+	int result;
 
 	options_parse(argp, argc, argv, 0, NULL, &arguments);
 	change.request = arguments.request;
-	result = sources_read(&arguments.sources, &change.request);
-	if (!result && change.request.interface && !change.request.dry_run) {
-		took_over = takeover_run();
-		result = took_over < 0 ? -1 : 0;
-	}
-	if (!result && !sources_any(&arguments.sources) && !change.request.interface)
-		result = load_configured(&change);
-	else if (!result)
-		result = load_given(&change);
+	/* If the lists on record do not load, this command may well be the one that mends that. */
+	if (!change.request.dry_run)
+		upgrade_begin();
+	result = load(&arguments.sources, &change);
+	if (!result && !change.request.dry_run)
+		result = upgrade_finish(&change.changed);
 	sources_free(&arguments.sources);
-	return outcome_finish(change.changed || took_over > 0, result);
+	return outcome_finish(change.changed, result);
 }
 
 int command_load(int argc, char **argv)

@@ -5,22 +5,40 @@
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/usage.h"
+#include "generations/state_file.h"
 #include "host/spared.h"
 #include "links/attach.h"
-#include "policy/last_good.h"
-#include "policy/reconcile.h"
-#include "policy/takeover.h"
 #include "links/wanted.h"
+#include "policy/reconcile.h"
 #include "report/summary.h"
+#include "upgrade/upgrade.h"
 
-static int sync_bans(enum instance_access access)
+static int restore_allowances(void)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	const int opened = instance_try_open(&instance, access);
+
+	if (instance_open(&instance, INSTANCE_CREATE))
+		return -1;
+	return saved_bans_restore(&instance, RESTORE_ALLOWANCES);
+}
+
+/* Restores the bans if that is still to do, and writes what a full disk has held back. */
+static int keep_up_disk(void)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+	AUTO_IN_FORCE struct in_force policy = { 0 };
+	const int opened = instance_try_open(&instance, INSTANCE_WRITE);
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
-	return saved_bans_sync(&instance);
+	if (in_force_open(&policy, &instance))
+		return -1;
+	if (state_files_are_pending()) {
+		AUTO_CLOSE const int lock = state_files_lock();
+
+		state_files_flush();
+	}
+	return saved_bans_upkeep(&instance, config_history(&policy.generation.config));
 }
 
 static bool network_is_up(void)
@@ -30,45 +48,47 @@ static bool network_is_up(void)
 	return spared_find(&found) || spared_has_own_address(&found);
 }
 
-static int load_lists(struct reconciling *how, const struct config *config)
+static int load_lists(struct reconciling *how)
 {
-	AUTO_CONFIGURED struct configured configured = { .config = config,
-							 .occasion = OCCASION_START };
-	AUTO_CHANGE struct change change = { .request.at_boot = how->at_boot };
-	const int result = configured_change(&configured, &change);
+	AUTO_CONFIGURED struct configured configured = { .refresh.occasion = OCCASION_START };
+	AUTO_CHANGE struct change change = { 0 };
+	AUTO_CONFIG struct config config = { 0 };
+	AUTO_FREE char *unread = config_read(&config) ? must(strdup(last_message())) : NULL;
+	int result;
 
+	configured.config = unread ? NULL : &config;
+	result = configured_change(&configured, &change);
 	how->changed |= change.changed;
-	return summary_of_configured(&configured, &change, result);
+	how->at_boot = !change.old.view.base;
+	if (unread && change.next.config.text)
+		say("using the last configuration that worked");
+	if (unread)
+		refresh_note_failure(&configured.refresh, unread);
+	else if (!config.interfaces.count)
+		say("%s names no interfaces, so the service attaches to none", config_path());
+	return summary_of_refresh(&configured.refresh, &change, result);
 }
 
-/* Allowances and lists come before the first packet is filtered. */
+/* Allowances and lists come before the first packet is filtered. Millions of bans take longer. */
 static int start(struct reconciling *how)
 {
-	AUTO_SURVEY struct survey survey = { 0 };
-	AUTO_CONFIG struct config config = { 0 };
-	const int unread = config_read(&config);
-	int result = sync_bans(INSTANCE_CREATE) | unread;
-	const char *stays;
+	bool failed = upgrade_begin();
 
+	failed |= restore_allowances() != 0;
 	wanted_links_set_stopped(false);
 	wanted_links_forget_detached();
-	if (survey_take(&survey, SURVEY_HOST))
-		return -1;
-	how->at_boot = !survey.policy.view.base;
+	failed |= load_lists(how) != 0;
 	how->needs_interfaces = how->network_is_set_up = network_is_up();
-	if (unread && survey.config.text)
-		say("using the last configuration that worked");
-	else if (!unread && !tried_matches(&config))
-		last_good_save_config(&config);
-	stays = configured_must_wait(&survey.policy);
-	if (stays)
-		say("%s", stays);
-	else if (!unread || survey.config.text)
-		result |= load_lists(how, &survey.config);
-	if (!unread && !config.interfaces.count && !survey.links.count)
-		say("no packets are filtered, as %s names no interfaces", config_path());
+	if (upgrade_finish(&how->changed))
+		return -1;
 	how->renews_programs = true;
-	return reconcile(how) | result;
+	failed |= reconcile(how) != 0;
+	return keep_up_disk() || failed ? -1 : 0;
+}
+
+static int follow_host(struct reconciling *how)
+{
+	return upgrade_finish(&how->changed) ?: reconcile(how);
 }
 
 /* The addresses that were remembered from the last boot now give way to the real ones. */
@@ -82,7 +102,7 @@ static int online(struct reconciling *how)
 	instance_close(&instance);
 	how->needs_interfaces = how->network_is_set_up = true;
 	result = reconcile_step(how, &(struct load_request){ 0 });
-	return reconcile(how) | result;
+	return follow_host(how) ?: result;
 }
 
 static int save(struct reconciling *how)
@@ -90,23 +110,28 @@ static int save(struct reconciling *how)
 	int result;
 
 	how->network_is_set_up = network_is_up();
-	result = reconcile(how);
-	return sync_bans(INSTANCE_WRITE) | result;
+	result = follow_host(how);
+	return keep_up_disk() ?: result;
 }
 
 static int stop(struct reconciling *how)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_VEC struct vec links = { 0 };
-	const int saved = sync_bans(INSTANCE_WRITE);
 	const struct link *link;
+	int saved;
 
+	if (upgrade_begin() || upgrade_finish(&how->changed))
+		return -1;
+	saved = keep_up_disk();
 	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
 		return -1;
+	if (instance.state && saved_bans_note_time(&instance))
+		saved = -1;
 	wanted_links_set_stopped(true);
 	vec_for_each(link, &links)
 		how->changed |= link->owner == OWNER_US;
-	return links_detach(&instance, &links) | saved;
+	return links_detach(&instance, &links) ?: saved;
 }
 
 int command_service(int argc, char **argv)
@@ -115,16 +140,16 @@ int command_service(int argc, char **argv)
 		const char *name;
 		int (*run)(struct reconciling *how);
 	} steps[] = {
-		{ "start", start }, { "online", online }, { "reconcile", reconcile },
+		{ "start", start }, { "online", online }, { "reconcile", follow_host },
 		{ "save", save },   { "stop", stop },
 	};
 	const struct usage usage = {
 		.arguments = "start|online|reconcile|save|stop",
 		.doc = "Run one step of the service, as the systemd units do.\v"
-		       "  start      Restore the bans, load the local copies, and attach with no gap\n"
+		       "  start      Load the configured lists, attach with no gap, and restore the bans\n"
 		       "  online     Work the spared addresses out afresh, and reconcile\n"
 		       "  reconcile  Attach to new interfaces, and spare new gateways and resolvers\n"
-		       "  save       Reconcile, and write the live bans and allowances to disk\n"
+		       "  save       Reconcile, and write to disk whatever is behind\n"
 		       "  stop       Save, and detach everywhere\n\n"
 		       "Example:\n  bloomwall service start",
 		.changes = true,
@@ -134,11 +159,9 @@ int command_service(int argc, char **argv)
 
 	for (size_t i = 0; first == argc - 1 && i < ARRAY_SIZE(steps); i++) {
 		if (!strcmp(argv[first], steps[i].name)) {
-			const bool takes_over = steps[i].run == start || steps[i].run == stop;
-			const int took_over = takes_over ? takeover_run() : 0;
-			const int result = took_over < 0 ? -1 : steps[i].run(&how);
+			const int result = steps[i].run(&how);
 
-			return outcome_finish(how.changed || took_over > 0, result);
+			return outcome_finish(how.changed, result);
 		}
 	}
 	say("name one step: start, online, reconcile, save or stop");

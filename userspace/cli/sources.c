@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/sources.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/message.h"
@@ -8,6 +9,7 @@
 #include "cli/filter_file.h"
 #include "cli/numbers.h"
 #include "client/file.h"
+#include "config/text.h"
 #include "policy/allowlist.h"
 
 #define KEY_TEXT 0x600
@@ -102,10 +104,73 @@ static int try_filter_file(struct sources *sources, const char *path)
 	return 1;
 }
 
+static bool is_stated(const struct config_list *list, const struct setting *setting)
+{
+	const struct stated_setting *each;
+
+	vec_for_each(each, &list->stated)
+		if (each->setting == setting)
+			return true;
+	return false;
+}
+
+static const struct config_list *section_for(const struct sources *sources, const char *argument)
+{
+	const size_t length = strcspn(argument, "=/");
+	AUTO_FREE char *name = must(argument[length] == '=' ? strndup(argument, length) :
+							      strdup(basename(argument)));
+
+	return sources->configured ? config_find(sources->configured, name) : NULL;
+}
+
+/* An option replaces the key of its name, but one about reading replaces all that are. */
+static char *settings_for(const struct sources *sources, const struct config_list *section)
+{
+	const struct config_list *given = &sources->given.list;
+	char *text = list_settings_text(given, 0);
+	unsigned int kept = SETTING_BUILD | SETTING_LOAD | SETTING_KEY_ONLY;
+	const struct stated_setting *each;
+
+	if (!section)
+		return text;
+	if (!settings_have(&given->stated, SETTING_READ))
+		kept |= SETTING_READ;
+	vec_for_each(each, &section->stated)
+		if (each->setting->traits & kept && !is_stated(given, each->setting))
+			must_append(&text, "%s=%s\n", each->setting->name, each->value);
+	return text;
+}
+
+static int read_argument(struct sources *sources, const char *argument, bool as_text)
+{
+	const struct config_list *section = section_for(sources, argument);
+	AUTO_FREE char *text = settings_for(sources, section);
+	struct config_list list __attribute__((cleanup(config_list_free))) = { 0 };
+	const size_t first = sources->lists.count;
+	struct vec added;
+
+	list_settings_apply(&list, text);
+	list.read.force = sources->given.list.read.force;
+	if (section && settings_conflict(&list))
+		return fail("with the settings of [list %s]: %s", section->name,
+			    settings_conflict(&list));
+	if (lists_read(&sources->lists, argument, &list.options,
+		       as_text ? &(struct read_options){ .text = true, .force = list.read.force } :
+				 &list.read))
+		return -1;
+	added = (struct vec){ (struct list *)sources->lists.items + first,
+			      sources->lists.count - first, 0 };
+	if (section && list.options.invert)
+		lists_join(&added);
+	sources->lists.count = first + added.count;
+	while (sources->settings.count < sources->lists.count)
+		*vec_push(&sources->settings, char *) = must(strdup(text));
+	return 0;
+}
+
 int sources_read(struct sources *sources, struct load_request *request)
 {
 	const struct config_list *list = &sources->given.list;
-	const struct read_options as_text = { .text = true, .force = list->read.force };
 	const char *const *argument;
 
 	if (!sources_any(sources) &&
@@ -118,14 +183,13 @@ int sources_read(struct sources *sources, struct load_request *request)
 	vec_for_each(argument, &sources->arguments) {
 		const int filter = try_filter_file(sources, *argument);
 
-		if (filter < 0 || (!filter && lists_read(&sources->lists, *argument, &list->options,
-							 &list->read)))
+		if (filter < 0 || (!filter && read_argument(sources, *argument, false)))
 			return -1;
 	}
 	if (list->options.invert)
 		lists_join(&sources->lists);
 	vec_for_each(argument, &sources->texts)
-		if (lists_read(&sources->lists, *argument, &list->options, &as_text))
+		if (read_argument(sources, *argument, true))
 			return -1;
 	if (sources->filter_file.base)
 		request->filter_file = &sources->filter_file;
@@ -133,13 +197,18 @@ int sources_read(struct sources *sources, struct load_request *request)
 		request->lists = &sources->lists;
 	request->allowlist = sources->given.global.allows.count ? &sources->allowlist : NULL;
 	request->approx = sources->approx;
-	request->limits = list->guard;
+	request->settings = &sources->settings;
 	request->force = list->read.force;
 	return 0;
 }
 
 void sources_free(struct sources *sources)
 {
+	char **text;
+
+	vec_for_each(text, &sources->settings)
+		free(*text);
+	vec_free(&sources->settings);
 	vec_free(&sources->arguments);
 	vec_free(&sources->texts);
 	given_settings_free(&sources->given);

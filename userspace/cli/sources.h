@@ -15,8 +15,13 @@ struct sources {
 	struct given_settings given;
 	struct approx_request approx;
 
+	/* For --only, or NULL. A list that has a section here keeps the settings that are not
+	 * given. */
+	const struct config *configured;
+
 	/* From the files. */
 	struct vec lists;
+	struct vec settings; /* char *: the text of each list's */
 	struct bw_view filter_file;
 	struct allowances allowlist;
 };

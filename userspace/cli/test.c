@@ -17,7 +17,7 @@
 #include "client/bloomwall.h"
 #include "client/file.h"
 #include "client/handle.h"
-#include "kernel/released.h"
+#include "kernel/former.h"
 #include "lists/words.h"
 #include "image/lookup.h"
 
@@ -67,7 +67,7 @@ static int open_filter(struct tester *tester)
 		err = bloomwall_open_file(&tester->handle, tester->filter);
 		return err ? fail("%s: %s", tester->filter, bw_file_strerror(err)) : 0;
 	}
-	if (released_refuse())
+	if (former_refuse())
 		return -1;
 	if (directory && !*directory)
 		directory = NULL;

@@ -7,14 +7,16 @@
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/usage.h"
+#include "generations/confirmed.h"
+#include "generations/state_file.h"
+#include "kernel/former.h"
 #include "kernel/marks.h"
 #include "links/wanted.h"
 #include "links/attach.h"
 #include "kernel/device.h"
 #include "kernel/publish.h"
-#include "kernel/released.h"
-#include "policy/takeover.h"
 #include "policy/trial.h"
+#include "upgrade/upgrade.h"
 
 static int detach(const struct instance *instance, const struct vec *links, const char *name,
 		  bool *changed)
@@ -54,18 +56,18 @@ int command_detach(int argc, char **argv)
 	bool changed = false;
 	int result = 0;
 
-	if (takeover_run() < 0 || instance_try_open(&instance, INSTANCE_WRITE) < 0 ||
-	    links_read(&instance, &links))
+	if (upgrade_begin() || upgrade_finish(&changed) ||
+	    instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
 		return outcome_finish(false, -1);
 	for (int i = first; i < argc; i++)
-		result |= detach(&instance, &links, argv[i], &changed);
+		if (detach(&instance, &links, argv[i], &changed))
+			result = -1;
 	return outcome_finish(changed, result);
 }
 
 /* A program in another network namespace is out of reach, but passes everything from here on. */
 static int unload(const struct instance *instance)
 {
-	AUTO_RELEASED struct released old = { 0 };
 	AUTO_VEC struct vec links = { 0 };
 
 	if (access(instance_pin_dir(), W_OK))
@@ -73,28 +75,38 @@ static int unload(const struct instance *instance)
 			    instance_pin_dir());
 	if (links_read(instance, &links) || links_detach(instance, &links))
 		return -1;
-	if (instance->released_id && (released_open(&old) || released_remove(&old, true)))
+	if (former_remove())
 		return -1;
-	trial_confirm(instance);
-	return publish_nothing(instance)		 ?:
-		       device_unbind(instance->state_fd) ?:
-							   instance_remove(instance);
+	trial_end(instance);
+	if (publish_nothing(instance) || device_unbind(instance->state_fd))
+		return -1;
+	return instance_remove(instance);
 }
 
-/* After a reboot there are no maps, but the saved bans would still come back. */
+/*
+ * After a reboot there are no maps, but the policy and the bans would still come back. Where the
+ * timer may be running, a pointer to no generation keeps it from loading the configuration.
+ */
 static int remove_files(bool *changed)
 {
 	AUTO_FREE char *folder = instance_file(""), *bans = instance_file("bans");
+	AUTO_GENERATION struct generation last = { 0 };
+	const bool has_timer = generation_read(&last, newest_number()) ? last.config.text != NULL :
+									 confirmed_is_decided();
 
-	*changed |= !access(bans, F_OK);
+	*changed |= !access(bans, F_OK) || confirmed_number();
 	marks_clear("");
-	return directory_remove(folder) ? fail("cannot remove %s: %m", folder) : 0;
+	if (state_files_remove_all() || directory_remove(folder))
+		return fail("cannot remove %s: %m", folder);
+	if (has_timer)
+		confirmed_set(&(struct generation){ 0 });
+	return 0;
 }
 
 int command_unload(int argc, char **argv)
 {
 	const struct usage usage = {
-		.doc = "Detach everywhere, and remove the lists, bans, allowances and counters.\v"
+		.doc = "Detach everywhere, and remove the lists, bans, allowances, counters and history.\v"
 		       "Example:\n  bloomwall unload",
 		.changes = true,
 	};
@@ -104,7 +116,7 @@ int command_unload(int argc, char **argv)
 
 	usage_parse(&usage, argc, argv);
 	result = instance_try_open(&instance,
-				   released_is_pinned() ? INSTANCE_TAKE_OVER : INSTANCE_WRITE);
+				   former_is_pinned() ? INSTANCE_TAKE_OVER : INSTANCE_WRITE);
 	if (result == INSTANCE_ABSENT)
 		say("nothing was loaded");
 	if (result < 0 || (!result && unload(&instance)))

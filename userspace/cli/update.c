@@ -3,10 +3,14 @@
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
+#include "config/text.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
+#include "generations/confirmed.h"
+#include "kernel/former.h"
 #include "kernel/marks.h"
 #include "report/summary.h"
+#include "upgrade/upgrade.h"
 
 #define MARK_UPDATE MARK_UNSAVED "failure_note"
 
@@ -16,8 +20,9 @@ enum {
 };
 
 struct arguments {
-	struct vec forced; /* const char *: the NAME of each --force, or NULL where it has none */
+	struct vec forced; /* const char * */
 	struct vec names;  /* const char * */
+	bool forces_all;   /* those that are named, or else all */
 	bool due;
 };
 
@@ -27,9 +32,13 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 
 	switch (key) {
 	case KEY_FORCE:
+		if (argument)
+			*vec_push(&arguments->forced, const char *) = argument;
+		else
+			arguments->forces_all = true;
+		return 0;
 	case ARGP_KEY_ARG:
-		*vec_push(key == KEY_FORCE ? &arguments->forced : &arguments->names, const char *) =
-			argument;
+		*vec_push(&arguments->names, const char *) = argument;
 		return 0;
 	case KEY_DUE:
 		arguments->due = true;
@@ -48,37 +57,27 @@ static int check_names(const struct config *config, const struct vec *names)
 	const char *const *name;
 
 	vec_for_each(name, names) {
-		const struct config_list *list = *name ? config_find(config, *name) : NULL;
+		const struct config_list *list = config_find(config, *name);
 
-		if (*name && !list)
+		if (!list)
 			return fail("%s has no [list %s]", config_path(), *name);
-		if (list && !list->enabled)
+		if (!list->enabled)
 			return fail("[list %s] has `enabled = no`", *name);
 	}
 	return 0;
 }
 
-static bool has_name(const struct vec *names, const char *wanted)
-{
-	const char *const *name;
-
-	vec_for_each(name, names)
-		if (*name && !strcmp(*name, wanted))
-			return true;
-	return false;
-}
-
-/* A bare --force is for the lists that are named, or else for all. */
-static void mark_forced(struct config *config, const struct arguments *arguments)
+/* A forced feed is fetched whole. */
+static void mark_forced(struct config *config, struct arguments *arguments)
 {
 	struct config_list *list;
-	const char *const *name;
 
-	vec_for_each(name, &arguments->forced)
-		vec_for_each(list, &config->lists)
-			list->read.force |= *name ? !strcmp(*name, list->name) :
-						    !arguments->names.count ||
-							    has_name(&arguments->names, list->name);
+	vec_for_each(list, &config->lists) {
+		if (arguments->forces_all &&
+		    (!arguments->names.count || names_include(&arguments->names, list->name)))
+			*vec_push(&arguments->forced, const char *) = list->name;
+		list->read.force = names_include(&arguments->forced, list->name);
+	}
 }
 
 static void tell(const struct config_list *feed, const char *text)
@@ -100,36 +99,64 @@ static void note_unnoted_failure(const struct config *config, const char *failur
 		mark_clear(MARK_UPDATE);
 }
 
-static int update(struct config *config, const struct arguments *arguments, struct change *change)
+/* The timer reads the file only on a host that has never had a policy. */
+static int read_configs(struct configured *configured, bool due, struct config *file,
+			struct config *feeds)
+{
+	AUTO_IN_FORCE struct in_force policy = { 0 };
+
+	if (in_force_read(&policy))
+		return -1;
+	configured->read_under = policy.generation.number;
+	configured->refresh.occasion = OCCASION_TIMER;
+	if (due && (policy.generation.number || confirmed_is_decided()))
+		return config_from_text(feeds, policy.generation.config.text);
+	if (config_read(file))
+		return -1;
+	configured->refresh.occasion = OCCASION_UPDATE;
+	configured->config = file;
+	if (!policy.on_trial && config_is_declined(file, &policy.generation))
+		return config_from_text(feeds, policy.generation.config.text);
+	return config_from_text(feeds, file->text);
+}
+
+static int update(struct arguments *arguments, struct change *change)
 {
 	const struct fetch_request fetching = {
 		.due = arguments->due,
 		.names = arguments->names.count ? &arguments->names : NULL,
 		.tell = arguments->due ? NULL : tell,
 	};
-	AUTO_CONFIGURED struct configured configured = { .config = config,
-							 .occasion = OCCASION_UPDATE };
-	AUTO_CLOSE const int lock = store_lock(config);
-	AUTO_FREE char *unfetched = NULL;
+	AUTO_CONFIGURED struct configured configured = { .refresh.named = &arguments->names,
+							 .refresh.forced = &arguments->forced };
+	AUTO_CONFIG struct config file = { 0 }, feeds = { 0 };
+	AUTO_CLOSE const int lock = store_lock();
+	AUTO_FREE char *unfetched = lock < 0 ? must(strdup(last_message())) : NULL;
 	int result;
 
-	if (lock < 0 || feeds_fetch(config, &fetching))
+	if (read_configs(&configured, arguments->due, &file, &feeds) ||
+	    check_names(&feeds, &arguments->forced) || check_names(&feeds, &arguments->names))
+		return -1;
+	mark_forced(&feeds, arguments);
+	if (lock >= 0 && feeds_fetch(&feeds, &fetching))
 		unfetched = must(strdup(last_message()));
-	if (lock < 0)
-		configured.occasion = OCCASION_START;
-	if (!config->lists.count && !arguments->due)
+	if (!feeds.lists.count && !arguments->due)
 		say("no list is enabled in %s", config_path());
 	result = configured_change(&configured, change);
-	note_unnoted_failure(config, unfetched);
-	if (!configured.failure && unfetched)
-		configured.failure = must(strdup(unfetched));
-	return summary_of_configured(&configured, change, result);
+	if (!result && configured.is_adopted)
+		store_prune(&file);
+	note_unnoted_failure(&feeds, unfetched);
+	if (!configured.refresh.failure && unfetched)
+		refresh_note_failure(&configured.refresh, unfetched);
+	return summary_of_refresh(&configured.refresh, change, result);
 }
 
 int command_update(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
-		{ "due", KEY_DUE, NULL, 0, "Fetch only the feeds whose interval has passed", 0 },
+		{ "due", KEY_DUE, NULL, 0,
+		  "As the timer: keep the configuration that is in force, and fetch only the feeds whose interval has passed",
+		  0 },
 		{ "force", KEY_FORCE, "NAME", OPTION_ARG_OPTIONAL | OPTION_ADDS_UP,
 		  "Take the list NAME, or every list, although it looks damaged", 0 },
 		{ 0 },
@@ -138,20 +165,19 @@ int command_update(int argc, char **argv)
 		.options = options,
 		.parser = parse,
 		.args_doc = "[NAME...]",
-		.doc = "Fetch the feeds of the configuration file, or those named, and reload what has changed. A feed that fails keeps its last good copy, and makes the exit status 2. Lists that were loaded by hand or are on trial stay in force.\v"
+		.doc = "Read the configuration file, fetch its feeds or those named, and reload what has changed. A feed that fails keeps its last good copy, and makes the exit status 2. Lists that were loaded by hand or are on trial stay in force, and so do those that were rolled back unless they are named.\v"
 		       "Example:\n  bloomwall update",
 		.children = outcome_children,
 	};
+	AUTO_CHANGE struct change change = { .request.packs_history = true };
 	struct arguments arguments = { 0 };
-	AUTO_CONFIG struct config config = { 0 };
-	AUTO_CHANGE struct change change = { 0 };
 	int result = -1;
 
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
-	if (!config_read(&config) && !check_names(&config, &arguments.forced) &&
-	    !check_names(&config, &arguments.names)) {
-		mark_forced(&config, &arguments);
-		result = update(&config, &arguments, &change);
+	if (!(arguments.due && former_refuse()) && !upgrade_begin()) {
+		result = update(&arguments, &change);
+		if (upgrade_finish(&change.changed))
+			result = -1;
 	}
 	vec_free(&arguments.forced);
 	vec_free(&arguments.names);

@@ -28,7 +28,14 @@ int config_read(struct config *config)
 	if (result == CONFIG_ABSENT)
 		return fail("there is no %s; create it, with a [list NAME] section for each list",
 			    config_path());
-	return result;
+	return result ?: config_refuse_empty(config, config_path());
+}
+
+int config_refuse_empty(const struct config *config, const char *path)
+{
+	if (*config->text)
+		return 0;
+	return fail("%s has nothing in it, as after a save to a full disk; restore it", path);
 }
 
 const struct config_list *config_find(const struct config *config, const char *name)

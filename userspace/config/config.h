@@ -35,7 +35,6 @@ struct config_list {
 	struct read_options read; /* it owns the selectors, which are joined from repeats */
 	struct guard_limits guard;
 	struct vec stated; /* struct stated_setting */
-	uint64_t digest;   /* of @stated */
 };
 
 static inline bool config_list_is_feed(const struct config_list *list)
@@ -61,13 +60,23 @@ struct config {
 	struct vec interfaces; /* const char *: names and globs */
 	struct vec allows;     /* const char * */
 	enum link_mode mode;
-	double approximate;  /* the rate, or 0 for exact */
+	double approximate; /* the rate, or 0 for exact */
+	struct history_setting {
+		bool is_stated;
+		uint64_t nanoseconds;
+	} history;
 	struct vec stated;   /* struct stated_setting: those above */
 	struct vec lists;    /* struct config_list: those that are enabled */
 	struct vec disabled; /* struct config_list */
 	struct vec limits;   /* struct limit */
 	char *text;	     /* all the files as one, for config_parse(); it may hold secrets */
 };
+
+/* How long generations and ended bans are kept, in nanoseconds. */
+static inline uint64_t config_history(const struct config *config)
+{
+	return config->history.is_stated ? config->history.nanoseconds : 30 * 86400ULL * BW_SECOND;
+}
 
 /* $BLOOMWALL_CONFIG, or the file in /etc. */
 const char *config_path(void);
@@ -83,8 +92,11 @@ int config_read_at(struct config *config, const char *path);
 /* The same, for config_path(). */
 int config_try_read(struct config *config);
 
-/* The same, but an absent file is an error. */
+/* The same, but a file that is absent or has nothing in it is an error. */
 int config_read(struct config *config);
+
+/* That error for @config, which has been read from @path, if it is empty. */
+int config_refuse_empty(const struct config *config, const char *path);
 
 /* Reads one file, which messages call @path. */
 int config_parse(struct config *config, FILE *file, const char *path);

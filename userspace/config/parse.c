@@ -7,7 +7,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include "base/message.h"
 #include "base/text.h"
@@ -251,7 +250,6 @@ static int check_zones(const struct config *config)
 	return 0;
 }
 
-/* It sets the lists' digests too. */
 void config_write_text(struct config *config)
 {
 	const struct limit *limit;
@@ -265,12 +263,8 @@ void config_write_text(struct config *config)
 	settings_print(out, &config->stated, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		vec_for_each(list, kinds[i]) {
-			const size_t start = ftell(out);
-
 			fprintf(out, SECTION "%s]\n", list->name);
 			settings_print(out, &list->stated, 0);
-			fflush(out);
-			list->digest = crc32_z(0, (Bytef *)config->text + start, length - start);
 		}
 	}
 	vec_for_each(limit, &config->limits)
@@ -299,8 +293,10 @@ static int parse_file(struct config *config, const char *path)
 	FILE *file = fopen(path, "re");
 	int result;
 
+	if (!file && errno == ENOENT && lstat(path, &(struct stat){ 0 }))
+		return CONFIG_ABSENT;
 	if (!file)
-		return errno == ENOENT ? CONFIG_ABSENT : fail("cannot read %s: %m", path);
+		return fail("cannot read %s: %m", path);
 	result = parse_stream(config, file, path);
 	fclose(file);
 	return result;

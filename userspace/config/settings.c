@@ -196,6 +196,16 @@ static const char *parse_duration(char *text, void *nanoseconds)
 	return duration_parse(text, nanoseconds) ? NULL : "write a duration, such as 6h or 7d";
 }
 
+static const char *parse_history(char *text, void *field)
+{
+	struct history_setting *history = field;
+
+	history->is_stated = true;
+	if (!strcmp(text, "0") || duration_parse(text, &history->nanoseconds))
+		return NULL;
+	return "write a duration such as 30d, or 0 to keep no history";
+}
+
 static const char *parse_timeout(char *text, void *nanoseconds)
 {
 	if (duration_parse(text, nanoseconds) && *(uint64_t *)nanoseconds <= TIMEOUT_MAX)
@@ -223,6 +233,8 @@ const struct setting settings[] = {
 	  "Never block the entries of this file, or of this directory's files" },
 	{ "approximate", "RATE", SETTING_GLOBAL | SETTING_BUILD, parse_rate, IN_CONFIG(approximate),
 	  "Keep only Bloom bits for hosts, tuples and text: this share of innocent ones drops too" },
+	{ "history", "TIME", SETTING_GLOBAL, parse_history, IN_CONFIG(history),
+	  "Keep generations and ended bans for this long: by default 30d, and with 0 not at all" },
 
 	{ "file", "FILE", SETTING_REPEATS | SETTING_PATH, parse_strings, IN_LIST(files),
 	  "Read this local list, or each file of this directory" },

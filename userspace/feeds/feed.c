@@ -5,9 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/message.h"
 #include "feeds/copies.h"
@@ -109,23 +107,6 @@ int feed_accept(const struct config_list *feed, bool forced)
 	if (!forced)
 		unlink(mark);
 	return 0;
-}
-
-uint64_t feed_stamp(const struct config_list *feed)
-{
-	uint64_t checksum = 0;
-
-	for (size_t i = 0;; i++) {
-		AUTO_FREE char *path = part_path(feed, i, FEED_ACCEPTED);
-		struct stat file;
-
-		if (stat(path, &file))
-			return (uint64_t)i << 32 | checksum;
-		const uint64_t traits[] = { file.st_ino, file.st_size, file.st_mtim.tv_sec,
-					    file.st_mtim.tv_nsec };
-
-		checksum = crc32_z(checksum, (const Bytef *)traits, sizeof(traits));
-	}
 }
 
 time_t feed_changed(const struct config_list *feed, enum feed_version version)

@@ -38,9 +38,6 @@ int feed_read(struct list *list, const struct config_list *feed, enum feed_versi
 /* Makes the candidate the accepted copy. With @forced, that will be read as with --force. */
 int feed_accept(const struct config_list *feed, bool forced);
 
-/* It changes when the accepted copy does, and is 0 if there is none. */
-uint64_t feed_stamp(const struct config_list *feed);
-
 /* When the content of any of its urls last changed, or 0 if there is none. */
 time_t feed_changed(const struct config_list *feed, enum feed_version version);
 

@@ -47,7 +47,7 @@ static struct progress *progress_of(const struct round *round, const struct memb
 
 static void note_failure(struct round *round, const struct member *member, struct history history)
 {
-	store_note(member->source.feed, STEP_FETCH, -1);
+	store_note(member->source.feed, STEP_FETCH, last_message());
 	progress_of(round, member)->failed = true;
 	history.failing = true;
 	history_write(member->source, &history);
@@ -272,15 +272,17 @@ static int conclude(const struct fetch_request *wanted, const struct config_list
 	}
 	if (!progress->answered && !progress->due)
 		return 0;
-	if (feed_has(feed, FEED_CANDIDATE) && feed_is_expired(feed, FEED_CANDIDATE))
-		return store_note(
-			feed, STEP_FETCH,
-			fail("the download of %s is %s old, which is past its max-age", feed->name,
-			     duration_format(seconds_since(feed_changed(feed, FEED_CANDIDATE)) *
-					     BW_SECOND)
-				     .text));
+	if (feed_has(feed, FEED_CANDIDATE) && feed_is_expired(feed, FEED_CANDIDATE)) {
+		const uint64_t age = seconds_since(feed_changed(feed, FEED_CANDIDATE)) * BW_SECOND;
+		AUTO_FREE char *failure =
+			must_printf("the download of %s is %s old, which is past its max-age",
+				    feed->name, duration_format(age).text);
+
+		store_note(feed, STEP_FETCH, failure);
+		return fail("%s", failure);
+	}
 	if (!is_failing(feed))
-		store_note(feed, STEP_FETCH, 0);
+		store_note(feed, STEP_FETCH, NULL);
 	if (!wanted->tell || feed_has(feed, FEED_CANDIDATE))
 		return 0;
 	if (!progress->answered)
@@ -307,6 +309,7 @@ int feeds_fetch(const struct config *config, const struct fetch_request *wanted)
 	wait_for(&round, 0);
 	workers_stop(&round.pool);
 	for (size_t i = 0; i < config->lists.count; i++)
-		result |= conclude(wanted, &lists[i], &progress[i]);
+		if (conclude(wanted, &lists[i], &progress[i]))
+			result = -1;
 	return result;
 }

@@ -39,8 +39,9 @@ static void remove_folder(const char *name)
 		    name);
 }
 
-static void prune(const char *path, const struct config *config)
+void store_prune(const struct config *config)
 {
+	AUTO_FREE char *path = instance_file(FOLDER);
 	DIR *folder = opendir(path);
 
 	if (!folder)
@@ -52,7 +53,7 @@ static void prune(const char *path, const struct config *config)
 	closedir(folder);
 }
 
-int store_lock(const struct config *config)
+int store_lock(void)
 {
 	AUTO_FREE char *path = instance_file(FOLDER);
 	const int fd =
@@ -63,7 +64,6 @@ int store_lock(const struct config *config)
 		close_indirect(&fd);
 		return -1;
 	}
-	prune(path, config);
 	return fd;
 }
 
@@ -79,15 +79,14 @@ bool store_has_failed(const struct config_list *list, enum list_step step)
 	return !access(path, F_OK);
 }
 
-int store_note(const struct config_list *list, enum list_step step, int result)
+void store_note(const struct config_list *list, enum list_step step, const char *failure)
 {
 	AUTO_FREE char *path = store_path(list->name, failure_files[step]);
 
-	if (result < 0)
-		store_write(path, last_message(), strlen(last_message()));
+	if (failure)
+		file_replace(path, failure, strlen(failure), false);
 	else
 		unlink(path);
-	return result;
 }
 
 static void add_feed_times(struct list_health *health, const struct config_list *feed)

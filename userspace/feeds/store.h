@@ -22,8 +22,11 @@ struct list_health {
 	char failure[1024];
 };
 
-/* Makes updates take turns, and removes what no section names. Returns an fd to close, or -1. */
-int store_lock(const struct config *config);
+/* Makes updates take turns. Returns an fd to close, or -1. */
+int store_lock(void);
+
+/* Removes the folders that no section of @config names. */
+void store_prune(const struct config *config);
 
 /* The path of a @file in the folder of the list @name. Free it. */
 char *store_path(const char *name, const char *file);
@@ -34,8 +37,8 @@ int store_prepare(const struct config_list *list);
 /* Replaces a small file, and creates its folder if need be. */
 int store_write(const char *path, const void *bytes, size_t size);
 
-/* Keeps the last message as the failure of @step, or forgets the one before. Returns @result. */
-int store_note(const struct config_list *list, enum list_step step, int result);
+/* Keeps @failure as that of @step, or with NULL forgets the one before. */
+void store_note(const struct config_list *list, enum list_step step, const char *failure);
 
 bool store_has_failed(const struct config_list *list, enum list_step step);
 struct list_health store_health(const struct config_list *list);

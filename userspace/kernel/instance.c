@@ -18,13 +18,11 @@
 #include "base/message.h"
 #include "client/published.h"
 #include "kernel/device.h"
+#include "kernel/former.h"
 #include "constants.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
-#include "kernel/released.h"
 #include "kernel/requirements.h"
-
-#define STATE_DIR "/var/lib/bloomwall"
 
 static const struct {
 	const char *name;
@@ -40,35 +38,16 @@ static const struct {
 
 #define PINS ARRAY_SIZE(pins)
 
-static const char *setting(const char *name, const char *otherwise)
-{
-	const char *value = getenv(name);
-
-	return value && *value ? value : otherwise;
-}
-
 const char *instance_pin_dir(void)
 {
-	return setting("BLOOMWALL_PIN_DIR", BW_PIN_DIR);
+	const char *directory = getenv("BLOOMWALL_PIN_DIR");
+
+	return directory && *directory ? directory : BW_PIN_DIR;
 }
 
 char *instance_pin(const char *name)
 {
 	return must_printf("%s/%s", instance_pin_dir(), name);
-}
-
-/* The folder is named after the pin directory: "sys-fs-bpf-edge" for /sys/fs/bpf/edge/. */
-char *instance_file(const char *name)
-{
-	AUTO_FREE char *folder = must(strdup(instance_pin_dir()));
-	size_t length = 0;
-
-	for (const char *at = instance_pin_dir(); *at; at++)
-		if (*at != '/' || (length && at[1] && at[1] != '/'))
-			folder[length++] = *at == '/' ? '-' : *at;
-	folder[length] = '\0';
-	return must_printf("%s/%s/%s", setting("BLOOMWALL_STATE_DIR", STATE_DIR),
-			   strcmp(instance_pin_dir(), BW_PIN_DIR) ? folder : "default", name);
 }
 
 static int *pin_fd(const struct instance *instance, unsigned int pin)
@@ -91,7 +70,7 @@ bool instance_has_map(const struct instance *instance, uint32_t id)
 		if (!bw_bpf_info(*pin_fd(instance, pin), &info, sizeof(info)) && info.id == id)
 			return true;
 	}
-	return id && id == instance->released_id;
+	return former_has_map(id);
 }
 
 uint64_t instance_own_netns(void)
@@ -162,9 +141,7 @@ static int open_locked(struct instance *instance, enum instance_access access)
 								     refuse("open", path);
 	if (flock(instance->directory, access == INSTANCE_READ ? LOCK_SH : LOCK_EX))
 		return refuse("lock", path);
-	if (access == INSTANCE_TAKE_OVER)
-		instance->released_id = released_id();
-	else if (released_refuse())
+	if (access != INSTANCE_TAKE_OVER && former_refuse())
 		return -1;
 	result = open_pins(instance);
 	if (result != INSTANCE_ABSENT || access < INSTANCE_CREATE)

@@ -12,7 +12,7 @@ enum instance_access {
 	INSTANCE_READ, /* shares the lock with other readers */
 	INSTANCE_WRITE,
 	INSTANCE_CREATE,    /* writes, and pins the maps if they are not there */
-	INSTANCE_TAKE_OVER, /* the same, and the only one that an instance of 0.1 does not refuse */
+	INSTANCE_TAKE_OVER, /* the same, and the only one that another release's pins do not stop */
 };
 
 /* All zero is closed. */
@@ -26,8 +26,6 @@ struct instance {
 	int main_fd; /* the three program arrays */
 	int tc_fd;
 	int single_fd;
-	uint32_t released_id; /* the state map of that instance of 0.1, whose programs count as ours
-			       */
 };
 
 /* $BLOOMWALL_PIN_DIR, or where iproute2 pins maps. */
@@ -55,7 +53,7 @@ void instance_unlock(const struct instance *instance);
 /* The program array of @hook. */
 int instance_array(const struct instance *instance, enum bw_hook hook);
 
-/* Whether one of the pins is the map with this id. @instance may be closed. */
+/* Whether this map is pinned here, by this release or another. @instance may be closed. */
 bool instance_has_map(const struct instance *instance, uint32_t id);
 
 /* The inode of this process's network namespace. */

@@ -3,64 +3,83 @@
 
 #include <stdlib.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "lists/slice.h"
 
-/* An item without its line number. */
-struct content {
-	const char *bytes;
-	uint32_t length;
-	uint32_t index;
+void list_add_item(struct list *list, const struct list *from, enum shape shape, size_t index)
+{
+	const struct slice bytes = list_item_bytes(from, shape, index);
+	const uint32_t line = 0;
+	char *item;
+
+	if (shape == SHAPE_TEXT) {
+		list_add_text(list, bytes.at, slice_length(bytes), line);
+		return;
+	}
+	item = vec_extend(&list->items[shape], 1, shape_size(shape));
+	memcpy(mempcpy(item, &line, sizeof(line)), bytes.at, slice_length(bytes));
+}
+
+/* A hash table that counts the items of one shape. */
+struct tally {
+	struct counted {
+		const char *bytes; /* NULL if the slot is free */
+		uint32_t length;
+		uint32_t count;
+	} * slots;
+	uint64_t size;
+	uint64_t seed; /* random, so that a feed cannot prepare collisions */
 };
 
-static int content_compare(const void *left, const void *right)
+static uint32_t *count_of(const struct tally *tally, struct slice item)
 {
-	const struct content *a = left, *b = right;
+	const uint32_t length = slice_length(item);
+	uint64_t at = (u128)XXH3_64bits_withSeed(item.at, length, tally->seed) * tally->size >> 64;
 
-	if (a->length != b->length)
-		return a->length < b->length ? -1 : 1;
-	return memcmp(a->bytes, b->bytes, a->length);
+	for (;; at = at + 1 == tally->size ? 0 : at + 1) {
+		struct counted *slot = &tally->slots[at];
+
+		if (!slot->bytes)
+			*slot = (struct counted){ item.at, length, 0 };
+		if (slot->length == length && !memcmp(slot->bytes, item.at, length))
+			return &slot->count;
+	}
 }
 
-static struct content *sorted_contents(const struct list *list, enum shape shape)
+static void subtract_shape(const struct list *list, const struct list *other, enum shape shape,
+			   bool repeats_count, struct list *rest)
 {
-	const size_t count = list->items[shape].count;
-	struct content *contents = must_calloc(count, sizeof(*contents));
+	const size_t ours = list->items[shape].count, theirs = other->items[shape].count;
+	struct tally tally = { .size = (ours + theirs) * 5 / 4 + 1, .seed = arc4random() };
 
-	for (size_t i = 0; i < count; i++) {
-		const struct slice bytes = list_item_bytes(list, shape, i);
+	if (!ours)
+		return;
+	tally.slots = must_calloc(tally.size, sizeof(*tally.slots));
+	for (size_t i = 0; i < theirs; i++)
+		++*count_of(&tally, list_item_bytes(other, shape, i));
+	for (size_t i = 0; i < ours; i++) {
+		uint32_t *count = count_of(&tally, list_item_bytes(list, shape, i));
 
-		contents[i] = (struct content){ bytes.at, slice_length(bytes), i };
+		if (!*count)
+			list_add_item(rest, list, shape, i);
+		if (!repeats_count)
+			*count = 1;
+		else if (*count)
+			--*count;
 	}
-	qsort(contents, count, sizeof(*contents), content_compare);
-	return contents;
-}
-
-static void shape_difference(const struct list *list, const struct list *other, enum shape shape,
-			     struct list *only)
-{
-	AUTO_FREE struct content *ours = sorted_contents(list, shape);
-	AUTO_FREE struct content *theirs = sorted_contents(other, shape);
-	const size_t their_count = other->items[shape].count;
-
-	for (size_t i = 0, at = 0; i < list->items[shape].count; i++) {
-		struct entry entry;
-
-		while (at < their_count && content_compare(&theirs[at], &ours[i]) < 0)
-			at++;
-		if ((at < their_count && !content_compare(&theirs[at], &ours[i])) ||
-		    (i && !content_compare(&ours[i - 1], &ours[i])))
-			continue;
-		if (shape == SHAPE_TEXT) {
-			list_add_text(only, ours[i].bytes, ours[i].length, 0);
-		} else {
-			entry = list_entry(list, shape, ours[i].index, NULL);
-			list_add(only, &entry, 0);
-		}
-	}
+	free(tally.slots);
 }
 
 void list_difference(const struct list *list, const struct list *other, struct list *only)
 {
 	for (enum shape shape = 0; shape < SHAPES; shape++)
-		shape_difference(list, other, shape, only);
+		subtract_shape(list, other, shape, false, only);
+}
+
+void list_subtract(const struct list *list, const struct list *other, struct list *rest)
+{
+	for (enum shape shape = 0; shape < SHAPES; shape++)
+		subtract_shape(list, other, shape, true, rest);
 }

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/allowlist.h"
 
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "base/text.h"
 #include "image/lookup.h"
 #include "lists/local.h"
 #include "lists/read.h"
@@ -41,20 +45,11 @@ static void add_public_part(struct allowances *set, const struct list *list,
 	}
 }
 
-static void add_list(struct allowances *set, const struct list *list)
+void allowlist_add_list(struct allowances *set, const struct list *list)
 {
 	for (struct list_cursor at = { 0 }; list_next(list, &at);)
 		(list->options.fetched ? add_public_part : add_on_ports)(
 			set, list, (struct allowance){ at.entry, BW_ALLOW_LISTED, at.line, 0 });
-}
-
-void allowlist_join_lists(struct allowances *set, const struct vec *lists)
-{
-	const struct list *list;
-
-	vec_for_each(list, lists)
-		if (list->options.allowlist)
-			add_list(set, list);
 }
 
 int allowlist_check(const struct allowances *set)
@@ -74,36 +69,55 @@ int allowlist_read(struct allowances *set, const char *argument)
 		       &(struct read_options){ .strict = true }))
 		return -1;
 	vec_for_each(list, &lists)
-		add_list(set, list);
+		allowlist_add_list(set, list);
 	return 0;
 }
 
-/* One that cannot be built would fail the lists that come with it. */
-int allowlist_read_configured(struct allowances *set, const struct config *config)
+static struct list *add_allow_list(struct vec *lists, const char *name, const char *path)
 {
-	const char *const *path;
-	int result = 0;
+	struct list *list = vec_push(lists, struct list);
 
-	vec_for_each(path, &config->allows)
-		result = result ?: config_refuse_pipe(*path) ?: allowlist_read(set, *path);
-	result = result ?: allowlist_check(set);
-	if (result)
-		allowances_free(set);
-	return result;
+	*list = (struct list){ .path = must(strdup(path)), .options.allowlist = true };
+	snprintf(list->name, sizeof(list->name), "%s", name);
+	return list;
 }
 
-void allowlist_of_image(const struct bw_view *image, const struct manifest *manifest,
-			struct allowances *own, struct allowances *joined)
+static struct list *list_of_file(struct vec *lists, const char *path)
 {
-	AUTO_ALLOWANCES struct allowances all = { 0 };
-	const struct allowance *allowance;
-	size_t left;
+	AUTO_FREE char *name = must_printf(ALLOW_FILES "/%s", path + (*path == '/'));
+	const size_t length = strlen(name);
 
-	allowances_read(&all, image, BW_ALLOW_LISTED);
-	left = all.items.count;
-	vec_for_each(allowance, &all.items)
-		allowances_add(left-- > manifest->head.joined_allowances ? own : joined, allowance,
-			       allowance_source(&all, allowance));
+	if (length >= BW_NAME_BYTES || !text_is_printable(name, length)) {
+		free(name);
+		name = must_printf(ALLOW_FILES "/%08lx",
+				   crc32_z(0, (const Bytef *)path, strlen(path)));
+	}
+	return lists_find(lists, name) ?: add_allow_list(lists, name, path);
+}
+
+void allowlist_to_lists(const struct allowances *set, struct vec *lists)
+{
+	const struct allowance *allowance;
+	struct list *list = NULL;
+
+	add_allow_list(lists, ALLOW_FILES, ALLOW_FILES);
+	vec_for_each(allowance, &set->items) {
+		if (!list || allowance->source != allowance[-1].source)
+			list = list_of_file(lists, allowance_source(set, allowance));
+		list_add(list, &allowance->entry, allowance->line);
+	}
+}
+
+int allowlist_read_files(struct vec *lists, const struct vec *paths)
+{
+	AUTO_ALLOWANCES struct allowances set = { 0 };
+	const char *const *path;
+
+	vec_for_each(path, paths)
+		if (config_refuse_pipe(*path) || allowlist_read(&set, *path))
+			return -1;
+	allowlist_to_lists(&set, lists);
+	return 0;
 }
 
 void allowances_add_all(struct allowances *set, const struct allowances *more)
@@ -112,18 +126,6 @@ void allowances_add_all(struct allowances *set, const struct allowances *more)
 
 	vec_for_each(allowance, &more->items)
 		allowances_add(set, allowance, allowance_source(more, allowance));
-}
-
-bool allowances_equal(const struct allowances *a, const struct allowances *b)
-{
-	const struct allowance *left = a->items.items, *right = b->items.items;
-
-	if (a->items.count != b->items.count)
-		return false;
-	for (size_t i = 0; i < a->items.count; i++)
-		if (memcmp(&left[i].entry, &right[i].entry, sizeof(left->entry)) != 0)
-			return false;
-	return true;
 }
 
 static bool holds_flow(const struct bw_filter *filter, const struct bw_flow *flow)

@@ -3,20 +3,19 @@
 
 #include "bans/live_search.h"
 #include "base/message.h"
+#include "image/allow.h"
 #include "image/edges.h"
 #include "lists/local.h"
-#include "policy/change.h"
+#include "policy/in_force.h"
 
 struct loaded {
 	struct in_force policy;
-	struct saved_lists saved;
 	struct mapped live;
 };
 
 static void loaded_close(struct loaded *loaded)
 {
 	in_force_close(&loaded->policy);
-	saved_lists_close(&loaded->saved);
 	mapped_close(&loaded->live);
 }
 
@@ -28,18 +27,18 @@ static int loaded_open(struct loaded *loaded)
 
 	if (instance_open(&instance, INSTANCE_READ) || in_force_open(&loaded->policy, &instance))
 		return -1;
-	saved_lists_open_seed(&loaded->saved, loaded->policy.manifest.head.seed);
+	if (!loaded->policy.view.base)
+		generation_free(&loaded->policy.generation);
 	return slot_open(&instance, BW_SLOT_LIVE, &loaded->live);
 }
 
-static const struct list *entries_of(const struct loaded *loaded, const struct list_facts *facts)
+static int get_entries(struct loaded *loaded, const struct held_list *held, struct list *list)
 {
-	const struct list *list = saved_lists_find_whole(&loaded->saved, facts);
-
-	if (!list)
-		say("the entries of %s are not on record: it came from a filter file, is approximate, or the disk was full; load it again from its own file",
-		    facts->name);
-	return list;
+	if (shelf_get(&loaded->policy.shelf, held, list))
+		return 0;
+	return fail(
+		"the entries of %s are not on record: it came from a filter file, or its file was lost; load it again from its source",
+		held->name);
 }
 
 static void add_list(struct blocked *blocked, const struct list *list)
@@ -68,20 +67,19 @@ static void merge(struct blocked *blocked)
 		spans_merge(&blocked->spans[family]);
 }
 
-static int add_named(struct blocked *blocked, const struct loaded *loaded, const char *name)
+static int add_named(struct blocked *blocked, struct loaded *loaded, const char *name)
 {
-	const struct list_facts *facts;
+	const struct held_list *held;
 	bool found = false;
 
-	vec_for_each(facts, &loaded->policy.manifest.lists) {
-		const struct list *list;
+	vec_for_each(held, &loaded->policy.generation.lists) {
+		struct list list;
 
-		if (facts->flags & FACTS_LEFT_OUT || !name_is_under(facts->name, name))
+		if (!held_is_in_image(held) || !name_is_under(held->name, name))
 			continue;
-		list = entries_of(loaded, facts);
-		if (!list)
+		if (get_entries(loaded, held, &list))
 			return -1;
-		add_list(blocked, list);
+		add_list(blocked, &list);
 		found = true;
 	}
 	return found ? 0 : fail("no list \"%s\" is in force; `bloomwall status` names them", name);
@@ -124,21 +122,20 @@ int blocked_now(struct blocked *blocked)
 	AUTO_LOADED struct loaded loaded = { 0 };
 	AUTO_EDGES struct edges edges = { 0 };
 	const struct allowance *allowance;
-	const struct list_facts *facts;
+	const struct held_list *held;
 	struct bw_filter filter = { 0 };
 	struct ban ban;
 
 	if (loaded_open(&loaded))
 		return -1;
-	vec_for_each(facts, &loaded.policy.manifest.lists) {
-		const struct list *list;
+	vec_for_each(held, &loaded.policy.generation.lists) {
+		struct list list;
 
-		if (facts->flags & FACTS_LEFT_OUT)
+		if (!held_is_in_image(held))
 			continue;
-		list = entries_of(&loaded, facts);
-		if (!list)
+		if (get_entries(&loaded, held, &list))
 			return -1;
-		add_list_edges(&edges, list, blocked);
+		add_list_edges(&edges, &list, blocked);
 	}
 	for (uint32_t at = 0; live_table_next(loaded.live.base, &at, &ban);)
 		blocked->left_out +=

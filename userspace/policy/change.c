@@ -2,61 +2,21 @@
 #include "policy/change.h"
 
 #include "base/message.h"
+#include "generations/confirmed.h"
+#include "generations/history.h"
 #include "host/spared.h"
+#include "limits/image.h"
 #include "links/attach.h"
 #include "links/zoning.h"
 #include "policy/allowlist.h"
-#include "policy/guard.h"
-#include "policy/publish.h"
+#include "policy/commit.h"
 #include "policy/trial.h"
-
-int in_force_open(struct in_force *policy, const struct instance *instance)
-{
-	in_force_close(policy);
-	if (!instance->state)
-		return 0;
-	if (slot_open(instance, BW_SLOT_LISTS, &policy->map))
-		return -1;
-	policy->view = mapped_view(&policy->map);
-	policy->on_trial = trial_time_left(instance);
-	manifest_read(&policy->manifest, &policy->view);
-	return 0;
-}
-
-void in_force_close(struct in_force *policy)
-{
-	mapped_close(&policy->map);
-	manifest_free(&policy->manifest);
-	*policy = (struct in_force){ 0 };
-}
-
-bool in_force_is_configured(const struct in_force *policy)
-{
-	const struct bw_header *header = bw_view_header(&policy->view);
-
-	return header && header->origin == BW_ORIGIN_CONFIG;
-}
-
-bool in_force_is_by_hand(const struct in_force *policy)
-{
-	return policy->manifest.lists.count && !in_force_is_configured(policy);
-}
-
-static void proposal_free(struct proposal *fresh)
-{
-	vec_free(&fresh->lists);
-	manifest_free(&fresh->manifest);
-	lists_free(&fresh->read);
-	saved_lists_close(&fresh->last_boot);
-	image_free(&fresh->image);
-	*fresh = (struct proposal){ 0 };
-}
 
 void change_free(struct change *change)
 {
-	proposal_free(&change->fresh);
-	saved_lists_close(&change->saved);
-	saved_lists_close(&change->embedded);
+	generation_free(&change->next);
+	vec_free(&change->lists);
+	image_free(&change->image);
 	in_force_close(&change->old);
 	instance_close(&change->instance);
 	allowances_free(&change->allowlist);
@@ -64,123 +24,144 @@ void change_free(struct change *change)
 	vec_free(&change->links);
 }
 
-void proposal_begin(struct proposal *fresh, enum bw_origin origin,
-		    const struct approx_request *approx)
+static int get_entries(struct change *change, const struct held_list *held, struct list *list)
 {
-	fresh->has_lists = true;
-	fresh->origin = origin;
-	fresh->lists.count = fresh->manifest.lists.count = 0;
-	fresh->manifest.head = (struct manifest_head){ .builder = builder_digest(),
-						       .approx_rate = approx->rate,
-						       .approx_bits = approx->bits,
-						       .approx_hashes = approx->hashes };
-}
-
-void proposal_add(struct proposal *fresh, const struct list *list, const struct list_facts *facts)
-{
-	struct list_facts *added = vec_push(&fresh->manifest.lists, struct list_facts);
-
-	*added = *facts;
-	added->flags &= ~FACTS_LEFT_OUT;
-	if (list)
-		*vec_push(&fresh->lists, struct list) = *list;
-	else
-		added->flags |= FACTS_LEFT_OUT;
-}
-
-const struct list *saved_lists_find_whole(const struct saved_lists *saved,
-					  const struct list_facts *facts)
-{
-	const struct list *list = lists_find(&saved->lists, facts->name);
-
-	if (!list || list_count(list) != facts->entries)
-		return NULL;
-	return !facts->content || list_digest(list) == facts->content ? list : NULL;
-}
-
-/* Early, so that a failure is that of the list which causes it. */
-static int check_joined_allowlist(const struct change *change)
-{
-	AUTO_ALLOWANCES struct allowances all = { 0 }, own = { 0 }, joined = { 0 };
-
-	allowlist_join_lists(&all, &change->fresh.lists);
-	if (!all.items.count)
+	if (shelf_get(&change->old.shelf, held, list))
 		return 0;
-	allowlist_of_image(&change->old.view, &change->old.manifest, &own, &joined);
-	allowances_add_all(&all, change->request.allowlist ?: &own);
-	return allowlist_check(&all);
+	if (held->options.allowlist)
+		return fail(
+			"the entries of %s are no longer on record, and no lists are loaded without their allowlist; give it again",
+			held->name);
+	return fail(
+		"the entries of %s are no longer on record, so all lists stay as they are until it is loaded again",
+		held->name);
+}
+
+static int gather_allowlist(struct change *change)
+{
+	const struct held_list *held;
+	struct list list;
+
+	allowances_free(&change->allowlist);
+	change->allowlist_changes =
+		!generation_same_allowlist(&change->next, &change->old.generation);
+	vec_for_each(held, &change->next.lists) {
+		if (!held_allows(held))
+			continue;
+		/* The image has them too, so no fault of the disk loses allowances in force. */
+		if (change->old.view.base && !change->allowlist_changes &&
+		    !shelf_has(&change->old.shelf, held)) {
+			allowances_free(&change->allowlist);
+			allowances_read(&change->allowlist, &change->old.view, BW_ALLOW_LISTED);
+			return 0;
+		}
+		if (get_entries(change, held, &list))
+			return -1;
+		allowlist_add_list(&change->allowlist, &list);
+	}
+	return change->allowlist_changes ? allowlist_check(&change->allowlist) : 0;
+}
+
+static int build_lists(struct change *change)
+{
+	const struct generation *next = &change->next;
+	const struct held_list *held;
+	const struct bw_view *file;
+
+	if (next->filter_file) {
+		file = shelf_get_filter_file(&change->old.shelf, next->filter_file);
+		if (!file)
+			return fail("the filter file is no longer on record; load it again");
+		image_copy(&change->image, file, bw_view_header(file)->portable_lines);
+		return 0;
+	}
+	vec_for_each(held, &next->lists)
+		if (held_is_in_image(held) &&
+		    get_entries(change, held, vec_push(&change->lists, struct list)))
+			return -1;
+	return image_build(&change->image, &change->lists, &next->approx, &change->notes);
 }
 
 int change_build(struct change *change)
 {
-	struct proposal *fresh = &change->fresh;
-	const struct bw_header *old = bw_view_header(&change->old.view);
-	const struct approx_request approx = manifest_approx(&fresh->manifest);
-
-	image_free(&fresh->image);
-	if (old && old->origin == fresh->origin && !change->request.rebuild &&
-	    manifest_same_lists(&fresh->manifest, &change->old.manifest))
-		return 0;
-	if (check_joined_allowlist(change) ||
-	    image_build(&fresh->image, &fresh->lists, &approx, &fresh->notes))
+	generation_sort(&change->next);
+	image_free(&change->image);
+	change->lists.count = 0;
+	change->lists_change = !change->old.view.base || change->request.rebuild ||
+			       !generation_same_lists(&change->next, &change->old.generation);
+	if (gather_allowlist(change))
 		return -1;
-	image_header(&fresh->image)->origin = fresh->origin;
-	if (fresh->origin == BW_ORIGIN_CONFIG)
-		fresh->embedded = saved_lists_embed(&fresh->image, &fresh->lists);
-	return 0;
+	if (!change->lists_change)
+		return 0;
+	return build_lists(change) ?: image_set_limits(&change->image, &change->next.config.limits);
 }
 
-/* An image from before manifests has only its saved lists to tell the guard what was accepted. */
-static void open_saved(struct change *change)
+static int keep_generation(struct change *change, void *unused)
 {
-	struct list_facts *facts;
+	(void)unused;
+	change->is_void = !change->old.view.base && !change->next.number;
+	return change->is_void ? 0 : change_build(change);
+}
 
-	saved_lists_close(&change->saved);
-	saved_lists_close(&change->embedded);
-	saved_lists_open_embedded(&change->embedded, &change->old.view,
-				  change->old.manifest.head.embedded);
-	if (change->old.view.base)
-		saved_lists_open_seed(&change->saved, change->old.manifest.head.seed);
-	vec_for_each(facts, &change->old.manifest.lists) {
-		const struct list *list =
-			facts->content ? NULL : saved_lists_find_whole(&change->saved, facts);
+/* At a boot, a blocklist whose entries are lost must not keep the others out. */
+static void leave_out_lost(struct change *change)
+{
+	struct held_list *held;
 
-		if (list)
-			guard_judge(list, NULL, &(struct guard_terms){ .force = true }, facts);
-	}
+	vec_for_each(held, &change->next.lists)
+		if (held_is_in_image(held) && !held->options.allowlist &&
+		    !change->next.filter_file && !shelf_has(&change->old.shelf, held))
+			held->flags |= HELD_LEFT_OUT;
 }
 
 static int make_plan(struct change *change, change_plan *plan, void *context)
 {
-	proposal_free(&change->fresh);
-	open_saved(change);
+	change->is_void = change->sets_lists = false;
+	image_free(&change->image);
+	generation_copy(&change->next, &change->old.generation);
+	if (!change->old.view.base)
+		leave_out_lost(change);
 	return plan(change, context);
+}
+
+/* Whether the policy is still the one that was planned against. If so, it takes the newer image. */
+static bool follow_image(struct in_force *planned, struct in_force *now)
+{
+	const struct mapped older = planned->map;
+
+	if (planned->generation.number != now->generation.number ||
+	    planned->on_trial != now->on_trial || !planned->view.base != !now->view.base ||
+	    !generation_equal(&planned->generation, &now->generation))
+		return false;
+	planned->map = now->map;
+	planned->view = now->view;
+	now->map = older;
+	return true;
 }
 
 /* Reading and building are slow, and hold no lock unless they have been overtaken once. */
 static int plan_and_lock(struct change *change, change_plan *plan, void *context)
 {
-	uint64_t planned_against = 0;
+	AUTO_IN_FORCE struct in_force now = { 0 };
 
-	if (plan || change->request.dry_run) {
-		if (instance_try_open(&change->instance, INSTANCE_READ) < 0 ||
-		    in_force_open(&change->old, &change->instance))
-			return -1;
-		if (change->instance.state)
-			instance_unlock(&change->instance);
-		if (plan && make_plan(change, plan, context))
-			return -1;
-		if (change->request.dry_run)
-			return 0;
-		planned_against = change->old.manifest.head.seed + change->old.on_trial;
-		instance_close(&change->instance);
-	}
-	if (trial_open_settled(&change->instance, INSTANCE_CREATE) ||
+	if (instance_try_open(&change->instance, INSTANCE_READ) < 0 ||
 	    in_force_open(&change->old, &change->instance))
 		return -1;
-	if (plan && planned_against != change->old.manifest.head.seed + change->old.on_trial)
-		return make_plan(change, plan, context);
-	return 0;
+	if (change->instance.state)
+		instance_unlock(&change->instance);
+	if (make_plan(change, plan, context))
+		return -1;
+	if (change->request.dry_run || (change->is_void && !change->request.interface))
+		return 0;
+	instance_close(&change->instance);
+	if (trial_open_settled(&change->instance, INSTANCE_CREATE) ||
+	    in_force_open(&now, &change->instance))
+		return -1;
+	if (follow_image(&change->old, &now))
+		return 0;
+	if (in_force_open(&change->old, &change->instance))
+		return -1;
+	return make_plan(change, plan, context);
 }
 
 /* All interfaces share the lists, which `attach IFACE LIST` does not look like it changes. */
@@ -191,7 +172,7 @@ static int check_other_links(const struct change *change)
 	const uint32_t count = view_lists(&change->old.view, &infos);
 	const struct link *other;
 
-	if (!change->fresh.image.lines.count || change->request.force)
+	if (!change->lists_change || change->request.force)
 		return 0;
 	vec_for_each(other, &change->links)
 		for (uint32_t i = 0; other != change->link && other->owner == OWNER_US && i < count;
@@ -217,30 +198,12 @@ static int check_link(struct change *change)
 	return check_other_links(change);
 }
 
-static void gather_allowlist(struct change *change)
-{
-	AUTO_ALLOWANCES struct allowances own = { 0 }, joined = { 0 };
-	struct proposal *fresh = &change->fresh;
-	size_t own_count;
-
-	allowlist_of_image(&change->old.view, &change->old.manifest, &own, &joined);
-	allowances_add_all(&change->allowlist, change->request.allowlist ?: &own);
-	own_count = change->allowlist.items.count;
-	if (change->lists_change)
-		allowlist_join_lists(&change->allowlist, &fresh->lists);
-	else
-		allowances_add_all(&change->allowlist, &joined);
-	fresh->manifest.head.joined_allowances = change->allowlist.items.count - own_count;
-	allowances_add_all(&own, &joined);
-	change->allowlist_changes = !allowances_equal(&own, &change->allowlist);
-}
-
-/* Returns whether a verdict depends on the difference, or -1. Most hosts are on no list. */
-static int gather_spared(struct change *change)
+/* Sets @matter if a verdict depends on the difference. Most hosts are on no list. */
+static int gather_spared(struct change *change, bool *matter)
 {
 	AUTO_ALLOWANCES struct allowances old = { 0 }, differing = { 0 };
 
-	if (spared_for_load(&change->spared, &change->old.view, change->request.at_boot))
+	if (spared_for_load(&change->spared, &change->old.view, !change->old.view.base))
 		return -1;
 	allowances_read(&old, &change->old.view, BW_ALLOW_SPARED);
 	spared_missing(&change->old.view, &old, &change->spared, &differing);
@@ -249,11 +212,12 @@ static int gather_spared(struct change *change)
 		allowances_free(&differing);
 	}
 	spared_missing(&change->old.view, &change->spared, &old, &differing);
-	return differing.items.count > 0;
+	*matter |= differing.items.count > 0;
+	return 0;
 }
 
-/* Whether an interface that is filtered, or is about to be, has changed its zones; or -1. */
-static int gather_zones(struct change *change)
+/* Sets @matter if an interface that is filtered, or is about to be, has changed its zones. */
+static int gather_zones(struct change *change, bool *matter)
 {
 	const struct bw_view image = change_view(change);
 	const struct link *link;
@@ -262,65 +226,68 @@ static int gather_zones(struct change *change)
 		return 0;
 	if (!change->links.count && links_read(&change->instance, &change->links))
 		return -1;
+	*matter |= change->request.rezone;
 	vec_for_each(link, &change->links)
-		if ((link == change->link || link->owner == OWNER_US) &&
-		    !link_zones_are_current(&change->links, link, &image))
-			return 1;
-	return change->request.rezone;
+		if (link == change->link || link->owner == OWNER_US)
+			*matter |= !link_zones_are_current(&change->links, link, &image);
+	return 0;
 }
 
-static int set_host_part(struct change *change)
+/* A boot publishes the confirmed generation again, unless a later one has been in force. */
+static bool is_new_generation(const struct change *change)
 {
-	AUTO_ALLOWANCES struct allowances all = { 0 };
-	struct proposal *fresh = &change->fresh;
+	const struct in_force *old = &change->old;
 
-	allowances_add_all(&all, &change->allowlist);
-	allowances_add_all(&all, &change->spared);
-	if (image_set_allowances(&fresh->image, &all) ||
-	    links_set_zones(&change->links, &fresh->image))
-		return -1;
-	manifest_append(&fresh->manifest, &fresh->image);
-	return 0;
+	if (!generation_equal(&change->next, &old->generation))
+		return true;
+	if (old->view.base)
+		return change->lists_change || (old->is_lost && change->sets_lists);
+	return !old->generation.number || old->generation.number != newest_number();
 }
 
 int change_add_host_part(struct change *change)
 {
 	const struct bw_view *old = &change->old.view;
-	struct proposal *fresh = &change->fresh;
-	int host_change;
+	AUTO_ALLOWANCES struct allowances all = { 0 };
+	bool differs;
 
-	change->lists_change = fresh->image.lines.count;
-	if (!change->lists_change && !old->base && !change->request.allowlist)
+	if (change->is_void)
 		return 0;
-	if (!change->lists_change && !fresh->has_lists)
-		manifest_copy(&fresh->manifest, &change->old.manifest);
-	fresh->manifest.head.embedded =
-		change->lists_change ? fresh->embedded : change->old.manifest.head.embedded;
-	gather_allowlist(change);
-	host_change = gather_spared(change) | gather_zones(change);
-	if (host_change < 0)
+	change->is_new = is_new_generation(change);
+	differs = change->is_new || change->lists_change;
+	if (gather_spared(change, &differs) || gather_zones(change, &differs))
 		return -1;
-	change->changed |= change->lists_change || change->allowlist_changes || host_change;
-	if (!change->lists_change && !old->base)
-		image_start(&fresh->image);
-	else if (!change->lists_change &&
-		 (change->allowlist_changes || host_change ||
-		  (fresh->has_lists && !manifest_fits(&fresh->manifest, old))))
-		image_copy(&fresh->image, old, bw_view_header(old)->portable_lines);
-	fresh->manifest.head.seed = fresh->image.lines.count ? image_header(&fresh->image)->seed :
-							       bw_view_header(old)->seed;
-	return fresh->image.lines.count ? set_host_part(change) : 0;
+	if (!differs)
+		return 0;
+	change->changed = true;
+	if (!change->lists_change)
+		image_copy(&change->image, old, bw_view_header(old)->portable_lines);
+	allowances_add_all(&all, &change->allowlist);
+	allowances_add_all(&all, &change->spared);
+	if (image_set_allowances(&change->image, &all))
+		return -1;
+	return links_set_zones(&change->links, &change->image);
+}
+
+static int make_and_commit(struct change *change, change_plan *plan, void *context)
+{
+	if (plan_and_lock(change, plan, context) || check_link(change) ||
+	    change_add_host_part(change))
+		return -1;
+	if (change->request.dry_run || (change->is_void && !change->link))
+		return 0;
+	return change_commit(change);
 }
 
 int change_run(struct change *change, change_plan *plan, void *context)
 {
-	int result = -1;
+	const int result = make_and_commit(change, plan ?: keep_generation, context);
 
-	if (!plan_and_lock(change, plan, context) && !check_link(change) &&
-	    !change_add_host_part(change))
-		result = change->request.dry_run ? 0 : change_publish(change);
 	if (change->instance.state)
 		instance_unlock(&change->instance);
-	change->changed &= !result;
+	if (result)
+		change->changed = false;
+	else if (plan && !change->is_void && !change->request.dry_run)
+		history_tidy(&change->next, change->is_new && change->request.packs_history);
 	return result;
 }

@@ -1,34 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The plan for the lists of the configuration, in which a failure belongs to one list. */
+/* The plan that takes the configuration file into the next generation, and refreshes its lists. */
 #pragma once
 
-#include "policy/change.h"
+#include "policy/refresh.h"
 
-enum occasion {
-	OCCASION_LOAD,	 /* the operator is watching: any failure changes nothing */
-	OCCASION_START,	 /* a list that fails stays as it was, and those loaded by hand stay */
-	OCCASION_UPDATE, /* the same, with the feeds' downloads, under store_lock() */
-};
-
-/* Start from all zero but the first two. */
+/* Start from all zero but @config and the first members of @refresh. */
 struct configured {
-	const struct config *config;
-	enum occasion occasion;
-	bool is_before_trial; /* @config was never confirmed, and has given way to @confirmed */
-	struct config confirmed;
-	struct allowances allowlist;
-	struct vec fetched; /* struct list_facts: the downloads that were accepted */
-	char *failure; /* the last cause for which a list or the allowlist stayed behind, or NULL */
+	const struct config *config; /* as read from the file, or NULL to keep the generation's */
+	struct refresh refresh;
+	uint64_t read_under; /* for `update`: the generation in force when @config was read */
+	bool is_adopted;     /* @config has gone into the generation */
 };
 
 /* Returns -1 if @change failed as a whole. */
 int configured_change(struct configured *configured, struct change *change);
-
-/* Takes the configured lists in force as accepted, also for the next boot. */
-void configured_confirm(const struct manifest *in_force);
-
-/* Why only the operator may replace the lists in force, or NULL. */
-const char *configured_must_wait(const struct in_force *old);
 
 void configured_free(struct configured *configured);
 #define AUTO_CONFIGURED __attribute__((cleanup(configured_free)))

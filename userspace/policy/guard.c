@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "base/message.h"
+#include "generations/entries.h"
 
 #define SHRINK_ENTRIES_MIN 100
 
@@ -33,109 +34,127 @@ static char *advice(const struct guard_terms *terms, const char *key, const char
 			   value ?: "");
 }
 
-static int check_entries(const struct list_facts *now, const struct list_facts *before,
-			 const struct guard_terms *terms)
+/* What an allowlist loses may lock the operator out, however short it is. */
+int guard_judge_count(const struct held_list *now, const struct held_list *before,
+		      const struct guard_terms *terms)
 {
-	AUTO_FREE char *remedy = advice(terms, "may-shrink", NULL);
+	const bool is_watched = now->options.allowlist && terms->is_unattended;
+	const bool is_wary = is_watched || (now->options.allowlist && now->options.fetched);
+	AUTO_FREE char *remedy = NULL;
 
-	if (before->entries && !now->entries)
+	if (terms->force || (terms->limits.may_shrink && (now->count || !is_watched)))
+		return 0;
+	remedy = is_watched && (!now->count || now->flags & HELD_ALLOWANCES) ?
+			 must(strdup("if that is right, run `bloomwall update` yourself")) :
+			 advice(terms, "may-shrink", NULL);
+	if (before->count && !now->count)
 		return fail("list %s had %" PRIu64 " %s and is now empty; %s", now->name,
-			    before->entries, entry_or_entries(before->entries), remedy);
-	if (before->entries >= SHRINK_ENTRIES_MIN && now->entries * 2 < before->entries)
+			    before->count, entry_or_entries(before->count), remedy);
+	if ((is_wary || before->count >= SHRINK_ENTRIES_MIN) && now->count * 2 < before->count)
 		return fail("list %s lost over half of its entries, from %" PRIu64 " to %" PRIu64
 			    "; %s",
-			    now->name, before->entries, now->entries, remedy);
+			    now->name, before->count, now->count, remedy);
 	return 0;
 }
 
 /* To name a file is to accept what it holds now. Nobody has seen a feed's first download. */
-static double coverage_limit(const struct list *list, const struct list_facts *facts,
+static double coverage_limit(const struct list *list, const struct held_list *held,
 			     const struct guard_terms *terms, enum bw_family family)
 {
-	const double accepted = facts->accepted.of[family];
+	const double accepted = held->accepted.of[family];
 
 	if (terms->limits.max_coverage > 0)
 		return terms->limits.max_coverage;
-	if (!(facts->flags & FACTS_COVERAGE) && !list->options.fetched)
+	if (!(held->flags & HELD_MEASURED) && !list->options.fetched)
 		return 1;
-	if (!(facts->flags & FACTS_COVERAGE))
+	if (!(held->flags & HELD_MEASURED))
 		return list->options.invert ? INVERTED_SHARE : STEP_SHARE;
 	if (list->options.fetched)
 		return accepted + MIN(accepted * FEED_GROWTH + FEED_SLACK, STEP_SHARE);
 	return accepted + STEP_SHARE;
 }
 
-static int check_coverage(const struct list *list, const struct list_facts *facts,
+static int check_coverage(const struct list *list, const struct held_list *held,
 			  const struct coverage *now, const struct guard_terms *terms)
 {
 	const double percent = 100 * HEADROOM * MAX(now->of[BW_IPV4], now->of[BW_IPV6]);
-	const double moved = coverage_moved(now, &facts->accepted);
+	const double moved = coverage_moved(now, &held->accepted);
 	AUTO_FREE char *value = must_printf("%.0f%%", MIN(ceil(percent), 100));
 	AUTO_FREE char *remedy = advice(terms, "max-coverage", value);
 
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
-		const double limit = coverage_limit(list, facts, terms, family);
+		const double limit = coverage_limit(list, held, terms, family);
 
 		if (now->of[family] > limit)
 			return fail("list %s newly covers %.3g%% of %s, and may cover %.3g%%; %s",
 				    list->name, 100 * now->of[family], family_name(family),
 				    100 * limit, remedy);
 	}
-	if (facts->flags & FACTS_COVERAGE && !(terms->limits.max_coverage > 0) &&
-	    moved >= STEP_SHARE)
+	if (held->flags & HELD_MEASURED && !(terms->limits.max_coverage > 0) && moved >= STEP_SHARE)
 		return fail("list %s newly covers %.3g%% of IPv4 in place of what was accepted; %s",
 			    list->name, 100 * moved, remedy);
 	return 0;
 }
 
 /* What an inverted list loses, it blocks. So its coverage counts, however few its entries. */
-static int check_inverted(const struct list_facts *facts, const struct coverage *now,
+static int check_inverted(const struct held_list *held, const struct coverage *now,
 			  const struct guard_terms *terms)
 {
 	AUTO_FREE char *remedy = advice(terms, "may-shrink", NULL);
 
-	if (!facts->entries)
+	if (!held->count)
 		return fail("list %s is inverted and empty, so it would block everything; %s",
-			    facts->name, remedy);
-	for (enum bw_family family = 0; facts->flags & FACTS_COVERAGE && family < BW_FAMILIES;
+			    held->name, remedy);
+	for (enum bw_family family = 0; held->flags & HELD_MEASURED && family < BW_FAMILIES;
 	     family++)
-		if (now->of[family] < facts->accepted.of[family] / 2)
+		if (now->of[family] < held->accepted.of[family] / 2)
 			return fail(
 				"list %s is inverted and has lost %.0f%% of the %s addresses that were accepted, which it would block; %s",
-				facts->name,
-				100 - 100 * now->of[family] / facts->accepted.of[family],
+				held->name, 100 - 100 * now->of[family] / held->accepted.of[family],
 				family_name(family), remedy);
 	return 0;
 }
 
-int guard_judge(const struct list *list, const struct list_facts *before,
-		const struct guard_terms *terms, struct list_facts *facts)
+struct held_list guard_describe(const struct list *list)
+{
+	struct held_list held = { .options = list->options,
+				  .digest = entries_digest(list),
+				  .count = list_count(list) };
+
+	memcpy(held.name, list->name, sizeof(held.name));
+	if (list->options.fetched)
+		held.flags |= HELD_FETCHED;
+	if (name_is_under(list->name, ALLOW_FILES))
+		held.flags |= HELD_ALLOWANCES;
+	return held;
+}
+
+int guard_judge(const struct list *list, const struct held_list *before,
+		const struct guard_terms *terms, struct held_list *held)
 {
 	const bool may_shrink = terms->force || terms->limits.may_shrink;
 	struct coverage now;
 
-	*facts = (struct list_facts){ .content = list_digest(list),
-				      .entries = list_count(list),
-				      .flags = list->options.allowlist ? FACTS_ALLOWLIST : 0 };
-	snprintf(facts->name, sizeof(facts->name), "%s", list->name);
+	*held = guard_describe(list);
 	if (before) {
-		facts->accepted = before->accepted;
-		facts->flags |= before->flags & FACTS_COVERAGE;
-		if (facts->content == before->content)
+		held->accepted = before->accepted;
+		held->flags |= before->flags & HELD_MEASURED;
+		if (held->digest == before->digest &&
+		    !memcmp(&held->options, &before->options, sizeof(held->options)))
 			return 0;
-		if (!may_shrink && check_entries(facts, before, terms))
+		if (guard_judge_count(held, before, terms))
 			return -1;
 	}
-	if (list->options.mode & BW_MODE_COUNT)
+	if (list->options.mode & BW_MODE_COUNT || held->flags & HELD_ALLOWANCES)
 		return 0;
 	now = coverage_of(list);
-	if ((list->options.invert && !may_shrink && check_inverted(facts, &now, terms)) ||
-	    (!terms->force && check_coverage(list, facts, &now, terms)))
+	if ((list->options.invert && !may_shrink && check_inverted(held, &now, terms)) ||
+	    (!terms->force && check_coverage(list, held, &now, terms)))
 		return -1;
 	/* Only the operator moves the mark, or small steps would add up. */
-	if (terms->force || !(facts->flags & FACTS_COVERAGE) ||
+	if (terms->force || !(held->flags & HELD_MEASURED) ||
 	    (terms->limits.max_coverage > 0 && !list->options.invert))
-		facts->accepted = now;
-	facts->flags |= FACTS_COVERAGE;
+		held->accepted = now;
+	held->flags |= HELD_MEASURED;
 	return 0;
 }

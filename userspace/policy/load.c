@@ -1,103 +1,125 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/load.h"
 
+#include <stdlib.h>
+
 #include "base/message.h"
+#include "config/text.h"
 #include "policy/guard.h"
 
+/* A configured list waits aside, for a boot at which its source does not read. */
+static void displace(struct generation *next, const struct held_list *held)
+{
+	if (!(held->flags & HELD_BY_HAND) && held->digest)
+		held_lists_add(&next->displaced, held)->flags &= ~HELD_ROLLED_BACK;
+}
+
+static void displace_all(struct generation *next)
+{
+	struct held_list *lists = next->lists.items;
+
+	for (size_t i = 0; i < next->lists.count; i++)
+		if (!(lists[i].flags & HELD_ALLOWANCES))
+			displace(next, &lists[i]);
+	for (size_t i = next->lists.count; i--;)
+		if (!(lists[i].flags & HELD_ALLOWANCES))
+			held_lists_remove(&next->lists, &lists[i]);
+	next->by_hand = true;
+	next->filter_file = 0;
+}
+
 /* A filter file has no entries to look at, so it is taken as it was built. */
-static int plan_filter_file(struct change *change)
+static int take_filter_file(struct change *change)
 {
 	const struct bw_view *file = change->request.filter_file;
-	const struct bw_header *header = bw_view_header(file),
-			       *old = bw_view_header(&change->old.view);
-	struct image *image = &change->fresh.image;
-	struct bw_view copy;
+	struct generation *next = &change->next;
+	struct held_list *held;
 
 	if (change->request.only)
 		return fail(
 			"a filter file is a whole set of lists, so --only cannot add it to others");
-	if (old && old->seed == header->seed && old->checksum == header->checksum &&
-	    !change->request.rebuild)
-		return 0;
-	image_copy(image, file, header->portable_lines);
-	image_header(image)->origin = BW_ORIGIN_HAND;
-	image_header(image)->manifest = (struct bw_extent){ 0, 0 };
-	copy = image_view(image);
-	manifest_read(&change->fresh.manifest, &copy);
-	return 0;
-}
-
-static int add_given(struct change *change, const struct list *list)
-{
-	const struct guard_terms terms = { .limits = change->request.limits,
-					   .force = change->request.force };
-	const struct list_facts *before = manifest_find(&change->old.manifest, list->name);
-	struct list_facts facts;
-
-	if (guard_judge(list, before, &terms, &facts))
-		return -1;
-	facts.flags |= FACTS_BY_HAND;
-	proposal_add(&change->fresh, list, &facts);
-	return 0;
-}
-
-static int add_kept(struct change *change, const struct list_facts *facts)
-{
-	const struct list *list = saved_lists_find_whole(&change->saved, facts);
-
-	if (!list && !(facts->flags & FACTS_LEFT_OUT))
-		return fail(
-			"--only cannot keep the list %s, as its entries are not on record: it came from a filter file, is approximate, or the disk was full; load all the lists",
-			facts->name);
-	proposal_add(&change->fresh, list, facts);
+	displace_all(next);
+	next->approx = (struct approx_request){ 0 };
+	next->filter_file = shelf_add_filter_file(&change->old.shelf, file);
+	held_lists_of_image(&next->lists, file);
+	vec_for_each(held, &next->lists)
+		if (!(held->flags & HELD_ALLOWANCES))
+			held->flags |= HELD_BY_HAND;
 	return 0;
 }
 
 /* Each list keeps its place, which decides whose counter a packet goes to. */
-static int keep_others(struct change *change)
+static int take_list(struct change *change, const struct list *list, const char *settings)
 {
-	const struct bw_header *old = bw_view_header(&change->old.view);
-	const struct approx_request approx = manifest_approx(&change->old.manifest);
-	const struct list_facts *facts;
+	const struct held_list *before = held_lists_find(&change->old.generation.lists, list->name);
+	struct held_list *place = held_lists_find(&change->next.lists, list->name);
+	struct guard_terms terms = { .force = change->request.force };
+	struct config_list section = { 0 };
+	struct held_list held;
+
+	if (name_is_under(list->name, ALLOW_FILES))
+		return fail("%s stands for the allow files; give another name as NAME=FILE",
+			    ALLOW_FILES);
+	list_settings_apply(&section, settings);
+	terms.limits = section.guard;
+	config_list_free(&section);
+	if (guard_judge(list, change->old.view.base ? before : NULL, &terms, &held))
+		return -1;
+	held.flags |= HELD_BY_HAND;
+	if (place) {
+		displace(&change->next, place);
+		free(place->settings);
+	} else {
+		place = vec_push(&change->next.lists, struct held_list);
+	}
+	*place = held;
+	place->settings = must(strdup(settings));
+	shelf_add(&change->old.shelf, held.digest, list, 0);
+	return 0;
+}
+
+static int take_lists(struct change *change)
+{
+	const struct load_request *request = &change->request;
+	const char *const *settings = request->settings ? request->settings->items : NULL;
+	const struct list *lists = request->lists->items;
 	int result = 0;
 
-	if (approx_requested(&change->request.approx))
+	if (!request->only || !change->next.number) {
+		displace_all(&change->next);
+		change->next.approx = request->approx;
+	} else if (approx_requested(&request->approx)) {
 		return fail("--only keeps the filter as exact or approximate as it is");
-	proposal_begin(&change->fresh, old->origin, &approx);
-	vec_for_each(facts, &change->old.manifest.lists) {
-		const struct list *given = lists_find(change->request.lists, facts->name);
-
-		result |= given ? add_given(change, given) : add_kept(change, facts);
+	} else if (change->next.filter_file) {
+		return fail("--only cannot keep the lists of a filter file; load all the lists");
 	}
+	for (size_t i = 0; i < request->lists->count; i++)
+		if (take_list(change, &lists[i], settings ? settings[i] : ""))
+			result = -1;
 	return result;
 }
 
 static int plan_given(struct change *change, void *unused)
 {
-	const bool keeps = change->request.only && change->old.view.base;
-	const struct list *list;
-	int result = 0;
+	const struct load_request *request = &change->request;
 
 	(void)unused;
-	if (change->request.filter_file)
-		return plan_filter_file(change);
-	if (keeps)
-		result = keep_others(change);
-	else
-		proposal_begin(&change->fresh, BW_ORIGIN_HAND, &change->request.approx);
-	vec_for_each(list, change->request.lists)
-		if (!keeps || !manifest_find(&change->old.manifest, list->name))
-			result |= add_given(change, list);
-	return result ?: change_build(change);
+	change->sets_lists = request->lists || request->filter_file;
+	if (request->allowlist)
+		hold_allowlist(&change->next, &change->old.shelf, request->allowlist);
+	if ((request->filter_file && take_filter_file(change)) ||
+	    (request->lists && take_lists(change)))
+		return -1;
+	return change_build(change);
 }
 
 int load_change(struct change *change)
 {
-	const bool replaces = change->request.lists || change->request.filter_file;
+	struct load_request *request = &change->request;
+	const bool replaces = request->lists || request->filter_file || request->allowlist;
 
-	/* Each approximate build drops other innocent sources, which is what a reload is then for.
-	 */
-	change->request.rebuild |= approx_requested(&change->request.approx);
+	/* Each approximate build drops other innocent sources, which is what a reload is for. */
+	request->rebuild |= approx_requested(&request->approx);
 	return change_run(change, replaces ? plan_given : NULL, NULL);
 }
 
@@ -107,7 +129,7 @@ int load_preview(const struct load_request *request, struct image *image)
 
 	if (plan_given(&change, NULL) || change_add_host_part(&change))
 		return -1;
-	*image = change.fresh.image;
-	change.fresh.image = (struct image){ 0 };
+	*image = change.image;
+	change.image = (struct image){ 0 };
 	return 0;
 }

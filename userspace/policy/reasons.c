@@ -151,9 +151,9 @@ static void find_in_shape(const struct search *search, enum shape shape)
 		find_in_run(search, shape, (struct run){ 0, count });
 		return;
 	}
-	find_in_run(search, shape, saved_lists_group(list, shape, group));
+	find_in_run(search, shape, entries_group(list, shape, group));
 	if (shape >= SHAPE_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-		find_in_run(search, shape, saved_lists_group(list, shape, GROUP_OF_WIDE_RANGES));
+		find_in_run(search, shape, entries_group(list, shape, GROUP_OF_WIDE_RANGES));
 }
 
 /* The reasons from @first on are an inverted list's entries. */
@@ -269,7 +269,7 @@ static void find_for_family(struct reasons *reasons, const struct bw_filter *fil
 	bool lists_destination = false;
 	const struct list *list;
 
-	vec_for_each(list, &reasons->saved.lists) {
+	vec_for_each(list, &reasons->loaded.lists) {
 		struct search search = { &reasons->lists,
 					 &reasons->exceptions,
 					 { .list = list,
@@ -300,8 +300,8 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
 	bool is_second_family = false;
 
-	saved_lists_open(&reasons->saved, header);
-	reasons->unrecorded = header && header->lists.count != reasons->saved.lists.count;
+	loaded_lists_open(&reasons->loaded, header);
+	reasons->unrecorded = header && header->lists.count != reasons->loaded.lists.count;
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
 		const struct entry own = entry_for_family(subject, family);
 
@@ -320,7 +320,7 @@ static void find_text_in_list(struct reasons *reasons, const struct list *list, 
 	const struct item_text *items = list->items[SHAPE_TEXT].items;
 	const uint32_t group = group_of_text(list->items[SHAPE_TEXT].count, text, strlen(text));
 
-	for (struct run run = saved_lists_group(list, SHAPE_TEXT, group); run.first < run.end;
+	for (struct run run = entries_group(list, SHAPE_TEXT, group); run.first < run.end;
 	     run.first++)
 		if (items[run.first].length == strlen(text) &&
 		    slice_is(list_item_bytes(list, SHAPE_TEXT, run.first), text))
@@ -336,8 +336,8 @@ void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, 
 {
 	const struct list *list;
 
-	saved_lists_open(&reasons->saved, bw_view_header(&filter->slot[BW_SLOT_LISTS]));
-	vec_for_each(list, &reasons->saved.lists)
+	loaded_lists_open(&reasons->loaded, bw_view_header(&filter->slot[BW_SLOT_LISTS]));
+	vec_for_each(list, &reasons->loaded.lists)
 		find_text_in_list(reasons, list, text);
 }
 
@@ -347,5 +347,5 @@ void reasons_free(struct reasons *reasons)
 	vec_free(&reasons->exceptions);
 	vec_free(&reasons->bans);
 	allowances_free(&reasons->allowances);
-	saved_lists_close(&reasons->saved);
+	loaded_lists_close(&reasons->loaded);
 }

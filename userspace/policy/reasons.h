@@ -2,7 +2,7 @@
 /* The entries, bans and allowances behind the verdicts on some addresses or flows. */
 #pragma once
 
-#include "policy/saved_lists.h"
+#include "generations/loaded_lists.h"
 #include "kernel/slot.h"
 #include "image/allow.h"
 #include "bans/ban.h"
@@ -26,7 +26,7 @@ struct reasons {
 	struct vec exceptions; /* struct list_reason: rows that say not to block */
 	struct vec bans;       /* struct ban */
 	struct allowances allowances;
-	struct saved_lists saved;
+	struct loaded_lists loaded;
 	bool unrecorded;  /* the lists hold entries that were not saved */
 	bool approximate; /* hosts that no list holds may be blocked */
 };

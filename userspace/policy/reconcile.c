@@ -10,7 +10,6 @@ int reconcile_step(struct reconciling *how, const struct load_request *request)
 	AUTO_CHANGE struct change change = { .request = *request };
 	int result;
 
-	change.request.at_boot = how->at_boot;
 	result = change_run(&change, NULL, NULL);
 	how->changed |= change.changed;
 	return result;
@@ -67,7 +66,7 @@ int reconcile(struct reconciling *how)
 		result = reconcile_step(how, &request);
 	if (rescue_sync(&how->changed))
 		result = -1;
-	if (follow_links(how, &survey.config))
+	if (follow_links(how, &survey.policy.generation.config))
 		result = -1;
 	return report_absent_links(how, &survey) ?: result;
 }

@@ -6,7 +6,7 @@
 #include "policy/survey.h"
 
 struct reconciling {
-	bool at_boot;		/* spare the remembered addresses too */
+	bool at_boot;		/* a configured interface may be late */
 	bool needs_interfaces;	/* a configured one that is not there is a failure */
 	bool network_is_set_up; /* so the interfaces have their MTUs */
 	bool renews_programs;	/* as a restart and an upgrade must */

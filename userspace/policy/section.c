@@ -9,23 +9,29 @@
 #include <xxhash.h>
 
 #include "base/message.h"
+#include "config/settings.h"
+#include "config/text.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
+#include "generations/confirmed.h"
+#include "policy/allowlist.h"
 #include "policy/guard.h"
 
 #define CHUNK_BYTES (64 << 10)
 
 /* By content: a file's times are too coarse to show two writes in a row. */
-static bool add_file(uint64_t *digest, const struct list *member)
+static bool add_file(uint64_t *digest, const struct list *file)
 {
-	AUTO_CLOSE const int fd = open(member->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	AUTO_CLOSE const int fd = open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	AUTO_FREE char *chunk = must(malloc(CHUNK_BYTES));
-	struct stat file;
+	struct stat status;
 	ssize_t size;
 
-	if (fd < 0 || fstat(fd, &file) || !S_ISREG(file.st_mode))
+	if (fd < 0 || fstat(fd, &status))
 		return false;
-	*digest = XXH3_64bits_withSeed(member->name, strlen(member->name), *digest);
+	if (!S_ISREG(status.st_mode))
+		return !strcmp(file->path, "/dev/null");
+	*digest = XXH3_64bits_withSeed(file->name, strlen(file->name), *digest);
 	while ((size = read(fd, chunk, CHUNK_BYTES)) > 0)
 		*digest = XXH3_64bits_withSeed(chunk, size, *digest);
 	return !size;
@@ -39,195 +45,270 @@ static bool add_files(uint64_t *digest, const struct config_list *source)
 
 	vec_for_each(path, &source->files) {
 		AUTO_FREE char *argument = must_printf("%s=%s", source->name, *path);
-		AUTO_LISTS struct vec members = { 0 };
-		const struct list *member;
+		AUTO_LISTS struct vec files = { 0 };
+		const struct list *file;
 
-		whole = whole && !lists_expand(&members, argument);
-		vec_for_each(member, &members)
-			whole = whole && add_file(digest, member);
+		whole = whole && !lists_expand(&files, argument);
+		vec_for_each(file, &files)
+			whole = whole && add_file(digest, file);
 	}
 	say_mute(was_muted);
 	return whole;
 }
 
-uint64_t config_inputs(const struct config *config)
+/* A digest of how @source is read, by which release, and of its files; or 0 if one is missing. */
+static uint64_t source_inputs(const struct config_list *source)
 {
-	uint64_t digest = XXH3_64bits(config->text, strlen(config->text));
-	const struct config_list *source;
+	AUTO_FREE char *reading = list_settings_text(source, SETTING_READ);
+	uint64_t digest;
 
-	add_files(&digest, &(struct config_list){ .name = "allow", .files = config->allows });
-	vec_for_each(source, &config->lists)
-		add_files(&digest, source);
-	return digest;
-}
-
-uint64_t section_inputs(const struct config_list *source)
-{
-	const uint64_t stamp = config_list_is_feed(source) ? feed_stamp(source) : 0;
-	uint64_t digest = XXH3_64bits_withSeed(&stamp, sizeof(stamp), source->digest);
-
+	must_append(&reading, BLOOMWALL_VERSION);
+	digest = XXH3_64bits(reading, strlen(reading));
 	return add_files(&digest, source) ? digest : 0;
 }
 
-void section_fail(struct section *section, const struct section_context *context)
+/* Each file of a directory notes the digest of all, so that one more or less shows. */
+static uint64_t noted_inputs(uint64_t inputs, const struct vec *lists, const char *name)
 {
-	section->has_failed = true;
-	if (!context->change->request.dry_run)
-		store_note(section->source, STEP_LOAD, -1);
+	return inputs ? inputs ^ held_lists_digest(lists, name) : 0;
 }
 
-static void version_add(struct version *version, const struct list *list,
-			const struct list_facts *facts)
+static bool is_read_from(const struct config_list *source, uint64_t inputs, const struct vec *lists,
+			 struct shelf *shelf)
 {
-	*vec_push(&version->lists, struct list) = *list;
-	*vec_push(&version->facts, struct list_facts) = *facts;
-}
+	const uint64_t noted = noted_inputs(inputs, lists, source->name);
+	AUTO_FREE char *stated = list_settings_text(source, 0);
+	const struct held_list *held;
+	bool found = false;
 
-const struct list *section_recall(const struct section_context *context,
-				  const struct list_facts *facts)
-{
-	const struct list *list = saved_lists_find_whole(context->saved, facts);
-
-	context->change->fresh.saved_is_current &= !!list;
-	return list ?: saved_lists_find_whole(&context->change->embedded, facts);
-}
-
-static void recall_accepted(struct section *section, const struct section_context *context)
-{
-	struct version *version = &section->versions[VERSION_ACCEPTED];
-	const struct list_facts *facts;
-	bool whole = true;
-
-	vec_for_each(facts, &context->accepted->lists) {
-		const struct list *list;
-
-		if (!name_is_under(facts->name, section->source->name) ||
-		    (facts->flags & FACTS_BY_HAND && !context->keeps_by_hand))
+	vec_for_each(held, lists) {
+		if (!name_is_under(held->name, source->name))
 			continue;
-		section->is_by_hand |= !!(facts->flags & FACTS_BY_HAND);
-		list = facts->flags & FACTS_LEFT_OUT ? NULL : section_recall(context, facts);
-		if (list)
-			version_add(version, list, facts);
-		whole &= !!list;
+		if (!noted || strcmp(held->settings, stated) != 0 ||
+		    shelf_inputs(shelf, held) != noted)
+			return false;
+		found = true;
 	}
-	version->is_usable = whole && version->lists.count;
+	return found;
 }
 
-static const struct list_facts *predecessor(const struct section *section,
-					    const struct section_context *context, const char *name)
+bool section_is_current(const struct config_list *source, const struct vec *lists,
+			struct shelf *shelf)
 {
-	const struct version *local = &section->versions[VERSION_LOCAL];
-	const struct list_facts *facts = manifest_find(context->accepted, name);
-
-	if (local->is_usable)
-		return local->facts.items;
-	if (facts && !(facts->flags & FACTS_BY_HAND))
-		return facts;
-	return config_list_is_feed(section->source) ?
-		       NULL :
-		       manifest_find(&context->change->old.manifest, name);
+	return is_read_from(source, source_inputs(source), lists, shelf);
 }
 
-static int read_lists(struct vec *lists, const struct config_list *source, enum version_kind kind,
-		      bool force)
+void section_of_allow_files(struct config_list *source, const struct config *config)
 {
+	AUTO_FREE char *stated = must(strdup(ALLOW_FILES_SETTINGS));
+	const char *const *path;
+
+	*source = (struct config_list){ .name = ALLOW_FILES, .enabled = true };
+	vec_for_each(path, &config->allows)
+		must_append(&stated, "file=%s\n", *path);
+	list_settings_apply(source, stated);
+}
+
+static bool is_allow_files(const struct config_list *source)
+{
+	return !strcmp(source->name, ALLOW_FILES);
+}
+
+static bool is_unattended(enum occasion occasion)
+{
+	return occasion == OCCASION_START || occasion == OCCASION_TIMER;
+}
+
+static int read_lists(struct vec *lists, const struct section *section, enum version_kind kind)
+{
+	const struct config_list *source = section->source;
 	struct list *list;
 
+	if (is_allow_files(source))
+		return allowlist_read_files(lists, &source->files);
 	if (!config_list_is_feed(source))
-		return config_list_read_files(lists, source, force);
+		return config_list_read_files(lists, source, section->force);
 	list = vec_push(lists, struct list);
 	*list = (struct list){ 0 };
 	return feed_read(list, source, kind == VERSION_LOCAL ? FEED_ACCEPTED : FEED_CANDIDATE,
-			 force);
+			 section->force);
 }
 
-static int read_version(struct section *section, const struct section_context *context,
+/* A local list that was never configured is judged by one of its name that was given by hand. */
+static const struct held_list *predecessor(const struct section *section,
+					   const struct change *change, const char *name)
+{
+	const struct held_list *held = held_lists_find(&section->versions[VERSION_HELD], name);
+
+	if (!config_list_is_feed(section->source))
+		return held ?: held_lists_find(&change->old.generation.lists, name);
+	return held_lists_find(&section->versions[VERSION_LOCAL], name) ?: held;
+}
+
+/* A file of an allowlist that is gone from its directory counts as emptied. */
+static int judge_vanished(const struct section *section, const struct vec *version,
+			  const struct guard_terms *terms, const char *stated)
+{
+	const struct held_list *before, *now;
+	bool is_empty = true;
+
+	if (!section->source->options.allowlist || !terms->is_unattended)
+		return 0;
+	vec_for_each(now, version)
+		is_empty &= !now->count;
+	vec_for_each(before, &section->versions[VERSION_HELD]) {
+		struct held_list emptied = *before;
+
+		emptied.count = 0;
+		if (!held_lists_find(version, before->name) &&
+		    (is_empty || !strcmp(before->settings, stated)) &&
+		    guard_judge_count(&emptied, before, terms))
+			return -1;
+	}
+	return 0;
+}
+
+static int judge(struct section *section, const struct change *change, enum occasion occasion,
+		 enum version_kind kind, const struct vec *lists)
+{
+	const struct config_list *source = section->source;
+	const bool is_copy = config_list_is_feed(source) && kind == VERSION_LOCAL;
+	AUTO_FREE char *stated = list_settings_text(source, 0);
+	struct guard_terms terms = { source->guard, source->name, section->force,
+				     is_unattended(occasion) };
+	struct vec *version = &section->versions[kind];
+	const struct list *list;
+	int result = 0;
+
+	terms.force |= is_allow_files(source) && !terms.is_unattended;
+	vec_for_each(list, lists) {
+		const struct held_list *before = predecessor(section, change, list->name);
+		struct held_list held;
+
+		/* A copy was accepted once, even if the record of that is gone. */
+		terms.force |= is_copy && !(before && before->digest);
+		if (guard_judge(list, before, &terms, &held))
+			result = -1;
+		held.settings = stated;
+		held_lists_add(version, &held);
+	}
+	return result ?: judge_vanished(section, version, &terms, stated);
+}
+
+static int read_version(struct section *section, struct change *change, enum occasion occasion,
 			enum version_kind kind, uint64_t inputs)
 {
-	const struct config_list *source = section->source;
-	const bool force = context->change->request.force || source->read.force;
-	const bool is_copy = config_list_is_feed(source) && kind == VERSION_LOCAL;
+	const char *name = section->source->name;
+	const struct vec *version = &section->versions[kind];
+	struct shelf *shelf = &change->old.shelf;
 	AUTO_VEC struct vec lists = { 0 };
-	int result = read_lists(&lists, source, kind, force);
-	const struct list *list;
+	const int unread = read_lists(&lists, section, kind);
+	const struct held_list *held;
 
-	vec_append(&context->change->fresh.read, lists.items, lists.count, sizeof(*list));
-	if (result)
+	vec_append(&shelf->owned, lists.items, lists.count, sizeof(struct list));
+	if (unread || judge(section, change, occasion, kind, &lists))
 		return -1;
-	vec_for_each(list, &lists) {
-		const struct list_facts *before = predecessor(section, context, list->name);
-		/* A copy was accepted once, even if the note of that is gone. */
-		const struct guard_terms terms = { source->guard, source->name,
-						   force || (is_copy &&
-							     !(before && before->content)) };
-		struct list_facts facts;
-
-		result |= guard_judge(list, before, &terms, &facts);
-		facts.inputs = inputs;
-		version_add(&section->versions[kind], list, &facts);
-	}
-	section->versions[kind].is_usable = !result;
-	return result;
+	if (occasion != OCCASION_LOAD && !section->resumes &&
+	    held_lists_digest(version, name) != held_lists_digest(&change->next.lists, name) &&
+	    lists_are_declined(held_lists_digest(version, name)))
+		return fail(
+			"this version of %s was tried and not confirmed; mend it, or run `bloomwall load`",
+			name);
+	vec_for_each(held, version)
+		shelf_add(shelf, held->digest, lists_find(&lists, held->name),
+			  noted_inputs(inputs, version, name));
+	return 0;
 }
 
-static int read_local(struct section *section, const struct section_context *context)
+void section_refuse(struct section *section, enum version_kind kind)
 {
-	const struct config_list *source = section->source;
-	const struct version *accepted = &section->versions[VERSION_ACCEPTED];
-	const struct list_facts *facts = accepted->facts.items;
-	const uint64_t inputs = section_inputs(source);
-
-	if (config_list_is_feed(source) && !feed_has(source, FEED_ACCEPTED) &&
-	    (!accepted->is_usable && !view_find_list(&context->change->old.view, source->name))) {
-		section->is_unfetched = true;
-		return 0;
-	}
-	if (accepted->is_usable && inputs && facts->inputs == inputs &&
-	    context->accepted->head.builder == builder_digest())
-		return 0;
-	return read_version(section, context, VERSION_LOCAL, inputs);
+	held_lists_free(&section->versions[kind]);
+	free(section->failure);
+	section->failure = must(strdup(last_message()));
+	section->local_has_failed |= kind == VERSION_LOCAL;
 }
 
-void section_read(struct section *section, const struct section_context *context)
+/* Returns whether it was rolled back until now. */
+static bool recall_held(struct section *section, struct change *change, enum occasion occasion)
+{
+	struct vec *version = &section->versions[VERSION_HELD];
+	uint32_t staying = HELD_BY_HAND | HELD_ROLLED_BACK;
+	bool was_rolled_back = false;
+	struct held_list *held;
+
+	/* Whoever reads the configuration takes its `allow` keys over an earlier --allow. */
+	if (is_allow_files(section->source) && occasion != OCCASION_TIMER &&
+	    !change->request.allowlist)
+		staying &= ~HELD_BY_HAND;
+	vec_for_each(held, &change->next.lists)
+		if (name_is_under(held->name, section->source->name))
+			held_lists_add(version, held);
+	vec_for_each(held, version) {
+		was_rolled_back |= !!(held->flags & HELD_ROLLED_BACK);
+		if (section->resumes)
+			held->flags &= ~HELD_ROLLED_BACK;
+		section->stays |= held->flags & staying;
+	}
+	vec_for_each(held, version)
+		if (!section->stays && shelf_has(&change->old.shelf, held))
+			held->flags &= ~HELD_LEFT_OUT;
+	return was_rolled_back;
+}
+
+/* Only `update` looks again at a download that has been refused. */
+static bool has_download(const struct config_list *feed, enum occasion occasion)
+{
+	const bool retries = occasion == OCCASION_UPDATE || occasion == OCCASION_TIMER;
+
+	return feed_has(feed, FEED_CANDIDATE) && !feed_is_expired(feed, FEED_CANDIDATE) &&
+	       (retries || !store_has_failed(feed, STEP_LOAD));
+}
+
+void section_read(struct section *section, struct change *change, enum occasion occasion)
 {
 	const struct config_list *source = section->source;
 	const bool is_feed = config_list_is_feed(source);
-	const bool has_download = is_feed && context->takes_downloads &&
-				  feed_has(source, FEED_CANDIDATE) &&
-				  !feed_is_expired(source, FEED_CANDIDATE);
-	bool was_muted;
-	int result;
+	const bool downloaded = is_feed && has_download(source, occasion);
+	const bool was_rolled_back = recall_held(section, change, occasion);
+	uint64_t inputs;
 
 	section->reach = VERSION_DOWNLOAD;
-	recall_accepted(section, context);
-	if (section->is_by_hand || (context->skips_files && !is_feed))
+	if (section->stays)
 		return;
-	/* A damaged copy is no news if a download is about to replace it. */
-	was_muted = say_mute(has_download);
-	result = read_local(section, context);
-	say_mute(was_muted);
-	if (has_download)
-		result = read_version(section, context, VERSION_DOWNLOAD, 0);
-	if (result)
-		section_fail(section, context);
-	section->is_expired =
-		is_feed && !section->is_unfetched && feed_is_expired(source, FEED_ACCEPTED);
+	inputs = source_inputs(source);
+	if ((!is_feed || feed_has(source, FEED_ACCEPTED)) &&
+	    (was_rolled_back ||
+	     !is_read_from(source, inputs, &section->versions[VERSION_HELD], &change->old.shelf))) {
+		/* A damaged copy is no news if a download is about to replace it. */
+		const bool was_muted = say_mute(downloaded);
+
+		if (read_version(section, change, occasion, VERSION_LOCAL, inputs))
+			section_refuse(section, VERSION_LOCAL);
+		say_mute(was_muted);
+	}
+	if (!downloaded)
+		return;
+	if (read_version(section, change, occasion, VERSION_DOWNLOAD, inputs)) {
+		section_refuse(section, VERSION_DOWNLOAD);
+		return;
+	}
+	free(section->failure);
+	section->failure = NULL;
+	section->local_has_failed = false;
 }
 
-struct version *section_version(struct section *section)
+enum version_kind section_version(const struct section *section)
 {
-	const int lowest = section->is_expired ? VERSION_DOWNLOAD : VERSION_ACCEPTED;
+	enum version_kind kind = section->reach;
 
-	for (int kind = section->reach; kind >= lowest; kind--)
-		if (section->versions[kind].is_usable)
-			return &section->versions[kind];
-	return NULL;
+	while (kind != VERSION_HELD && !section->versions[kind].count)
+		kind--;
+	return kind;
 }
 
 void section_free(struct section *section)
 {
-	for (enum version_kind kind = 0; kind < VERSIONS; kind++) {
-		vec_free(&section->versions[kind].lists);
-		vec_free(&section->versions[kind].facts);
-	}
+	for (enum version_kind kind = 0; kind < VERSIONS; kind++)
+		held_lists_free(&section->versions[kind]);
+	free(section->failure);
 }

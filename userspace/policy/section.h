@@ -4,60 +4,48 @@
 
 #include "policy/change.h"
 
+enum occasion {
+	OCCASION_LOAD,	 /* any failure changes nothing, and the lists that were given by hand go */
+	OCCASION_UPDATE, /* in this and the rest, a list that fails stays as it was */
+	OCCASION_START,
+	OCCASION_TIMER, /* it never reads the configuration */
+};
+
 /* From the least wanted to the most. */
 enum version_kind {
-	VERSION_ACCEPTED, /* as it was last in force, from the saved lists */
+	VERSION_HELD,	  /* as the generation has it */
 	VERSION_LOCAL,	  /* its files, or a feed's last good copy */
 	VERSION_DOWNLOAD, /* a feed's candidate */
 	VERSIONS,
 };
 
-/* A directory gives several lists. Each is borrowed. */
-struct version {
-	bool is_usable;
-	struct vec lists; /* struct list */
-	struct vec facts; /* struct list_facts */
-};
-
-/* All zero but @source is unread. */
+/* Start from all zero but the first three. */
 struct section {
 	const struct config_list *source;
-	struct version versions[VERSIONS];
-	enum version_kind reach; /* it uses the best version up to this one */
-	bool is_by_hand;	 /* `load --only` has replaced it */
-	bool is_expired;
-	bool is_unfetched;
-	bool has_failed;
+	bool force;
+	bool resumes; /* if it was rolled back, it is refreshed again */
+
+	struct vec versions[VERSIONS]; /* struct held_list: several for a directory, or none */
+	enum version_kind reach;       /* it uses the best version up to this one */
+	uint32_t stays;		       /* HELD_BY_HAND or HELD_ROLLED_BACK, if it was not read */
+	char *failure;		       /* why a version was refused, or NULL */
+	bool local_has_failed;
 };
 
-/* What the sections of one plan have in common. */
-struct section_context {
-	struct change *change;
-	const struct manifest *accepted;
-	const struct saved_lists *saved; /* of @accepted */
-	bool takes_downloads;
-	bool keeps_by_hand;
-	bool skips_files; /* a local list is taken only as it was accepted */
-};
+/* Fills @source with a section that stands for the `allow` keys of @config. */
+void section_of_allow_files(struct config_list *source, const struct config *config);
 
-/* Sets @has_failed if the best version is not usable. */
-void section_read(struct section *section, const struct section_context *context);
+/* Takes the held version from @change->next, and puts what it reads on the change's shelf. */
+void section_read(struct section *section, struct change *change, enum occasion occasion);
 
-/* The accepted list that @facts describe, or NULL if not all of it was saved. */
-const struct list *section_recall(const struct section_context *context,
-				  const struct list_facts *facts);
+/* Gives up the version @kind, for the cause that was said last. */
+void section_refuse(struct section *section, enum version_kind kind);
 
-/* Keeps the last message as the section's failure. */
-void section_fail(struct section *section, const struct section_context *context);
-
-/* NULL if it has none. */
-struct version *section_version(struct section *section);
+/* The best version that it has within its reach. The held one may have no lists. */
+enum version_kind section_version(const struct section *section);
 
 void section_free(struct section *section);
 
-/* A digest of its settings and its files or last good copy. It parses nothing, and says nothing. */
-uint64_t section_inputs(const struct config_list *source);
-
-/* The same of all that the operator writes: the configuration, and the local files that it names.
- */
-uint64_t config_inputs(const struct config *config);
+/* Whether @lists hold just what @source would give now. It parses nothing, and says nothing. */
+bool section_is_current(const struct config_list *source, const struct vec *lists,
+			struct shelf *shelf);

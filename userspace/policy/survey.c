@@ -6,15 +6,18 @@
 
 #include "bans/rescue.h"
 #include "base/message.h"
+#include "config/text.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
+#include "generations/confirmed.h"
 #include "host/spared.h"
 #include "kernel/device.h"
+#include "kernel/former.h"
 #include "kernel/marks.h"
 #include "kernel/publish.h"
 #include "lists/syntax.h"
 #include "policy/allowlist.h"
-#include "policy/last_good.h"
+#include "policy/guard.h"
 #include "policy/section.h"
 #include "policy/trial.h"
 
@@ -56,7 +59,9 @@ static int survey_links(struct survey *survey, const struct instance *instance)
 	static const enum gap_kind kinds[] = { [LINK_FAULT_ABSENT] = GAP_NO_INTERFACE,
 					       [LINK_FAULT_INTERFACE] = GAP_INTERFACE,
 					       [LINK_FAULT_LIST] = GAP_LIST };
-	const struct link_wishes wishes = { &survey->config.interfaces, survey->config.mode };
+	const struct config *in_force = &survey->policy.generation.config;
+	const struct config *config = in_force->text ? in_force : &survey->config;
+	const struct link_wishes wishes = { &config->interfaces, config->mode };
 	struct link_health health = { 0 };
 	const int result = links_examine(instance, &wishes, &health);
 	const struct link_fault *fault;
@@ -73,16 +78,22 @@ static int survey_links(struct survey *survey, const struct instance *instance)
 /* A host that is run by hand needs no file. One that has loaded from a file misses it. */
 static void survey_config(struct survey *survey)
 {
+	const char *in_force = survey->policy.generation.config.text;
 	const bool was_muted = say_mute(true);
 	const int result = config_try_read(&survey->config);
 
 	say_mute(was_muted);
-	survey->config_is_valid = result >= 0;
 	if (result < 0)
 		survey_add(survey, GAP_CONFIG, "", "%s", last_message());
-	if (result && !last_good_config(&survey->config) && result == CONFIG_ABSENT) {
-		survey->config_is_valid = false;
+	else if (in_force && result == CONFIG_ABSENT)
 		survey_add(survey, GAP_CONFIG, "", "%s is gone", config_path());
+	else if (in_force && !*survey->config.text)
+		survey_add(survey, GAP_CONFIG, "", "%s has nothing in it", config_path());
+	else
+		survey->config_is_valid = true;
+	if (!survey->config_is_valid) {
+		config_free(&survey->config);
+		config_from_text(&survey->config, in_force);
 	}
 }
 
@@ -91,7 +102,7 @@ static int survey_spared(struct survey *survey)
 	AUTO_ALLOWANCES struct allowances needed = { 0 }, spared = { 0 }, missing = { 0 };
 	const struct allowance *host;
 
-	if (!survey->policy.manifest.lists.count)
+	if (!survey->policy.view.base || !survey->policy.generation.lists.count)
 		return 0;
 	if (spared_find(&needed))
 		return -1;
@@ -117,29 +128,49 @@ static int survey_banned(struct survey *survey)
 	return 0;
 }
 
-bool survey_has_list(const struct survey *survey, const struct config_list *source)
+static const struct held_list *held_in_force(const struct survey *survey, const char *section)
 {
-	const struct list_facts *facts =
-		manifest_find_under(&survey->policy.manifest, source->name);
-
-	return facts && in_force_is_configured(&survey->policy) && !(facts->flags & FACTS_BY_HAND);
+	if (!survey->policy.view.base)
+		return NULL;
+	return held_lists_find_under(&survey->policy.generation.lists, section);
 }
 
-static const char *list_problem(const struct survey *survey, const struct config_list *source)
+bool survey_has_list(const struct survey *survey, const struct config_list *source)
 {
-	const struct list_facts *facts =
-		manifest_find_under(&survey->policy.manifest, source->name);
+	const struct held_list *held = held_in_force(survey, source->name);
+
+	return held && !(held->flags & HELD_BY_HAND);
+}
+
+static bool is_rolled_back(const struct survey *survey, const char *section)
+{
+	const struct held_list *held;
+
+	vec_for_each(held, &survey->policy.generation.lists)
+		if (name_is_under(held->name, section) && held->flags & HELD_ROLLED_BACK)
+			return true;
+	return false;
+}
+
+static const char *list_problem(struct survey *survey, const struct config_list *source)
+{
+	const struct held_list *held = held_in_force(survey, source->name);
+	struct in_force *policy = &survey->policy;
 	const bool is_feed = config_list_is_feed(source);
 
-	if (is_feed && !facts && !feed_has(source, FEED_ACCEPTED))
+	if (policy->generation.by_hand || (held && held->flags & HELD_BY_HAND))
+		return "it is not in force, as a load by hand took its place; " RELOAD;
+	if (is_rolled_back(survey, source->name))
+		return "it was rolled back, so nothing refreshes it; `bloomwall update NAME` or `bloomwall load` ends that";
+	if (is_feed && !held && !feed_has(source, FEED_ACCEPTED))
 		return "it has not been fetched yet; `bloomwall update` does that";
 	if (is_feed && feed_is_expired(source, FEED_ACCEPTED))
 		return "its content is older than its max-age";
-	if (in_force_is_by_hand(&survey->policy) || (facts && facts->flags & FACTS_BY_HAND))
-		return "it is not in force, as a load by hand took its place; " RELOAD;
-	if (!facts)
+	if (!held)
 		return "it is not in force; " RELOAD;
-	if (facts->inputs != section_inputs(source))
+	if (!shelf_has(&policy->shelf, held))
+		return "its entries are no longer on record; " RELOAD;
+	if (!section_is_current(source, &policy->generation.lists, &policy->shelf))
 		return "it has changed since it was loaded; " RELOAD;
 	return NULL;
 }
@@ -167,33 +198,53 @@ static bool is_configured(const struct config *config, const char *name)
 	return false;
 }
 
-static void survey_leftovers(struct survey *survey)
+/* The timers do not read the file, so an edit waits for the operator. */
+static void survey_edits(struct survey *survey, size_t gaps_before)
 {
-	const struct manifest *manifest = &survey->policy.manifest;
-	const struct list_facts *facts;
+	const struct generation *generation = &survey->policy.generation;
+	const struct held_list *held;
 
-	vec_for_each(facts, &manifest->lists)
-		if (!(facts->flags & (FACTS_BY_HAND | FACTS_LEFT_OUT)) &&
-		    !is_configured(&survey->config, facts->name))
+	if (!survey->policy.view.base || !generation->config.text || !survey->config_is_valid)
+		return;
+	vec_for_each(held, &generation->lists)
+		if (held_is_in_image(held) && !(held->flags & HELD_BY_HAND) &&
+		    !is_configured(&survey->config, held->name))
 			survey_add(
-				survey, GAP_LIST, facts->name,
+				survey, GAP_LIST, held->name,
 				"it is in force, and no longer configured; `bloomwall update` removes it");
-	if (manifest->head.approx_rate != survey->config.approximate)
+	if (!generation->by_hand && generation->approx.rate != survey->config.approximate)
 		survey_add(survey, GAP_CONFIG, "",
 			   "`approximate` has changed since the load; " RELOAD);
+	if (config_is_declined(&survey->config, generation))
+		survey_add(
+			survey, GAP_CONFIG, "",
+			"%s was tried and not confirmed, or was rolled back; mend it, or run `bloomwall load`",
+			config_path());
+	else if (survey->gaps.count == gaps_before &&
+		 strcmp(survey->config.text, generation->config.text) != 0)
+		survey_add(survey, GAP_CONFIG, "",
+			   "%s has changed since it was loaded; `bloomwall update` applies it",
+			   config_path());
 }
 
 static void survey_allowlist(struct survey *survey)
 {
-	AUTO_ALLOWANCES struct allowances wanted = { 0 }, own = { 0 }, joined = { 0 };
+	AUTO_LISTS struct vec lists = { 0 };
 	const bool was_muted = say_mute(true);
-	const int unread = allowlist_read_configured(&wanted, &survey->config);
+	const int unread = allowlist_read_files(&lists, &survey->config.allows);
+	const struct list *list;
+	uint64_t digest = 0;
 
 	say_mute(was_muted);
-	allowlist_of_image(&survey->policy.view, &survey->policy.manifest, &own, &joined);
-	if (unread)
+	vec_for_each(list, &lists)
+		digest += guard_describe(list).digest;
+	if (is_rolled_back(survey, ALLOW_FILES))
+		survey_add(survey, GAP_ALLOWLIST, "",
+			   "it was rolled back, so nothing refreshes it; " RELOAD);
+	else if (unread)
 		survey_add(survey, GAP_ALLOWLIST, "", "%s", last_message());
-	else if (!allowances_equal(&wanted, &own))
+	else if (!held_in_force(survey, ALLOW_FILES) ||
+		 digest != held_lists_digest(&survey->policy.generation.lists, ALLOW_FILES))
 		survey_add(survey, GAP_ALLOWLIST, "",
 			   "the configured one is not in force; " RELOAD);
 }
@@ -203,27 +254,43 @@ static void survey_disk(struct survey *survey)
 	AUTO_VEC struct vec marks = { 0 };
 	const struct mark *mark;
 
+	if (survey->policy.is_lost)
+		survey_add(survey, GAP_DISK, "",
+			   "the record of the generation in force is lost; " RELOAD);
 	marks_read(MARK_UNSAVED, &marks);
 	vec_for_each(mark, &marks)
 		survey_add(survey, GAP_DISK, "", "%s", mark->text);
 }
 
+static void survey_progress(struct survey *survey, const struct instance *instance)
+{
+	const struct in_force *policy = &survey->policy;
+
+	survey->is_loaded = instance->state;
+	if (!survey->is_loaded)
+		survey_add(survey, GAP_UNLOADED, "", "nothing is loaded in %s", instance_pin_dir());
+	else if (trial_time_left(instance) == 1)
+		survey_add(survey, GAP_UNFINISHED, "",
+			   "a --try has run out, and is not undone yet; " RECONCILE);
+	else if (publish_is_unfinished(instance) ||
+		 (!policy->on_trial && !policy->is_lost &&
+		  policy->generation.number != confirmed_number() && policy->view.base))
+		survey_add(survey, GAP_UNFINISHED, "", "a change was killed halfway; " RECONCILE);
+	else if (former_is_pinned())
+		survey_add(survey, GAP_UNFINISHED, "", "an upgrade is not finished; " RECONCILE);
+}
+
 int survey_take(struct survey *survey, enum survey_depth depth)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
+	size_t gaps_before;
 
-	survey_config(survey);
 	if (instance_try_open(&instance, INSTANCE_READ) < 0 ||
 	    in_force_open(&survey->policy, &instance))
 		return -1;
-	survey->is_loaded = instance.state;
-	if (!survey->is_loaded)
-		survey_add(survey, GAP_UNLOADED, "", "nothing is loaded in %s", instance_pin_dir());
-	else if (trial_time_left(&instance) == 1)
-		survey_add(survey, GAP_UNFINISHED, "",
-			   "a --try has run out, and is not undone yet; " RECONCILE);
-	else if (publish_is_unfinished(&instance))
-		survey_add(survey, GAP_UNFINISHED, "", "a change was killed halfway; " RECONCILE);
+	if (depth == SURVEY_ALL)
+		survey_config(survey);
+	survey_progress(survey, &instance);
 	if (survey_links(survey, &instance))
 		return -1;
 	instance_close(&instance);
@@ -233,11 +300,11 @@ int survey_take(struct survey *survey, enum survey_depth depth)
 		return 0;
 	if (survey_banned(survey))
 		return -1;
+	gaps_before = survey->gaps.count;
 	survey_sections(survey);
-	if (in_force_is_configured(&survey->policy))
-		survey_leftovers(survey);
 	if (survey->config.allows.count)
 		survey_allowlist(survey);
+	survey_edits(survey, gaps_before);
 	survey_disk(survey);
 	if (device_is_foreign())
 		survey_add(survey, GAP_MODULE, "", DEVICE_IS_FOREIGN);

@@ -11,7 +11,7 @@
 enum gap_kind {
 	GAP_CONFIG,
 	GAP_UNLOADED,
-	GAP_UNFINISHED,	  /* a trial is overdue, or a publisher was killed */
+	GAP_UNFINISHED,	  /* a trial is overdue, or a change or an upgrade was killed */
 	GAP_NO_INTERFACE, /* a configured one is not there */
 	GAP_INTERFACE,	  /* any other that does not filter as it should */
 	GAP_UNSPARED,
@@ -38,7 +38,8 @@ enum survey_depth {
 
 /* All zero is empty. */
 struct survey {
-	struct config config; /* if the file has a mistake, the last one that worked */
+	struct config
+		config; /* for SURVEY_ALL: the file's, or if that is broken, the one in force */
 	bool config_is_valid;
 	bool is_loaded;
 	struct in_force policy;

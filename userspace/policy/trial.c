@@ -9,12 +9,14 @@
 #include <unistd.h>
 
 #include "base/message.h"
+#include "generations/confirmed.h"
 #include "links/attach.h"
 #include "links/egress.h"
-#include "policy/saved_lists.h"
 #include "links/wanted.h"
+#include "policy/in_force.h"
 
 #define PRIOR_PIN BW_PIN_PREFIX "prior"
+#define EXPIRED "(a trial was not confirmed)"
 #define POLL_NANOSECONDS 50000000
 
 uint64_t trial_time_left(const struct instance *instance)
@@ -27,7 +29,7 @@ uint64_t trial_time_left(const struct instance *instance)
 }
 
 /* In a session of its own and with none of our files, so that it outlives the terminal. */
-int trial_start_timer(void)
+static int start_timer(void)
 {
 	char *const arguments[] = { "bloomwall", "confirm", "--" TRIAL_TIMER_OPTION, NULL };
 	posix_spawn_file_actions_t files;
@@ -46,31 +48,16 @@ int trial_start_timer(void)
 	return errno ? fail("cannot start the timer for --try: %m") : 0;
 }
 
-static int pin_as_prior(const struct instance *instance, const struct mapped *lists)
-{
-	AUTO_FREE char *pin = instance_pin(PRIOR_PIN);
-
-	trial_confirm(instance);
-	if (lists->base && bpf_obj_pin(lists->fd, pin))
-		return fail("cannot pin the lists in force as %s: %m", pin);
-	return 0;
-}
-
 static int pin_prior(const struct instance *instance)
 {
-	AUTO_MAPPED struct mapped current = { 0 };
+	AUTO_FREE char *pin = instance_pin(PRIOR_PIN);
+	AUTO_MAPPED struct mapped lists = { 0 };
 
-	return slot_open(instance, BW_SLOT_LISTS, &current) ?: pin_as_prior(instance, &current);
-}
-
-int trial_inherit(const struct instance *instance, const struct mapped *prior, uint64_t deadline,
-		  uint64_t netns, const uint32_t links[BW_TRIAL_LINKS])
-{
-	if (pin_as_prior(instance, prior))
+	if (slot_open(instance, BW_SLOT_LISTS, &lists))
 		return -1;
-	memcpy(instance->state->trial_links, links, sizeof(instance->state->trial_links));
-	instance->state->trial_netns = netns;
-	instance->state->trial_until = deadline;
+	trial_end(instance);
+	if (lists.base && bpf_obj_pin(lists.fd, pin))
+		return fail("cannot pin the lists in force as %s: %m", pin);
 	return 0;
 }
 
@@ -93,7 +80,7 @@ int trial_begin(const struct instance *instance, uint64_t nanoseconds, uint32_t 
 {
 	if (!trial_time_left(instance) && pin_prior(instance))
 		return -1;
-	if ((link && note_link(instance->state, link)) || trial_start_timer())
+	if ((link && note_link(instance->state, link)) || start_timer())
 		return -1;
 	instance->state->trial_until = bw_now() + nanoseconds;
 	return 0;
@@ -106,65 +93,99 @@ void trial_withdraw(const struct instance *instance, uint64_t deadline, uint32_t
 			instance->state->trial_links[i] = 0;
 	instance->state->trial_until = deadline;
 	if (!deadline)
-		trial_confirm(instance);
+		trial_end(instance);
 }
 
-void trial_confirm(const struct instance *instance)
+void trial_end(const struct instance *instance)
 {
 	__atomic_store_n(&instance->state->trial_until, 0, __ATOMIC_SEQ_CST);
 	memset(instance->state->trial_links, 0, sizeof(instance->state->trial_links));
 	unlinkat(instance->directory, PRIOR_PIN, 0);
 }
 
-int trial_open_prior(const struct instance *instance, struct mapped *prior)
+int trial_keep(const struct instance *instance)
+{
+	AUTO_IN_FORCE struct in_force policy = { 0 };
+
+	if (in_force_open(&policy, instance))
+		return -1;
+	if (policy.view.base && !policy.is_lost)
+		confirmed_set(&policy.generation);
+	trial_end(instance);
+	return 0;
+}
+
+/* There is none if nothing was loaded before the trial. */
+static int open_prior(struct mapped *prior)
 {
 	AUTO_FREE char *pin = instance_pin(PRIOR_PIN);
-	int fd;
+	const int fd = bpf_obj_get(pin);
 
-	*prior = (struct mapped){ 0 };
-	if (!trial_time_left(instance))
-		return 0;
-	fd = bpf_obj_get(pin);
 	if (fd < 0)
 		return errno == ENOENT ? 0 : fail("cannot open %s: %m", pin);
 	return mapped_from_fd(prior, fd);
 }
 
-static bool is_on_trial(const struct bw_state *state, const struct link *link)
+static bool was_attached_on_trial(const struct bw_state *state, const struct link *link)
 {
 	for (size_t i = 0; i < BW_TRIAL_LINKS; i++)
 		if (state->trial_links[i] == link->index)
-			return true;
+			return state->trial_netns == instance_own_netns();
 	return false;
 }
 
-static int detach_trial_links(const struct instance *instance)
+static bool is_configured(const struct config *config, const struct vec *links,
+			  const struct link *link)
 {
-	AUTO_VEC struct vec links = { 0 }, on_trial = { 0 };
-	const struct link *link;
-	int result;
-
-	if (instance->state->trial_netns != instance_own_netns())
-		return 0;
-	result = links_read(instance, &links);
-	vec_for_each(link, &links) {
-		if (is_on_trial(instance->state, link)) {
-			*vec_push(&on_trial, struct link) = *link;
-			wanted_links_note(link, false);
-		}
-	}
-	return links_detach(instance, &on_trial) | result;
+	return link_is_configured(&(struct link_wishes){ &config->interfaces, config->mode }, links,
+				  link);
 }
 
-int trial_undo(const struct instance *instance)
+/* Those that `attach --try` named, and those that only the configuration on trial names. */
+static int detach_trial_links(const struct instance *instance, const struct config *tried,
+			      const struct config *confirmed)
 {
-	AUTO_MAPPED struct mapped prior = { 0 };
-	const int detached = detach_trial_links(instance);
+	AUTO_VEC struct vec links = { 0 }, on_trial = { 0 }, notes = { 0 };
+	const struct link *link;
 
-	if (trial_open_prior(instance, &prior) || slot_publish(instance, BW_SLOT_LISTS, &prior))
+	if (links_read(instance, &links))
 		return -1;
-	trial_confirm(instance);
-	saved_lists_prune((const struct bw_header *)prior.base, NULL);
+	wanted_links_read(&notes);
+	vec_for_each(link, &links) {
+		if (was_attached_on_trial(instance->state, link))
+			wanted_links_note(link, false);
+		else if (link->owner != OWNER_US || wanted_links_find(&notes, link) ||
+			 !is_configured(tried, &links, link) ||
+			 is_configured(confirmed, &links, link))
+			continue;
+		*vec_push(&on_trial, struct link) = *link;
+	}
+	return links_detach(instance, &on_trial);
+}
+
+int trial_undo(const struct instance *instance, const char *why)
+{
+	AUTO_GENERATION struct generation confirmed = { 0 };
+	AUTO_IN_FORCE struct in_force tried = { 0 };
+	AUTO_MAPPED struct mapped prior = { 0 };
+	struct bw_header *header;
+	int detached;
+
+	if (in_force_open(&tried, instance) || open_prior(&prior))
+		return -1;
+	header = (struct bw_header *)prior.base;
+	generation_read(&confirmed, header ? header->generation : confirmed_number());
+	detached = detach_trial_links(instance, &tried.generation.config, &confirmed.config);
+	if (header && confirmed.number && confirmed.number < tried.generation.number) {
+		confirmed.number = tried.generation.number + 1;
+		generation_write(&confirmed, why);
+		header->generation = confirmed.number;
+	}
+	if (slot_publish(instance, BW_SLOT_LISTS, &prior))
+		return -1;
+	if (confirmed.number)
+		confirmed_set(&confirmed);
+	trial_end(instance);
 	return links_sync_egress(instance) < 0 ? -1 : detached;
 }
 
@@ -175,7 +196,7 @@ int trial_open_settled(struct instance *instance, enum instance_access access)
 	if (trial_time_left(instance) != 1)
 		return 0;
 	say("--try was not confirmed in time, so its change is undone");
-	return trial_undo(instance);
+	return trial_undo(instance, EXPIRED);
 }
 
 int trial_wait(void)
@@ -194,7 +215,7 @@ int trial_wait(void)
 		if (result || !trial_time_left(&instance))
 			return result < 0 ? -1 : 0;
 		if (terminated || trial_time_left(&instance) == 1)
-			return trial_undo(&instance);
+			return trial_undo(&instance, EXPIRED);
 		instance_unlock(&instance);
 		while (!terminated && trial_time_left(&instance) > 1)
 			terminated = sigtimedwait(&ending, NULL, &poll) == SIGTERM;

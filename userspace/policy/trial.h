@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * --try: a change that undoes itself unless it is confirmed. All that the undoing needs is pinned,
- * so any later command can finish it if the timer was killed.
+ * --try: a change that undoes itself unless it is confirmed. Its generation is in force, and the
+ * pointer still names the one before. The image of that one stays pinned, so the undoing needs
+ * neither the disk nor a build, and any later command can do it if the timer was killed.
  */
 #pragma once
 
@@ -19,16 +20,14 @@ int trial_begin(const struct instance *instance, uint64_t nanoseconds, uint32_t 
 /* Takes trial_begin() back after the change has failed. @deadline is that from before, or 0. */
 void trial_withdraw(const struct instance *instance, uint64_t deadline, uint32_t link);
 
-/* Goes on with another instance's trial. Its timer is the caller's to start. */
-int trial_inherit(const struct instance *instance, const struct mapped *prior, uint64_t deadline,
-		  uint64_t netns, const uint32_t links[BW_TRIAL_LINKS]);
-int trial_start_timer(void);
+/* Forgets the deadline and the image from before. */
+void trial_end(const struct instance *instance);
 
-void trial_confirm(const struct instance *instance);
-int trial_undo(const struct instance *instance);
+/* Confirms the generation in force, and ends the trial. */
+int trial_keep(const struct instance *instance);
 
-/* The image that undoing would bring back; none if there is no trial. */
-int trial_open_prior(const struct instance *instance, struct mapped *prior);
+/* Brings back the confirmed policy, as a new generation that says @why, and ends the trial. */
+int trial_undo(const struct instance *instance, const char *why);
 
 /* instance_open() for a command that writes. It first undoes a trial that is overdue. */
 int trial_open_settled(struct instance *instance, enum instance_access access);

@@ -57,8 +57,12 @@ static char *describe_options(const struct list_options *options)
 /* Without saved lists, the image still knows a list's size and mode. */
 static void show_list(const struct change *change, const struct bw_list_info *info)
 {
-	const struct list *before = lists_find(&change->saved.lists, info->name);
-	const struct list *after = lists_find(&change->fresh.lists, info->name);
+	const struct held_list *held = held_lists_find(&change->old.generation.lists, info->name);
+	struct list recorded;
+	const struct list *before =
+		held && shelf_get((struct shelf *)&change->old.shelf, held, &recorded) ? &recorded :
+											 NULL;
+	const struct list *after = lists_find(&change->lists, info->name);
 	const uint32_t was = view_find_list(&change->old.view, info->name);
 	AUTO_FREE char *heading =
 		must_printf("would %s list %s", was ? "reload" : "add", info->name);
@@ -83,11 +87,10 @@ static void show_list(const struct change *change, const struct bw_list_info *in
 
 static bool stays_the_same(const struct change *change, const char *name)
 {
-	const struct list_facts *before = manifest_find(&change->old.manifest, name);
-	const struct list_facts *after = manifest_find(&change->fresh.manifest, name);
-
-	return before && !(before->flags & FACTS_LEFT_OUT) && before->content == after->content &&
-	       (after->content || !change->lists_change);
+	return change->old.view.base &&
+	       change->old.generation.filter_file == change->next.filter_file &&
+	       held_is_same(held_lists_find(&change->old.generation.lists, name),
+			    held_lists_find(&change->next.lists, name));
 }
 
 static struct list list_of(const struct allowances *set)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "report/limits.h"
 #include "report/names.h"
 #include "report/reach.h"
 #include "report/status.h"
@@ -31,7 +32,7 @@ static void links_json(const struct survey *survey)
 	json_array_end();
 }
 
-static void lists_json(const struct snapshot *snapshot, const struct manifest *manifest)
+static void lists_json(const struct snapshot *snapshot, const struct generation *generation)
 {
 	const struct bw_list_info *infos;
 	const uint32_t count = view_lists(snapshot_image(snapshot), &infos);
@@ -44,7 +45,7 @@ static void lists_json(const struct snapshot *snapshot, const struct manifest *m
 		json_bool("inbound", infos[i].mode & BW_MODE_INBOUND);
 		json_bool("count_only", infos[i].mode & BW_MODE_COUNT);
 		list_reach_json_members(list_reach_in(snapshot_image(snapshot), &infos[i]));
-		json_bool("allowlist", manifest_is_allowlist(manifest, infos[i].name));
+		json_bool("allowlist", generation_is_allowlist(generation, infos[i].name));
 		count_json_members(
 			counts_of_list(snapshot->counts, snapshot_image(snapshot), i + 1));
 		json_object_end();
@@ -136,12 +137,14 @@ void status_json(const struct snapshot *snapshot, const struct survey *survey)
 	json_uint("generation", header ? header->generation : 0);
 	gaps_json_members(survey);
 	links_json(survey);
-	lists_json(snapshot, &survey->policy.manifest);
+	lists_json(snapshot, &survey->policy.generation);
+	limits_json(snapshot);
 	configured_json(survey);
 	json_object("dropped");
 	count_json_members(totals->dropped);
 	count_json("listed", totals->listed);
 	count_json("banned", totals->banned);
+	count_json("limited", totals->limited);
 	count_json("approximate", totals->approximate);
 	json_object_end();
 	json_object("passed");

@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
+#include "report/limits.h"
 #include "report/names.h"
 #include "report/reach.h"
 #include "report/status.h"
@@ -22,7 +23,7 @@ static void show_links(const struct survey *survey)
 		       link->problem ? "  NOT FILTERING: " : "", link->problem ?: "");
 }
 
-static void show_lists(const struct snapshot *snapshot, const struct manifest *manifest)
+static void show_lists(const struct snapshot *snapshot, const struct generation *generation)
 {
 	const struct bw_view *image = snapshot_image(snapshot);
 	const struct bw_list_info *infos;
@@ -42,7 +43,7 @@ static void show_lists(const struct snapshot *snapshot, const struct manifest *m
 
 		report("  %-*s %12llu %14llu %16llu  %s%s", width, infos[i].name, infos[i].entries,
 		       hits.packets, hits.bytes,
-		       manifest_is_allowlist(manifest, infos[i].name) ?
+		       generation_is_allowlist(generation, infos[i].name) ?
 			       "allow" :
 			       list_mode_name(infos[i].mode),
 		       reach);
@@ -125,12 +126,14 @@ void status_text(const struct snapshot *snapshot, const struct survey *survey)
 	const struct totals *totals = &snapshot->totals;
 
 	show_links(survey);
-	show_lists(snapshot, &survey->policy.manifest);
+	show_lists(snapshot, &survey->policy.generation);
+	limits_text(snapshot);
 	show_configured(survey);
 	report("%-39s %14s %16s", "Counters:", "packets", "bytes");
 	show_count("dropped", totals->dropped);
 	show_count("  by lists", totals->listed);
 	show_count("  by live bans", totals->banned);
+	show_count("  by limits", totals->limited);
 	show_count("  approximate", totals->approximate);
 	show_count("passed", totals->passed);
 	show_count("  allowed, spared or a reply", totals->allowed);

@@ -87,13 +87,19 @@ static void tell_approximate(const struct bw_view *image)
 				     "innocent sources will be dropped");
 }
 
-void summary_cautions(const struct bw_view *image, const struct build_notes *notes,
-		      const struct allowances *set)
+static void tell_cautions(const struct bw_view *image, const struct build_notes *notes,
+			  const struct allowances *set, bool is_configured)
 {
-	tell_local(notes, bw_view_header(image)->origin == BW_ORIGIN_CONFIG);
+	tell_local(notes, is_configured);
 	if (set)
 		tell_spared(image, set);
 	tell_approximate(image);
+}
+
+void summary_cautions(const struct bw_view *image, const struct build_notes *notes,
+		      const struct allowances *set)
+{
+	tell_cautions(image, notes, set, false);
 }
 
 /* An inverted list blocks all of a family of which it holds nothing. */
@@ -125,12 +131,12 @@ static void tell_lists(const struct change *change)
 		differences_show(change);
 		if (fresh.base)
 			name_removed(&change->old.view, &fresh, "would remove");
+	} else if (change->is_void) {
+		say("no lists are loaded; `bloomwall load` loads some");
 	} else if (change->lists_change) {
 		summary_loaded(&change->old.view, &fresh, change->map_bytes);
-	} else if (change->fresh.has_lists || change->request.filter_file) {
+	} else if (change->sets_lists) {
 		report("these lists are in force already");
-	} else if (!change->old.view.base) {
-		say("no lists are loaded yet; `bloomwall load LIST...` loads some");
 	}
 }
 
@@ -145,9 +151,9 @@ void summary_of_change(const struct change *change)
 		report("the allowlist %s %zu %s", change->allowlist_changes ? "has" : "keeps its",
 		       allowed, entry_or_entries(allowed));
 	if (fresh.base && (change->lists_change || request->dry_run))
-		summary_cautions(&fresh, &change->fresh.notes, &change->spared);
-	if (change->lists_change)
-		tell_shut_out(&change->fresh.lists);
+		tell_cautions(&fresh, &change->notes, &change->spared, !change->next.by_hand);
+	if (change->lists_change && !change->is_void)
+		tell_shut_out(&change->lists);
 	if (request->dry_run && change->link)
 		report("would attach to %s", change->link->name);
 	if (request->dry_run)
@@ -157,21 +163,20 @@ void summary_of_change(const struct change *change)
 		       duration_format(request->trial).text);
 }
 
-int summary_of_configured(const struct configured *configured, const struct change *change,
-			  int result)
+int summary_of_refresh(const struct refresh *refresh, const struct change *change, int result)
 {
-	const struct list_facts *facts;
+	const struct held_list *held;
 	bool was_muted;
 
-	vec_for_each(facts, &configured->fetched)
-		report("%s: fetched %" PRIu64 " %s", facts->name, facts->entries,
-		       entry_or_entries(facts->entries));
+	vec_for_each(held, &refresh->fetched)
+		report("%s: fetched %" PRIu64 " %s", held->name, held->count,
+		       entry_or_entries(held->count));
 	if (!result)
 		summary_of_change(change);
-	if (!configured->failure)
+	if (!refresh->failure)
 		return result;
 	was_muted = say_mute(true);
-	say("%s", configured->failure);
+	say("%s", refresh->failure);
 	say_mute(was_muted);
 	return -1;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "policy/coverage.h"
+#include "lists/coverage.h"
 
 #include <sys/param.h>
 

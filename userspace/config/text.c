@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "config/text.h"
+
+#include "config/settings.h"
+
+char *list_settings_text(const struct config_list *list, unsigned int traits)
+{
+	char *text = NULL;
+	size_t size = 0;
+	FILE *out = must(open_memstream(&text, &size));
+
+	settings_print(out, &list->stated, traits);
+	fclose(out);
+	return must(text);
+}
+
+void list_settings_apply(struct config_list *list, const char *text)
+{
+	AUTO_FREE char *copy = must(strdup(text));
+
+	for (char *rest = copy, *value; (value = strsep(&rest, "\n"));) {
+		const struct setting *setting = setting_find(strsep(&value, "="), true);
+
+		if (setting && value && !(setting->traits & SETTING_GLOBAL))
+			setting_apply(setting, NULL, list, value);
+	}
+}
+
+int config_from_text(struct config *config, const char *text)
+{
+	FILE *file;
+	int result;
+
+	if (!text)
+		return 0;
+	file = must(fmemopen((void *)text, strlen(text), "r"));
+	result = config_parse(config, file, "the configuration on record");
+	fclose(file);
+	return result;
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "generations/confirmed.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "generations/state_file.h"
+
+/* Each of the two files has a number on each line. Returns whether it is there. */
+static bool read_numbers(enum state_kind kind, struct vec *numbers)
+{
+	AUTO_STATE_FILE struct state_file file = { 0 };
+	AUTO_FREE char *text = NULL;
+
+	if (!state_file_open(&file, kind, 0))
+		return false;
+	text = must(strndup(file.bytes, file.size));
+	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;)
+		*vec_push(numbers, uint64_t) = strtoull(line, NULL, 10);
+	return true;
+}
+
+static void write_numbers(enum state_kind kind, const uint64_t *numbers, size_t count)
+{
+	AUTO_FREE char *text = must(strdup(""));
+
+	for (size_t i = 0; i < count; i++)
+		must_append(&text, "%" PRIu64 "\n", numbers[i]);
+	state_file_write(kind, 0, &(struct iovec){ text, strlen(text) }, 1);
+}
+
+static bool has_number(const struct vec *numbers, uint64_t wanted)
+{
+	const uint64_t *number;
+
+	vec_for_each(number, numbers)
+		if (*number == wanted)
+			return true;
+	return false;
+}
+
+uint64_t confirmed_number(void)
+{
+	AUTO_VEC struct vec numbers = { 0 };
+
+	read_numbers(STATE_CONFIRMED, &numbers);
+	return numbers.count ? *(const uint64_t *)numbers.items : 0;
+}
+
+bool confirmed_is_decided(void)
+{
+	AUTO_VEC struct vec numbers = { 0 };
+
+	return read_numbers(STATE_CONFIRMED, &numbers) || newest_number();
+}
+
+uint64_t newest_number(void)
+{
+	AUTO_VEC struct vec numbers = { 0 };
+
+	state_files_list(STATE_GENERATION, &numbers);
+	return numbers.count ? ((const uint64_t *)numbers.items)[numbers.count - 1] : 0;
+}
+
+static uint64_t config_digest(const struct config *config)
+{
+	return config->text ? XXH3_64bits(config->text, strlen(config->text)) : 0;
+}
+
+/* Of the `allow` files and of each section of @config, as @generation holds them. */
+static void add_list_digests(struct vec *digests, const struct generation *generation,
+			     const struct config *config)
+{
+	const struct config_list *section;
+
+	*vec_push(digests, uint64_t) = held_lists_digest(&generation->lists, ALLOW_FILES);
+	vec_for_each(section, &config->lists)
+		*vec_push(digests, uint64_t) = held_lists_digest(&generation->lists, section->name);
+}
+
+/* Adds @more to what is declined, and then takes away all that @kept holds. */
+static void revise_declined(const struct vec *more, const struct generation *kept)
+{
+	AUTO_VEC struct vec before = { 0 }, held = { 0 }, after = { 0 };
+	const struct vec *const both[] = { &before, more };
+	const uint64_t *digest;
+
+	read_numbers(STATE_DECLINED, &before);
+	*vec_push(&held, uint64_t) = config_digest(&kept->config);
+	add_list_digests(&held, kept, &kept->config);
+	for (size_t i = 0; i < ARRAY_SIZE(both); i++)
+		vec_for_each(digest, both[i])
+			if (*digest && !has_number(&held, *digest) && !has_number(&after, *digest))
+				*vec_push(&after, uint64_t) = *digest;
+	if (after.count != before.count ||
+	    (after.count && memcmp(after.items, before.items, after.count * sizeof(*digest)) != 0))
+		write_numbers(STATE_DECLINED, after.items, after.count);
+}
+
+void confirmed_set(const struct generation *generation)
+{
+	if (!generation->number || confirmed_number() != generation->number)
+		write_numbers(STATE_CONFIRMED, &generation->number, 1);
+	revise_declined(&(struct vec){ 0 }, generation);
+}
+
+void decline_config(const struct config *config, const struct generation *kept)
+{
+	uint64_t digest = config_digest(config);
+
+	revise_declined(&(struct vec){ &digest, 1, 0 }, kept);
+}
+
+/* A list that @kept has no section for is declined with the configuration that added it. */
+void decline_lists(const struct generation *tried, const struct generation *kept)
+{
+	AUTO_VEC struct vec digests = { 0 };
+
+	add_list_digests(&digests, tried, &kept->config);
+	revise_declined(&digests, kept);
+}
+
+bool lists_are_declined(uint64_t digest)
+{
+	AUTO_VEC struct vec declined = { 0 };
+
+	read_numbers(STATE_DECLINED, &declined);
+	return has_number(&declined, digest);
+}
+
+bool config_is_declined(const struct config *config, const struct generation *in_force)
+{
+	const uint64_t digest = config_digest(config);
+
+	return digest != config_digest(&in_force->config) && lists_are_declined(digest);
+}
+
+void declined_forget_all(void)
+{
+	state_file_remove(STATE_DECLINED, 0);
+}

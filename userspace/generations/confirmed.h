@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * What the operator has decided: the generation that is confirmed, and what was declined by a trial
+ * that nobody confirmed or by a rollback. A boot must not put that back, though the files hold it.
+ */
+#pragma once
+
+#include "generations/generation.h"
+
+/* Its number, or 0. */
+uint64_t confirmed_number(void);
+
+/* Whether there has ever been one, or an `unload`. */
+bool confirmed_is_decided(void);
+
+/* Moves the pointer, under the instance's lock. Nothing that @generation holds stays declined. */
+void confirmed_set(const struct generation *generation);
+
+/* The highest number on record, or 0. */
+uint64_t newest_number(void);
+
+/* Declines @config, and each configured list of @tried, unless the generation @kept has the same.
+ */
+void decline_config(const struct config *config, const struct generation *kept);
+void decline_lists(const struct generation *tried, const struct generation *kept);
+
+/* What is in force is never declined. */
+bool config_is_declined(const struct config *config, const struct generation *in_force);
+
+/* @digest is a held_lists_digest(). */
+bool lists_are_declined(uint64_t digest);
+
+void declined_forget_all(void);

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Generations in memory. record.c has their form on disk. */
+#include "generations/generation.h"
+
+#include <stdlib.h>
+
+#include "config/text.h"
+
+struct held_list *held_lists_add(struct vec *lists, const struct held_list *list)
+{
+	struct held_list *added = vec_push(lists, struct held_list);
+
+	*added = *list;
+	added->settings = must(strdup(list->settings ?: ""));
+	return added;
+}
+
+void held_lists_add_all(struct vec *lists, const struct vec *more)
+{
+	const struct held_list *list;
+
+	vec_for_each(list, more)
+		held_lists_add(lists, list);
+}
+
+struct held_list *held_lists_find(const struct vec *lists, const char *name)
+{
+	struct held_list *list;
+
+	vec_for_each(list, lists)
+		if (!strcmp(list->name, name))
+			return list;
+	return NULL;
+}
+
+void held_lists_remove(struct vec *lists, struct held_list *list)
+{
+	const struct held_list *end = (struct held_list *)lists->items + lists->count--;
+
+	free(list->settings);
+	memmove(list, list + 1, (end - list - 1) * sizeof(*list));
+}
+
+void held_lists_remove_under(struct vec *lists, const char *section)
+{
+	struct held_list *items = lists->items;
+
+	for (size_t i = lists->count; i--;)
+		if (name_is_under(items[i].name, section))
+			held_lists_remove(lists, &items[i]);
+}
+
+void held_lists_free(struct vec *lists)
+{
+	struct held_list *list;
+
+	vec_for_each(list, lists)
+		free(list->settings);
+	vec_free(lists);
+}
+
+bool name_is_under(const char *name, const char *section)
+{
+	const size_t length = strlen(section);
+
+	return !strncmp(name, section, length) && (!name[length] || name[length] == '/');
+}
+
+const struct held_list *held_lists_find_under(const struct vec *lists, const char *section)
+{
+	const struct held_list *list;
+
+	vec_for_each(list, lists)
+		if (name_is_under(list->name, section) && !(list->flags & HELD_LEFT_OUT))
+			return list;
+	return NULL;
+}
+
+uint64_t held_lists_digest(const struct vec *lists, const char *section)
+{
+	const struct held_list *list;
+	uint64_t sum = 0;
+
+	vec_for_each(list, lists)
+		if (name_is_under(list->name, section))
+			sum += list->digest;
+	return sum;
+}
+
+bool held_is_same(const struct held_list *a, const struct held_list *b)
+{
+	if (!a || !b)
+		return a == b;
+	return a->digest == b->digest && !strcmp(a->name, b->name) &&
+	       !((a->flags ^ b->flags) & HELD_LEFT_OUT) &&
+	       !memcmp(&a->options, &b->options, sizeof(a->options));
+}
+
+void generation_copy(struct generation *to, const struct generation *from)
+{
+	generation_free(to);
+	*to = (struct generation){ .number = from->number,
+				   .parent = from->parent,
+				   .by_hand = from->by_hand,
+				   .approx = from->approx,
+				   .filter_file = from->filter_file };
+	config_from_text(&to->config, from->config.text);
+	held_lists_add_all(&to->lists, &from->lists);
+	held_lists_add_all(&to->displaced, &from->displaced);
+}
+
+typedef bool held_test(const struct held_list *list);
+
+static const struct held_list *next_that(held_test *passes, const struct vec *lists, size_t *index)
+{
+	const struct held_list *items = lists->items;
+
+	while (*index < lists->count)
+		if (passes(&items[(*index)++]))
+			return &items[*index - 1];
+	return NULL;
+}
+
+static bool are_same(held_test *counts, const struct vec *a, const struct vec *b)
+{
+	for (size_t i = 0, j = 0;;) {
+		const struct held_list *left = next_that(counts, a, &i);
+
+		if (!held_is_same(left, next_that(counts, b, &j)))
+			return false;
+		if (!left)
+			return true;
+	}
+}
+
+bool generation_same_lists(const struct generation *a, const struct generation *b)
+{
+	return a->filter_file == b->filter_file && a->approx.rate == b->approx.rate &&
+	       a->approx.bits == b->approx.bits && a->approx.hashes == b->approx.hashes &&
+	       limits_equal(&a->config.limits, &b->config.limits) &&
+	       are_same(held_is_in_image, &a->lists, &b->lists);
+}
+
+bool generation_same_allowlist(const struct generation *a, const struct generation *b)
+{
+	return are_same(held_allows, &a->lists, &b->lists);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct held_list *)left)->name,
+		      ((const struct held_list *)right)->name);
+}
+
+void generation_sort(struct generation *generation)
+{
+	struct held_list *list, *end = generation->lists.items;
+	AUTO_VEC struct vec others = { 0 };
+
+	vec_for_each(list, &generation->lists) {
+		if (held_is_in_image(list))
+			*end++ = *list;
+		else
+			*vec_push(&others, struct held_list) = *list;
+	}
+	if (!others.count)
+		return;
+	qsort(others.items, others.count, sizeof(*list), compare_names);
+	memcpy(end, others.items, others.count * sizeof(*list));
+}
+
+bool generation_is_allowlist(const struct generation *generation, const char *name)
+{
+	const struct held_list *list = held_lists_find(&generation->lists, name);
+
+	return list && list->options.allowlist;
+}
+
+bool generation_names(const struct generation *generation, uint64_t digest)
+{
+	const struct vec *const kinds[] = { &generation->lists, &generation->displaced };
+	const struct held_list *list;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		vec_for_each(list, kinds[i])
+			if (list->digest == digest)
+				return true;
+	return generation->filter_file == digest;
+}
+
+void generation_free(struct generation *generation)
+{
+	free(generation->command);
+	free(generation->user);
+	config_free(&generation->config);
+	held_lists_free(&generation->lists);
+	held_lists_free(&generation->displaced);
+	*generation = (struct generation){ 0 };
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The pins that another release has left beside this one's. Nothing here knows what they hold: an
+ * upgrade builds the policy from the disk, swaps the programs, and unlinks them.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool former_is_pinned(void);
+
+/* Whether one of them is the map with this id. A program that uses one is ours to replace. */
+bool former_has_map(uint32_t id);
+
+/* Says what to run, and returns -1, if there are such pins and none of this release. */
+int former_refuse(void);
+
+int former_remove(void);

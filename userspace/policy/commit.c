@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "policy/commit.h"
+
+#include <sys/param.h>
+
+#include "bans/live.h"
+#include "base/message.h"
+#include "generations/confirmed.h"
+#include "generations/state_file.h"
+#include "host/spared.h"
+#include "kernel/counts.h"
+#include "kernel/device.h"
+#include "links/attach.h"
+#include "links/egress.h"
+#include "links/wanted.h"
+#include "policy/trial.h"
+
+/* A record past the generation in force is that of a change that was killed, and is replaced. */
+static void assign_number(struct change *change)
+{
+	const uint64_t old = change->old.generation.number;
+
+	change->next.parent = old;
+	change->next.number = (change->old.view.base ? old : MAX(old, newest_number())) + 1;
+}
+
+/* Everything that can fail for want of memory comes before the swap. */
+static int stage(struct change *change, struct mapped *map)
+{
+	AUTO_FREE struct counts *counts = must_calloc(1, sizeof(*counts));
+	const struct bw_view view = image_view(&change->image);
+
+	if (counts_read(&change->instance, counts))
+		return -1;
+	counts_assign(counts, change->image.lines.items, &change->old.view);
+	image_header(&change->image)->generation = change->next.number;
+	return mapped_copy(map, BW_SLOT_LISTS, &view);
+}
+
+static bool stays_on_trial(const struct change *change)
+{
+	return change->request.trial || (change->old.on_trial && !change->sets_lists);
+}
+
+/* The same entries may have moved to other lines, or their file may have been lost. */
+static void record(struct change *change)
+{
+	AUTO_CLOSE const int lock = state_files_lock();
+	AUTO_GENERATION struct generation confirmed = { 0 };
+	const struct in_force *old = &change->old;
+
+	state_files_flush();
+	shelf_store(&change->old.shelf, &change->next, &old->generation);
+	if (!change->is_new)
+		return;
+	if (stays_on_trial(change)) {
+		generation_read(&confirmed, confirmed_number());
+		decline_lists(&change->next, &confirmed);
+	}
+	if (change->declines_config)
+		decline_config(&old->generation.config, &change->next);
+	generation_write(&change->next, NULL);
+}
+
+static int detach_again(const struct change *change)
+{
+	AUTO_VEC struct vec links = { 0 };
+	const struct link *link;
+
+	if (links_read(&change->instance, &links))
+		return -1;
+	link = links_at(&links, change->link->index);
+	return link && link->owner == OWNER_US ? link_detach(&change->instance, link) : 0;
+}
+
+static int attach(const struct change *change)
+{
+	return change->link ? link_attach(&change->instance, change->link, change->request.mode) :
+			      0;
+}
+
+/* Only an egress hook that the change itself calls for can refuse it. The check reports others. */
+static int publish_lists(const struct instance *instance, const struct mapped *map)
+{
+	const struct bw_view image = mapped_view(map);
+	const bool failed = map->base && (links_prepare_egress(instance, &image) < 0 ||
+					  live_publish_with_lists(instance, map));
+
+	links_sync_egress(instance);
+	return failed ? -1 : 0;
+}
+
+/*
+ * A new attachment comes before the swap, since it is the step that a driver may refuse. An
+ * orphaned program is replaced after it, as it filters with its last policy until then.
+ */
+static int swap(const struct change *change, const struct mapped *map)
+{
+	const struct load_request *request = &change->request;
+	const struct instance *instance = &change->instance;
+	const uint32_t new_link =
+		change->link && change->link->owner != OWNER_US ? change->link->index : 0;
+	const uint64_t deadline = instance->state->trial_until;
+
+	if (request->trial && trial_begin(instance, request->trial, new_link))
+		return -1;
+	if (change->link && link_program(change->link)->orphaned) {
+		if (!publish_lists(instance, map) && !attach(change))
+			return 0;
+	} else if (!attach(change)) {
+		if (!publish_lists(instance, map))
+			return 0;
+		/* What cannot be detached now is left to the trial's timer. */
+		if (new_link && detach_again(change))
+			return -1;
+	}
+	if (request->trial)
+		trial_withdraw(instance, deadline, new_link);
+	return -1;
+}
+
+static void move_pointer(struct change *change)
+{
+	const struct instance *instance = &change->instance;
+
+	/* The time to confirm counts from now, however long the swap took. */
+	if (change->request.trial)
+		instance->state->trial_until = bw_now() + change->request.trial;
+	if (stays_on_trial(change) || change->is_void || (change->old.is_lost && !change->is_new))
+		return;
+	confirmed_set(&change->next);
+	if (change->old.on_trial) {
+		trial_end(instance);
+		change->changed = true;
+		say("this ends the trial that was running; nothing will be undone");
+	}
+}
+
+/* A swap that failed halfway may have published it all the same. */
+static void withdraw_record(const struct change *change)
+{
+	AUTO_IN_FORCE struct in_force now = { 0 };
+
+	if (!in_force_open(&now, &change->instance) && now.generation.number != change->next.number)
+		state_file_remove(STATE_GENERATION, change->next.number);
+}
+
+int change_commit(struct change *change)
+{
+	const struct instance *instance = &change->instance;
+	AUTO_MAPPED struct mapped map = { 0 };
+
+	/* The command that published it may have been killed before it moved the pointer. */
+	if (change->old.view.base && !change->old.on_trial && !change->old.is_lost)
+		confirmed_set(&change->old.generation);
+	if (change->is_new)
+		assign_number(change);
+	if (change->image.lines.count && stage(change, &map))
+		return -1;
+	if (!change->is_void)
+		record(change);
+	spared_remember(&change->spared);
+	if (swap(change, &map)) {
+		if (change->is_new)
+			withdraw_record(change);
+		return -1;
+	}
+	move_pointer(change);
+	if (!map.base)
+		device_bind(instance, false);
+	if (change->link)
+		wanted_links_note(change->link, true);
+	change->map_bytes = map.bytes;
+	return 0;
+}

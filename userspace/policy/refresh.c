@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "policy/refresh.h"
+
+#include <stdlib.h>
+
+#include "base/message.h"
+#include "feeds/feed.h"
+#include "feeds/store.h"
+
+struct plan {
+	struct refresh *refresh;
+	struct change *change;
+	struct config_list allow_files;
+	struct vec sections; /* struct section */
+	struct vec others;   /* struct held_list: those of no enabled section */
+};
+
+static void plan_free(struct plan *plan)
+{
+	struct section *section;
+
+	vec_for_each(section, &plan->sections)
+		section_free(section);
+	vec_free(&plan->sections);
+	held_lists_free(&plan->others);
+	config_list_free(&plan->allow_files);
+}
+
+void refresh_note_failure(struct refresh *refresh, const char *cause)
+{
+	free(refresh->failure);
+	refresh->failure = must(strdup(cause));
+}
+
+bool names_include(const struct vec *names, const char *name)
+{
+	const char *const *each;
+
+	if (!names)
+		return false;
+	vec_for_each(each, names)
+		if (!strcmp(*each, name))
+			return true;
+	return false;
+}
+
+static void add_section(struct plan *plan, const struct config_list *source)
+{
+	const struct refresh *refresh = plan->refresh;
+	struct section *section = vec_push(&plan->sections, struct section);
+
+	*section = (struct section){
+		.source = source,
+		.force =
+			plan->change->request.force || names_include(refresh->forced, source->name),
+		.resumes = refresh->occasion == OCCASION_LOAD ||
+			   names_include(refresh->named, source->name),
+	};
+	section_read(section, plan->change, refresh->occasion);
+	held_lists_remove_under(&plan->others, source->name);
+}
+
+/* What was accepted of a list that is switched off still binds its next version. */
+static void prune_others(struct plan *plan)
+{
+	struct held_list *lists = plan->others.items;
+
+	for (size_t i = plan->others.count; i--;) {
+		AUTO_FREE char *section = must(strndup(lists[i].name, strcspn(lists[i].name, "/")));
+
+		if (plan->refresh->occasion == OCCASION_LOAD)
+			lists[i].flags &= ~HELD_ROLLED_BACK;
+		/* Without `allow` keys, the allowlist in force stays until the next boot. */
+		if (lists[i].flags & HELD_BY_HAND ||
+		    (lists[i].flags & HELD_ALLOWANCES && plan->change->old.view.base))
+			continue;
+		if (config_find(&plan->change->next.config, section))
+			lists[i].flags = (lists[i].flags | HELD_LEFT_OUT) & ~HELD_ROLLED_BACK;
+		else
+			held_lists_remove(&plan->others, &lists[i]);
+	}
+}
+
+static void read_sections(struct plan *plan, bool prunes)
+{
+	const struct config *config = &plan->change->next.config;
+	const struct config_list *source;
+
+	held_lists_add_all(&plan->others, &plan->change->next.lists);
+	section_of_allow_files(&plan->allow_files, config);
+	if (config->allows.count)
+		add_section(plan, &plan->allow_files);
+	vec_for_each(source, &config->lists)
+		add_section(plan, source);
+	if (prunes)
+		prune_others(plan);
+}
+
+static const struct vec *lists_of(const struct section *section)
+{
+	return &section->versions[section_version(section)];
+}
+
+/* The first section that is to allow, and has nothing to allow with; or NULL. */
+static const struct section *missing_allowlist(const struct plan *plan)
+{
+	const struct section *section;
+
+	vec_for_each(section, &plan->sections) {
+		const struct held_list *first = lists_of(section)->items;
+
+		if (section->source->options.allowlist && !section->stays &&
+		    (!first || !held_allows(first)))
+			return section;
+	}
+	return NULL;
+}
+
+/* While an allowlist is missing, only a blocklist that is in force with these settings moves on. */
+static bool waits_for_allowlist(const struct plan *plan, const struct section *section)
+{
+	const struct held_list *old =
+		held_lists_find_under(&plan->change->old.generation.lists, section->source->name);
+	const struct held_list *first = lists_of(section)->items;
+
+	return first && !first->options.allowlist && !section->stays &&
+	       (!old || strcmp(old->settings, first->settings) != 0) && missing_allowlist(plan);
+}
+
+/* An allowlist does not expire, as no timer may empty one. */
+static bool is_expired(const struct section *section)
+{
+	const struct config_list *source = section->source;
+
+	return !section->stays && !source->options.allowlist &&
+	       section_version(section) != VERSION_DOWNLOAD &&
+	       feed_is_expired(source, FEED_ACCEPTED);
+}
+
+static void propose_section(const struct plan *plan, const struct section *section)
+{
+	const struct vec *old = &plan->change->old.generation.lists, *lists = lists_of(section);
+	bool is_left_out = is_expired(section);
+	const struct held_list *held;
+
+	if (waits_for_allowlist(plan, section)) {
+		held = held_lists_find_under(old, section->source->name);
+		if (held && !(held->flags & HELD_BY_HAND))
+			lists = &section->versions[VERSION_HELD];
+		else
+			is_left_out = true;
+	}
+	vec_for_each(held, lists)
+		held_lists_add(&plan->change->next.lists, held)->flags |=
+			is_left_out ? HELD_LEFT_OUT : 0;
+}
+
+/* Builds each section in the version that it has reached. */
+static int build(const struct plan *plan)
+{
+	const struct section *section;
+
+	held_lists_free(&plan->change->next.lists);
+	vec_for_each(section, &plan->sections)
+		propose_section(plan, section);
+	held_lists_add_all(&plan->change->next.lists, &plan->others);
+	return change_build(plan->change);
+}
+
+static int build_in_silence(const struct plan *plan)
+{
+	const bool was_muted = say_mute(true);
+	const int result = build(plan);
+
+	say_mute(was_muted);
+	return result;
+}
+
+/* Moves each of @some on to the version @kind if that builds. It halves to find out which do. */
+static void admit(struct plan *plan, struct section **some, size_t count, enum version_kind kind)
+{
+	AUTO_FREE char *cause = NULL;
+
+	for (size_t i = 0; i < count; i++)
+		some[i]->reach = kind;
+	if (!count || !build_in_silence(plan))
+		return;
+	for (size_t i = 0; i < count; i++)
+		some[i]->reach = kind - 1;
+	if (count > 1) {
+		admit(plan, some, count / 2, kind);
+		admit(plan, some + count / 2, count - count / 2, kind);
+		return;
+	}
+	cause = must(strdup(last_message()));
+	say("list %s does not build with the others: %s", (*some)->source->name, cause);
+	section_refuse(*some, kind);
+}
+
+static void admit_all(struct plan *plan, bool allowlists)
+{
+	for (enum version_kind kind = VERSION_LOCAL; kind < VERSIONS; kind++) {
+		AUTO_VEC struct vec waiting = { 0 };
+		struct section *section;
+
+		vec_for_each(section, &plan->sections)
+			if (section->source->options.allowlist == allowlists &&
+			    section->versions[kind].count)
+				*vec_push(&waiting, struct section *) = section;
+		admit(plan, waiting.items, waiting.count, kind);
+	}
+}
+
+static bool has_lost_entries(const struct plan *plan)
+{
+	const struct held_list *held;
+
+	vec_for_each(held, &plan->change->next.lists)
+		if (!(held->flags & HELD_LEFT_OUT) && !shelf_has(&plan->change->old.shelf, held))
+			return true;
+	return false;
+}
+
+/* If the best versions do not build together, those that were accepted first keep their place. */
+static int build_what_fits(struct plan *plan)
+{
+	struct section *section;
+
+	if (!build_in_silence(plan))
+		return 0;
+	if (has_lost_entries(plan))
+		return build(plan);
+	vec_for_each(section, &plan->sections)
+		section->reach = VERSION_HELD;
+	admit_all(plan, true);
+	admit_all(plan, false);
+	return build(plan);
+}
+
+static void tell_of_section(const struct plan *plan, const struct section *section)
+{
+	const enum occasion occasion = plan->refresh->occasion;
+	const char *name = section->source->name;
+
+	if (section->stays && occasion == OCCASION_TIMER)
+		return;
+	if (section->stays & HELD_ROLLED_BACK)
+		say("%s stays as it was rolled back, until `bloomwall load`", name);
+	else if (section->stays && section->source != &plan->allow_files)
+		say("%s stays as `load --only` gave it; `bloomwall load` returns to the configured one",
+		    name);
+	else if (lists_of(section)->count && is_expired(section))
+		say("%s is older than its max-age, and is left out", name);
+	else if (section->failure && !held_lists_find_under(&plan->change->next.lists, name))
+		say("%s is left out", name);
+	else if (section->failure && section_version(section) == VERSION_HELD)
+		say("%s stays as it %s", name,
+		    plan->change->old.view.base ? "is in force" : "was last accepted");
+	else if (!lists_of(section)->count &&
+		 (occasion == OCCASION_LOAD || occasion == OCCASION_START))
+		say("%s has not been fetched yet; `bloomwall update` does that", name);
+}
+
+/* For `status`. The note of a refused download outlasts a load that has not looked at it. */
+static void note_outcome(const struct plan *plan, const struct section *section)
+{
+	const struct config_list *source = section->source;
+
+	if (section->failure)
+		refresh_note_failure(plan->refresh, section->failure);
+	if (section_version(section) == VERSION_DOWNLOAD)
+		held_lists_add_all(&plan->refresh->fetched, lists_of(section));
+	if (plan->change->request.dry_run || source == &plan->allow_files)
+		return;
+	if (section->failure || section_version(section) == VERSION_DOWNLOAD ||
+	    !config_list_is_feed(source) || !feed_has(source, FEED_CANDIDATE))
+		store_note(source, STEP_LOAD, section->failure);
+}
+
+static bool stops_load(const struct plan *plan)
+{
+	const struct section *section;
+
+	if (plan->refresh->occasion != OCCASION_LOAD)
+		return false;
+	vec_for_each(section, &plan->sections)
+		if (section->local_has_failed)
+			return true;
+	return false;
+}
+
+int refresh_lists(struct refresh *refresh, struct change *change, bool prunes)
+{
+	struct plan plan
+		__attribute__((cleanup(plan_free))) = { .refresh = refresh, .change = change };
+	const struct section *section;
+	int result;
+
+	read_sections(&plan, prunes);
+	result = stops_load(&plan) ? -1 : build_what_fits(&plan);
+	vec_for_each(section, &plan.sections)
+		note_outcome(&plan, section);
+	if (stops_load(&plan))
+		return fail("nothing was changed");
+	if (result)
+		return -1;
+	vec_for_each(section, &plan.sections)
+		tell_of_section(&plan, section);
+	section = missing_allowlist(&plan);
+	if (section) {
+		say("the allowlist %s has never loaded, so no new blocklist is loaded until it has",
+		    section->source->name);
+		if (!refresh->failure)
+			refresh_note_failure(refresh, last_message());
+	}
+	if (refresh->occasion != OCCASION_LOAD)
+		return 0;
+	if (section)
+		return fail("nothing was changed");
+	/* A download that is refused leaves its copy, which is all that `load` asks for. */
+	free(refresh->failure);
+	refresh->failure = NULL;
+	return 0;
+}
+
+void refresh_free(struct refresh *refresh)
+{
+	held_lists_free(&refresh->fetched);
+	free(refresh->failure);
+	refresh->failure = NULL;
+}

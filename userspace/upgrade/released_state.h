@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Making the first generation from the state directory of Bloomwall 0.1 or 0.2. */
+#pragma once
+
+#include <stdbool.h>
+
+bool released_state_exists(void);
+
+/*
+ * Needs the instance's lock for writing. @is_running tells an upgrade from a boot. The old files go
+ * once the generation is on the disk. The feeds' copies and the bans need no converting.
+ */
+void released_state_convert(bool is_running);
