@@ -61,6 +61,18 @@ left() {
 	[[ $(bloomwall bans) == 192.0.2.1?ban?for=ever?since=+([0-9TZ:-]) ]]
 }
 
+@test "the service and a load restore the allowances before the lists, and the bans after them" {
+	start
+	bloomwall add 192.0.2.{1,2}
+	bloomwall allow 203.0.113.1
+	for command in "service start" "load a"; do
+		reboot
+		# shellcheck disable=SC2086 # two words
+		run -0 bloomwall $command
+		[[ $output == *"restored 1 live"*"loaded 1 entry"*"restored 2 live"* ]]
+	done
+}
+
 @test "the journal says who made each change, and add - replays it" {
 	SUDO_USER=alice bloomwall add 192.0.2.{1,2}
 	SUDO_USER=$'bob\n192.0.2.3' bloomwall del 192.0.2.1

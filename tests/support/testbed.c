@@ -141,7 +141,7 @@ size_t testbed_add_bans(const struct vec *bans)
 	struct instance instance;
 	struct live_tally tally = { 0 };
 	const int result =
-		instance_open(&instance, INSTANCE_WRITE) ?: live_add(&instance, bans, &tally);
+		instance_open(&instance, INSTANCE_WRITE) ?: live_add(&instance, bans, &tally, NULL);
 
 	instance_close(&instance);
 	assert_int_equal(result, 0);
@@ -153,7 +153,7 @@ void testbed_del_bans(const struct vec *bans)
 	AUTO_FREE struct live_ended *ended = must_calloc(bans->count, sizeof(*ended));
 	struct instance instance;
 	const int result =
-		instance_open(&instance, INSTANCE_WRITE) ?: live_del(&instance, bans, ended);
+		instance_open(&instance, INSTANCE_WRITE) ?: live_del(&instance, bans, ended, NULL);
 
 	instance_close(&instance);
 	assert_int_equal(result, 0);

@@ -85,7 +85,7 @@ static int add_lines(const struct instance *instance, const struct journal *jour
 		if (!done && !replaces && left > BATCH_BANS &&
 		    live_reserve(instance, &batch.bans, left))
 			return -1;
-		if (live_add(instance, &batch.bans, tally))
+		if (live_add(instance, &batch.bans, tally, NULL))
 			result = -1;
 	}
 	return result;

@@ -230,8 +230,8 @@ static bool has_bans(const struct vec *bans)
 }
 
 /* Allowances come first, so that no ban is ever in force without one that came with it. */
-int live_add_drafting(const struct instance *instance, const struct vec *bans,
-		      struct live_tally *tally, struct journal_draft *draft)
+int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally,
+	     struct journal_draft *draft)
 {
 	const struct live_demand demand = demand_of(bans, bans->items);
 	const struct live_tally before = *tally;
@@ -255,11 +255,6 @@ int live_add_drafting(const struct instance *instance, const struct vec *bans,
 			LIVE_ENTRIES_MAX, LIVE_CLAIMS_MAX,
 			tally->of[LIVE_FULL] - before.of[LIVE_FULL]);
 	return tally->of[LIVE_TOO_MANY_RULES] > before.of[LIVE_TOO_MANY_RULES] ? -1 : 0;
-}
-
-int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally)
-{
-	return live_add_drafting(instance, bans, tally, NULL);
 }
 
 int live_reserve(const struct instance *instance, const struct vec *sample, size_t count)
@@ -289,8 +284,8 @@ static uint32_t end_named(struct live *live, const struct ban *ban, enum bw_live
 	return live_table_del(live->table.base, ban, list);
 }
 
-int live_del_drafting(const struct instance *instance, const struct vec *bans,
-		      struct live_ended *ended, struct journal_draft *draft)
+int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended,
+	     struct journal_draft *draft)
 {
 	AUTO_LIVE struct live live = { .draft = draft };
 	const struct ban *ban = bans->items;
@@ -316,11 +311,6 @@ int live_del_drafting(const struct instance *instance, const struct vec *bans,
 		ended[i].allowances = end_named(&live, &ban[i], BW_LIVE_ALLOW, &named);
 	}
 	return live_end(&live, SWEEP_EXTRA);
-}
-
-int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended)
-{
-	return live_del_drafting(instance, bans, ended, NULL);
 }
 
 int live_tidy(const struct instance *instance, size_t *allowances_freed)

@@ -18,8 +18,12 @@ struct live_tally {
 	size_t of[LIVE_OUTCOMES];
 };
 
-/* @bans is an array of struct ban. Applies each that it can, and adds to @tally. */
-int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally);
+/*
+ * @bans is an array of struct ban. Applies each that it can, and adds to @tally. Each ban that it
+ * changes also goes to @draft, unless that is NULL.
+ */
+int live_add(const struct instance *instance, const struct vec *bans, struct live_tally *tally,
+	     struct journal_draft *draft);
 
 struct live_ended {
 	uint32_t bans;
@@ -28,15 +32,10 @@ struct live_ended {
 
 /*
  * Ends what each of @bans names, as live_table_del() does, and sets each of @ended. No ban outlasts
- * an allowance that ends with it.
+ * an allowance that ends with it. @draft is as for live_add().
  */
-int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended);
-
-/* The same two, which also write each ban that they change to @draft, even if they then fail. */
-int live_add_drafting(const struct instance *instance, const struct vec *bans,
-		      struct live_tally *tally, struct journal_draft *draft);
-int live_del_drafting(const struct instance *instance, const struct vec *bans,
-		      struct live_ended *ended, struct journal_draft *draft);
+int live_del(const struct instance *instance, const struct vec *bans, struct live_ended *ended,
+	     struct journal_draft *draft);
 
 /* Makes room at once for @count more bans like those of @sample, which is not empty. */
 int live_reserve(const struct instance *instance, const struct vec *sample, size_t count);

@@ -298,7 +298,7 @@ int saved_bans_add(const struct instance *instance, const struct vec *bans,
 	struct keeper keeper = keeper_of(instance);
 	AUTO_DRAFT struct journal_draft draft = { 0 };
 	const bool was_ahead = change_begin(&keeper, &draft, command_of(bans));
-	const int result = live_add_drafting(instance, bans, tally, &draft);
+	const int result = live_add(instance, bans, tally, &draft);
 
 	change_end(&keeper, &draft, was_ahead);
 	return result;
@@ -326,7 +326,7 @@ int saved_bans_del(const struct instance *instance, const struct vec *bans,
 		return -1;
 	was_ahead = change_begin(&keeper, &draft, "del");
 	record_limits(&keeper, &limiter);
-	result = live_del_drafting(instance, bans, ended, &draft);
+	result = live_del(instance, bans, ended, &draft);
 	bans_of_limits_del((struct limiter *)limiter.base, bans, ended, &draft);
 	change_end(&keeper, &draft, was_ahead);
 	return result;
@@ -388,9 +388,4 @@ int saved_bans_note_time(const struct instance *instance)
 	struct keeper keeper = keeper_of(instance);
 
 	return keeper_end(&keeper, restore(&keeper) ?: note_time(&keeper));
-}
-
-int saved_bans_sync(const struct instance *instance)
-{
-	return saved_bans_upkeep(instance, 30ULL * DAY_SECONDS * BW_SECOND);
 }

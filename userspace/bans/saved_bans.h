@@ -36,6 +36,3 @@ int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns);
 
 /* Tells the next boot, whose clock may be wrong, that this one lasted until now. */
 int saved_bans_note_time(const struct instance *instance);
-
-/* Upkeep with 30 days of history. */
-int saved_bans_sync(const struct instance *instance);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `load` and `attach`. */
+#include "bans/saved_bans.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
@@ -143,6 +144,16 @@ static int load(struct sources *sources, struct change *change)
 	return load_given(change);
 }
 
+/* On a host without the service, this is how they outlast a reboot. A failure stops no load. */
+static void restore_bans(const struct change *change, enum restoring what)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+
+	if (!change->request.dry_run && saved_bans_exist() &&
+	    !instance_open(&instance, INSTANCE_CREATE))
+		saved_bans_restore(&instance, what);
+}
+
 static int run(const struct argp *argp, int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
@@ -154,9 +165,12 @@ static int run(const struct argp *argp, int argc, char **argv)
 	/* If the lists on record do not load, this command may well be the one that mends that. */
 	if (!change.request.dry_run)
 		upgrade_begin();
+	restore_bans(&change, RESTORE_ALLOWANCES);
 	result = load(&arguments.sources, &change);
 	if (!result && !change.request.dry_run)
 		result = upgrade_finish(&change.changed);
+	instance_close(&change.instance);
+	restore_bans(&change, RESTORE_ALL);
 	sources_free(&arguments.sources);
 	return outcome_finish(change.changed, result);
 }

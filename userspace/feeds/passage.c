@@ -93,7 +93,7 @@ void passage_open(struct passage *passage, int socket, const union socket_addres
 	*vec_push(&passage->sockets, int) = fcntl(socket, F_DUPFD_CLOEXEC, 0);
 	allowance = vec_push(&passage->allowances, struct ban);
 	*allowance = allowance_for(server, &local, until);
-	live_add(&instance, &(struct vec){ allowance, 1, 1 }, &(struct live_tally){ 0 });
+	live_add(&instance, &(struct vec){ allowance, 1, 1 }, &(struct live_tally){ 0 }, NULL);
 }
 
 void passage_close(struct passage *passage)
@@ -107,7 +107,7 @@ void passage_close(struct passage *passage)
 		(void)!connect(*socket, &(struct sockaddr){ .sa_family = AF_UNSPEC },
 			       sizeof(struct sockaddr));
 	if (passage->allowances.count && !instance_try_open(&instance, INSTANCE_WRITE))
-		live_del(&instance, &passage->allowances, ended);
+		live_del(&instance, &passage->allowances, ended, NULL);
 	vec_for_each(socket, &passage->sockets)
 		close_indirect(socket);
 	bloomwall_close(passage->filter);

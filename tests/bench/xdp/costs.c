@@ -102,7 +102,7 @@ static void ban_all(const struct list *list)
 							     .owner = "",
 							     .note = "" };
 	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
-			     !live_add(&instance, &bans, &tally),
+			     !live_add(&instance, &bans, &tally, NULL),
 		     "the bans are added");
 }
 
