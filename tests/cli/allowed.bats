@@ -18,9 +18,9 @@ load network
 				jq -c '[.verdict, .allowed, .banned]' | sort -u) == '["clear",true,false]' ]]
 		done
 		if [[ $key != tcp* ]]; then
-			before=$(status_of .allowed.packets)
+			before=$(status_of .passed.allowed.packets)
 			gets_through "$key"
-			(($(status_of .allowed.packets) > before))
+			(($(status_of .passed.allowed.packets) > before))
 		fi
 		bloomwall del "$entry"
 	done
