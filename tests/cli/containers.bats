@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The command in a container, pins that go, and the interfaces of containers.
 # shellcheck disable=SC2154 # bats sets output, and network.bash started
+# shellcheck disable=SC2030,SC2031 # each test has variables of its own
 
 load network
 
@@ -25,10 +26,14 @@ status_says() {
 @test "the manual's container filters the host's interface, and keeps what the host spared" {
 	docker=$(grep -A 2 '^docker run' "$BATS_TEST_DIRNAME/../../docs/interfaces.md")
 	[[ $docker == *"--network host --cap-add NET_ADMIN --cap-add SYS_ADMIN"*"/sys/fs/bpf:/sys/fs/bpf"* ]]
+	read -ra command <<<"${docker##*IMAGE}"
+	export BLOOMWALL_CONFIG=$PWD/conf BLOOMWALL_STATE_DIR=$PWD/state
 	mkdir -p /run/systemd/resolve
 	echo nameserver 203.0.113.6 >/run/systemd/resolve/resolv.conf
-	bloomwall load seven
-	contained bloomwall attach eth0 six seven
+	printf '%s\n' "interfaces = eth0" "[list seven]" "file = $PWD/seven" >conf
+	bloomwall load
+	printf '%s\n' "[list six]" "file = $PWD/six" >>conf
+	contained "${command[@]}"
 	gets_through 203.0.113.6
 	is_dropped 203.0.113.7
 	fails "203.0.113.6 is a resolver" contained bloomwall add 203.0.113.6
@@ -57,7 +62,7 @@ status_says() {
 		run ! ping_from 203.0.113.7 0.1
 		run ! ping_from 2001:db8::6 0.1
 		ping -nq -c 1 -w 10 203.0.113.7
-		bloomwall attach eth0 six
+		bloomwall attach eth0 --inbound six
 		bloomwall status --check
 		gets_through 203.0.113.7
 		is_dropped 203.0.113.6
@@ -86,7 +91,8 @@ status_says() {
 	[[ $(<flood) == *" 0 received"* ]]
 }
 
-@test "without CAP_SYS_ADMIN, attach names it and changes nothing" {
+@test "without either capability, attach fails and leaves the interface as it was" {
+	fails "run this as root" setpriv --bounding-set=-net_admin bloomwall attach eth0 seven
 	fails CAP_SYS_ADMIN setpriv --bounding-set=-sys_admin bloomwall attach eth0 seven
 	[[ $(program_on eth0) == null && -z $("$BUILD/tests/cli/tc_programs" eth0) ]]
 }

@@ -7,7 +7,7 @@
 #include "bans/live_index.h"
 #include "base/message.h"
 #include "kernel/publish.h"
-#include "links/egress.h"
+#include "links/sync.h"
 #include "lists/syntax.h"
 
 /* A change frees this many expired bans more than it could add, and takes only microseconds. */

@@ -103,7 +103,7 @@ static int make_directory(const char *path)
 	}
 	if (fs.f_type != BPF_FS_MAGIC)
 		return fail(
-			"%s is not on a BPF file system. Mount one with `mount -t bpf bpf /sys/fs/bpf`; to enter a network namespace use `nsenter --net`, as `ip netns exec` hides it",
+			"%s is not on a BPF file system. Mount one with `mount -t bpf bpf /sys/fs/bpf`, or give a container the host's; to enter a network namespace use `nsenter --net`, as `ip netns exec` hides it",
 			path);
 	return directory_make(path, 0700) ? refuse("create", path) : 0;
 }

@@ -75,7 +75,9 @@ int mapped_open_published(const struct instance *instance, const char *name, str
 	if (fd == -ENODATA)
 		return 0;
 	if (fd < 0)
-		return fail("cannot open the loaded filter: %s; run this as root", strerror(-fd));
+		return fail(
+			"cannot open the loaded filter: %s; run this as root, with CAP_SYS_ADMIN",
+			strerror(-fd));
 	return mapped_from_fd(map, fd);
 }
 

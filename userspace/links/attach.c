@@ -9,7 +9,7 @@
 #include "kernel/program.h"
 #include "links/clsact.h"
 #include "links/drivers.h"
-#include "links/egress.h"
+#include "links/sync.h"
 #include "links/notes.h"
 #include "links/put.h"
 #include "links/stacking.h"
@@ -205,7 +205,7 @@ int link_attach(const struct instance *instance, const struct link *link, enum l
 	if (!attach_ingress(instance, link, mode))
 		return link->needs_egress ? 0 : link_remove_tc(instance, link, TC_EGRESS);
 	if (link->needs_egress)
-		links_sync_egress(instance);
+		links_sync(instance);
 	return -1;
 }
 

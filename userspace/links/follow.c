@@ -3,7 +3,7 @@
 
 #include "kernel/publish.h"
 #include "links/attach.h"
-#include "links/egress.h"
+#include "links/sync.h"
 
 struct pass {
 	const struct instance *instance;
@@ -68,7 +68,7 @@ int links_follow(const struct instance *instance, const struct link_wishes *wish
 	}
 	vec_free(&pass.links);
 	vec_free(&pass.notes);
-	synced = links_sync_egress(instance);
+	synced = links_sync(instance);
 	*changed |= synced > 0;
 	return failed || synced < 0 ? -1 : 0;
 }

@@ -73,6 +73,18 @@ int link_put_tc(const struct instance *instance, const struct link *link, enum t
 	return !error && moves ? clear_tc_hook(instance, hook, attached.id) : error;
 }
 
+int link_put_egress(const struct instance *instance, const struct link *link)
+{
+	const int error = link->needs_egress ? link_put_tc(instance, link, TC_EGRESS) : 0;
+
+	if (error < 0)
+		return -1;
+	if (error && !link_is_gone(link))
+		return fail("cannot judge the packets that leave %s, as the lists need: %s",
+			    link->name, tc_reason(error));
+	return 0;
+}
+
 static enum bw_hook hook_for_xdp(const struct instance *instance, const struct link *link,
 				 enum link_mode mode)
 {

@@ -11,6 +11,9 @@
 int link_put(const struct instance *instance, const struct link *link, enum link_mode mode);
 int link_put_tc(const struct instance *instance, const struct link *link, enum tc_side side);
 
+/* Does that for the egress hook if the policy needs it there. Returns 0 or -1. */
+int link_put_egress(const struct instance *instance, const struct link *link);
+
 /* These remove what is OWNER_US, if anything. They return 0 or -1. */
 int link_remove_xdp(const struct instance *instance, const struct link *link);
 int link_remove_tc(const struct instance *instance, const struct link *link, enum tc_side side);

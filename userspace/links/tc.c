@@ -93,6 +93,8 @@ int tc_detach(const struct tc_program *attached)
 
 const char *tc_reason(int error)
 {
+	if (error == EPERM)
+		return "not permitted; run this as root, with CAP_NET_ADMIN";
 	if (error == CLSACT_INGRESS_ONLY)
 		return "its `ingress` qdisc has no egress side, and this kernel has no tcx; give it a `clsact` qdisc instead, which takes the same filters under `tc filter add dev IFACE ingress`";
 	if (error == CLSACT_ABSENT)

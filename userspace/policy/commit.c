@@ -11,7 +11,7 @@
 #include "kernel/counts.h"
 #include "kernel/device.h"
 #include "links/attach.h"
-#include "links/egress.h"
+#include "links/sync.h"
 #include "links/wanted.h"
 #include "policy/trial.h"
 
@@ -62,21 +62,26 @@ static void record(struct change *change)
 	generation_write(&change->next, NULL);
 }
 
+/* What was read of the link before a publish no longer holds after it. */
+static const struct link *read_link_again(const struct change *change, struct vec *links)
+{
+	return links_read(&change->instance, links) ? NULL : links_find(links, change->link->name);
+}
+
 static int detach_again(const struct change *change)
 {
 	AUTO_VEC struct vec links = { 0 };
-	const struct link *link;
+	const struct link *link = read_link_again(change, &links);
 
-	if (links_read(&change->instance, &links))
-		return -1;
-	link = links_at(&links, change->link->index);
-	return link && link->owner == OWNER_US ? link_detach(&change->instance, link) : 0;
+	return link ? link_detach(&change->instance, link) : -1;
 }
 
-static int attach(const struct change *change)
+static int adopt_orphan(const struct change *change)
 {
-	return change->link ? link_attach(&change->instance, change->link, change->request.mode) :
-			      0;
+	AUTO_VEC struct vec links = { 0 };
+	const struct link *link = read_link_again(change, &links);
+
+	return link ? link_attach(&change->instance, link, change->request.mode) : -1;
 }
 
 /* Only an egress hook that the change itself calls for can refuse it. The check reports others. */
@@ -86,7 +91,7 @@ static int publish_lists(const struct instance *instance, const struct mapped *m
 	const bool failed = map->base && (links_prepare_egress(instance, &image) < 0 ||
 					  live_publish_with_lists(instance, map));
 
-	links_sync_egress(instance);
+	links_sync(instance);
 	return failed ? -1 : 0;
 }
 
@@ -105,9 +110,9 @@ static int swap(const struct change *change, const struct mapped *map)
 	if (request->trial && trial_begin(instance, request->trial, new_link))
 		return -1;
 	if (change->link && link_program(change->link)->orphaned) {
-		if (!publish_lists(instance, map) && !attach(change))
+		if (!publish_lists(instance, map) && !adopt_orphan(change))
 			return 0;
-	} else if (!attach(change)) {
+	} else if (!change->link || !link_attach(instance, change->link, request->mode)) {
 		if (!publish_lists(instance, map))
 			return 0;
 		/* What cannot be detached now is left to the trial's timer. */

@@ -11,7 +11,7 @@
 #include "base/message.h"
 #include "generations/confirmed.h"
 #include "links/attach.h"
-#include "links/egress.h"
+#include "links/sync.h"
 #include "links/wanted.h"
 #include "policy/in_force.h"
 
@@ -186,7 +186,7 @@ int trial_undo(const struct instance *instance, const char *why)
 	if (confirmed.number)
 		confirmed_set(&confirmed);
 	trial_end(instance);
-	return links_sync_egress(instance) < 0 ? -1 : detached;
+	return links_sync(instance) < 0 ? -1 : detached;
 }
 
 int trial_open_settled(struct instance *instance, enum instance_access access)

@@ -5,7 +5,7 @@
 #include "base/message.h"
 #include "kernel/former.h"
 #include "links/attach.h"
-#include "links/egress.h"
+#include "links/sync.h"
 #include "policy/change.h"
 #include "upgrade/released_state.h"
 
@@ -41,7 +41,7 @@ static int replace_programs(const struct instance *instance)
 		if (link->owner == OWNER_US && !link_program(link)->sequence &&
 		    link_attach(instance, link, MODE_ANY))
 			result = -1;
-	return links_sync_egress(instance) < 0 ? -1 : result;
+	return links_sync(instance) < 0 ? -1 : result;
 }
 
 int upgrade_finish(bool *changed)

@@ -11,13 +11,10 @@ int links_prepare_egress(const struct instance *instance, const struct bw_view *
  * After a publish. It adds and removes egress hooks until they match the policy, and does
  * links_renew(). Returns 1 if it added or removed one, 0 if not, or -1.
  */
-int links_sync_egress(const struct instance *instance);
+int links_sync(const struct instance *instance);
 
 /*
  * Replaces superseded programs wherever that resets no link. They follow the policy anyway, but
  * pay for a jump, hold their old maps, and would go back to those if the pins went.
  */
 void links_renew(const struct instance *instance);
-
-/* Gives @link the egress program in force, if it needs one. */
-int link_put_egress(const struct instance *instance, const struct link *link);

@@ -1,23 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "links/egress.h"
+#include "links/sync.h"
 
-#include "base/message.h"
 #include "links/drivers.h"
 #include "links/notes.h"
 #include "links/put.h"
 #include "links/zoning.h"
-
-int link_put_egress(const struct instance *instance, const struct link *link)
-{
-	const int error = link->needs_egress ? link_put_tc(instance, link, TC_EGRESS) : 0;
-
-	if (error < 0)
-		return -1;
-	if (error && !link_is_gone(link))
-		return fail("cannot judge the packets that leave %s, as the lists need: %s",
-			    link->name, tc_reason(error));
-	return 0;
-}
 
 int links_prepare_egress(const struct instance *instance, const struct bw_view *image)
 {
@@ -81,7 +68,7 @@ void links_renew(const struct instance *instance)
 		renew(instance, &links, link);
 }
 
-int links_sync_egress(const struct instance *instance)
+int links_sync(const struct instance *instance)
 {
 	AUTO_VEC struct vec links = { 0 };
 	bool changed = false, failed = false;
