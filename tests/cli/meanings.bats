@@ -89,6 +89,10 @@ load lists
 		said 'list:1: this row is taken as a network, by a length, a count or an end beside its address (2 such'
 		gives .networks 2
 	done
+	list 192.0.2.3,192.0.2.9 192.0.2.10,192.0.2.20 192.0.2.30,192.0.2.30 192.0.2.41,192.0.2.42
+	reads "CSV 21 0 0"
+	list '192.0.2.7\t192.0.2.9\t64496\tXA\tExample'
+	reads "CSV 3 0 0"
 	seq -f '198.18.%g.0 24' 8 >list
 	reads "CSV 2048 0 0"
 	for row in '@.0 bis @.9' '@.0 => @.9' '@.0 - 255' '@.0/24 except @.7'; do

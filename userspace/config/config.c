@@ -68,6 +68,8 @@ int config_list_read_files(struct vec *lists, const struct config_list *section,
 	const char *const *path;
 
 	how.force |= force;
+	if (how.asn_list && config_refuse_pipe(how.asn_list))
+		return -1;
 	vec_for_each(path, &section->files) {
 		AUTO_FREE char *argument = must_printf("%s=%s", section->name, *path);
 		AUTO_LISTS struct vec parts = { 0 };

@@ -25,6 +25,7 @@ struct config_list {
 	bool enabled;
 	struct vec files; /* const char *: a section has these or @urls */
 	struct vec urls;  /* const char * */
+	bool asn_url;	  /* the first of @urls is its asn-list, which goes with @files too */
 	const char *ca_file;
 	const char *header_file;
 	uint64_t timeout;  /* nanoseconds */

@@ -52,8 +52,11 @@ static void end_list(struct parser *parser)
 	struct config_list *list = &parser->list;
 	struct config *config = parser->config;
 
-	if (!list->files.count == !list->urls.count)
+	if (!list->files.count == (list->urls.count == list->asn_url))
 		refuse(parser, parser->heading_line, list->name, "give it either a file or a url");
+	if (list->read.asn_list && *list->read.asn_list != '/')
+		refuse(parser, parser->heading_line, list->name,
+		       "write its asn-list as a URL, or as a local path that starts with /");
 	refuse(parser, parser->heading_line, list->name, settings_conflict(list));
 	memcpy(list->read.section, list->name, sizeof(list->name));
 	list->options.fetched = config_list_is_feed(list);

@@ -96,6 +96,24 @@ static const char *parse_url(char *text, void *urls)
 	return parse_strings(text, urls);
 }
 
+static const char *parse_asn_list(char *text, void *section)
+{
+	struct config_list *list = section;
+	const char *problem;
+
+	if (!strstr(text, "://"))
+		return parse_string(text, &list->read.asn_list);
+	problem = parse_url(text, &list->urls);
+	list->asn_url = !problem;
+	if (!problem) {
+		const char **urls = list->urls.items;
+
+		memmove(urls + 1, urls, (list->urls.count - 1) * sizeof(*urls));
+		*urls = text;
+	}
+	return problem;
+}
+
 static const char *parse_interfaces(char *text, void *interfaces)
 {
 	for (char *name; (name = strsep(&text, " \t,"));) {
@@ -255,6 +273,8 @@ const struct setting settings[] = {
 	  "Take only these countries' rows of a table, registry file or MaxMind database, such as DE,AT, or all" },
 	{ "asn", "NUMBERS", SETTING_READ | SETTING_REPEATS, parse_asn, IN_LIST(read.asn),
 	  "Take only these networks' rows, such as 64496,AS64497" },
+	{ "asn-list", "FILE", SETTING_READ, parse_asn_list, 0,
+	  "Take only the rows of the AS numbers that this file lists; as a key, it may be a URL" },
 	{ "where", "TEST", SETTING_READ | SETTING_REPEATS, parse_where, IN_LIST(read.where),
 	  "Take only the rows that pass this, such as service=CLOUDFRONT, 2>=3 or score<50" },
 	{ "text", NULL, SETTING_READ | SETTING_KEY_ONLY, parse_flag, IN_LIST(read.text),
@@ -349,6 +369,8 @@ const char *settings_conflict(const struct config_list *list)
 
 	if (list->files.count + list->urls.count > CONFIG_SOURCES_MAX)
 		return "a list has at most 64 sources; use a directory, or more lists";
+	if (list->asn_url && !*list->name)
+		return "an asn-list with a URL is a feed, so it belongs in a [list NAME] of the configuration";
 	if (!list->urls.count && settings_have(&list->stated, SETTING_FEED))
 		return "interval, max-age, header-file, ca-file, timeout and max-size apply only to a url";
 	if (options->allowlist &&

@@ -15,8 +15,13 @@
 
 static char *source_path(struct feed_source source, const char *file)
 {
-	AUTO_FREE char *name = must_printf(source.index ? "%s.%zu" : "%s", file, source.index + 1);
+	const size_t number = source.index + !source.feed->asn_url;
+	AUTO_FREE char *name = must_printf("%s", file);
 
+	if (!number)
+		must_append(&name, ".asn");
+	else if (number > 1)
+		must_append(&name, ".%zu", number);
 	return store_path(source.feed->name, name);
 }
 

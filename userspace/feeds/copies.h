@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The files of one url of a feed: the accepted copy, a candidate that may take its place, and the
- * history of the requests. Their names are list, candidate and confirmed, with .2 for a second url.
+ * history of the requests. Their names are list, candidate and confirmed, with .2 for a second url
+ * and .asn for an asn-list.
  */
 #pragma once
 
@@ -18,6 +19,14 @@ struct feed_source {
 static inline const char *source_url(struct feed_source source)
 {
 	return ((const char *const *)source.feed->urls.items)[source.index];
+}
+
+/* The key of a table's publisher does not go to the publisher of the asn-list. NULL for none. */
+static inline const char *source_header_file(struct feed_source source)
+{
+	const struct config_list *feed = source.feed;
+
+	return feed->asn_url && !source.index && feed->urls.count > 1 ? NULL : feed->header_file;
 }
 
 /* As it is on disk. An older file ends after @validators. A time of zero means never. */

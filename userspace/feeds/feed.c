@@ -56,26 +56,61 @@ bool feed_has(const struct config_list *feed, enum feed_version version)
 	return differs;
 }
 
+static int read_part(struct list *list, const struct config_list *feed, size_t index,
+		     enum feed_version version, const struct read_options *how)
+{
+	AUTO_FREE char *path = part_path(feed, index, version);
+	AUTO_FREE char *download = must_printf("the download of %s", feed->name);
+
+	if (how->as_numbers)
+		must_append(&download, " (asn-list)");
+	else if (feed->urls.count > 1U + feed->asn_url)
+		must_append(&download, " (url %zu)", index + !feed->asn_url);
+	return parser_read(list, feed, how, path, version == FEED_ACCEPTED ? path : download);
+}
+
+/* The list's own files, as one list, with the AS numbers of its feed. */
+static int read_files(struct list *list, const struct config_list *feed,
+		      const struct read_options *how)
+{
+	struct config_list local = *feed;
+	AUTO_LISTS struct vec files = { 0 };
+	struct list *file;
+
+	local.read = *how;
+	if (config_list_read_files(&files, &local, how->force))
+		return -1;
+	vec_for_each(file, &files)
+		list_take(list, file);
+	return 0;
+}
+
 int feed_read(struct list *list, const struct config_list *feed, enum feed_version version,
 	      bool force)
 {
-	AUTO_FREE char *forced = store_path(feed->name, FORCED);
-	const size_t count = count_parts(feed, version) ?: 1;
+	AUTO_FREE char *forced = store_path(feed->name, FORCED), *asn = NULL;
+	__attribute__((cleanup(list_free))) struct list numbers = { 0 };
+	const size_t first = feed->asn_url, count = count_parts(feed, version);
+	struct read_options how = feed->read, of_numbers = { .as_numbers = true };
 
 	memcpy(list->name, feed->name, sizeof(feed->name));
 	list->options = feed->options;
-	list->path = copy_path((struct feed_source){ feed, 0 }, FEED_ACCEPTED);
-	force |= version == FEED_ACCEPTED && !access(forced, F_OK);
-	for (size_t i = 0; i < count; i++) {
-		AUTO_FREE char *path = part_path(feed, i, version);
-		AUTO_FREE char *download = must_printf(count > 1 ? "the download of %s (url %zu)" :
-								   "the download of %s",
-						       feed->name, i + 1);
-
-		if (parser_read(list, feed, path, version == FEED_ACCEPTED ? path : download,
-				force))
+	list->path = feed->files.count ?
+			     must(strdup(*(const char **)feed->files.items)) :
+			     copy_path((struct feed_source){ feed, first }, FEED_ACCEPTED);
+	how.force = of_numbers.force = force || (version == FEED_ACCEPTED && !access(forced, F_OK));
+	if (feed->asn_url && read_part(&numbers, feed, 0, version, &of_numbers))
+		return -1;
+	if (how.asn_list && (config_refuse_pipe(how.asn_list) ||
+			     list_read(&numbers, how.asn_list, &of_numbers, NULL)))
+		return -1;
+	if (list_count(&numbers))
+		how.asn = asn = asn_join(how.asn, &numbers);
+	if (feed->files.count)
+		return read_files(list, feed, &how);
+	for (size_t i = first; i < MAX(count, first + 1); i++)
+		if (read_part(list, feed, i, version, &how))
 			return -1;
-	}
 	return 0;
 }
 

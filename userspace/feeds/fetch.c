@@ -162,8 +162,8 @@ static bool start(struct round *round, struct request *request)
 	snprintf(job.url, sizeof(job.url), "%s", source_url(first));
 	if (request->basis)
 		job.validators = request->basis->history.validators;
-	if (!problem && first.feed->header_file)
-		problem = headers_read(first.feed->header_file, job.headers);
+	if (!problem && source_header_file(first))
+		problem = headers_read(source_header_file(first), job.headers);
 	if (!problem)
 		return download_start(&request->download, &round->pool, &job, first.feed->ca_file,
 				      request->path, max_bytes);

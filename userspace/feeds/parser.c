@@ -26,6 +26,7 @@ struct parse_job {
 	char section[BW_NAME_BYTES];
 	bool force;
 	bool allows;
+	bool as_numbers;
 };
 
 static void take_settings(struct config_list *feed, FILE *from)
@@ -57,6 +58,7 @@ static void parse(int socket)
 	take_settings(&feed, must(fdopen(socket, "r")));
 	feed.read.force = job.force;
 	feed.read.allows = job.allows;
+	feed.read.as_numbers = job.as_numbers;
 	memcpy(feed.read.section, job.section, sizeof(job.section));
 	outcome.refused = !!list_read(&list, "-", &feed.read, NULL);
 	if (pread(log, outcome.messages, sizeof(outcome.messages) - 1, 0) >= 0)
@@ -72,22 +74,32 @@ static void __attribute__((constructor)) serve_if_parser(void)
 	_exit(EXIT_ERROR);
 }
 
+/* The worker gets the AS numbers themselves, and never a path or a URL. */
+static char *job_settings(const struct config_list *feed, const struct read_options *how)
+{
+	const struct stated_setting *each;
+	char *lines = must(strdup(""));
+
+	vec_for_each(each, &feed->stated)
+		if (!how->as_numbers && each->setting->traits & SETTING_READ &&
+		    strncmp(each->setting->name, "asn", strlen("asn")) != 0)
+			must_append(&lines, "%s=%s\n", each->setting->name, each->value);
+	if (how->asn)
+		must_append(&lines, "asn=%s\n", how->asn);
+	return lines;
+}
+
 /* Returns the socket that the answer will come from, or -1 with errno set. */
-static int submit(const struct config_list *feed, const struct parse_job *job, int download)
+static int submit(const char *lines, const struct parse_job *job, int download)
 {
 	static struct worker_pool pool;
-	AUTO_FREE char *lines = NULL;
 	AUTO_CLOSE int socket = -1;
-	size_t size = 0;
-	FILE *out = must(open_memstream(&lines, &size));
 
-	settings_print(out, &feed->stated, SETTING_READ);
-	fclose(out);
 	if (!pool.pid && workers_start(&pool, "/proc/self/exe", PARSER_NAME))
 		return -1;
 	socket = worker_open(&pool, SOCK_STREAM);
 	if (socket < 0 || send_with_fd(socket, job, sizeof(*job), download) < 0 ||
-	    send_with_fd(socket, lines, size, -1) < 0 || shutdown(socket, SHUT_WR))
+	    send_with_fd(socket, lines, strlen(lines), -1) < 0 || shutdown(socket, SHUT_WR))
 		return -1;
 	return fcntl(socket, F_DUPFD_CLOEXEC, 0);
 }
@@ -103,11 +115,14 @@ static void relay(const struct config_list *feed, char *messages)
 	}
 }
 
-int parser_read(struct list *list, const struct config_list *feed, const char *path,
-		const char *name, bool force)
+int parser_read(struct list *list, const struct config_list *feed, const struct read_options *how,
+		const char *path, const char *name)
 {
 	AUTO_CLOSE const int download = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct parse_job job = { .force = force, .allows = feed->options.allowlist };
+	struct parse_job job = { .force = how->force,
+				 .allows = feed->options.allowlist,
+				 .as_numbers = how->as_numbers };
+	AUTO_FREE char *lines = job_settings(feed, how);
 	struct parse_outcome outcome;
 	AUTO_CLOSE int socket = -1;
 
@@ -115,10 +130,11 @@ int parser_read(struct list *list, const struct config_list *feed, const char *p
 		return fail("cannot read %s: %m", path);
 	snprintf(job.name, sizeof(job.name), "%s", name);
 	memcpy(job.section, feed->read.section, sizeof(job.section));
-	socket = submit(feed, &job, download);
+	socket = submit(lines, &job, download);
 	if (socket < 0)
 		return fail("cannot start an unprivileged reader for %s: %m", name);
-	if (!parsed_receive(socket, PARSE_SECONDS_MAX, feed->read.text, list, &outcome))
+	if (!parsed_receive(socket, PARSE_SECONDS_MAX, how->text || how->as_numbers, list,
+			    &outcome))
 		return fail("%s: its reader crashed, ran out of memory or time, or gave nonsense",
 			    name);
 	if (outcome.refused && !*outcome.messages)

@@ -4,6 +4,9 @@
 
 #include "config/config.h"
 
-/* As list_read(), with the settings of @feed. Messages call the file @name. */
-int parser_read(struct list *list, const struct config_list *feed, const char *path,
-		const char *name, bool force);
+/*
+ * As list_read(), with the settings of @feed, but with the @asn, @force and @as_numbers of @how.
+ * Messages call the file @name.
+ */
+int parser_read(struct list *list, const struct config_list *feed, const struct read_options *how,
+		const char *path, const char *name);

@@ -13,7 +13,7 @@ static int request_compare(const struct member *a, const struct member *b)
 	const struct config_list *left = a->source.feed, *right = b->source.feed;
 
 	return strcmp(source_url(a->source), source_url(b->source)) ?:
-		       strcmp(left->header_file ?: "", right->header_file ?: "") ?:
+		       strcmp(source_header_file(a->source) ?: "", source_header_file(b->source) ?: "") ?:
 		       strcmp(left->ca_file ?: "", right->ca_file ?: "");
 }
 

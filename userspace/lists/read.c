@@ -175,6 +175,8 @@ static const struct form *find_text_form(struct reader *reader, struct slice sam
 	const struct form *form;
 	enum later_columns later;
 
+	if (reader->options->as_numbers)
+		return &form_as_numbers;
 	if (reader->options->text)
 		return is_hosts_file(sample) ? &form_hosts : &form_text;
 	form = find_address_form(reader, sample);
@@ -223,8 +225,8 @@ static void read_form(struct reader *reader)
 	reader_judge(reader);
 }
 
-int list_read(struct list *list, const char *path, const struct read_options *options,
-	      struct read_summary *summary)
+static int read_file(struct list *list, const char *path, const struct read_options *options,
+		     struct read_summary *summary)
 {
 	struct reader reader = { .options = options };
 	const char *name = list->path ?: path;
@@ -242,4 +244,37 @@ int list_read(struct list *list, const char *path, const struct read_options *op
 	vec_free(&reader.exceptions);
 	vec_free(&reader.joined);
 	return reader.refused ? -1 : 0;
+}
+
+char *asn_join(const char *asn, const struct list *numbers)
+{
+	struct vec joined = { 0 };
+
+	if (asn)
+		vec_append(&joined, asn, strlen(asn), 1);
+	for (size_t i = 0; i < numbers->items[SHAPE_TEXT].count; i++) {
+		const struct slice key = list_item_bytes(numbers, SHAPE_TEXT, i);
+
+		vec_append(&joined, ",", joined.count > 0, 1);
+		vec_append(&joined, key.at, slice_length(key), 1);
+	}
+	*vec_push(&joined, char) = '\0';
+	return joined.items;
+}
+
+int list_read(struct list *list, const char *path, const struct read_options *options,
+	      struct read_summary *summary)
+{
+	__attribute__((cleanup(list_free))) struct list numbers = { 0 };
+	struct read_options of_numbers = { .as_numbers = true, .force = options->force };
+	struct read_options of_rows = *options;
+	AUTO_FREE char *asn = NULL;
+
+	if (options->asn_list) {
+		memcpy(of_numbers.section, options->section, sizeof(options->section));
+		if (read_file(&numbers, options->asn_list, &of_numbers, NULL))
+			return -1;
+		of_rows.asn = asn = asn_join(options->asn, &numbers);
+	}
+	return read_file(list, path, &of_rows, summary);
 }

@@ -8,6 +8,7 @@
 
 struct read_options {
 	bool text;		     /* text keys, not addresses */
+	bool as_numbers;	     /* it lists AS numbers, which become text keys */
 	bool strict;		     /* an allow file: any bad line refuses it */
 	bool allows;		     /* its entries are to be allowed, as under @strict */
 	bool force;		     /* take a file although over a tenth of its lines are bad */
@@ -17,8 +18,9 @@ struct read_options {
 	const char *action_column; /* the one that says whether rows block, "none", or NULL */
 	const char *set;	   /* of an ipset, nft or MikroTik dump; or NULL */
 	/* Each chooses rows, or is NULL. A row has to meet them all. */
-	const char *country; /* "DE,AT", or "all" */
-	const char *asn;     /* "64496,AS64497" */
+	const char *country;  /* "DE,AT", or "all" */
+	const char *asn_list; /* the path of a file with more of @asn */
+	const char *asn;      /* "64496,AS64497" */
 	const char
 		*where; /* conditions, such as "service=CLOUDFRONT" or "2>=3", one on each line */
 };
@@ -48,6 +50,10 @@ struct read_summary {
  */
 int list_read(struct list *list, const char *path, const struct read_options *options,
 	      struct read_summary *summary);
+
+/* The keys of a list of AS @numbers, after @asn unless that is NULL, as --asn takes them. Free it.
+ */
+char *asn_join(const char *asn, const struct list *numbers);
 
 /*
  * Turns one LIST argument (FILE, DIRECTORY, -, or NAME= before one of them) into empty lists that

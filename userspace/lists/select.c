@@ -9,6 +9,7 @@
 #include "lists/numbers.h"
 
 #define WHERE_MAX (CONDITIONS_MAX - 2)
+#define WARNED_CHOICES_MAX 50
 #define COMMENT_BYTES_MAX 128
 /* A share is counted in IPv4 addresses. About 2^19 of IPv6's /32s are in use, so each is 2^13. */
 #define IPV6_SHARE_SHIFT (96 - 13)
@@ -48,7 +49,8 @@ static const char *parse_wanted(struct condition *condition, enum role role, con
 	struct vec *all = &condition->wanted;
 	struct slice rest = slice_of(text), item;
 
-	*condition = (struct condition){ .role = role, .text = rest };
+	*condition =
+		(struct condition){ .role = role, .text = { text, text + strnlen(text, 200) } };
 	while (take_item(&rest, ',', &item)) {
 		uint32_t number = country_number(item);
 
@@ -320,6 +322,9 @@ static void say_unfound(struct reader *reader, const struct condition *condition
 {
 	const struct wanted *wanted;
 
+	/* Of a long list of ASes, many announce nothing. */
+	if (condition->wanted.count > WARNED_CHOICES_MAX)
+		return;
 	source_hide_progress(&reader->source);
 	vec_for_each(wanted, &condition->wanted) {
 		if (find_wanted(condition, wanted->number)->found)

@@ -64,6 +64,9 @@ static uint64_t source_inputs(const struct config_list *source)
 
 	must_append(&reading, BLOOMWALL_VERSION);
 	digest = XXH3_64bits(reading, strlen(reading));
+	if (source->read.asn_list &&
+	    !add_file(&digest, &(struct list){ .path = (char *)source->read.asn_list }))
+		return 0;
 	return add_files(&digest, source) ? digest : 0;
 }
 

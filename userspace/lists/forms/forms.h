@@ -32,6 +32,9 @@ void one_line_read(struct reader *reader, struct slice line);
 /* A plain list whose later columns matter, read as a table. It does not vote. */
 extern const struct form form_columns;
 
+/* What --asn-list names. It does not vote. */
+extern const struct form form_as_numbers;
+
 /* Under --text. These do not vote. */
 extern const struct form form_text, form_hosts;
 bool is_hosts_file(struct slice sample);

@@ -9,6 +9,8 @@
 #define ASN_LIKELY_MAX 999999
 /* Eight /24s, which hosts beside their scores never look like by chance. */
 #define CERTAIN_BITS 64
+/* Each of which starts after the one before it ends. */
+#define CERTAIN_ROWS_IN_ORDER 4
 
 static void count_cell(struct column_preview *column, struct slice cell, bool is_address)
 {
@@ -146,41 +148,70 @@ void preview_take(struct preview *preview, struct slice sample, uint32_t rows)
 	for (uint32_t i = 1; i < preview->width; i++)
 		if (preview->columns[i].addresses > preview->columns[preview->fullest].addresses)
 			preview->fullest = i;
+	preview->integers = !preview->columns[preview->fullest].addresses;
 	name_roles(preview);
 }
 
-bool preview_fits(const struct preview *preview, uint32_t entry, enum role role)
+/* The entry of row @index, in column @entry, and the cell after it. False if it has no entry. */
+static bool scan_row(const struct preview *preview, uint32_t index, uint32_t entry,
+		     struct scanned *row, struct slice *next)
 {
-	const bool integers = !preview->columns[preview->fullest].addresses;
-	uint32_t bits = 0, ranges = 0, round = 0, length;
-	struct slice all[TABLE_COLUMNS_MAX];
-	struct scanned row, last;
+	struct cells cells = { .rest = preview->rows[index], .delimiter = preview->delimiter };
+	struct slice cell = { 0 };
 
-	for (uint32_t i = 0; i < preview->row_count && entry + 1 < TABLE_COLUMNS_MAX; i++) {
-		struct cells cells = { .rest = preview->rows[i], .delimiter = preview->delimiter };
-		const uint32_t count = cells_split(&cells, all, entry + 2);
-		const struct slice next = count > entry + 1 ? all[entry + 1] : slice_of("");
+	while (cells.next <= entry && cells_take(&cells, &cell))
+		;
+	if (cells.next <= entry || field_scan(row, cell, preview->integers))
+		return false;
+	if (!cells_take(&cells, next))
+		*next = (struct slice){ cell.end, cell.end };
+	return true;
+}
+
+bool preview_has_lengths(const struct preview *preview, uint32_t entry)
+{
+	uint32_t bits = 0, length;
+	struct scanned row;
+	struct slice next;
+
+	for (uint32_t i = 0; i < preview->row_count; i++) {
+		if (!scan_row(preview, i, entry, &row, &next))
+			continue;
+		if (!size_parse(next, &length) || length_fit(&row.entry, length) < 0)
+			return false;
+		bits += length_fit(&row.entry, length);
+	}
+	return bits >= CERTAIN_BITS;
+}
+
+bool preview_has_ends(const struct preview *preview, uint32_t entry)
+{
+	const struct column_preview *asns = &preview->columns[2];
+	uint32_t rows = 0, round = 0, in_order = 0;
+	struct bw_addr end = { 0 };
+	struct scanned row, last;
+	struct slice next;
+
+	for (uint32_t i = 0; i < preview->row_count; i++) {
 		const struct bw_span *span = &row.entry.src;
 
-		if (count <= entry || field_scan(&row, all[entry], integers))
+		if (!scan_row(preview, i, entry, &row, &next) ||
+		    field_scan(&last, next, preview->integers))
 			continue;
-		if (role == ROLE_LENGTH) {
-			if (!size_parse(next, &length) || length_fit(&row.entry, length) < 0)
-				return false;
-			bits += length_fit(&row.entry, length);
-		} else if (!slice_empty(next) && !field_scan(&last, next, integers)) {
-			const u128 first = addr_number(&span->first, row.entry.family);
-
-			if (field_extend(&row, role, next))
-				return false;
-			ranges += integers || !span_is_host(span);
-			round += span_is_host(span) ?
-					 integers :
-					 !((first | ~addr_number(&span->last, row.entry.family)) &
-					   15);
-		}
+		if (field_extend(&row, ROLE_LAST, next))
+			return false;
+		rows++;
+		round += !((addr_number(&span->first, row.entry.family) |
+			    ~addr_number(&span->last, row.entry.family)) &
+			   15);
+		in_order += bw_addr_less(&end, &span->first);
+		end = span->last;
 	}
-	return role == ROLE_LENGTH ? bits >= CERTAIN_BITS : round && round * 4 >= ranges;
+	/* iptoasn's tables go on with an AS and a country. */
+	if (!entry && preview->delimiter == '\t' && preview->width == 5 &&
+	    asns->numbers == asns->filled && asns[1].countries)
+		return rows;
+	return (round && round * 4 >= rows) || (rows >= CERTAIN_ROWS_IN_ORDER && in_order == rows);
 }
 
 void preview_describe(const struct preview *preview, uint32_t column, char **text)

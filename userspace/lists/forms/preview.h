@@ -27,6 +27,7 @@ struct preview {
 	bool lacks_first_cells;
 	bool too_wide;	     /* some row has cells that were not looked at */
 	struct slice header; /* unless it is commented out */
+	bool integers;	     /* it shows no address, unless as a number */
 	bool has_names;	     /* from a line that is surely a header */
 	uint32_t width, first_width;
 	uint32_t fullest; /* the column with the most addresses */
@@ -37,11 +38,9 @@ struct preview {
 
 void preview_take(struct preview *preview, struct slice sample, uint32_t rows);
 
-/*
- * Whether the column after @entry, as ROLE_LAST or ROLE_LENGTH, makes a network of every row, and
- * of enough rows a round one to rule out chance.
- */
-bool preview_fits(const struct preview *preview, uint32_t entry, enum role role);
+/* Whether the column after @entry makes a network of every row, in a way that rules out chance. */
+bool preview_has_lengths(const struct preview *preview, uint32_t entry);
+bool preview_has_ends(const struct preview *preview, uint32_t entry);
 
 /* The column of this name, or number from 1; or -1. */
 int preview_find(const struct preview *preview, struct slice choice);

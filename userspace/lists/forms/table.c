@@ -137,17 +137,18 @@ static void choose_columns(struct reader *reader, const struct preview *preview,
 }
 
 /* What the column after @index is to its entries, where no name rules that out and all rows fit. */
-static enum role find_extent(const struct preview *preview, uint32_t index, bool integers)
+static enum role find_extent(const struct preview *preview, uint32_t index)
 {
-	const enum role next =
-		index + 1 < preview->width ? preview->columns[index + 1].named : ROLE_NONE;
+	enum role next;
 
-	if (index + 1 < preview->width && (integers || next == ROLE_UNNAMED || next == ROLE_LAST) &&
-	    (integers || holds_addresses(preview, index + 1)) &&
-	    preview_fits(preview, index, ROLE_LAST))
-		return ROLE_LAST;
-	return next == ROLE_UNNAMED && preview_fits(preview, index, ROLE_LENGTH) ? ROLE_LENGTH :
-										   ROLE_NONE;
+	if (index + 1 >= preview->width)
+		return ROLE_NONE;
+	next = preview->columns[index + 1].named;
+	if (preview->integers ||
+	    ((next == ROLE_UNNAMED || next == ROLE_LAST) && holds_addresses(preview, index + 1)))
+		return preview_has_ends(preview, index) ? ROLE_LAST : ROLE_NONE;
+	return next == ROLE_UNNAMED && preview_has_lengths(preview, index) ? ROLE_LENGTH :
+									     ROLE_NONE;
 }
 
 /* A column counts if most of what it holds is addresses, and its name is not a description's. */
@@ -161,7 +162,7 @@ static void find_columns(struct reader *reader, const struct preview *preview, s
 		if (table->columns[i].role || label_describes(preview->columns[i].name) ||
 		    !(table->integers || holds_addresses(preview, i)))
 			continue;
-		extent = find_extent(preview, i, table->integers);
+		extent = find_extent(preview, i);
 		if (find_other_end(preview, table, i) >= 0 || (!extent && !table->integers))
 			take_column(preview, table, i);
 		else if (extent)
@@ -331,7 +332,7 @@ enum later_columns table_later_columns(const struct reader *reader)
 	preview->delimiter = table_plain_delimiter(sample);
 	preview_take(preview, sample, PREVIEW_KEPT_ROWS);
 	if (choice ? strpbrk(choice, "/+") && (is_digit(*choice) || preview->has_names) :
-		     find_extent(preview, preview->fullest, false) == ROLE_LENGTH)
+		     find_extent(preview, preview->fullest) == ROLE_LENGTH)
 		return LATER_QUALIFY;
 	if (!preview->has_names)
 		return LATER_UNNAMED;
@@ -376,7 +377,7 @@ void table_lay_out(struct reader *reader, struct table *table, char delimiter)
 	table->width = preview->first_width;
 	if (preview->header.at)
 		table->header = must(strndup(preview->header.at, slice_length(preview->header)));
-	table->integers = !preview->columns[preview->fullest].addresses;
+	table->integers = preview->integers;
 	if (reader->options->column)
 		choose_columns(reader, preview, table);
 	else
