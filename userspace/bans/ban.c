@@ -183,16 +183,6 @@ uint64_t ban_time_left(const struct ban *ban)
 	return ban->until > now ? ban->until - now : 0;
 }
 
-struct short_text ban_since_format(const struct ban *ban)
-{
-	const time_t seconds = ban->since;
-	struct short_text out;
-	struct tm date;
-
-	strftime(out.text, sizeof(out.text), SINCE_FORMAT, gmtime_r(&seconds, &date));
-	return out;
-}
-
 void ban_print_dated(FILE *out, const struct ban *ban, int64_t date)
 {
 	fprintf(out, "%s\t%s", entry_format(&ban->entry).text, ban_kind(ban));
@@ -207,7 +197,7 @@ void ban_print_dated(FILE *out, const struct ban *ban, int64_t date)
 	if (ban_has_host(ban))
 		fprintf(out, "\thost=%s", address_format(&ban->host, BW_IPV6).text);
 	if (ban->since)
-		fprintf(out, "\tsince=%s", ban_since_format(ban).text);
+		fprintf(out, "\tsince=%s", date_format(ban->since).text);
 	if (ban->forced && date != BAN_NO_DATE)
 		fputs("\tforced", out);
 	if (*ban->note)

@@ -57,9 +57,6 @@ static inline bool ban_has_host(const struct ban *ban)
 /* Orders bans by what tells one from another: the entry, the owner, the host and the kind. */
 int ban_compare(const void *left, const void *right);
 
-/* RFC 3339 in UTC. */
-struct short_text ban_since_format(const struct ban *ban);
-
 /* Each returns NULL, or a static phrase that says what is wrong. */
 const char *ban_check_owner(const char *owner);
 const char *ban_check_note(const char *note);

@@ -72,6 +72,16 @@ struct short_text duration_format(uint64_t nanoseconds)
 	return out;
 }
 
+struct short_text date_format(time_t seconds)
+{
+	struct short_text out = { "" };
+	struct tm date;
+
+	if (gmtime_r(&seconds, &date))
+		strftime(out.text, sizeof(out.text), "%FT%TZ", &date);
+	return out;
+}
+
 bool bytes_parse(const char *text, uint64_t *bytes)
 {
 	static const char prefixes[] = "KMG";

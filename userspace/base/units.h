@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 struct short_text {
 	char text[40];
@@ -14,6 +15,9 @@ bool duration_parse(const char *text, uint64_t *nanoseconds);
 
 /* Whole seconds, and at least one: "1h5s". */
 struct short_text duration_format(uint64_t nanoseconds);
+
+/* RFC 3339 in UTC. */
+struct short_text date_format(time_t seconds);
 
 /* "4096", "512KiB", "2MB", "1.5G": a bare K, M or G is a power of 1024. At least one byte. */
 bool bytes_parse(const char *text, uint64_t *bytes);

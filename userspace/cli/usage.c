@@ -12,7 +12,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 
 	if (key == KEY_JSON)
 		*usage->json = true;
-	else if (key == ARGP_KEY_NO_ARGS && usage->arguments)
+	else if (key == ARGP_KEY_NO_ARGS && usage->arguments && *usage->arguments != '[')
 		argp_usage(state);
 	else if (key == ARGP_KEY_ARG && !usage->arguments)
 		argp_error(state, "it takes no argument such as \"%s\"", argument);

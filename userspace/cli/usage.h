@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 struct usage {
-	const char *arguments; /* for --help; NULL if it takes none, else it takes one or more */
+	const char *arguments; /* for --help; NULL if it takes none, in [] if it needs none */
 	const char *doc;       /* as argp's */
 	bool *json;	       /* NULL if it has no --json */
 	bool changes;	       /* it takes the options of cli/outcome.h instead */

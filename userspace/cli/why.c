@@ -39,10 +39,13 @@ static void list_reason_json(const struct query *query, const struct list_reason
 	json_string("list", list->name);
 	json_string("entry", reason->lacking ? NULL : entry);
 	json_string("file", list->path);
-	if (reason->lacking)
+	if (!reason->line)
 		json_null("line");
 	else
 		json_uint("line", reason->line);
+	json_string("since",
+		    reason->since.generation ? date_format(reason->since.time).text : NULL);
+	json_bool("since_or_earlier", reason->since.kind == CROSSING_WAS_THERE);
 	json_string("remark", remark);
 	json_string("mode", list_mode_name(list->options.mode));
 	json_string("ports", ports);
@@ -87,6 +90,9 @@ static void show_list_reason(const struct query *query, const struct list_reason
 		must_append(&line, "%s %s %s", list->path,
 			    entry_is_key(&reason->entry) ? "lacks" : "lacks some or all of",
 			    entry.text);
+	else if (!reason->line)
+		must_append(&line, "%s in an earlier %s", query->text ? query->key : entry.text,
+			    list->path);
 	else
 		must_append(&line, "%s at %s:%u", query->text ? query->key : entry.text, list->path,
 			    reason->line);
@@ -99,6 +105,9 @@ static void show_list_reason(const struct query *query, const struct list_reason
 	must_append(&line, "%s", reach);
 	append_limits(&line, query, reason);
 	report("  list %s: %s", list->name, line);
+	if (reason->since.generation)
+		report("    listed since %s%s", date_format(reason->since.time).text,
+		       reason->since.kind == CROSSING_WAS_THERE ? " or earlier" : "");
 	if (reason->local_block >= 0)
 		report(reason->lacking ?
 			       "    spared: an inverted list leaves the local block %s alone; --bogons takes it in" :
@@ -150,7 +159,7 @@ static void show_ban(const struct query *query, const struct ban *ban)
 		must_append(&details, ", for the host %s",
 			    address_format(&ban->host, BW_IPV6).text);
 	if (ban->since)
-		must_append(&details, ", since %s", ban_since_format(ban).text);
+		must_append(&details, ", since %s", date_format(ban->since).text);
 	if (*ban->note)
 		must_append(&details, ", note: %s", ban->note);
 	report("  live %s: %s, %s%s", ban->list == BW_LIVE_BAN ? "ban" : "allowance",
@@ -288,6 +297,8 @@ int command_why(int argc, char **argv)
 		attached = !query.text && warn_if_unattached(&query.instance);
 		instance_unlock(&query.instance);
 	}
+	if (!query.text)
+		reasons_date(&reasons, bw_view_header(query_image(&query)), &query.subject);
 	if (blocked_part_find(&part, &query, &reasons))
 		return EXIT_ERROR;
 	if (query.json) {

@@ -84,6 +84,11 @@ struct generation {
 /* False, in silence, if it is not on record or is damaged. */
 bool generation_read(struct generation *generation, uint64_t number);
 
+/* The same, but it says so and returns -1. */
+int generation_require(struct generation *generation, uint64_t number);
+
+bool generation_number_parse(const char *text, uint64_t *number);
+
 /* Puts it on record, as made now, by this user and this @command, or this process's if NULL. */
 void generation_write(struct generation *generation, const char *command);
 

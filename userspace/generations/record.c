@@ -17,6 +17,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "base/user.h"
 #include "config/text.h"
@@ -176,4 +177,18 @@ bool generation_read(struct generation *generation, uint64_t number)
 		return true;
 	generation_free(generation);
 	return false;
+}
+
+int generation_require(struct generation *generation, uint64_t number)
+{
+	if (generation_read(generation, number))
+		return 0;
+	return fail("generation %" PRIu64 " is not on record; `bloomwall log` shows those that are",
+		    number);
+}
+
+bool generation_number_parse(const char *text, uint64_t *number)
+{
+	*number = strtoull(text, NULL, 10);
+	return *text && !text[strspn(text, "0123456789")];
 }

@@ -341,6 +341,22 @@ void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, 
 		find_text_in_list(reasons, list, text);
 }
 
+void reasons_date(struct reasons *reasons, const struct bw_header *image,
+		  const struct entry *subject)
+{
+	AUTO_VEC struct vec crossings = { 0 };
+	const struct crossing *crossing;
+	struct list_reason *reason;
+
+	if (reasons->lists.count)
+		timeline_find_last(&crossings, image->generation, subject);
+	vec_for_each(reason, &reasons->lists)
+		vec_for_each(crossing, &crossings)
+			if (!reason->lacking && !strcmp(crossing->list, reason->list->name) &&
+			    span_overlaps(&reason->entry.src, &subject->src))
+				reason->since = *crossing;
+}
+
 void reasons_free(struct reasons *reasons)
 {
 	vec_free(&reasons->lists);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "generations/loaded_lists.h"
+#include "generations/timeline.h"
 #include "kernel/slot.h"
 #include "image/allow.h"
 #include "bans/ban.h"
@@ -11,9 +12,10 @@ struct list_reason {
 	const struct list *list;
 	struct entry entry; /* not for a text key */
 	uint32_t line;
-	bool applies;	     /* false for a port rule, when the key is an address alone */
-	bool of_destination; /* it bears on the key's destination, or on an address alone only as
-				one */
+	struct crossing since; /* when the list came to hold the key; all zero if unknown */
+	bool applies;	       /* false for a port rule, when the key is an address alone */
+	bool of_destination;   /* it bears on the key's destination, or on an address alone only as
+				  one */
 	bool lacking;	 /* the list is inverted, and @entry is the key's address, which it lacks */
 	bool elsewhere;	 /* the list does not apply on the interface in question */
 	bool exempt;	 /* the list exempts the key's source or destination */
@@ -45,6 +47,10 @@ bool subject_has_destination(const struct entry *subject);
 struct entry entry_mirror(const struct entry *entry);
 
 void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text);
+
+/* Sets each @since. It may read much of the history, so hold no lock. */
+void reasons_date(struct reasons *reasons, const struct bw_header *image,
+		  const struct entry *subject);
 
 void reasons_free(struct reasons *reasons);
 #define AUTO_REASONS __attribute__((cleanup(reasons_free)))

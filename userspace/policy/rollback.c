@@ -25,10 +25,8 @@ static int read_target(const struct rollback *rollback, const struct generation 
 	if (!number)
 		return fail("no earlier generation is on record");
 	for (;; number = target->parent) {
-		if (!generation_read(target, number))
-			return fail("generation %" PRIu64
-				    " is not on record; `bloomwall log` shows those that are",
-				    number);
+		if (generation_require(target, number))
+			return -1;
 		if (rollback->number || !rollback->only || !target->parent ||
 		    !has_same_lists_under(target, now, rollback->only))
 			break;

@@ -4,4 +4,4 @@
 
 #include "policy/change.h"
 
-void differences_show(const struct change *change);
+void differences_show(struct change *change);

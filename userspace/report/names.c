@@ -40,7 +40,7 @@ void ban_json(const struct ban *ban)
 		json_uint("seconds_left", ban_time_left(ban) / BW_SECOND);
 	json_string("owner", *ban->owner ? ban->owner : NULL);
 	json_string("host", ban_has_host(ban) ? address_format(&ban->host, BW_IPV6).text : NULL);
-	json_string("since", ban->since ? ban_since_format(ban).text : NULL);
+	json_string("since", ban->since ? date_format(ban->since).text : NULL);
 	json_string("note", *ban->note ? ban->note : NULL);
 	json_object_end();
 }

@@ -123,7 +123,7 @@ static void tell_shut_out(const struct vec *lists)
 	}
 }
 
-static void tell_lists(const struct change *change)
+static void tell_lists(struct change *change)
 {
 	const struct bw_view fresh = change_view(change);
 
@@ -140,7 +140,7 @@ static void tell_lists(const struct change *change)
 	}
 }
 
-void summary_of_change(const struct change *change)
+void summary_of_change(struct change *change)
 {
 	const struct load_request *request = &change->request;
 	const struct bw_view fresh = change_view(change);
@@ -163,7 +163,7 @@ void summary_of_change(const struct change *change)
 		       duration_format(request->trial).text);
 }
 
-int summary_of_refresh(const struct refresh *refresh, const struct change *change, int result)
+int summary_of_refresh(const struct refresh *refresh, struct change *change, int result)
 {
 	const struct held_list *held;
 	bool was_muted;

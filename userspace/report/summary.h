@@ -5,13 +5,13 @@
 #include "policy/configured.h"
 
 /* @change has run, and worked. */
-void summary_of_change(const struct change *change);
+void summary_of_change(struct change *change);
 
 /*
  * Takes the @result of configured_change(). Returns -1 if any part failed, with that part's cause
  * in last_message().
  */
-int summary_of_refresh(const struct refresh *refresh, const struct change *change, int result);
+int summary_of_refresh(const struct refresh *refresh, struct change *change, int result);
 
 /* @old is an empty view if nothing was loaded before. */
 void summary_loaded(const struct bw_view *old, const struct bw_view *fresh, size_t bytes);

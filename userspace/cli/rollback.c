@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <inttypes.h>
+
+#include "base/message.h"
+#include "base/options.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/outcome.h"
+#include "policy/rollback.h"
+#include "report/summary.h"
+
+enum {
+	KEY_ONLY = 0x100,
+	KEY_DRY_RUN,
+	KEY_TRY
+};
+
+struct arguments {
+	struct rollback rollback;
+	struct load_request request;
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+	struct arguments *arguments = state->input;
+
+	switch (key) {
+	case KEY_ONLY:
+		arguments->rollback.only = argument;
+		return 0;
+	case KEY_DRY_RUN:
+		arguments->request.dry_run = true;
+		return 0;
+	case KEY_TRY:
+		if (!duration_parse(argument, &arguments->request.trial))
+			argp_error(state, "--try takes a duration such as 60s or 5m");
+		return 0;
+	case ARGP_KEY_ARG:
+		if (state->arg_num ||
+		    !generation_number_parse(argument, &arguments->rollback.number) ||
+		    !arguments->rollback.number)
+			argp_error(state,
+				   "give the number of one generation, as `bloomwall log` has it");
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static void tell(const struct rollback *rollback, struct change *change)
+{
+	const struct held_list *held;
+
+	summary_of_change(change);
+	if (change->request.dry_run || !change->is_new)
+		return;
+	report("generation %" PRIu64 " has %s%s of generation %" PRIu64, change->next.number,
+	       rollback->only ? "the list " : "the policy", rollback->only ?: "", rollback->taken);
+	vec_for_each(held, &change->next.lists) {
+		if (held->flags & HELD_ROLLED_BACK && !(held->flags & HELD_BY_HAND)) {
+			report("nothing refreshes what was rolled back, until `bloomwall update NAME` or `bloomwall load`");
+			return;
+		}
+	}
+}
+
+int command_rollback(int argc, char **argv)
+{
+	static const struct argp_option options[] = {
+		{ "only", KEY_ONLY, "NAME", 0, "Put back only this list", 0 },
+		{ "dry-run", KEY_DRY_RUN, NULL, 0, "Show what would be added and removed", 0 },
+		{ "try", KEY_TRY, "TIME", 0,
+		  "Undo this after TIME, unless `bloomwall confirm` is run", 0 },
+		{ 0 },
+	};
+	static const struct argp argp = {
+		.options = options,
+		.parser = parse,
+		.args_doc = "[GENERATION]",
+		.doc = "Put an earlier generation in force again: by default the one before the last change, or with --only before that list's last change. It outlasts reboots, and nothing refreshes what was rolled back until `bloomwall update NAME` or `bloomwall load`.\v"
+		       "Example:\n  bloomwall load ipsum.txt\n  bloomwall rollback",
+		.children = outcome_children,
+	};
+	struct arguments arguments = { 0 };
+	AUTO_CHANGE struct change change = { 0 };
+	int result;
+
+	options_parse(&argp, argc, argv, 0, NULL, &arguments);
+	change.request = arguments.request;
+	result = rollback_change(&arguments.rollback, &change);
+	if (!result)
+		tell(&arguments.rollback, &change);
+	return outcome_finish(change.changed, result);
+}
