@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "bans/journal_table.h"
 
-#include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/message.h"
 
-#define BATCH_BANS 16384
+#define BATCH_BANS_FEWEST 16384
+
+/* With more, the first would leave the table so empty that it shrinks again. */
+#define BATCHES_MOST 16
 
 typedef bool line_test(const struct journal *journal, const struct journal_line *line);
 
@@ -78,12 +81,12 @@ static int add_lines(const struct instance *instance, const struct journal *jour
 		if (is_wanted(journal, line))
 			*vec_push(&lines, const struct journal_line *) = line;
 	for (size_t done = 0; done < lines.count; done += batch.bans.count) {
+		const size_t most = MAX(lines.count / BATCHES_MOST, BATCH_BANS_FEWEST);
 		const size_t left = lines.count - done;
 
 		batch_fill(&batch, journal, (const struct journal_line **)lines.items + done,
-			   left < BATCH_BANS ? left : BATCH_BANS, replaces);
-		if (!done && !replaces && left > BATCH_BANS &&
-		    live_reserve(instance, &batch.bans, left))
+			   MIN(left, most), replaces);
+		if (!done && !replaces && left > most && live_reserve(instance, &batch.bans, left))
 			return -1;
 		if (live_add(instance, &batch.bans, tally, NULL))
 			result = -1;
