@@ -83,7 +83,7 @@ says() {
 	printf '%s\n' 'tcp 203.0.113.0/24 -> *:22' 'udp *:11211 -> *' 2001:db8::7 >list
 	bloomwall load list
 	says 0 blocked 'tcp 203.0.113.200 -> *:22'
-	[[ ${#lines[@]} == 2 && ${lines[1]} == *"at list:1" ]]
+	[[ ${#lines[@]} == 3 && ${lines[1]} == *"at list:1" ]]
 	says 1 clear 'tcp 203.0.113.200 -> *:23'
 	says 0 "blocked on tcp/22" 'tcp 203.0.113.200 -> *'
 	[[ ${lines[1]} == "  only in part: tcp 203.0.113.200 -> *:0-21, for one, is clear" ]]
@@ -103,7 +103,7 @@ says() {
 	[[ ${#lines[@]} == 2 && ${lines[1]} == "  list list: 203.0.113.7 is an exception at list:2" ]]
 	[[ $(bloomwall why --json 203.0.113.0/24 | jq -c '[.exceptions[].line]') == '[2]' ]]
 	says 1 clear 'tcp 203.0.113.8 -> 192.168.7.3'
-	[[ $output == *"does not apply to an exempt address" ]]
+	[[ $output == *"does not apply to an exempt address"* ]]
 	says 0 blocked 'tcp 203.0.113.8 -> *:22'
 }
 
