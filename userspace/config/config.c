@@ -120,6 +120,7 @@ void config_free(struct config *config)
 {
 	vec_free(&config->interfaces);
 	vec_free(&config->allows);
+	vec_free(&config->allow_hosts);
 	settings_free(&config->stated);
 	free_sections(&config->lists);
 	free_sections(&config->disabled);

@@ -11,6 +11,8 @@
 #define CONFIG_LINE_BYTES 4096
 #define CONFIG_NAME_MAX 64
 #define CONFIG_NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+#define CONFIG_HOST_NAME_MAX 80
+#define CONFIG_HOSTS_MAX 64
 #define CONFIG_SOURCES_MAX 64
 
 /* How far the guard lets a list go. */
@@ -58,8 +60,9 @@ void config_list_free(struct config_list *list);
 
 /* All zero is empty. */
 struct config {
-	struct vec interfaces; /* const char *: names and globs */
-	struct vec allows;     /* const char * */
+	struct vec interfaces;	/* const char *: names and globs */
+	struct vec allow_hosts; /* const char * */
+	struct vec allows;	/* const char * */
 	enum link_mode mode;
 	double approximate; /* the rate, or 0 for exact */
 	struct history_setting {

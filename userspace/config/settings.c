@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "config/settings.h"
 
+#include <arpa/inet.h>
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -112,6 +114,18 @@ static const char *parse_asn_list(char *text, void *section)
 		*urls = text;
 	}
 	return problem;
+}
+
+static const char *parse_host(char *text, void *names)
+{
+	if (inet_aton(text, NULL))
+		return "that is an address; put it in an `allow` file";
+	for (const char *at = text; *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr(".-_", *at))
+			return "write one host's name, in ASCII, such as home.example.net";
+	if (strlen(text) > CONFIG_HOST_NAME_MAX || ((struct vec *)names)->count == CONFIG_HOSTS_MAX)
+		return "there may be 64 names, of at most 80 bytes";
+	return parse_strings(text, names);
 }
 
 static const char *parse_interfaces(char *text, void *interfaces)
@@ -249,6 +263,8 @@ const struct setting settings[] = {
 	  "Insist on " LINK_MODE_NAMES " mode, in place of the best that works" },
 	{ "allow", "FILE", SETTING_GLOBAL | SETTING_REPEATS | SETTING_PATH | SETTING_LOAD, parse_strings, IN_CONFIG(allows),
 	  "Never block the entries of this file, or of this directory's files" },
+	{ "allow-host", "NAME", SETTING_GLOBAL | SETTING_REPEATS, parse_host, IN_CONFIG(allow_hosts),
+	  "Never block the addresses of this name, which is looked up at each update" },
 	{ "approximate", "RATE", SETTING_GLOBAL | SETTING_BUILD, parse_rate, IN_CONFIG(approximate),
 	  "Keep only Bloom bits for hosts, tuples and text: this share of innocent ones drops too" },
 	{ "history", "TIME", SETTING_GLOBAL, parse_history, IN_CONFIG(history),

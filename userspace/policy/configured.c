@@ -7,6 +7,7 @@
 #include "config/text.h"
 #include "feeds/feed.h"
 #include "generations/confirmed.h"
+#include "kernel/marks.h"
 
 #define ON_TRIAL \
 	"a change is on trial, so the lists stay as they are; run `bloomwall confirm` or let it expire"
@@ -111,6 +112,21 @@ static bool has_lists_in_image(const struct generation *generation)
 	return false;
 }
 
+/* A boot has no network yet. `load` puts no lists in force that could lock a name's owner out. */
+static int refresh_hosts(struct configured *configured, struct change *change)
+{
+	const enum occasion occasion = configured->refresh.occasion;
+	const bool is_boot =
+		occasion == OCCASION_START && !change->old.view.base && change->next.number;
+
+	allowed_hosts_refresh(&configured->hosts, change, !is_boot);
+	if (occasion == OCCASION_LOAD && configured->hosts.lacks_addresses)
+		return fail("nothing was changed");
+	if (occasion != OCCASION_START && occasion != OCCASION_LOAD && configured->hosts.failure)
+		refresh_note_failure(&configured->refresh, configured->hosts.failure);
+	return 0;
+}
+
 static int plan_configured(struct change *change, void *context)
 {
 	struct configured *configured = context;
@@ -126,6 +142,8 @@ static int plan_configured(struct change *change, void *context)
 	change->is_void = refresh->occasion == OCCASION_TIMER && !change->next.number;
 	if (change->is_void)
 		return 0;
+	if (refresh_hosts(configured, change))
+		return -1;
 	if (change->next.by_hand)
 		return keep_lists(configured, change, BY_HAND);
 	change->sets_lists = configured->is_adopted;
@@ -162,6 +180,10 @@ int configured_change(struct configured *configured, struct change *change)
 	}
 	if (change_run(change, plan_configured, configured))
 		return -1;
+	if (!request->dry_run && configured->hosts.failure)
+		mark_set(MARK_LOOKUP, configured->hosts.failure);
+	else if (!request->dry_run && !change->old.on_trial)
+		mark_clear(MARK_LOOKUP);
 	if (refresh->occasion == OCCASION_UPDATE || refresh->occasion == OCCASION_TIMER)
 		accept_downloads(refresh, &change->next.config);
 	else if (refresh->occasion == OCCASION_LOAD && !request->trial && !request->dry_run)
@@ -172,4 +194,5 @@ int configured_change(struct configured *configured, struct change *change)
 void configured_free(struct configured *configured)
 {
 	refresh_free(&configured->refresh);
+	allowed_hosts_free(&configured->hosts);
 }

@@ -2,6 +2,7 @@
 /* The plan that takes the configuration file into the next generation, and refreshes its lists. */
 #pragma once
 
+#include "policy/allowed_hosts.h"
 #include "policy/refresh.h"
 
 /* Start from all zero but @config and the first members of @refresh. */
@@ -9,7 +10,8 @@ struct configured {
 	const struct config *config; /* as read from the file, or NULL to keep the generation's */
 	struct refresh refresh;
 	uint64_t read_under; /* for `update`: the generation in force when @config was read */
-	bool is_adopted;     /* @config has gone into the generation */
+	struct allowed_hosts hosts;
+	bool is_adopted; /* @config has gone into the generation */
 };
 
 /* Returns -1 if @change failed as a whole. */

@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
+#include "policy/allowed_hosts.h"
 
 struct plan {
 	struct refresh *refresh;
@@ -71,7 +72,7 @@ static void prune_others(struct plan *plan)
 		if (plan->refresh->occasion == OCCASION_LOAD)
 			lists[i].flags &= ~HELD_ROLLED_BACK;
 		/* Without `allow` keys, the allowlist in force stays until the next boot. */
-		if (lists[i].flags & HELD_BY_HAND ||
+		if (lists[i].flags & HELD_BY_HAND || !strcmp(section, ALLOW_HOSTS) ||
 		    (lists[i].flags & HELD_ALLOWANCES && plan->change->old.view.base))
 			continue;
 		if (config_find(&plan->change->next.config, section))

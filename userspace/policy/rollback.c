@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/message.h"
+#include "policy/allowed_hosts.h"
 
 static bool has_same_lists_under(const struct generation *a, const struct generation *b,
 				 const char *name)
@@ -121,6 +122,7 @@ static int plan_rollback(struct change *change, void *context)
 		generation_copy(&change->next, &target);
 		change->next.number = old->number;
 		change->next.parent = old->parent;
+		allowed_hosts_take_newer(&change->next, old);
 	} else if (take_only(&change->next, &target, rollback->only)) {
 		return -1;
 	}

@@ -16,6 +16,7 @@
 #include "kernel/marks.h"
 #include "kernel/publish.h"
 #include "lists/syntax.h"
+#include "policy/allowed_hosts.h"
 #include "policy/allowlist.h"
 #include "policy/guard.h"
 #include "policy/section.h"
@@ -249,6 +250,21 @@ static void survey_allowlist(struct survey *survey)
 			   "the configured one is not in force; " RELOAD);
 }
 
+static void survey_allowed_hosts(struct survey *survey)
+{
+	const char *const *name;
+	struct mark failure;
+
+	if (survey->config.allow_hosts.count && mark_read(MARK_LOOKUP, &failure)) {
+		survey_add(survey, GAP_ALLOWLIST, "", "%s", failure.text);
+		return;
+	}
+	vec_for_each(name, &survey->config.allow_hosts)
+		if (!allowed_host_find(&survey->policy.generation.lists, *name))
+			survey_add(survey, GAP_ALLOWLIST, *name,
+				   "it has not been looked up yet; `bloomwall update` does that");
+}
+
 static void survey_disk(struct survey *survey)
 {
 	AUTO_VEC struct vec marks = { 0 };
@@ -304,6 +320,7 @@ int survey_take(struct survey *survey, enum survey_depth depth)
 	survey_sections(survey);
 	if (survey->config.allows.count)
 		survey_allowlist(survey);
+	survey_allowed_hosts(survey);
 	survey_edits(survey, gaps_before);
 	survey_disk(survey);
 	if (device_is_foreign())
