@@ -10,7 +10,7 @@ setup_file() {
 	echo '203.0.113.99 fixed.test' >/run/hosts
 	echo 'hosts: files dns' >/run/nsswitch.conf
 	for file in resolv.conf hosts nsswitch.conf; do
-		mount --bind "/run/$file" "$(realpath -m "/etc/$file")"
+		mount --bind "/run/$file" "/etc/$file"
 	done
 	python3 tests/cli/name-server "$ZONE" >>"$ASKED" 3>&- &
 	export SERVER=$!

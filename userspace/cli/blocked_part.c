@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/message.h"
+#include "policy/limit_verdict.h"
 #include "policy/span_verdict.h"
 
 static const uint32_t protocols[] = { BW_TCP, BW_UDP };
@@ -39,7 +40,7 @@ static int judge_subject(struct blocked_part *part, struct query *query,
 	const struct bw_scope *scope = &query->subject.scope;
 	AUTO_SPAN_VERDICT struct span_verdict span = { 0 };
 
-	if (span_verdict_find(&span, &query->slots.filter, &query->subject, reasons))
+	if (span_verdict_find(&span, &query->slots, &query->subject, reasons))
 		return -1;
 	query->verdict = span.gravest;
 	if (!span.has_clear || !bw_outcome_drops(span.gravest.outcome))
@@ -57,7 +58,7 @@ static int judge_ports(struct span_verdict *span, const struct query *query,
 	struct entry flows = query->subject;
 
 	entry_limit_ports(&flows, &ports);
-	return span_verdict_find(span, &query->slots.filter, &flows, reasons);
+	return span_verdict_find(span, &query->slots, &flows, reasons);
 }
 
 /* For addresses that pass as such. One that came with a port is blocked if that port is. */
@@ -87,7 +88,9 @@ int blocked_part_find(struct blocked_part *part, struct query *query, const stru
 
 	if (query->text)
 		return 0;
-	if (!entry_is_key(subject) && judge_subject(part, query, reasons))
+	if (entry_is_key(subject))
+		query->verdict = verdict_after_limits(&query->slots, &query->flow, query->verdict);
+	else if (judge_subject(part, query, reasons))
 		return -1;
 	if (subject->scope.protocol || bw_outcome_drops(query->verdict.outcome))
 		return 0;

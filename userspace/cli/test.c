@@ -20,6 +20,7 @@
 #include "kernel/former.h"
 #include "lists/words.h"
 #include "image/lookup.h"
+#include "policy/limit_verdict.h"
 
 #define PENDING_MAX 1024
 #define INPUT_BYTES (64 << 10)
@@ -126,7 +127,7 @@ static int answer_for_interface(const struct bw_filter *all, void *context)
 	return 0;
 }
 
-static int refuse_interface(int device, void *context)
+static int refuse_device(int device, void *context)
 {
 	(void)device;
 	(void)context;
@@ -136,7 +137,7 @@ static int refuse_interface(int device, void *context)
 /* The library's own calls know no interface, as daemons have none. */
 static int ask(struct tester *tester)
 {
-	static const struct bw_question for_interface = { answer_for_interface, refuse_interface };
+	static const struct bw_question for_interface = { answer_for_interface, refuse_device };
 
 	if (tester->text)
 		return bloomwall_batch_text(tester->handle, tester->texts, tester->count,
@@ -146,6 +147,40 @@ static int ask(struct tester *tester)
 	return bloomwall_batch(tester->handle, tester->keys, tester->count, tester->answers);
 }
 
+static int count_limits(const struct bw_filter *filter, void *context)
+{
+	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
+
+	*(uint32_t *)context = header ? header->limits.count : 0;
+	return 0;
+}
+
+/* The library does not know the bans that limits make, and only root can read them. */
+static int apply_limit_bans(struct tester *tester)
+{
+	static const struct bw_question question = { count_limits, refuse_device };
+	AUTO_SLOTS struct slots slots = { 0 };
+	uint32_t limits = 0;
+	struct bw_flow flow;
+
+	if (tester->filter || tester->text || bw_ask(tester->handle, &question, &limits) ||
+	    !limits || geteuid())
+		return 0;
+	if (slots_open_loaded(&slots))
+		return -1;
+	slots.filter.zones_off =
+		named_interface_zones_off(&tester->interface, &slots.filter.slot[BW_SLOT_LISTS]);
+	for (size_t i = 0; i < tester->count; i++) {
+		struct bw_verdict verdict = { BW_CLEAR, 0 };
+
+		if (!tester->answers[i].verdict && !bw_flow_from_key(&flow, &tester->keys[i]))
+			verdict = verdict_after_limits(&slots, &flow, verdict);
+		if (bw_outcome_drops(verdict.outcome))
+			tester->answers[i] = bw_answer(verdict);
+	}
+	return 0;
+}
+
 static int answer_pending(struct tester *tester)
 {
 	const size_t count = tester->count;
@@ -153,6 +188,8 @@ static int answer_pending(struct tester *tester)
 
 	if (err)
 		return fail_to_ask(err);
+	if (count && apply_limit_bans(tester))
+		return -1;
 	for (size_t i = 0; i < count; i++) {
 		const char *key = (const char *)(uintptr_t)tester->texts[i].bytes;
 

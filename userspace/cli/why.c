@@ -182,7 +182,11 @@ static void show_allowance(const struct query *query, const struct allowance *al
 			json_uint("line", allowance->line);
 		json_object_end();
 	} else if (listed) {
-		report("  allowlist: %s at %s:%u%s", entry.text, source, allowance->line,
+		AUTO_FREE char *place = allowance->line ?
+						must_printf("at %s:%u", source, allowance->line) :
+						must_printf("by %s", source);
+
+		report("  allowlist: %s %s%s", entry.text, place,
 		       allowance_applies(query, &allowance->entry) ?
 			       ", which overrides lists and bans" :
 			       ONLY_ITS_PORTS);
@@ -293,6 +297,8 @@ int command_why(int argc, char **argv)
 		reasons_find_text(&reasons, &query.slots.filter, query.key);
 	else
 		reasons_find(&reasons, &query.slots.filter, &query.subject);
+	if (!query.text)
+		reasons_add_limit_bans(&reasons, &query.slots, &query.subject);
 	if (!query.file) {
 		attached = !query.text && warn_if_unattached(&query.instance);
 		instance_unlock(&query.instance);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bans/live_search.h"
+#include "bans/of_limits.h"
 #include "image/image.h"
 #include "lists/groups.h"
 #include "lists/local.h"
@@ -313,6 +314,18 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 	if (reasons->lists.count)
 		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
 		      compare_places);
+}
+
+void reasons_add_limit_bans(struct reasons *reasons, const struct slots *slots,
+			    const struct entry *subject)
+{
+	AUTO_VEC struct vec bans = { 0 };
+	const struct ban *ban;
+
+	bans_of_limits(slots_limiter(slots), &bans);
+	vec_for_each(ban, &bans)
+		if (bears_on(&ban->entry, subject))
+			*vec_push(&reasons->bans, struct ban) = *ban;
 }
 
 static void find_text_in_list(struct reasons *reasons, const struct list *list, const char *text)

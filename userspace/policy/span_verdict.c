@@ -11,6 +11,7 @@
 #include "image/lookup.h"
 #include "lists/local.h"
 #include "lists/syntax.h"
+#include "policy/limit_verdict.h"
 
 #define TRIED_BITS_MAX 24
 #define STEPS_MAX (8ULL << TRIED_BITS_MAX)
@@ -35,7 +36,7 @@ struct port_step {
 
 struct walk {
 	struct span_verdict *verdict;
-	const struct bw_filter *filter;
+	const struct slots *slots;
 	struct entry subject; /* of one family */
 	bool asks_destination;
 	bool tries_each[AXES]; /* the reasons lack edges on this axis */
@@ -112,8 +113,8 @@ static struct bw_verdict look_up(const struct walk *walk, const struct bw_flow *
 	struct bw_filter filter;
 
 	if (walk->asks_destination)
-		return filter_lookup(walk->filter, flow);
-	filter = bw_filter_for(walk->filter, &source);
+		return filter_lookup(&walk->slots->filter, flow);
+	filter = bw_filter_for(&walk->slots->filter, &source);
 	evidence = filter_gather(&filter, flow);
 	return bw_decide(&evidence, flow);
 }
@@ -122,7 +123,8 @@ static void try_cell(struct walk *walk)
 {
 	const struct entry cell = entry_of_cell(walk);
 	const struct bw_flow flow = entry_to_flow(&cell);
-	const struct bw_verdict found = look_up(walk, &flow);
+	const struct bw_verdict found =
+		verdict_after_limits(walk->slots, &flow, look_up(walk, &flow));
 	struct port_step *first = &walk->ports[cell.scope.dst_port_first];
 	struct port_step *after = &walk->ports[cell.scope.dst_port_last + 1];
 	struct span_verdict *verdict = walk->verdict;
@@ -354,11 +356,11 @@ static void add_ports(struct span_verdict *verdict, const struct port_step *step
 	}
 }
 
-int span_verdict_find(struct span_verdict *verdict, const struct bw_filter *filter,
+int span_verdict_find(struct span_verdict *verdict, const struct slots *slots,
 		      const struct entry *subject, const struct reasons *reasons)
 {
 	AUTO_FREE struct port_step *ports = must_calloc(PORTS + 1, sizeof(*ports));
-	struct walk walk = { .verdict = verdict, .filter = filter, .ports = ports };
+	struct walk walk = { .verdict = verdict, .slots = slots, .ports = ports };
 	int result = 0;
 
 	for (enum bw_family family = 0; !result && family < BW_FAMILIES; family++) {

@@ -17,7 +17,7 @@ struct span_verdict {
  * Adds the verdicts within @subject. @reasons are its own, or those of its addresses alone. Fails
  * if it is too wide to try.
  */
-int span_verdict_find(struct span_verdict *verdict, const struct bw_filter *filter,
+int span_verdict_find(struct span_verdict *verdict, const struct slots *slots,
 		      const struct entry *subject, const struct reasons *reasons);
 
 void span_verdict_free(struct span_verdict *verdict);
