@@ -57,7 +57,7 @@ advises() {
 }
 
 @test "words that may allow" {
-	for rows in '@.0/24 scanner\n@.7 allow' '@.0/24,spam\n@.7,whitelist' 'ip,status\n@.0/24,active\n@.7,whitelisted' \
+	for rows in '@.0/24 scanner\n@.7 allow' '@.0/24,spam\n@.7,whitelist' '@.7,OK\n@.7,OK\n@.0/24,REJECT' 'ip,status\n@.0/24,active\n@.7,whitelisted' \
 		'@.7 OK our partner\n@.0/24 REJECT' '@.7 WARN on trial\n@.0/24 REJECT' '@.7 allow our office\n@.0/24 deny them' \
 		'@.0/24 2024-01-01 US spam\n@.7 2024-01-01 US whitelist' 'ip,blocked\n@.0/24,1\n@.7,0' \
 		'ip\ttype\n@.0/24\tspam\n@.7\tallow' '{"ip": "@.0/24", "type": "spam"}\n{"ip": "@.7", "type": "allow"}' \

@@ -26,7 +26,7 @@ load lists
 @test "free text, counts, scores and dates beside an address are harmless" {
 	for row in '@ 0' '@ 24' '@\t256' '@ 200 OK' '@ US OK' '@ Trusted Networks Ltd' '@ # allow' \
 		'@ 2024-01-01 12:00' '@ to be checked' '@ mask of Zorro' '@ - allowed in, once' \
-		'@ accept queue flood'; do
+		'@ accept queue flood' '@ prefix 8'; do
 		list "${row/@/198.51.100.0}" "${row/@/192.0.2.1}"
 		reads "plain 2 0 0"
 	done
@@ -40,6 +40,8 @@ load lists
 		[[ -z $stderr ]]
 	done
 	list 'ip\tattempts\tuser' '203.0.113.128\t25\tallow'
+	reads "plain 1 0 1"
+	list 'ip\tuser' '203.0.113.128\tmask 25'
 	reads "plain 1 0 1"
 	for record in '"user": "allow"' '"scan": {"enabled": false, "status": "allowed"}' '"headers": ["Accept"]' \
 		'"events": [{"action": "allow"}]' '"attempts": 25'; do
@@ -103,6 +105,8 @@ load lists
 	refuses 'the prefix length is not a number'
 	list ip,cidr 192.0.2.7,192.0.2.0/24 198.51.100.7,n/a
 	reads "CSV 2 0 0" --column ip list
+	list Netz,Maske 192.0.2.0,255.255.255.0
+	reads "CSV 256 0 0"
 	list num_addresses,ip 3,192.0.2.1
 	reads "CSV 3 0 0"
 	list 'ip\tprefix_length' '2001:db8::\t126' '192.0.2.0\t24'

@@ -104,8 +104,10 @@ int feed_read(struct list *list, const struct config_list *feed, enum feed_versi
 	if (how.asn_list && (config_refuse_pipe(how.asn_list) ||
 			     list_read(&numbers, how.asn_list, &of_numbers, NULL)))
 		return -1;
-	if (list_count(&numbers))
-		how.asn = asn = asn_join(how.asn, &numbers);
+	if (list_count(&numbers)) {
+		asn = asn_join(how.asn, &numbers);
+		how.asn = asn;
+	}
 	if (feed->files.count)
 		return read_files(list, feed, &how);
 	for (size_t i = first; i < MAX(count, first + 1); i++)

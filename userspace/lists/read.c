@@ -274,7 +274,8 @@ int list_read(struct list *list, const char *path, const struct read_options *op
 		memcpy(of_numbers.section, options->section, sizeof(options->section));
 		if (read_file(&numbers, options->asn_list, &of_numbers, NULL))
 			return -1;
-		of_rows.asn = asn = asn_join(options->asn, &numbers);
+		asn = asn_join(options->asn, &numbers);
+		of_rows.asn = asn;
 	}
 	return read_file(list, path, &of_rows, summary);
 }

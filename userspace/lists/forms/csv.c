@@ -48,13 +48,13 @@ static const char *read_extent(struct reader *reader, struct table *table, struc
 
 	if (table->registry)
 		extent->role = entry->entry.family == BW_IPV4 ? ROLE_COUNT : ROLE_LENGTH;
-	if (place->by_content && extent->role == ROLE_LENGTH &&
+	if (table->by_content && extent->role == ROLE_LENGTH &&
 	    (!size_parse(cell, &length) || length_fit(&entry->entry, length) < 0))
 		refuse_misfit(reader, table, place);
 	if (slice_empty(cell))
 		return extent->role == ROLE_LAST || table->registry ? "the range has no end" : NULL;
 	error = column_read(extent, reader, cell, entry, &row->facts);
-	if (error && place->by_content && !field_scan(&last, cell, table->integers))
+	if (error && table->by_content && !field_scan(&last, cell, table->integers))
 		refuse_misfit(reader, table, place);
 	return error;
 }

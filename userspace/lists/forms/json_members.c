@@ -9,7 +9,7 @@ static bool take_last_step(struct slice *path, struct slice name)
 	const size_t length = slice_length(name);
 
 	if (!length || slice_length(*path) < length ||
-	    strncasecmp(path->end - length, name.at, length))
+	    strncasecmp(path->end - length, name.at, length) != 0)
 		return false;
 	path->end -= length;
 	return slice_empty(*path) || path->end[-1] == '.';

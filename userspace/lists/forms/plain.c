@@ -11,8 +11,7 @@
 
 struct plain {
 	struct reader *reader;
-	bool is_hash; /* a table of Postfix's with leading octets, in which the longest match wins
-		       */
+	bool is_hash; /* it has Postfix's leading octets, so the longest match wins */
 	struct column later[LATER_COLUMNS];
 };
 
@@ -22,7 +21,7 @@ static inline bool is_reply_code(uint32_t number)
 	return number >= 400 && number < 600;
 }
 
-/* The text before a comment, without the quotes or brackets around it. */
+/* Without the quotes or brackets around it. */
 static inline struct slice bare_cell(struct slice cell)
 {
 	const char first = slice_peek(cell);
@@ -57,32 +56,50 @@ static inline bool is_detour(struct slice word)
 	       is_among(word, " warn info hold prepend filter redirect bcc ");
 }
 
-/* The column after the entry, where Postfix and HAProxy expect an action. False for a bare value.
+/* Postfix and HAProxy expect an action first. False for one word that allows, as any cell may be.
  */
 static inline bool read_leading_word(struct plain *plain, struct slice cell, struct facts *facts)
 {
 	struct column *column = plain->later;
 	const struct slice word = { cell.at, block_find(cell, ' ', ' ') };
+	const bool alone = word.end == cell.end, capitals = word.end[-1] <= 'Z';
 	const enum action action = action_of(word);
-	const bool capitals = word.end[-1] <= 'Z';
 
 	if (column->role == ROLE_ACTION) {
 		facts->action = is_detour(word) ? ACTION_EXCEPT : action;
-	} else if (action ? action >= ACTION_OK && word.end < cell.end && capitals :
-			    is_detour(word)) {
+	} else if (action == ACTION_BLOCK) {
+		/* "REJECT go away" is an action. "drop table attempt" may be free text. */
+		facts->action = alone || capitals ? ACTION_BLOCK : ACTION_NONE;
+		column->blocks++;
+	} else if (action && alone) {
+		return false;
+	} else if ((action && capitals) || is_detour(word)) {
 		column_hint(column, plain->reader, cell);
-	} else if (!action) {
+	} else if (action) {
+		column->phrases++;
+		column_keep_word(column, plain->reader, cell);
+	} else {
 		column->others++;
 		column->values++;
-	} else if (word.end < cell.end || action == ACTION_BLOCK) {
-		/* "REJECT go away" is an action. "drop table attempt" may be free text. */
-		facts->action = capitals || word.end == cell.end ? ACTION_BLOCK : ACTION_NONE;
-		column->blocks += action == ACTION_BLOCK;
-		column->phrases += action != ACTION_BLOCK;
-		if (action != ACTION_BLOCK)
-			column_keep_word(column, plain->reader, cell);
-	} else {
+	}
+	return true;
+}
+
+/* nginx's "0;" and "1;", and Postfix's "554 go away". False for any other @text. */
+static inline bool read_leading_code(struct plain *plain, struct slice text, struct facts *facts)
+{
+	uint32_t code;
+
+	if (!scan_number(&text, 999, &code))
 		return false;
+	if (code > 1)
+		return is_reply_code(code) && take_blanks(&text) && is_letter(slice_peek(text));
+	if (!slice_starts(text, ";") && !slice_is(text, " ;"))
+		return false;
+	if (!code) {
+		facts->action = ACTION_EXCEPT;
+		plain->later->allows++;
+		column_keep_word(plain->later, plain->reader, slice_of("0;"));
 	}
 	return true;
 }
@@ -91,34 +108,29 @@ static inline void read_columns(struct plain *plain, struct row *row, struct fac
 {
 	struct slice rest = { row->columns.at, block_find(row->columns, '#', ';') };
 	const bool takes_actions = plain->later->role >= ROLE_UNNAMED;
-	struct slice code = rest;
-	uint32_t number;
 
-	if (takes_actions && scan_number(&code, 999, &number)) {
-		const bool blank = take_blanks(&code);
-
-		/* nginx's geo has "ADDRESS 0;" and "ADDRESS 1;". */
-		if (slice_empty(code) && rest.end < row->columns.end && *rest.end == ';' &&
-		    number <= 1 && (!blank || rest.end + 1 == row->columns.end)) {
-			facts->action = number ? ACTION_NONE : ACTION_EXCEPT;
-			plain->later->allows += !number;
-			if (!number)
-				column_keep_word(plain->later, plain->reader, slice_of("0;"));
-			return;
-		}
-		if (is_reply_code(number) && blank && is_letter(slice_peek(code)))
-			return;
-	}
-	for (struct column *column = plain->later;
-	     !is_comment(rest) && column < plain->later + LATER_COLUMNS; column++) {
+	if (takes_actions && read_leading_code(plain, row->columns, facts))
+		return;
+	for (size_t i = 0; i < LATER_COLUMNS && !is_comment(rest); i++) {
 		const struct slice cell = take_cell(&rest, row->delimiter);
 
-		if (slice_empty(cell) ||
-		    (column == plain->later && takes_actions && is_letter(*cell.at) &&
-		     read_leading_word(plain, cell, facts)))
+		if (!i && takes_actions && is_letter(slice_peek(cell)) &&
+		    read_leading_word(plain, cell, facts))
 			continue;
-		column_read(column, plain->reader, cell, &row->scanned, facts);
+		if (!slice_empty(cell))
+			column_read(&plain->later[i], plain->reader, cell, &row->scanned, facts);
 	}
+}
+
+/* Postfix's own words, such as OK, WARN and permit, cut only the rows after them. */
+static enum reach reach_of(const struct plain *plain, const struct row *row, enum action action)
+{
+	if (row->action || plain->is_hash)
+		return REACH_WIDER;
+	if (action == ACTION_OK || slice_starts(row->rest, "permit") ||
+	    slice_starts(row->rest, "PERMIT"))
+		return REACH_LATER;
+	return action == ACTION_EXCEPT && is_letter(*row->rest.at) ? REACH_LATER : REACH_WIDER;
 }
 
 static inline __attribute__((always_inline)) void add_row(struct plain *plain, struct row *row)
@@ -129,19 +141,13 @@ static inline __attribute__((always_inline)) void add_row(struct plain *plain, s
 
 	if (!slice_empty(row->columns) && !reader->harmless_columns)
 		read_columns(plain, row, &facts);
-	if (facts.widened)
+	if (facts.widened && reader->harmless_columns)
+		row->scanned.entry.src.last = row->scanned.entry.src.first;
+	else if (facts.widened)
 		reader_count(reader, &reader->summary.networks);
 	if (facts.action > ACTION_BLOCK || (facts.action && reader_allows(reader))) {
-		/* Postfix's own words, such as OK, WARN and permit, cut only the rows after them.
-		 */
-		const bool first_match =
-			!row->action && !plain->is_hash &&
-			(facts.action == ACTION_OK || slice_starts(rest, "permit") ||
-			 slice_starts(rest, "PERMIT") ||
-			 (facts.action == ACTION_EXCEPT && is_letter(*rest.at)));
-
 		exceptions_add_row(reader, &row->scanned, facts.action,
-				   first_match ? REACH_LATER : REACH_WIDER);
+				   reach_of(plain, row, facts.action));
 		return;
 	}
 	reader_add(reader, &row->scanned);

@@ -129,11 +129,18 @@ static inline __attribute__((always_inline)) const char *scan_words(struct row *
 	/* "netmask 255.255.255.0" or "prefixlen 24". */
 	if (is_letter(*word.at) && (is_digit(*words.at) || *words.at == '\xef') &&
 	    !slice_empty(words) && is_length_label(word)) {
-		row->rest = words;
-		word = take_word(&row->rest);
-		row->columns = row->rest;
-		row->widened = true;
-		return field_extend(&row->scanned, ROLE_LENGTH, word);
+		struct scanned wide = row->scanned;
+		struct slice rest = words;
+		const struct slice length = take_word(&rest);
+		const char *error = field_extend(&wide, ROLE_LENGTH, length);
+
+		/* After an address that starts no such network, "mask 8" is free text. */
+		if (field_is_mask(length) || (!error && !wide.masked)) {
+			row->scanned = wide;
+			row->columns = row->rest = rest;
+			row->widened = true;
+			return error;
+		}
 	}
 	if ((*word.at == '!' || *word.at == '-' || scan_may_be_address(words)) &&
 	    joins_second_address(entry, word, words))

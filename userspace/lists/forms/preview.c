@@ -25,6 +25,8 @@ static void count_cell(struct column_preview *column, struct slice cell, bool is
 	if (country_number(cell)) {
 		column->countries++;
 		column->continents += is_among(cell, " af an as eu na oc sa zz ");
+	} else if (action_of(cell)) {
+		column->actions++;
 	}
 	if (take_asn(&rest, &number) &&
 	    (slice_empty(rest) || *rest.at == '_' || (*rest.at == ' ' && is_letter(*cell.at)))) {
@@ -98,24 +100,26 @@ static void find_header(struct preview *preview, struct slice before, struct sli
 static void name_roles(struct preview *preview)
 {
 	const struct slice entry = preview->columns[preview->fullest].name;
-	const bool labelled = entry.at && (label_is_address(entry) ||
-					   is_among(entry, " src source attacker host "));
 
+	preview->names_entries = entry.at && (label_is_address(entry) ||
+					      is_among(entry, " src source attacker host "));
 	/* Between blanks, any title or comment has cells. */
 	if (preview->delimiter == ' ')
-		preview->has_names = labelled && preview->header.at &&
+		preview->has_names = preview->names_entries && preview->header.at &&
 				     cells_count(preview->header, ' ') == preview->first_width;
 	else
-		preview->has_names = labelled || preview->header.at;
+		preview->has_names = preview->names_entries || preview->header.at;
 	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
 		struct column_preview *column = &preview->columns[i];
 
 		column->named = ROLE_UNNAMED;
 		if (slice_empty(column->name))
 			continue;
-		column->named = role_of(column->name)	   ?:
-					preview->has_names ? ROLE_NONE :
-							     ROLE_UNNAMED;
+		column->named = role_of(column->name);
+		if (!column->named && column->masks * 2 > column->filled)
+			column->named = ROLE_SIZE;
+		else if (!column->named && !preview->has_names)
+			column->named = ROLE_UNNAMED;
 		preview->width = MAX(preview->width, i + 1);
 	}
 }

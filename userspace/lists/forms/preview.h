@@ -19,6 +19,7 @@ struct column_preview {
 	uint32_t asns;	    /* AS and a number */
 	uint32_t countries; /* two letters */
 	uint32_t continents;
+	uint32_t actions; /* other than OK, which looks like a country */
 };
 
 /* Start with @delimiter and @lacks_first_cells. */
@@ -28,6 +29,7 @@ struct preview {
 	bool too_wide;	     /* some row has cells that were not looked at */
 	struct slice header; /* unless it is commented out */
 	bool integers;	     /* it shows no address, unless as a number */
+	bool names_entries;  /* as "ip" does */
 	bool has_names;	     /* from a line that is surely a header */
 	uint32_t width, first_width;
 	uint32_t fullest; /* the column with the most addresses */

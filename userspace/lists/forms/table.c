@@ -55,23 +55,17 @@ static void refuse_column(struct reader *reader, const struct preview *preview, 
 		      all ?: "none");
 }
 
-static struct entry_column *add_entry_column(struct table *table, uint32_t column, int extent,
-					     enum role role)
+/* @extent is the column that has its @role, or -1. Past the limit, it is only counted. */
+static void add_entry_column(struct table *table, uint32_t column, int extent, enum role role)
 {
-	struct entry_column *entry = table->entries;
-
-	while (entry < table->entries + MIN(table->entry_count, ROW_ENTRIES_MAX - 1) &&
-	       entry->column != column)
-		entry++;
-	table->entry_count +=
-		entry >= table->entries + table->entry_count || entry->column != column;
-	*entry = (struct entry_column){ column, extent, false };
+	if (table->columns[column].role == ROLE_ENTRY || table->entry_count++ >= ROW_ENTRIES_MAX)
+		return;
+	table->entries[table->entry_count - 1] = (struct entry_column){ column, extent };
 	table->columns[column].role = ROLE_ENTRY;
 	if (extent >= 0) {
 		table->columns[extent].role = role;
 		table->columns[extent].chosen = true;
 	}
-	return entry;
 }
 
 /* The other end of the range of which the name of column @index makes it one end; or -1. */
@@ -166,7 +160,8 @@ static void find_columns(struct reader *reader, const struct preview *preview, s
 		if (find_other_end(preview, table, i) >= 0 || (!extent && !table->integers))
 			take_column(preview, table, i);
 		else if (extent)
-			add_entry_column(table, i, (int)i + 1, extent)->by_content = true;
+			add_entry_column(table, i, (int)i + 1, extent);
+		table->by_content = find_other_end(preview, table, i) < 0;
 	}
 	for (uint32_t i = 0; i < preview->width; i++)
 		if (!table->entry_count || table->columns[i].role == ROLE_ENTRY ||
@@ -202,7 +197,7 @@ static bool is_country_column(const struct preview *preview, uint32_t index)
 
 	if (column->named != ROLE_UNNAMED)
 		return column->named == ROLE_COUNTRY && (column->countries || !column->filled);
-	return mostly(column, column->countries) &&
+	return mostly(column, column->countries) && !column->actions &&
 	       !(column->continents == column->countries && index + 1 < preview->width &&
 		 mostly(next, next->countries));
 }
@@ -267,6 +262,18 @@ static void assign_conditions(struct reader *reader, const struct preview *previ
 	}
 }
 
+/* The role of a column that is no part of an entry, and not the one of the country or the AS. */
+static enum role other_role(const struct table *table, enum role named)
+{
+	const bool has_networks = table->entries[0].extent >= 0;
+
+	if (named <= ROLE_LAST || named == ROLE_COUNTRY || named == ROLE_ASN)
+		return ROLE_NONE;
+	if (has_networks && named <= ROLE_UNNAMED)
+		return named == ROLE_UNNAMED ? ROLE_STATUS : ROLE_NONE;
+	return named;
+}
+
 /* Gives every column its role, once those of the entries have theirs. */
 static void assign_roles(struct reader *reader, const struct preview *preview, struct table *table,
 			 int country, int asn)
@@ -277,18 +284,13 @@ static void assign_roles(struct reader *reader, const struct preview *preview, s
 	assign_conditions(reader, preview, table, country, asn);
 	for (uint32_t i = 0; i < preview->width; i++) {
 		struct column *column = &table->columns[i];
-		enum role role = preview->columns[i].named;
+		enum role role = other_role(table, preview->columns[i].named);
 		uint32_t conditions = 0;
 
 		snprintf(column->name, sizeof(column->name), "%u", i + 1);
 		column->entry_name = table->columns[table->entries[0].column].name;
 		for (uint32_t test = 0; test < reader->selection.count; test++)
 			conditions |= (uint32_t)(table->tested[test] == i) << test;
-		if (role == ROLE_UNNAMED && table->entries[0].extent >= 0)
-			role = ROLE_STATUS;
-		if (role <= ROLE_LAST || role == ROLE_COUNTRY || role == ROLE_ASN ||
-		    (role <= ROLE_AMOUNT && table->entries[0].extent >= 0))
-			role = ROLE_NONE;
 		if ((int)i == country || (int)i == asn)
 			role = (int)i == asn ? ROLE_ASN : ROLE_COUNTRY;
 		if (!column->role) {
@@ -320,8 +322,8 @@ static bool has_later_columns(struct slice sample)
 
 enum later_columns table_later_columns(const struct reader *reader)
 {
-	const char *const choice = reader->options->column, *const action =
-								    reader->options->action_column;
+	const char *const choice = reader->options->column;
+	const char *const action = reader->options->action_column;
 	const struct slice sample = reader->source.unread;
 	AUTO_FREE struct preview *preview = NULL;
 	enum later_columns later = LATER_HARMLESS;
@@ -349,13 +351,6 @@ enum later_columns table_later_columns(const struct reader *reader)
 	return later;
 }
 
-static bool header_names_addresses(const struct preview *preview)
-{
-	const struct slice name = preview->columns[preview->fullest].name;
-
-	return name.at && label_is_address(name);
-}
-
 void table_lay_out(struct reader *reader, struct table *table, char delimiter)
 {
 	const struct slice sample = reader->source.unread;
@@ -364,8 +359,7 @@ void table_lay_out(struct reader *reader, struct table *table, char delimiter)
 	preview->lacks_first_cells = table_lacks_first_cells(sample);
 	table->delimiter = preview->delimiter = preview->lacks_first_cells ? ';' : delimiter;
 	preview_take(preview, sample, PREVIEW_ROWS);
-	if (preview->lacks_first_cells && !reader->options->column &&
-	    !header_names_addresses(preview)) {
+	if (preview->lacks_first_cells && !reader->options->column && !preview->names_entries) {
 		/* Nothing sets such a table apart from a list that is all comments. */
 		if (!reader->options->force)
 			reader_refuse(

@@ -9,8 +9,7 @@
 
 struct entry_column {
 	uint32_t column;
-	int extent;	 /* the column with its end, length or count; or -1 */
-	bool by_content; /* no name or option says so, so every row has to fit */
+	int extent; /* the column with its end, length or count; or -1 */
 };
 
 struct table {
@@ -25,6 +24,7 @@ struct table {
 	uint32_t used_columns;		/* and those after these no role either */
 	uint32_t width;			/* the cells of the first row */
 	bool integers;			/* its addresses are written as numbers */
+	bool by_content; /* no name or option says that it has networks, so every row must fit */
 	bool registry;
 	char *header; /* the header row, or NULL. The caller frees it. */
 };
