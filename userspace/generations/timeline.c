@@ -13,8 +13,9 @@ struct version_count {
 struct walk {
 	const struct entry *subject;
 	bool only_last;
-	struct vec counts;  /* struct version_count */
-	struct vec holders; /* struct crossing: the lists that hold it in the later generation */
+	struct vec counts; /* struct version_count */
+	struct vec
+		holders; /* struct list_crossing: the lists that hold it in the later generation */
 };
 
 /* A port rule from anywhere says nothing about one address. */
@@ -83,7 +84,7 @@ static int64_t count_in_version(struct walk *walk, uint64_t digest)
 
 static bool has_list(const struct vec *crossings, const char *name)
 {
-	const struct crossing *crossing;
+	const struct list_crossing *crossing;
 
 	vec_for_each(crossing, crossings)
 		if (!strcmp(crossing->list, name))
@@ -97,29 +98,29 @@ static void find_holders(struct walk *walk, const struct generation *generation,
 	const struct held_list *held;
 
 	vec_for_each(held, &generation->lists) {
-		struct crossing holder = { generation->number, generation->made, "",
-					   CROSSING_ENTERED };
+		struct list_crossing holder = { generation->number, generation->made, "",
+						CROSSING_ENTERED };
 
 		if (held->flags & HELD_LEFT_OUT ||
 		    (walk->only_last && !is_newest && !has_list(&walk->holders, held->name)) ||
 		    count_in_version(walk, held->digest) <= 0)
 			continue;
 		memcpy(holder.list, held->name, sizeof(holder.list));
-		*vec_push(holders, struct crossing) = holder;
+		*vec_push(holders, struct list_crossing) = holder;
 	}
 }
 
 /* Adds those of @some that @others lack, as crossings of this @kind by the generation of @when. */
 static void add_missing(struct vec *crossings, const struct vec *some, const struct vec *others,
-			struct crossing when, enum crossing_kind kind)
+			struct list_crossing when, enum crossing_kind kind)
 {
-	const struct crossing *holder;
+	const struct list_crossing *holder;
 
 	when.kind = kind;
 	vec_for_each(holder, some) {
 		memcpy(when.list, holder->list, sizeof(when.list));
 		if (!has_list(others, holder->list))
-			*vec_push(crossings, struct crossing) = when;
+			*vec_push(crossings, struct list_crossing) = when;
 	}
 }
 
@@ -127,7 +128,7 @@ static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings)
 {
 	AUTO_GENERATION struct generation generation = { 0 };
 	AUTO_VEC struct vec numbers = { 0 };
-	struct crossing later = { 0 };
+	struct list_crossing later = { 0 };
 
 	state_files_list(STATE_GENERATION, &numbers);
 	for (size_t i = numbers.count; i--;) {
@@ -143,7 +144,7 @@ static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings)
 		}
 		vec_free(&walk.holders);
 		walk.holders = holders;
-		later = (struct crossing){ .generation = number, .time = generation.made };
+		later = (struct list_crossing){ .generation = number, .time = generation.made };
 		if (walk.only_last && !holders.count)
 			break;
 	}

@@ -10,7 +10,7 @@ enum crossing_kind {
 	CROSSING_WAS_THERE, /* the list held it already in the oldest generation on record */
 };
 
-struct crossing {
+struct list_crossing {
 	uint64_t generation;
 	time_t time;
 	char list[BW_NAME_BYTES];
@@ -18,8 +18,8 @@ struct crossing {
 };
 
 /*
- * Appends a struct crossing for each, from the generation @newest back. A list holds @subject while
- * the sources of one of its entries overlap those of @subject.
+ * Appends a struct list_crossing for each, from the generation @newest back. A list holds @subject
+ * while the sources of one of its entries overlap those of @subject.
  */
 void timeline_find(struct vec *crossings, uint64_t newest, const struct entry *subject);
 

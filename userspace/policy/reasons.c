@@ -358,7 +358,7 @@ void reasons_date(struct reasons *reasons, const struct bw_header *image,
 		  const struct entry *subject)
 {
 	AUTO_VEC struct vec crossings = { 0 };
-	const struct crossing *crossing;
+	const struct list_crossing *crossing;
 	struct list_reason *reason;
 
 	if (reasons->lists.count)

@@ -12,10 +12,10 @@ struct list_reason {
 	const struct list *list;
 	struct entry entry; /* not for a text key */
 	uint32_t line;
-	struct crossing since; /* when the list came to hold the key; all zero if unknown */
-	bool applies;	       /* false for a port rule, when the key is an address alone */
-	bool of_destination;   /* it bears on the key's destination, or on an address alone only as
-				  one */
+	struct list_crossing since; /* when the list came to hold the key; all zero if unknown */
+	bool applies;		    /* false for a port rule, when the key is an address alone */
+	bool of_destination; /* it bears on the key's destination, or on an address alone only as
+				one */
 	bool lacking;	 /* the list is inverted, and @entry is the key's address, which it lacks */
 	bool elsewhere;	 /* the list does not apply on the interface in question */
 	bool exempt;	 /* the list exempts the key's source or destination */

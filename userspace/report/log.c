@@ -19,7 +19,7 @@
 struct log {
 	const struct log_request *request;
 	const struct in_force *policy;
-	struct vec steps; /* struct crossing, newest first; without a subject, one for each
+	struct vec steps; /* struct list_crossing, newest first; without a subject, one for each
 			     generation */
 	size_t steps_shown;
 	uint32_t batch; /* of the last ban event */
@@ -92,7 +92,7 @@ static void show_generation(struct log *log, const struct generation *generation
 }
 
 static void show_crossing(struct log *log, const struct generation *generation,
-			  const struct crossing *crossing)
+			  const struct list_crossing *crossing)
 {
 	static const char *const kinds[] = { "entered", "left", "held" };
 	static const char *const verbs[] = { "entered", "left", "was already in" };
@@ -123,8 +123,8 @@ static void show_steps_after(struct log *log, time_t time)
 	AUTO_GENERATION struct generation generation = { 0 };
 
 	for (; log->steps_shown < log->steps.count; log->steps_shown++) {
-		const struct crossing *step =
-			(struct crossing *)log->steps.items + log->steps_shown;
+		const struct list_crossing *step =
+			(struct list_crossing *)log->steps.items + log->steps_shown;
 
 		if (step->time <= time)
 			return;
@@ -197,8 +197,9 @@ static void list_generations(struct vec *steps, uint64_t newest)
 		const uint64_t number = ((const uint64_t *)numbers.items)[i];
 
 		if (number <= newest && generation_read(&generation, number))
-			*vec_push(steps, struct crossing) =
-				(struct crossing){ .generation = number, .time = generation.made };
+			*vec_push(steps, struct list_crossing) =
+				(struct list_crossing){ .generation = number,
+							.time = generation.made };
 	}
 }
 
