@@ -74,6 +74,35 @@ replays() {
 	gives '[.total.packets, .dropped.packets]' '[1,1]'
 }
 
+@test "replay passes the replies to what the host asked, but not after its answer to a dropped packet" {
+	local in=00000001000602000000000200000800 out=00040001000602000000000200000800
+	list 203.0.113.7
+	# answer PORT: the mirror of `udp 7 PORT`.
+	answer() { printf '4500001c0000000040110000c0000201cb007107%04x9c4000080000' "$1"; }
+	pcap 113 "$out$(answer 9)" "$in$(udp 7 9)" "$in$(udp 7 53)" "$out$(answer 53)" "$in$(udp 7 53)" >capture
+	replays --inbound list
+	gives '[.total, .dropped, .allowed] | map(.packets)' '[3,2,1]'
+}
+
+@test "replay passes a listed router's path MTU errors about an unlisted peer, within the budget" {
+	# too_big HOST: from 203.0.113.7, about a packet to 203.0.113.HOST.
+	too_big() { printf '450000380000000040010000cb007107c00002010304000000000500450005dc0000400040060000c0000201cb0071%02x01bb9c4000000000' "$1"; }
+	list 203.0.113.7 203.0.113.8
+	mapfile -t flood < <(yes "$(too_big 6)" | head -110)
+	pcap 101 "$(too_big 8)" "${flood[@]}" >capture
+	replays list
+	gives '[.dropped, .allowed] | map(.packets)' '[11,100]'
+}
+
+@test "replay leaves out a list that exempts the packet's destination" {
+	list 203.0.113.7
+	pcap 101 "$(udp 7 9)" >capture
+	replays --exempt 192.0.2.0/30 list
+	gives .dropped.packets 0
+	replays --exempt 192.0.2.2 list
+	gives .dropped.packets 1
+}
+
 @test "with no list, replay uses what is loaded, bans included" {
 	list 203.0.113.7
 	pcap 101 "$(udp 7 9)" "$(udp 6 9)" "$(udp 5 9)" >capture

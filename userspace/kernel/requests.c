@@ -21,16 +21,23 @@ bool requests_are_needed(const struct bw_view *image)
 	return false;
 }
 
-static int create(const char *pin)
+struct bw_requests *requests_new(void)
 {
-	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
-	AUTO_FREE struct bw_requests *table = must_calloc(1, sizeof(*table));
-	AUTO_CLOSE const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, BW_PIN_REQUESTS,
-						 sizeof(uint32_t), sizeof(*table), 1, &options);
+	struct bw_requests *table = must_calloc(1, sizeof(*table));
 
 	arc4random_buf(table->secret, sizeof(table->secret));
 	for (size_t i = 0; i < ARRAY_SIZE(table->secret); i++)
 		table->secret[i] |= 1;
+	return table;
+}
+
+static int create(const char *pin)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .map_flags = BPF_F_MMAPABLE);
+	AUTO_FREE struct bw_requests *table = requests_new();
+	AUTO_CLOSE const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, BW_PIN_REQUESTS,
+						 sizeof(uint32_t), sizeof(*table), 1, &options);
+
 	return fd < 0 || bpf_map_update_elem(fd, &(uint32_t){ 0 }, table, 0) ||
 	       bpf_obj_pin(fd, pin);
 }

@@ -7,6 +7,9 @@
 
 bool requests_are_needed(const struct bw_view *image);
 
+/* An empty table in plain memory, which the caller frees. */
+struct bw_requests *requests_new(void);
+
 /* Returns its descriptor, or -1. Creating it needs the lock for writing. */
 int requests_open(void);
 

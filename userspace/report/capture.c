@@ -11,6 +11,7 @@
 #include "batch/prefetch.h"
 #include "packet/parse.h"
 #include "image/lookup.h"
+#include "report/played_hook.h"
 
 struct reading {
 	const struct bw_filter *filter;
@@ -64,14 +65,15 @@ static void tally_verdict(struct tally *tally, const struct bw_flow *flow,
 }
 
 /* As at the egress hook, it counts only if a list holds its destination. */
-static void take_sent_frame(struct reading *reading, struct bw_frame *frame, uint32_t missing)
+static void take_sent_frame(struct reading *reading, struct played_frame *played, uint32_t missing)
 {
+	struct bw_frame *frame = &played->frame;
 	struct bw_flow flow = { .flags = 0 };
 	struct bw_verdict verdict;
 
 	if (bw_parse_thorough(frame, true, &flow) != BW_PARSE_IP)
 		return;
-	verdict = filter_lookup_destination(reading->filter, &flow);
+	verdict = played_hook_judge(played, flow);
 	if (!verdict.list)
 		return;
 	count_add(&reading->tally->all, frame->length + missing);
@@ -100,21 +102,25 @@ static bool lacks_ports(const struct bw_flow *flow)
 }
 
 /* @missing bytes of the packet are not in the capture. */
-static void take_frame(struct reading *reading, struct bw_frame *frame, bool ethernet,
-		       uint32_t missing)
+static void take_frame(struct reading *reading, struct played_frame *played, uint32_t missing)
 {
+	struct bw_frame *frame = &played->frame;
 	struct bw_flow *flow = &reading->flow[reading->waiting];
 	struct tally *tally = reading->tally;
 	const uint32_t bytes = frame->length + missing;
 	enum bw_parse parsed = BW_PARSE_IP;
 
 	*flow = (struct bw_flow){ .flags = 0 };
-	if (!bw_parse_quick(frame, ethernet, flow))
-		parsed = bw_parse_thorough(frame, ethernet, flow);
+	if (!bw_parse_quick(frame, played->ethernet, flow))
+		parsed = bw_parse_thorough(frame, played->ethernet, flow);
 	reading->snapped += missing && (parsed == BW_PARSE_CUT_OFF || lacks_ports(flow));
 	count_add(&tally->all, bytes);
 	if (parsed != BW_PARSE_IP) {
 		count_add(parsed == BW_PARSE_NOT_IP ? &tally->not_ip : &tally->cut_off, bytes);
+		return;
+	}
+	if (played_hook_is_needed(flow)) {
+		tally_verdict(tally, flow, played_hook_judge(played, *flow), bytes);
 		return;
 	}
 	reading->bytes[reading->waiting++] = bytes;
@@ -128,6 +134,7 @@ static int read_packets(struct reading *reading, pcap_t *capture, const char *pa
 	const bool cooked = link == DLT_LINUX_SLL || link == DLT_LINUX_SLL2;
 	const bool bare = link == DLT_RAW || link == DLT_IPV4 || link == DLT_IPV6;
 	AUTO_VEC struct vec scratch = { 0 };
+	struct played_frame played = { .ethernet = !bare };
 	struct pcap_pkthdr *header;
 	const uint8_t *data;
 	int result;
@@ -137,14 +144,17 @@ static int read_packets(struct reading *reading, pcap_t *capture, const char *pa
 			"%s: its link type is %s; `replay` reads Ethernet, raw IP and Linux cooked captures",
 			path, pcap_datalink_val_to_description_or_dlt(link));
 	while ((result = pcap_next_ex(capture, &header, &data)) == 1) {
-		struct bw_frame frame = { data, header->caplen };
 		/* libpcap passes on a length that is less than what was captured. */
 		const uint32_t missing = MAX(header->len, header->caplen) - header->caplen;
 
-		if (cooked && uncook(link, &frame, &scratch))
-			take_sent_frame(reading, &frame, missing);
+		played.frame = (struct bw_frame){ data, header->caplen };
+		played.time = (uint64_t)header->ts.tv_sec * BW_SECOND +
+			      (uint64_t)header->ts.tv_usec * 1000;
+		played.sent = cooked && uncook(link, &played.frame, &scratch);
+		if (played.sent)
+			take_sent_frame(reading, &played, missing);
 		else
-			take_frame(reading, &frame, !bare, missing);
+			take_frame(reading, &played, missing);
 	}
 	judge_waiting(reading);
 	if (result == PCAP_ERROR)
@@ -164,7 +174,9 @@ int capture_replay(const char *path, const struct bw_filter *filter, struct tall
 		return fail("cannot read the capture %s: %s", path, problem);
 	/* libpcap calls fread() twice for each packet. */
 	__fsetlocking(pcap_file(capture), FSETLOCKING_BYCALLER);
+	played_hook_open(filter);
 	result = read_packets(&reading, capture, path);
+	played_hook_close();
 	if (reading.snapped)
 		say("%s: the snap length cut the headers of %" PRIu64
 		    " packet%s, which XDP may judge differently; capture with `tcpdump -s 0`",
