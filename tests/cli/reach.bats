@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# `match`, `interfaces` and `invert`, as the commands take them and show them.
+# `match`, `interfaces`, `exempt` and `invert`, as the commands take them and show them.
 # shellcheck disable=SC2154 # bats sets output and stderr
 
 load network
@@ -24,6 +24,9 @@ explains() {
 	fails "at most 127 bytes" bloomwall load --interfaces "$(printf %0128d 0)" seven
 	fails "at most 127 bytes" bloomwall load --interfaces "$(echo vlan{100..120})" seven
 	fails "name an interface" bloomwall load --interfaces , seven
+	fails "write addresses, prefixes or ranges" bloomwall load --exempt printer.lan seven
+	fails "host bits" bloomwall load --exempt 192.168.7.3/24 seven
+	fails "at most 64" bloomwall load --exempt "$(echo 10.0.0.{0..64})" seven
 	fails "only destinations" bloomwall load --match destination --inbound seven
 	fails "only addresses" bloomwall load --invert - <<<'tcp 203.0.113.7 -> *:22'
 	configure "[list a]" "file = $PWD/seven" "text = yes" "invert = yes"
@@ -35,7 +38,7 @@ explains() {
 @test "each setting is a change, and status shows it" {
 	configure "interfaces = eth0" "[list a]" "file = $PWD/seven"
 	bloomwall service start
-	for key in "match = both" "interfaces = eth0, ppp*" "invert = yes"; do
+	for key in "match = both" "interfaces = eth0, ppp*" "invert = yes" "exempt = 10.0.0.1, fd00::/64"; do
 		echo "$key" >>bloomwall.conf
 		run -1 bloomwall status --check
 		run -0 bloomwall load --dry-run
@@ -44,8 +47,8 @@ explains() {
 		bloomwall status --check
 	done
 	[[ $(bloomwall load --json | jq .changed) == false ]]
-	status_is '.lists[0] | [.match, .invert, .interfaces]' '["both",true,["eth0","ppp*"]]'
-	[[ $(bloomwall status) == *"drop, by source and destination, inverted, on eth0 ppp*"* ]]
+	status_is '.lists[0] | [.match, .invert, .interfaces, .exempt]' '["both",true,["eth0","ppp*"],["10.0.0.1","fd00::/64"]]'
+	[[ $(bloomwall status) == *"drop, by source and destination, inverted, on eth0 ppp*, exempting 10.0.0.1 fd00::/64"* ]]
 }
 
 @test "test and why judge a tuple's destination, and why an address as one" {

@@ -20,7 +20,8 @@ setup_file() {
 	echo '{"cidr":"203.0.113.7/32"}' >"$www/drop_v4.json"
 	echo '{"cidr":"2001:db8::7/128"}' >"$www/drop_v6.json"
 	printf '%s\n' 203.0.113.8 2001:db8::8 >"$www/3.txt"
-	printf '%s\n' 203.0.113.9 2001:db8::9 >"$www/not-for-guests.txt"
+	sed -n '/^...text/,/^...$/{//!p}' "$BATS_TEST_DIRNAME/../../docs/routers.md" >"$www/not-for-guests.txt"
+	printf 'address add %s dev eth0\n' 192.168.1.3/24 'fd00:1::3/64 nodad preferred_lft 0' | ip -n client -batch -
 	countries 203.0.113.{4,6} DE 203.0.113.7{,} AT 203.0.113.{8,15} FR \
 		2001:db8::{4,6} DE 2001:db8::7{,} AT 2001:db8::{8,f} FR
 }
@@ -67,13 +68,66 @@ monitor_names() {
 			outward lost udp $sender 7
 		done
 		outward lost raw client 7
-		outward answered udp client 9
-		outward lost udp guest 9
+		outward answered udp guest 9
 		inward answered udp 6 51820
 		inward lost udp 7 51820
 		inward lost udp 8 51820
 	)
 	monitor_names client lan0
+}
+
+@test "its guests reach the router and not the LAN" {
+	follow "A home router"
+	probe < <(
+		for protocol in udp tcp raw; do
+			echo lost $protocol guest 192.168.20.2 0 client 192.168.1.2 445
+			echo lost $protocol guest fd00:20::2 0 client fd00:1::2 445
+		done
+		echo answered udp guest 192.168.20.2 0 here 192.168.20.1 53
+		echo answered udp guest fd00:20::2 0 here fd00:20::1 53
+		echo answered tcp here 192.168.1.1 0 client 192.168.1.2 445
+	)
+}
+
+# exempt_client FATE PROTOCOL HOST
+exempt_client() {
+	outward "$1" "$2" client "$3" | sed 's/192.168.1.2/192.168.1.3/; s/fd00:1::2/fd00:1::3/'
+}
+
+exempt_client_alone_gets_through() {
+	probe < <(
+		for protocol in udp tcp raw; do
+			exempt_client answered $protocol 7
+		done
+		for sender in client guest here; do
+			outward "$1" udp $sender 7
+		done
+		inward lost udp 7 51820
+		inward lost tcp 7 22
+	)
+	nsenter --net=/run/netns/client ping -nq -c 1 -w 20 -s 4000 -I 192.168.1.3 203.0.113.7
+	nsenter --net=/run/netns/client ping -nq -c 1 -w 20 -s 4000 -I fd00:1::3 2001:db8::7
+}
+
+@test "its exempt client is freed from one list behind NAT, and from no ban" {
+	follow "A home router"
+	exempt_client_alone_gets_through lost
+	run -1 bloomwall why 'tcp 192.168.1.3:40000 -> 203.0.113.7:443'
+	[[ $output == *clear*"list drop"*exempt* ]]
+	bloomwall test 'tcp 192.168.1.2:40000 -> 203.0.113.7:443'
+	bloomwall add 203.0.113.7 2001:db8::7
+	exempt_client unanswered udp 7 | probe
+}
+
+@test "so it is from a list of the uplink alone, when NAT picks ports at random" {
+	follow "A home router"
+	nft insert rule inet router out oifname wan0 masquerade fully-random
+	sed -i '/^exempt/a interfaces = wan0' "$BLOOMWALL_CONFIG"
+	bloomwall load
+	exempt_client_alone_gets_through lost
+	sed -i '/^match = both/d' "$BLOOMWALL_CONFIG"
+	bloomwall load
+	exempt_client_alone_gets_through unanswered
 }
 
 @test "a Docker host" {

@@ -7,3 +7,5 @@ programs test-needs: $(PROBE)
 
 $(PROBE): $(PROBE).o
 	$(LINK) $^ -o $@
+
+programs test-needs: $(BUILD)/tests/cli/nat.bpf.o

@@ -40,9 +40,12 @@ static void find_cut_off(const union bw_line *table, const struct allowances *ne
 
 	vec_for_each(host, &needed->items) {
 		const struct plight plight = plight_of(table, &host->entry);
+		const char *reason = allowance_source(needed, host);
 
-		if (plight.is_banned && !plight.is_allowed)
-			allowances_add(cut_off, host, allowance_source(needed, host));
+		/* Bans are on sources, and nothing comes from a broadcast address. */
+		if (plight.is_banned && !plight.is_allowed &&
+		    strcmp(reason, BROADCAST_ADDRESS) != 0)
+			allowances_add(cut_off, host, reason);
 	}
 }
 

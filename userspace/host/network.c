@@ -54,6 +54,28 @@ int network_addresses(address_reader *each, void *context)
 			    &(struct walk){ each, context });
 }
 
+/* The kernel takes the last address of a subnet as one, whether or not another is stated. */
+static void read_broadcast(const struct nlmsghdr *message, void *walk)
+{
+	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
+	const in_addr_t *address = attribute_of(message, sizeof(*info), IFA_ADDRESS);
+
+	if (info->ifa_family != AF_INET || info->ifa_scope == RT_SCOPE_HOST)
+		return;
+	found(walk, AF_INET, attribute_of(message, sizeof(*info), IFA_BROADCAST),
+	      BROADCAST_ADDRESS);
+	if (address && info->ifa_prefixlen < 31)
+		found(walk, AF_INET,
+		      &(in_addr_t){ *address | htonl(UINT32_MAX >> info->ifa_prefixlen) },
+		      BROADCAST_ADDRESS);
+}
+
+int network_broadcasts(address_reader *each, void *context)
+{
+	return netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_broadcast,
+			    &(struct walk){ each, context });
+}
+
 static void read_gateways(const struct walk *walk, int af, const void *attributes, size_t size)
 {
 	const struct nlattr *attr;

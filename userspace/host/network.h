@@ -9,10 +9,14 @@
 typedef void address_reader(void *context, int af, const void *bytes, const char *reason);
 
 #define OWN_ADDRESS "this host's address"
+#define BROADCAST_ADDRESS "a broadcast address"
 #define NEXT_HOP "a next hop"
 
 /* The host's addresses, and the peers of its point-to-point links. */
 int network_addresses(address_reader *each, void *context);
+
+/* The broadcast addresses of the host's IPv4 subnets. */
+int network_broadcasts(address_reader *each, void *context);
 
 #define ROUTES_LEFT_OUT 1
 

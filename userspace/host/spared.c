@@ -130,6 +130,14 @@ int spared_collect(struct allowances *set, bool all_routes)
 	return result;
 }
 
+/* Only lists of destinations could do harm to these, so `add` need not know them. */
+static int collect_broadcasts(struct allowances *set)
+{
+	AUTO_COLLECTOR struct collector found = collector_for(set);
+
+	return network_broadcasts(add_address, &found);
+}
+
 struct neighbour_test {
 	struct bloomwall *filter;
 	bool any_listed;
@@ -149,7 +157,7 @@ static void test_neighbour(void *context, int af, const void *bytes, const char 
 }
 
 /* A next hop that is in use is a neighbour. So the other routes matter only if one is dropped. */
-int spared_find(struct allowances *set)
+static int collect_hosts_in_use(struct allowances *set)
 {
 	struct neighbour_test test = { 0 };
 	int result = spared_collect(set, false);
@@ -160,6 +168,11 @@ int spared_find(struct allowances *set)
 	result = test.filter ? network_neighbours(test_neighbour, &test) : 0;
 	bloomwall_close(test.filter);
 	return test.any_listed ? spared_collect(set, true) : result;
+}
+
+int spared_find(struct allowances *set)
+{
+	return collect_hosts_in_use(set) ?: collect_broadcasts(set);
 }
 
 bool spared_has_own_address(const struct allowances *set)
@@ -212,7 +225,7 @@ void spared_keep_unseen(struct allowances *set, const struct bw_view *in_force)
 int spared_for_load(struct allowances *set, const struct bw_view *in_force, bool at_boot)
 {
 	spared_keep_unseen(set, in_force);
-	if (spared_collect(set, true))
+	if (spared_collect(set, true) || collect_broadcasts(set))
 		return -1;
 	if (at_boot || !spared_has_own_address(set))
 		recall(set, false);
