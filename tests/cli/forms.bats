@@ -116,6 +116,11 @@ load lists
 	reads "CSV 1 0 0"
 }
 
+@test "a row may be wider than the first, with its address in a column that the first lacks" {
+	list x,192.0.2.1 a,b,c,192.0.2.2 a,b,c,d,e
+	reads "CSV 1 0 2" --force --column 4 list
+}
+
 @test "a last CSV row that stops inside its address is a bad line" {
 	printf 'ip,port\n192.0.2.1,80\n192.0.2.2' >list
 	reads "CSV 1 0 1" --force list

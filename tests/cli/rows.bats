@@ -182,8 +182,9 @@ load lists
 }
 
 @test "a packed file may hold many rows, unless most repeat" {
-	for row in 192.0.2.1 '!192.0.2.1' '{"ip": "2001:db8::/32"}'; do
-		yes "$row" | head -n 3000000 | zstd -q >list
+	for row in 192.0.2.1 '!192.0.2.1' '{"ip": "2001:db8::/32"}' '-A INPUT -s 192.0.2.1,192.0.2.2 -j DROP' \
+		'Allow from 192.0.2.1'; do
+		yes -- "$row" | head -n 3000000 | zstd -q >list
 		refuses 'limit of 16 MiB of rows that mostly repeat' --force list
 	done
 	printf '%s\n' 2001:db8:{0..499}:{0..499}::/64 | xz -0 >list

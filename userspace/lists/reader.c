@@ -14,6 +14,8 @@
 /* Rows may take this many bytes for each packed one before their repeats are counted. */
 #define ROW_BYTES_A_PACKED_BYTE 16
 #define ROW_BYTES_FREE (16 << 20)
+/* Less than one takes, since it cannot yet show that it is no repeat. */
+#define WAITING_ROW_BYTES 32
 #define SHOWN_LINES 5
 #define SHOWN_BYTES 80
 #define TITLE_LINES_MAX 8
@@ -60,8 +62,10 @@ static void check_repeats(struct reader *reader)
 {
 	const struct unpacker *file = &reader->source.file;
 	const struct list *list = &reader->list;
-	const uint64_t rows = list_count(list) + reader->summary.exceptions.rows;
-	size_t bytes = list->text.count + list->remarks.count;
+	const uint64_t rows =
+		list_count(list) + reader->summary.exceptions.rows + reader->waiting_rows;
+	size_t bytes =
+		list->text.count + list->remarks.count + reader->waiting_rows * WAITING_ROW_BYTES;
 
 	for (enum shape shape = 0; shape < SHAPES; shape++)
 		bytes += list->items[shape].count * shape_size(shape);
@@ -75,6 +79,15 @@ static void check_repeats(struct reader *reader)
 			reader, 0,
 			"it expands past the limit of %d MiB of rows that mostly repeat or do not block; if it is a list, unpack it first",
 			ROW_BYTES_FREE >> 20);
+}
+
+void *reader_hold(struct reader *reader, struct vec *rows, size_t size)
+{
+	if (!(++reader->waiting_rows % 4096))
+		check_repeats(reader);
+	if (reader->refused)
+		rows->count = 0;
+	return vec_extend(rows, 1, size);
 }
 
 bool reader_fill(struct reader *reader)

@@ -28,6 +28,7 @@ struct reader {
 	bool harmless_columns;	/* of a plain list, by their names */
 	bool has_action_column; /* that --action-column names */
 	bool has_timeouts;
+	uint64_t waiting_rows;
 	size_t bytes_checked; /* what the rows took when their repeats were last counted */
 	struct selection selection;
 	struct vec exceptions;
@@ -47,6 +48,9 @@ void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...
 
 /* Reads on, within the limits. False at the end, or if the file is refused. */
 bool reader_fill(struct reader *reader);
+
+/* Room for one more of the @rows that a form keeps until it has read on, within the limits. */
+void *reader_hold(struct reader *reader, struct vec *rows, size_t size);
 
 /* Takes a line from @text, without its line end. */
 static inline struct slice take_line(struct slice *text, const char *newline)

@@ -124,7 +124,8 @@ static bool realign(const struct table *table, struct row *row)
 	const uint32_t column = table->entries[0].column;
 
 	row->raw = false;
-	if (!column || width <= table->width || table->tested_columns > column)
+	if (!column || column >= table->width || width <= table->width ||
+	    table->tested_columns > column)
 		return false;
 	memmove(&row->cells[column], &row->cells[column + width - table->width],
 		(table->width - column) * sizeof(*row->cells));

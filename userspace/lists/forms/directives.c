@@ -72,7 +72,8 @@ static void read_hosts(struct apache *apache, enum directive directive, struct s
 		else if (error)
 			reader_skip(reader, word, error);
 		else if (directive == DIRECTIVE_ALLOW && !reader_allows(reader))
-			*vec_push(&apache->allowed, struct entry) = scanned.entry;
+			*(struct entry *)reader_hold(reader, &apache->allowed,
+						     sizeof(struct entry)) = scanned.entry;
 		else if (directive == DIRECTIVE_DENY || apache->require_none)
 			exceptions_add_row(reader, &scanned, ACTION_BLOCK, REACH_ALL);
 		else if (reader_allows(reader))

@@ -114,7 +114,8 @@ static bool take_ports(struct slice *ports, struct bw_scope *scope)
 	return first <= last && (take(ports, ",") || slice_empty(*ports));
 }
 
-static const char *add_steps(struct vec *steps, const struct rule *rule, struct step step)
+static const char *add_steps(struct reader *reader, struct vec *steps, const struct rule *rule,
+			     struct step step)
 {
 	struct slice sources = rule->sources;
 	struct entry *entry = &step.scanned.entry;
@@ -135,9 +136,9 @@ static const char *add_steps(struct vec *steps, const struct rule *rule, struct 
 		do {
 			if (ports.at && (!rule->protocol || !take_ports(&ports, &entry->scope)))
 				return "the rule's ports are not numbers of tcp or udp";
-			*vec_push(steps, struct step) = step;
+			*(struct step *)reader_hold(reader, steps, sizeof(step)) = step;
 		} while (!slice_empty(ports));
-	} while (!slice_empty(sources));
+	} while (!slice_empty(sources) && !reader->refused);
 	return NULL;
 }
 
@@ -157,7 +158,8 @@ static const char *read_rule(struct ruleset *ruleset, const struct rule *rule)
 	else if (!step.action)
 		return "the rule's target neither drops nor accepts";
 	else if (!rule->conditional)
-		return add_steps(rule->command == 'I' ? &ruleset->inserted : &ruleset->appended,
+		return add_steps(reader,
+				 rule->command == 'I' ? &ruleset->inserted : &ruleset->appended,
 				 rule, step);
 	else if (step.action == ACTION_BLOCK)
 		return narrower;

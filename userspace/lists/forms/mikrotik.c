@@ -112,7 +112,8 @@ static void read_array(struct script *script, struct slice *text)
 		if (*token.at == '#')
 			text->at = text->end;
 		else if (!scan_whole_span(value, &scanned))
-			*vec_push(&script->array, struct item_other) =
+			*(struct item_other *)reader_hold(reader, &script->array,
+							  sizeof(struct item_other)) =
 				(struct item_other){ reader->line, scanned.entry };
 		else if (scan_mentions_address(value))
 			reader_skip(reader, value, "not an entry");
@@ -143,7 +144,7 @@ static void add_array(struct script *script, struct set *set)
 			list_add(&reader->list, &item->entry, item->line);
 		reader->good_lines++;
 	}
-	script->array.count = 0;
+	script->array.count = reader->waiting_rows = 0;
 }
 
 static void refuse_unused_array(const struct script *script)
