@@ -300,6 +300,9 @@ no_timer() {
 	run -0 bloomwall why 203.0.113.7
 	[[ $output == *seven:1* ]]
 	fails "nothing is on trial" bloomwall confirm
+	fails "nothing is on trial" bloomwall confirm --undo
+	# shellcheck disable=SC2154 # bats sets it
+	[[ $stderr != *undone* ]]
 }
 
 @test "confirm keeps what is on trial, and so does a plain load" {

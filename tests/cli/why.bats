@@ -89,6 +89,7 @@ says() {
 	[[ ${lines[1]} == "  only in part: tcp 203.0.113.200 -> *:0-21, for one, is clear" ]]
 	run -0 --separate-stderr bloomwall why --json 'udp * -> *:53'
 	jq -e '[.partly, .lists[].line] == [true, 2, 3]' <<<"$output"
+	says 0 "blocked on udp/540-545,547-550" 'udp [2001:db8::7] -> *:540-550'
 	fails "a flow is written as" bloomwall why 'tcp 203.0.113.7 *:22'
 	bloomwall load --match destination seven
 	says 0 blocked 'tcp 192.168.1.0/24 -> 203.0.113.6/31:443'

@@ -15,9 +15,22 @@
 
 #define ONLY_ITS_PORTS "; applies only to those flows"
 
+static struct entry_text block_text(const struct list_reason *reason)
+{
+	const struct entry block = local_block(reason->local_block);
+
+	return entry_format(&block);
+}
+
+static bool lies_in_block(const struct entry *entry, unsigned int index)
+{
+	const struct entry block = local_block(index);
+
+	return span_covers(&block.src, &entry->src);
+}
+
 static bool reason_counts(const struct query *query, const struct list_reason *reason)
 {
-	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
 	const struct entry judged = reason->of_destination && query->subject.scope.protocol ?
 					    entry_mirror(&query->subject) :
 					    query->subject;
@@ -25,14 +38,13 @@ static bool reason_counts(const struct query *query, const struct list_reason *r
 	return reason->applies && !reason->elsewhere && !reason->exempt &&
 	       (!reason->of_destination || query->subject.scope.protocol) &&
 	       reason->lacking == reason->list->options.invert &&
-	       (reason->local_block < 0 || !span_covers(&block.src, &judged.src));
+	       (reason->local_block < 0 || !lies_in_block(&judged, reason->local_block));
 }
 
 static void list_reason_json(const struct query *query, const struct list_reason *reason,
 			     const char *entry, const char *remark)
 {
 	const struct list *list = reason->list;
-	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
 	AUTO_FREE char *ports = query->text ? NULL : ports_format(&list->options);
 
 	json_object(NULL);
@@ -51,11 +63,11 @@ static void list_reason_json(const struct query *query, const struct list_reason
 	json_string("ports", ports);
 	list_reach_json_members(list_reach_of(&list->options));
 	json_bool("applies", reason_counts(query, reason));
-	json_string("spared_block", reason->local_block < 0 ? NULL : entry_format(&block).text);
+	json_string("spared_block", reason->local_block < 0 ? NULL : block_text(reason).text);
 	json_object_end();
 }
 
-static void append_limits(char **line, const struct query *query, const struct list_reason *reason)
+static void append_scope(char **line, const struct query *query, const struct list_reason *reason)
 {
 	if (reason->elsewhere)
 		must_append(line, "; does not apply on %s", query->interface.name);
@@ -74,7 +86,6 @@ static void show_list_reason(const struct query *query, const struct list_reason
 {
 	const struct list *list = reason->list;
 	const struct entry_text entry = entry_format(&reason->entry);
-	const struct entry block = local_block(reason->local_block < 0 ? 0 : reason->local_block);
 	const char *remark = query->text || reason->lacking ?
 				     NULL :
 				     remarks_find(list, &reason->entry, reason->line);
@@ -103,7 +114,7 @@ static void show_list_reason(const struct query *query, const struct list_reason
 	if (list->options.mode)
 		must_append(&line, ", %s", list_mode_name(list->options.mode));
 	must_append(&line, "%s", reach);
-	append_limits(&line, query, reason);
+	append_scope(&line, query, reason);
 	report("  list %s: %s", list->name, line);
 	if (reason->since.generation)
 		report("    listed since %s%s", date_format(reason->since.time).text,
@@ -112,7 +123,7 @@ static void show_list_reason(const struct query *query, const struct list_reason
 		report(reason->lacking ?
 			       "    spared: an inverted list leaves the local block %s alone; --bogons takes it in" :
 			       "    spared: the entry is cut around the local block %s; --bogons keeps it whole",
-		       entry_format(&block).text);
+		       block_text(reason).text);
 }
 
 static void show_exception(const struct query *query, const struct list_reason *row)

@@ -122,7 +122,8 @@ void allowed_hosts_refresh(struct allowed_hosts *hosts, struct change *change, b
 	const char *const *name;
 
 	free(hosts->failure);
-	*hosts = (struct allowed_hosts){ .lookups = hosts->lookups };
+	hosts->failure = NULL;
+	hosts->lacks_addresses = false;
 	if (looks_up)
 		look_up_new(&hosts->lookups, names);
 	held_lists_remove_under(&change->next.lists, ALLOW_HOSTS);

@@ -48,14 +48,10 @@ struct walk {
 
 /* What the lookup itself treats apart, beside the local blocks: DHCP, and what is no host. */
 static const char *const special_entries[] = {
-	"udp *:67 -> *:68",
-	"udp 0.0.0.0:68 -> *:67",
-	"udp *:547 -> *:546",
-	"udp [fe80::/10]:546 -> *:547",
-	"0.0.0.0",
-	"224.0.0.0/4",
-	"255.255.255.255",
-	"::",
+	"udp *:67 -> *:68", "udp 0.0.0.0:68 -> *:67",
+	"udp * -> *:546",   "udp [fe80::/10] -> *:547",
+	"0.0.0.0",	    "224.0.0.0/4",
+	"255.255.255.255",  "::",
 	"ff00::/8",
 };
 
@@ -328,7 +324,9 @@ static int walk_family(struct walk *walk, const struct reasons *reasons)
 	walk->asks_destination = subject_has_destination(&walk->subject);
 	walk->boxes.count = 0;
 	add_boxes(walk, reasons);
-	return choose_tries(walk, reasons) ?: walk_axis(walk, AXIS_SOURCE, &walk->boxes);
+	if (choose_tries(walk, reasons))
+		return -1;
+	return walk_axis(walk, AXIS_SOURCE, &walk->boxes);
 }
 
 static void add_port(struct vec *ranges, uint32_t protocol, uint16_t port)
