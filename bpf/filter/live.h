@@ -9,8 +9,8 @@
  * One writer changes it while readers run. It fills a fresh record, links it at the head of its
  * chain, sets the Bloom bits, and stores each expiry in one write. A record is never reused, so a
  * reader may hold on to one that was unlinked. Bloom word n covers exactly chain n, which lets the
- * writer recount the word when a record leaves. The bits of directories and ports are only ever
- * set.
+ * writer recount the word when a record leaves. The bits of directories, ports and the sieve
+ * are only ever set.
  */
 #pragma once
 
@@ -20,6 +20,7 @@
 #define BW_LIVE_MAGIC 0x3256494c4d4f4c42ULL /* "BLOMLIV2" on a little-endian machine */
 #define BW_LIVE_CHAIN 16
 #define BW_LIVE_RULES_MAX 64
+#define BW_LIVE_SIEVE_BITS 18
 
 /* A lookup returns these as bits. */
 enum bw_live_list {
@@ -50,6 +51,7 @@ struct bw_live_header {
 	__u32 ports_line;   /* BW_PORT_BITS for the rules' source ports, then for the others */
 	__u32 directories_line;
 	__u32 directory_shift; /* each has 2^(32 - this) words */
+	__u32 sieve_line;      /* 0: the table is too large for a sieve */
 };
 
 /*
@@ -167,6 +169,24 @@ BW_INLINE __u32 bw_live_cell(const struct bw_live_header *header, enum bw_family
 	if (family == BW_IPV4)
 		return first >> header->directory_shift % 32;
 	return first * BW_GOLDEN32 >> header->directory_shift % 32 & ~3U;
+}
+
+/*
+ * A small table also has a sieve, in which each host sets one bit. It is so empty that this bit
+ * clears nearly every source, for a third of the work of the hash and the Bloom filter.
+ */
+BW_INLINE __u32 bw_live_sieve_bit(const struct bw_addr *addr)
+{
+	const __u32 *word = addr->word;
+
+	return (word[0] ^ word[1] ^ word[2] ^ word[3]) * BW_GOLDEN32 >> (32 - BW_LIVE_SIEVE_BITS);
+}
+
+BW_INLINE bool bw_live_sieve_passes(const struct bw_view *view, const struct bw_addr *addr)
+{
+	const __u32 line = bw_view_live_header(view)->sieve_line, bit = bw_live_sieve_bit(addr);
+
+	return !line || BW_UNLIKELY(bw_shift_down(bw_view_word(view, line, bit / 32), bit) & 1);
 }
 
 /* The writer ends a ban before the allowance that overrides it, so this reads that first. */
@@ -324,6 +344,7 @@ BW_INLINE __u32 bw_live_find(const struct bw_view *view, const struct bw_flow *f
 	const struct bw_live_record *record;
 
 	if (!(bw_view_live_header(view)->kinds & 1U << kind) ||
+	    (kind < BW_LIVE_TUPLE && !bw_live_sieve_passes(view, &flow->src)) ||
 	    (kind >= BW_LIVE_RULES && !bw_live_rules_may_hold(view, flow)))
 		return 0;
 	if (kind >= BW_LIVE_PREFIX)

@@ -13,6 +13,8 @@
 #define DIRECTORY_WORDS_PER_RECORD 4
 /* An IPv6 prefix that covers more /32s than this is tried for every address. */
 #define CELLS_MARKED_MOST 256
+/* So that at most one bit in 16 of the sieve is ever set. */
+#define SIEVED_RECORDS_MOST ((1U << BW_LIVE_SIEVE_BITS) / 16)
 
 uint32_t index_lay_out(struct bw_live_header *header, uint32_t records)
 {
@@ -32,6 +34,10 @@ uint32_t index_lay_out(struct bw_live_header *header, uint32_t records)
 	};
 	arc4random_buf(&header->seed, sizeof(header->seed));
 	first = header->directories_line + lines_for(DIRECTORIES * sizeof(uint32_t) << bits);
+	if (records <= SIEVED_RECORDS_MOST) {
+		header->sieve_line = first;
+		first += (1U << BW_LIVE_SIEVE_BITS) / BW_LINE_BITS;
+	}
 	header->public_lines = roundup(first + records, BW_PAGE_LINES);
 	return first;
 }
@@ -130,11 +136,14 @@ static void mark_length(union bw_line *table, const struct bw_live_key *key)
 
 void index_link(union bw_line *table, uint32_t line, const struct bw_live_key *key)
 {
-	const uint32_t hash = hash_of(table, key);
+	const uint32_t hash = hash_of(table, key), sieve = index_header(table)->sieve_line;
+	const uint32_t bit = bw_live_sieve_bit(&key->src);
 
 	index_record(table, line)->key = *key;
 	chain_push(table, head_of(table, hash), line);
 	set_bits(bloom_word_of(table, hash), bw_bloom_mask(hash));
+	if (key->kind < BW_LIVE_TUPLE && sieve)
+		set_bits(words_at(table, sieve) + bit / 32, 1U << bit % 32);
 	if (key->kind >= BW_LIVE_PREFIX)
 		mark_length(table, key);
 }
