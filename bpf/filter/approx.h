@@ -119,7 +119,7 @@ BW_INLINE bool bw_rows_hold(const struct bw_view *view, const struct bw_approx *
 BW_INLINE __u64 bw_approx_hash(const struct bw_header *header, const struct bw_flow *flow,
 			       enum bw_kind kind)
 {
-	if (bw_is_scattered(&header->approx))
+	if (BW_UNLIKELY(header->approx.scattered))
 		return bw_key_flow(flow, kind, header->seed).hash;
 	return bw_rows_hash_flow(header, flow, kind);
 }
@@ -127,7 +127,7 @@ BW_INLINE __u64 bw_approx_hash(const struct bw_header *header, const struct bw_f
 BW_INLINE bool bw_approx_holds(const struct bw_view *view, const struct bw_approx *approx,
 			       __u64 hash, enum bw_kind kind)
 {
-	if (bw_is_scattered(approx))
+	if (BW_UNLIKELY(approx->scattered))
 		return bw_scatter_holds(view, approx, hash, kind);
 	return bw_rows_hold(view, approx, hash);
 }

@@ -180,7 +180,7 @@ struct bw_header {
 	struct bw_bloom bloom;
 	struct bw_ranges ranges; /* its classes serve the exact tables and @scoped too */
 	__u32 hosts_settled;	 /* 1: the class of a host includes the ranges that hold it */
-	__u32 reserved[2];
+	struct bw_extent zones;	 /* struct bw_zone, from zone 1 */
 	struct bw_table table[BW_TABLES];
 	struct bw_scoped scoped;
 	struct bw_extent lists; /* struct bw_list_info */
@@ -189,9 +189,14 @@ struct bw_header {
 	__u64 checksum;	      /* in a file: XXH3-64 of the image, with this field zero */
 	__u64 built;	      /* seconds since the epoch */
 	__u32 portable_lines; /* where the host's own parts begin */
+	__u32 pilots_line;    /* not 0: the table of BW_HOST4 has slots, and no lanes */
+	__u64 salt[3];	      /* odd: see bw_key_salted() */
+	struct bw_lanes lanes;
+	/* In lines: an image of its own, with the lists that judge destinations, mirrored. */
+	struct bw_extent destinations;
+	struct bw_exemptions exempt;
 
-	/* These, up to @zones_off, belong to one host. They are set at each load, and are zero in a
-	 * file. */
+	/* The rest belongs to one host. It is set at each load, and is zero in a file. */
 	__u64 generation;
 	struct bw_ranges allow;		    /* its lists are enum bw_allowance */
 	struct bw_extent allowances;	    /* what @allow was built from */
@@ -200,17 +205,6 @@ struct bw_header {
 	struct bw_extent limits; /* struct limit, for the loader */
 	struct bw_bands overruled[BW_FAMILIES]; /* no allowance outside holds what a list does */
 	struct bw_tree zones_off; /* by interface index: bit n if it is outside zone n */
-
-	__u64 salt[3]; /* odd: see bw_key_salted() */
-	struct bw_lanes lanes;
-	__u32 pilots_line;	/* not 0: the table of BW_HOST4 has slots, and no lanes */
-	struct bw_extent zones; /* struct bw_zone, from zone 1 */
-	/* In lines: an image of its own, with the lists that judge destinations, mirrored. */
-	struct bw_extent destinations;
-	/* If not 0, a bit for each /16 that IPv4 ranges reach, which spares the cache their
-	 * directory. */
-	__u32 cover_line;
-	struct bw_exemptions exempt;
 };
 
 BW_INLINE bool bw_has_port_rules(const struct bw_header *header)
@@ -315,3 +309,4 @@ union bw_page {
 
 _Static_assert(sizeof(union bw_line) == BW_LINE_BYTES, "a line outgrew the cache line");
 _Static_assert(sizeof(union bw_page) == BW_PAGE_BYTES, "the header outgrew its page");
+_Static_assert(offsetof(struct bw_header, generation) == 472, "the format of filter files changed");

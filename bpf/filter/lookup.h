@@ -93,13 +93,6 @@ BW_INLINE void bw_gather_approximate(const struct bw_view *view, const struct bw
 		evidence->found |= BW_FOUND_APPROXIMATE;
 }
 
-BW_INLINE bool bw_ranges_may_hold(const struct bw_view *view, __u32 addr)
-{
-	const __u32 line = bw_view_header(view)->cover_line;
-
-	return !line || bw_shift_down(bw_view_word(view, line, addr >> 21), addr >> 16) & 1;
-}
-
 BW_INLINE void bw_gather_tree(const struct bw_view *view, const struct bw_tree *tree,
 			      const struct bw_flow *flow, enum bw_family family,
 			      struct bw_evidence *evidence)
@@ -143,8 +136,7 @@ BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow 
 	const struct bw_header *header = bw_view_header(view);
 	const __u32 host = bw_gather_exact(view, flow, BW_HOST4 + family, evidence);
 
-	if (BW_HAS(RANGES) && !(host && header->hosts_settled) &&
-	    (family != BW_IPV4 || !BW_HAS(HOSTS) || bw_ranges_may_hold(view, flow->src.word[0])))
+	if (BW_HAS(RANGES) && !(host && header->hosts_settled))
 		bw_gather_tree(view, &header->ranges.tree[family], flow, family, evidence);
 	bw_gather_approximate(view, flow, BW_HOST4 + family, evidence);
 	if (!bw_flow_has_tuple(flow))

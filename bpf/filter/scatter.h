@@ -11,11 +11,6 @@
 
 #define BW_SCATTER_BITS_MAX 16 /* of one key in one line */
 
-BW_INLINE bool bw_is_scattered(const struct bw_approx *approx)
-{
-	return BW_HAS(SCATTERED) && BW_UNLIKELY(approx->scattered);
-}
-
 /* One of a key's lines, and the generator of its bits there. */
 struct bw_probe {
 	__u64 state;

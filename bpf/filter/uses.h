@@ -19,8 +19,6 @@ static inline __u32 bw_lists_features(const struct bw_header *header)
 	}
 	if (header->approx.kinds & ~(1U << BW_TEXT))
 		features |= BW_FEATURE_APPROXIMATE;
-	if (header->approx.kinds && header->approx.scattered)
-		features |= BW_FEATURE_SCATTERED;
 	if (header->ranges.classes.line)
 		features |= BW_FEATURE_MODES;
 	if (header->approx.kinds & tuples || bw_has_port_rules(header) ||

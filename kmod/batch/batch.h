@@ -91,7 +91,8 @@ BW_INLINE int bw_answer_texts(const struct bw_steps *steps, struct bw_batch *bat
 BW_INLINE bool bw_sources_decide(const struct bw_filter *filter, const struct bw_sorted *sorted)
 {
 	return !sorted->has_tuples ||
-	       (!sorted->has_dhcp_port && !(bw_filter_features(filter) & ~BW_SOURCE_FEATURES));
+	       (!sorted->has_dhcp_port &&
+		!(bw_filter_features(filter) & ~(BW_SOURCE_FEATURES | BW_FEATURE_LIMITS)));
 }
 
 /* @batch is scratch space, and there are at most BW_CHUNK keys. Returns 0 or a negative errno. */
@@ -103,7 +104,7 @@ BW_INLINE int bw_answer_batch(const struct bw_steps *steps, struct bw_batch *bat
 
 	if (request->count < BW_BATCH_FEWEST)
 		return bw_answer_each(filter, request);
-	if (header && header->approx.kinds && bw_is_scattered(&header->approx))
+	if (header && header->approx.kinds && BW_UNLIKELY(header->approx.scattered))
 		return bw_answer_prefetched(filter, request, batch->flows);
 	batch->count = request->count;
 	bw_batch_look_beyond(batch, request->keys,

@@ -29,8 +29,9 @@ BW_INLINE void bw_prefetch_bits(const struct bw_view *view, const struct bw_flow
 	}
 	if (approx->kinds & 1U << kind) {
 		hash = bw_approx_hash(header, flow, kind);
-		line = bw_is_scattered(approx) ? bw_scatter_probe(approx, hash, kind, 0).line :
-						 bw_row_line(approx, 0, hash);
+		line = BW_UNLIKELY(approx->scattered) ?
+			       bw_scatter_probe(approx, hash, kind, 0).line :
+			       bw_row_line(approx, 0, hash);
 		__builtin_prefetch(bw_view_line(view, approx->line + line));
 	}
 }

@@ -160,7 +160,7 @@ BW_INLINE __u64 bw_rows_hash_text(const struct bw_header *header, const char *te
 /* As bw_approx_hash(). */
 BW_INLINE __u64 bw_approx_hash_text(const struct bw_header *header, const void *text, __u32 length)
 {
-	if (bw_is_scattered(&header->approx))
+	if (BW_UNLIKELY(header->approx.scattered))
 		return bw_key_text(text, length, header->seed).hash;
 	return bw_rows_hash_text(header, text, length);
 }

@@ -158,9 +158,9 @@ some_hosts() {
 }
 
 # Each was built, and its answers were given, by the release that had its format.
-@test "filter files of formats 2 and 3 give the answers that they gave, false positives too" {
+@test "stored filter files of each format give the answers that they gave, false positives too" {
 	files=("$BATS_TEST_DIRNAME"/stored/*.bloom)
-	((${#files[@]} >= 6))
+	((${#files[@]} >= 9))
 	for file in "${files[@]}"; do
 		answers=${file%.bloom}.answers
 		bloomwall load "$file"

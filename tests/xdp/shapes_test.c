@@ -95,10 +95,11 @@ static void the_lean_shapes_load_and_filter(void **state)
 	} policies[] = {
 		{ "hosts", BW_SHAPE_xdp_hosts, 0, hosts, hosts, 0 },
 		{ "prefixes", BW_SHAPE_xdp_ranges, 0, prefixes, prefixes, 0 },
-		{ "both", BW_SHAPE_xdp_addresses, 0, hosts, prefixes, 0 },
-		{ "approximate", BW_SHAPE_xdp_approximate, 0, hosts, hosts, 1e-9 },
-		{ "inbound hosts", BW_SHAPE_xdp_host_modes, BW_MODE_INBOUND, hosts, hosts, 0 },
-		{ "both, inbound", BW_SHAPE_xdp_modes, BW_MODE_INBOUND, hosts, prefixes, 0 },
+		{ "both", BW_SHAPE_xdp_sources, 0, hosts, prefixes, 0 },
+		{ "approximate", BW_SHAPE_xdp_sources, 0, hosts, hosts, 1e-9 },
+		{ "inbound hosts", BW_SHAPE_xdp_sources, BW_MODE_INBOUND, hosts, hosts, 0 },
+		{ "both, inbound", BW_SHAPE_xdp_sources, BW_MODE_INBOUND, hosts, prefixes, 0 },
+		{ "approximate, with prefixes", BW_SHAPE_xdp_sources, 0, hosts, prefixes, 1e-3 },
 		{ "flows", BW_SHAPE_xdp_flows, 0, everything, hosts, 0 },
 	};
 

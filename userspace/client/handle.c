@@ -72,8 +72,8 @@ static const struct bw_client_shape *shape_for(const struct bw_filter *filter)
 
 	if (!BW_LEAN_CAN_RUN || features & ~bw_shape_addresses.features)
 		return &bw_shape_general;
-	if (features == bw_shape_approximate.features && !lists->overruled[BW_IPV4].count &&
-	    !lists->overruled[BW_IPV6].count)
+	if (features == bw_shape_approximate.features && !lists->approx.scattered &&
+	    !lists->overruled[BW_IPV4].count && !lists->overruled[BW_IPV6].count)
 		return &bw_shape_approximate;
 	return features & ~bw_shape_hosts.features ? &bw_shape_addresses : &bw_shape_hosts;
 }

@@ -11,7 +11,6 @@
 #include "lists/spans.h"
 
 #define RANGES_PER_STRAY_HOST 8
-#define COVER_CELLS (1U << 16)
 
 struct builder {
 	struct image *image;
@@ -341,28 +340,6 @@ static bool hosts_are_strays(const struct builder *b, enum bw_family family)
 	return hosts * RANGES_PER_STRAY_HOST <= ranges;
 }
 
-/* It pays where a large directory is mostly empty, and would compete with a large Bloom filter. */
-static void add_cover(struct image *image)
-{
-	const struct bw_header *header = image_header(image);
-	const struct bw_tree tree = header->ranges.tree[BW_IPV4];
-	uint32_t cover[COVER_CELLS / 32] = { 0 }, used = 0, line;
-
-	if (!header->lanes.count || !tree.line || tree.shift != 16)
-		return;
-	for (uint32_t cell = 0; cell < COVER_CELLS; cell++) {
-		const bool reached = ((const uint32_t *)image_line(image, tree.line))[cell];
-
-		cover[cell / 32] |= (uint32_t)reached << cell % 32;
-		used += reached;
-	}
-	if (used > COVER_CELLS / 4)
-		return;
-	line = image_append(image, cover, sizeof(cover));
-	image_header(image)->cover_line = line;
-	image_end_page(image);
-}
-
 /* Gathers in @b->ranges the entries of all lists that name a protocol, or else the others. */
 static void add_all_ranges(struct builder *b, bool port_rules)
 {
@@ -431,7 +408,6 @@ static int build(struct builder *b, uint32_t attempt)
 	header->hosts_settled = !b->unsettled;
 	header->scoped = scoped;
 	header->portless = classes_are_portless(&b->classes);
-	add_cover(b->image);
 	return 0;
 }
 

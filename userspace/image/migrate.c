@@ -52,7 +52,7 @@ struct stored_header {
 	uint32_t pilots_line;
 	struct bw_extent zones;
 	struct bw_extent destinations;
-	uint32_t cover_line;
+	uint32_t unused;
 };
 
 _Static_assert(sizeof(struct stored_header) == 2648, "a part of the stored header has changed");
@@ -108,7 +108,6 @@ static void migrate_header(union bw_line *page)
 	header.pilots_line = old->pilots_line;
 	header.zones = old->zones;
 	header.destinations = old->destinations;
-	header.cover_line = old->cover_line;
 	memset(page, 0, BW_PAGE_BYTES);
 	memcpy(page, &header, sizeof(header));
 }

@@ -14,9 +14,8 @@
 #define LIST_SHAPE(name) { object_##name, object_##name##_end, BW_SHAPE_##name },
 
 /* The leanest first. */
-#define PLAIN_SHAPES(X) X(xdp_hosts) X(xdp_ranges) X(xdp_addresses) X(xdp_approximate)
-#define LEAN_SHAPES(X) PLAIN_SHAPES(X) X(xdp_host_modes) X(xdp_modes)
-#define XDP_SHAPES(X) LEAN_SHAPES(X) X(xdp_flows) X(xdp_general) X(xdp_huge)
+#define XDP_SHAPES(X) \
+	X(xdp_hosts) X(xdp_ranges) X(xdp_sources) X(xdp_flows) X(xdp_general) X(xdp_huge)
 #define TC_SHAPES(X) X(tc_general) X(tc_huge)
 
 EMBED(stubs, "bloomwall.bpf.o")
