@@ -1,0 +1,253 @@
+#!/usr/bin/env bats
+# Only the operator changes the policy: trials, timers and reboots, taken together.
+# shellcheck disable=SC2154 # feeds.bash sets www and http
+# shellcheck disable=SC2030,SC2031 # each test has its own counters
+
+load operations
+load loopback
+
+# The file "a" lists 203.0.113.0/24, of which the allow file frees .1. Arguments are further lines.
+start() {
+	rm -f "$www"/*
+	echo 203.0.113.0/24 >a
+	echo 203.0.113.1 >allowed
+	echo 192.0.2.1 >b
+	configure "$@"
+	bloomwall update
+}
+
+configure() {
+	config "allow = $PWD/allowed" "[list a]" "file = $PWD/a" "[list b]" "file = $PWD/b" "$@"
+}
+
+# As the timer, two hours later than it last ran.
+timer() {
+	ahead=$((${ahead-0} + 7200))
+	LD_PRELOAD=$BUILD/tests/cli/clock_ahead.so CLOCK_AHEAD=$ahead bloomwall update --due
+}
+
+try_and_undo() {
+	bloomwall load --try 1h
+	bloomwall confirm --undo
+}
+
+@test "after a trial that was undone, every reboot brings the confirmed lists and allowances back" {
+	start
+	echo 192.0.2.2 >b
+	printf '%s\n' 203.0.113.{1,2} >allowed
+	bloomwall load --try 1h
+	bloomwall confirm
+	configure "invert = yes"
+	echo 203.0.113.3 >allowed
+	try_and_undo
+	for _ in 1 2 3; do
+		run -2 reboot_and_start
+		said "tried and not confirmed"
+		blocked 203.0.113.3 192.0.2.2
+		clear 203.0.113.{1,2} 45.0.0.1
+	done
+}
+
+@test "a wider choice of a feed's rows that was undone leaves the confirmed one working" {
+	table() {
+		printf '%s\n' network,country 45.0.0.0/16,DE 64.0.0.0/3,US "$@" >"$www/c"
+	}
+	start
+	table
+	configure "[list c]" "url = $http/c" "country = DE"
+	bloomwall update
+	configure "[list c]" "url = $http/c" "country = DE,US" "max-coverage = 20%"
+	try_and_undo
+	table 45.1.0.0/16,DE
+	timer
+	run -2 reboot_and_start
+	blocked 45.1.0.1
+	clear 64.0.0.1
+	configure "[list c]" "url = $http/c" "country = DE"
+	reboot_and_start
+	bloomwall status --check
+}
+
+@test "an edit that was tried stays out although another list changes, or it only adds a feed" {
+	start
+	echo 45.0.0.1 >"$www/c"
+	for edit in "invert = yes" $'[list c]\n'"url = $http/c"; do
+		configure "$edit"
+		try_and_undo
+		echo "198.51.100.$((++round))" >>a
+		timer
+		run -2 bloomwall update
+		run -2 reboot_and_start
+		timer
+		blocked "198.51.100.$round"
+		clear 45.0.0.1
+	done
+	[[ ! -e $www/log ]]
+}
+
+@test "an interface that a trial adds is filtered during it, and not after" {
+	ip link add wan0 type veth peer wan1
+	start
+	sed -i '1i interfaces = wan0' bloomwall.conf
+	bloomwall service start
+	sed -i '1s/$/ wan1/' bloomwall.conf
+	bloomwall service save
+	shows '[.interfaces[].name]' '["wan0"]'
+	bloomwall load --try 1h
+	shows '[.interfaces[].name] | sort' '["wan0","wan1"]'
+	bloomwall confirm --undo
+	bloomwall service save
+	shows '[.interfaces[].name]' '["wan0"]'
+	run -2 reboot_and_start
+	shows '[.interfaces[].name]' '["wan0"]'
+	ip link delete wan0
+}
+
+@test "the timer applies no edit, and status says that one waits" {
+	start
+	configure "invert = yes"
+	timer
+	clear 45.0.0.1
+	unhealthy "list b: it has changed since it was loaded"
+	configure
+	sed -i '1i history = 7d' bloomwall.conf
+	unhealthy "has changed since it was loaded; \`bloomwall update\` applies it"
+}
+
+@test "a trial that is killed at any step gets into force by no timer and no boot" {
+	start
+	for call in flock:{2,3} /^rename:2 bpf:60; do
+		configure "invert = yes" "ports = tcp/1-$((++round))"
+		run ! strace -qq -o /dev/null -e "inject=${call%:*}:signal=KILL:when=${call#*:}" \
+			bloomwall load --try 1h
+		timer
+		run -2 reboot_and_start
+		clear 'tcp 45.0.0.1:1 -> 192.0.2.9:1'
+	done
+}
+
+@test "a load by hand keeps a configured list's last good version for the next boot" {
+	start
+	for command in "load x=-" "load --only b=-"; do
+		# shellcheck disable=SC2086 # several words
+		bloomwall $command <<<45.0.0.1
+		rm -f b
+		run -2 reboot_and_start
+		blocked 192.0.2.1
+		clear 45.0.0.1
+	done
+}
+
+@test "an empty, dangling or renamed configuration file costs no list and no copy" {
+	start
+	mkdir conf.d
+	echo 45.0.0.1 >"$www/c"
+	printf '%s\n' "[list c]" "url = $http/c" >conf.d/c.conf
+	bloomwall update
+	mv conf.d/c.conf away
+	timer
+	unhealthy "list c: it is in force, and no longer configured"
+	: >bloomwall.conf
+	timer
+	unhealthy "has nothing in it"
+	run -2 bloomwall check --config bloomwall.conf
+	run -2 bloomwall update
+	run -2 reboot_and_start
+	mv away conf.d/c.conf
+	ln -sf gone bloomwall.conf
+	run -2 reboot_and_start
+	blocked 45.0.0.1 192.0.2.1
+	[[ -e state/default/feeds/c/list ]]
+}
+
+@test "a slow update undoes no load that came after it, and no timer undoes unload" {
+	start
+	echo 45.0.0.1 >"$www/c"
+	echo stall >"$www/c.fault"
+	configure "[list c]" "url = $http/c" "timeout = 1h"
+	bloomwall update >said 2>&1 3>&- &
+	eventually grep -qs ' /c$' "$www/log"
+	configure "ports = tcp/22"
+	bloomwall load
+	pkill -KILL -P "$(pgrep -P $!)"
+	wait $! || true
+	grep "changed during this update" said
+	clear 192.0.2.1
+	bloomwall unload
+	timer
+	bloomwall service save
+	unhealthy "nothing is loaded"
+}
+
+@test "an idle timer writes nothing" {
+	start
+	bloomwall service save
+	find state -printf '%p %i %T@\n' >before
+	bloomwall update --due
+	bloomwall service save
+	find state -printf '%p %i %T@\n' | diff before -
+}
+
+@test "only the operator empties an allowlist, or takes most of it away" {
+	start
+	seq -f 203.0.113.%g 11 25 >"$www/c"
+	configure "[list c]" "url = $http/c" "allowlist = yes"
+	bloomwall update
+	: >allowed
+	echo 203.0.113.11 >"$www/c"
+	run -2 timer
+	said "is now empty"
+	said "from 15 to 1"
+	run -2 reboot_and_start
+	clear 203.0.113.{1,25}
+	unhealthy allowlist
+	run -2 bloomwall update
+	blocked 203.0.113.1
+	clear 203.0.113.25
+	bloomwall update --force=c
+	blocked 203.0.113.25
+}
+
+@test "no blocklist loads before an allowlist section has worked, and those in force go on" {
+	rm -f "$www"/*
+	echo 203.0.113.0/24 | tee a >b
+	config "[list a]" "file = $PWD/a" "[list c]" "url = $http/c" "allowlist = yes"
+	for command in load "service start" update; do
+		# shellcheck disable=SC2086 # several words
+		run -2 bloomwall $command
+		said "the allowlist c has never loaded"
+		run ! bloomwall test 203.0.113.2
+	done
+	echo 203.0.113.1 >"$www/c"
+	timer
+	blocked 203.0.113.2
+	clear 203.0.113.1
+	printf '%s\n' "[list b]" "file = $PWD/b" "[list d]" "url = $http/d" "allowlist = yes" >>bloomwall.conf
+	echo 45.0.0.1 >>a
+	run -2 bloomwall update
+	shows '[.lists[].name]' '["a","c"]'
+	blocked 45.0.0.1
+}
+
+@test "--only keeps a configured list's settings, unless an option replaces one" {
+	start "invert = yes" "ports = tcp/22" "[list c]" "file = $PWD/allowed" "allowlist = yes"
+	bloomwall load --only b=- <<<192.0.2.2
+	bloomwall load --only c=- <<<203.0.113.2
+	clear 'tcp 192.0.2.2:1 -> 45.0.0.1:22' 'tcp 192.0.2.1:1 -> 45.0.0.1:80' 203.0.113.2
+	blocked 'tcp 192.0.2.1:1 -> 45.0.0.1:22'
+	bloomwall load --only --ports tcp/80 b=- <<<192.0.2.2
+	clear 'tcp 192.0.2.1:1 -> 45.0.0.1:22' 'tcp 192.0.2.2:1 -> 45.0.0.1:80'
+	blocked 'tcp 192.0.2.1:1 -> 45.0.0.1:80'
+}
+
+@test "each pin directory has one state folder of its own, however it is spelled" {
+	for directory in /sys/fs/bpf/{a-b,a/b,/a/b/,xdp/globals/}; do
+		BLOOMWALL_PIN_DIR=$directory bloomwall load - <<<192.0.2.1
+	done
+	[[ $(cd state && echo *) == "default sys-fs-bpf-a%2db sys-fs-bpf-a-b" ]]
+	rm -r /sys/fs/bpf/a{,-b}
+}
+
+@test "random edits, trials, rollbacks, timers, faults and reboots leave what the operator asked for" {
+	"$BATS_TEST_DIRNAME/operator-model" 1 80
+}
