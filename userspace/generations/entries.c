@@ -231,9 +231,9 @@ void entries_pack(uint64_t digest, uint64_t base)
 	struct heading heading = { MAGIC_PACKED, 0, 0 };
 	AUTO_VEC struct vec parts = { 0 };
 
-	if (!is_whole(digest) || !entries_open(&own, digest))
+	if (!base || !is_whole(digest) || !entries_open(&own, digest))
 		return;
-	if (base && is_whole(base) && entries_open(&later, base)) {
+	if (is_whole(base) && entries_open(&later, base)) {
 		list_subtract(&own.list, &later.list, &beyond);
 		list_subtract(&later.list, &own.list, &lacking);
 		heading.base = base;

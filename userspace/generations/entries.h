@@ -34,7 +34,7 @@ bool entries_open_unchecked(struct entries *entries, uint64_t digest);
 void entries_close(struct entries *entries);
 #define AUTO_ENTRIES __attribute__((cleanup(entries_close)))
 
-/* Packs a version against @base, which may be 0. It loses its lines and remarks. */
+/* Packs a version against the later one @base, unless that is 0. It loses its lines and remarks. */
 void entries_pack(uint64_t digest, uint64_t base);
 
 /* Fills the empty @list with a copy of a version, packed or not. Every line is 0. */
