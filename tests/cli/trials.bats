@@ -154,6 +154,8 @@ try_and_undo() {
 	run -2 bloomwall update
 	run -2 reboot_and_start
 	mv away conf.d/c.conf
+	run -2 reboot_and_start
+	said "bloomwall.conf has nothing in it"
 	ln -sf gone bloomwall.conf
 	run -2 reboot_and_start
 	blocked 45.0.0.1 192.0.2.1

@@ -3,18 +3,16 @@
 #include "bans/saved_bans.h"
 #include "base/message.h"
 #include "base/options.h"
-#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/sources.h"
+#include "cli/trial_options.h"
 #include "policy/reconcile.h"
 #include "report/summary.h"
 #include "upgrade/upgrade.h"
 
 enum {
-	KEY_DRY_RUN = 0x100,
-	KEY_TRY,
-	KEY_ONLY,
+	KEY_ONLY = 0x100,
 	KEY_MODE
 };
 
@@ -30,9 +28,7 @@ static error_t parse_load(int key, char *argument, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &arguments->sources;
-		return 0;
-	case KEY_DRY_RUN:
-		arguments->request.dry_run = true;
+		state->child_inputs[1] = &arguments->request;
 		return 0;
 	case KEY_ONLY:
 		arguments->request.only = true;
@@ -40,10 +36,6 @@ static error_t parse_load(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (arguments->request.only && !sources_any(&arguments->sources))
 			argp_error(state, "--only needs a LIST, such as NAME=FILE");
-		return 0;
-	case KEY_TRY:
-		if (!duration_parse(argument, &arguments->request.trial))
-			argp_error(state, "--try takes a duration such as 60s or 5m");
 		return 0;
 	case ARGP_KEY_ARG:
 		sources_add(&arguments->sources, argument);
@@ -81,14 +73,12 @@ static const struct argp_option options[] = {
 	{ "only", KEY_ONLY, NULL, 0,
 	  "Replace or add these lists, and keep the others; a configured list keeps its settings",
 	  0 },
-	{ "dry-run", KEY_DRY_RUN, NULL, 0, "Show what would be added, removed and spared", 0 },
-	{ "try", KEY_TRY, "TIME", 0, "Undo this after TIME, unless `bloomwall confirm` is run", 0 },
 	{ 0 },
 };
 
-static const struct argp_child children[] = { { .argp = &sources_argp },
-					      { .argp = &outcome_argp },
-					      { 0 } };
+static const struct argp_child children[] = {
+	{ .argp = &sources_argp }, { .argp = &trial_argp }, { .argp = &outcome_argp }, { 0 }
+};
 
 static int load_given(struct change *change)
 {

@@ -3,17 +3,13 @@
 
 #include "base/message.h"
 #include "base/options.h"
-#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
+#include "cli/trial_options.h"
 #include "policy/rollback.h"
 #include "report/summary.h"
 
-enum {
-	KEY_ONLY = 0x100,
-	KEY_DRY_RUN,
-	KEY_TRY
-};
+#define KEY_ONLY 0x100
 
 struct arguments {
 	struct rollback rollback;
@@ -28,12 +24,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	case KEY_ONLY:
 		arguments->rollback.only = argument;
 		return 0;
-	case KEY_DRY_RUN:
-		arguments->request.dry_run = true;
-		return 0;
-	case KEY_TRY:
-		if (!duration_parse(argument, &arguments->request.trial))
-			argp_error(state, "--try takes a duration such as 60s or 5m");
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &arguments->request;
 		return 0;
 	case ARGP_KEY_ARG:
 		if (state->arg_num ||
@@ -68,18 +60,18 @@ int command_rollback(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
 		{ "only", KEY_ONLY, "NAME", 0, "Put back only this list", 0 },
-		{ "dry-run", KEY_DRY_RUN, NULL, 0, "Show what would be added and removed", 0 },
-		{ "try", KEY_TRY, "TIME", 0,
-		  "Undo this after TIME, unless `bloomwall confirm` is run", 0 },
 		{ 0 },
 	};
+	static const struct argp_child children[] = { { .argp = &trial_argp },
+						      { .argp = &outcome_argp },
+						      { 0 } };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,
 		.args_doc = "[GENERATION]",
 		.doc = "Put an earlier generation in force again: by default the one before the last change, or with --only before that list's last change. It outlasts reboots, and nothing refreshes what was rolled back until `bloomwall update NAME` or `bloomwall load`.\v"
 		       "Example:\n  bloomwall load ipsum.txt\n  bloomwall rollback",
-		.children = outcome_children,
+		.children = children,
 	};
 	struct arguments arguments = { 0 };
 	AUTO_CHANGE struct change change = { 0 };

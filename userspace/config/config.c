@@ -35,7 +35,7 @@ int config_refuse_empty(const struct config *config, const char *path)
 {
 	if (*config->text)
 		return 0;
-	return fail("%s has nothing in it, as after a save to a full disk; restore it", path);
+	return fail(CONFIG_IS_EMPTY, path);
 }
 
 const struct config_list *config_find(const struct config *config, const char *name)

@@ -86,6 +86,7 @@ static inline uint64_t config_history(const struct config *config)
 const char *config_path(void);
 
 #define CONFIG_ABSENT 1
+#define CONFIG_IS_EMPTY "%s has nothing in it, as after a save to a full disk; restore it"
 
 /*
  * Reads the file at @path, and then each *.conf in the conf.d beside it. Returns 0, CONFIG_ABSENT

@@ -291,21 +291,25 @@ int config_parse(struct config *config, FILE *file, const char *path)
 	return finish(config, parse_stream(config, file, path));
 }
 
-static int parse_file(struct config *config, const char *path)
+/* Sets @emptied to the path of the first file that has no bytes. */
+static int parse_file(struct config *config, const char *path, char **emptied)
 {
 	FILE *file = fopen(path, "re");
+	struct stat status;
 	int result;
 
-	if (!file && errno == ENOENT && lstat(path, &(struct stat){ 0 }))
+	if (!file && errno == ENOENT && lstat(path, &status))
 		return CONFIG_ABSENT;
 	if (!file)
 		return fail("cannot read %s: %m", path);
+	if (!*emptied && !stat(path, &status) && S_ISREG(status.st_mode) && !status.st_size)
+		*emptied = must(strdup(path));
 	result = parse_stream(config, file, path);
 	fclose(file);
 	return result;
 }
 
-static int parse_member(struct config *config, const char *folder, const char *name)
+static int parse_member(struct config *config, const char *folder, const char *name, char **emptied)
 {
 	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
 	struct stat file;
@@ -314,7 +318,7 @@ static int parse_member(struct config *config, const char *folder, const char *n
 		return fail("cannot read %s: %m", path);
 	if (!S_ISREG(file.st_mode) && !S_ISCHR(file.st_mode))
 		return fail("%s is not a file; move it out of %s", path, folder);
-	return parse_file(config, path);
+	return parse_file(config, path, emptied);
 }
 
 static int is_member(const struct dirent *file)
@@ -327,15 +331,20 @@ int config_read_at(struct config *config, const char *path)
 	AUTO_FREE char *copy = must(strdup(path));
 	AUTO_FREE char *folder = must_printf("%s/conf.d", dirname(copy));
 	AUTO_FREE struct dirent **files = NULL;
-	int result = parse_file(config, path);
+	AUTO_FREE char *emptied = NULL;
+	int result = parse_file(config, path, &emptied);
 	const int count = scandir(folder, &files, is_member, alphasort);
 
 	if (count < 0 && errno != ENOENT && errno != ENOTDIR && result >= 0)
 		result = fail("cannot read %s: %m", folder);
 	for (int i = 0; i < count; i++) {
 		if (result >= 0)
-			result = parse_member(config, folder, files[i]->d_name);
+			result = parse_member(config, folder, files[i]->d_name, &emptied);
 		free(files[i]);
 	}
+	/* The other files would pass for the whole configuration. */
+	if (!result && emptied &&
+	    (config->stated.count || config->lists.count || config->limits.count))
+		result = fail(CONFIG_IS_EMPTY, emptied);
 	return finish(config, result);
 }

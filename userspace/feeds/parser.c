@@ -13,6 +13,7 @@
 #include "base/message.h"
 #include "base/worker.h"
 #include "config/settings.h"
+#include "config/text.h"
 #include "feeds/parsed.h"
 #include "feeds/secrets.h"
 
@@ -31,15 +32,11 @@ struct parse_job {
 
 static void take_settings(struct config_list *feed, FILE *from)
 {
-	AUTO_FREE char *line = NULL;
+	AUTO_FREE char *lines = NULL;
 	size_t capacity = 0;
 
-	while (getline(&line, &capacity, from) > 0) {
-		char *rest = line;
-		const struct setting *setting = setting_find(strsep(&rest, "="), true);
-
-		setting_apply(setting, NULL, feed, strsep(&rest, "\n"));
-	}
+	if (getdelim(&lines, &capacity, '\0', from) > 0)
+		list_settings_apply(feed, lines);
 }
 
 static void parse(int socket)
