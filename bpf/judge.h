@@ -101,29 +101,30 @@ BW_OUTLINE int bw_own_mirror(const struct bw_flow *flow, struct bw_flow *mirror)
 	return 0;
 }
 
-/* The outcome for the peer that a path MTU error is about; BW_LISTED if it names none. */
-BW_OUTLINE __u32 bw_own_quoted_peer(struct bw_frame *frame, const struct bw_flow *error,
-				    __u32 zones_off)
+/* The outcome for the peer that @error is about; BW_LISTED if it names none. It spoils @error. */
+BW_INLINE __u32 bw_judge_quoted_peer(struct bw_frame *frame, struct bw_flow *error, __u32 zones_off)
 {
-	struct bw_flow quoted = { .flags = 0 };
+	struct bw_flow *quoted = error; /* the stack has no room for another flow */
 	struct bw_verdict peer;
 
-	if (!bw_mtu_error_quote(frame, error, &quoted))
+	if (!bw_mtu_error_unwrap(frame, quoted))
 		return BW_LISTED;
-	bw_own_mirror(&quoted, &quoted);
-	zones_off |= bw_zones_of_sender(&quoted) | bw_zones_of_receiver(&quoted);
-	quoted.flags |= BW_FLOW_REPLY;
-	peer = bw_judge_source(frame, &quoted, zones_off);
-	bw_own_mirror(&quoted, &quoted);
-	return bw_verdict_worse(peer, bw_judge_destination(&quoted, zones_off)).outcome;
+	bw_own_mirror(quoted, quoted);
+	zones_off |= bw_zones_of_sender(quoted) | bw_zones_of_receiver(quoted);
+	quoted->flags |= BW_FLOW_REPLY;
+	peer = bw_judge_source(frame, quoted, zones_off);
+	bw_own_mirror(quoted, quoted);
+	return bw_verdict_worse(peer, bw_judge_destination(quoted, zones_off)).outcome;
 }
 
 /* A path MTU error fares no worse than its peer, while the budget lasts. */
-BW_INLINE bool bw_mtu_error_is_spared(struct bw_frame *frame, const struct bw_flow *error,
+BW_INLINE bool bw_mtu_error_is_spared(struct bw_frame *frame, struct bw_flow *error,
 				      struct bw_verdict router, __u32 zones_off)
 {
-	const __u32 peer = bw_own_quoted_peer(frame, error, zones_off);
+	const __u32 peer = bw_judge_quoted_peer(frame, error, zones_off);
 
+	bw_parse_thorough(frame, bw_is_ethernet(), error);
+	bw_flow_unmap_source(error);
 	if (router.outcome == BW_COUNTED)
 		return peer < BW_COUNTED;
 	return !bw_outcome_drops(peer) &&
@@ -175,7 +176,8 @@ BW_INLINE struct bw_verdict bw_judge_leaving(struct bw_frame *frame, const struc
 	struct bw_verdict verdict = bw_judge_destination(flow, zones_off);
 	struct bw_flow reply = { .flags = 0 };
 
-	if (!bw_has_requests())
+	/* Only an exempt client's TCP is ever noted. */
+	if (!bw_has_requests() || (flow->protocol == BW_TCP && !bw_has_exempt(bw_own_header())))
 		return verdict;
 	bw_own_mirror(flow, &reply);
 	if (bw_flow_is_nameless(flow))
@@ -191,13 +193,6 @@ BW_INLINE struct bw_verdict bw_judge_leaving(struct bw_frame *frame, const struc
 	return verdict;
 }
 
-BW_OUTLINE __u32 bw_own_leaving(struct bw_frame *frame, const struct bw_flow *flow, __u32 zones_off)
-{
-	BW_KEEP(frame);
-	return bw_is_egress() && flow ? bw_verdict_pack(bw_judge_leaving(frame, flow, zones_off)) :
-					0;
-}
-
 /* The verdict on @frame, which was parsed into @flow. An arriving flow's source gets unmapped. */
 BW_INLINE struct bw_verdict bw_judge(struct bw_frame *frame, struct bw_flow *flow)
 {
@@ -206,7 +201,7 @@ BW_INLINE struct bw_verdict bw_judge(struct bw_frame *frame, struct bw_flow *flo
 	struct bw_verdict verdict;
 
 	if (bw_is_egress())
-		return bw_verdict_unpack(bw_own_leaving(frame, flow, zones_off));
+		return bw_judge_leaving(frame, flow, zones_off);
 	verdict = bw_judge_arriving(frame, flow, zones_off);
 	if (of_sender && !bw_outcome_drops(verdict.outcome))
 		bw_ticket_leave(frame, of_sender);

@@ -11,20 +11,21 @@
 /* For each budget, in a second and at once. */
 #define BW_MTU_ERRORS 100
 
-/* Sets @quoted to the flow that @error is about. False unless the error's destination sent that. */
-BW_OUTLINE int bw_mtu_error_quote(struct bw_frame *frame, const struct bw_flow *error,
-				  struct bw_flow *quoted)
+/* Replaces an error's @flow by the one that it quotes. False unless its destination sent that. */
+BW_OUTLINE int bw_mtu_error_unwrap(struct bw_frame *frame, struct bw_flow *flow)
 {
 	struct bw_payload payload = { 0 };
+	struct bw_flow error = { .flags = 0 };
 
 	BW_KEEP(frame);
-	if (!error || !quoted)
+	if (!flow)
 		return false;
-	bw_parse_from(frame, bw_is_ethernet(), 0, quoted, &payload);
-	return bw_parse_from(frame, false, payload.offset + BW_ICMP_BYTES, quoted, NULL) ==
-		       BW_PARSE_IP &&
-	       quoted->family == error->family && !bw_addr_is_mapped(&quoted->dst) &&
-	       bw_addr_equal(&quoted->src, &error->dst);
+	bw_parse_from(frame, bw_is_ethernet(), bw_parse_start(frame, bw_is_ethernet()), &error,
+		      &payload);
+	if (bw_parse_from(frame, false, payload.offset + BW_ICMP_BYTES, flow, NULL) != BW_PARSE_IP)
+		return false;
+	return flow->family == error.family && bw_addr_equal(&flow->src, &error.dst) &&
+	       !bw_addr_is_mapped(&flow->dst);
 }
 
 /*

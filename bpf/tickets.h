@@ -33,7 +33,8 @@ BW_OUTLINE __u64 bw_ticket_hash(struct bw_frame *frame)
 	BW_KEEP(frame);
 	if (!bw_has_exempt(bw_own_header()))
 		return 0;
-	bw_parse_from(frame, bw_is_ethernet(), 0, &flow, &payload);
+	bw_parse_from(frame, bw_is_ethernet(), bw_parse_start(frame, bw_is_ethernet()), &flow,
+		      &payload);
 	if (bw_read_payload(&reader, &payload, sizeof(copy)))
 		bytes = flow.protocol == BW_TCP ?
 				(__u64)bw_get32(copy, 4) << 32 | bw_get32(copy, 8) :

@@ -6,6 +6,7 @@
 
 #include "frame.h"
 
+#define BW_ETHERTYPE_AT (2 * ETH_ALEN)
 #define BW_VLAN_BYTES 4
 #define BW_QUICK_TAGS 2
 #define BW_TAG_RUN 32
@@ -79,12 +80,13 @@ BW_INLINE int bw_parse_pppoe(const struct bw_reader *reader, __u32 *offset)
 	return protocol == BW_PPP_IPV6 ? ETH_P_IPV6 : ETH_P_PPP_SES;
 }
 
+/* @offset starts at an EtherType. For the thorough pass, that is the one behind all tags. */
 BW_INLINE int bw_parse_ethernet(const struct bw_reader *reader, __u32 *offset)
 {
-	__u32 at = 2 * ETH_ALEN;
+	__u32 at = *offset;
 	__u16 type;
 
-	for (__u32 tags = 0;; tags++) {
+	for (__u32 tags = 0;; tags++, at += BW_VLAN_BYTES) {
 		const void *header = bw_read(reader, at, sizeof(type));
 
 		if (!header)
@@ -92,9 +94,8 @@ BW_INLINE int bw_parse_ethernet(const struct bw_reader *reader, __u32 *offset)
 		type = bw_get16(header, 0);
 		if (BW_LIKELY(type == ETH_P_IP) || !bw_is_vlan(type))
 			break;
-		if (tags == (reader->quick ? BW_QUICK_TAGS : 1))
+		if (tags == (reader->quick ? BW_QUICK_TAGS : 0))
 			return -1;
-		at = reader->quick ? at + BW_VLAN_BYTES : bw_skip_all_tags(reader->frame, at);
 	}
 	*offset = at + sizeof(type);
 	if (!reader->quick && type == ETH_P_PPP_SES)

@@ -5,7 +5,7 @@
 #include "ip.h"
 #include "link.h"
 
-/* Without @ethernet, the IP header is at @offset. */
+/* @offset is that of an EtherType, or without @ethernet that of the IP header. */
 BW_INLINE enum bw_parse bw_parse_with(const struct bw_reader *reader, bool ethernet, __u32 offset,
 				      struct bw_flow *flow, struct bw_payload *payload)
 {
@@ -25,12 +25,13 @@ BW_INLINE bool bw_parse_quick(struct bw_frame *frame, bool ethernet, struct bw_f
 	const struct bw_reader reader = { .frame = frame, .quick = true };
 	struct bw_payload payload;
 
-	return bw_parse_with(&reader, ethernet, 0, flow, &payload) == BW_PARSE_IP;
+	return bw_parse_with(&reader, ethernet, ethernet ? BW_ETHERTYPE_AT : 0, flow, &payload) ==
+	       BW_PARSE_IP;
 }
 
 /* A frame from its EtherType to TCP's flags behind a VLAN tag and IPv6, with IP's header aligned.
  */
-#define BW_HEAD_START 12
+#define BW_HEAD_START BW_ETHERTYPE_AT
 #define BW_HEAD_END 74
 struct bw_head {
 	__u16 padding;
@@ -55,7 +56,7 @@ BW_INLINE bool bw_parse_head(struct bw_frame *frame, __u64 length, struct bw_flo
 		return false;
 	BW_OPAQUE(bytes);
 	return bytes >= 2 && bw_frame_copy(frame, BW_HEAD_START, head.bytes, bytes) &&
-	       bw_parse_with(&reader, true, 0, flow, &payload) == BW_PARSE_IP;
+	       bw_parse_with(&reader, true, BW_ETHERTYPE_AT, flow, &payload) == BW_PARSE_IP;
 }
 
 /* The same on a stack frame of its own. */
@@ -79,8 +80,14 @@ BW_OUTLINE int bw_parse_from(struct bw_frame *frame, int ethernet, __u32 offset,
 	return parsed;
 }
 
+/* Where bw_parse_from() starts. Callers skip the tags themselves, which keeps the stack shallow. */
+BW_INLINE __u32 bw_parse_start(struct bw_frame *frame, bool ethernet)
+{
+	return ethernet ? bw_skip_all_tags(frame, BW_ETHERTYPE_AT) : 0;
+}
+
 BW_INLINE enum bw_parse bw_parse_thorough(struct bw_frame *frame, bool ethernet,
 					  struct bw_flow *flow)
 {
-	return bw_parse_from(frame, ethernet, 0, flow, NULL);
+	return bw_parse_from(frame, ethernet, bw_parse_start(frame, ethernet), flow, NULL);
 }
