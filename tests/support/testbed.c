@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "bans/live.h"
+#include "config/settings.h"
 #include "kernel/objects.h"
 #include "kernel/publish.h"
 #include "host/spared.h"
@@ -95,6 +96,32 @@ static void spare(struct policy *policy)
 				       vec_push(&policy->spared, struct rule)));
 }
 
+/* A generation records a list's options as text. These are the ones that `why` goes by. */
+static char *settings_of(const struct list_options *options)
+{
+	AUTO_FREE char *ports = ports_format(options);
+	char *text = must_printf("match=%s\ninvert=%d\nbogons=%d\n", match_names[options->match],
+				 options->invert, options->bogons);
+
+	if (ports)
+		must_append(&text, "ports=%s\n", ports);
+	return text;
+}
+
+static void load_with_settings(const struct vec *lists, const struct allowances *allowlist)
+{
+	AUTO_VEC struct vec texts = { 0 };
+	const struct list *list;
+	char **text;
+
+	vec_for_each(list, lists)
+		*vec_push(&texts, char *) = settings_of(&list->options);
+	testbed_load_request(&(struct load_request){
+		.lists = lists, .settings = &texts, .allowlist = allowlist, .force = true });
+	vec_for_each(text, &texts)
+		free(*text);
+}
+
 void testbed_load(struct policy *policy, const struct vec *lists)
 {
 	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
@@ -108,8 +135,7 @@ void testbed_load(struct policy *policy, const struct vec *lists)
 			       &(struct allowance){ rule_entry(rule), BW_ALLOW_LISTED, 1, 0 },
 			       "allowlist");
 	spare(policy);
-	testbed_load_request(&(struct load_request){
-		.lists = lists ?: &own, .allowlist = &allowlist, .force = true });
+	load_with_settings(lists ?: &own, &allowlist);
 }
 
 void testbed_load_entries(const struct list_options *options, const char *const *entries)
