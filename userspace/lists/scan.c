@@ -310,7 +310,9 @@ inline __attribute__((always_inline)) const char *scan_span(struct slice *text, 
 
 	if (!scan_ipv4(text, &addr))
 		return scan_ipv6_span(text, out);
-	set_host(out, (struct bw_addr){ { addr } }, BW_IPV4);
+	/* An address that is built on the stack and then copied whole stalls the processor. */
+	set_host(out, (struct bw_addr){ { 0 } }, BW_IPV4);
+	out->entry.src.first.word[0] = out->entry.src.last.word[0] = addr;
 	return scan_span_end(text, out);
 }
 

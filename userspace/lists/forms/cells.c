@@ -79,8 +79,7 @@ uint32_t cells_take_line(struct slice *text, char delimiter, struct slice *all, 
 			const char *const at = block + __builtin_ctz(marks);
 
 			if (*at == '"') {
-				if (quoted ? at[1] != delimiter && at[1] != '\r' && at[1] != '\n' :
-					     at != start)
+				if (!quoted && at != start)
 					return 0;
 				quoted = !quoted;
 			} else if (!quoted) {

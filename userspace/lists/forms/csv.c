@@ -19,10 +19,14 @@ struct row {
 
 static inline struct slice cell_of(const struct row *row, uint32_t column)
 {
+	struct slice cell;
+
 	if (column >= row->width)
 		return (struct slice){ row->line.end, row->line.end };
-	return row->raw ? trim_spaces(unquote(trim_spaces(row->cells[column]))) :
-			  row->cells[column];
+	cell = row->cells[column];
+	if (row->raw && take(&cell, "\""))
+		cell.end = block_find(cell, '"', '"');
+	return trim_spaces(cell);
 }
 
 static void refuse_misfit(struct reader *reader, const struct table *table,

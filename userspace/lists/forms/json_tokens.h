@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * The tokens of JSON or JSON lines, in place in the reader's window. yajl's lexer alone takes
- * longer than all of this reading does, so it only decodes the strings that have escapes.
+ * about as long as all of this reading, so it only decodes the strings that have escapes.
  */
 #pragma once
 
@@ -51,7 +51,9 @@ static inline const char *json_take_mark(struct json_tokens *tokens, const char 
 		tokens->due = tokens->in_object[tokens->depth] ? DUE_NAME : DUE_VALUE;
 	else
 		return at;
-	return at + 1 + (at[1] == ' ');
+	while (*++at == ' ')
+		;
+	return at;
 }
 
 static inline void json_end_value(struct json_tokens *tokens, const char *after)
