@@ -4,12 +4,14 @@
 
 #include "filter/live.h"
 #include "filter/state.h"
+#include "limit/layout.h"
 #include "requests.h"
 
 struct bw_constants {
 	struct bw_bounds bounds[BW_SLOTS];
 	struct bw_header lists[2]; /* then that of its destinations */
 	struct bw_live_header live;
+	struct bw_limit_rules rules;
 	__u64 sequence;	 /* that of struct bw_state, while this program is the one in force */
 	__u32 hook;	 /* enum bw_hook */
 	__u32 interface; /* if not 0, the one interface that runs this program */

@@ -27,7 +27,7 @@ BW_INLINE bool bw_counter_drops(__u32 counter)
 /* Whether a packet goes to the counter @limit, which may be 0. A count-only list comes first. */
 BW_INLINE bool bw_limit_prevails(__u32 limit, struct bw_verdict verdict)
 {
-	return limit && (limit % 2 == 0 || verdict.outcome != BW_COUNTED);
+	return limit && (bw_counter_drops(limit) || verdict.outcome != BW_COUNTED);
 }
 
 /* Which packets a watcher wants. One that a count-only list holds has the last two. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The program of one policy: parse, decide, count. It is compiled once for each enum bw_shape. */
 #include "judge.h"
+#include "limiting.h"
 #include "packet/source.h"
 #include "report.h"
 #include "successor.h"
@@ -24,6 +25,8 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 {
 	__u64 bytes = bw_frame_quick_length(frame);
 	struct bw_flow flow = { .flags = 0 };
+	struct bw_verdict verdict;
+	__u32 limit;
 
 	if (BW_UNLIKELY(!bw_try_quick(frame, &flow))) {
 		enum bw_parse parsed = BW_PARSE_IP;
@@ -34,7 +37,11 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 		if (parsed != BW_PARSE_IP)
 			return bw_report_unjudged(frame, parsed, bytes);
 	}
-	return bw_report(frame, bw_judge(frame, &flow), bytes);
+	verdict = bw_judge(frame, &flow);
+	limit = bw_limit_flow(frame, &flow, bytes, verdict);
+	if (bw_limit_prevails(limit, verdict))
+		return bw_report_limited(frame, limit, bytes);
+	return bw_report(frame, verdict, bytes);
 }
 
 /* No hook's action: the source alone does not decide. */
@@ -42,13 +49,14 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 
 /* A lean shape reads more than the @source of an ordinary packet only if an inbound list holds it.
  */
-BW_INLINE int bw_filter_address(struct bw_frame *frame, struct bw_addr source,
+BW_INLINE int bw_filter_address(struct bw_frame *frame, const char *ip, struct bw_addr source,
 				enum bw_family family)
 {
 	const __u64 bytes = bw_frame_quick_length(frame);
 	const struct bw_filter filter = bw_own_filter(0);
 	struct bw_flow flow = { .src = source, .family = family };
 	const struct bw_evidence evidence = bw_gather_family(&filter, &flow, family);
+	struct bw_verdict verdict;
 
 	if (bw_reply_matters(&evidence)) {
 		struct bw_flow whole = { .flags = 0 };
@@ -58,7 +66,18 @@ BW_INLINE int bw_filter_address(struct bw_frame *frame, struct bw_addr source,
 		if (bw_is_reply(frame, &whole, family, &evidence))
 			flow.flags = BW_FLOW_REPLY;
 	}
-	return bw_report(frame, bw_decide(&evidence, &flow), bytes);
+	verdict = bw_decide(&evidence, &flow);
+	if (BW_HAS(LIMITS) && !bw_outcome_drops(verdict.outcome)) {
+		const struct bw_arrival arrival = bw_arrival_of_ordinary(frame, ip, family);
+		__u32 limit;
+
+		if (BW_UNLIKELY(!arrival.traffic))
+			return BW_FRAME_UNDECIDED;
+		limit = bw_limit_source(frame, arrival, &flow, &evidence, bytes, family);
+		if (bw_limit_prevails(limit, verdict))
+			return bw_report_limited(frame, limit, bytes);
+	}
+	return bw_report(frame, verdict, bytes);
 }
 
 BW_INLINE int bw_filter_source(struct bw_frame *frame)
@@ -66,9 +85,9 @@ BW_INLINE int bw_filter_source(struct bw_frame *frame)
 	const struct bw_ordinary packet = bw_parse_ordinary(frame, BW_IPV4_BYTES + BW_PORTS_BYTES);
 
 	if (BW_LIKELY(bw_is_ordinary_ipv4(frame, packet)))
-		return bw_filter_address(frame, bw_get_ipv4(packet.ip, 12), BW_IPV4);
+		return bw_filter_address(frame, packet.ip, bw_get_ipv4(packet.ip, 12), BW_IPV4);
 	if (bw_is_ordinary_ipv6(frame, packet))
-		return bw_filter_address(frame, bw_get_ipv6(packet.ip, 8), BW_IPV6);
+		return bw_filter_address(frame, packet.ip, bw_get_ipv6(packet.ip, 8), BW_IPV6);
 	return BW_FRAME_UNDECIDED;
 }
 

@@ -12,20 +12,27 @@
  */
 struct bw_arrival {
 	__u64 source; /* bw_key_start() */
-	__u64 bytes;
-	__u64 packets; /* more than 1 if the kernel has merged some */
 	__s64 now;
+	__u32 bytes;
+	__u32 packets; /* more than 1 if the kernel has merged some */
+	__u32 family;
 	__u32 traffic; /* enum bw_traffic */
 	__u32 flags;   /* enum bw_flow_flags */
 	__u32 ports;   /* the source's in the top half */
 	__u32 outside; /* the zones that its interface is outside of, and BW_OUTSIDE_PUBLIC_SPACE */
-	const struct bw_flow *flow; /* only for a limit with @needs_flow */
+
+	/* A lean shape leaves these out, and takes no limit that @needs_flow. */
+	__u64 source_rest;
+	__u64 destination;
+	__u64 destination_rest;
 };
 
 /* The top half of an address, with which a key starts. */
 BW_INLINE __u64 bw_key_start(const struct bw_addr *addr, enum bw_family family)
 {
-	return family == BW_IPV4 ? BW_KEY_IPV4 | addr->word[0] : bw_addr_high(addr);
+	if (family == BW_IPV4)
+		return BW_KEY_IPV4 | addr->word[0];
+	return BW_UNLIKELY(addr->word[0] == ~0U) ? BW_KEY_IPV4 - 1 : bw_addr_high(addr);
 }
 
 /* For struct bw_arrival. */
@@ -48,24 +55,27 @@ BW_INLINE struct bw_arrival bw_arrival_of(const struct bw_limit_rules *rules,
 		.flags = flow->flags,
 		.ports = (__u32)flow->src_port << 16 | flow->dst_port,
 		.outside = zones_off | bw_source_outside(rules, &flow->src, family),
-		.flow = flow,
+		.family = family,
+		.source_rest = bw_addr_low(&flow->src),
+		.destination = bw_key_start(&flow->dst, family),
+		.destination_rest = bw_addr_low(&flow->dst),
 	};
 }
 
-/* Up to 64 bits of an address are their own key. More are hashed with a secret. */
+/* Up to 64 bits of a source are their own key. Other keys are hashed with a secret. */
 BW_INLINE __u64 bw_limit_key(const struct bw_limit_rules *rules, const struct bw_limit *limit,
-			     const struct bw_arrival *arrival, enum bw_family family)
+			     const struct bw_arrival *arrival)
 {
-	const struct bw_addr *addr;
-	__u64 key;
+	const __u64 start = arrival->source & limit->mask[arrival->family % BW_FAMILIES];
 
 	if (!BW_HAS(FLOWS) || !limit->needs_flow)
-		return arrival->source & limit->mask[family];
-	addr = limit->by_destination ? &arrival->flow->dst : &arrival->flow->src;
-	key = bw_key_start(addr, family) & limit->mask[family];
-	if (family == BW_IPV4)
-		return key;
-	return bw_key_pair(key, bw_addr_low(addr) & limit->mask_past_64, rules->secret[0]).hash;
+		return start;
+	if (limit->by_destination)
+		return bw_key_pair(arrival->destination, arrival->destination_rest,
+				   rules->secret[0])
+			.hash;
+	return bw_key_pair(start, arrival->source_rest & limit->mask_past_64, rules->secret[0])
+		.hash;
 }
 
 BW_INLINE struct bw_budget_set *bw_limit_set(const struct bw_limit_rules *rules,
@@ -109,7 +119,8 @@ BW_INLINE bool bw_limit_counts(const struct bw_limit *limit, const char *limiter
 BW_INLINE __s64 bw_limit_cost(const struct bw_limit *limit, const struct bw_arrival *arrival)
 {
 	if (limit->byte_cost)
-		return arrival->bytes * limit->byte_cost >> BW_BYTE_COST_BITS & ~BW_BUDGET_BANNED;
+		return (__u64)arrival->bytes * limit->byte_cost >> BW_BYTE_COST_BITS &
+		       ~BW_BUDGET_BANNED;
 	return arrival->packets * limit->packet_cost;
 }
 
@@ -200,31 +211,36 @@ BW_INLINE bool bw_flow_is_unlimited(const struct bw_filter *filter, const struct
 	       (!bw_view_is_empty(lists) && bw_allowance_find(lists, flow, family));
 }
 
-/*
- * Returns the counter of the first limit that drops the packet, or else of the first that would if
- * it did not only count, or else 0. There is at least one limit.
- */
-BW_INLINE __u32 bw_limits_apply(const struct bw_limit_rules *rules, char *limiter,
-				const struct bw_arrival *arrival, enum bw_family family)
+/* The counter of @limit if it drops the packet, or would if it did not only count; else 0. */
+BW_INLINE __u32 bw_limit_apply(const struct bw_limit_rules *rules, const struct bw_limit *limit,
+			       char *limiter, const struct bw_arrival *arrival)
 {
-	const struct bw_limit *limit = rules->limit;
-	__u32 counted = 0;
+	struct bw_budget_set *set;
+	bool counts, stops;
+	__u64 key;
 
-	do {
-		const bool counts = bw_limit_counts(limit, limiter, arrival);
-		struct bw_budget_set *set;
-		__u64 key;
+	if (BW_UNLIKELY(arrival->outside & limit->only_inside))
+		return 0;
+	counts = bw_limit_counts(limit, limiter, arrival);
+	if (!counts && !limit->ban)
+		return 0;
+	key = bw_limit_key(rules, limit, arrival);
+	set = bw_limit_set(rules, limit, limiter, key);
+	if (counts)
+		stops = bw_limit_stops(rules, limit, limiter, set, key, arrival);
+	else
+		stops = bw_limit_has_banned(limit, set, key, arrival->now);
+	return stops ? limit->counter : 0;
+}
 
-		if (BW_UNLIKELY(arrival->outside & limit->only_inside) || (!counts && !limit->ban))
-			continue;
-		key = bw_limit_key(rules, limit, arrival, family);
-		set = bw_limit_set(rules, limit, limiter, key);
-		if (counts ? !bw_limit_stops(rules, limit, limiter, set, key, arrival) :
-			     !bw_limit_has_banned(limit, set, key, arrival->now))
-			continue;
-		if (limit->counter % 2 == 0)
-			return limit->counter;
-		counted = counted ?: limit->counter;
-	} while (limit++->more);
-	return counted;
+/* Whether a limit's counter, or 0, says that the packet is dropped. No later limit sees it then. */
+BW_INLINE bool bw_limit_drops(__u32 counter)
+{
+	return counter && counter % 2 == 0;
+}
+
+/* A packet counts against the limit that drops it, or else against the first that would. */
+BW_INLINE __u32 bw_limit_worse(__u32 earlier, __u32 later)
+{
+	return !earlier || bw_limit_drops(later) ? later : earlier;
 }

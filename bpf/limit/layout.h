@@ -15,7 +15,8 @@
 /* A byte may cost a fraction of a nanosecond, so its cost has this many more bits. */
 #define BW_BYTE_COST_BITS 16
 
-/* The top half of an IPv4 address's key. In IPv6 that is multicast, which no real source is. */
+/* The top half of an IPv4 address's key. The IPv6 sources that start so, all forged, share another.
+ */
 #define BW_KEY_IPV4 0xffffffff00000000ULL
 
 /* Beside the bits of the zones, which start at 1: the source is in a local block. */
@@ -67,16 +68,16 @@ struct bw_limit {
 	__u32 regulars_at;
 
 	__u32 traffic;	   /* enum bw_traffic */
+	__u32 sees;	   /* the same, or all if it bans */
 	__u32 only_inside; /* it passes over a packet that is outside one of these */
 	__u32 counter;	   /* an odd one if it only counts */
-	__u8 by_destination;
-	__u8 needs_flow; /* its key is not the start of the source */
-	__u16 more;	 /* another limit follows */
+	__u16 by_destination;
+	__u16 needs_flow; /* its key is not the start of the source */
 };
 
 struct bw_limit_rules {
 	__u64 secret[2]; /* odd */
-	__u32 traffic;	 /* all that some limit has to see */
+	__u32 traffic;	 /* all that some limit sees */
 	__u32 count;
 	struct bw_limit limit[BW_LIMITS_MAX];
 	__u8 may_be_local[BW_FAMILIES][256]; /* by an address's first byte */

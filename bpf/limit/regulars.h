@@ -34,43 +34,33 @@ struct bw_regulars_bucket {
 	struct bw_sieve waiting;
 } __attribute__((__aligned__(256)));
 
-BW_INLINE __u64 bw_sieve_bit(__u64 hash, __u32 word)
-{
-	return hash >> 6 * word & 63;
-}
-
+/* Each 6 bits of @hash name a bit of one word. */
 BW_INLINE bool bw_sieve_holds(const struct bw_sieve *sieve, __u64 hash)
 {
 	__u64 all = 1;
 
+	/* Otherwise clang keeps every shift of it on the stack, for the next sieve. */
+	__asm__ volatile("" : "+r"(hash));
 	BW_UNROLL(BW_SIEVE_WORDS)
-	for (__u32 i = 0; i < BW_SIEVE_WORDS; i++) {
+	for (__u64 i = 0; i < BW_SIEVE_WORDS; i++, hash >>= 6) {
 		const __u64 young = BW_SHARED(sieve->young[i]);
 
-		all &= (young | BW_SHARED(sieve->old[i])) >> bw_sieve_bit(hash, i);
+		all &= (young | BW_SHARED(sieve->old[i])) >> hash % 64;
 	}
 	return all;
 }
 
-/* It writes only if it must, so that processors can share the lines of their regulars. */
+/* It writes only what it must, so that processors can share the lines of their regulars. */
 BW_INLINE void bw_sieve_add(struct bw_sieve *sieve, __u64 hash)
 {
-	__u64 all = 1;
-
-	BW_UNROLL(BW_SIEVE_WORDS)
-	for (__u32 i = 0; i < BW_SIEVE_WORDS; i++)
-		all &= BW_SHARED(sieve->young[i]) >> bw_sieve_bit(hash, i);
-	if (all)
-		return;
-	BW_UNROLL(BW_SIEVE_WORDS)
-	for (__u32 i = 0; i < BW_SIEVE_WORDS; i++)
-		BW_SHARED(sieve->young[i]) |= 1ULL << bw_sieve_bit(hash, i);
+	for (__u64 i = 0; i < BW_SIEVE_WORDS; i++, hash >>= 6)
+		if (!(BW_SHARED(sieve->young[i]) >> hash % 64 & 1))
+			BW_SHARED(sieve->young[i]) |= 1ULL << hash % 64;
 }
 
 BW_INLINE void bw_sieve_turn(struct bw_sieve *sieve)
 {
-	BW_UNROLL(BW_SIEVE_WORDS)
-	for (__u32 i = 0; i < BW_SIEVE_WORDS; i++) {
+	for (__u64 i = 0; i < BW_SIEVE_WORDS; i++) {
 		BW_SHARED(sieve->old[i]) = sieve->young[i];
 		BW_SHARED(sieve->young[i]) = 0;
 	}

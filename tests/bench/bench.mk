@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # `make bench` races the peers and prints the table. BENCH names the parts to run.
 
-BENCH ?= packets approximate split veth egress fallback commands growth library ioctl serve feeds
+BENCH ?= packets approximate split veth limits egress fallback commands growth library ioctl serve feeds
 XDP_BENCH := $(BUILD)/tests/bench/xdp
 RACE := $(BUILD)/tests/bench/lookups/race.o
-BENCH_NEEDS += all $(addprefix $(XDP_BENCH)/,costs flood race.bpf.o) $(BUILD)/tests/bench/made_up
+BENCH_NEEDS += all $(addprefix $(XDP_BENCH)/,costs flood limits race.bpf.o lru.bpf.o) $(BUILD)/tests/bench/made_up
 BW_CPPFLAGS += -DXDP_TOOLS_OBJECTS='"/usr/lib/$(MULTIARCH)/bpf"'
 
-$(addprefix $(XDP_BENCH)/,costs flood): %: %.o $(XDP_BENCH)/contest.o $(XDP_BENCH)/traffic.o $(RACE) $(CORE)
+$(addprefix $(XDP_BENCH)/,costs flood limits): %: %.o \
+		$(addprefix $(XDP_BENCH)/,contest.o senders.o traffic.o) $(RACE) $(CORE)
 	$(LINK) $^ $(BW_LIBS) -o $@
 
 $(BUILD)/tests/bench/made_up: $(BUILD)/tests/bench/made_up.o $(RACE) $(CORE)

@@ -64,6 +64,18 @@ add_feed_pair() {
 	timeout 10 sh -c 'until ip link show feed0 | grep -q "state UP"; do sleep 0.1; done'
 }
 
+# For each NAME, a veth of that name to be flooded through its peer to-NAME.
+add_flooded_pairs() {
+	local end
+	for end in "$@"; do
+		ip link add name "$end" address 02:00:00:00:00:01 type veth peer name "to-$end"
+		ip link set dev "$end" up
+		ip link set dev "to-$end" up
+		# A veth takes frames from XDP only if it polls, which GRO makes it do.
+		ethtool -K "$end" gro on
+	done
+}
+
 # What the kernel charges for Bloomwall's maps, from the oldest that is pinned here on.
 kernel_bytes() {
 	local pin oldest

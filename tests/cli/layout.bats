@@ -7,7 +7,7 @@ headers=(bpf/filter/{flow,layout,live,state}.h bpf/{counters,requests}.h
 # Each layout's digest. Once one has been released, its line never changes.
 declare -gA digests=(
 	[bloomwall2_]=249971206
-	[bloomwall3_]=3842013110
+	[bloomwall3_]=893098271
 )
 
 # The types, without comments or blanks.

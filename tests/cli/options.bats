@@ -20,7 +20,7 @@ commands() {
 }
 
 @test "every option that takes a value is refused the second time, or is known to add up" {
-	local adds_up=' allow asn column country exempt force http interfaces ports postfix set source-ports text trusted-proxy where '
+	local adds_up=' allow asn column country exempt force http interfaces limit ports postfix set source-ports text trusted-proxy where '
 	local refused=0
 	for command in $(commands); do
 		for option in $(bloomwall help "$command" | sed -nE 's/^  (-., |    )--([a-z0-9-]+)\[?=.*/\2/p'); do

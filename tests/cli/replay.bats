@@ -166,3 +166,16 @@ record() {
 	replays --top 500 list
 	gives '[.dropped_sources, (.top_sources | map([.address, .packets, .bytes]))]' "$(jq -c . expected)"
 }
+
+@test "replay applies limits by the capture's clock, which never steps back" {
+	local second
+	pcap 101 >capture
+	for second in 1000 1000 1000 1000 1001 900 1001 1005 1005 1005; do
+		bytes "$(printf '%08x%08x%08x%08x%s' "$second" 0 28 28 "$(udp 7 9)")" >>capture
+	done
+	replays --limit 'traffic=udp rate=1/s burst=2' --limit 'traffic=all rate=4/h per=all count-only=yes'
+	gives '[.dropped, .limited, .counted, .limits[], .top_sources[]] | map(.packets)' '[5,5,1,5,1,5]'
+	list 203.0.113.7
+	replays --limit 'traffic=udp rate=0' list
+	gives '[.dropped, .limited] | map(.packets)' '[10,0]'
+}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "support/limits.h"
 
+#include "policy/change.h"
 #include "support/harness.h"
 
 struct limit limit_of(const char *text)
@@ -20,4 +21,22 @@ struct vec limits_of(const char *const *texts)
 	for (; *texts; texts++)
 		*vec_push(&limits, struct limit) = limit_of(*texts);
 	return limits;
+}
+
+static int plan_limits(struct change *change, void *context)
+{
+	const struct vec *limits = context;
+	const struct limit *limit;
+
+	vec_free(&change->next.limits_by_hand);
+	vec_for_each(limit, limits)
+		limits_put(&change->next.limits_by_hand, limit);
+	return change_build(change);
+}
+
+void testbed_set_limits(const struct vec *limits)
+{
+	AUTO_CHANGE struct change change = { 0 };
+
+	assert_int_equal(change_run(&change, plan_limits, (void *)limits), 0);
 }

@@ -62,18 +62,6 @@ static bool chain_is_overlong(const struct packet *packet)
 	       packet->options + (packet->piece != WHOLE) > EXTENSIONS_FOLLOWED;
 }
 
-/* A packet as the policy sees it. */
-struct sight {
-	struct packet packet;
-	const struct packet *as_sent;
-	const struct rule *local_block;
-	bool shows_header;
-	bool hides_protocol;
-	bool hides_ports;
-	bool is_reply;
-	bool is_discovery;
-};
-
 static bool is_icmp_error(const struct packet *packet)
 {
 	const uint8_t type = packet->icmp_type;
@@ -125,7 +113,7 @@ static bool is_dhcp(const struct packet *packet)
 	return to == 546 || (to == 547 && is_link_local(packet));
 }
 
-static struct sight look_at(const struct packet *packet)
+struct sight model_look_at(const struct packet *packet)
 {
 	struct sight sight = { .packet = *packet,
 			       .as_sent = packet,
@@ -248,9 +236,8 @@ static bool list_holds(const struct model_list *list, struct sight sight, bool d
 	return false;
 }
 
-static bool list_applies_on(const struct model_list *list, const char *interface)
+bool model_zone_has(struct bw_zone zone, const char *interface)
 {
-	struct bw_zone zone = list->options.interfaces;
 	char *rest = zone.patterns;
 
 	if (!interface || !*rest)
@@ -298,6 +285,17 @@ static bool any_live_rule(const struct policy *policy, const struct sight *sight
 	return false;
 }
 
+static bool is_allowed(const struct policy *policy, const struct sight *sight, bool by_dhcp)
+{
+	return sight->is_discovery || (by_dhcp && sight->shows_header && is_dhcp(&sight->packet)) ||
+	       any_allows(&policy->allowlist, sight) || any_live_rule(policy, sight, true);
+}
+
+bool model_spares(const struct policy *policy, const struct sight *sight)
+{
+	return is_allowed(policy, sight, true) || any_allows(&policy->spared, sight);
+}
+
 struct packet packet_mirror(const struct packet *packet)
 {
 	struct packet mirror = *packet;
@@ -319,15 +317,14 @@ static struct judgement judge_side(const struct policy *policy, const struct sig
 
 	if (destination)
 		from.packet = packet_mirror(&sight->packet);
-	if (from.is_discovery || (!destination && from.shows_header && is_dhcp(&from.packet)) ||
-	    any_allows(&policy->allowlist, &from) || any_live_rule(policy, &from, true))
+	if (is_allowed(policy, &from, !destination))
 		return result;
 	if (!destination && any_live_rule(policy, sight, false))
 		return (struct judgement){ BANNED, 0 };
 	if (any_allows(&policy->spared, &from))
 		return result;
 	for (uint32_t i = 0; i < policy->lists.count; i++) {
-		if (!list_applies_on(&lists[i], interface) ||
+		if (!model_zone_has(lists[i].options.interfaces, interface) ||
 		    list_exempts(&lists[i], sight->as_sent->src, sight->as_sent->family) ||
 		    list_exempts(&lists[i], sight->as_sent->dst, sight->as_sent->family) ||
 		    !list_holds(&lists[i], *sight, destination))
@@ -361,7 +358,7 @@ static enum fate fate_of_peer(const struct policy *policy, const struct packet *
 			      const char *interface)
 {
 	const struct packet reply = packet_mirror(sent);
-	struct sight back = look_at(&reply), out = look_at(sent);
+	struct sight back = model_look_at(&reply), out = model_look_at(sent);
 	enum fate fate;
 
 	back.is_reply = true;
@@ -374,7 +371,7 @@ struct judgement model_judge_at(const struct policy *policy, const struct packet
 				struct crossing crossing)
 {
 	struct judgement source = { PASSES, 0 }, destination = { PASSES, 0 };
-	struct sight sight = look_at(packet);
+	struct sight sight = model_look_at(packet);
 
 	sight.is_reply |= crossing.answers_request;
 	if (!crossing.leaves)

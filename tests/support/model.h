@@ -70,6 +70,26 @@ struct judgement model_judge_at(const struct policy *policy, const struct packet
 				struct crossing crossing);
 struct judgement model_judge(const struct policy *policy, const struct packet *packet);
 
+/* A packet as the policy sees it. */
+struct sight {
+	struct packet packet;
+	const struct packet *as_sent;
+	const struct rule *local_block;
+	bool shows_header;
+	bool hides_protocol;
+	bool hides_ports;
+	bool is_reply;
+	bool is_discovery;
+};
+
+struct sight model_look_at(const struct packet *packet);
+
+/* Whether it is essential, allowed or from a spared host. */
+bool model_spares(const struct policy *policy, const struct sight *sight);
+
+/* Whether `interfaces` takes @interface. NULL is in every zone. */
+bool model_zone_has(struct bw_zone zone, const char *interface);
+
 /* With the addresses and the ports the other way round. */
 struct packet packet_mirror(const struct packet *packet);
 

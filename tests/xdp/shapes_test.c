@@ -11,6 +11,7 @@
 #include "kernel/objects.h"
 #include "kernel/program.h"
 #include "lists/syntax.h"
+#include "support/limits.h"
 #include "support/testbed.h"
 
 #define VERIFIER_LIMIT 1000000
@@ -126,6 +127,34 @@ static uint32_t verifier_budget(void)
 	return VERIFIER_LIMIT / (strncmp(system.release, "6.1.", 4) ? 2 : 3);
 }
 
+/* As many as there can be, of the kinds with the most code. No test's packet is over them. */
+static void set_most_limits(const char *const kinds[2])
+{
+	AUTO_VEC struct vec limits = { 0 };
+
+	while (limits.count < BW_LIMITS_MAX) {
+		AUTO_FREE char *text = must_printf(
+			"limit%zu traffic=all ports=tcp/22 source-ports=tcp/1 rate=1Mbit/s %s",
+			limits.count, kinds[limits.count % 2]);
+
+		*vec_push(&limits, struct limit) = limit_of(text);
+	}
+	testbed_set_limits(&limits);
+}
+
+static void the_lean_shape_takes_the_most_limits(void **state)
+{
+	AUTO_LISTS struct vec lists = { 0 };
+
+	(void)state;
+	add_list(&lists, (struct list_options){ .mode = BW_MODE_INBOUND }, hosts);
+	add_list(&lists, (struct list_options){ 0 }, prefixes);
+	set_most_limits((const char *const[]){ "ban=1h", "per=24,48 regulars=1h" });
+	load(&lists, 0, NULL);
+	assert_in_range(check_shape("limits", BW_SHAPE_xdp_limits, BW_HOOK_MAIN), 1,
+			verifier_budget());
+}
+
 static void every_feature_at_once_leaves_the_verifier_room(void **state)
 {
 	AUTO_ALLOWANCES struct allowances allowlist = { 0 };
@@ -153,6 +182,8 @@ static void every_feature_at_once_leaves_the_verifier_room(void **state)
 	for (size_t i = 0; hosts[i]; i++)
 		*vec_push(&bans, struct ban) = ban_of(parsed(hosts[i]), BW_LIVE_BAN, BW_FOREVER);
 	testbed_add_bans(&bans);
+	set_most_limits((const char *const[]){ "ban=1h count-only=yes interfaces=lan*",
+					       "per=destination regulars=1h" });
 	load(&lists, 1e-9, &allowlist);
 	assert_in_range(check_shape("every feature", BW_SHAPE_xdp_general, BW_HOOK_MAIN), 1,
 			verifier_budget());
@@ -190,6 +221,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_lean_shapes_load_and_filter),
+		cmocka_unit_test(the_lean_shape_takes_the_most_limits),
 		cmocka_unit_test(every_feature_at_once_leaves_the_verifier_room),
 		cmocka_unit_test(the_shapes_for_huge_images_load),
 	};

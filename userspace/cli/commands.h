@@ -15,6 +15,7 @@ int command_detach(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_inspect(int argc, char **argv);
+int command_limit(int argc, char **argv);
 int command_load(int argc, char **argv);
 int command_log(int argc, char **argv);
 int command_metrics(int argc, char **argv);

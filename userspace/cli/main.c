@@ -19,6 +19,7 @@ static const struct command {
 	{ "why", command_why, "Show every list, ban and allowance that decides a key" },
 	{ "test", command_test, "Say whether keys are blocked" },
 	{ "add", command_add, "Ban entries at once" },
+	{ "limit", command_limit, "Drop what is sent above a rate" },
 	{ "allow", command_allow, "Allow entries at once" },
 	{ "del", command_del, "Remove live bans and allowances" },
 	{ "bans", command_bans, "Print the live bans and allowances" },

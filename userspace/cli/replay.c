@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <stdlib.h>
+
 #include "base/json.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/interface_option.h"
 #include "cli/numbers.h"
+#include "config/limit_settings.h"
+#include "limits/image.h"
+#include "report/limits.h"
 #include "report/names.h"
 #include "cli/sources.h"
 #include "report/capture.h"
@@ -14,18 +19,31 @@
 
 enum {
 	KEY_JSON = 0x100,
-	KEY_TOP
+	KEY_TOP,
+	KEY_LIMIT,
 };
 
 struct replay {
 	struct sources sources;
 	struct named_interface interface;
 	const char *capture;
+	struct vec limits; /* struct limit: those of --limit */
+	struct limiter *limiter;
 	uint64_t top;
 	bool json;
 	size_t dropped_sources;
 	struct vec busiest; /* struct talker */
 };
+
+/* The limits are named 1, 2 and so on. */
+static void add_limit(struct argp_state *state, struct vec *limits, const char *keys)
+{
+	AUTO_FREE char *text = must_printf("%zu %s", limits->count + 1, keys);
+	const char *problem = limit_parse(text, vec_push(limits, struct limit));
+
+	if (problem)
+		argp_error(state, "--limit: %s", problem);
+}
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
@@ -41,6 +59,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 		return 0;
 	case KEY_TOP:
 		replay->top = count_argument(state, argument, UINT32_MAX);
+		return 0;
+	case KEY_LIMIT:
+		add_limit(state, &replay->limits, argument);
 		return 0;
 	case ARGP_KEY_ARG:
 		if (replay->capture)
@@ -87,6 +108,16 @@ static void show_lists(const struct replay *replay, const struct bw_view *image,
 			 list_mode_name(infos[i].mode));
 }
 
+static void show_limits(const struct replay *replay, const struct tally *tally)
+{
+	const struct limiter *limiter = replay->limiter;
+
+	for (uint32_t i = 0; i < limiter_count(limiter); i++)
+		show_row(replay, "name", limiter->limit[i].name,
+			 limiter_hits(limiter, i, tally->of_counter),
+			 limit_mode_name(&limiter->limit[i]));
+}
+
 static void show_sources(const struct replay *replay)
 {
 	const struct talker *source;
@@ -99,8 +130,8 @@ static void show_sources(const struct replay *replay)
 static void show_totals(const struct replay *replay, const struct tally *tally)
 {
 	const struct bw_count *of = tally->outcome;
-	const struct bw_count dropped =
-		count_sum(of[BW_LISTED], count_sum(of[BW_BANNED], of[BW_APPROXIMATE]));
+	const struct bw_count dropped = count_sum(count_sum(of[BW_LISTED], tally->limited),
+						  count_sum(of[BW_BANNED], of[BW_APPROXIMATE]));
 	const struct {
 		const char *name;
 		struct bw_count count;
@@ -111,6 +142,7 @@ static void show_totals(const struct replay *replay, const struct tally *tally)
 		  { tally->all.packets - dropped.packets, tally->all.bytes - dropped.bytes } },
 		{ "banned", of[BW_BANNED] },
 		{ "approximate", of[BW_APPROXIMATE] },
+		{ "limited", tally->limited },
 		{ "allowed", of[BW_ALLOWED] },
 		{ "counted", of[BW_COUNTED] },
 		{ "not_ip", tally->not_ip },
@@ -130,6 +162,9 @@ static void show(const struct replay *replay, const struct bw_view *image,
 		show_totals(replay, tally);
 		report("By list:");
 		show_lists(replay, image, tally);
+		if (replay->limiter)
+			report("By limit:");
+		show_limits(replay, tally);
 		report("Top sources, of %zu dropped:", replay->dropped_sources);
 		show_sources(replay);
 		return;
@@ -138,6 +173,9 @@ static void show(const struct replay *replay, const struct bw_view *image,
 	show_totals(replay, tally);
 	json_array("lists");
 	show_lists(replay, image, tally);
+	json_array_end();
+	json_array("limits");
+	show_limits(replay, tally);
 	json_array_end();
 	json_uint("dropped_sources", replay->dropped_sources);
 	json_array("top_sources");
@@ -151,30 +189,37 @@ static int run(struct replay *replay)
 	AUTO_FREE struct tally *tally = must_calloc(1, sizeof(*tally));
 	AUTO_IMAGE struct image image = { 0 };
 	AUTO_SLOTS struct slots slots = { 0 };
-	struct load_request request = { 0 };
+	struct load_request request = { .limits = &replay->limits };
+	struct vec limits;
 	int result;
 
 	if (sources_read(&replay->sources, &request))
 		return -1;
-	if (sources_any(&replay->sources) ? load_preview(&request, &image) :
-					    slots_open_loaded(&slots))
+	if (sources_any(&replay->sources) || replay->limits.count ? load_preview(&request, &image) :
+								    slots_open_loaded(&slots))
 		return -1;
 	if (image.lines.count)
 		slots.filter.slot[BW_SLOT_LISTS] = image_view(&image);
 	slots.filter.zones_off =
 		named_interface_zones_off(&replay->interface, &slots.filter.slot[BW_SLOT_LISTS]);
-	result = capture_replay(replay->capture, &slots.filter, tally);
+	limits = view_limits(&slots.filter.slot[BW_SLOT_LISTS]);
+	if (limits.count)
+		replay->limiter = limiter_in_memory(&limits, NULL);
+	result = capture_replay(replay->capture, &slots.filter, replay->limiter, tally);
 	replay->dropped_sources = talkers_rank(&tally->dropped, replay->top, &replay->busiest);
 	/* A capture that was cut short still has its packets so far. */
 	if (!result || tally->all.packets)
 		show(replay, &slots.filter.slot[BW_SLOT_LISTS], tally);
 	vec_free(&replay->busiest);
+	free(replay->limiter);
 	return result;
 }
 
 int command_replay(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
+		{ "limit", KEY_LIMIT, "KEYS", OPTION_ADDS_UP,
+		  "Try this limit, such as 'traffic=syn rate=10/m', by the capture's clock", 0 },
 		{ "top", KEY_TOP, "N", 0, "Show the N busiest dropped sources, not 10", 0 },
 		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
 		{ 0 },
@@ -186,7 +231,7 @@ int command_replay(int argc, char **argv)
 		.options = options,
 		.parser = parse,
 		.args_doc = "CAPTURE [LIST...]",
-		.doc = "Show what lists would have dropped from a packet capture. With no LIST, use the loaded lists and bans.\v"
+		.doc = "Show what lists and limits would have dropped from a packet capture. With no LIST and no --limit, use the loaded lists, bans and limits.\v"
 		       "Example:\n  bloomwall replay attack.pcap ipsum.txt spamhaus-drop.txt",
 		.children = children,
 	};
@@ -196,5 +241,6 @@ int command_replay(int argc, char **argv)
 	options_parse(&argp, argc, argv, 0, NULL, &replay);
 	result = run(&replay);
 	sources_free(&replay.sources);
+	vec_free(&replay.limits);
 	return result ? EXIT_ERROR : EXIT_OK;
 }

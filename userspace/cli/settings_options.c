@@ -13,17 +13,23 @@ static struct argp_option read_options[SETTINGS_MAX + 1] = {
 };
 static struct argp_option build_options[SETTINGS_MAX], load_options[SETTINGS_MAX];
 
+struct argp_option setting_as_option(const struct setting *setting, int key)
+{
+	return (struct argp_option){
+		.name = setting->name,
+		.key = key,
+		.arg = setting->value,
+		.flags = setting->traits & SETTING_REPEATS ? OPTION_ADDS_UP : 0,
+		.doc = setting->help,
+	};
+}
+
 static void add_options(struct argp_option *option, enum setting_trait step)
 {
 	for (const struct setting *setting = settings; setting->name; setting++)
 		if (setting->traits & step && !(setting->traits & SETTING_KEY_ONLY))
-			*option++ = (struct argp_option){
-				.name = setting->name,
-				.key = KEY_FIRST_SETTING + (int)(setting - settings),
-				.arg = setting->value,
-				.flags = setting->traits & SETTING_REPEATS ? OPTION_ADDS_UP : 0,
-				.doc = setting->help,
-			};
+			*option++ = setting_as_option(setting, KEY_FIRST_SETTING +
+								       (int)(setting - settings));
 }
 
 static void __attribute__((constructor)) make_options(void)

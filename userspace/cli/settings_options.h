@@ -17,4 +17,6 @@ extern const struct argp read_settings_argp;
 extern const struct argp build_settings_argp;
 extern const struct argp load_settings_argp;
 
+struct argp_option setting_as_option(const struct setting *setting, int key);
+
 void given_settings_free(struct given_settings *given);

@@ -51,12 +51,26 @@ static void add_lines(struct list *lines, const char *heading, const char *text)
 	}
 }
 
+static void add_limits_by_hand(struct list *lines, const struct vec *limits)
+{
+	const struct limit *limit;
+
+	vec_for_each(limit, limits) {
+		AUTO_FREE char *keys = limit_is_removal(limit) ? NULL : limit_describe(limit);
+		AUTO_FREE char *line =
+			must_printf("[limit %s, by hand] %s", limit->name, keys ?: "removed");
+
+		list_add_text(lines, line, strlen(line), 0);
+	}
+}
+
 static void add_settings(struct list *lines, const struct generation *generation)
 {
 	const struct approx_request *approx = &generation->approx;
 	const struct held_list *held;
 
 	add_lines(lines, "", generation->config.text);
+	add_limits_by_hand(lines, &generation->limits_by_hand);
 	vec_for_each(held, &generation->lists) {
 		AUTO_FREE char *heading = must_printf("[list %s, by hand]", held->name);
 

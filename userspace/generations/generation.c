@@ -107,6 +107,25 @@ void generation_copy(struct generation *to, const struct generation *from)
 	config_from_text(&to->config, from->config.text);
 	held_lists_add_all(&to->lists, &from->lists);
 	held_lists_add_all(&to->displaced, &from->displaced);
+	vec_append(&to->limits_by_hand, from->limits_by_hand.items, from->limits_by_hand.count,
+		   sizeof(struct limit));
+}
+
+struct vec generation_limits(const struct generation *generation)
+{
+	const struct limit *limit;
+	struct vec limits = { 0 };
+
+	vec_for_each(limit, &generation->config.limits)
+		limits_put(&limits, limit);
+	vec_for_each(limit, &generation->limits_by_hand) {
+		if (limit_is_removal(limit))
+			limits_remove(&limits, limit->name);
+		else
+			limits_put(&limits, limit);
+	}
+	limits_sort(&limits);
+	return limits;
 }
 
 typedef bool held_test(const struct held_list *list);
@@ -135,10 +154,11 @@ static bool are_same(held_test *counts, const struct vec *a, const struct vec *b
 
 bool generation_same_lists(const struct generation *a, const struct generation *b)
 {
+	AUTO_VEC struct vec left = generation_limits(a), right = generation_limits(b);
+
 	return a->filter_file == b->filter_file && a->approx.rate == b->approx.rate &&
 	       a->approx.bits == b->approx.bits && a->approx.hashes == b->approx.hashes &&
-	       limits_equal(&a->config.limits, &b->config.limits) &&
-	       are_same(held_is_in_image, &a->lists, &b->lists);
+	       limits_equal(&left, &right) && are_same(held_is_in_image, &a->lists, &b->lists);
 }
 
 bool generation_same_allowlist(const struct generation *a, const struct generation *b)
@@ -195,5 +215,6 @@ void generation_free(struct generation *generation)
 	config_free(&generation->config);
 	held_lists_free(&generation->lists);
 	held_lists_free(&generation->displaced);
+	vec_free(&generation->limits_by_hand);
 	*generation = (struct generation){ 0 };
 }

@@ -77,6 +77,8 @@ struct generation {
 	struct vec lists;     /* struct held_list */
 	struct vec displaced; /* struct held_list: configured ones, for when those by hand go */
 	bool by_hand;	      /* the lists of a command line replaced all configured ones */
+	struct vec
+		limits_by_hand; /* struct limit: each replaces or removes a configured namesake */
 	struct approx_request approx;
 	uint64_t filter_file; /* the digest of the one that holds the lists, or 0 */
 };
@@ -98,7 +100,10 @@ void generation_copy(struct generation *to, const struct generation *from);
 /* Whether they differ in nothing but their numbers and their making. */
 bool generation_equal(const struct generation *a, const struct generation *b);
 
-/* Whether the lists of one image serve both, and whether one allowlist does. */
+/* The limits that it puts in force, of struct limit, in their order. Free the result. */
+struct vec generation_limits(const struct generation *generation);
+
+/* Whether the lists and limits of one image serve both, and whether one allowlist does. */
 bool generation_same_lists(const struct generation *a, const struct generation *b);
 bool generation_same_allowlist(const struct generation *a, const struct generation *b);
 

@@ -9,6 +9,7 @@
  *   policy BY-HAND FILTER-FILE RATE BITS HASHES
  *   list DIGEST COUNT FLAGS IPV4-SHARE IPV6-SHARE REGIONS NAME      (or "displaced ...")
  *   <tab>KEY=VALUE
+ *   limit NAME KEY=VALUE...      (or "removed-limit NAME")
  *   configuration
  *   ...
  */
@@ -20,12 +21,14 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/user.h"
+#include "config/limit_settings.h"
 #include "config/text.h"
 #include "generations/generation.h"
 #include "generations/state_file.h"
 
 #define FIRST_LINE "bloomwall generation 1"
 #define CONFIGURATION "configuration"
+#define REMOVED_LIMIT "removed-limit"
 #define COMMAND_BYTES 200
 
 static void print_lists(FILE *out, const char *keyword, const struct vec *lists)
@@ -45,6 +48,20 @@ static void print_lists(FILE *out, const char *keyword, const struct vec *lists)
 	}
 }
 
+static void print_limits(FILE *out, const struct vec *limits)
+{
+	const struct limit *limit;
+
+	vec_for_each(limit, limits) {
+		AUTO_FREE char *keys = limit_is_removal(limit) ? NULL : limit_describe(limit);
+
+		if (keys)
+			fprintf(out, "limit %s %s\n", limit->name, keys);
+		else
+			fprintf(out, REMOVED_LIMIT " %s\n", limit->name);
+	}
+}
+
 static char *policy_text(const struct generation *generation)
 {
 	char *text = NULL;
@@ -56,6 +73,7 @@ static char *policy_text(const struct generation *generation)
 		generation->approx.hashes);
 	print_lists(out, "list", &generation->lists);
 	print_lists(out, "displaced", &generation->displaced);
+	print_limits(out, &generation->limits_by_hand);
 	if (generation->config.text)
 		fprintf(out, CONFIGURATION "\n%s", generation->config.text);
 	fclose(out);
@@ -133,6 +151,16 @@ static bool parse_list(struct vec *lists, char *rest, char **lines)
 	return true;
 }
 
+static bool parse_limit(struct vec *limits, const char *text, bool removed)
+{
+	struct limit limit = { 0 };
+
+	if (removed ? limit_set_name(&limit, text) : limit_parse(text, &limit))
+		return false;
+	limits_put(limits, &limit);
+	return true;
+}
+
 static bool parse(struct generation *generation, char *lines)
 {
 	if (strcmp(strsep(&lines, "\n"), FIRST_LINE) != 0)
@@ -154,6 +182,10 @@ static bool parse(struct generation *generation, char *lines)
 			generation->command = must(strdup(rest));
 		} else if (!strcmp(keyword, "policy")) {
 			parse_policy(generation, rest);
+		} else if (!strcmp(keyword, "limit") || !strcmp(keyword, REMOVED_LIMIT)) {
+			if (!parse_limit(&generation->limits_by_hand, rest,
+					 !strcmp(keyword, REMOVED_LIMIT)))
+				return false;
 		} else if (!parse_list(strcmp(keyword, "list") ? &generation->displaced :
 								 &generation->lists,
 				       rest, &lines)) {

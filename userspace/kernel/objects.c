@@ -15,7 +15,8 @@
 
 /* The leanest first. */
 #define XDP_SHAPES(X) \
-	X(xdp_hosts) X(xdp_ranges) X(xdp_sources) X(xdp_flows) X(xdp_general) X(xdp_huge)
+	X(xdp_hosts)  \
+	X(xdp_ranges) X(xdp_sources) X(xdp_limits) X(xdp_flows) X(xdp_general) X(xdp_huge)
 #define TC_SHAPES(X) X(tc_general) X(tc_huge)
 
 EMBED(stubs, "bloomwall.bpf.o")

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "constants.h"
+#include "kernel/limiter.h"
 #include "kernel/objects.h"
 #include "kernel/publish.h"
 #include "kernel/requests.h"
@@ -154,6 +155,8 @@ static int set_constants(struct bpf_object *object, const struct slots *slots,
 	}
 	if (live->base)
 		constants.live = *bw_view_live_header(live);
+	if (slots->limiter.base)
+		constants.rules = slots_limiter(slots)->rules;
 	return bpf_map__set_initial_value(
 		bpf_object__find_map_by_name(object, BW_CONSTANTS_SECTION), &constants,
 		sizeof(constants));
@@ -202,6 +205,7 @@ static int use_maps(struct bpf_object *object, const struct instance *instance,
 		{ BW_PIN_SAMPLES, instance->samples_fd },
 		{ "successors", successors },
 		{ ".data.requests", requests },
+		{ ".data.limiter", fd_of(&slots->limiter) },
 		{ ".data.slot0", fd_of(&slots->map[BW_SLOT_LISTS]) },
 		{ "pages0", fd_of(&slots->map[BW_SLOT_LISTS]) },
 		{ ".data.slot1", fd_of(&slots->map[BW_SLOT_LIVE]) },
@@ -250,6 +254,8 @@ static struct bpf_object *open_policy(const struct instance *instance, const str
 		return NULL;
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
 		features |= slots->map[slot].paged ? BW_FEATURE_PAGES : 0;
+	if (limiter_needs_flows(slots_limiter(slots)))
+		features |= BW_FEATURE_FLOWS;
 	object = open_object(object_for(&slots->filter, features, hook_is_tc(hook)), NULL);
 	if (!object)
 		return NULL;

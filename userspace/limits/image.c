@@ -25,22 +25,19 @@ static int give_zones(struct image *image, const struct vec *limits)
 	return zones_write(&zones, image);
 }
 
-int image_set_limits(struct image *image, const struct vec *limits)
+int image_set_limits(struct image *image, struct vec *limits)
 {
-	AUTO_VEC struct vec sorted = { 0 };
 	uint32_t line;
 
 	if (!limits->count)
 		return 0;
 	if (limits->count > BW_LIMITS_MAX)
 		return fail(TOO_MANY_LIMITS "; `bloomwall limit --remove` takes one away");
-	vec_append(&sorted, limits->items, limits->count, sizeof(struct limit));
-	limits_sort(&sorted);
-	if (give_zones(image, &sorted))
+	if (give_zones(image, limits))
 		return -1;
-	line = image_append(image, sorted.items, sorted.count * sizeof(struct limit));
+	line = image_append(image, limits->items, limits->count * sizeof(struct limit));
 	image_end_page(image);
-	image_header(image)->limits = (struct bw_extent){ line, sorted.count };
+	image_header(image)->limits = (struct bw_extent){ line, limits->count };
 	image_header(image)->portable_lines = image->lines.count;
 	return 0;
 }

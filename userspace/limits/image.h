@@ -6,10 +6,10 @@
 #include "limits/limit.h"
 
 /*
- * Adds @limits, of struct limit, to the portable part of an image that has none and no host's part
- * yet. Returns 0 or -1.
+ * Adds @limits, which are struct limit in their order, to the portable part of an image that has
+ * none and no host's part yet. It sets their zones. Returns 0 or -1.
  */
-int image_set_limits(struct image *image, const struct vec *limits);
+int image_set_limits(struct image *image, struct vec *limits);
 
 /* Those of @image, which may be empty, in the order in which they apply. Do not free the result. */
 struct vec view_limits(const struct bw_view *image);

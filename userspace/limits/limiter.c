@@ -108,14 +108,13 @@ static void add_rule(struct limiter *limiter, const struct limit *limit, size_t 
 
 	sprintf(limiter->owner[limiter->rules.count], "limit-%.*s", LIMIT_NAME_MAX, limit->name);
 	limiter->limit[limiter->rules.count++] = *limit;
-	limiter->rules.traffic |= limit->ban ? BW_TRAFFIC_ALL : limit->traffic;
 	*rule = (struct bw_limit){ .regulars = (int64_t)limit->regulars,
 				   .traffic = limit->traffic,
+				   .sees = limit->ban ? BW_TRAFFIC_ALL : limit->traffic,
 				   .only_inside = limit->bogons ? 0 : BW_OUTSIDE_PUBLIC_SPACE };
+	limiter->rules.traffic |= rule->sees;
 	if (limit->zone)
 		rule->only_inside |= 1U << limit->zone;
-	if (rule > limiter->rules.limit)
-		rule[-1].more = true;
 	place_tables(rule, limit, end);
 	set_costs(rule, limit, limiter->clock.tick);
 	set_masks(rule, limit);
@@ -282,6 +281,7 @@ uint32_t limiter_apply(struct limiter *limiter, const struct bw_filter *filter,
 		       const struct bw_flow *flow, uint32_t bytes)
 {
 	struct bw_arrival arrival;
+	uint32_t counter = 0;
 
 	if (!limiter || !(bw_flow_traffic(flow) & limiter->rules.traffic) ||
 	    bw_flow_is_unlimited(filter, flow, flow->family))
@@ -290,5 +290,9 @@ uint32_t limiter_apply(struct limiter *limiter, const struct bw_filter *filter,
 	arrival.bytes = bytes;
 	arrival.packets = 1;
 	arrival.now = BW_RELAXED(limiter->clock.start) & ~BW_BUDGET_BANNED;
-	return bw_limits_apply(&limiter->rules, (char *)limiter, &arrival, flow->family);
+	for (uint32_t i = 0; i < limiter->rules.count && !bw_limit_drops(counter); i++)
+		counter = bw_limit_worse(counter,
+					 bw_limit_apply(&limiter->rules, &limiter->rules.limit[i],
+							(char *)limiter, &arrival));
+	return counter;
 }

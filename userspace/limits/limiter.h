@@ -59,8 +59,8 @@ struct bw_count limiter_hits(const struct limiter *limiter, uint32_t index,
 bool limiter_needs_flows(const struct limiter *limiter);
 
 /*
- * bw_limits_apply() for a packet that @filter passes, on a clock that stands still. @flow has no
- * IPv4-mapped source.
+ * The counter of the limit that takes a packet which @filter passes, or 0. The clock must be one
+ * that stands still, and @flow has no IPv4-mapped source.
  */
 uint32_t limiter_apply(struct limiter *limiter, const struct bw_filter *filter,
 		       const struct bw_flow *flow, uint32_t bytes);

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "image/lookup.h"
+#include "limits/image.h"
 #include "lists/local.h"
 #include "lists/read.h"
 
@@ -150,10 +151,11 @@ bool image_holds_host(const struct bw_view *image, const struct entry *entry)
 void spared_missing(const struct bw_view *image, const struct allowances *wanted,
 		    const struct allowances *spared, struct allowances *missing)
 {
+	const bool has_limits = view_limits(image).count;
 	const struct allowance *host;
 
 	vec_for_each(host, &wanted->items)
-		if (image_holds_host(image, &host->entry) &&
+		if ((has_limits || image_holds_host(image, &host->entry)) &&
 		    !allowances_inside(spared, &host->entry))
 			allowances_add(missing, host, allowance_source(wanted, host));
 }

@@ -26,6 +26,6 @@ void allowances_add_all(struct allowances *set, const struct allowances *more);
 /* Whether a list of @image holds some of the packets from or to the host @entry. */
 bool image_holds_host(const struct bw_view *image, const struct entry *entry);
 
-/* Adds to @missing each host of @wanted that is not in @spared, and that @image would drop. */
+/* Adds to @missing each host of @wanted that is not in @spared, and that @image could drop. */
 void spared_missing(const struct bw_view *image, const struct allowances *wanted,
 		    const struct allowances *spared, struct allowances *missing);

@@ -84,6 +84,8 @@ static int build_lists(struct change *change)
 
 int change_build(struct change *change)
 {
+	AUTO_VEC struct vec limits = generation_limits(&change->next);
+
 	generation_sort(&change->next);
 	image_free(&change->image);
 	change->lists.count = 0;
@@ -93,7 +95,7 @@ int change_build(struct change *change)
 		return -1;
 	if (!change->lists_change)
 		return 0;
-	return build_lists(change) ?: image_set_limits(&change->image, &change->next.config.limits);
+	return build_lists(change) ?: image_set_limits(&change->image, &limits);
 }
 
 static int keep_generation(struct change *change, void *unused)

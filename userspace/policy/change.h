@@ -17,6 +17,8 @@ struct load_request {
 	const struct vec *settings; /* char *: the text of each of @lists' settings; or NULL */
 	bool only; /* @lists join those in force, and replace only their namesakes */
 	struct approx_request approx;
+	const struct vec
+		*limits; /* struct limit: for load_preview(), which has none in force; or NULL */
 
 	const struct allowances *allowlist; /* NULL keeps the one in force */
 	bool keep_spared;		    /* spare those hosts too that are spared now */

@@ -69,6 +69,8 @@ static void adopt(struct configured *configured, struct change *change)
 	    (occasion == OCCASION_START && !change->old.view.base && next->config.lists.count &&
 	     !has_rolled_back_by_hand(next)))
 		drop_lists_by_hand(next);
+	if (occasion == OCCASION_LOAD)
+		vec_free(&next->limits_by_hand);
 	if (!next->by_hand)
 		next->approx = (struct approx_request){ .rate = next->config.approximate };
 }

@@ -127,6 +127,9 @@ int load_preview(const struct load_request *request, struct image *image)
 {
 	AUTO_CHANGE struct change change = { .request = *request };
 
+	if (request->limits)
+		vec_append(&change.next.limits_by_hand, request->limits->items,
+			   request->limits->count, sizeof(struct limit));
 	if (plan_given(&change, NULL) || change_add_host_part(&change))
 		return -1;
 	*image = change.image;

@@ -15,6 +15,7 @@
 #include "kernel/former.h"
 #include "kernel/marks.h"
 #include "kernel/publish.h"
+#include "limits/image.h"
 #include "lists/syntax.h"
 #include "policy/allowed_hosts.h"
 #include "policy/allowlist.h"
@@ -34,6 +35,7 @@ const char *gap_kind_name(enum gap_kind kind)
 		[GAP_INTERFACE] = "interface",
 		[GAP_UNSPARED] = "address",
 		[GAP_LIST] = "list",
+		[GAP_LIMIT] = "limit",
 		[GAP_ALLOWLIST] = "allowlist",
 		[GAP_DISK] = "disk",
 		[GAP_MODULE] = "module",
@@ -98,21 +100,24 @@ static void survey_config(struct survey *survey)
 	}
 }
 
-static int survey_spared(struct survey *survey)
+/* A host that is only within reach of a limit is work for the timer, and no fault to report. */
+static int survey_spared(struct survey *survey, enum survey_depth depth)
 {
 	AUTO_ALLOWANCES struct allowances needed = { 0 }, spared = { 0 }, missing = { 0 };
 	const struct allowance *host;
 
-	if (!survey->policy.view.base || !survey->policy.generation.lists.count)
+	if (!survey->policy.view.base ||
+	    (!survey->policy.generation.lists.count && !view_limits(&survey->policy.view).count))
 		return 0;
 	if (spared_find(&needed))
 		return -1;
 	allowances_read(&spared, &survey->policy.view, BW_ALLOW_SPARED);
 	spared_missing(&survey->policy.view, &needed, &spared, &missing);
 	vec_for_each(host, &missing.items)
-		survey_add(survey, GAP_UNSPARED, entry_format(&host->entry).text,
-			   "it is %s, and is listed and not yet spared; " RECONCILE,
-			   allowance_source(&missing, host));
+		if (depth == SURVEY_HOST || image_holds_host(&survey->policy.view, &host->entry))
+			survey_add(survey, GAP_UNSPARED, entry_format(&host->entry).text,
+				   "it is %s, and is listed and not yet spared; " RECONCILE,
+				   allowance_source(&missing, host));
 	return 0;
 }
 
@@ -186,6 +191,21 @@ static void survey_sections(struct survey *survey)
 
 		if (problem)
 			survey_add(survey, GAP_LIST, source->name, "%s", problem);
+	}
+}
+
+static void survey_limits(struct survey *survey)
+{
+	const struct in_force *policy = &survey->policy;
+	AUTO_VEC struct vec in_force = generation_limits(&policy->generation);
+	const struct limit *limit;
+
+	vec_for_each(limit, &survey->config.limits) {
+		const struct limit *namesake = limits_find(&in_force, limit->name);
+
+		if (!policy->view.base || !namesake || !limit_equal(limit, namesake))
+			survey_add(survey, GAP_LIMIT, limit->name,
+				   "it is not in force as configured; " RELOAD);
 	}
 }
 
@@ -310,7 +330,7 @@ int survey_take(struct survey *survey, enum survey_depth depth)
 	if (survey_links(survey, &instance))
 		return -1;
 	instance_close(&instance);
-	if (survey_spared(survey))
+	if (survey_spared(survey, depth))
 		return -1;
 	if (depth == SURVEY_HOST)
 		return 0;
@@ -318,6 +338,7 @@ int survey_take(struct survey *survey, enum survey_depth depth)
 		return -1;
 	gaps_before = survey->gaps.count;
 	survey_sections(survey);
+	survey_limits(survey);
 	if (survey->config.allows.count)
 		survey_allowlist(survey);
 	survey_allowed_hosts(survey);

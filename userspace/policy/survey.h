@@ -16,6 +16,7 @@ enum gap_kind {
 	GAP_INTERFACE,	  /* any other that does not filter as it should */
 	GAP_UNSPARED,
 	GAP_LIST,
+	GAP_LIMIT,
 	GAP_ALLOWLIST,
 	GAP_DISK,
 	GAP_MODULE,
@@ -27,7 +28,7 @@ const char *gap_kind_name(enum gap_kind kind);
 
 struct gap {
 	enum gap_kind kind;
-	char subject[BW_NAME_BYTES]; /* an interface, a list or an address; or empty */
+	char subject[BW_NAME_BYTES]; /* an interface, a list, a limit or an address; or empty */
 	char *text;
 };
 

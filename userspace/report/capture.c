@@ -13,8 +13,13 @@
 #include "image/lookup.h"
 #include "report/played_hook.h"
 
+/* The limiter's clock ends here, after 36 years. */
+#define ELAPSED_MAX (1ULL << 60)
+
 struct reading {
 	const struct bw_filter *filter;
+	struct limiter *limiter;
+	uint64_t latest; /* the time of the last packet that the limiter saw, or 0 */
 	struct tally *tally;
 	uint64_t snapped; /* packets that the capture cut off before their ports */
 	/* Packets wait here, so that their lookups' cache misses overlap. */
@@ -50,18 +55,53 @@ static bool uncook(int link, struct bw_frame *frame, struct vec *scratch)
 	return data[second ? offsetof(struct sll2_header, sll2_pkttype) : 1] == LINUX_SLL_OUTGOING;
 }
 
+static void tally_dropped(struct tally *tally, struct bw_flow sender, uint32_t bytes)
+{
+	bw_flow_unmap_source(&sender);
+	talkers_add(&tally->dropped, &sender, 1, bytes);
+}
+
 static void tally_verdict(struct tally *tally, const struct bw_flow *flow,
 			  struct bw_verdict verdict, uint32_t bytes)
 {
 	count_add(&tally->outcome[verdict.outcome], bytes);
 	if (verdict.list <= BW_LISTS_MAX)
 		count_add(&tally->list[verdict.list], bytes);
-	if (bw_outcome_drops(verdict.outcome)) {
-		struct bw_flow sender = *flow;
+	if (bw_outcome_drops(verdict.outcome))
+		tally_dropped(tally, *flow, bytes);
+}
 
-		bw_flow_unmap_source(&sender);
-		talkers_add(&tally->dropped, &sender, 1, bytes);
-	}
+/* Captures that were merged, or taken while the clock was set, can step back. Limits cannot. */
+static void move_clock(struct reading *reading, uint64_t time)
+{
+	const uint64_t elapsed = reading->limiter->clock.start;
+
+	if (time <= reading->latest)
+		return;
+	if (reading->latest)
+		reading->limiter->clock.start =
+			(int64_t)(elapsed + MIN(time - reading->latest, ELAPSED_MAX - elapsed));
+	reading->latest = time;
+}
+
+/* Whether a limit takes the packet, which is then tallied. */
+static bool tally_limited(struct reading *reading, struct bw_flow flow, struct bw_verdict verdict,
+			  uint32_t bytes)
+{
+	struct tally *tally = reading->tally;
+	uint32_t counter;
+
+	if (bw_outcome_drops(verdict.outcome))
+		return false;
+	bw_flow_unmap_source(&flow);
+	counter = limiter_apply(reading->limiter, reading->filter, &flow, bytes);
+	if (!bw_limit_prevails(counter, verdict))
+		return false;
+	count_add(&tally->of_counter[counter], bytes);
+	count_add(bw_limit_drops(counter) ? &tally->limited : &tally->outcome[BW_COUNTED], bytes);
+	if (bw_limit_drops(counter))
+		tally_dropped(tally, flow, bytes);
+	return true;
 }
 
 /* As at the egress hook, it counts only if a list holds its destination. */
@@ -119,8 +159,13 @@ static void take_frame(struct reading *reading, struct played_frame *played, uin
 		count_add(parsed == BW_PARSE_NOT_IP ? &tally->not_ip : &tally->cut_off, bytes);
 		return;
 	}
-	if (played_hook_is_needed(flow)) {
-		tally_verdict(tally, flow, played_hook_judge(played, *flow), bytes);
+	if (reading->limiter || played_hook_is_needed(flow)) {
+		const struct bw_verdict verdict = played_hook_judge(played, *flow);
+
+		if (reading->limiter)
+			move_clock(reading, played->time);
+		if (!tally_limited(reading, *flow, verdict, bytes))
+			tally_verdict(tally, flow, verdict, bytes);
 		return;
 	}
 	reading->bytes[reading->waiting++] = bytes;
@@ -163,9 +208,10 @@ static int read_packets(struct reading *reading, pcap_t *capture, const char *pa
 	return 0;
 }
 
-int capture_replay(const char *path, const struct bw_filter *filter, struct tally *tally)
+int capture_replay(const char *path, const struct bw_filter *filter, struct limiter *limiter,
+		   struct tally *tally)
 {
-	struct reading reading = { .filter = filter, .tally = tally };
+	struct reading reading = { .filter = filter, .limiter = limiter, .tally = tally };
 	char problem[PCAP_ERRBUF_SIZE];
 	pcap_t *capture = pcap_open_offline(path, problem);
 	int result;

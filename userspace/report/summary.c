@@ -140,6 +140,43 @@ static void tell_lists(struct change *change)
 	}
 }
 
+static void tell_limits(const struct change *change)
+{
+	AUTO_VEC struct vec before = generation_limits(&change->old.generation);
+	AUTO_VEC struct vec after = generation_limits(&change->next);
+	const bool dry_run = change->request.dry_run;
+	const struct limit *limit;
+
+	vec_for_each(limit, &after) {
+		const struct limit *was = limits_find(&before, limit->name);
+		AUTO_FREE char *keys = limit_describe(limit);
+
+		if (!was || !limit_equal(was, limit))
+			report("%s limit %s: %s", dry_run ? "would set" : "set", limit->name, keys);
+	}
+	vec_for_each(limit, &before)
+		if (!limits_find(&after, limit->name))
+			report("%s limit %s", dry_run ? "would remove" : "removed", limit->name);
+}
+
+static void tell_end(const struct load_request *request)
+{
+	if (request->dry_run)
+		report("dry run: nothing was changed");
+	else if (request->trial)
+		report("on trial: run `bloomwall confirm` within %s, or this is undone",
+		       duration_format(request->trial).text);
+}
+
+void summary_of_limit(const struct change *change)
+{
+	if (change->lists_change)
+		tell_limits(change);
+	else
+		report("this limit is in force already");
+	tell_end(&change->request);
+}
+
 void summary_of_change(struct change *change)
 {
 	const struct load_request *request = &change->request;
@@ -147,6 +184,7 @@ void summary_of_change(struct change *change)
 	const size_t allowed = change->allowlist.items.count;
 
 	tell_lists(change);
+	tell_limits(change);
 	if (request->allowlist || change->allowlist_changes || (allowed && request->dry_run))
 		report("the allowlist %s %zu %s", change->allowlist_changes ? "has" : "keeps its",
 		       allowed, entry_or_entries(allowed));
@@ -156,11 +194,7 @@ void summary_of_change(struct change *change)
 		tell_shut_out(&change->lists);
 	if (request->dry_run && change->link)
 		report("would attach to %s", change->link->name);
-	if (request->dry_run)
-		report("dry run: nothing was changed");
-	else if (request->trial)
-		report("on trial: run `bloomwall confirm` within %s, or this is undone",
-		       duration_format(request->trial).text);
+	tell_end(request);
 }
 
 int summary_of_refresh(const struct refresh *refresh, struct change *change, int result)

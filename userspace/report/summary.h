@@ -6,6 +6,7 @@
 
 /* @change has run, and worked. */
 void summary_of_change(struct change *change);
+void summary_of_limit(const struct change *change);
 
 /*
  * Takes the @result of configured_change(). Returns -1 if any part failed, with that part's cause

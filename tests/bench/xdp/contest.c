@@ -257,8 +257,7 @@ static double cpu_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / BW_SECOND;
 }
 
-/* Returns the last packet's action. */
-static uint32_t run(const struct contest *contest, uint32_t packets)
+uint32_t contest_run(const struct contest *contest, uint32_t packets)
 {
 	const struct xdp_md split = { .data_end = ETH_HLEN };
 	uint8_t frame[FRAME_BYTES];
@@ -277,10 +276,10 @@ static uint32_t run(const struct contest *contest, uint32_t packets)
 	return test.retval;
 }
 
-static void select_contender(const struct contest *contest, size_t index)
+void contest_select(const struct contest *contest, int program)
 {
 	race_require(!bpf_map_update_elem(map_fd(contest->object, "contender"), &(uint32_t){ 0 },
-					  &contest->contenders[index].program, 0),
+					  &program, 0),
 		     "the driver can jump to each contender");
 }
 
@@ -291,10 +290,10 @@ static void check_agreement(const struct contest *contest)
 	for (size_t i = 1; i < contest->count; i++) {
 		size_t differing = 0;
 
-		select_contender(contest, i);
+		contest_select(contest, contest->contenders[i].program);
 		contest->feed->next = 0;
 		for (size_t packet = 0; packet < AGREEMENT_PACKETS; packet++) {
-			const uint32_t action = run(contest, 1);
+			const uint32_t action = contest_run(contest, 1);
 
 			race_require(action != XDP_ABORTED, "each contender runs");
 			differing += i > 1 && action != actions[packet];
@@ -305,11 +304,11 @@ static void check_agreement(const struct contest *contest)
 	}
 }
 
-static double time_packets(const struct contest *contest, uint32_t packets)
+double contest_time(const struct contest *contest, uint32_t packets)
 {
 	const double start = cpu_seconds();
 
-	run(contest, packets);
+	contest_run(contest, packets);
 	return (cpu_seconds() - start) / packets;
 }
 
@@ -323,11 +322,11 @@ void contest_race(const struct contest *contest, const char *work, const char *l
 		for (size_t i = 0; i < contest->count; i++) {
 			uint32_t packets;
 
-			select_contender(contest, i);
+			contest_select(contest, contest->contenders[i].program);
 			packets =
-				(uint32_t)(TURN_SECONDS / time_packets(contest, AGREEMENT_PACKETS));
-			time_packets(contest, packets);
-			ns[i][round] = time_packets(contest, packets) * BW_SECOND;
+				(uint32_t)(TURN_SECONDS / contest_time(contest, AGREEMENT_PACKETS));
+			contest_time(contest, packets);
+			ns[i][round] = contest_time(contest, packets) * BW_SECOND;
 		}
 	}
 	for (size_t i = 0; i < contest->count; i++)

@@ -52,6 +52,11 @@ void contest_set_source(struct contest *contest, uint32_t index, const struct bw
 /* Checks that the contenders agree, times them in turns, and prints a JSON line for each. */
 void contest_race(const struct contest *contest, const char *work, const char *load);
 
+/* The steps of a race. The last two return the last packet's action, and the seconds a packet. */
+void contest_select(const struct contest *contest, int program);
+uint32_t contest_run(const struct contest *contest, uint32_t packets);
+double contest_time(const struct contest *contest, uint32_t packets);
+
 #define FRAME_BYTES 64
 
 /* A UDP packet to port 9, from 02:00:00:00:00:02 to 02:00:00:00:00:01. */

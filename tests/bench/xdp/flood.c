@@ -3,7 +3,7 @@
  * `flood WORK PACKETS LIST NAME=INTERFACE...` sends packets from the hosts of LIST, which is
  * loaded, out of each interface in turns. It makes them on the veth pair feed0 and feed1. The far
  * ends drop them on this processor, so the time that it prints is that of sending and dropping
- * together.
+ * together. With ipv4 or ipv6 for LIST, it sends each load of senders.h instead.
  */
 #include <bpf/bpf.h>
 #include <linux/if_packet.h>
@@ -13,6 +13,7 @@
 
 #include "base/message.h"
 #include "bench/lookups/race.h"
+#include "bench/xdp/senders.h"
 #include "bench/xdp/traffic.h"
 
 #define ROUNDS 10
@@ -33,7 +34,7 @@ static double flood(const struct contest *contest, const char *interface, uint32
 	for (uint32_t copy = 0; copy < FEED_COPIES; copy++)
 		race_require(!bpf_map_update_elem(fan, &copy, &out, 0),
 			     "each interface takes XDP frames");
-	contest_frame(FEED_IPV4, frame);
+	contest_frame(contest->kind, frame);
 	start = bw_now();
 	for (uint32_t sent = 0; sent < packets; sent += FEED_COPIES)
 		race_require(sendto(sender, frame, sizeof(frame), 0, (const struct sockaddr *)&to,
@@ -42,31 +43,49 @@ static double flood(const struct contest *contest, const char *interface, uint32
 	return (double)(bw_now() - start) / packets;
 }
 
+/* Takes main()'s arguments. */
+static void race_interfaces(const struct contest *contest, const char *load, int argc, char **argv)
+{
+	const uint32_t packets = strtoul(argv[2], NULL, 10) / ROUNDS;
+	const int count = argc - FIRST_INTERFACE;
+	char **const pairs = argv + FIRST_INTERFACE;
+	double ns[CONTENDERS_MAX][ROUNDS];
+
+	for (int turn = 0; turn < count * ROUNDS; turn++) {
+		const char *equals = must(strchr(pairs[turn % count], '='));
+
+		ns[turn % count][turn / count] = flood(contest, equals + 1, packets);
+	}
+	for (int i = 0; i < count; i++) {
+		AUTO_FREE char *name = must(strndup(pairs[i], strcspn(pairs[i], "=")));
+
+		race_print(argv[1], load, name, ns[i], ROUNDS);
+	}
+}
+
 int main(int argc, char **argv)
 {
-	const int count = argc - FIRST_INTERFACE;
 	AUTO_LISTS struct vec lists = { 0 };
-	double ns[CONTENDERS_MAX][ROUNDS];
-	uint32_t packets;
-	struct contest contest;
+	struct contest contest = { .kind = FEED_IPV4 };
 
-	race_require(count > 0 && count <= CONTENDERS_MAX, "it is given its arguments");
-	packets = strtoul(argv[2], NULL, 10) / ROUNDS;
-	traffic_read(&lists, 1, argv + 3);
-	contest = (struct contest){ .kind = FEED_IPV4 };
+	race_require(argc > FIRST_INTERFACE && argc <= FIRST_INTERFACE + CONTENDERS_MAX,
+		     "it is given its arguments");
+	if (!strcmp(argv[3], "ipv6"))
+		contest.kind = FEED_IPV6;
+	else if (strcmp(argv[3], "ipv4") != 0)
+		traffic_read(&lists, 1, argv + 3);
 	contest_open(&contest, &lists, 0);
-	traffic_fill(&contest, &lists, TRAFFIC_FLOOD);
 	race_require(!bpf_xdp_attach((int)if_nametoindex("feed1"),
 				     contest_program(&contest, "fan_out"), 0, NULL),
 		     "feed1 takes XDP");
-	for (int turn = 0; turn < count * ROUNDS; turn++) {
-		const char *name = must(strchr(argv[FIRST_INTERFACE + turn % count], '='));
-
-		ns[turn % count][turn / count] = flood(&contest, name + 1, packets);
+	if (lists.count) {
+		traffic_fill(&contest, &lists, TRAFFIC_FLOOD);
+		race_interfaces(&contest, "flood", argc, argv);
 	}
-	for (int i = 0; i < count; i++)
-		race_print(argv[1], "flood", strsep(&argv[FIRST_INTERFACE + i], "="), ns[i],
-			   ROUNDS);
+	for (size_t load = 0; !lists.count && load < SENDER_LOADS; load++) {
+		senders_fill(&contest, &sender_loads[load]);
+		race_interfaces(&contest, sender_loads[load].name, argc, argv);
+	}
 	contest_close(&contest);
 	return EXIT_OK;
 }

@@ -137,6 +137,8 @@ int vary(struct xdp_md *ctx)
 
 	if (!ipv4)
 		return XDP_ABORTED;
+	if (setup.kind == FEED_IPV6)
+		return XDP_PASS;
 	ipv4->check = 0;
 	for (unsigned int i = 0; i < sizeof(*ipv4) / 2; i++)
 		sum += ((const __u16 *)ipv4)[i];
