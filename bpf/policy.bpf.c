@@ -6,39 +6,25 @@
 #include "report.h"
 #include "successor.h"
 
-/* The same as bw_parse_quick(), with the many registers that it spills on a stack frame of its own.
- */
-BW_OUTLINE int bw_own_parse_quick(struct bw_frame *frame, struct bw_flow *flow)
-{
-	return flow && bw_parse_quick(frame, bw_is_ethernet(), flow);
-}
-
-/* A lean shape has tried its own way. Only the shape for tuples has the stack to spare a call. */
-BW_INLINE bool bw_try_quick(struct bw_frame *frame, struct bw_flow *flow)
-{
-	if (BW_HAS(ROUTING))
-		return bw_own_parse_quick(frame, flow);
-	return BW_HAS(FLOWS) && bw_parse_quick(frame, bw_is_ethernet(), flow);
-}
-
-BW_INLINE int bw_filter_flow(struct bw_frame *frame)
+BW_INLINE int bw_filter_flow(struct bw_frame *frame, struct bw_flow *flow)
 {
 	__u64 bytes = bw_frame_quick_length(frame);
-	struct bw_flow flow = { .flags = 0 };
 	struct bw_verdict verdict;
 	__u32 limit;
 
-	if (BW_UNLIKELY(!bw_try_quick(frame, &flow))) {
+	*flow = (struct bw_flow){ .flags = 0 };
+	/* A lean shape comes here only with the frames that are not ordinary. */
+	if (!BW_HAS(FLOWS) || BW_UNLIKELY(!bw_parse_quick(frame, bw_is_ethernet(), flow))) {
 		enum bw_parse parsed = BW_PARSE_IP;
 
 		bytes = bw_frame_length(frame);
-		if (!bw_is_ethernet() || !bw_parse_head_apart(frame, bytes, &flow))
-			parsed = bw_parse_thorough(frame, bw_is_ethernet(), &flow);
+		if (!bw_is_ethernet() || !bw_parse_head_apart(frame, bytes, flow))
+			parsed = bw_parse_thorough(frame, bw_is_ethernet(), flow);
 		if (parsed != BW_PARSE_IP)
 			return bw_report_unjudged(frame, parsed, bytes);
 	}
-	verdict = bw_judge(frame, &flow);
-	limit = bw_limit_flow(frame, &flow, bytes, verdict);
+	verdict = bw_judge(frame, flow);
+	limit = bw_limit_flow(frame, flow, bytes, verdict);
 	if (bw_limit_prevails(limit, verdict))
 		return bw_report_limited(frame, limit, bytes);
 	return bw_report(frame, verdict, bytes);
@@ -49,21 +35,18 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame)
 
 /* A lean shape reads more than the @source of an ordinary packet only if an inbound list holds it.
  */
-BW_INLINE int bw_filter_address(struct bw_frame *frame, const char *ip, struct bw_addr source,
-				enum bw_family family)
+BW_INLINE int bw_filter_address(struct bw_frame *frame, struct bw_flow *whole, const char *ip,
+				struct bw_addr source, __u64 bytes, enum bw_family family)
 {
-	const __u64 bytes = bw_frame_quick_length(frame);
 	const struct bw_filter filter = bw_own_filter(0);
 	struct bw_flow flow = { .src = source, .family = family };
 	const struct bw_evidence evidence = bw_gather_family(&filter, &flow, family);
 	struct bw_verdict verdict;
 
 	if (bw_reply_matters(&evidence)) {
-		struct bw_flow whole = { .flags = 0 };
-
-		if (BW_UNLIKELY(!bw_own_parse_quick(frame, &whole)))
+		if (BW_UNLIKELY(!bw_parse_ordinary_flow(frame, family, whole)))
 			return BW_FRAME_UNDECIDED;
-		if (bw_is_reply(frame, &whole, family, &evidence))
+		if (bw_is_reply(frame, whole, family, &evidence))
 			flow.flags = BW_FLOW_REPLY;
 	}
 	verdict = bw_decide(&evidence, &flow);
@@ -80,26 +63,45 @@ BW_INLINE int bw_filter_address(struct bw_frame *frame, const char *ip, struct b
 	return bw_report(frame, verdict, bytes);
 }
 
-BW_INLINE int bw_filter_source(struct bw_frame *frame)
+BW_INLINE int bw_filter_source(struct bw_frame *frame, struct bw_flow *whole)
 {
 	const struct bw_ordinary packet = bw_parse_ordinary(frame, BW_IPV4_BYTES + BW_PORTS_BYTES);
+	__u64 bytes = bw_frame_quick_length(frame);
+	bool ipv4 = bw_is_ordinary_ipv4(frame, packet);
+	struct bw_addr source;
 
-	if (BW_LIKELY(bw_is_ordinary_ipv4(frame, packet)))
-		return bw_filter_address(frame, packet.ip, bw_get_ipv4(packet.ip, 12), BW_IPV4);
-	if (bw_is_ordinary_ipv6(frame, packet))
-		return bw_filter_address(frame, packet.ip, bw_get_ipv6(packet.ip, 8), BW_IPV6);
-	return BW_FRAME_UNDECIDED;
+	if (BW_LIKELY(ipv4)) {
+		source = bw_get_ipv4(packet.ip, 12);
+	} else if (bw_is_ordinary_ipv6(frame, packet)) {
+		source = bw_get_ipv6(packet.ip, 8);
+	} else {
+		struct bw_flow copied;
+
+		/* Limits read the headers in place. */
+		if (BW_HAS(LIMITS))
+			return BW_FRAME_UNDECIDED;
+		bytes = bw_frame_length(frame);
+		if (!bw_parse_head(frame, bytes, &copied) || !bw_flow_is_ordinary(&copied))
+			return BW_FRAME_UNDECIDED;
+		source = copied.src;
+		ipv4 = copied.family == BW_IPV4;
+	}
+	if (BW_UNLIKELY(!ipv4))
+		return bw_filter_address(frame, whole, packet.ip, source, bytes, BW_IPV6);
+	return bw_filter_address(frame, whole, packet.ip, (struct bw_addr){ { source.word[0] } },
+				 bytes, BW_IPV4);
 }
 
 SEC(BW_FRAME_SECTION)
 int bloomwall_run(struct bw_frame *frame)
 {
+	struct bw_flow flow; /* the stack has room for only one */
 	int action;
 
 	if (!bw_yield_to_successor(frame))
 		return BW_FRAME_PASS;
-	action = BW_HAS(FLOWS) ? BW_FRAME_UNDECIDED : bw_filter_source(frame);
-	return BW_LIKELY(action != BW_FRAME_UNDECIDED) ? action : bw_filter_flow(frame);
+	action = BW_HAS(FLOWS) ? BW_FRAME_UNDECIDED : bw_filter_source(frame, &flow);
+	return BW_LIKELY(action != BW_FRAME_UNDECIDED) ? action : bw_filter_flow(frame, &flow);
 }
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";

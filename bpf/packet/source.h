@@ -65,3 +65,29 @@ BW_INLINE bool bw_is_ordinary_ipv6(const struct bw_frame *frame, struct bw_ordin
 	       BW_LIKELY(!bw_port_is_dhcp(bw_get16(ip, BW_IPV6_BYTES + 2), BW_IPV6)) &&
 	       BW_LIKELY(bw_frame_reaches(frame, packet.offset + BW_IPV6_BYTES + bw_get16(ip, 4)));
 }
+
+/* The same test for a packet that had to be copied and parsed. */
+BW_INLINE bool bw_flow_is_ordinary(const struct bw_flow *flow)
+{
+	return !bw_flow_is_essential(flow) && !(flow->flags & BW_FLOW_TOO_BIG);
+}
+
+BW_OUTLINE int bw_parse_quick_apart(struct bw_frame *frame, struct bw_flow *flow)
+{
+	return flow && bw_parse_quick(frame, true, flow);
+}
+
+/* bw_parse_quick() for an ordinary frame. Only IPv4 takes little enough stack to spare a call. */
+BW_INLINE bool bw_parse_ordinary_flow(struct bw_frame *frame, enum bw_family family,
+				      struct bw_flow *flow)
+{
+	const struct bw_ordinary packet = bw_parse_ordinary(frame, BW_IPV4_BYTES);
+	const struct bw_reader reader = { .frame = frame, .quick = true };
+	struct bw_payload payload;
+
+	if (family == BW_IPV4)
+		return packet.type == ETH_P_IP &&
+		       bw_parse_ipv4(&reader, packet.offset, flow, &payload) == BW_PARSE_IP;
+	*flow = (struct bw_flow){ .flags = 0 };
+	return bw_parse_quick_apart(frame, flow);
+}
