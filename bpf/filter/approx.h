@@ -79,7 +79,7 @@ BW_INLINE __u64 bw_words_hold(const __u64 *word, __u32 count, __u64 places)
 	BW_UNROLL(BW_ROW_WORDS)
 	for (__u32 i = 0; i < count; i++, places >>= BW_PLACE_BITS) {
 		/* Or the compiler works out all eight places first, and runs out of registers. */
-		__asm__("" : "+r"(places));
+		__asm__("" : "+r"(places), "+r"(all));
 		all &= bw_shift_down64(word[i], places);
 	}
 	return all;
