@@ -68,7 +68,7 @@ BW_INLINE __u32 bw_gather_exact(const struct bw_view *view, const struct bw_flow
 	struct bw_key key;
 	__u32 class;
 
-	if (!BW_HAS(HOSTS) || !header->table[kind].line)
+	if (!header->table[kind].line || !BW_HAS(HOSTS))
 		return 0;
 	key = bw_key_exact(header, flow, kind);
 	if (!bw_key_lacks_ports(flow, kind) && !bw_table_is_direct(header, kind) &&
@@ -136,7 +136,7 @@ BW_INLINE void bw_gather_lists(const struct bw_view *view, const struct bw_flow 
 	const struct bw_header *header = bw_view_header(view);
 	const __u32 host = bw_gather_exact(view, flow, BW_HOST4 + family, evidence);
 
-	if (BW_HAS(RANGES) && !(host && header->hosts_settled))
+	if (!(host && header->hosts_settled) && BW_HAS(RANGES))
 		bw_gather_tree(view, &header->ranges.tree[family], flow, family, evidence);
 	bw_gather_approximate(view, flow, BW_HOST4 + family, evidence);
 	if (!bw_flow_has_tuple(flow))
