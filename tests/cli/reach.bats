@@ -55,7 +55,7 @@ explains() {
 	bloomwall load --match destination c2=seven
 	verdicts "clear blocked clear" 203.0.113.7 "$TO_SEVEN" 'tcp 203.0.113.7:443 -> 192.168.1.2:40000'
 	explains "*blocked*list c2: 203.0.113.7 at seven:1, by destination" "$TO_SEVEN"
-	explains "*clear*as a destination: blocked by list c2*only to packets that go to it" 2001:db8::7
+	explains "*clear*as a destination: blocked by list c2*only to packets that go to it*" 2001:db8::7
 	[[ $(bloomwall why --json 203.0.113.7 | jq -c '[.as_destination, .lists[0].applies]') == '["blocked",false]' ]]
 	bloomwall allow 203.0.113.7
 	explains "*clear*list c2*live allowance: 203.0.113.7, permanent*[Z]" "$TO_SEVEN"
@@ -79,7 +79,7 @@ explains() {
 		verdicts "clear clear blocked blocked clear" 203.0.113.{6,7,8} 2001:db8::8 10.0.0.1
 	done
 	explains "*blocked*list geo: * lacks 203.0.113.8, inverted" 203.0.113.8
-	explains "*clear*list geo: 203.0.113.6 at *lets it by" 203.0.113.6
+	explains "*clear*list geo: 203.0.113.6 at *lets it by*" 203.0.113.6
 	explains "*clear*leaves the local block 10.0.0.0/8 alone*" 10.0.0.1
 	explains "*blocked*only in part*lacks some or all of*" 203.0.113.4/30
 	[[ $(bloomwall export | grep -F 203.0.113. | head -3 | xargs) == 203.0.113.0/30\ 203.0.113.4/31\ 203.0.113.8/29 ]]
@@ -108,8 +108,8 @@ explains() {
 	verdicts blocked --interface port0 203.0.113.7
 	verdicts blocked --filter filter -i ppp3 203.0.113.7
 	bloomwall load --interfaces 'br0 ppp*' seven
-	explains '*clear*on br0 ppp\*; does not apply on eth0' -i eth0 203.0.113.7
-	explains '*blocked*on br0 ppp\*' -i br0 203.0.113.7
+	explains '*clear*on br0 ppp\*; does not apply on eth0*' -i eth0 203.0.113.7
+	explains '*blocked*on br0 ppp\**' -i br0 203.0.113.7
 }
 
 @test "an interface gets its lists when it is attached, and the timer follows a new name" {

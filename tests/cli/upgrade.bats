@@ -97,12 +97,34 @@ kill_until_through() {
 	verdicts "blocked clear" 203.0.113.6 203.0.113.7
 }
 
-@test "load takes over with the lists and the allowlist that it is given" {
+@test "what is not on the disk holds the upgrade back, until load gives it" {
 	old build seven -o filter
 	old attach eth0 filter
+	touch "$BLOOMWALL_STATE_DIR/default/allowlist.unsaved"
 	echo 203.0.113.0/24 >wide
+	fails "its lists are not on the disk" bloomwall service start
+	fails "--allow gave it is not on the disk" bloomwall attach eth0 wide
+	fails missing bloomwall load --allow six missing
+	fails "not on the disk" bloomwall service save
 	under_traffic bloomwall load --allow six wide
 	no_old_pins
+}
+
+@test "approximate lists by hand, of which no host was saved, hold the upgrade back" {
+	old attach eth0 --approximate 1e-6 seven
+	fails "its lists are not on the disk" bloomwall service start
+	fails "its lists are not on the disk" bloomwall attach eth0
+	run ! gets_through 203.0.113.7 -W 0.2
+}
+
+@test "an interface in another namespace keeps filtering until it is attached again" {
+	old attach eth0 seven
+	unshare --net bloomwall service start
+	run ! gets_through 203.0.113.7 -W 0.2
+	bloomwall attach eth0
+	no_old_pins
+	is_dropped 203.0.113.7
+	bloomwall status --check
 }
 
 @test "unload removes the old instance" {

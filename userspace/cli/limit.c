@@ -77,12 +77,12 @@ static int run(struct change *change, const struct limit *limit)
 {
 	const bool dry_run = change->request.dry_run;
 
-	if (!dry_run)
-		upgrade_begin();
+	if (!dry_run && upgrade_begin(0))
+		return -1;
 	if (limit_change(change, limit))
 		return -1;
 	summary_of_limit(change);
-	return dry_run ? 0 : upgrade_finish(&change->changed);
+	return dry_run ? 0 : upgrade_finish(0, &change->changed);
 }
 
 int command_limit(int argc, char **argv)

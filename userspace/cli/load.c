@@ -144,21 +144,35 @@ static void restore_bans(const struct change *change, enum restoring what)
 		saved_bans_restore(&instance, what);
 }
 
+/* A plain `load` gives the configured lists. */
+static unsigned int parts_given(const struct arguments *arguments)
+{
+	const bool gives_allowlist = arguments->sources.given.global.allows.count;
+	unsigned int parts = gives_allowlist ? PART_ALLOWLIST : 0;
+
+	if (sources_any(&arguments->sources) ? !arguments->request.only :
+					       !arguments->request.interface && !gives_allowlist)
+		parts |= PART_LISTS;
+	return parts;
+}
+
 static int run(const struct argp *argp, int argc, char **argv)
 {
 	struct arguments arguments = { 0 };
 	AUTO_CHANGE struct change change = { 0 };
+	unsigned int gives;
 	int result;
 
 	options_parse(argp, argc, argv, 0, NULL, &arguments);
 	change.request = arguments.request;
-	/* If the lists on record do not load, this command may well be the one that mends that. */
-	if (!change.request.dry_run)
-		upgrade_begin();
-	restore_bans(&change, RESTORE_ALLOWANCES);
-	result = load(&arguments.sources, &change);
+	gives = parts_given(&arguments);
+	result = change.request.dry_run ? 0 : upgrade_begin(gives);
+	if (!result) {
+		restore_bans(&change, RESTORE_ALLOWANCES);
+		result = load(&arguments.sources, &change);
+	}
 	if (!result && !change.request.dry_run)
-		result = upgrade_finish(&change.changed);
+		result = upgrade_finish(gives, &change.changed);
 	instance_close(&change.instance);
 	restore_bans(&change, RESTORE_ALL);
 	sources_free(&arguments.sources);

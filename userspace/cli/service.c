@@ -72,14 +72,16 @@ static int load_lists(struct reconciling *how)
 /* Allowances and lists come before the first packet is filtered. Millions of bans take longer. */
 static int start(struct reconciling *how)
 {
-	bool failed = upgrade_begin();
+	bool failed;
 
-	failed |= restore_allowances() != 0;
+	if (upgrade_begin(0))
+		return -1;
+	failed = restore_allowances();
 	wanted_links_set_stopped(false);
 	wanted_links_forget_detached();
 	failed |= load_lists(how) != 0;
 	how->needs_interfaces = how->network_is_set_up = network_is_up();
-	if (upgrade_finish(&how->changed))
+	if (upgrade_finish(0, &how->changed))
 		return -1;
 	how->renews_programs = true;
 	failed |= reconcile(how) != 0;
@@ -88,7 +90,7 @@ static int start(struct reconciling *how)
 
 static int follow_host(struct reconciling *how)
 {
-	return upgrade_finish(&how->changed) ?: reconcile(how);
+	return upgrade_finish(0, &how->changed) ?: reconcile(how);
 }
 
 /* The addresses that were remembered from the last boot now give way to the real ones. */
@@ -121,7 +123,8 @@ static int stop(struct reconciling *how)
 	const struct link *link;
 	int saved;
 
-	if (upgrade_begin() || upgrade_finish(&how->changed))
+	if (upgrade_begin(PART_LISTS | PART_ALLOWLIST) ||
+	    upgrade_finish(PART_LISTS | PART_ALLOWLIST, &how->changed))
 		return -1;
 	saved = keep_up_disk();
 	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))

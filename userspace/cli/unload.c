@@ -56,7 +56,7 @@ int command_detach(int argc, char **argv)
 	bool changed = false;
 	int result = 0;
 
-	if (upgrade_begin() || upgrade_finish(&changed) ||
+	if (upgrade_begin(0) || upgrade_finish(0, &changed) ||
 	    instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
 		return outcome_finish(false, -1);
 	for (int i = first; i < argc; i++)

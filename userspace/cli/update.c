@@ -174,9 +174,9 @@ int command_update(int argc, char **argv)
 	int result = -1;
 
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
-	if (!(arguments.due && former_refuse()) && !upgrade_begin()) {
+	if (!(arguments.due && former_refuse()) && !upgrade_begin(0)) {
 		result = update(&arguments, &change);
-		if (upgrade_finish(&change.changed))
+		if (upgrade_finish(0, &change.changed))
 			result = -1;
 	}
 	vec_free(&arguments.forced);

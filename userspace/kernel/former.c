@@ -5,12 +5,15 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/message.h"
 #include "client/published.h"
-#include "kernel/instance.h"
+#include "kernel/program.h"
+
+#define PROGRAM_MAPS_MAX 64
 
 /* Stops at the first pin for which @visit is true, and returns whether there was one. */
 static bool any_pin(bool (*visit)(const char *path, uint32_t id), uint32_t id)
@@ -39,14 +42,54 @@ static bool exists(const char *path, uint32_t unused)
 	return !access(path, F_OK);
 }
 
+static bool read_map_info(const char *path, struct bpf_map_info *info)
+{
+	AUTO_CLOSE const int fd = bpf_obj_get(path);
+	AUTO_FREE char *link = must_printf("/proc/self/fd/%d", fd);
+	char kind[32] = "";
+
+	/* A pinned program gives its id in the same place, and is told apart by its descriptor. */
+	return fd >= 0 && !bw_bpf_info(fd, info, sizeof(*info)) &&
+	       readlink(link, kind, sizeof(kind) - 1) > 0 && strstr(kind, "bpf-map");
+}
+
 static bool is_map(const char *path, uint32_t id)
+{
+	struct bpf_map_info info = { 0 };
+
+	return read_map_info(path, &info) && info.id == id;
+}
+
+/* Whether the pin is that program, or an array that holds it. */
+static bool holds_program(const char *path, uint32_t program)
 {
 	AUTO_CLOSE const int fd = bpf_obj_get(path);
 	struct bpf_map_info info = { 0 };
+	uint32_t id;
 
-	/* A pinned program has an id too, but not the size of a key where a map has it. */
-	return fd >= 0 && !bw_bpf_info(fd, &info, sizeof(info)) && info.id == id &&
-	       info.key_size <= sizeof(uint64_t);
+	if (!read_map_info(path, &info))
+		return info.id == program;
+	if (info.type != BPF_MAP_TYPE_PROG_ARRAY)
+		return false;
+	for (uint32_t key = 0; key < info.max_entries; key++)
+		if (!bpf_map_lookup_elem(fd, &key, &id) && id == program)
+			return true;
+	return false;
+}
+
+static bool uses_former_map(uint32_t program)
+{
+	AUTO_CLOSE const int fd = bpf_prog_get_fd_by_id(program);
+	uint32_t maps[PROGRAM_MAPS_MAX] = { 0 };
+	struct bpf_prog_info info = { .nr_map_ids = ARRAY_SIZE(maps), .map_ids = (uintptr_t)maps };
+
+	if (fd < 0 || bw_bpf_info(fd, &info, sizeof(info)) ||
+	    strncmp(info.name, PROGRAM_NAME, strlen(PROGRAM_NAME)) != 0)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(maps) && maps[i]; i++)
+		if (former_has_map(maps[i]))
+			return true;
+	return false;
 }
 
 static bool stays_after_unlink(const char *path, uint32_t unused)
@@ -65,11 +108,24 @@ bool former_has_map(uint32_t id)
 	return any_pin(is_map, id);
 }
 
-int former_refuse(void)
+bool former_is_attached(void)
+{
+	for (uint32_t id = 0; !bpf_prog_get_next_id(id, &id);)
+		if (uses_former_map(id) && !any_pin(holds_program, id))
+			return true;
+	return false;
+}
+
+bool former_is_alone(void)
 {
 	AUTO_FREE char *own = instance_pin(BW_PIN_STATE);
 
-	if (!access(own, F_OK) || !former_is_pinned())
+	return access(own, F_OK) && former_is_pinned();
+}
+
+int former_refuse(void)
+{
+	if (!former_is_alone())
 		return 0;
 	return fail(
 		"the filter in %s is still that of another release; `bloomwall service start` or `bloomwall attach IFACE` takes it over with no gap",

@@ -13,7 +13,16 @@ bool former_is_pinned(void);
 /* Whether one of them is the map with this id. A program that uses one is ours to replace. */
 bool former_has_map(uint32_t id);
 
-/* Says what to run, and returns -1, if there are such pins and none of this release. */
+/* Whether there are such pins, and none of this release. */
+bool former_is_alone(void);
+
+/* Says what to run, and returns -1, if that is so. */
 int former_refuse(void);
+
+/* Whether anything but those pins still holds a program that uses them, and needs them to filter.
+ */
+bool former_is_attached(void);
+#define FORMER_IS_ATTACHED \
+	"an interface, perhaps in another network namespace, keeps the lists and bans of another release; run `bloomwall attach` on it"
 
 int former_remove(void);

@@ -313,7 +313,11 @@ static void survey_progress(struct survey *survey, const struct instance *instan
 		  policy->generation.number != confirmed_number() && policy->view.base))
 		survey_add(survey, GAP_UNFINISHED, "", "a change was killed halfway; " RECONCILE);
 	else if (former_is_pinned())
-		survey_add(survey, GAP_UNFINISHED, "", "an upgrade is not finished; " RECONCILE);
+		survey_add(
+			survey, GAP_UNFINISHED, "", "%s",
+			former_is_attached() ?
+				FORMER_IS_ATTACHED :
+				"an upgrade is not finished; run the command again that began it");
 }
 
 int survey_take(struct survey *survey, enum survey_depth depth)

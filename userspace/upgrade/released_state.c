@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "upgrade/released_state.h"
 
+#include <bpf/bpf.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
@@ -8,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/published.h"
 #include "config/settings.h"
 #include "config/text.h"
 #include "feeds/copies.h"
@@ -18,7 +20,11 @@
 #include "policy/guard.h"
 #include "policy/in_force.h"
 
-#define OLD_FILES "{lists-*,accepted,config,allowlist,tried}"
+/* The package leaves these if the old command shows what it has not saved. */
+#define LISTS_UNSAVED "lists.unsaved"
+#define ALLOWLIST_UNSAVED "allowlist.unsaved"
+#define OLD_FILES \
+	"{lists-*,accepted,config,allowlist,tried," LISTS_UNSAVED "," ALLOWLIST_UNSAVED "}"
 
 /* A magic number's low 16 bits are the size of the heading. That of 0.1 ends before @match. */
 #define LISTS_MAGIC_0_1 0x6277726563320000ULL
@@ -69,6 +75,7 @@ struct conversion {
 	struct vec facts; /* struct released_facts, in @accepted */
 	uint64_t seed;
 	bool lists_are_accepted; /* @accepted is about @lists */
+	bool has_hollow_list;
 };
 
 static void conversion_free(struct conversion *conversion)
@@ -93,6 +100,36 @@ bool released_state_exists(void)
 	AUTO_GLOB glob_t found = { 0 };
 
 	return find_files(OLD_FILES, &found);
+}
+
+/* The map may be another instance's, which errs on the safe side. */
+static bool any_lists_are_loaded(void)
+{
+	for (uint32_t id = 0; !bpf_map_get_next_id(id, &id);) {
+		AUTO_CLOSE const int fd = bpf_map_get_fd_by_id(id);
+		struct bpf_map_info info = { 0 };
+
+		if (fd >= 0 && !bw_bpf_info(fd, &info, sizeof(info)) &&
+		    !strcmp(info.name, bw_slot_name(BW_SLOT_LISTS)))
+			return true;
+	}
+	return false;
+}
+
+bool released_lacks_lists(void)
+{
+	AUTO_GLOB glob_t noted = { 0 }, found = { 0 };
+
+	if (find_files(LISTS_UNSAVED, &noted))
+		return true;
+	return !confirmed_number() && !find_files("lists-*", &found) && any_lists_are_loaded();
+}
+
+bool released_lacks_allowlist(void)
+{
+	AUTO_GLOB glob_t found = { 0 };
+
+	return find_files(ALLOWLIST_UNSAVED, &found);
 }
 
 static struct unread map_file(struct state_file *file, const char *path)
@@ -257,6 +294,8 @@ static void hold_list(struct conversion *conversion, const struct released_headi
 		held.flags |= HELD_BY_HAND;
 	else if (facts && facts->flags & FACTS_COVERAGE)
 		held.accepted = facts->accepted;
+	if (held.flags & HELD_BY_HAND && !held.count && strcmp(list->path, "/dev/null") != 0)
+		conversion->has_hollow_list = true;
 	held_lists_add(&conversion->generation.lists, &held);
 	shelf_add(&conversion->shelf, held.digest, list, 0);
 }
@@ -315,12 +354,16 @@ static void hold_allow_files(struct conversion *conversion, bool was_tried)
 	if (access(path, F_OK) || allowlist_read(&set, path))
 		return;
 	hold_allowlist(&conversion->generation, &conversion->shelf, &set);
-	vec_for_each(held, &conversion->generation.lists)
-		if (was_tried && held->flags & HELD_ALLOWANCES)
+	vec_for_each(held, &conversion->generation.lists) {
+		if (!(held->flags & HELD_ALLOWANCES) || !conversion->generation.config.allows.count)
+			continue;
+		held->flags &= ~HELD_BY_HAND;
+		if (was_tried)
 			held->flags |= HELD_ROLLED_BACK;
+	}
 }
 
-static void convert(bool is_running)
+static bool convert(bool is_running)
 {
 	struct conversion conversion __attribute__((cleanup(conversion_free))) = { 0 };
 	struct generation *generation = &conversion.generation;
@@ -337,17 +380,16 @@ static void convert(bool is_running)
 	shelf_store(&conversion.shelf, generation, &(struct generation){ 0 });
 	generation_write(generation, "(the policy of an earlier release)");
 	confirmed_set(generation);
+	return !conversion.has_hollow_list;
 }
 
-void released_state_convert(bool is_running)
+bool released_state_convert(bool is_running)
 {
 	AUTO_GLOB glob_t found = { 0 };
 	const size_t count = find_files(OLD_FILES, &found);
+	const bool is_whole = !count || confirmed_number() || convert(is_running);
 
-	if (count && !confirmed_number())
-		convert(is_running);
-	if (!state_files_flush())
-		return;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && state_files_flush(); i++)
 		unlink(found.gl_pathv[i]);
+	return is_whole;
 }

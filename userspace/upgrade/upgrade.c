@@ -1,15 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "upgrade/upgrade.h"
 
+#include <unistd.h>
+
 #include "bans/saved_bans.h"
 #include "base/message.h"
 #include "kernel/former.h"
+#include "kernel/marks.h"
 #include "links/attach.h"
 #include "links/sync.h"
 #include "policy/change.h"
 #include "upgrade/released_state.h"
 
-int upgrade_begin(void)
+#define MARK_LACKS_LISTS "upgrade_lacks_lists"
+#define MARK_LACKS_ALLOWLIST "upgrade_lacks_allowlist"
+
+/* The kernel frees a program that was replaced a little later. */
+#define RELEASE_POLLS 50
+#define POLL_MICROSECONDS 10000
+
+/* Marks outlast the old files, and so a command that was to give a part and failed. */
+static void note_lacking_parts(void)
+{
+	if (!former_is_alone())
+		return;
+	if (released_lacks_lists())
+		mark_set(MARK_LACKS_LISTS, "yes");
+	if (released_lacks_allowlist())
+		mark_set(MARK_LACKS_ALLOWLIST, "yes");
+}
+
+static int check_parts(unsigned int gives)
+{
+	if (!(gives & PART_LISTS) && mark_is_set(MARK_LACKS_LISTS))
+		return fail(
+			"the other release keeps filtering, as its lists are not on the disk; take over with the `bloomwall load` that gave them, or with `bloomwall load /dev/null` for none");
+	if (!(gives & PART_ALLOWLIST) && mark_is_set(MARK_LACKS_ALLOWLIST))
+		return fail(
+			"the other release keeps filtering, as the allowlist that --allow gave it is not on the disk; take over with `bloomwall load --allow FILE`");
+	return 0;
+}
+
+int upgrade_begin(unsigned int gives)
 {
 	AUTO_CHANGE struct change change = { .request.keep_spared = true };
 	AUTO_INSTANCE struct instance instance = { 0 };
@@ -17,19 +49,24 @@ int upgrade_begin(void)
 
 	if (!is_running && !released_state_exists())
 		return 0;
-	if (instance_open(&instance, INSTANCE_TAKE_OVER))
+	note_lacking_parts();
+	if (check_parts(gives) || instance_open(&instance, INSTANCE_TAKE_OVER))
 		return -1;
-	released_state_convert(is_running);
+	if (!released_state_convert(is_running) && is_running)
+		mark_set(MARK_LACKS_LISTS, "yes");
 	if (!is_running)
 		return 0;
-	/* A ban that does not come back is said, and is no reason to keep the rest waiting. */
+	if (check_parts(gives))
+		return -1;
+	/* Each says its own failure, and the command may well be the one that mends it. */
 	saved_bans_restore(&instance, RESTORE_ALL);
 	instance_close(&instance);
-	return change_run(&change, NULL, NULL);
+	change_run(&change, NULL, NULL);
+	return 0;
 }
 
 /* Only a policy's program of this release has a sequence number. */
-static int replace_programs(const struct instance *instance)
+static int replace_programs(const struct instance *instance, bool *replaced)
 {
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *link;
@@ -37,27 +74,50 @@ static int replace_programs(const struct instance *instance)
 
 	if (links_read(instance, &links))
 		return -1;
-	vec_for_each(link, &links)
-		if (link->owner == OWNER_US && !link_program(link)->sequence &&
-		    link_attach(instance, link, MODE_ANY))
+	vec_for_each(link, &links) {
+		if (link->owner != OWNER_US || link_program(link)->sequence)
+			continue;
+		*replaced = true;
+		if (link_attach(instance, link, MODE_ANY))
 			result = -1;
+	}
 	return links_sync(instance) < 0 ? -1 : result;
 }
 
-int upgrade_finish(bool *changed)
+static bool is_still_attached(void)
+{
+	for (int i = 0; i < RELEASE_POLLS; i++) {
+		if (!former_is_attached())
+			return false;
+		usleep(POLL_MICROSECONDS);
+	}
+	return true;
+}
+
+int upgrade_finish(unsigned int gives, bool *changed)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_IN_FORCE struct in_force policy = { 0 };
 
 	if (!former_is_pinned())
 		return 0;
-	if (instance_open(&instance, INSTANCE_WRITE) || in_force_open(&policy, &instance))
+	if (check_parts(gives) || instance_open(&instance, INSTANCE_WRITE) ||
+	    in_force_open(&policy, &instance))
 		return -1;
 	if (!policy.view.base && policy.generation.number)
 		return fail("the other release keeps filtering until the lists have loaded");
+	mark_clear(MARK_LACKS_LISTS);
+	mark_clear(MARK_LACKS_ALLOWLIST);
 	if (saved_bans_restore(&instance, RESTORE_ALL))
 		say("the upgrade goes on without the bans that did not come back");
-	if (replace_programs(&instance) || former_remove())
+	if (replace_programs(&instance, changed))
+		return -1;
+	instance_unlock(&instance);
+	if (is_still_attached()) {
+		report(FORMER_IS_ATTACHED);
+		return 0;
+	}
+	if (former_remove())
 		return -1;
 	*changed = true;
 	report("took over the filter of another release");

@@ -8,8 +8,17 @@
 
 #include <stdbool.h>
 
-/* Converts its state directory, and publishes the confirmed generation and the bans on new pins. */
-int upgrade_begin(void);
+/* 0.1 and 0.2 did not keep these on disk if a filter file, --approximate or --allow gave them. */
+enum policy_part {
+	PART_LISTS = 1 << 0,
+	PART_ALLOWLIST = 1 << 1,
+};
 
-/* Replaces its program on each interface, and unlinks its pins. Sets @changed if there were any. */
-int upgrade_finish(bool *changed);
+/*
+ * Converts its state directory, and publishes the confirmed generation and the bans on new pins.
+ * Both refuse if a part is only in the old maps, unless it is among those that the command @gives.
+ */
+int upgrade_begin(unsigned int gives);
+
+/* Replaces its program on each interface, and unlinks its pins. Sets @changed if it did either. */
+int upgrade_finish(unsigned int gives, bool *changed);
