@@ -85,6 +85,27 @@ try_and_undo() {
 	[[ ! -e $www/log ]]
 }
 
+@test "a file that was tried stays out although another of its directory, or another allow file, changes" {
+	mkdir d conf.d
+	echo 45.0.0.1 | tee d/tried >d/other
+	echo 203.0.113.2 >friends
+	echo "allow = $PWD/friends" >conf.d/friends.conf
+	start "[list d]" "file = $PWD/d"
+	echo 45.0.0.2 >d/tried
+	echo 203.0.113.3 >allowed
+	try_and_undo
+	echo 45.0.0.3 >>d/other
+	echo 203.0.113.4 >>friends
+	run -2 timer
+	run -2 reboot_and_start
+	clear 45.0.0.2 203.0.113.1
+	echo 45.0.0.4 >d/tried
+	echo 203.0.113.1 >allowed
+	timer
+	blocked 45.0.0.{3,4}
+	clear 203.0.113.4
+}
+
 @test "an interface that a trial adds is filtered during it, and not after" {
 	ip link add wan0 type veth peer wan1
 	start
@@ -136,6 +157,15 @@ try_and_undo() {
 		blocked 192.0.2.1
 		clear 45.0.0.1
 	done
+}
+
+@test "without the service, the first update after a reboot returns to the configured lists" {
+	start
+	bloomwall load x=- <<<45.0.0.1
+	reboot
+	bloomwall update
+	blocked 192.0.2.1
+	clear 45.0.0.1
 }
 
 @test "an empty, dangling or renamed configuration file costs no list and no copy" {
@@ -208,6 +238,28 @@ try_and_undo() {
 	clear 203.0.113.25
 	bloomwall update --force=c
 	blocked 203.0.113.25
+}
+
+@test "the allowlist outlasts a boot whose configuration has lost its allow key" {
+	start
+	sed -i /^allow/d bloomwall.conf
+	reboot_and_start
+	clear 203.0.113.1
+}
+
+@test "beside lists by hand the allow files are refreshed, unless --allow took their place" {
+	start
+	config "allow = $PWD/allowed"
+	bloomwall update
+	bloomwall load a
+	echo 203.0.113.2 >>allowed
+	timer
+	clear 203.0.113.2
+	bloomwall status --check
+	bloomwall load --allow - a <<<203.0.113.3
+	reboot_and_start
+	clear 203.0.113.3
+	blocked 203.0.113.2
 }
 
 @test "no blocklist loads before an allowlist section has worked, and those in force go on" {

@@ -70,15 +70,26 @@ static uint64_t config_digest(const struct config *config)
 	return config->text ? XXH3_64bits(config->text, strlen(config->text)) : 0;
 }
 
+/* Of all its lists together, which shows that one is gone, and of each file of several. */
+static void add_section_digests(struct vec *digests, const struct vec *lists, const char *section)
+{
+	const struct held_list *list;
+
+	*vec_push(digests, uint64_t) = held_lists_digest(lists, section);
+	vec_for_each(list, lists)
+		if (name_is_under(list->name, section) && strcmp(list->name, section) != 0)
+			*vec_push(digests, uint64_t) = list->digest;
+}
+
 /* Of the `allow` files and of each section of @config, as @generation holds them. */
 static void add_list_digests(struct vec *digests, const struct generation *generation,
 			     const struct config *config)
 {
 	const struct config_list *section;
 
-	*vec_push(digests, uint64_t) = held_lists_digest(&generation->lists, ALLOW_FILES);
+	add_section_digests(digests, &generation->lists, ALLOW_FILES);
 	vec_for_each(section, &config->lists)
-		*vec_push(digests, uint64_t) = held_lists_digest(&generation->lists, section->name);
+		add_section_digests(digests, &generation->lists, section->name);
 }
 
 /* Adds @more to what is declined, and then takes away all that @kept holds. */
@@ -123,19 +134,33 @@ void decline_lists(const struct generation *tried, const struct generation *kept
 	revise_declined(&digests, kept);
 }
 
-bool lists_are_declined(uint64_t digest)
+static bool adds_declined(const struct vec *digests, const struct vec *in_force)
 {
 	AUTO_VEC struct vec declined = { 0 };
+	const uint64_t *digest;
 
 	read_numbers(STATE_DECLINED, &declined);
-	return has_number(&declined, digest);
+	vec_for_each(digest, digests)
+		if (has_number(&declined, *digest) && !has_number(in_force, *digest))
+			return true;
+	return false;
+}
+
+bool lists_are_declined(const struct vec *lists, const struct generation *in_force,
+			const char *section)
+{
+	AUTO_VEC struct vec digests = { 0 }, held = { 0 };
+
+	add_section_digests(&digests, lists, section);
+	add_section_digests(&held, &in_force->lists, section);
+	return adds_declined(&digests, &held);
 }
 
 bool config_is_declined(const struct config *config, const struct generation *in_force)
 {
-	const uint64_t digest = config_digest(config);
+	uint64_t digest = config_digest(config), held = config_digest(&in_force->config);
 
-	return digest != config_digest(&in_force->config) && lists_are_declined(digest);
+	return adds_declined(&(struct vec){ &digest, 1, 0 }, &(struct vec){ &held, 1, 0 });
 }
 
 void declined_forget_all(void)

@@ -26,8 +26,7 @@ void decline_lists(const struct generation *tried, const struct generation *kept
 
 /* What is in force is never declined. */
 bool config_is_declined(const struct config *config, const struct generation *in_force);
-
-/* @digest is a held_lists_digest(). */
-bool lists_are_declined(uint64_t digest);
+bool lists_are_declined(const struct vec *lists, const struct generation *in_force,
+			const char *section);
 
 void declined_forget_all(void);

@@ -66,8 +66,7 @@ static void adopt(struct configured *configured, struct change *change)
 	config_free(&next->config);
 	config_from_text(&next->config, configured->config->text);
 	if (occasion == OCCASION_LOAD ||
-	    (occasion == OCCASION_START && !change->old.view.base && next->config.lists.count &&
-	     !has_rolled_back_by_hand(next)))
+	    (!change->old.view.base && next->config.lists.count && !has_rolled_back_by_hand(next)))
 		drop_lists_by_hand(next);
 	if (occasion == OCCASION_LOAD)
 		vec_free(&next->limits_by_hand);
@@ -93,7 +92,8 @@ static void consider_config(struct configured *configured, struct change *change
 }
 
 /* For the service's start it is no failure that the lists are as the operator left them. */
-static int keep_lists(struct configured *configured, struct change *change, const char *cause)
+static void say_lists_stay(struct configured *configured, const struct change *change,
+			   const char *cause)
 {
 	const struct config *config = configured->config ?: &change->next.config;
 
@@ -101,7 +101,6 @@ static int keep_lists(struct configured *configured, struct change *change, cons
 		say("%s", cause);
 	else if (config->lists.count)
 		fall_short(configured, cause);
-	return change_build(change);
 }
 
 static bool has_lists_in_image(const struct generation *generation)
@@ -137,8 +136,10 @@ static int plan_configured(struct change *change, void *context)
 
 	refresh_free(refresh);
 	configured->is_adopted = false;
-	if (!is_load && change->old.on_trial)
-		return keep_lists(configured, change, ON_TRIAL);
+	if (!is_load && change->old.on_trial) {
+		say_lists_stay(configured, change, ON_TRIAL);
+		return change_build(change);
+	}
 	if (configured->config)
 		consider_config(configured, change);
 	change->is_void = refresh->occasion == OCCASION_TIMER && !change->next.number;
@@ -147,8 +148,8 @@ static int plan_configured(struct change *change, void *context)
 	if (refresh_hosts(configured, change))
 		return -1;
 	if (change->next.by_hand)
-		return keep_lists(configured, change, BY_HAND);
-	change->sets_lists = configured->is_adopted;
+		say_lists_stay(configured, change, BY_HAND);
+	change->sets_lists = configured->is_adopted && !change->next.by_hand;
 	if (change->request.allowlist)
 		hold_allowlist(&change->next, &change->old.shelf, change->request.allowlist);
 	if (refresh_lists(refresh, change, configured->is_adopted))

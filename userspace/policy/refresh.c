@@ -6,7 +6,6 @@
 #include "base/message.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
-#include "policy/allowed_hosts.h"
 
 struct plan {
 	struct refresh *refresh;
@@ -71,9 +70,8 @@ static void prune_others(struct plan *plan)
 
 		if (plan->refresh->occasion == OCCASION_LOAD)
 			lists[i].flags &= ~HELD_ROLLED_BACK;
-		/* Without `allow` keys, the allowlist in force stays until the next boot. */
-		if (lists[i].flags & HELD_BY_HAND || !strcmp(section, ALLOW_HOSTS) ||
-		    (lists[i].flags & HELD_ALLOWANCES && plan->change->old.view.base))
+		/* Without `allow` keys, the allowlist in force stays. */
+		if (lists[i].flags & (HELD_BY_HAND | HELD_ALLOWANCES))
 			continue;
 		if (config_find(&plan->change->next.config, section))
 			lists[i].flags = (lists[i].flags | HELD_LEFT_OUT) & ~HELD_ROLLED_BACK;
@@ -91,6 +89,8 @@ static void read_sections(struct plan *plan, bool prunes)
 	section_of_allow_files(&plan->allow_files, config);
 	if (config->allows.count)
 		add_section(plan, &plan->allow_files);
+	if (plan->change->next.by_hand)
+		return;
 	vec_for_each(source, &config->lists)
 		add_section(plan, source);
 	if (prunes)

@@ -212,8 +212,7 @@ static int read_version(struct section *section, struct change *change, enum occ
 	if (unread || judge(section, change, occasion, kind, &lists))
 		return -1;
 	if (occasion != OCCASION_LOAD && !section->resumes &&
-	    held_lists_digest(version, name) != held_lists_digest(&change->next.lists, name) &&
-	    lists_are_declined(held_lists_digest(version, name)))
+	    lists_are_declined(version, &change->next, name))
 		return fail(
 			"this version of %s was tried and not confirmed; mend it, or run `bloomwall load`",
 			name);
@@ -239,9 +238,9 @@ static bool recall_held(struct section *section, struct change *change, enum occ
 	bool was_rolled_back = false;
 	struct held_list *held;
 
-	/* Whoever reads the configuration takes its `allow` keys over an earlier --allow. */
+	/* Whoever reads the configured lists takes the `allow` keys over an earlier --allow. */
 	if (is_allow_files(section->source) && occasion != OCCASION_TIMER &&
-	    !change->request.allowlist)
+	    !change->request.allowlist && !change->next.by_hand)
 		staying &= ~HELD_BY_HAND;
 	vec_for_each(held, &change->next.lists)
 		if (name_is_under(held->name, section->source->name))
