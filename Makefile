@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # The command and the XDP object. Each *.mk below adds the targets of its own folder.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 BPF_BUILD ?= $(BUILD)
 CLANG ?= clang
