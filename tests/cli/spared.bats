@@ -195,6 +195,16 @@ serve_mosh() {
 	verdicts_after_load clear 203.0.113.6
 }
 
+@test "mosh: a ban on the UDP port of a session is refused" {
+	serve_mosh 0
+	read -r _ _ port _ < <(grep 'MOSH CONNECT' hello)
+	verdicts_after_load blocked 203.0.113.7
+	fails "mosh session on udp/$port" bloomwall add "udp * -> *:$port"
+	fails "mosh session on udp/$port" bloomwall add --ports udp/60000-60100 0.0.0.0/0
+	bloomwall add "udp * -> *:$((port + 1))" "tcp * -> *:$port"
+	bloomwall add --force "udp * -> *:$port"
+}
+
 # More routes than the quick look reads, and then one through 192.0.2.9.
 many_routes() {
 	awk 'BEGIN { for (i = 0; i < 5000; i++) printf "route add 11.%d.%d.0/24 via 192.0.2.2\n", i / 256, i % 256 }' |

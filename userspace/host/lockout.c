@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "host/mosh.h"
 #include "host/spared.h"
 #include "host/ssh_clients.h"
 #include "kernel/slot.h"
@@ -85,10 +86,16 @@ static bool scope_hits(const struct bw_scope *scope, uint32_t protocol, uint16_t
 static char *find_login(struct lockout *lockout, const struct entry *entry)
 {
 	const struct bw_flow *login;
+	const uint16_t *port;
 
-	if (!lockout->knows_logins)
+	if (!lockout->knows_logins) {
 		ssh_clients_find(&lockout->logins);
-	lockout->knows_logins = true;
+		mosh_find_ports(&lockout->mosh_ports);
+		lockout->knows_logins = true;
+	}
+	vec_for_each(port, &lockout->mosh_ports)
+		if (scope_hits(&entry->scope, BW_UDP, ANY_PORT, *port))
+			return must_printf("it would cut off the mosh session on udp/%u", *port);
 	vec_for_each(login, &lockout->logins) {
 		const struct entry client = entry_from_flow(login);
 
@@ -153,5 +160,6 @@ void lockout_close(struct lockout *lockout)
 {
 	allowances_free(&lockout->spared);
 	vec_free(&lockout->logins);
+	vec_free(&lockout->mosh_ports);
 	vec_free(&lockout->on_link);
 }

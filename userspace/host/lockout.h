@@ -8,7 +8,9 @@
 /* All zero is closed. */
 struct lockout {
 	struct allowances spared;
-	struct vec logins; /* struct bw_flow, found when the first port rule needs them */
+	/* These two are found when the first port rule needs them. */
+	struct vec logins;     /* struct bw_flow */
+	struct vec mosh_ports; /* uint16_t */
 	bool knows_logins;
 	/* Only while @spared lacks the next hops of a large routing table. */
 	struct vec on_link; /* struct entry: where they can lie */

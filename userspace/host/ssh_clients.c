@@ -9,12 +9,12 @@
 #include <unistd.h>
 #include <utmpx.h>
 
+#include "host/mosh.h"
 #include "host/process.h"
 #include "host/sessions.h"
 #include "lists/syntax.h"
 
 #define SSH_PORT 22
-#define MOSH "mosh-server"
 #define ANCESTORS_MAX 256
 
 /* "CLIENT PORT SERVER PORT", "CLIENT PORT PORT" or "CLIENT". */
@@ -45,16 +45,6 @@ static void read_environment(struct vec *logins, pid_t pid)
 }
 
 /*
- * mosh's server runs as its user, and only it knows where the client is. So its word is taken, but
- * not from an account that cannot log in, as those of daemons cannot.
- */
-static bool is_mosh_session(pid_t pid)
-{
-	return process_runs(pid, MOSH) && process_runs_roots_file(pid) &&
-	       process_user_may_log_in(pid);
-}
-
-/*
  * Sessions with a terminal, whatever server they came through. mosh's host is "ADDRESS via mosh
  * [PID]" while a client is connected, and has no address otherwise.
  */
@@ -68,7 +58,7 @@ static void read_utmp(struct vec *logins)
 
 		if (login->ut_type != USER_PROCESS)
 			continue;
-		if (is_mosh_session(login->ut_pid))
+		if (mosh_is_session(login->ut_pid))
 			memcpy(client, login->ut_host, sizeof(client) - 1);
 		else if ((af == AF_INET6 || word[0]) && process_is_root(login->ut_pid))
 			inet_ntop(af, word, client, sizeof(client));
@@ -84,10 +74,9 @@ static void read_mosh_origins(struct vec *logins)
 	AUTO_VEC struct vec pids = { 0 };
 	const pid_t *pid;
 
-	processes_running(MOSH, &pids);
+	mosh_find_sessions(&pids);
 	vec_for_each(pid, &pids)
-		if (is_mosh_session(*pid))
-			read_environment(logins, *pid);
+		read_environment(logins, *pid);
 }
 
 /* Whoever started this command may allow any address, so their word is taken. sudo strips it. */
