@@ -50,6 +50,9 @@ commands() {
 	echo '[{"a": "203.0.113.1", "b": "203.0.113.2", "c": "203.0.113.3"}]' >records.json
 	bloomwall load --set a --set c dump
 	verdicts "blocked clear blocked" 203.0.113.{1,2,3}
+	bloomwall add --set b --set c --set b - <dump
+	[[ $(bloomwall bans --json | jq -r '[.bans[].owner] | sort | join(" ")') == "b c" ]]
+	bloomwall del 203.0.113.{2,3}
 	for file in table.csv records.json; do
 		bloomwall load --column a --column c "$file"
 		verdicts "blocked clear blocked" 203.0.113.{1,2,3}

@@ -29,15 +29,22 @@ bool ipset_line_is(const char *line)
 }
 
 /* A dump's elements are of the set that came last. */
-static struct set *get_set(struct ipset_lines *state, struct slice name)
+static struct set *find_set(const struct ipset_lines *state, struct slice name)
 {
 	struct set *set = state->sets.items;
 
 	for (size_t i = state->sets.count; i--;)
 		if (slice_is(name, set[i].name))
 			return &set[i];
-	if (state->sets.count == SETS_MAX)
-		return NULL;
+	return NULL;
+}
+
+static struct set *get_set(struct ipset_lines *state, struct slice name)
+{
+	struct set *set = find_set(state, name);
+
+	if (set || state->sets.count == SETS_MAX)
+		return set;
 	set = vec_push(&state->sets, struct set);
 	*set = (struct set){ .name = must(strndup(name.at, slice_length(name))) };
 	return set;
@@ -144,14 +151,12 @@ const char *ipset_line_parse(struct ipset_lines *state, char *line, struct ban *
 
 int ipset_lines_check_choice(const struct ipset_lines *state)
 {
-	size_t names = 1;
-
 	if (!state->chosen)
 		return 0;
-	for (const char *at = state->chosen; *at; at++)
-		names += *at == ',';
-	return state->sets.count < names ? fail("the dump lacks a set of --set %s", state->chosen) :
-					   0;
+	for (struct slice rest = slice_of(state->chosen), name; take_item(&rest, ',', &name);)
+		if (!find_set(state, name))
+			return fail("the dump lacks a set named \"%.*s\"", SLICE_ARGS(name));
+	return 0;
 }
 
 void ipset_lines_free(struct ipset_lines *state)

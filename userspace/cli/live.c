@@ -56,7 +56,7 @@ static const struct argp_option options[] = {
 	  0 },
 	{ "ports", KEY_PORTS, "PORTS", OPTION_ADDS_UP,
 	  "Only these destination ports, as tcp/22,25,udp/53", 0 },
-	{ "set", KEY_SET, "NAMES", 0, "Take only these sets of an ipset dump", 0 },
+	{ "set", KEY_SET, "NAMES", OPTION_ADDS_UP, "Take only these sets of an ipset dump", 0 },
 	{ "all", KEY_ALL, NULL, 0, "Remove all that --owner has", 0 },
 };
 
@@ -73,6 +73,7 @@ struct invocation {
 	struct live_change change;
 	struct ban_stream input;
 	char *note;
+	char *sets;
 	bool all;
 	bool new_bouncer;
 };
@@ -109,7 +110,8 @@ static const char *parse_option(struct invocation *run, int key, char *argument,
 	case KEY_SPARE:
 		return ban_guard_spare(guard, argument);
 	case KEY_SET:
-		run->input.ipset.chosen = argument;
+		must_append(&run->sets, "%s%s", run->sets ? "," : "", argument);
+		run->input.ipset.chosen = run->sets;
 		return NULL;
 	default:
 		run->change.force |= key == KEY_FORCE;
@@ -257,6 +259,7 @@ static int run_command(const struct live_command *command, int argc, char **argv
 	ban_stream_free(&run.input);
 	vec_free(&run.change.guard.spared);
 	free_indirect(&run.note);
+	free_indirect(&run.sets);
 	return summarise(&run.change, result);
 }
 
