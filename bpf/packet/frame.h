@@ -94,7 +94,7 @@ BW_INLINE bool bw_frame_reaches(const struct bw_frame *frame, __u64 end)
 #define BW_HEADER_BYTES_MAX 40
 
 /* Bytes @start up to @end of a frame of @length bytes, which need no further check to be read. */
-struct bw_window {
+struct bw_frame_window {
 	const char *bytes;
 	__u32 start;
 	__u32 end;
@@ -109,7 +109,7 @@ struct bw_window {
 struct bw_reader {
 	struct bw_frame *frame;
 	void *copy; /* BW_HEADER_BYTES_MAX bytes */
-	struct bw_window window;
+	struct bw_frame_window window;
 	bool quick;
 };
 
@@ -123,7 +123,7 @@ BW_INLINE bool bw_reader_reaches(const struct bw_reader *reader, __u64 end)
 /* The result is good until the next read. */
 BW_INLINE const void *bw_read(const struct bw_reader *reader, __u32 offset, __u32 length)
 {
-	const struct bw_window *window = &reader->window;
+	const struct bw_frame_window *window = &reader->window;
 
 	if (window->end) {
 		if (offset + length > window->end || offset + length > window->length)
