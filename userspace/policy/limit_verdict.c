@@ -7,9 +7,13 @@
 struct bw_verdict verdict_after_limits(const struct slots *slots, const struct bw_flow *flow,
 				       struct bw_verdict verdict)
 {
-	AUTO_VEC struct vec bans = { 0 };
+	struct vec bans = { 0 };
 
-	if (slots_limiter(slots) && !bw_outcome_drops(verdict.outcome))
-		limit_bans_of(slots_limiter(slots), &slots->filter, flow, &bans);
-	return bans.count ? (struct bw_verdict){ BW_BANNED, 0 } : verdict;
+	if (!slots_limiter(slots) || bw_outcome_drops(verdict.outcome))
+		return verdict;
+	limit_bans_of(slots_limiter(slots), &slots->filter, flow, &bans);
+	if (bans.count)
+		verdict = (struct bw_verdict){ BW_BANNED, 0 };
+	vec_free(&bans);
+	return verdict;
 }

@@ -39,7 +39,7 @@ struct walk {
 	const struct slots *slots;
 	struct entry subject; /* of one family */
 	bool asks_destination;
-	bool tries_each[AXES]; /* the reasons lack edges on this axis */
+	bool tries_each_source, tries_each_port; /* the reasons lack those edges */
 	struct box bounds, cell;
 	struct vec boxes;	 /* struct box */
 	struct port_step *ports; /* PORTS + 1 */
@@ -102,13 +102,20 @@ static unsigned int gravity(uint32_t outcome)
 	return outcome == BW_APPROXIMATE ? 2 * BW_BANNED - 1 : 2 * outcome;
 }
 
+static uint32_t sources_to_try(const struct walk *walk)
+{
+	if (!walk->tries_each_source)
+		return 1;
+	return walk->cell.last[AXIS_SOURCE] - walk->cell.first[AXIS_SOURCE] + 1;
+}
+
 static struct bw_verdict look_up(const struct walk *walk, const struct bw_flow *flow)
 {
 	const struct bw_flow source = { .src = flow->src, .family = flow->family };
 	struct bw_evidence evidence;
 	struct bw_filter filter;
 
-	if (walk->asks_destination)
+	if (walk->asks_destination || !flow->protocol)
 		return filter_lookup(&walk->slots->filter, flow);
 	filter = bw_filter_for(&walk->slots->filter, &source);
 	evidence = filter_gather(&filter, flow);
@@ -118,27 +125,33 @@ static struct bw_verdict look_up(const struct walk *walk, const struct bw_flow *
 static void try_cell(struct walk *walk)
 {
 	const struct entry cell = entry_of_cell(walk);
-	const struct bw_flow flow = entry_to_flow(&cell);
-	const struct bw_verdict found =
-		verdict_after_limits(walk->slots, &flow, look_up(walk, &flow));
-	struct port_step *first = &walk->ports[cell.scope.dst_port_first];
-	struct port_step *after = &walk->ports[cell.scope.dst_port_last + 1];
+	const uint32_t sources = sources_to_try(walk);
 	struct span_verdict *verdict = walk->verdict;
+	struct bw_flow flow = entry_to_flow(&cell);
+	bool drops = false, passes = false;
 
-	if (gravity(found.outcome) > gravity(verdict->gravest.outcome))
-		verdict->gravest = found;
-	if (!bw_outcome_drops(found.outcome) && !verdict->has_clear) {
-		verdict->has_clear = true;
-		verdict->clear = cell;
+	for (uint32_t i = 0; i < sources; i++) {
+		struct bw_verdict found;
+
+		flow.src = addr_from_number(walk->cell.first[AXIS_SOURCE] + i, cell.family);
+		found = verdict_after_limits(walk->slots, &flow, look_up(walk, &flow));
+		if (gravity(found.outcome) > gravity(verdict->gravest.outcome))
+			verdict->gravest = found;
+		if (!bw_outcome_drops(found.outcome) && !verdict->has_clear) {
+			verdict->has_clear = true;
+			verdict->clear = cell;
+			verdict->clear.src = (struct bw_span){ flow.src, flow.src };
+		}
+		/* A "maybe" is about one key, and says nothing of a port. */
+		if (bw_outcome_drops(found.outcome) && found.outcome != BW_APPROXIMATE)
+			drops = true;
+		else
+			passes = true;
 	}
-	/* A "maybe" is about one key, and says nothing of a port. */
-	if (bw_outcome_drops(found.outcome) && found.outcome != BW_APPROXIMATE) {
-		first->drops++;
-		after->drops--;
-	} else {
-		first->passes++;
-		after->passes--;
-	}
+	walk->ports[cell.scope.dst_port_first].drops += drops;
+	walk->ports[cell.scope.dst_port_first].passes += passes;
+	walk->ports[cell.scope.dst_port_last + 1].drops -= drops;
+	walk->ports[cell.scope.dst_port_last + 1].passes -= passes;
 }
 
 static int compare_numbers(const void *left, const void *right)
@@ -202,6 +215,8 @@ static int walk_axis(struct walk *walk, enum axis axis,
 	size_t next_end = 0, next_box = 0;
 
 	walk->steps += 1 + boxes->count;
+	if (axis == AXES)
+		walk->steps += sources_to_try(walk);
 	if (walk->steps > STEPS_MAX)
 		return fail(
 			"too many entries cross within that; ask about fewer addresses or ports");
@@ -218,7 +233,7 @@ static int walk_axis(struct walk *walk, enum axis axis,
 		walk->cell.first[axis] = at;
 		walk->cell.last[axis] =
 			next_end < ends.count ? end[next_end] : walk->bounds.last[axis];
-		if (walk->tries_each[axis])
+		if (axis == AXIS_PORT && walk->tries_each_port)
 			walk->cell.last[axis] = at;
 		for (; box && next_box < boxes->count && box[next_box].first[axis] <= at;
 		     next_box++)
@@ -307,11 +322,11 @@ static int choose_tries(struct walk *walk, const struct reasons *reasons)
 	const u128 addresses = span_width(&walk->subject.src, family);
 	u128 ports = 1;
 
-	walk->tries_each[AXIS_SOURCE] = reasons->unrecorded || reasons->approximate;
-	walk->tries_each[AXIS_PORT] = reasons->unrecorded && walk->subject.scope.protocol;
-	if (walk->tries_each[AXIS_PORT])
+	walk->tries_each_source = reasons->unrecorded || reasons->approximate;
+	walk->tries_each_port = reasons->unrecorded && walk->subject.scope.protocol;
+	if (walk->tries_each_port)
 		ports += walk->bounds.last[AXIS_PORT] - walk->bounds.first[AXIS_PORT];
-	if (!walk->tries_each[AXIS_SOURCE] || addresses < (1U << TRIED_BITS_MAX) / ports)
+	if (!walk->tries_each_source || addresses < (1U << TRIED_BITS_MAX) / ports)
 		return 0;
 	return fail(
 		"the filter is approximate or its lines are not on record, so each address must be tried; ask about a /%u or less%s",
