@@ -168,8 +168,7 @@ BW_INLINE __u32 bw_limit_source(struct bw_frame *frame, struct bw_arrival arriva
 	arrival.source = bw_key_start(&flow->src, family);
 	arrival.outside = bw_source_outside(&bw_constants.rules, &flow->src, family);
 	bw_arrival_complete(&arrival, frame, bytes);
-	/* The first limit has the fewest sharers, and so drops most of a flood. It costs no call.
-	 */
+	/* The first limit is the narrowest, and so drops most of a flood. It costs no call. */
 	counter = bw_own_limit(0, &arrival);
 	if (bw_constants.rules.count == 1 || bw_limit_drops(counter))
 		return counter;

@@ -27,7 +27,7 @@ struct bw_arrival {
 	__u64 destination_rest;
 };
 
-/* The top half of an address, with which a key starts. */
+/* The top half of an address. No IPv6 one gives the same as an IPv4 one. */
 BW_INLINE __u64 bw_key_start(const struct bw_addr *addr, enum bw_family family)
 {
 	if (family == BW_IPV4)

@@ -15,8 +15,7 @@
 /* A byte may cost a fraction of a nanosecond, so its cost has this many more bits. */
 #define BW_BYTE_COST_BITS 16
 
-/* The top half of an IPv4 address's key. The IPv6 sources that start so, all forged, share another.
- */
+/* The top half of an IPv4 address's key. Only a forged IPv6 source starts so. */
 #define BW_KEY_IPV4 0xffffffff00000000ULL
 
 /* Beside the bits of the zones, which start at 1: the source is in a local block. */

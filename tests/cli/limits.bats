@@ -53,8 +53,8 @@ limits_are() {
 	[[ $(bloomwall bans) == 2001:db8::/64*owner=limit-trap* ]]
 	[[ $(bloomwall why 2001:db8::6) == *blocked*limit-trap* ]]
 	verdicts "blocked clear" 2001:db8::6 203.0.113.6
-	bloomwall del 2001:db8::/64
 	[[ $(bloomwall log 2001:db8::6) == *limit-trap* ]]
+	bloomwall del 2001:db8::/64
 	gets_through 2001:db8::6
 }
 

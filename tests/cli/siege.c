@@ -8,7 +8,9 @@
  * milliseconds.
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/if_ether.h>
 #include <linux/if_packet.h>
 #include <net/if.h>
 #include <netdb.h>
@@ -22,6 +24,7 @@
 
 #define PACKETS_MAX 1000000
 #define VISITS 8
+#define MARKER_TYPE 0x88b5 /* an EtherType for experiments */
 #define PATIENCE_MILLISECONDS 30000
 
 struct ends {
@@ -91,6 +94,28 @@ static struct ends open_server(const struct packet *packet)
 	return ends;
 }
 
+/* The veth's ring is full whenever the kernel has put off emptying it. */
+static void send_frame(int wire, const void *bytes, size_t length)
+{
+	for (int tries = 0; send(wire, bytes, length, 0) < 0; tries++) {
+		if (errno != ENOBUFS || tries == PATIENCE_MILLISECONDS)
+			err(2, "send");
+		usleep(1000);
+	}
+}
+
+/* Returns once a frame has gone all the way, and so the flood before it has left the ring. */
+static void drain(int wire, int markers)
+{
+	struct ethhdr marker[4] = { { .h_proto = htons(MARKER_TYPE) } };
+	struct pollfd arrived = { .fd = markers, .events = POLLIN };
+
+	send_frame(wire, marker, sizeof(marker));
+	if (poll(&arrived, 1, PATIENCE_MILLISECONDS) != 1 ||
+	    recv(markers, marker, sizeof(marker), 0) < 0)
+		errx(2, "a marker was lost");
+}
+
 /* Moves to the far end, and returns a socket for whole frames there. */
 static int enter_peer(void)
 {
@@ -111,6 +136,7 @@ int main(int argc, char **argv)
 {
 	const uint32_t packets = argc == 5 ? strtoul(argv[1], NULL, 10) : 0;
 	const uint32_t sources = argc == 5 ? strtoul(argv[2], NULL, 10) : 0;
+	const int markers = socket(AF_PACKET, SOCK_RAW, htons(MARKER_TYPE));
 	struct ifreq target = { .ifr_name = "eth0" };
 	struct packet first, packet;
 	struct ends ends;
@@ -136,10 +162,11 @@ int main(int argc, char **argv)
 		packet.src = first.src + ((u128)(sent % sources) << (first.family == BW_IPV6) * 64);
 		frame = packet_frame(&packet);
 		memcpy(frame->bytes, target.ifr_hwaddr.sa_data, 6);
-		if (send(wire, frame->bytes, frame->length, 0) < 0)
-			err(2, "send");
-		if (sent % (packets / VISITS) == 0)
+		send_frame(wire, frame->bytes, frame->length);
+		if (sent % (packets / VISITS) == 0) {
+			drain(wire, markers);
 			visit(&ends);
+		}
 	}
 	printf("%llu\n", (bw_now() - start) * 1000 / BW_SECOND);
 	freeaddrinfo(ends.client);

@@ -313,6 +313,18 @@ static int record_limits(struct keeper *keeper, const struct mapped *limiter)
 	return draft.bans ? append(keeper, &draft) : 0;
 }
 
+int saved_bans_note_limits(const struct instance *instance)
+{
+	struct keeper keeper = keeper_of(instance);
+	AUTO_MAPPED struct mapped limiter = { 0 };
+
+	if (limiter_open(instance, &limiter))
+		return -1;
+	if (!limiter.base)
+		return 0;
+	return keeper_end(&keeper, restore(&keeper) ?: record_limits(&keeper, &limiter));
+}
+
 int saved_bans_del(const struct instance *instance, const struct vec *bans,
 		   struct live_ended *ended)
 {

@@ -34,5 +34,8 @@ int saved_bans_restore(const struct instance *instance, enum restoring what);
  */
 int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns);
 
+/* Puts the bans that limits have made since into the journal. */
+int saved_bans_note_limits(const struct instance *instance);
+
 /* Tells the next boot, whose clock may be wrong, that this one lasted until now. */
 int saved_bans_note_time(const struct instance *instance);

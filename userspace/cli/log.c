@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <time.h>
+#include <unistd.h>
 
+#include "bans/saved_bans.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
@@ -67,6 +69,15 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	}
 }
 
+/* Programs write no journal, so the newest bans of limits are only in the kernel. */
+static void note_bans_of_limits(void)
+{
+	AUTO_INSTANCE struct instance instance = { 0 };
+
+	if (!geteuid() && !instance_try_open(&instance, INSTANCE_WRITE))
+		saved_bans_note_limits(&instance);
+}
+
 int command_log(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
@@ -85,5 +96,6 @@ int command_log(int argc, char **argv)
 	struct arguments arguments = { 0 };
 
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
+	note_bans_of_limits();
 	return log_show(&arguments.request) ? EXIT_ERROR : EXIT_OK;
 }

@@ -30,9 +30,15 @@ static size_t sets_bytes(const struct bw_limit *rule)
 	return (rule->last_set + 1UL) * sizeof(struct bw_budget_set);
 }
 
+/* A limit that passes nothing and bans nobody need not tell sources apart. */
+static bool has_one_budget(const struct limit *limit)
+{
+	return limit->per.sharers == PER_ALL || (!limit->rate.amount.count && !limit->ban);
+}
+
 static void place_tables(struct bw_limit *rule, const struct limit *limit, size_t *end)
 {
-	if (limit->per.sharers != PER_ALL && (limit->rate.amount.count || limit->ban))
+	if (!has_one_budget(limit))
 		rule->last_set = (1U << BW_BUDGET_SET_BITS) - 1;
 	rule->sets_at = place(end, true, sets_bytes(rule));
 	rule->ports_at = place(end, limit->ports.count, sizeof(struct bw_port_bits));
@@ -88,7 +94,9 @@ static void set_masks(struct bw_limit *rule, const struct limit *limit)
 	const u128 ipv4 = ~prefix_host_bits(limit_prefix_length(limit, BW_IPV4), BW_IPV4);
 	const u128 ipv6 = ~prefix_host_bits(limit_prefix_length(limit, BW_IPV6), BW_IPV6);
 
-	rule->mask[BW_IPV4] = limit->per.sharers == PER_ALL ? 0 : (uint64_t)ipv4;
+	if (has_one_budget(limit))
+		return;
+	rule->mask[BW_IPV4] = (uint64_t)ipv4;
 	rule->mask[BW_IPV6] = ipv6 >> 64;
 	rule->mask_past_64 = (uint64_t)ipv6;
 	rule->by_destination = limit->per.sharers == PER_DESTINATION;

@@ -2,11 +2,12 @@
 /*
  * `limits WORK ipv4|ipv6 PROCESSORS RATE` races the instance's one limit, of RATE UDP packets a
  * second for each host, against an LRU map. With 2 PROCESSORS, both send the same load at once, and
- * the time is what a packet takes on each.
+ * the time is what a packet takes on the first.
  */
 #include <bpf/bpf.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/message.h"
 #include "bench/lookups/race.h"
@@ -19,15 +20,12 @@
 #define ROUNDS 5
 #define BATCH 200000
 #define CHECKS 16
-
-/* The kernel starts one run after the other, so a turn of two has to be long to overlap. */
-#define TURN_SECONDS (processors == 1 ? 0.04 : 0.15)
+#define TURN_SECONDS 0.04
 
 /* One processor, with a driver and a feed of its own. */
 struct lane {
 	struct contest contest;
 	uint32_t packets;
-	double ns;
 };
 
 static struct lane lanes[PROCESSORS_MAX];
@@ -46,36 +44,43 @@ static int load_lru(uint64_t rate)
 	return bpf_program__fd(bpf_object__next_program(object, NULL));
 }
 
-static void *run_lane(void *context)
+static void pin_to(const struct lane *lane)
 {
-	struct lane *lane = context;
 	cpu_set_t processor = { 0 };
 
 	CPU_SET(lane - lanes, &processor);
 	race_require(!sched_setaffinity(0, sizeof(processor), &processor),
 		     "there are two processors");
-	lane->ns = contest_time(&lane->contest, lane->packets) * BW_SECOND;
+}
+
+static void *keep_busy(void *context)
+{
+	const struct lane *lane = context;
+
+	pin_to(lane);
+	contest_run(&lane->contest, lane->packets);
 	return NULL;
 }
 
+/* The kernel is slow to start a run, so the second processor starts early and runs far longer. */
 static double take_turn(int program)
 {
-	pthread_t threads[PROCESSORS_MAX];
+	pthread_t second = 0;
 	uint32_t packets;
-	double ns = 0;
+	double ns;
 
 	for (uint32_t i = 0; i < processors; i++)
 		contest_select(&lanes[i].contest, program);
 	packets = (uint32_t)(TURN_SECONDS / contest_time(&lanes->contest, BATCH));
-	for (uint32_t i = 0; i < processors; i++) {
-		lanes[i].packets = packets;
-		race_require(!pthread_create(&threads[i], NULL, run_lane, &lanes[i]),
+	if (processors == 2) {
+		lanes[1].packets = 5 * packets;
+		race_require(!pthread_create(&second, NULL, keep_busy, &lanes[1]),
 			     "a thread starts");
+		usleep((useconds_t)(TURN_SECONDS * 1e6));
 	}
-	for (uint32_t i = 0; i < processors; i++) {
-		pthread_join(threads[i], NULL);
-		ns += lanes[i].ns / processors;
-	}
+	ns = contest_time(&lanes->contest, packets) * BW_SECOND;
+	if (processors == 2)
+		pthread_join(second, NULL);
 	return ns;
 }
 
@@ -120,6 +125,7 @@ int main(int argc, char **argv)
 		contest_open(&lanes[i].contest, &(struct vec){ 0 }, 0);
 	}
 	race_require(!instance_open(&instance, INSTANCE_WRITE), "the limit is loaded");
+	pin_to(lanes);
 	contenders[0] = lanes->contest.contenders[0];
 	contenders[1] = (struct contender){ "LRU hash map", load_lru(strtoul(argv[4], NULL, 10)) };
 	contenders[2] =
