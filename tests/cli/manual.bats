@@ -30,11 +30,11 @@ blocks() {
 	sed -n "/^\`\`\`$1\$/,/^\`\`\`/{/^\`\`\`/!p}" "$2"
 }
 
-# Runs the lines of stdin that call bloomwall. Status 1 is an answer, not a failure.
+# Runs the lines of stdin that call bloomwall or write a file for it. Status 1 is an answer, not a failure.
 run_lines() {
 	local line
 	while read -r line; do
-		[[ $line =~ ^(sudo )?bloomwall && ! $line =~ $not_run ]] || continue
+		[[ $line =~ ^(sudo )?(bloomwall|printf) && ! $line =~ $not_run ]] || continue
 		echo "$line"
 		eval "${line//\/var\/lib\/prometheus\/node-exporter\//}" </dev/null || (($? == 1))
 		((++ran))
