@@ -16,7 +16,7 @@
 
 #define STREAM_BYTES 32768
 
-static void add_each_shape(struct list *list)
+static void add_each_type(struct list *list)
 {
 	static const char *const lines[] = {
 		"192.0.2.1",
@@ -80,7 +80,7 @@ static void a_list_arrives_whole_or_not_at_all(void **state)
 	size_t size;
 
 	(void)state;
-	add_each_shape(&sent);
+	add_each_type(&sent);
 	vec_append(&sent.remarks, "remark", 7, 1);
 	size = serialise(&sent, bytes);
 	for (size_t cut = sizeof(struct parse_outcome) - 1; cut < size; cut++)
@@ -95,12 +95,12 @@ static void a_list_has_text_or_addresses_as_it_is_configured(void **state)
 	AUTO_LIST struct list addresses = { 0 }, words = { 0 };
 
 	(void)state;
-	add_each_shape(&addresses);
+	add_each_type(&addresses);
 	list_add_text(&words, "word", 4, 1);
 	assert_false(takes(&addresses, true));
 	assert_false(takes(&words, false));
 	assert_true(takes(&words, true));
-	((struct item_text *)words.items[SHAPE_TEXT].items)->length = 5;
+	((struct item_text *)words.items[ITEM_TEXT].items)->length = 5;
 	assert_false(takes(&words, true));
 }
 
@@ -114,7 +114,7 @@ static void whatever_damage_is_taken_gives_entries_that_a_file_could_hold(void *
 	unsigned int refused = 0;
 
 	(void)state;
-	add_each_shape(&sent);
+	add_each_type(&sent);
 	for (int round = 0; round < 5000; round++) {
 		AUTO_LIST struct list received = { 0 };
 		const size_t size = serialise(&sent, bytes);

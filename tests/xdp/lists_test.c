@@ -252,7 +252,7 @@ static void approximate_lists_miss_nothing_and_agree_with_the_shared_lookup(void
 		testbed_lists(&policy, &lists);
 		for (struct list *list = lists.items;
 		     seed % 2 && list < (struct list *)lists.items + lists.count; list++)
-			list->items[SHAPE_TUPLE4].count = list->items[SHAPE_TUPLE6].count = 0;
+			list->items[ITEM_TUPLE4].count = list->items[ITEM_TUPLE6].count = 0;
 		testbed_load(&policy, &lists);
 		assert_int_equal(slots_open_loaded(&slots), 0);
 		add_filler(&lists);

@@ -16,21 +16,21 @@
 
 /* The arrays of a list travel in this order, each after its count. */
 enum {
-	PART_TEXT = SHAPES,
+	PART_TEXT = ITEM_TYPES,
 	PART_REMARKS,
 	PARTS,
 };
 
 static struct vec *part_of(const struct list *list, unsigned int part)
 {
-	if (part < SHAPES)
+	if (part < ITEM_TYPES)
 		return (struct vec *)&list->items[part];
 	return (struct vec *)(part == PART_TEXT ? &list->text : &list->remarks);
 }
 
 static size_t item_bytes(unsigned int part)
 {
-	return part < SHAPES ? shape_size(part) : 1;
+	return part < ITEM_TYPES ? item_size(part) : 1;
 }
 
 void parsed_send(int socket, const struct list *list, const struct parse_outcome *outcome)
@@ -116,7 +116,7 @@ static bool keys_are_sound(const struct list *list)
 	const struct item_text *key;
 	uint64_t end = 0;
 
-	vec_for_each(key, &list->items[SHAPE_TEXT]) {
+	vec_for_each(key, &list->items[ITEM_TEXT]) {
 		if (key->offset != end || !key->length || key->length > BW_TEXT_BYTES_MAX)
 			return false;
 		end += key->length;
@@ -124,16 +124,16 @@ static bool keys_are_sound(const struct list *list)
 	return end == list->text.count;
 }
 
-/* Any bytes are a host. The other entries are checked and added anew, each to its true shape. */
+/* Any bytes are a host. The other entries are checked and added anew, each to its true type. */
 static bool rebuild(struct list *list)
 {
-	for (enum shape shape = SHAPE_TUPLE4; shape < SHAPES; shape++) {
+	for (enum item_type type = ITEM_TUPLE4; type < ITEM_TYPES; type++) {
 		__attribute__((cleanup(list_free))) struct list raw = { 0 };
 
-		if (shape == SHAPE_TEXT)
+		if (type == ITEM_TEXT)
 			continue;
-		raw.items[shape] = list->items[shape];
-		list->items[shape] = (struct vec){ 0 };
+		raw.items[type] = list->items[type];
+		list->items[type] = (struct vec){ 0 };
 		for (struct list_cursor at = { 0 }; list_next(&raw, &at);) {
 			if (!entry_is_sound(&at.entry))
 				return false;
@@ -157,7 +157,7 @@ bool parsed_receive(int socket, unsigned int seconds, bool text, struct list *li
 
 		if (part == PART_REMARKS)
 			most = REMARK_BYTES_MAX;
-		else if (text != (part == SHAPE_TEXT || part == PART_TEXT))
+		else if (text != (part == ITEM_TEXT || part == PART_TEXT))
 			most = 0;
 		else if (part == PART_TEXT)
 			most = TEXT_BYTES_MAX;

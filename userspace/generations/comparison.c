@@ -92,8 +92,8 @@ static void add_missing(struct vec *changes, const struct list *lines, const str
 	AUTO_LIST struct list only = { 0 };
 
 	list_difference(lines, others, &only);
-	for (size_t i = 0; i < only.items[SHAPE_TEXT].count; i++) {
-		const struct slice line = list_item_bytes(&only, SHAPE_TEXT, i);
+	for (size_t i = 0; i < only.items[ITEM_TEXT].count; i++) {
+		const struct slice line = list_item_bytes(&only, ITEM_TEXT, i);
 		char *text = must(strndup(line.at, slice_length(line)));
 		char *url = strstr(text, "://");
 

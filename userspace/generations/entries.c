@@ -17,7 +17,7 @@
 
 /*
  * One list follows, or two if the file is packed. Each is a struct list_sizes, the path, each
- * shape's items and the starts of their groups, the text, the size of the remarks, and those. Each
+ * type's items and the starts of their groups, the text, the size of the remarks, and those. Each
  * part is padded to ALIGNMENT.
  */
 struct heading {
@@ -39,13 +39,13 @@ static uint64_t hosts4_digest(const struct vec *items)
 uint64_t entries_digest(const struct list *list)
 {
 	const uint64_t name = XXH3_64bits(list->name, strlen(list->name));
-	uint64_t sums[SHAPES] = { [SHAPE_HOST4] = hosts4_digest(&list->items[SHAPE_HOST4]) };
+	uint64_t sums[ITEM_TYPES] = { [ITEM_HOST4] = hosts4_digest(&list->items[ITEM_HOST4]) };
 
-	for (enum shape shape = SHAPE_HOST4 + 1; shape < SHAPES; shape++) {
-		for (size_t i = 0; i < list->items[shape].count; i++) {
-			const struct slice bytes = list_item_bytes(list, shape, i);
+	for (enum item_type type = ITEM_HOST4 + 1; type < ITEM_TYPES; type++) {
+		for (size_t i = 0; i < list->items[type].count; i++) {
+			const struct slice bytes = list_item_bytes(list, type, i);
 
-			sums[shape] += XXH3_64bits(bytes.at, slice_length(bytes));
+			sums[type] += XXH3_64bits(bytes.at, slice_length(bytes));
 		}
 	}
 	return XXH3_64bits_withSeed(sums, sizeof(sums), name) ?: 1;
@@ -55,14 +55,14 @@ uint64_t entries_digest(const struct list *list)
 struct layout {
 	struct list_sizes sizes;
 	uint64_t remark_bytes;
-	void *items[SHAPES];
-	struct groups groups[SHAPES];
+	void *items[ITEM_TYPES];
+	struct groups groups[ITEM_TYPES];
 };
 
 static void layout_free(struct layout *layout)
 {
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		free(layout->items[shape]);
+	for (enum item_type type = 0; type < ITEM_TYPES; type++)
+		free(layout->items[type]);
 }
 
 #define AUTO_LAYOUT __attribute__((cleanup(layout_free)))
@@ -84,15 +84,15 @@ static void add_list(struct vec *parts, struct layout *layout, const struct list
 	layout->remark_bytes = list->remarks.count;
 	add_part(parts, &layout->sizes, sizeof(layout->sizes));
 	add_part(parts, path, layout->sizes.path_bytes);
-	for (enum shape shape = 0; shape < SHAPES; shape++) {
-		const size_t count = list->items[shape].count;
+	for (enum item_type type = 0; type < ITEM_TYPES; type++) {
+		const size_t count = list->items[type].count;
 
-		layout->sizes.count[shape] = count;
+		layout->sizes.count[type] = count;
 		if (!count)
 			continue;
-		layout->items[shape] = groups_make(list, shape, &layout->groups[shape]);
-		add_part(parts, layout->items[shape], count * shape_size(shape));
-		add_part(parts, layout->groups[shape].start,
+		layout->items[type] = groups_make(list, type, &layout->groups[type]);
+		add_part(parts, layout->items[type], count * item_size(type));
+		add_part(parts, layout->groups[type].start,
 			 (groups_count(count) + 1) * sizeof(uint32_t));
 	}
 	add_part(parts, list->text.items, list->text.count);
@@ -134,11 +134,10 @@ static struct vec take_array(struct unread *unread, uint64_t count, size_t size)
 bool unread_take_list(struct unread *unread, const struct list_sizes *sizes, struct list *list)
 {
 	list->path = (char *)unread_take(unread, sizes->path_bytes, 1);
-	for (enum shape shape = 0; shape < SHAPES; shape++) {
-		list->items[shape] = take_array(unread, sizes->count[shape], shape_size(shape));
-		if (sizes->count[shape])
-			unread_take(unread, groups_count(sizes->count[shape]) + 1,
-				    sizeof(uint32_t));
+	for (enum item_type type = 0; type < ITEM_TYPES; type++) {
+		list->items[type] = take_array(unread, sizes->count[type], item_size(type));
+		if (sizes->count[type])
+			unread_take(unread, groups_count(sizes->count[type]) + 1, sizeof(uint32_t));
 	}
 	list->text = take_array(unread, sizes->text_bytes, 1);
 	return unread->at && list->path && memchr(list->path, '\0', sizes->path_bytes);
@@ -192,9 +191,9 @@ void entries_close(struct entries *entries)
 
 static void append_without_lines(struct list *to, const struct list *from)
 {
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		for (size_t i = 0; i < from->items[shape].count; i++)
-			list_add_item(to, from, shape, i);
+	for (enum item_type type = 0; type < ITEM_TYPES; type++)
+		for (size_t i = 0; i < from->items[type].count; i++)
+			list_add_item(to, from, type, i);
 }
 
 bool entries_unpack(struct list *list, uint64_t digest)
@@ -251,12 +250,11 @@ void entries_pack(uint64_t digest, uint64_t base)
 	state_file_rewrite(STATE_ENTRIES, digest, parts.items, parts.count);
 }
 
-struct run entries_group(const struct list *list, enum shape shape, uint32_t group)
+struct run entries_group(const struct list *list, enum item_type type, uint32_t group)
 {
-	const struct vec *items = &list->items[shape];
-	const uint32_t *start =
-		(const void *)((const char *)items->items +
-			       roundup(items->count * shape_size(shape), ALIGNMENT));
+	const struct vec *items = &list->items[type];
+	const uint32_t *start = (const void *)((const char *)items->items +
+					       roundup(items->count * item_size(type), ALIGNMENT));
 
 	if (!items->count)
 		return (struct run){ 0, 0 };

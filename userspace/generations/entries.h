@@ -47,7 +47,7 @@ struct run {
 };
 
 /* One group of @list, which is that of a struct entries. See lists/groups.h. */
-struct run entries_group(const struct list *list, enum shape shape, uint32_t group);
+struct run entries_group(const struct list *list, enum item_type type, uint32_t group);
 
 /* The part of a file that is still to be read. @at is NULL once it has ended too early. */
 struct unread {
@@ -60,7 +60,7 @@ const void *unread_take(struct unread *unread, uint64_t count, size_t size);
 
 struct list_sizes {
 	uint64_t path_bytes;
-	uint64_t count[SHAPES];
+	uint64_t count[ITEM_TYPES];
 	uint64_t text_bytes;
 };
 

@@ -25,13 +25,13 @@ static bool holds(const struct entry *entry, const struct entry *subject)
 	       (!entry->scope.protocol || span_prefix_length(&entry->src, entry->family));
 }
 
-static int64_t count_in_run(const struct list *list, enum shape shape, struct run run,
+static int64_t count_in_run(const struct list *list, enum item_type type, struct run run,
 			    const struct entry *subject)
 {
 	int64_t count = 0;
 
 	for (; run.first < run.end; run.first++) {
-		const struct entry entry = list_entry(list, shape, run.first, NULL);
+		const struct entry entry = list_entry(list, type, run.first, NULL);
 
 		count += holds(&entry, subject);
 	}
@@ -43,20 +43,20 @@ static int64_t count_in_list(const struct list *list, const struct entry *subjec
 	const struct bw_flow flow = { .src = subject->src.first, .family = subject->family };
 	int64_t count = 0;
 
-	for (enum shape shape = 0; shape < SHAPES; shape++) {
-		const size_t items = list->items[shape].count;
-		const uint32_t group = group_of_source(items, shape, &flow);
+	for (enum item_type type = 0; type < ITEM_TYPES; type++) {
+		const size_t items = list->items[type].count;
+		const uint32_t group = group_of_source(items, type, &flow);
 
-		if (shape == SHAPE_TEXT)
+		if (type == ITEM_TEXT)
 			continue;
 		if (!span_is_host(&subject->src)) {
-			count += count_in_run(list, shape, (struct run){ 0, items }, subject);
+			count += count_in_run(list, type, (struct run){ 0, items }, subject);
 			continue;
 		}
-		count += count_in_run(list, shape, entries_group(list, shape, group), subject);
-		if (shape >= SHAPE_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-			count += count_in_run(list, shape,
-					      entries_group(list, shape, GROUP_OF_WIDE_RANGES),
+		count += count_in_run(list, type, entries_group(list, type, group), subject);
+		if (type >= ITEM_RANGE4 && group != GROUP_OF_WIDE_RANGES)
+			count += count_in_run(list, type,
+					      entries_group(list, type, GROUP_OF_WIDE_RANGES),
 					      subject);
 	}
 	return count;

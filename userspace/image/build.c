@@ -97,7 +97,7 @@ static uint32_t note_local(struct builder *b, const struct entry *entry, uint32_
 	return touch.spared;
 }
 
-BW_INLINE bool key_is_spared(struct builder *b, const struct bw_flow *flow, enum shape shape,
+BW_INLINE bool key_is_spared(struct builder *b, const struct bw_flow *flow, enum item_type type,
 			     size_t index)
 {
 	struct entry entry;
@@ -105,7 +105,7 @@ BW_INLINE bool key_is_spared(struct builder *b, const struct bw_flow *flow, enum
 
 	if (BW_LIKELY(!bw_addr_is_local(&flow->src, flow->family)))
 		return false;
-	entry = list_entry(b->list, shape, index, &line);
+	entry = list_entry(b->list, type, index, &line);
 	return note_local(b, &entry, line);
 }
 
@@ -147,7 +147,7 @@ BW_INLINE uint32_t settle_host(struct builder *b, const struct bw_flow *flow, ui
 
 BW_INLINE void add_hosts(struct builder *b, enum bw_family family, bool as_ranges)
 {
-	const struct vec *items = &b->list->items[SHAPE_HOST4 + family];
+	const struct vec *items = &b->list->items[ITEM_HOST4 + family];
 	const struct item_host4 *host4 = items->items;
 	const struct item_host6 *host6 = items->items;
 	const enum bw_kind kind = BW_HOST4 + family;
@@ -163,7 +163,7 @@ BW_INLINE void add_hosts(struct builder *b, enum bw_family family, bool as_range
 			.family = family,
 		};
 
-		if (key_is_spared(b, &flow, SHAPE_HOST4 + family, i))
+		if (key_is_spared(b, &flow, ITEM_HOST4 + family, i))
 			continue;
 		if (as_ranges)
 			ranges_add(&b->ranges, &(struct bw_span){ flow.src, flow.src }, family,
@@ -192,7 +192,7 @@ static bool ports_admit(const struct list_options *options, const struct bw_flow
 /* An exact tuple gets a second key, which a packet that hides its ports will find. */
 static void add_tuples(struct builder *b, enum bw_family family)
 {
-	const struct vec *items = &b->list->items[SHAPE_TUPLE4 + family];
+	const struct vec *items = &b->list->items[ITEM_TUPLE4 + family];
 	const struct item_tuple *tuples = items->items;
 	const uint32_t class = items->count ? unscoped_class(b) : 0;
 	const enum bw_kind kind = BW_TUPLE4 + family;
@@ -203,7 +203,7 @@ static void add_tuples(struct builder *b, enum bw_family family)
 		struct bw_key key = key_of(b, &flow, kind);
 
 		if (!ports_admit(&b->list->options, &tuples[i].flow) ||
-		    key_is_spared(b, &flow, SHAPE_TUPLE4 + family, i))
+		    key_is_spared(b, &flow, ITEM_TUPLE4 + family, i))
 			continue;
 		if (kind == BW_TUPLE6 && !b->approximate)
 			key.rest = image_append(b->image, &flow, sizeof(flow));
@@ -223,13 +223,13 @@ static void add_texts(struct builder *b)
 	uint64_t start = 0;
 	uint32_t class;
 
-	if (!b->list->items[SHAPE_TEXT].count || b->mirrored)
+	if (!b->list->items[ITEM_TEXT].count || b->mirrored)
 		return;
 	class = unscoped_class(b);
 	if (!b->approximate)
 		start = (uint64_t)image_append(b->image, bytes->items, bytes->count) *
 			BW_LINE_BYTES;
-	vec_for_each(text, &b->list->items[SHAPE_TEXT]) {
+	vec_for_each(text, &b->list->items[ITEM_TEXT]) {
 		const struct bw_header *header = image_header(b->image);
 		const char *at = (const char *)bytes->items + text->offset;
 		const struct bw_key key = {
@@ -256,7 +256,7 @@ static void add_ranges(struct builder *b, enum bw_family family)
 {
 	const bool has_ports = b->list->options.port_count;
 	const bool ipv4_ranges = family == BW_IPV4 && has_ports == b->port_rules;
-	struct list_cursor cursor = { .shape = ipv4_ranges ? SHAPE_RANGE4 : SHAPE_OTHER };
+	struct list_cursor cursor = { .type = ipv4_ranges ? ITEM_RANGE4 : ITEM_OTHER };
 	uint32_t address_class = 0;
 
 	while (list_next(b->list, &cursor)) {
@@ -333,9 +333,9 @@ static bool hosts_are_strays(const struct builder *b, enum bw_family family)
 	vec_for_each(list, b->lists) {
 		if (!judges(list, b->mirrored) || list->options.invert)
 			continue;
-		hosts += list->items[SHAPE_HOST4 + family].count;
+		hosts += list->items[ITEM_HOST4 + family].count;
 		if (!list->options.port_count)
-			ranges += list->items[family == BW_IPV4 ? SHAPE_RANGE4 : SHAPE_OTHER].count;
+			ranges += list->items[family == BW_IPV4 ? ITEM_RANGE4 : ITEM_OTHER].count;
 	}
 	return hosts * RANGES_PER_STRAY_HOST <= ranges;
 }
@@ -457,10 +457,10 @@ static int add_destinations(struct builder plan)
 
 static bool has_only_addresses(const struct list *list)
 {
-	for (struct list_cursor at = { .shape = SHAPE_TUPLE4 }; list_next(list, &at);)
+	for (struct list_cursor at = { .type = ITEM_TUPLE4 }; list_next(list, &at);)
 		if (at.entry.scope.protocol)
 			return false;
-	return !list->items[SHAPE_TEXT].count;
+	return !list->items[ITEM_TEXT].count;
 }
 
 int image_build(struct image *image, const struct vec *lists, const struct approx_request *approx,

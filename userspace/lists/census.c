@@ -19,28 +19,28 @@ struct tally {
 /* An open hash table of item numbers from 1, which takes less memory than sorting would. */
 struct seen {
 	const struct list *list;
-	enum shape shape;
+	enum item_type type;
 	uint32_t *slots;
 	size_t size;
 };
 
 static size_t home_slot(const struct seen *seen, size_t index)
 {
-	const struct slice bytes = list_item_bytes(seen->list, seen->shape, index);
+	const struct slice bytes = list_item_bytes(seen->list, seen->type, index);
 
 	return (u128)XXH3_64bits(bytes.at, slice_length(bytes)) * seen->size >> 64;
 }
 
 static bool is_repeat(struct seen *seen, size_t index)
 {
-	const struct slice bytes = list_item_bytes(seen->list, seen->shape, index);
+	const struct slice bytes = list_item_bytes(seen->list, seen->type, index);
 	size_t slot = home_slot(seen, index);
 
-	if (index + PREFETCH_DISTANCE < seen->list->items[seen->shape].count)
+	if (index + PREFETCH_DISTANCE < seen->list->items[seen->type].count)
 		__builtin_prefetch(&seen->slots[home_slot(seen, index + PREFETCH_DISTANCE)]);
 	for (; seen->slots[slot]; slot = slot + 1 < seen->size ? slot + 1 : 0) {
 		const struct slice other =
-			list_item_bytes(seen->list, seen->shape, seen->slots[slot] - 1);
+			list_item_bytes(seen->list, seen->type, seen->slots[slot] - 1);
 
 		if (slice_length(other) == slice_length(bytes) &&
 		    !memcmp(other.at, bytes.at, slice_length(bytes)))
@@ -80,15 +80,16 @@ static void count_host(struct tally *tally, const struct entry *host)
 	}
 }
 
-static void count_item(struct tally *tally, const struct list *list, enum shape shape, size_t index)
+static void count_item(struct tally *tally, const struct list *list, enum item_type type,
+		       size_t index)
 {
 	struct census_entry item;
 
-	if (shape == SHAPE_TEXT) {
+	if (type == ITEM_TEXT) {
 		tally->census.text_keys++;
 		return;
 	}
-	item.entry = list_entry(list, shape, index, &item.line);
+	item.entry = list_entry(list, type, index, &item.line);
 	if (item.entry.scope.protocol) {
 		tally->census.flows++;
 	} else if (span_is_host(&item.entry.src)) {
@@ -99,17 +100,17 @@ static void count_item(struct tally *tally, const struct list *list, enum shape 
 	}
 }
 
-static void count_shape(struct tally *tally, const struct list *list, enum shape shape)
+static void count_type(struct tally *tally, const struct list *list, enum item_type type)
 {
-	const size_t count = list->items[shape].count, size = 2 * count + 1;
+	const size_t count = list->items[type].count, size = 2 * count + 1;
 	AUTO_FREE uint32_t *slots = must_calloc(size, sizeof(*slots));
-	struct seen seen = { list, shape, slots, size };
+	struct seen seen = { list, type, slots, size };
 
 	for (size_t index = 0; index < count; index++) {
 		if (is_repeat(&seen, index))
 			tally->census.duplicates++;
 		else
-			count_item(tally, list, shape, index);
+			count_item(tally, list, type, index);
 	}
 }
 
@@ -119,12 +120,12 @@ struct census census_take(const struct list *list)
 			       .ranges[BW_IPV6].family = BW_IPV6 };
 	struct census *census = &tally.census;
 
-	count_shape(&tally, list, SHAPE_RANGE4);
-	count_shape(&tally, list, SHAPE_OTHER);
+	count_type(&tally, list, ITEM_RANGE4);
+	count_type(&tally, list, ITEM_OTHER);
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
 		spans_merge(&tally.ranges[family]);
-	for (enum shape shape = 0; shape < SHAPE_RANGE4; shape++)
-		count_shape(&tally, list, shape);
+	for (enum item_type type = 0; type < ITEM_RANGE4; type++)
+		count_type(&tally, list, type);
 	for (size_t i = 0; i < LOCAL_BLOCKS; i++) {
 		const struct entry block = local_block(i);
 

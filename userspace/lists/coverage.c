@@ -30,7 +30,7 @@ static bool takes_most_packets(const struct entry *entry)
 	return ports > 0x1p31 && !span_prefix_length(&scope->dst, entry->family);
 }
 
-/* The next entry of SHAPE_OTHER whose sources count in @family. */
+/* The next entry of ITEM_OTHER whose sources count in @family. */
 static bool next_wide(const struct list *list, enum bw_family family, struct list_cursor *cursor)
 {
 	while (list_next(list, cursor)) {
@@ -83,7 +83,7 @@ static uint64_t count_ranges4(struct vec *ranges, uint8_t *region)
  */
 static double ipv4_share(const struct list *list, uint8_t *region)
 {
-	const size_t hosts = list->items[SHAPE_HOST4].count + list->items[SHAPE_TUPLE4].count;
+	const size_t hosts = list->items[ITEM_HOST4].count + list->items[ITEM_TUPLE4].count;
 	AUTO_VEC struct vec ranges = { 0 };
 	const struct item_range4 *item;
 	uint64_t not_public;
@@ -96,10 +96,10 @@ static double ipv4_share(const struct list *list, uint8_t *region)
 			add_range4(&ranges, block.src.first.word[0], block.src.last.word[0]);
 	}
 	not_public = count_ranges4(&ranges, region);
-	vec_reserve(&ranges, list->items[SHAPE_RANGE4].count, sizeof(struct range4));
-	vec_for_each(item, &list->items[SHAPE_RANGE4])
+	vec_reserve(&ranges, list->items[ITEM_RANGE4].count, sizeof(struct range4));
+	vec_for_each(item, &list->items[ITEM_RANGE4])
 		add_range4(&ranges, item->first, item->last);
-	for (struct list_cursor at = { .shape = SHAPE_OTHER }; next_wide(list, BW_IPV4, &at);)
+	for (struct list_cursor at = { .type = ITEM_OTHER }; next_wide(list, BW_IPV4, &at);)
 		add_range4(&ranges, at.entry.src.first.word[0], at.entry.src.last.word[0]);
 	return MIN((double)(count_ranges4(&ranges, region) - not_public + hosts) /
 			   (0x1p32 - (double)not_public),
@@ -110,7 +110,7 @@ static struct spans ipv6_sources(const struct list *list)
 {
 	struct spans sources = { .family = BW_IPV6 };
 
-	for (struct list_cursor at = { .shape = SHAPE_OTHER }; next_wide(list, BW_IPV6, &at);)
+	for (struct list_cursor at = { .type = ITEM_OTHER }; next_wide(list, BW_IPV6, &at);)
 		spans_add(&sources, &at.entry.src);
 	spans_merge(&sources);
 	return sources;

@@ -8,21 +8,21 @@
 
 #include "lists/slice.h"
 
-void list_add_item(struct list *list, const struct list *from, enum shape shape, size_t index)
+void list_add_item(struct list *list, const struct list *from, enum item_type type, size_t index)
 {
-	const struct slice bytes = list_item_bytes(from, shape, index);
+	const struct slice bytes = list_item_bytes(from, type, index);
 	const uint32_t line = 0;
 	char *item;
 
-	if (shape == SHAPE_TEXT) {
+	if (type == ITEM_TEXT) {
 		list_add_text(list, bytes.at, slice_length(bytes), line);
 		return;
 	}
-	item = vec_extend(&list->items[shape], 1, shape_size(shape));
+	item = vec_extend(&list->items[type], 1, item_size(type));
 	memcpy(mempcpy(item, &line, sizeof(line)), bytes.at, slice_length(bytes));
 }
 
-/* A hash table that counts the items of one shape. */
+/* A hash table that counts the items of one type. */
 struct tally {
 	struct counted {
 		const char *bytes; /* NULL if the slot is free */
@@ -48,22 +48,22 @@ static uint32_t *count_of(const struct tally *tally, struct slice item)
 	}
 }
 
-static void subtract_shape(const struct list *list, const struct list *other, enum shape shape,
-			   bool repeats_count, struct list *rest)
+static void subtract_type(const struct list *list, const struct list *other, enum item_type type,
+			  bool repeats_count, struct list *rest)
 {
-	const size_t ours = list->items[shape].count, theirs = other->items[shape].count;
+	const size_t ours = list->items[type].count, theirs = other->items[type].count;
 	struct tally tally = { .size = (ours + theirs) * 5 / 4 + 1, .seed = arc4random() };
 
 	if (!ours)
 		return;
 	tally.slots = must_calloc(tally.size, sizeof(*tally.slots));
 	for (size_t i = 0; i < theirs; i++)
-		++*count_of(&tally, list_item_bytes(other, shape, i));
+		++*count_of(&tally, list_item_bytes(other, type, i));
 	for (size_t i = 0; i < ours; i++) {
-		uint32_t *count = count_of(&tally, list_item_bytes(list, shape, i));
+		uint32_t *count = count_of(&tally, list_item_bytes(list, type, i));
 
 		if (!*count)
-			list_add_item(rest, list, shape, i);
+			list_add_item(rest, list, type, i);
 		if (!repeats_count)
 			*count = 1;
 		else if (*count)
@@ -74,12 +74,12 @@ static void subtract_shape(const struct list *list, const struct list *other, en
 
 void list_difference(const struct list *list, const struct list *other, struct list *only)
 {
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		subtract_shape(list, other, shape, false, only);
+	for (enum item_type type = 0; type < ITEM_TYPES; type++)
+		subtract_type(list, other, type, false, only);
 }
 
 void list_subtract(const struct list *list, const struct list *other, struct list *rest)
 {
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		subtract_shape(list, other, shape, true, rest);
+	for (enum item_type type = 0; type < ITEM_TYPES; type++)
+		subtract_type(list, other, type, true, rest);
 }

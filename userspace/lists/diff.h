@@ -7,7 +7,7 @@
 #define AUTO_LIST __attribute__((cleanup(list_free)))
 
 /* Adds item @index of @from to @list. */
-void list_add_item(struct list *list, const struct list *from, enum shape shape, size_t index);
+void list_add_item(struct list *list, const struct list *from, enum item_type type, size_t index);
 
 /* Adds to @only each distinct entry and text key of @list that @other lacks. */
 void list_difference(const struct list *list, const struct list *other, struct list *only);

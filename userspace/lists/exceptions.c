@@ -12,8 +12,8 @@ struct exception {
 	struct bw_span span;
 	enum bw_family family;
 	enum reach reach;
-	uint32_t earlier[SHAPES]; /* how many items came before it */
-	struct bw_addr furthest;  /* the last address of it and all that sort before it */
+	uint32_t earlier[ITEM_TYPES]; /* how many items came before it */
+	struct bw_addr furthest;      /* the last address of it and all that sort before it */
 };
 
 static void push_exception(struct reader *reader, const struct entry *entry, enum reach reach)
@@ -22,8 +22,8 @@ static void push_exception(struct reader *reader, const struct entry *entry, enu
 
 	*exception =
 		(struct exception){ .span = entry->src, .family = entry->family, .reach = reach };
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		exception->earlier[shape] = reader->list.items[shape].count;
+	for (enum item_type type = 0; type < ITEM_TYPES; type++)
+		exception->earlier[type] = reader->list.items[type].count;
 }
 
 void exceptions_add(struct reader *reader, const struct entry *entry, enum reach reach)
@@ -105,7 +105,7 @@ static size_t first_candidate(const struct vec *exceptions, const struct entry *
 static bool reaches(const struct exception *exception, const struct list_cursor *cursor)
 {
 	const struct bw_span *span = &cursor->entry.src;
-	const bool earlier = cursor->index <= exception->earlier[cursor->shape];
+	const bool earlier = cursor->index <= exception->earlier[cursor->type];
 	const bool equal = !memcmp(span, &exception->span, sizeof(*span));
 
 	switch (exception->reach) {

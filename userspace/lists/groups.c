@@ -37,23 +37,23 @@ static uint32_t group_of_tag(uint32_t tag, uint32_t count)
 	return bw_scale(tag * GOLDEN_RATIO, count);
 }
 
-BW_INLINE uint32_t item_tag(const struct list *list, enum shape shape, size_t index)
+BW_INLINE uint32_t item_tag(const struct list *list, enum item_type type, size_t index)
 {
-	const void *items = list->items[shape].items;
+	const void *items = list->items[type].items;
 	const struct item_range4 *range4;
 	const struct entry *other;
 
-	switch (shape) {
-	case SHAPE_HOST4:
+	switch (type) {
+	case ITEM_HOST4:
 		return ((const struct item_host4 *)items)[index].addr;
-	case SHAPE_HOST6:
+	case ITEM_HOST6:
 		return host_tag(&((const struct item_host6 *)items)[index].addr);
-	case SHAPE_TEXT:
-		return text_tag(list_item_bytes(list, shape, index));
-	case SHAPE_RANGE4:
+	case ITEM_TEXT:
+		return text_tag(list_item_bytes(list, type, index));
+	case ITEM_RANGE4:
 		range4 = (const struct item_range4 *)items + index;
 		return range_tag(range4->first, range4->last, BW_IPV4);
-	case SHAPE_OTHER:
+	case ITEM_OTHER:
 		other = &((const struct item_other *)items)[index].entry;
 		return range_tag(other->src.first.word[0], other->src.last.word[0], other->family);
 	default:
@@ -61,39 +61,40 @@ BW_INLINE uint32_t item_tag(const struct list *list, enum shape shape, size_t in
 	}
 }
 
-BW_INLINE void *make(const struct list *list, enum shape shape, size_t size, struct groups *groups)
+BW_INLINE void *make(const struct list *list, enum item_type type, size_t size,
+		     struct groups *groups)
 {
-	const size_t items = list->items[shape].count;
+	const size_t items = list->items[type].count;
 	const uint32_t count = groups_count(items);
-	const char *from = list->items[shape].items;
+	const char *from = list->items[type].items;
 	char *to = must_calloc(items, size);
 	struct groups next = { { 0 } };
 
 	for (size_t i = 0; i < items; i++)
-		next.start[group_of_tag(item_tag(list, shape, i), count) + 1]++;
+		next.start[group_of_tag(item_tag(list, type, i), count) + 1]++;
 	for (uint32_t group = 0; group < count; group++)
 		next.start[group + 1] += next.start[group];
 	*groups = next;
 	for (size_t i = 0; i < items; i++)
-		memcpy(to + next.start[group_of_tag(item_tag(list, shape, i), count)]++ * size,
+		memcpy(to + next.start[group_of_tag(item_tag(list, type, i), count)]++ * size,
 		       from + i * size, size);
 	return to;
 }
 
 /* Most large lists are IPv4 hosts, so those get code of their own. */
-void *groups_make(const struct list *list, enum shape shape, struct groups *groups)
+void *groups_make(const struct list *list, enum item_type type, struct groups *groups)
 {
-	if (shape == SHAPE_HOST4)
-		return make(list, SHAPE_HOST4, sizeof(struct item_host4), groups);
-	return make(list, shape, shape_size(shape), groups);
+	if (type == ITEM_HOST4)
+		return make(list, ITEM_HOST4, sizeof(struct item_host4), groups);
+	return make(list, type, item_size(type), groups);
 }
 
-uint32_t group_of_source(size_t items, enum shape shape, const struct bw_flow *flow)
+uint32_t group_of_source(size_t items, enum item_type type, const struct bw_flow *flow)
 {
 	const uint32_t word = flow->src.word[0];
 
-	return group_of_tag(shape < SHAPE_RANGE4 ? host_tag(&flow->src) :
-						   range_tag(word, word, flow->family),
+	return group_of_tag(type < ITEM_RANGE4 ? host_tag(&flow->src) :
+						 range_tag(word, word, flow->family),
 			    groups_count(items));
 }
 

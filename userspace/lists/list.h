@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A named list in memory. Each shape of entry has an array of its own, no wider than it needs. */
+/* A named list in memory. Each type of entry has an array of its own, no wider than it needs. */
 #pragma once
 
 #include "base/memory.h"
@@ -8,15 +8,15 @@
 struct slice;
 
 /* The first five are enum bw_kind. */
-enum shape {
-	SHAPE_HOST4 = BW_HOST4,
-	SHAPE_HOST6 = BW_HOST6,
-	SHAPE_TUPLE4 = BW_TUPLE4,
-	SHAPE_TUPLE6 = BW_TUPLE6,
-	SHAPE_TEXT = BW_TEXT,
-	SHAPE_RANGE4,
-	SHAPE_OTHER,
-	SHAPES,
+enum item_type {
+	ITEM_HOST4 = BW_HOST4,
+	ITEM_HOST6 = BW_HOST6,
+	ITEM_TUPLE4 = BW_TUPLE4,
+	ITEM_TUPLE6 = BW_TUPLE6,
+	ITEM_TEXT = BW_TEXT,
+	ITEM_RANGE4,
+	ITEM_OTHER,
+	ITEM_TYPES,
 };
 
 /* Every item starts with the line of the file that it came from. */
@@ -74,30 +74,30 @@ struct list {
 	char name[BW_NAME_BYTES];
 	char *path;
 	struct list_options options;
-	struct vec items[SHAPES];
+	struct vec items[ITEM_TYPES];
 	struct vec text;    /* bytes */
 	struct vec remarks; /* bytes, which hold no pointer: see lists/remarks.h */
 };
 
-size_t shape_size(enum shape shape);
+size_t item_size(enum item_type type);
 
 static inline void list_add_host4(struct list *list, uint32_t addr, uint32_t line)
 {
-	*vec_push(&list->items[SHAPE_HOST4], struct item_host4) = (struct item_host4){ line, addr };
+	*vec_push(&list->items[ITEM_HOST4], struct item_host4) = (struct item_host4){ line, addr };
 }
 
 void list_add(struct list *list, const struct entry *entry, uint32_t line);
 void list_add_text(struct list *list, const char *text, uint32_t length, uint32_t line);
 
-/* Item @index of any shape but SHAPE_TEXT. @line may be NULL. */
-struct entry list_entry(const struct list *list, enum shape shape, size_t index, uint32_t *line);
+/* Item @index of any type but ITEM_TEXT. @line may be NULL. */
+struct entry list_entry(const struct list *list, enum item_type type, size_t index, uint32_t *line);
 
 /* What tells item @index from others: a text key, or all of an entry but its line. */
-struct slice list_item_bytes(const struct list *list, enum shape shape, size_t index);
+struct slice list_item_bytes(const struct list *list, enum item_type type, size_t index);
 
 /* Walks every entry but the text keys. Start from all zero. */
 struct list_cursor {
-	uint32_t shape;
+	uint32_t type;
 	size_t index;
 	struct entry entry;
 	uint32_t line;

@@ -252,8 +252,8 @@ char *asn_join(const char *asn, const struct list *numbers)
 
 	if (asn)
 		vec_append(&joined, asn, strlen(asn), 1);
-	for (size_t i = 0; i < numbers->items[SHAPE_TEXT].count; i++) {
-		const struct slice key = list_item_bytes(numbers, SHAPE_TEXT, i);
+	for (size_t i = 0; i < numbers->items[ITEM_TEXT].count; i++) {
+		const struct slice key = list_item_bytes(numbers, ITEM_TEXT, i);
 
 		vec_append(&joined, ",", joined.count > 0, 1);
 		vec_append(&joined, key.at, slice_length(key), 1);

@@ -67,8 +67,8 @@ static void check_repeats(struct reader *reader)
 	size_t bytes =
 		list->text.count + list->remarks.count + reader->waiting_rows * WAITING_ROW_BYTES;
 
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		bytes += list->items[shape].count * shape_size(shape);
+	for (enum item_type type = 0; type < ITEM_TYPES; type++)
+		bytes += list->items[type].count * item_size(type);
 	if (file->bytes <= file->file_bytes ||
 	    bytes < MAX(ROW_BYTES_FREE, 2 * reader->bytes_checked) ||
 	    bytes / ROW_BYTES_A_PACKED_BYTE < file->file_bytes)

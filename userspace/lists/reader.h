@@ -111,7 +111,7 @@ static inline void reader_add_ipv4(struct reader *reader, uint32_t first, uint32
 	if (first == last)
 		list_add_host4(&reader->list, first, line);
 	else
-		*vec_push(&reader->list.items[SHAPE_RANGE4], struct item_range4) =
+		*vec_push(&reader->list.items[ITEM_RANGE4], struct item_range4) =
 			(struct item_range4){ line, first, last };
 }
 

@@ -14,16 +14,16 @@ void spans_add(struct spans *set, const struct bw_span *span)
 
 void spans_add_list(struct spans *set, const struct list *list)
 {
-	const enum shape shapes[][2] = {
-		[BW_IPV4] = { SHAPE_HOST4, SHAPE_RANGE4 },
-		[BW_IPV6] = { SHAPE_HOST6, SHAPE_OTHER },
+	const enum item_type types[][2] = {
+		[BW_IPV4] = { ITEM_HOST4, ITEM_RANGE4 },
+		[BW_IPV6] = { ITEM_HOST6, ITEM_OTHER },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(shapes[0]); i++) {
-		const enum shape shape = shapes[set->family][i];
+	for (size_t i = 0; i < ARRAY_SIZE(types[0]); i++) {
+		const enum item_type type = types[set->family][i];
 
-		for (size_t index = 0; index < list->items[shape].count; index++) {
-			const struct entry entry = list_entry(list, shape, index, NULL);
+		for (size_t index = 0; index < list->items[type].count; index++) {
+			const struct entry entry = list_entry(list, type, index, NULL);
 
 			if (!entry.scope.protocol)
 				spans_add(set, &entry.src);

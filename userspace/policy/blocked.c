@@ -43,7 +43,7 @@ static int get_entries(struct loaded *loaded, const struct held_list *held, stru
 
 static void add_list(struct blocked *blocked, const struct list *list)
 {
-	blocked->left_out += list->items[SHAPE_TEXT].count;
+	blocked->left_out += list->items[ITEM_TEXT].count;
 	for (struct list_cursor at = { 0 }; list_next(list, &at);) {
 		struct bw_span pieces[LOCAL_BLOCKS + 1];
 		struct entry entry = at.entry;
@@ -109,7 +109,7 @@ static void add_list_edges(struct edges *edges, const struct list *list, struct 
 		blocked->left_out += list_count(list);
 		return;
 	}
-	blocked->left_out += list->items[SHAPE_TEXT].count;
+	blocked->left_out += list->items[ITEM_TEXT].count;
 	for (struct list_cursor at = { 0 }; list_next(list, &at);)
 		blocked->left_out += !edges_add_entry(edges, &at.entry);
 	for (uint32_t i = 0; i < exempt->count; i++)

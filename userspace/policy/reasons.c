@@ -130,31 +130,30 @@ static void consider(const struct search *search, struct list_reason reason)
 		*vec_push(search->found, struct list_reason) = reason;
 }
 
-static void find_in_run(const struct search *search, enum shape shape, struct run run)
+static void find_in_run(const struct search *search, enum item_type type, struct run run)
 {
 	for (struct list_reason reason = search->kind; run.first < run.end; run.first++) {
-		reason.entry = list_entry(reason.list, shape, run.first, &reason.line);
+		reason.entry = list_entry(reason.list, type, run.first, &reason.line);
 		consider(search, reason);
 	}
 }
 
 /* The groups go by an entry's source, which tells nothing of a flow entry's destination. */
-static void find_in_shape(const struct search *search, enum shape shape)
+static void find_in_type(const struct search *search, enum item_type type)
 {
 	const struct list *list = search->kind.list;
 	const struct bw_flow flow = entry_to_flow(&search->subject);
-	const size_t count = list->items[shape].count;
-	const uint32_t group = group_of_source(count, shape, &flow);
-	const bool has_flows =
-		shape == SHAPE_TUPLE4 || shape == SHAPE_TUPLE6 || shape == SHAPE_OTHER;
+	const size_t count = list->items[type].count;
+	const uint32_t group = group_of_source(count, type, &flow);
+	const bool has_flows = type == ITEM_TUPLE4 || type == ITEM_TUPLE6 || type == ITEM_OTHER;
 
 	if (!span_is_host(&search->subject.src) || (search->kind.of_destination && has_flows)) {
-		find_in_run(search, shape, (struct run){ 0, count });
+		find_in_run(search, type, (struct run){ 0, count });
 		return;
 	}
-	find_in_run(search, shape, entries_group(list, shape, group));
-	if (shape >= SHAPE_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-		find_in_run(search, shape, entries_group(list, shape, GROUP_OF_WIDE_RANGES));
+	find_in_run(search, type, entries_group(list, type, group));
+	if (type >= ITEM_RANGE4 && group != GROUP_OF_WIDE_RANGES)
+		find_in_run(search, type, entries_group(list, type, GROUP_OF_WIDE_RANGES));
 }
 
 /* The reasons from @first on are an inverted list's entries. */
@@ -196,9 +195,9 @@ static void find_in_list(const struct search *search)
 	    options->match ==
 		    (search->kind.of_destination ? BW_MATCH_SOURCE : BW_MATCH_DESTINATION))
 		return;
-	for (enum shape shape = 0; shape < SHAPES; shape++)
-		if (shape != SHAPE_TEXT)
-			find_in_shape(search, shape);
+	for (enum item_type type = 0; type < ITEM_TYPES; type++)
+		if (type != ITEM_TEXT)
+			find_in_type(search, type);
 	if (options->invert)
 		find_lack(search, first);
 	find_exceptions(search);
@@ -330,13 +329,13 @@ void reasons_add_limit_bans(struct reasons *reasons, const struct slots *slots,
 
 static void find_text_in_list(struct reasons *reasons, const struct list *list, const char *text)
 {
-	const struct item_text *items = list->items[SHAPE_TEXT].items;
-	const uint32_t group = group_of_text(list->items[SHAPE_TEXT].count, text, strlen(text));
+	const struct item_text *items = list->items[ITEM_TEXT].items;
+	const uint32_t group = group_of_text(list->items[ITEM_TEXT].count, text, strlen(text));
 
-	for (struct run run = entries_group(list, SHAPE_TEXT, group); run.first < run.end;
+	for (struct run run = entries_group(list, ITEM_TEXT, group); run.first < run.end;
 	     run.first++)
 		if (items[run.first].length == strlen(text) &&
-		    slice_is(list_item_bytes(list, SHAPE_TEXT, run.first), text))
+		    slice_is(list_item_bytes(list, ITEM_TEXT, run.first), text))
 			*vec_push(&reasons->lists, struct list_reason) = (struct list_reason){
 				.list = list,
 				.line = items[run.first].line,

@@ -30,8 +30,8 @@ static void show_each(const struct list *list, uint64_t most,
 {
 	for (struct list_cursor at = { 0 }; most && list_next(list, &at); most--)
 		show(mark, entry_format(&at.entry).text);
-	for (size_t i = 0; i < most && i < list->items[SHAPE_TEXT].count; i++) {
-		const struct slice bytes = list_item_bytes(list, SHAPE_TEXT, i);
+	for (size_t i = 0; i < most && i < list->items[ITEM_TEXT].count; i++) {
+		const struct slice bytes = list_item_bytes(list, ITEM_TEXT, i);
 		AUTO_FREE char *key = must(strndup(bytes.at, slice_length(bytes)));
 
 		show(mark, key);

@@ -109,9 +109,8 @@ static void tell_shut_out(const struct vec *lists)
 
 	vec_for_each(list, lists) {
 		const size_t held[BW_FAMILIES] = {
-			[BW_IPV4] =
-				list->items[SHAPE_HOST4].count + list->items[SHAPE_RANGE4].count,
-			[BW_IPV6] = list->items[SHAPE_HOST6].count + list->items[SHAPE_OTHER].count,
+			[BW_IPV4] = list->items[ITEM_HOST4].count + list->items[ITEM_RANGE4].count,
+			[BW_IPV6] = list->items[ITEM_HOST6].count + list->items[ITEM_OTHER].count,
 		};
 
 		for (enum bw_family family = 0; list->options.invert && family < BW_FAMILIES;

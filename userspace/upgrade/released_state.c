@@ -210,7 +210,7 @@ static char *settings_of(const struct released_heading *heading)
 		{ "bogons", heading->bogons },
 		{ "invert", heading->invert },
 		{ "allowlist", heading->allowlist },
-		{ "text", heading->sizes.count[SHAPE_TEXT] },
+		{ "text", heading->sizes.count[ITEM_TEXT] },
 	};
 	char *text = must(strdup(""));
 	AUTO_FREE char *ports = NULL;

@@ -162,7 +162,7 @@ static void find_gaps(struct picker *picker, const struct vec *lists)
 	const struct list *list;
 
 	vec_for_each(list, lists)
-		if (list->items[SHAPE_OTHER].count)
+		if (list->items[ITEM_OTHER].count)
 			spans_add_list(&listed, list);
 	spans_add(&global, &unicast);
 	spans_merge(&global);
