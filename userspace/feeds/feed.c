@@ -66,7 +66,7 @@ static int read_part(struct list *list, const struct config_list *feed, size_t i
 		must_append(&download, " (asn-list)");
 	else if (feed->urls.count > 1U + feed->asn_url)
 		must_append(&download, " (url %zu)", index + !feed->asn_url);
-	return parser_read(list, feed, how, path, version == FEED_ACCEPTED ? path : download);
+	return parser_read(list, feed, how, path, version == FEED_ACCEPTED ? NULL : download);
 }
 
 /* The list's own files, as one list, with the AS numbers of its feed. */

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -18,7 +19,8 @@
 #include "feeds/secrets.h"
 
 #define PARSER_NAME "bloomwall-parse"
-#define PARSE_SECONDS_MAX 600
+/* For a copy that was accepted: a slow boot must not lose it to a short timeout. */
+#define COPY_SECONDS_MIN 600
 #define MESSAGE_PREFIX "bloomwall: "
 
 /* The download comes with it. Then come the settings, as "name=value" lines. */
@@ -113,8 +115,11 @@ static void relay(const struct config_list *feed, char *messages)
 }
 
 int parser_read(struct list *list, const struct config_list *feed, const struct read_options *how,
-		const char *path, const char *name)
+		const char *path, const char *download_name)
 {
+	const uint64_t timeout = howmany(feed->timeout, BW_SECOND);
+	const unsigned int seconds = download_name ? timeout : MAX(timeout, COPY_SECONDS_MIN);
+	const char *const name = download_name ?: path;
 	AUTO_CLOSE const int download = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct parse_job job = { .force = how->force,
 				 .allows = feed->options.allowlist,
@@ -130,10 +135,10 @@ int parser_read(struct list *list, const struct config_list *feed, const struct 
 	socket = submit(lines, &job, download);
 	if (socket < 0)
 		return fail("cannot start an unprivileged reader for %s: %m", name);
-	if (!parsed_receive(socket, PARSE_SECONDS_MAX, how->text || how->as_numbers, list,
-			    &outcome))
-		return fail("%s: its reader crashed, ran out of memory or time, or gave nonsense",
-			    name);
+	if (!parsed_receive(socket, seconds, how->text || how->as_numbers, list, &outcome))
+		return fail(
+			"%s: its reader crashed, ran out of memory or time (%u s; see `timeout`), or gave nonsense",
+			name, seconds);
 	if (outcome.refused && !*outcome.messages)
 		return fail("%s is refused", name);
 	relay(feed, outcome.messages);

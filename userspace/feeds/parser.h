@@ -6,7 +6,7 @@
 
 /*
  * As list_read(), with the settings of @feed, but with the @asn, @force and @as_numbers of @how.
- * Messages call the file @name.
+ * A new download has a @download_name for messages, and the feed's timeout. A copy has NULL.
  */
 int parser_read(struct list *list, const struct config_list *feed, const struct read_options *how,
-		const char *path, const char *name);
+		const char *path, const char *download_name);
