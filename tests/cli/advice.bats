@@ -51,6 +51,23 @@ advises() {
 	advises 65536 257
 }
 
+@test "one chosen column does not settle what the numbers beside it are" {
+	list address,size 192.0.2.0,24 203.0.113.128,25
+	advises 384 2 -- --column address
+}
+
+@test "an rbldnsd zone with no marker" {
+	for short in 198.51.100 '198.51.100 Listed' 198.51.100/24 198.51.100.0-255; do
+		{ hosts 20 && echo "$short" && echo 203.0.113.1; } >list
+		advises 277 21
+	done
+}
+
+@test "a word that allows in a row that is wider than all before it" {
+	{ seq -f '2001:db8::%g,ssh' 5000 && echo 192.0.2.1,ssh,whitelist; } >list
+	advises 0 1
+}
+
 @test "pairs that may be ranges" {
 	list '[["192.0.2.1", "192.0.2.9"]]'
 	advises 9 2
@@ -92,8 +109,8 @@ advises() {
 	export BLOOMWALL_CONFIG=$PWD/conf
 	run -2 bloomwall load --dry-run
 	# shellcheck disable=SC2016 # the backquotes are the message's
-	[[ $output == *'with `column = 1/2`, or single addresses with `column = 1`'* ]]
-	echo 'column = 1' >>conf
+	[[ $output == *'with `column = 1/2`, or single addresses with `column = 1-1`'* ]]
+	echo 'column = 1-1' >>conf
 	run -2 bloomwall load --dry-run
 	# shellcheck disable=SC2016
 	[[ $output == *'give `action-column = 2`, or take every row with `action-column = none`'* ]]

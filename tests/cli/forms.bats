@@ -136,6 +136,10 @@ load lists
 	refuses 'both "ip" and "asn"'
 	reads "JSON 1 0 0" --column ip list
 	refuses 'no member "addr"' --column addr list
+	list '{"src_ip": "192.0.2.1", "password": "2000::/3"}'
+	refuses 'both "src_ip" and "password"' --force list
+	list '{"ipv4": "192.0.2.1", "ipv6": "2001:db8::1"}'
+	reads "JSON 1 1 0"
 }
 
 @test "JSON that also has a whitelist is refused by name" {

@@ -17,6 +17,10 @@ load lists
 	reads "plain 1 0 0"
 	list 'ip,is_whitelisted,enabled' 192.0.2.1,true,1 192.0.2.2,false,0 192.0.2.3,false,1
 	reads "CSV 1 0 0"
+	for name in RuleAction access outbound; do
+		list "[{\"net\": \"192.0.2.1\", \"$name\": \"Deny\"}, {\"net\": \"198.51.100.0/24\", \"$name\": \"Allow\"}]"
+		reads "JSON 1 0 0"
+	done
 	list 'Connect:192.0.2.1 OK' 'Connect:192.0.2.2 REJECT' 'whitelist: 192.0.2.3'
 	reads "hosts.deny 1 0 0"
 	list IP-CIDR,192.0.2.1/32,DIRECT IP-CIDR,198.51.100.0/24,REJECT,no-resolve
@@ -155,6 +159,13 @@ load lists
 	for columns in start_ip,end_ip start_ip 2 1-2; do
 		reads "CSV 9 0 0" --column "$columns" list
 	done
+	list 192.0.2.0,192.0.2.255
+	reads "CSV 256 0 0" --column 1 list
+	reads "CSV 256 0 0" --column 2 list
+	reads "CSV 1 0 0" --column 1-1 list
+	seq -f '198.18.%g.0 24' 8 >list
+	reads "CSV 2048 0 0" --column 1 list
+	reads "CSV 8 0 0" --column 1-1 list
 	list end,note,start 192.0.2.9,x,192.0.2.1
 	reads "CSV 9 0 0"
 	list n/a,3221226239 3325256704,3325256959

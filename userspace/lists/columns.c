@@ -23,7 +23,7 @@ static enum role with_actions(enum role role)
 	return role == ROLE_BLOCKS || role == ROLE_TIMES_BLOCKED ? ROLE_BLOCKS : ROLE_ACTION;
 }
 
-void column_set_role(struct column *column, struct reader *reader, struct slice label,
+void column_set_role(struct column *column, const struct reader *reader, struct slice label,
 		     enum role role, uint32_t conditions)
 {
 	const char *choice = reader->options->action_column;
@@ -31,14 +31,15 @@ void column_set_role(struct column *column, struct reader *reader, struct slice 
 
 	if (choice && (slice_is_any_case(label, choice) || !strcmp(column->name, choice))) {
 		role = with_actions(role);
-		column->chosen = reader->has_action_column = true;
+		column->chosen = true;
 	} else if (choice || (conditions && !sure)) {
 		role = without_actions(role);
 	}
 	if (selection_names_values(&reader->selection, conditions))
 		role = without_actions(role);
-	/* --column says all that there is to say of sizes with no clear name. */
-	if (reader->options->column && role >= ROLE_SIZE && role <= ROLE_UNNAMED)
+	/* A pair in --column says all that there is to say of sizes with no clear name. */
+	if (strpbrk(reader->options->column ?: "", "-/+") && role >= ROLE_SIZE &&
+	    role <= ROLE_UNNAMED)
 		role = role == ROLE_UNNAMED ? ROLE_STATUS : ROLE_NONE;
 	column->role = role;
 	column->vague_length = role == ROLE_LENGTH && is_among(label, " cidr prefix ");
@@ -245,8 +246,8 @@ void column_judge(const struct column *column, struct reader *reader)
 	if (lengths || may_be_sizes(column, &column->counts))
 		reader_refuse(
 			reader, column->size_line,
-			"ambiguous: column %s may be the size of a network; read networks with --column %s%c%s, or single addresses with --column %s",
-			name, entry, lengths ? '/' : '+', name, entry);
+			"ambiguous: column %s may be the size of a network; read networks with --column %s%c%s, or single addresses with --column %s-%s",
+			name, entry, lengths ? '/' : '+', name, entry, entry);
 	if (!may_be_actions(column, reader))
 		return;
 	if (column->rejects && column->others)

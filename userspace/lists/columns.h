@@ -37,7 +37,7 @@ struct column {
 };
 
 /* Sets the role, as far as --action-column and the @conditions on this column leave it. */
-void column_set_role(struct column *column, struct reader *reader, struct slice label,
+void column_set_role(struct column *column, const struct reader *reader, struct slice label,
 		     enum role role, uint32_t conditions);
 
 /* Whether its value @text, which is not empty, is a length, a count or an end. */

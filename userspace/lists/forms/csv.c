@@ -36,9 +36,9 @@ static void refuse_misfit(struct reader *reader, const struct table *table,
 
 	reader_refuse(
 		reader, reader->line,
-		"ambiguous: column %s makes networks of other rows, but not of this one; read networks with --column %s%c%s, or single addresses with --column %s",
+		"ambiguous: column %s makes networks of other rows, but not of this one; read networks with --column %s%c%s, or single addresses with --column %s-%s",
 		extent->name, extent->entry_name, extent->role == ROLE_LAST ? '-' : '/',
-		extent->name, extent->entry_name);
+		extent->name, extent->entry_name, extent->entry_name);
 }
 
 static const char *read_extent(struct reader *reader, struct table *table, struct row *row,
@@ -52,13 +52,13 @@ static const char *read_extent(struct reader *reader, struct table *table, struc
 
 	if (table->registry)
 		extent->role = entry->entry.family == BW_IPV4 ? ROLE_COUNT : ROLE_LENGTH;
-	if (table->by_content && extent->role == ROLE_LENGTH &&
+	if (place->by_content && extent->role == ROLE_LENGTH &&
 	    (!size_parse(cell, &length) || length_fit(&entry->entry, length) < 0))
 		refuse_misfit(reader, table, place);
 	if (slice_empty(cell))
 		return extent->role == ROLE_LAST || table->registry ? "the range has no end" : NULL;
 	error = column_read(extent, reader, cell, entry, &row->facts);
-	if (error && table->by_content && !field_scan(&last, cell, table->integers))
+	if (error && place->by_content && !field_scan(&last, cell, table->integers))
 		refuse_misfit(reader, table, place);
 	return error;
 }
@@ -86,10 +86,12 @@ static const char *read_cells(struct reader *reader, struct table *table, struct
 	}
 	if (!row->count)
 		return scan_not_an_address;
-	for (uint32_t i = 0; i < table->other_count && !error; i++) {
+	for (uint32_t i = 0; i < table->other_count && table->others[i] < row->width && !error;
+	     i++) {
 		struct column *column = &table->columns[table->others[i]];
 		const struct slice cell = cell_of(row, table->others[i]);
 
+		reader->has_action_column |= column->chosen;
 		if (column->role == ROLE_COMMENT && !slice_empty(cell))
 			row->comment = cell;
 		else if (!slice_empty(cell))
@@ -220,16 +222,16 @@ static bool take_any_row(struct reader *reader, const struct table *table, struc
 	do {
 		if (!reader_next_raw(reader, &row->line))
 			return false;
-	} while (!table->used_columns || table_skips(table, row->line));
+	} while (!table->entry_count || table_skips(table, row->line));
 	row->raw = false;
 	cells = (struct cells){ .rest = row->line, .delimiter = table->delimiter };
-	row->width = cells_split(&cells, row->cells, table->used_columns);
+	row->width = cells_split(&cells, row->cells, TABLE_COLUMNS_MAX);
 	if (!ends_in_quotes(&cells))
 		return true;
 	if (!join_row(reader, &cells, &row->line))
 		return false;
 	cells = (struct cells){ .rest = row->line, .delimiter = table->delimiter };
-	row->width = cells_split(&cells, row->cells, table->used_columns);
+	row->width = cells_split(&cells, row->cells, TABLE_COLUMNS_MAX);
 	return true;
 }
 
@@ -242,9 +244,9 @@ static inline bool take_simple_row(struct reader *reader, const struct table *ta
 	row->line.at = unread->at;
 	if (table->delimiter == ' ' || reader->refused ||
 	    !(is_digit(*unread->at) || is_letter(*unread->at) || *unread->at == '"') ||
-	    !table->used_columns)
+	    !table->entry_count)
 		return false;
-	row->width = cells_take_line(unread, table->delimiter, row->cells, table->used_columns);
+	row->width = cells_take_line(unread, table->delimiter, row->cells, TABLE_COLUMNS_MAX);
 	if (!row->width)
 		return false;
 	row->line.end = unread->at - (unread->at[-2] == '\r' ? 2 : 1);

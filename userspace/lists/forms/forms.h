@@ -24,6 +24,9 @@ extern const struct form form_csv, form_registry, form_json, form_maxmind;
 extern const struct form form_ipset, form_nft, form_mikrotik, form_iptables;
 extern const struct form form_nginx, form_apache, form_hosts_deny, form_tor, form_rbldnsd;
 
+/* Refuses a plain list if its bad @line would be an entry in a zone, which needs no marker. */
+void rbldnsd_refuse_short(struct reader *reader, struct slice line);
+
 /* Many entries on a line. With all of a file to look at, a few are enough. */
 extern const struct form form_one_line;
 bool is_one_line_list(struct slice file);

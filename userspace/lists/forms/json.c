@@ -33,6 +33,10 @@ static inline void note_holders(struct json *json, enum bw_family family)
 	const struct member *allower = NULL;
 
 	top->has_own[family] = top->is_object;
+	/* "ipv4" may stand beside "ipv6", but a "password" beside "src_ip" is no entry. */
+	if (top->has_own[!family] &&
+	    top->holder[!family]->names_addresses != top->member->names_addresses)
+		refuse_rivals(json, top->holder[!family], top->member);
 	for (struct frame *frame = json->records.frames + 1; frame <= top; frame++) {
 		if (!frame->is_object)
 			continue;

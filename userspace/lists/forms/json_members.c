@@ -104,6 +104,7 @@ static void start_member(struct member *member, struct reader *reader, struct sl
 	*member = (struct member){
 		.length = slice_length(name),
 		.describes = label_describes(name),
+		.names_addresses = label_is_address(name),
 		.allows = label_allows(name),
 		.groups = is_among(
 			name,
@@ -117,6 +118,7 @@ static void start_member(struct member *member, struct reader *reader, struct sl
 		member->conditions |= (uint32_t)take_last_step(&path, name) << i;
 	}
 	column_set_role(&member->column, reader, name, role, member->conditions);
+	reader->has_action_column |= member->column.chosen;
 	member->integers = role == ROLE_FIRST && (strcasestr(member->column.name, "ip") ||
 						  strcasestr(member->column.name, "addr"));
 	if (reader->options->column)

@@ -19,7 +19,7 @@ struct member {
 	struct member *next; /* that followed it last */
 	uint32_t conditions; /* that are about it, or about a path that ends in it */
 	bool in_choice;	     /* the same, of --column */
-	bool describes, allows;
+	bool describes, allows, names_addresses;
 	bool groups;   /* as "geo" does, it only groups members of the object around it */
 	bool integers; /* a number in it is an address */
 	/* Of its first entry, if it has any. The top has depth 1. */

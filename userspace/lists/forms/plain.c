@@ -292,12 +292,15 @@ static void read_rows(struct reader *reader, bool levels)
 		*column->name = (char)('2' + (column - plain.later));
 		column->entry_name = "1";
 		column_set_role(column, reader, slice_of(""), ROLE_UNNAMED, 0);
+		reader->has_action_column |= column->chosen;
 	}
 	while (reader_next(reader, &line)) {
 		const char *error = row_scan(line, &row, levels);
 
 		if (!error && levels && row.form != &form_emule && slice_peek(row.rest) == ',')
 			error = "the eMule level is not a number";
+		if (error)
+			rbldnsd_refuse_short(reader, line);
 		plain.is_hash |= !error && row.partial;
 		if (error && form_one_line.vote(line))
 			one_line_read(reader, line);

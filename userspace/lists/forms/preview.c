@@ -200,10 +200,9 @@ bool preview_has_ends(const struct preview *preview, uint32_t entry)
 		const struct bw_span *span = &row.entry.src;
 
 		if (!scan_row(preview, i, entry, &row, &next) ||
-		    field_scan(&last, next, preview->integers))
+		    field_scan(&last, next, preview->integers) ||
+		    field_extend(&row, ROLE_LAST, next))
 			continue;
-		if (field_extend(&row, ROLE_LAST, next))
-			return false;
 		rows++;
 		round += !((addr_number(&span->first, row.entry.family) |
 			    ~addr_number(&span->last, row.entry.family)) &

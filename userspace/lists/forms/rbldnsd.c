@@ -27,6 +27,27 @@ static const char *scan_short(struct slice word, struct scanned *out)
 		       scan_trailing_text;
 }
 
+void rbldnsd_refuse_short(struct reader *reader, struct slice line)
+{
+	struct scanned scanned;
+	struct slice word;
+
+	take(&line, "!");
+	word = slice_before(take_word(&line), ':');
+	if (reader->options->format || scan_short(word, &scanned) ||
+	    !scan_whole_span(word, &scanned) || scanned.masked)
+		return;
+	/* With fewer than three octets it may be any number, and a last line may be cut off. */
+	if (slice_find(word, '/') ||
+	    (slice_find(word, '.') != memrchr(word.at, '.', slice_length(word)) &&
+	     (slice_find(word, '-') || !reader->source.ended ||
+	      !slice_empty(reader->source.unread))))
+		reader_refuse(
+			reader, reader->line,
+			"ambiguous: \"%.*s\" may be a prefix or a range as rbldnsd shortens them; read it so with --format rbldnsd, or skip it with --format plain",
+			SLICE_ARGS(word));
+}
+
 static void read_rbldnsd(struct reader *reader)
 {
 	struct scanned scanned;

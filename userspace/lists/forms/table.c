@@ -26,7 +26,7 @@ bool table_skips(const struct table *table, struct slice line)
 	line = trim_spaces(line);
 	if (slice_peek(line) != ';' || table->delimiter != ';')
 		return is_comment(line);
-	if (table->used_columns > 1 && table->columns[0].role != ROLE_ENTRY &&
+	if (table->entry_count && table->columns[0].role != ROLE_ENTRY &&
 	    slice_find((struct slice){ line.at + 1, line.end }, ';'))
 		return false;
 	return !lacks_first_cell(line, ';', table->width);
@@ -56,16 +56,15 @@ static void refuse_column(struct reader *reader, const struct preview *preview, 
 }
 
 /* @extent is the column that has its @role, or -1. Past the limit, it is only counted. */
-static void add_entry_column(struct table *table, uint32_t column, int extent, enum role role)
+static void add_entry_column(struct table *table, struct entry_column place, enum role role)
 {
-	if (table->columns[column].role == ROLE_ENTRY || table->entry_count++ >= ROW_ENTRIES_MAX)
+	if (table->columns[place.column].role == ROLE_ENTRY ||
+	    table->entry_count++ >= ROW_ENTRIES_MAX)
 		return;
-	table->entries[table->entry_count - 1] = (struct entry_column){ column, extent };
-	table->columns[column].role = ROLE_ENTRY;
-	if (extent >= 0) {
-		table->columns[extent].role = role;
-		table->columns[extent].chosen = true;
-	}
+	table->entries[table->entry_count - 1] = place;
+	if (place.extent >= 0)
+		table->columns[place.extent] = (struct column){ .role = role, .chosen = true };
+	table->columns[place.column].role = ROLE_ENTRY;
 }
 
 /* The other end of the range of which the name of column @index makes it one end; or -1. */
@@ -86,15 +85,35 @@ static int find_other_end(const struct preview *preview, const struct table *tab
 	return -1;
 }
 
-/* Either end of a range stands for the range. */
-static void take_column(const struct preview *preview, struct table *table, uint32_t index)
+/* What the column after @index is to its entries, where no name rules that out and all rows fit. */
+static enum role find_extent(const struct preview *preview, uint32_t index)
+{
+	enum role next;
+
+	if (index + 1 >= preview->width)
+		return ROLE_NONE;
+	next = preview->columns[index + 1].named;
+	if (preview->integers ||
+	    ((next == ROLE_UNNAMED || next == ROLE_LAST) && holds_addresses(preview, index + 1)))
+		return preview_has_ends(preview, index) ? ROLE_LAST : ROLE_NONE;
+	return next == ROLE_UNNAMED && preview_has_lengths(preview, index) ? ROLE_LENGTH :
+									     ROLE_NONE;
+}
+
+/* A column stands for the networks that it is a part of, by its name or by all its rows. */
+static void take_column(const struct preview *preview, struct table *table, int index)
 {
 	const int other = find_other_end(preview, table, index);
+	const enum role extent = other < 0 ? find_extent(preview, index) : ROLE_NONE;
+	struct entry_column place = { index, other, false };
 
-	if (other >= 0 && preview->columns[index].named == ROLE_LAST)
-		add_entry_column(table, other, (int)index, ROLE_LAST);
-	else
-		add_entry_column(table, index, other, ROLE_LAST);
+	if (extent)
+		place = (struct entry_column){ index, index + 1, true };
+	else if (other >= 0 && preview->columns[index].named == ROLE_LAST)
+		place = (struct entry_column){ other, index, false };
+	else if (other < 0 && index && find_extent(preview, index - 1) == ROLE_LAST)
+		place = (struct entry_column){ index - 1, index, true };
+	add_entry_column(table, place, extent ?: ROLE_LAST);
 }
 
 static bool choose_pair(const struct preview *preview, struct table *table, struct slice choice)
@@ -107,8 +126,9 @@ static bool choose_pair(const struct preview *preview, struct table *table, stru
 			first >= 0 ? preview_find(preview, (struct slice){ sign + 1, choice.end }) :
 				     -1;
 
-		if (second >= 0 && second != first) {
-			add_entry_column(table, first, second, role);
+		if (second >= 0 && (second != first || role == ROLE_LAST)) {
+			add_entry_column(table, (struct entry_column){ first, second, false },
+					 role);
 			return true;
 		}
 	}
@@ -130,38 +150,18 @@ static void choose_columns(struct reader *reader, const struct preview *preview,
 	}
 }
 
-/* What the column after @index is to its entries, where no name rules that out and all rows fit. */
-static enum role find_extent(const struct preview *preview, uint32_t index)
-{
-	enum role next;
-
-	if (index + 1 >= preview->width)
-		return ROLE_NONE;
-	next = preview->columns[index + 1].named;
-	if (preview->integers ||
-	    ((next == ROLE_UNNAMED || next == ROLE_LAST) && holds_addresses(preview, index + 1)))
-		return preview_has_ends(preview, index) ? ROLE_LAST : ROLE_NONE;
-	return next == ROLE_UNNAMED && preview_has_lengths(preview, index) ? ROLE_LENGTH :
-									     ROLE_NONE;
-}
-
 /* A column counts if most of what it holds is addresses, and its name is not a description's. */
 static void find_columns(struct reader *reader, const struct preview *preview, struct table *table)
 {
 	AUTO_FREE char *names = NULL;
 
 	for (uint32_t i = 0; i < preview->width && !(table->integers && table->entry_count); i++) {
-		enum role extent;
-
-		if (table->columns[i].role || label_describes(preview->columns[i].name) ||
-		    !(table->integers || holds_addresses(preview, i)))
+		if (table->columns[i].role || label_describes(preview->columns[i].name))
 			continue;
-		extent = find_extent(preview, i);
-		if (find_other_end(preview, table, i) >= 0 || (!extent && !table->integers))
-			take_column(preview, table, i);
-		else if (extent)
-			add_entry_column(table, i, (int)i + 1, extent);
-		table->by_content = find_other_end(preview, table, i) < 0;
+		if (table->integers ?
+			    find_other_end(preview, table, i) >= 0 || find_extent(preview, i) :
+			    holds_addresses(preview, i))
+			take_column(preview, table, (int)i);
 	}
 	for (uint32_t i = 0; i < preview->width; i++)
 		if (!table->entry_count || table->columns[i].role == ROLE_ENTRY ||
@@ -187,7 +187,7 @@ static void find_columns(struct reader *reader, const struct preview *preview, s
 			reader, 0,
 			"only a column of descriptions holds addresses; choose one of %s with --column",
 			names);
-	add_entry_column(table, preview->fullest, -1, ROLE_NONE);
+	add_entry_column(table, (struct entry_column){ preview->fullest, -1, false }, ROLE_NONE);
 }
 
 /* Without a name, a column of two letters is the country, unless it is DB-IP's continent. */
@@ -216,7 +216,8 @@ static bool is_asn_column(const struct preview *preview, const struct table *tab
 		if (!table->columns[i].role && mostly(other, other->numbers) != (i == index))
 			return false;
 	}
-	return (extent >= 0 && (int)index > extent) || (!index && table->delimiter == '|');
+	return (extent > (int)table->entries[0].column && (int)index > extent) ||
+	       (!index && table->delimiter == '|');
 }
 
 /* The column of ROLE_COUNTRY or ROLE_ASN; or -1 if there is none, or two without a name. */
@@ -282,7 +283,8 @@ static void assign_roles(struct reader *reader, const struct preview *preview, s
 		reader_refuse(reader, 0, "over the limit of %d columns of entries",
 			      ROW_ENTRIES_MAX);
 	assign_conditions(reader, preview, table, country, asn);
-	for (uint32_t i = 0; i < preview->width; i++) {
+	/* A later row may be wider than any that was previewed. */
+	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
 		struct column *column = &table->columns[i];
 		enum role role = other_role(table, preview->columns[i].named);
 		uint32_t conditions = 0;
@@ -293,13 +295,12 @@ static void assign_roles(struct reader *reader, const struct preview *preview, s
 			conditions |= (uint32_t)(table->tested[test] == i) << test;
 		if ((int)i == country || (int)i == asn)
 			role = (int)i == asn ? ROLE_ASN : ROLE_COUNTRY;
-		if (!column->role) {
-			column_set_role(column, reader, preview->columns[i].name, role, conditions);
-			if (column->role)
-				table->others[table->other_count++] = i;
-		}
-		if (column->role || i < table->tested_columns)
-			table->used_columns = i + 1;
+		if (column->role)
+			continue;
+		column_set_role(column, reader, preview->columns[i].name, role, conditions);
+		reader->has_action_column |= column->chosen && i < preview->width;
+		if (column->role)
+			table->others[table->other_count++] = i;
 	}
 }
 
@@ -333,8 +334,9 @@ enum later_columns table_later_columns(const struct reader *reader)
 	preview = must_calloc(1, sizeof(*preview));
 	preview->delimiter = table_plain_delimiter(sample);
 	preview_take(preview, sample, PREVIEW_KEPT_ROWS);
-	if (choice ? strpbrk(choice, "/+") && (is_digit(*choice) || preview->has_names) :
-		     find_extent(preview, preview->fullest) == ROLE_LENGTH)
+	/* A name in --column may be meant for another file. */
+	if ((!choice || is_digit(*choice) || preview->has_names) &&
+	    (strpbrk(choice ?: "", "/+") || find_extent(preview, preview->fullest) == ROLE_LENGTH))
 		return LATER_QUALIFY;
 	if (!preview->has_names)
 		return LATER_UNNAMED;
@@ -391,7 +393,7 @@ void table_lay_out_registry(struct reader *reader, struct table *table)
 		preview->columns[preview->width].name = slice_of(names[preview->width]);
 	table->delimiter = '|';
 	table->registry = true;
-	add_entry_column(table, 3, 4, ROLE_COUNT);
+	add_entry_column(table, (struct entry_column){ 3, 4, false }, ROLE_COUNT);
 	if (reader->options->asn)
 		reader_refuse(
 			reader, 0,

@@ -9,7 +9,8 @@
 
 struct entry_column {
 	uint32_t column;
-	int extent; /* the column with its end, length or count; or -1 */
+	int extent;	 /* the column with its end, length or count; or -1 */
+	bool by_content; /* no name or option says so, and therefore every row must fit */
 };
 
 struct table {
@@ -21,10 +22,8 @@ struct table {
 	uint32_t other_count;
 	uint8_t tested[CONDITIONS_MAX]; /* the column that each condition is about */
 	uint32_t tested_columns;	/* those after have no condition */
-	uint32_t used_columns;		/* and those after these no role either */
 	uint32_t width;			/* the cells of the first row */
 	bool integers;			/* its addresses are written as numbers */
-	bool by_content; /* no name or option says that it has networks, so every row must fit */
 	bool registry;
 	char *header; /* the header row, or NULL. The caller frees it. */
 };
