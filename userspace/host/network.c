@@ -26,22 +26,12 @@ static void found(const struct walk *walk, int af, const void *bytes, const char
 		walk->each(walk->context, af, bytes, reason);
 }
 
-static const void *attribute_of(const struct nlmsghdr *message, size_t header_bytes, uint16_t type)
-{
-	const struct nlattr *attribute;
-
-	mnl_attr_for_each(attribute, message, header_bytes)
-		if (mnl_attr_get_type(attribute) == type)
-			return mnl_attr_get_payload(attribute);
-	return NULL;
-}
-
 /* On a point-to-point link, IFA_ADDRESS is the peer and IFA_LOCAL this end. */
 static void read_address(const struct nlmsghdr *message, void *walk)
 {
 	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
-	const void *local = attribute_of(message, sizeof(*info), IFA_LOCAL);
-	const void *peer = attribute_of(message, sizeof(*info), IFA_ADDRESS);
+	const void *local = netlink_attribute(message, sizeof(*info), IFA_LOCAL);
+	const void *peer = netlink_attribute(message, sizeof(*info), IFA_ADDRESS);
 
 	found(walk, info->ifa_family, local ?: peer,
 	      info->ifa_scope >= RT_SCOPE_LINK ? LOOPBACK_ADDRESS : OWN_ADDRESS);
@@ -58,11 +48,11 @@ int network_addresses(address_reader *each, void *context)
 static void read_broadcast(const struct nlmsghdr *message, void *walk)
 {
 	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
-	const in_addr_t *address = attribute_of(message, sizeof(*info), IFA_ADDRESS);
+	const in_addr_t *address = netlink_attribute(message, sizeof(*info), IFA_ADDRESS);
 
 	if (info->ifa_family != AF_INET || info->ifa_scope == RT_SCOPE_HOST)
 		return;
-	found(walk, AF_INET, attribute_of(message, sizeof(*info), IFA_BROADCAST),
+	found(walk, AF_INET, netlink_attribute(message, sizeof(*info), IFA_BROADCAST),
 	      BROADCAST_ADDRESS);
 	if (address && info->ifa_prefixlen < 31)
 		found(walk, AF_INET,
@@ -109,7 +99,8 @@ static void read_next_hop(const struct nlmsghdr *message, void *walk)
 {
 	const struct nhmsg *info = mnl_nlmsg_get_payload(message);
 
-	found(walk, info->nh_family, attribute_of(message, sizeof(*info), NHA_GATEWAY), NEXT_HOP);
+	found(walk, info->nh_family, netlink_attribute(message, sizeof(*info), NHA_GATEWAY),
+	      NEXT_HOP);
 }
 
 static int read_routes(int af, bool all, struct walk *walk)
@@ -142,7 +133,8 @@ static void read_neighbour(const struct nlmsghdr *message, void *walk)
 	const struct ndmsg *info = mnl_nlmsg_get_payload(message);
 
 	if (info->ndm_type != RTN_MULTICAST && info->ndm_type != RTN_BROADCAST)
-		found(walk, info->ndm_family, attribute_of(message, sizeof(*info), NDA_DST), NULL);
+		found(walk, info->ndm_family, netlink_attribute(message, sizeof(*info), NDA_DST),
+		      NULL);
 }
 
 /* By family, or a bridge's whole forwarding table would come too. */
@@ -171,7 +163,7 @@ static void add_prefix(struct vec *entries, int af, const void *bytes, unsigned 
 static void read_prefix(const struct nlmsghdr *message, void *entries)
 {
 	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
-	const void *address = attribute_of(message, sizeof(*info), IFA_ADDRESS);
+	const void *address = netlink_attribute(message, sizeof(*info), IFA_ADDRESS);
 
 	if (address && is_ip(info->ifa_family))
 		add_prefix(entries, info->ifa_family, address, info->ifa_prefixlen);

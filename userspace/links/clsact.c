@@ -8,6 +8,7 @@
 #include <linux/pkt_sched.h>
 #include <string.h>
 
+#include "kernel/program.h"
 #include "links/netlink.h"
 
 /*
@@ -34,21 +35,11 @@ struct filter_dump {
 	struct vec *filters;
 };
 
-static const struct nlattr *find_attribute(const struct nlmsghdr *message, uint16_t type)
-{
-	const struct nlattr *attribute;
-
-	mnl_attr_for_each(attribute, message, sizeof(struct tcmsg))
-		if (mnl_attr_get_type(attribute) == type)
-			return attribute;
-	return NULL;
-}
-
 static bool is_kind(const struct nlmsghdr *message, const char *kind)
 {
-	const struct nlattr *attribute = find_attribute(message, TCA_KIND);
+	const char *found = netlink_attribute(message, sizeof(struct tcmsg), TCA_KIND);
 
-	return attribute && !strcmp(mnl_attr_get_str(attribute), kind);
+	return found && !strcmp(found, kind);
 }
 
 static const struct qdisc *qdisc_of(const struct vec *qdiscs, uint32_t index)
@@ -85,9 +76,9 @@ static int read_qdiscs(struct vec *qdiscs)
 static void read_filter(const struct nlmsghdr *message, void *context)
 {
 	const struct tcmsg *header = mnl_nlmsg_get_payload(message);
-	const struct nlattr *chain = find_attribute(message, TCA_CHAIN);
-	const struct nlattr *options = find_attribute(message, TCA_OPTIONS), *option;
-	const bool runs_first = !chain || !mnl_attr_get_u32(chain);
+	const uint32_t *chain = netlink_attribute(message, sizeof(*header), TCA_CHAIN);
+	const bool runs_first = !chain || !*chain;
+	const struct nlattr *options, *option;
 	const struct filter_dump *dump = context;
 	struct filter *filter = vec_push(dump->filters, struct filter);
 
@@ -99,11 +90,13 @@ static void read_filter(const struct nlmsghdr *message, void *context)
 					       TC_H_MIN(header->tcm_info) == htons(ETH_P_ALL)),
 	};
 	filter->program.stays_first = filter->program.priority == 1 && !filter->admits_ours;
-	if (!runs_first || !options || !is_kind(message, "bpf"))
+	if (!runs_first || !is_kind(message, "bpf"))
 		return;
-	mnl_attr_for_each_nested(option, options)
-		if (mnl_attr_get_type(option) == TCA_BPF_ID)
-			filter->program.id = mnl_attr_get_u32(option);
+	mnl_attr_for_each(options, message, sizeof(*header))
+		if (mnl_attr_get_type(options) == TCA_OPTIONS)
+			mnl_attr_for_each_nested(option, options)
+				if (mnl_attr_get_type(option) == TCA_BPF_ID)
+					filter->program.id = mnl_attr_get_u32(option);
 }
 
 /* An ingress qdisc answers for the egress side too, with its ingress filters. */
@@ -202,27 +195,38 @@ static int remove_qdisc_if_empty(uint32_t index)
 	return filters.count ? 0 : -bpf_tc_hook_destroy(&hook);
 }
 
-int clsact_attach(int program, struct tc_program *attached)
+/* The kernel lists the qdiscs of all interfaces at once, so it is asked only where that matters. */
+static int check_side(struct tc_hook hook)
 {
-	AUTO_VEC struct vec qdiscs = { 0 }, filters = { 0 };
-	struct bpf_tc_hook hook = hook_of(attached);
+	AUTO_VEC struct vec qdiscs = { 0 };
 	const struct qdisc *qdisc;
-	int error;
 
+	if (hook.side == TC_INGRESS)
+		return 0;
 	if (read_qdiscs(&qdiscs))
 		return EIO;
-	qdisc = qdisc_of(&qdiscs, attached->hook.index);
-	if (qdisc && !qdisc->has_egress && attached->hook.side == TC_EGRESS)
-		return CLSACT_INGRESS_ONLY;
-	if (read_filters(qdisc, &filters))
-		return EIO;
-	choose_place(&filters, !qdisc, attached);
-	error = qdisc ? 0 : -bpf_tc_hook_create(&hook);
-	if (!error) {
-		error = put_filter(attached, program, 0);
-		if (error && !qdisc)
-			remove_qdisc_if_empty(attached->hook.index);
+	qdisc = qdisc_of(&qdiscs, hook.index);
+	return qdisc && !qdisc->has_egress ? CLSACT_INGRESS_ONLY : 0;
+}
+
+int clsact_attach(int program, struct tc_program *attached)
+{
+	const struct qdisc qdisc = { attached->hook.index, .has_egress = true };
+	struct bpf_tc_hook hook = hook_of(attached);
+	AUTO_VEC struct vec filters = { 0 };
+	int error = -bpf_tc_hook_create(&hook);
+	const bool made_qdisc = !error;
+
+	if (error == EEXIST) {
+		libbpf_capture();
+		error = read_filters(&qdisc, &filters) ? EIO : check_side(attached->hook);
 	}
+	if (!error) {
+		choose_place(&filters, made_qdisc, attached);
+		error = put_filter(attached, program, 0);
+	}
+	if (error && made_qdisc)
+		remove_qdisc_if_empty(qdisc.index);
 	return error == ENOENT ? CLSACT_ABSENT : error;
 }
 

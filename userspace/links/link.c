@@ -79,6 +79,18 @@ static void read_kind(struct link *link, const struct nlattr *nest)
 			snprintf(link->kind, sizeof(link->kind), "%s", mnl_attr_get_str(attribute));
 }
 
+/* Other kinds name a peer or a route as their link. */
+static bool is_carried(const struct link *link)
+{
+	static const char *const kinds[] = { "vlan",   "macvlan", "macvtap",
+					     "ipvlan", "ipvtap",  "macsec" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (link_is_kind(link, kinds[i]))
+			return true;
+	return false;
+}
+
 static void read_link(const struct nlmsghdr *message, void *links)
 {
 	const struct ifinfomsg *info = mnl_nlmsg_get_payload(message);
@@ -110,7 +122,7 @@ static void read_link(const struct nlmsghdr *message, void *links)
 		else if (type == IFLA_LINK_NETNSID)
 			lower_is_elsewhere = true;
 	}
-	if (lower_is_elsewhere)
+	if (lower_is_elsewhere || !is_carried(link))
 		link->lower = 0;
 	names = must_printf("%s%s", link->name, alternatives ?: "");
 	link->names = link_names_keep(names);

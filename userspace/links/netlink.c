@@ -89,3 +89,13 @@ int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void 
 
 	return netlink_dump_matching(type, header, header_bytes, each, context);
 }
+
+const void *netlink_attribute(const struct nlmsghdr *message, size_t header_bytes, uint16_t type)
+{
+	const struct nlattr *attribute;
+
+	mnl_attr_for_each(attribute, message, header_bytes)
+		if (mnl_attr_get_type(attribute) == type)
+			return mnl_attr_get_payload(attribute);
+	return NULL;
+}

@@ -32,3 +32,6 @@ struct netlink_question {
 
 /* The same, in general. Returns 1 if there are more than @question->most. */
 int netlink_ask(const struct netlink_question *question);
+
+/* The payload of an attribute that follows a header of @header_bytes, or NULL. */
+const void *netlink_attribute(const struct nlmsghdr *message, size_t header_bytes, uint16_t type);

@@ -12,16 +12,11 @@ static char *open_ports(const struct vec *links, uint32_t master, uint32_t skip)
 	char *names = NULL;
 	size_t count = 0;
 
-	vec_for_each(port, links) {
-		AUTO_FREE char *before = NULL;
-
-		if (port->master != master || port->index == skip || link_runs_bloomwall(port) ||
-		    count > NAMES_SHOWN)
-			continue;
-		before = names;
-		names = must_printf("%s%s%s", before ?: "", before ? ", " : "",
+	vec_for_each(port, links)
+		if (port->master == master && port->index != skip && !link_runs_bloomwall(port) &&
+		    count <= NAMES_SHOWN)
+			must_append(&names, "%s%s", names ? ", " : "",
 				    count++ < NAMES_SHOWN ? port->name : "...");
-	}
 	return names;
 }
 
@@ -49,14 +44,7 @@ static int explain_bond_port(const struct vec *links, const struct link *port,
 
 bool stacking_lies_on(const struct link *upper, const struct link *lower)
 {
-	/* Other kinds name a peer or a route there. */
-	static const char *const carried[] = { "vlan",	 "macvlan", "macvtap",
-					       "ipvlan", "ipvtap",  "macsec" };
-
-	for (size_t i = 0; upper->lower == lower->index && i < ARRAY_SIZE(carried); i++)
-		if (link_is_kind(upper, carried[i]))
-			return true;
-	return lower->master == upper->index;
+	return upper->lower == lower->index || lower->master == upper->index;
 }
 
 static int check_lower_links(const struct vec *links, const struct link *link)

@@ -49,7 +49,7 @@ static void note_offloads(const struct link *link)
 	AUTO_VEC struct vec links = { 0 };
 	AUTO_FREE char *text = NULL;
 
-	if (!links_list(&links))
+	if ((!link->lower && !link->ports) || !links_list(&links))
 		list_offloads(&links, link, &text);
 	note_write(link, OFFLOADS_NOTE, text);
 }
