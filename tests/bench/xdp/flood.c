@@ -6,8 +6,10 @@
  * together. With ipv4 or ipv6 for LIST, it sends each load of senders.h instead.
  */
 #include <bpf/bpf.h>
+#include <errno.h>
 #include <linux/if_packet.h>
 #include <net/if.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 
@@ -37,9 +39,9 @@ static double flood(const struct contest *contest, const char *interface, uint32
 	contest_frame(contest->kind, frame);
 	start = bw_now();
 	for (uint32_t sent = 0; sent < packets; sent += FEED_COPIES)
-		race_require(sendto(sender, frame, sizeof(frame), 0, (const struct sockaddr *)&to,
-				    sizeof(to)) > 0,
-			     "feed0 takes packets");
+		while (sendto(sender, frame, sizeof(frame), 0, (const struct sockaddr *)&to,
+			      sizeof(to)) < 0)
+			race_require(errno == ENOBUFS && !sched_yield(), "feed0 takes packets");
 	return (double)(bw_now() - start) / packets;
 }
 
