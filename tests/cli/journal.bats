@@ -65,12 +65,11 @@ left() {
 	start
 	bloomwall add 192.0.2.{1,2}
 	bloomwall allow 203.0.113.1
-	for command in "service start" "load a"; do
-		reboot
-		# shellcheck disable=SC2086 # two words
-		run -0 bloomwall $command
-		[[ $output == *"restored 1 live"*"loaded 1 entry"*"restored 2 live"* ]]
-	done
+	run -0 reboot_and_start
+	[[ $output == *"restored 1 live"*"loaded 1 entry"*"restored 2 live"* ]]
+	reboot
+	run -0 stdbuf -oL strace -qq -e trace=/^rename bloomwall load x=a
+	[[ $output == *"restored 1 live"*'/confirmed"'*"restored 2 live"* ]]
 }
 
 @test "the journal says who made each change, and add - replays it" {

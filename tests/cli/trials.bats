@@ -106,6 +106,24 @@ try_and_undo() {
 	clear 203.0.113.4
 }
 
+@test "no rollback makes a trial last that nobody has confirmed" {
+	start
+	echo 45.0.0.1 >>b
+	bloomwall load --try 1h
+	echo 45.0.0.2 >>b
+	bloomwall load --try 1h
+	bloomwall rollback
+	clear 45.0.0.{1,2}
+	bloomwall load
+	configure "ports = tcp/22"
+	bloomwall load --try 1h
+	bloomwall rollback 1 --only a --try 1h
+	run -0 bloomwall limit ping --traffic icmp --rate 1/s
+	said "joins the trial"
+	run -2 reboot_and_start
+	blocked 192.0.2.1
+}
+
 @test "an interface that a trial adds is filtered during it, and not after" {
 	ip link add wan0 type veth peer wan1
 	start
@@ -159,13 +177,43 @@ try_and_undo() {
 	done
 }
 
-@test "without the service, the first update after a reboot returns to the configured lists" {
+@test "without the service, the first change after a reboot brings back the bans and the configured lists" {
 	start
+	bloomwall add 45.0.0.2
+	bloomwall allow 203.0.113.2
+	for command in update "rollback 1"; do
+		bloomwall load x=- <<<45.0.0.1
+		reboot
+		# shellcheck disable=SC2086 # several words
+		bloomwall $command
+		blocked 192.0.2.1 45.0.0.2
+		clear 45.0.0.1 203.0.113.2
+	done
+}
+
+@test "the check fails while lists by hand are not back after a reboot, or could not come back" {
+	config "history = 7d"
+	bloomwall service start
 	bloomwall load x=- <<<45.0.0.1
 	reboot
-	bloomwall update
-	blocked 192.0.2.1
-	clear 45.0.0.1
+	bloomwall add 45.0.0.2
+	unhealthy "the lists from before the reboot are not in force"
+	bloomwall service start
+	rm state/default/entries/*
+	unhealthy "list x: its entries are no longer on record"
+	reboot_and_start
+	unhealthy "list x: its entries are no longer on record"
+	bloomwall load x=- <<<45.0.0.1
+	bloomwall status --check
+}
+
+@test "no timer undoes an unload on a read-only disk" {
+	start
+	mount --bind -o ro state state
+	run -2 bloomwall unload
+	run timer
+	umount state
+	unhealthy "nothing is loaded"
 }
 
 @test "an empty, dangling or renamed configuration file costs no list and no copy" {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `load` and `attach`. */
-#include "bans/saved_bans.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
@@ -134,16 +133,6 @@ static int load(struct sources *sources, struct change *change)
 	return load_given(change);
 }
 
-/* On a host without the service, this is how they outlast a reboot. A failure stops no load. */
-static void restore_bans(const struct change *change, enum restoring what)
-{
-	AUTO_INSTANCE struct instance instance = { 0 };
-
-	if (!change->request.dry_run && saved_bans_exist() &&
-	    !instance_open(&instance, INSTANCE_CREATE))
-		saved_bans_restore(&instance, what);
-}
-
 /* A plain `load` gives the configured lists. */
 static unsigned int parts_given(const struct arguments *arguments)
 {
@@ -167,14 +156,10 @@ static int run(const struct argp *argp, int argc, char **argv)
 	change.request = arguments.request;
 	gives = parts_given(&arguments);
 	result = change.request.dry_run ? 0 : upgrade_begin(gives);
-	if (!result) {
-		restore_bans(&change, RESTORE_ALLOWANCES);
+	if (!result)
 		result = load(&arguments.sources, &change);
-	}
 	if (!result && !change.request.dry_run)
 		result = upgrade_finish(gives, &change.changed);
-	instance_close(&change.instance);
-	restore_bans(&change, RESTORE_ALL);
 	sources_free(&arguments.sources);
 	return outcome_finish(change.changed, result);
 }

@@ -51,7 +51,7 @@ static bool network_is_up(void)
 static int load_lists(struct reconciling *how)
 {
 	AUTO_CONFIGURED struct configured configured = { .refresh.occasion = OCCASION_START };
-	AUTO_CHANGE struct change change = { 0 };
+	AUTO_CHANGE struct change change = { .request.leaves_bans = true };
 	AUTO_CONFIG struct config config = { 0 };
 	AUTO_FREE char *unread = config_read(&config) ? must(strdup(last_message())) : NULL;
 	int result;

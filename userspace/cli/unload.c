@@ -93,14 +93,15 @@ static int remove_files(bool *changed)
 	AUTO_GENERATION struct generation last = { 0 };
 	const bool has_timer = generation_read(&last, newest_number()) ? last.config.text != NULL :
 									 confirmed_is_decided();
+	int result = 0;
 
 	*changed |= !access(bans, F_OK) || confirmed_number();
 	marks_clear("");
 	if (state_files_remove_all() || directory_remove(folder))
-		return fail("cannot remove %s: %m", folder);
+		result = fail("cannot remove %s: %m", folder);
 	if (has_timer)
 		confirmed_set(&(struct generation){ 0 });
-	return 0;
+	return result;
 }
 
 int command_unload(int argc, char **argv)

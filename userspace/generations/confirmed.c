@@ -92,37 +92,49 @@ static void add_list_digests(struct vec *digests, const struct generation *gener
 		add_section_digests(digests, &generation->lists, section->name);
 }
 
-/* Adds @more to what is declined, and then takes away all that @kept holds. */
-static void revise_declined(const struct vec *more, const struct generation *kept)
+/* Adds to @digests each of @more that @kept does not hold. */
+static void add_unless_held(struct vec *digests, const struct vec *more,
+			    const struct generation *kept)
 {
-	AUTO_VEC struct vec before = { 0 }, held = { 0 }, after = { 0 };
-	const struct vec *const both[] = { &before, more };
+	AUTO_VEC struct vec held = { 0 };
 	const uint64_t *digest;
 
-	read_numbers(STATE_DECLINED, &before);
 	*vec_push(&held, uint64_t) = config_digest(&kept->config);
 	add_list_digests(&held, kept, &kept->config);
-	for (size_t i = 0; i < ARRAY_SIZE(both); i++)
-		vec_for_each(digest, both[i])
-			if (*digest && !has_number(&held, *digest) && !has_number(&after, *digest))
-				*vec_push(&after, uint64_t) = *digest;
-	if (after.count != before.count ||
-	    (after.count && memcmp(after.items, before.items, after.count * sizeof(*digest)) != 0))
-		write_numbers(STATE_DECLINED, after.items, after.count);
+	vec_for_each(digest, more)
+		if (*digest && !has_number(&held, *digest) && !has_number(digests, *digest))
+			*vec_push(digests, uint64_t) = *digest;
+}
+
+static void decline(const struct vec *digests, const struct generation *kept)
+{
+	AUTO_VEC struct vec declined = { 0 };
+	size_t before;
+
+	read_numbers(STATE_DECLINED, &declined);
+	before = declined.count;
+	add_unless_held(&declined, digests, kept);
+	if (declined.count != before)
+		write_numbers(STATE_DECLINED, declined.items, declined.count);
 }
 
 void confirmed_set(const struct generation *generation)
 {
+	AUTO_VEC struct vec before = { 0 }, after = { 0 };
+
 	if (!generation->number || confirmed_number() != generation->number)
 		write_numbers(STATE_CONFIRMED, &generation->number, 1);
-	revise_declined(&(struct vec){ 0 }, generation);
+	read_numbers(STATE_DECLINED, &before);
+	add_unless_held(&after, &before, generation);
+	if (after.count != before.count)
+		write_numbers(STATE_DECLINED, after.items, after.count);
 }
 
 void decline_config(const struct config *config, const struct generation *kept)
 {
 	uint64_t digest = config_digest(config);
 
-	revise_declined(&(struct vec){ &digest, 1, 0 }, kept);
+	decline(&(struct vec){ &digest, 1, 0 }, kept);
 }
 
 /* A list that @kept has no section for is declined with the configuration that added it. */
@@ -131,7 +143,7 @@ void decline_lists(const struct generation *tried, const struct generation *kept
 	AUTO_VEC struct vec digests = { 0 };
 
 	add_list_digests(&digests, tried, &kept->config);
-	revise_declined(&digests, kept);
+	decline(&digests, kept);
 }
 
 static bool adds_declined(const struct vec *digests, const struct vec *in_force)

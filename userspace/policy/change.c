@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/change.h"
 
+#include "bans/saved_bans.h"
 #include "base/message.h"
 #include "generations/confirmed.h"
 #include "generations/history.h"
@@ -271,6 +272,13 @@ int change_add_host_part(struct change *change)
 	return links_set_zones(&change->links, &change->image);
 }
 
+/* On a host without the service, this is how they outlast a reboot. A failure stops no change. */
+static void restore_bans(const struct change *change, enum restoring what)
+{
+	if (!change->request.leaves_bans && saved_bans_exist())
+		saved_bans_restore(&change->instance, what);
+}
+
 static int make_and_commit(struct change *change, change_plan *plan, void *context)
 {
 	if (plan_and_lock(change, plan, context) || check_link(change) ||
@@ -278,7 +286,11 @@ static int make_and_commit(struct change *change, change_plan *plan, void *conte
 		return -1;
 	if (change->request.dry_run || (change->is_void && !change->link))
 		return 0;
-	return change_commit(change);
+	restore_bans(change, RESTORE_ALLOWANCES);
+	if (change_commit(change))
+		return -1;
+	restore_bans(change, RESTORE_ALL);
+	return 0;
 }
 
 int change_run(struct change *change, change_plan *plan, void *context)

@@ -26,6 +26,7 @@ struct load_request {
 	bool force;			    /* take lists that the guard would refuse */
 	bool rebuild;			    /* even if the same lists are in force */
 	bool packs_history;		    /* it has the time for that */
+	bool leaves_bans; /* the service restores them itself, after it has attached */
 	bool dry_run;
 	uint64_t trial; /* nanoseconds, or 0 */
 

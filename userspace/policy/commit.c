@@ -20,7 +20,8 @@ static void assign_number(struct change *change)
 {
 	const uint64_t old = change->old.generation.number;
 
-	change->next.parent = old;
+	/* A plain `rollback` must not make lasting what was never confirmed. */
+	change->next.parent = change->old.on_trial ? confirmed_number() : old;
 	change->next.number = (change->old.view.base ? old : MAX(old, newest_number())) + 1;
 }
 
@@ -131,6 +132,8 @@ static void move_pointer(struct change *change)
 	/* The time to confirm counts from now, however long the swap took. */
 	if (change->request.trial)
 		instance->state->trial_until = bw_now() + change->request.trial;
+	else if (change->is_new && stays_on_trial(change))
+		say("this joins the trial that is running, and is undone with it");
 	if (stays_on_trial(change) || change->is_void || (change->old.is_lost && !change->is_new))
 		return;
 	confirmed_set(&change->next);

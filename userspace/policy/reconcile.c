@@ -10,6 +10,7 @@ int reconcile_step(struct reconciling *how, const struct load_request *request)
 	AUTO_CHANGE struct change change = { .request = *request };
 	int result;
 
+	change.request.leaves_bans = true;
 	result = change_run(&change, NULL, NULL);
 	how->changed |= change.changed;
 	return result;

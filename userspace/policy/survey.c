@@ -285,6 +285,18 @@ static void survey_allowed_hosts(struct survey *survey)
 				   "it has not been looked up yet; `bloomwall update` does that");
 }
 
+/* No source gives these again, so the next boot would leave them out, or the last one has. */
+static void survey_lists_by_hand(struct survey *survey)
+{
+	const struct held_list *held;
+
+	vec_for_each(held, &survey->policy.generation.lists)
+		if (held->flags & HELD_BY_HAND && held->digest &&
+		    (held->flags & HELD_LEFT_OUT || !shelf_has(&survey->policy.shelf, held)))
+			survey_add(survey, GAP_LIST, held->name,
+				   "its entries are no longer on record; load it again");
+}
+
 static void survey_disk(struct survey *survey)
 {
 	AUTO_VEC struct vec marks = { 0 };
@@ -293,6 +305,8 @@ static void survey_disk(struct survey *survey)
 	if (survey->policy.is_lost)
 		survey_add(survey, GAP_DISK, "",
 			   "the record of the generation in force is lost; " RELOAD);
+	else
+		survey_lists_by_hand(survey);
 	marks_read(MARK_UNSAVED, &marks);
 	vec_for_each(mark, &marks)
 		survey_add(survey, GAP_DISK, "", "%s", mark->text);
@@ -318,6 +332,10 @@ static void survey_progress(struct survey *survey, const struct instance *instan
 			former_is_attached() ?
 				FORMER_IS_ATTACHED :
 				"an upgrade is not finished; run the command again that began it");
+	else if (!policy->view.base && policy->generation.number)
+		survey_add(
+			survey, GAP_UNLOADED, "",
+			"the lists from before the reboot are not in force; `bloomwall service start` or a `load` puts that right");
 }
 
 int survey_take(struct survey *survey, enum survey_depth depth)
