@@ -216,18 +216,20 @@ static int check_list(const struct request *request, struct list *list, bool tex
 static int check_all(const struct request *request, struct vec *lists, struct vec *findings)
 {
 	const struct argument *argument;
-	int error = 0;
+	int result = 0;
 
 	vec_for_each(argument, &request->arguments) {
-		error |= lists_expand(lists, argument->list);
+		if (lists_expand(lists, argument->list))
+			result = -1;
 		while (findings->count < lists->count) {
 			struct list *list = (struct list *)lists->items + findings->count;
 
-			error |= check_list(request, list, argument->text,
-					    vec_push(findings, struct finding));
+			if (check_list(request, list, argument->text,
+				       vec_push(findings, struct finding)))
+				result = -1;
 		}
 	}
-	return error;
+	return result;
 }
 
 int command_check(int argc, char **argv)

@@ -22,7 +22,7 @@ _Static_assert(CONFIG_LINE_BYTES <= FETCH_URL_BYTES, "no URL may be cut short");
 /* Without a @resource, it is free. */
 struct request {
 	const struct resource *resource;
-	const struct member *basis; /* whose file a 304 stands for, or NULL */
+	const struct subscriber *basis; /* whose file a 304 stands for, or NULL */
 	time_t started;
 	char *path;
 	struct download download;
@@ -39,24 +39,25 @@ struct round {
 	} * progress; /* for each list */
 };
 
-static struct progress *progress_of(const struct round *round, const struct member *member)
+static struct progress *progress_of(const struct round *round, const struct subscriber *subscriber)
 {
-	return &round->progress[member->source.feed -
+	return &round->progress[subscriber->source.feed -
 				(const struct config_list *)round->config->lists.items];
 }
 
-static void note_failure(struct round *round, const struct member *member, struct history history)
+static void note_failure(struct round *round, const struct subscriber *subscriber,
+			 struct history history)
 {
-	store_note(member->source.feed, STEP_FETCH, last_message());
-	progress_of(round, member)->failed = true;
+	store_note(subscriber->source.feed, STEP_FETCH, last_message());
+	progress_of(round, subscriber)->failed = true;
 	history.failing = true;
-	history_write(member->source, &history);
+	history_write(subscriber->source, &history);
 }
 
-static void fail_member(struct round *round, const struct member *member, struct history history,
-			const char *reason)
+static void fail_subscriber(struct round *round, const struct subscriber *subscriber,
+			    struct history history, const char *reason)
 {
-	const struct feed_source source = member->source;
+	const struct feed_source source = subscriber->source;
 	AUTO_FREE char *shown = must(strdup(reason));
 
 	secrets_hide(source.feed, shown);
@@ -64,33 +65,33 @@ static void fail_member(struct round *round, const struct member *member, struct
 		say("cannot fetch %s (url %zu): %s", source.feed->name, source.index + 1, shown);
 	else
 		say("cannot fetch %s: %s", source.feed->name, shown);
-	note_failure(round, member, history);
+	note_failure(round, subscriber, history);
 }
 
 /* Each list has a max-size of its own. */
-static void give(struct round *round, const struct member *member, const char *path,
+static void give(struct round *round, const struct subscriber *subscriber, const char *path,
 		 time_t modified, const struct history *history)
 {
-	const uint64_t most = member->source.feed->max_bytes;
+	const uint64_t most = subscriber->source.feed->max_bytes;
 	AUTO_FREE char *too_large =
 		must_printf("the download is over its max-size of %" PRIu64 " bytes", most);
-	struct history own = member->history;
+	struct history own = subscriber->history;
 	struct stat file;
 
 	own.asked = history->asked;
 	if (!stat(path, &file) && (uint64_t)file.st_size > most)
-		fail_member(round, member, own, too_large);
-	else if (copy_offer(member->source, path, modified, history))
-		note_failure(round, member, own);
+		fail_subscriber(round, subscriber, own, too_large);
+	else if (copy_offer(subscriber->source, path, modified, history))
+		note_failure(round, subscriber, own);
 	else
-		progress_of(round, member)->answered = true;
+		progress_of(round, subscriber)->answered = true;
 }
 
-static void finish_member(struct round *round, const struct request *request,
-			  const struct member *member, const char *path)
+static void finish_subscriber(struct round *round, const struct request *request,
+			      const struct subscriber *subscriber, const char *path)
 {
 	const struct fetch_result *result = &request->download.result;
-	struct history history = member->history;
+	struct history history = subscriber->history;
 
 	/* A request that never left, as before the network is up, uses up no interval. */
 	if (result->asked || !*result->failure) {
@@ -98,30 +99,30 @@ static void finish_member(struct round *round, const struct request *request,
 		history.retry_at = retry_time(result->retry_after);
 	}
 	if (*result->failure) {
-		fail_member(round, member, history, result->failure);
+		fail_subscriber(round, subscriber, history, result->failure);
 		return;
 	}
 	history.answered = time(NULL);
 	history.validators = result->validators;
 	history.failing = false;
 	/* Some stores date all their files at the epoch. */
-	give(round, member, path, result->modified > 86400 ? result->modified : 0, &history);
+	give(round, subscriber, path, result->modified > 86400 ? result->modified : 0, &history);
 }
 
 static void finish(struct round *round, struct request *request)
 {
 	struct fetch_result *result = &request->download.result;
-	const struct member *member;
+	const struct subscriber *subscriber;
 
 	download_close(&request->download);
 	if (result->outcome == FETCH_UNCHANGED && !request->basis)
 		give_up(result, "the server answered with HTTP status 304");
-	resource_for_each(member, request->resource) {
+	resource_for_each(subscriber, request->resource) {
 		AUTO_FREE char *unchanged = request->basis && result->outcome == FETCH_UNCHANGED ?
 						    copy_newest_path(request->basis->source) :
 						    NULL;
 
-		finish_member(round, request, member, unchanged ?: request->path);
+		finish_subscriber(round, request, subscriber, unchanged ?: request->path);
 	}
 	unlink(request->path);
 	free(request->path);
@@ -138,25 +139,25 @@ static bool needs_whole(const struct config_list *feed)
 /* The request is noted before it is made, so that it counts although this process is killed. */
 static bool start(struct round *round, struct request *request)
 {
-	const struct feed_source first = request->resource->members->source;
+	const struct feed_source first = request->resource->subscribers->source;
 	AUTO_FREE char *name = must_printf(".download.%zu", first.index + 1), *problem = NULL;
 	struct fetch_job job = { .milliseconds = 1 };
-	const struct member *member;
+	const struct subscriber *subscriber;
 	uint64_t max_bytes = 0;
 
 	request->started = time(NULL);
 	request->path = store_path(first.feed->name, name);
 	request->basis = resource_freshest(request->resource);
-	resource_for_each(member, request->resource) {
-		const struct config_list *feed = member->source.feed;
-		struct history history = member->history;
+	resource_for_each(subscriber, request->resource) {
+		const struct config_list *feed = subscriber->source.feed;
+		struct history history = subscriber->history;
 
 		job.milliseconds = MAX(job.milliseconds, feed->timeout / 1000000);
 		max_bytes = MAX(max_bytes, feed->max_bytes);
 		if (needs_whole(feed))
 			request->basis = NULL;
 		history.asked = request->started;
-		if (history_write(member->source, &history) && !problem)
+		if (history_write(subscriber->source, &history) && !problem)
 			problem = must(strdup(last_message()));
 	}
 	snprintf(job.url, sizeof(job.url), "%s", source_url(first));
@@ -210,12 +211,12 @@ static bool has_names(const struct fetch_request *wanted)
 
 static bool is_named(const struct resource *resource, const struct vec *names)
 {
-	const struct member *member;
+	const struct subscriber *subscriber;
 	const char *const *name;
 
-	resource_for_each(member, resource)
+	resource_for_each(subscriber, resource)
 		vec_for_each(name, names)
-			if (!strcmp(*name, member->source.feed->name))
+			if (!strcmp(*name, subscriber->source.feed->name))
 				return true;
 	return false;
 }
@@ -223,14 +224,15 @@ static bool is_named(const struct resource *resource, const struct vec *names)
 /* A list that is new to a URL takes another's copy, and need not wait for the next request. */
 static void pass_over(struct round *round, const struct resource *resource, time_t due)
 {
-	const struct member *member, *freshest = resource_freshest(resource);
+	const struct subscriber *subscriber, *freshest = resource_freshest(resource);
 	AUTO_FREE char *path = freshest ? copy_newest_path(freshest->source) : NULL;
 
-	resource_for_each(member, resource) {
-		if (freshest && !member->history.copy_written.tv_sec && !member->history.failing)
-			give(round, member, path, 0, &freshest->history);
+	resource_for_each(subscriber, resource) {
+		if (freshest && !subscriber->history.copy_written.tv_sec &&
+		    !subscriber->history.failing)
+			give(round, subscriber, path, 0, &freshest->history);
 		else
-			progress_of(round, member)->due = due;
+			progress_of(round, subscriber)->due = due;
 	}
 }
 
@@ -298,12 +300,12 @@ int feeds_fetch(const struct config *config, const struct fetch_request *wanted)
 	AUTO_FREE struct progress *progress =
 		must_calloc(config->lists.count + 1, sizeof(*progress));
 	struct round round = { .config = config, .wanted = wanted, .progress = progress };
-	AUTO_VEC struct vec members = { 0 }, resources = { 0 };
+	AUTO_VEC struct vec subscribers = { 0 }, resources = { 0 };
 	const struct config_list *lists = config->lists.items;
 	const struct resource *resource;
 	int result = 0;
 
-	resources_find(config, &members, &resources);
+	resources_find(config, &subscribers, &resources);
 	vec_for_each(resource, &resources)
 		consider(&round, resource);
 	wait_for(&round, 0);

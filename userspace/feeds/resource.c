@@ -8,7 +8,7 @@
 #define RETRY_SECONDS_MAX (7 * 86400)
 #define CLOCK_STEP_SECONDS 3600
 
-static int request_compare(const struct member *a, const struct member *b)
+static int request_compare(const struct subscriber *a, const struct subscriber *b)
 {
 	const struct config_list *left = a->source.feed, *right = b->source.feed;
 
@@ -18,30 +18,31 @@ static int request_compare(const struct member *a, const struct member *b)
 }
 
 /* Within a resource, in the order of the sections. */
-static int member_compare(const void *left, const void *right)
+static int subscriber_compare(const void *left, const void *right)
 {
-	const struct member *a = left, *b = right;
+	const struct subscriber *a = left, *b = right;
 
 	return request_compare(a, b) ?: (int)(a->source.feed - b->source.feed);
 }
 
-void resources_find(const struct config *config, struct vec *members, struct vec *resources)
+void resources_find(const struct config *config, struct vec *subscribers, struct vec *resources)
 {
 	const struct config_list *feed;
 	struct resource *last = NULL;
-	struct member *member;
+	struct subscriber *subscriber;
 
 	vec_for_each(feed, &config->lists)
 		for (struct feed_source source = { feed, 0 }; source.index < feed->urls.count;
 		     source.index++)
-			*vec_push(members, struct member) =
-				(struct member){ source, history_read(source) };
-	if (members->count)
-		qsort(members->items, members->count, sizeof(*member), member_compare);
-	vec_for_each(member, members) {
-		if (!last || request_compare(last->members, member)) {
+			*vec_push(subscribers, struct subscriber) =
+				(struct subscriber){ source, history_read(source) };
+	if (subscribers->count)
+		qsort(subscribers->items, subscribers->count, sizeof(*subscriber),
+		      subscriber_compare);
+	vec_for_each(subscriber, subscribers) {
+		if (!last || request_compare(last->subscribers, subscriber)) {
 			last = vec_push(resources, struct resource);
-			*last = (struct resource){ member, 0 };
+			*last = (struct resource){ subscriber, 0 };
 		}
 		last->count++;
 	}
@@ -57,29 +58,29 @@ time_t resource_due(const struct resource *resource, bool timer)
 {
 	const time_t latest = time(NULL) + CLOCK_STEP_SECONDS;
 	time_t asked = 0, retry_at = 0, interval = 0;
-	const struct member *member;
+	const struct subscriber *subscriber;
 
-	resource_for_each(member, resource) {
-		const uint64_t stated = member->source.feed->interval;
+	resource_for_each(subscriber, resource) {
+		const uint64_t stated = subscriber->source.feed->interval;
 
 		interval = MAX(interval, (time_t)howmany(stated, BW_SECOND));
-		if (member->history.asked > latest)
+		if (subscriber->history.asked > latest)
 			continue;
-		asked = MAX(asked, member->history.asked);
-		retry_at = MAX(retry_at, member->history.retry_at);
+		asked = MAX(asked, subscriber->history.asked);
+		retry_at = MAX(retry_at, subscriber->history.retry_at);
 	}
 	if (!interval && timer)
 		interval = TIMER_INTERVAL;
 	return MAX(asked && interval ? asked + interval : 0, retry_at);
 }
 
-const struct member *resource_freshest(const struct resource *resource)
+const struct subscriber *resource_freshest(const struct resource *resource)
 {
-	const struct member *member, *best = NULL;
+	const struct subscriber *subscriber, *best = NULL;
 
-	resource_for_each(member, resource)
-		if (member->history.copy_written.tv_sec &&
-		    (!best || member->history.answered > best->history.answered))
-			best = member;
+	resource_for_each(subscriber, resource)
+		if (subscriber->history.copy_written.tv_sec &&
+		    (!best || subscriber->history.answered > best->history.answered))
+			best = subscriber;
 	return best;
 }

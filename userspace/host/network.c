@@ -177,6 +177,7 @@ static void add_neighbour(void *entries, int af, const void *bytes, const char *
 
 int network_on_link(struct vec *entries)
 {
-	return netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_prefix, entries) ?:
-		       network_neighbours(add_neighbour, entries);
+	if (netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_prefix, entries))
+		return -1;
+	return network_neighbours(add_neighbour, entries);
 }

@@ -121,13 +121,13 @@ static void read_ssh_clients(struct collector *found)
 int spared_collect(struct allowances *set, bool all_routes)
 {
 	AUTO_COLLECTOR struct collector found = collector_for(set);
-	const int result = network_addresses(add_address, &found) ?:
-				   network_next_hops(all_routes, add_address, &found);
+	const bool failed = network_addresses(add_address, &found) ||
+			    network_next_hops(all_routes, add_address, &found);
 
 	for (const char *const *path = resolver_files; *path; path++)
 		read_resolvers(&found, *path);
 	read_ssh_clients(&found);
-	return result;
+	return failed ? -1 : 0;
 }
 
 /* Only lists of destinations could do harm to these, so `add` need not know them. */

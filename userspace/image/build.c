@@ -393,8 +393,9 @@ static int build(struct builder *b, uint32_t attempt)
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
 		b->hosts_as_ranges[family] = hosts_are_strays(b, family);
 	add_all_ranges(b, false);
-	result = ranges_write_trees(&b->ranges, &b->classes, b->image, b->trees) ?:
-			 write_keys(b, attempt);
+	result = ranges_write_trees(&b->ranges, &b->classes, b->image, b->trees);
+	if (!result)
+		result = write_keys(b, attempt);
 	if (result)
 		return result;
 	add_all_ranges(b, true);

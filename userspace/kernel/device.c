@@ -51,8 +51,9 @@ static int load_carrier(const struct instance *instance)
 
 	if (program < 0)
 		return program;
-	err = bpf_prog_bind_map(program, instance->state_fd, NULL) ?:
-		      bpf_prog_bind_map(program, instance->main_fd, NULL);
+	err = bpf_prog_bind_map(program, instance->state_fd, NULL);
+	if (!err)
+		err = bpf_prog_bind_map(program, instance->main_fd, NULL);
 	if (err)
 		close_indirect(&program);
 	return err ?: program;

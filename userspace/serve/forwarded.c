@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lists/syntax.h"
-#include "serve/verdict.h"
+#include "serve/admission.h"
 
 static struct vec trusted; /* struct entry */
 

@@ -12,7 +12,7 @@
 #include "serve/connection.h"
 #include "serve/forwarded.h"
 #include "serve/protocols.h"
-#include "serve/verdict.h"
+#include "serve/admission.h"
 
 /* Of one request, which so costs no more than a few lookups for each address. */
 #define PORTS_MAX 8
@@ -24,11 +24,11 @@ struct reply {
 };
 
 static const struct reply replies[] = {
-	[VERDICT_ADMIT] = { 204, "No Content", NULL },
-	[VERDICT_UNKNOWN] = { 503, "Service Unavailable", "The blocklist cannot be read." },
-	[VERDICT_MALFORMED] = { 400, "Bad Request",
-				"Give an IP address in ?ip= or in the --client-header, by default X-Real-IP, and only a number in port=." },
-	[VERDICT_REFUSE] = { 403, "Forbidden", "Your address is on a blocklist." },
+	[ADMISSION_GRANTED] = { 204, "No Content", NULL },
+	[ADMISSION_UNKNOWN] = { 503, "Service Unavailable", "The blocklist cannot be read." },
+	[ADMISSION_MALFORMED] = { 400, "Bad Request",
+				  "Give an IP address in ?ip= or in the --client-header, by default X-Real-IP, and only a number in port=." },
+	[ADMISSION_REFUSED] = { 403, "Forbidden", "Your address is on a blocklist." },
 };
 static const struct reply wrong_path = { 404, "Not Found", "Ask for /check." };
 static const struct reply wrong_method = { 405, "Method Not Allowed", "Use GET." };
@@ -117,10 +117,11 @@ static void read_headers(struct question *question, const struct evkeyvalq *head
 		add_addresses(question, joined);
 }
 
-static enum verdict verdict_on_all(struct question *question, struct bloomwall *filter)
+static enum admission admission_of_all(struct question *question, struct bloomwall *filter)
 {
-	enum verdict worst = question->has_address && !question->is_malformed ? VERDICT_ADMIT :
-										VERDICT_MALFORMED;
+	enum admission worst = question->has_address && !question->is_malformed ?
+				       ADMISSION_GRANTED :
+				       ADMISSION_MALFORMED;
 	struct bw_flow *client;
 	const uint16_t *port;
 
@@ -128,11 +129,11 @@ static enum verdict verdict_on_all(struct question *question, struct bloomwall *
 		add_port(question, "");
 	vec_for_each(client, &question->clients) {
 		vec_for_each(port, &question->ports) {
-			enum verdict verdict;
+			enum admission admission;
 
 			client->dst_port = *port;
-			verdict = verdict_on(filter, *client);
-			worst = MAX(worst, verdict);
+			admission = admission_of(filter, *client);
+			worst = MAX(worst, admission);
 		}
 	}
 	return worst;
@@ -142,7 +143,7 @@ static const struct reply *judge(struct evhttp_request *request, struct bloomwal
 {
 	const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(request);
 	struct question question = { .has_address = false };
-	enum verdict verdict;
+	enum admission admission;
 
 	if (strcmp(evhttp_uri_get_path(uri) ?: "", "/check") != 0)
 		return &wrong_path;
@@ -151,10 +152,10 @@ static const struct reply *judge(struct evhttp_request *request, struct bloomwal
 	if (evhttp_uri_get_query(uri))
 		read_query(&question, evhttp_uri_get_query(uri));
 	read_headers(&question, evhttp_request_get_input_headers(request));
-	verdict = verdict_on_all(&question, filter);
+	admission = admission_of_all(&question, filter);
 	vec_free(&question.clients);
 	vec_free(&question.ports);
-	return &replies[verdict];
+	return &replies[admission];
 }
 
 static void answer(struct evhttp_request *request, void *filter)

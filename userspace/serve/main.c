@@ -12,7 +12,7 @@
 #include "serve/connection.h"
 #include "serve/forwarded.h"
 #include "serve/sockets.h"
-#include "serve/verdict.h"
+#include "serve/admission.h"
 
 #define DEFAULT_HTTP_PORT "8412"
 
@@ -120,7 +120,7 @@ int main(int argc, char **argv)
 
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	signal(SIGPIPE, SIG_IGN);
-	if (open_sockets(&services, argc, argv) || verdict_open_filter(&filter))
+	if (open_sockets(&services, argc, argv) || admission_open_filter(&filter))
 		return EXIT_ERROR;
 	base = new_event_base();
 	vec_for_each(service, &services)

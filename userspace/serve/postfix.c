@@ -7,14 +7,14 @@
 #include "base/memory.h"
 #include "serve/connection.h"
 #include "serve/protocols.h"
-#include "serve/verdict.h"
+#include "serve/admission.h"
 
 /* DUNNO leaves the client to the restrictions that follow. OK would skip them. */
 static const char *const actions[] = {
-	[VERDICT_ADMIT] = "DUNNO",
-	[VERDICT_UNKNOWN] = "DEFER_IF_PERMIT The blocklist cannot be read",
-	[VERDICT_MALFORMED] = "DEFER_IF_PERMIT The policy request has no valid client_address",
-	[VERDICT_REFUSE] = "REJECT Your address is on a blocklist",
+	[ADMISSION_GRANTED] = "DUNNO",
+	[ADMISSION_UNKNOWN] = "DEFER_IF_PERMIT The blocklist cannot be read",
+	[ADMISSION_MALFORMED] = "DEFER_IF_PERMIT The policy request has no valid client_address",
+	[ADMISSION_REFUSED] = "REJECT Your address is on a blocklist",
 };
 
 /* What a request has said so far. */
@@ -56,16 +56,16 @@ static void take_attribute(struct request *request, char *line)
 	}
 }
 
-static enum verdict judge(const struct request *request, struct bloomwall *filter)
+static enum admission judge(const struct request *request, struct bloomwall *filter)
 {
 	struct bw_flow flow = request->client;
 
 	if (!request->has_client)
-		return request->client_is_unknown ? VERDICT_ADMIT : VERDICT_MALFORMED;
+		return request->client_is_unknown ? ADMISSION_GRANTED : ADMISSION_MALFORMED;
 	flow.dst_port = request->server.src_port;
 	if (request->server.family == flow.family)
 		flow.dst = request->server.src;
-	return verdict_on(filter, flow);
+	return admission_of(filter, flow);
 }
 
 static void take_line(struct session *session, char *line, size_t length)

@@ -5,16 +5,16 @@
 #include "client/bloomwall.h"
 #include "filter/flow.h"
 
-/* Of two verdicts on one request, the later here stands. */
-enum verdict {
-	VERDICT_ADMIT,
-	VERDICT_UNKNOWN, /* the filter could not be asked */
-	VERDICT_MALFORMED,
-	VERDICT_REFUSE,
+/* Of two admissions on one request, the later here stands. */
+enum admission {
+	ADMISSION_GRANTED,
+	ADMISSION_UNKNOWN, /* the filter could not be asked */
+	ADMISSION_MALFORMED,
+	ADMISSION_REFUSED,
 };
 
 /* Opens the device and gives up root, or else opens the pins, for which it must stay root. */
-int verdict_open_filter(struct bloomwall **filter);
+int admission_open_filter(struct bloomwall **filter);
 
 /* Sets @client to an address alone. @text may have brackets, a zone or a port, which are ignored.
  */
@@ -27,4 +27,4 @@ bool port_parse(const char *text, uint16_t *port);
  * Judges a TCP connection if @client has a destination port, and else its address. With nothing
  * loaded it admits everyone. It logs when the filter fails or recovers.
  */
-enum verdict verdict_on(struct bloomwall *filter, struct bw_flow client);
+enum admission admission_of(struct bloomwall *filter, struct bw_flow client);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "serve/verdict.h"
+#include "serve/admission.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,7 +46,7 @@ static int drop_root(void)
 	return 0;
 }
 
-int verdict_open_filter(struct bloomwall **filter)
+int admission_open_filter(struct bloomwall **filter)
 {
 	const char *pins = getenv("BLOOMWALL_PIN_DIR");
 
@@ -116,7 +116,7 @@ static int ask(struct bloomwall *filter, const struct bloomwall_key *key)
 	return result;
 }
 
-enum verdict verdict_on(struct bloomwall *filter, struct bw_flow client)
+enum admission admission_of(struct bloomwall *filter, struct bw_flow client)
 {
 	struct bloomwall_key key;
 	int result;
@@ -131,6 +131,6 @@ enum verdict verdict_on(struct bloomwall *filter, struct bw_flow client)
 	result = ask(filter, &key);
 	log_change(result < 0 ? -result : 0);
 	if (result > 0)
-		return VERDICT_REFUSE;
-	return !result || result == -ENODATA ? VERDICT_ADMIT : VERDICT_UNKNOWN;
+		return ADMISSION_REFUSED;
+	return !result || result == -ENODATA ? ADMISSION_GRANTED : ADMISSION_UNKNOWN;
 }
