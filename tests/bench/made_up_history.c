@@ -8,6 +8,7 @@
 #include "generations/history.h"
 #include "lists/diff.h"
 #include "policy/guard.h"
+#include "report/terminal.h"
 
 #define FEEDS 5
 #define HOURS 720
@@ -25,14 +26,14 @@ static void refresh(struct generation *generation, uint32_t feed, uint32_t hour)
 	for (uint32_t i = 0; i < HOSTS; i++)
 		list_add_host4(&list, (45U << 24) + 8 * (hour * HOSTS_CHANGING + i) + feed, i + 1);
 	held = guard_describe(&list);
-	entries_write(held.digest, &list, 0);
+	entries_write(held.digest, &list, 0, &terminal);
 	old = held_lists_find(&generation->lists, list.name);
 	if (old)
 		old->digest = held.digest;
 	else
 		held_lists_add(&generation->lists, &held);
 	generation->parent = generation->number++;
-	generation_write(generation, "update --due");
+	generation_write(generation, "update --due", &terminal);
 }
 
 int main(void)
@@ -42,13 +43,13 @@ int main(void)
 
 	for (uint32_t feed = 0; feed < FEEDS; feed++)
 		must_append(&config, "[list feed%u]\nurl=https://example.com/%u\n", feed, feed);
-	config_from_text(&generation.config, config);
+	config_from_text(&generation.config, config, &terminal);
 	for (uint32_t hour = 0; hour < HOURS; hour++) {
 		for (uint32_t feed = 0; feed < FEEDS; feed++)
 			refresh(&generation, feed, hour);
 		if (hour % 24 == 23) {
-			confirmed_set(&generation);
-			history_tidy(&generation, true);
+			confirmed_set(&generation, &terminal);
+			history_tidy(&generation, true, &terminal);
 		}
 	}
 	return EXIT_SUCCESS;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/json.h"
-#include "base/message.h"
+#include "report/terminal.h"
 #include "support/rates.h"
 
 #define KEYS 200000

@@ -8,8 +8,8 @@
 #include <time.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "lists/read.h"
+#include "report/terminal.h"
 
 int main(int argc, char **argv)
 {
@@ -22,7 +22,7 @@ int main(int argc, char **argv)
 	struct rusage usage;
 
 	clock_gettime(CLOCK_MONOTONIC, &start);
-	if (argc != 3 || list_read(&list, argv[2], &options, NULL))
+	if (argc != 3 || list_read(&list, argv[2], &options, NULL, &terminal))
 		return EXIT_ERROR;
 	clock_gettime(CLOCK_MONOTONIC, &end);
 	getrusage(RUSAGE_SELF, &usage);

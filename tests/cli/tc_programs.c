@@ -8,9 +8,9 @@
 #include <linux/pkt_cls.h>
 #include <net/if.h>
 
-#include "base/message.h"
 #include "kernel/identity.h"
 #include "links/tc.h"
+#include "report/terminal.h"
 
 static int accept_first(struct tc_hook hook)
 {
@@ -19,7 +19,8 @@ static int accept_first(struct tc_hook hook)
 	AUTO_CLOSE const int program = bpf_prog_load(BPF_PROG_TYPE_SCHED_CLS, "accept", "GPL", code,
 						     ARRAY_SIZE(code), NULL);
 
-	return tc_attach(hook, program, &(struct tc_program){ 0 }) ? EXIT_ERROR : EXIT_OK;
+	return tc_attach(hook, program, &(struct tc_program){ 0 }, &terminal) ? EXIT_ERROR :
+										EXIT_OK;
 }
 
 int main(int argc, char **argv)
@@ -33,7 +34,7 @@ int main(int argc, char **argv)
 		return accept_first((struct tc_hook){
 			index, strcmp(argv[2], "egress") ? TC_INGRESS : TC_EGRESS });
 	*vec_push(&indexes, uint32_t) = index;
-	if (tc_read(&indexes, &programs))
+	if (tc_read(&indexes, &programs, &terminal))
 		return EXIT_ERROR;
 	vec_for_each(program, &programs) {
 		if (program_identify(&(struct instance){ 0 }, program->id, &found))

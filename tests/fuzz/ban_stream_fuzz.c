@@ -7,6 +7,7 @@
 
 #include "bans/live_table.h"
 #include "bans/ban_stream.h"
+#include "report/terminal.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -68,7 +69,7 @@ static void check_stream(int fd, bool crowdsec)
 	const struct ban *ban;
 
 	lseek(fd, 0, SEEK_SET);
-	while (ban_stream_read(&stream, &bans) > 0) {
+	while (ban_stream_read(&stream, &bans, &terminal) > 0) {
 		vec_for_each(ban, &bans) {
 			if (lasts(ban)) {
 				check_spelling(ban, false);

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "config/config.h"
+#include "report/terminal.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -27,7 +28,7 @@ static void check_text(const struct config *config)
 {
 	AUTO_CONFIG struct config again = { 0 };
 	FILE *file = must(fmemopen(config->text, strlen(config->text), "r"));
-	const int result = config_parse(&again, file, "text");
+	const int result = config_parse(&again, file, "text", &terminal);
 
 	fclose(file);
 	assert(!result && !strcmp(again.text, config->text));
@@ -40,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct config_list *list;
 	const char *const *text;
 
-	if (config_parse(&config, file, "fuzz"))
+	if (config_parse(&config, file, "fuzz", &terminal))
 		assert(!config.lists.count && !config.allows.count && !config.interfaces.count);
 	else
 		check_text(&config);

@@ -13,6 +13,7 @@
 #include "report/summary.h"
 #include "lists/syntax.h"
 #include "image/lookup.h"
+#include "report/terminal.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -59,7 +60,7 @@ static void build(struct image *image)
 		}
 		list_add_text(list, text_key, strlen(text_key), 1);
 	}
-	if (image_build(image, &lists, &(struct approx_request){ .rate = 1e-6 }, &notes))
+	if (image_build(image, &lists, &(struct approx_request){ .rate = 1e-6 }, &notes, &terminal))
 		abort();
 }
 
@@ -119,7 +120,7 @@ static void load(struct image *image, const struct bw_view *old)
 
 	allowances_add(&set, &(struct allowance){ parsed[0], BW_ALLOW_LISTED, 1, 0 }, "allowlist");
 	allowances_add(&set, &(struct allowance){ parsed[1], BW_ALLOW_SPARED, 0, 0 }, "a resolver");
-	if (image_set_allowances(image, &set))
+	if (image_set_allowances(image, &set, &terminal))
 		abort();
 	counts_assign(&counts, image->lines.items, old);
 	filter.slot[BW_SLOT_LISTS] = image_view(image);

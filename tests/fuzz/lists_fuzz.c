@@ -9,6 +9,7 @@
 #include "lists/read.h"
 #include "lists/remarks.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -70,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct entry entry;
 
 	assert(written == (ssize_t)size);
-	if (list_read(&list, path, &choices[size % ARRAY_SIZE(choices)], NULL))
+	if (list_read(&list, path, &choices[size % ARRAY_SIZE(choices)], NULL, &terminal))
 		assert(!list_count(&list));
 	check_list(&list);
 	list_free(&list);

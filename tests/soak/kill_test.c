@@ -10,6 +10,7 @@
 
 #include "client/file.h"
 #include "bans/live_search.h"
+#include "report/terminal.h"
 #include "support/testbed.h"
 #include "support/traffic.h"
 #include "image/lookup.h"
@@ -130,7 +131,7 @@ static void check_lists(int side)
 {
 	AUTO_SLOTS struct slots slots = { 0 };
 
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	check_one_side(&slots.filter, xdp_drops, side);
 }
 
@@ -155,7 +156,7 @@ static void check_bans(int finished)
 	struct ban ban;
 
 	assert_true(finish(start("bloomwall add --owner steady 198.51.100.7", 0)));
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	for (uint32_t at = 0; live_table_next(slots.map[BW_SLOT_LIVE].base, &at, &ban);) {
 		const uint32_t host = ban.entry.src.first.word[0];
 		const int side = host >= nth_host(1, true, 0);
@@ -196,7 +197,7 @@ static size_t count_remains(void)
 	files = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
 		assert_int_equal(ftw(places[i], count_file, 8), 0);
-	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
+	assert_int_equal(instance_open(&instance, INSTANCE_READ, &terminal), 0);
 	for (uint32_t slot = 0; slot < BW_SLOTS; slot++)
 		files += !!instance.state->map_id[slot];
 	return files;

@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <unistd.h>
 
+#include "report/terminal.h"
 #include "support/testbed.h"
 
 #define BANS_A_ROUND 10000
@@ -17,7 +18,7 @@ static uint64_t note_maps(void)
 	AUTO_SLOTS struct slots slots = { 0 };
 	uint64_t bytes = 0;
 
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++) {
 		struct bpf_map_info info = { 0 };
 		uint32_t size = sizeof(info);

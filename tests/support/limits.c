@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "report/terminal.h"
 #include "support/limits.h"
 
 #include "policy/change.h"
@@ -23,7 +24,7 @@ struct vec limits_of(const char *const *texts)
 	return limits;
 }
 
-static int plan_limits(struct change *change, void *context)
+static int plan_limits(struct change *change, void *context, struct error *error)
 {
 	const struct vec *limits = context;
 	const struct limit *limit;
@@ -31,12 +32,12 @@ static int plan_limits(struct change *change, void *context)
 	vec_free(&change->next.limits_by_hand);
 	vec_for_each(limit, limits)
 		limits_put(&change->next.limits_by_hand, limit);
-	return change_build(change);
+	return change_build(change, error);
 }
 
 void testbed_set_limits(const struct vec *limits)
 {
 	AUTO_CHANGE struct change change = { 0 };
 
-	assert_int_equal(change_run(&change, plan_limits, (void *)limits), 0);
+	assert_int_equal(change_run(&change, plan_limits, (void *)limits, &terminal), 0);
 }

@@ -13,6 +13,7 @@
 #include "client/published.h"
 #include "image/build.h"
 #include "kernel/device.h"
+#include "report/terminal.h"
 #include "support/mock.h"
 
 #define FIRST_HOST 0xcb007100
@@ -80,7 +81,7 @@ int mock_bind(const struct mock *mock, bool take_over)
 	const struct instance instance = { .state_fd = mock->fd[MOCK_STATE],
 					   .main_fd = mock->fd[MOCK_PROGRAMS] };
 
-	return device_bind(&instance, take_over);
+	return device_bind(&instance, take_over, &terminal);
 }
 
 void mock_swap(struct mock *mock, const int *maps, int count, bool killed)
@@ -130,7 +131,7 @@ void mock_publish_host(struct mock *mock, uint8_t host, bool killed)
 
 	*list = (struct list){ .name = "mock" };
 	list_add_host4(list, FIRST_HOST + host, 1);
-	assert_int_equal(image_build(&image, &lists, &exact, &notes), 0);
+	assert_int_equal(image_build(&image, &lists, &exact, &notes, &terminal), 0);
 	image_header(&image)->generation = host;
 	view = image_view(&image);
 	mock_publish(mock, BW_SLOT_LISTS, &view, killed);

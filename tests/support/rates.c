@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "report/terminal.h"
 #include "support/rates.h"
 
 #include <stdio.h>
@@ -72,7 +73,8 @@ void rate_trial_run(struct rate_trial *trial)
 		else
 			list_add(list, &entry, i);
 	}
-	if (image_build(&image, &lists, &(struct approx_request){ .rate = trial->rate }, &notes))
+	if (image_build(&image, &lists, &(struct approx_request){ .rate = trial->rate }, &notes,
+			&terminal))
 		abort();
 	filter.slot[BW_SLOT_LISTS] = image_view(&image);
 	trial->missed = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "report/terminal.h"
 #include "support/requests.h"
 
 #include <netinet/icmp6.h>
@@ -13,7 +14,7 @@ struct bw_requests *requests_mapped(void)
 	static struct bw_requests *table;
 
 	if (!table) {
-		AUTO_CLOSE const int fd = requests_open();
+		AUTO_CLOSE const int fd = requests_open(&terminal);
 
 		table = mmap(NULL, sizeof(*table), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 		assert_ptr_not_equal(table, MAP_FAILED);

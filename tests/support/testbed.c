@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include "report/terminal.h"
 #include "support/testbed.h"
 
 #include <bpf/bpf.h>
@@ -27,9 +28,9 @@ int testbed_setup(void **state)
 		print_error("run this through tests/run\n");
 		return -1;
 	}
-	return directory_make(RESOLVER_FOLDER, 0755)		 ?:
-		       instance_open(&instance, INSTANCE_CREATE) ?:
-								   publish_again(&instance);
+	return directory_make(RESOLVER_FOLDER, 0755)			    ?:
+		       instance_open(&instance, INSTANCE_CREATE, &terminal) ?:
+		       publish_again(&instance, &terminal);
 }
 
 void testbed_load_request(const struct load_request *request)
@@ -40,7 +41,7 @@ void testbed_load_request(const struct load_request *request)
 
 	change.request.rebuild = true;
 	capture_begin();
-	result = load_change(&change);
+	result = load_change(&change, &terminal);
 	said = capture_end();
 	if (result)
 		fail_msg("the load failed: %s", said);
@@ -89,7 +90,7 @@ static void spare(struct policy *policy)
 	const struct allowance *host;
 
 	write_resolvers(&(struct vec){ 0 });
-	assert_int_equal(spared_find(&anyway), 0);
+	assert_int_equal(spared_find(&anyway, &terminal), 0);
 	write_resolvers(&policy->spared);
 	vec_for_each(host, &anyway.items)
 		assert_true(rule_parse(entry_format(&host->entry).text,
@@ -166,8 +167,8 @@ size_t testbed_add_bans(const struct vec *bans)
 {
 	struct instance instance;
 	struct live_tally tally = { 0 };
-	const int result =
-		instance_open(&instance, INSTANCE_WRITE) ?: live_add(&instance, bans, &tally, NULL);
+	const int result = instance_open(&instance, INSTANCE_WRITE, &terminal) ?:
+				   live_add(&instance, bans, &tally, NULL, &terminal);
 
 	instance_close(&instance);
 	assert_int_equal(result, 0);
@@ -178,8 +179,8 @@ void testbed_del_bans(const struct vec *bans)
 {
 	AUTO_FREE struct live_ended *ended = must_calloc(bans->count, sizeof(*ended));
 	struct instance instance;
-	const int result =
-		instance_open(&instance, INSTANCE_WRITE) ?: live_del(&instance, bans, ended, NULL);
+	const int result = instance_open(&instance, INSTANCE_WRITE, &terminal) ?:
+				   live_del(&instance, bans, ended, NULL, &terminal);
 
 	instance_close(&instance);
 	assert_int_equal(result, 0);
@@ -211,7 +212,7 @@ void testbed_del_all_live(void)
 	AUTO_VEC struct vec bans = { 0 };
 	struct ban ban;
 
-	assert_int_equal(snapshot_take(&now), 0);
+	assert_int_equal(snapshot_take(&now, &terminal), 0);
 	for (uint32_t at = 0; live_table_next(now.slots.map[BW_SLOT_LIVE].base, &at, &ban);)
 		*vec_push(&bans, struct ban) = ban;
 	testbed_del_bans(&bans);
@@ -272,8 +273,8 @@ bool testbed_drops_on(enum bw_hook hook, uint32_t interface, const struct packet
 	if (!programs[hook]) {
 		AUTO_INSTANCE struct instance instance = { 0 };
 
-		assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
-		programs[hook] = published_program(&instance, hook);
+		assert_int_equal(instance_open(&instance, INSTANCE_WRITE, &terminal), 0);
+		programs[hook] = published_program(&instance, hook, &terminal);
 	}
 	assert_int_equal(bpf_prog_test_run_opts(programs[hook], &run), 0);
 	if (!hook_is_tc(hook))
@@ -293,7 +294,7 @@ struct totals testbed_totals(void)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 
-	assert_int_equal(snapshot_take(&now), 0);
+	assert_int_equal(snapshot_take(&now, &terminal), 0);
 	return now.totals;
 }
 
@@ -302,7 +303,7 @@ struct bw_count testbed_list_count(const char *name)
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 	uint32_t list;
 
-	assert_int_equal(snapshot_take(&now), 0);
+	assert_int_equal(snapshot_take(&now, &terminal), 0);
 	list = view_find_list(snapshot_image(&now), name);
 	assert_int_not_equal(list, 0);
 	return counts_of_list(now.counts, snapshot_image(&now), list);
@@ -312,7 +313,7 @@ size_t testbed_slot_bytes(enum bw_slot slot)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 
-	assert_int_equal(snapshot_take(&now), 0);
+	assert_int_equal(snapshot_take(&now, &terminal), 0);
 	return now.slots.map[slot].bytes;
 }
 
@@ -326,7 +327,7 @@ static void tally_read(struct tally *tally, size_t lists)
 {
 	AUTO_SNAPSHOT struct snapshot now = { 0 };
 
-	assert_int_equal(snapshot_take(&now), 0);
+	assert_int_equal(snapshot_take(&now, &terminal), 0);
 	*tally = (struct tally){
 		now.totals.passed, now.totals.dropped, now.totals.banned, { { 0 } }
 	};

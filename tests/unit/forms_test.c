@@ -15,6 +15,7 @@
 #include "lists/read.h"
 #include "lists/remarks.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 
 enum holds {
 	HOSTS = 1,
@@ -221,7 +222,7 @@ static void read_back(const struct layout *layout, unsigned int count)
 	struct read_summary summary;
 
 	print_list(fd, layout, count, &printed);
-	if (list_read(&read, path, &layout->options, &summary))
+	if (list_read(&read, path, &layout->options, &summary, &terminal))
 		fail_msg("rows of %s are refused", layout->row);
 	if (strcmp(summary.form, layout->form) != 0 || list_count(&read) != count ||
 	    summary.skipped_lines || summary.masked_entries)
@@ -254,7 +255,7 @@ static void read_text(struct list *list, const char *text, struct read_options o
 	AUTO_FREE char *path = must_printf("/proc/self/fd/%d", fd);
 
 	dprintf(fd, "%s", text);
-	assert_int_equal(list_read(list, path, &options, NULL), result);
+	assert_int_equal(list_read(list, path, &options, NULL, &terminal), result);
 }
 
 static void each_entry_keeps_its_remark_in_a_list_of_several_files(void **state)

@@ -11,6 +11,7 @@
 #include "lists/syntax.h"
 #include "lists/diff.h"
 #include "policy/guard.h"
+#include "report/terminal.h"
 
 /* So many hosts, and an entry or two. */
 struct version {
@@ -40,7 +41,7 @@ static struct list make_list(const struct version *version, bool is_feed)
 
 static bool passes(const struct list *list, const struct held_list *before, struct held_list *facts)
 {
-	return !guard_judge(list, before, &(struct guard_terms){ 0 }, facts);
+	return !guard_judge(list, before, &(struct guard_terms){ 0 }, facts, &terminal);
 }
 
 static void check_steps(const struct step *steps, size_t count, bool is_feed)
@@ -50,7 +51,8 @@ static void check_steps(const struct step *steps, size_t count, bool is_feed)
 		AUTO_LIST struct list after = make_list(&steps[i].after, is_feed);
 		struct held_list accepted, facts;
 
-		guard_judge(&before, NULL, &(struct guard_terms){ .force = true }, &accepted);
+		guard_judge(&before, NULL, &(struct guard_terms){ .force = true }, &accepted,
+			    &terminal);
 		if (passes(&after, &accepted, &facts) != steps[i].passes)
 			fail_msg("step %zu is judged wrongly", i);
 	}

@@ -2,6 +2,7 @@
 /* Many overlapping rules, against the entries themselves, and the size of what they come to. */
 #include "image/lookup.h"
 #include "image/build.h"
+#include "report/terminal.h"
 #include "support/harness.h"
 
 #define FIRST_SOURCE 0x2d000000
@@ -34,7 +35,7 @@ static int build(struct image *image, const struct vec *lists)
 {
 	struct build_notes notes;
 
-	return image_build(image, lists, &(struct approx_request){ 0 }, &notes);
+	return image_build(image, lists, &(struct approx_request){ 0 }, &notes, &terminal);
 }
 
 static struct bw_verdict naive_verdict(const struct vec *lists, const struct bw_flow *flow)

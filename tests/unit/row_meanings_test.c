@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "lists/read.h"
+#include "report/terminal.h"
 
 #define ROWS_MAX 12000
 #define ROUNDS 60
@@ -125,7 +126,7 @@ static bool read_rows(const struct layout *layout, uint32_t count, uint16_t *blo
 	fputs(layout->tail, out);
 	fflush(out);
 	dup2(nowhere, STDERR_FILENO);
-	refused = list_read(&list, path, &(struct read_options){ 0 }, NULL);
+	refused = list_read(&list, path, &(struct read_options){ 0 }, NULL, &terminal);
 	dup2(messages, STDERR_FILENO);
 	fclose(out);
 	memset(blocked, 0, (ROWS_MAX + 1) * sizeof(*blocked));

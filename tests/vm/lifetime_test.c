@@ -14,6 +14,7 @@
 
 #include "base/memory.h"
 #include "kernel/device.h"
+#include "report/terminal.h"
 #include "support/module.h"
 
 static void *map_page(enum bloomwall_region region)
@@ -85,7 +86,7 @@ static void a_handle_follows_killed_loaders_and_other_instances(void **state)
 	module_bind_mock(&second);
 	assert_lists_only(handle, 1);
 	assert_maps_again(handle);
-	assert_int_equal(device_unbind(second.fd[0]), 0);
+	assert_int_equal(device_unbind(second.fd[0], &terminal), 0);
 	assert_int_equal(mock_test_host(handle, 1), -ENODATA);
 	bloomwall_close(handle);
 	mock_destroy(&first);
@@ -210,7 +211,7 @@ static void a_hundred_cycles_of_insmod_bind_and_rmmod_leave_no_map(void **state)
 		assert_int_equal(module_test_host(1), BLOOMWALL_BLOCKED);
 		munmap(map_page(BLOOMWALL_REGION_LISTS), 1);
 		if (cycle % 2)
-			assert_int_equal(device_unbind(mock.fd[0]), 0);
+			assert_int_equal(device_unbind(mock.fd[0], &terminal), 0);
 		mock_destroy(&mock);
 		assert_int_equal(module_teardown(state), 0);
 	}

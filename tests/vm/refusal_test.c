@@ -16,6 +16,7 @@
 
 #include "base/memory.h"
 #include "kernel/device.h"
+#include "report/terminal.h"
 #include "support/module.h"
 
 #define assert_refused(command, argument, error) \
@@ -279,7 +280,7 @@ static void asking_with_nothing_loaded_or_bound_is_enodata(void **state)
 	assert_no_answers();
 	mock_swap(&mock, mock.slot_fd, 1, false);
 	assert_int_equal(module_test_host(1), BLOOMWALL_BLOCKED);
-	assert_int_equal(device_unbind(mock.fd[0]), 0);
+	assert_int_equal(device_unbind(mock.fd[0], &terminal), 0);
 	assert_no_answers();
 }
 

@@ -13,8 +13,8 @@
 #include "bans/ban_history.h"
 #include "bans/saved_bans.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "kernel/marks.h"
+#include "report/terminal.h"
 #include "support/harness.h"
 
 #define KEYS 24
@@ -66,9 +66,9 @@ static void add(unsigned int key, int64_t seconds, bool replaces)
 	ban.until = seconds == FOREVER ? BW_FOREVER : bw_now() + seconds * BW_SECOND;
 	ban.replaces = replaces;
 	ban.note = one_in(2) ? "" : one_in(2) ? "one note" : "another";
-	assert_int_equal(
-		saved_bans_add(&instance, &(struct vec){ &ban, 1, 1 }, &(struct live_tally){ 0 }),
-		0);
+	assert_int_equal(saved_bans_add(&instance, &(struct vec){ &ban, 1, 1 },
+					&(struct live_tally){ 0 }, &terminal),
+			 0);
 	if (replaces || end > wanted[key])
 		wanted[key] = end;
 }
@@ -85,7 +85,8 @@ static void del(unsigned int key)
 	struct ban ban = ban_for(key);
 	struct live_ended ended;
 
-	assert_int_equal(saved_bans_del(&instance, &(struct vec){ &ban, 1, 1 }, &ended), 0);
+	assert_int_equal(saved_bans_del(&instance, &(struct vec){ &ban, 1, 1 }, &ended, &terminal),
+			 0);
 	wanted[key] = wanted[key ^ 1] = 0;
 }
 
@@ -96,7 +97,7 @@ static int64_t end_in_table(unsigned int key)
 	AUTO_MAPPED struct mapped table = { 0 };
 	struct ban ban;
 
-	assert_int_equal(slot_open(&instance, BW_SLOT_LIVE, &table), 0);
+	assert_int_equal(slot_open(&instance, BW_SLOT_LIVE, &table, &terminal), 0);
 	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);)
 		if (!ban_compare(&ban, &sought))
 			return ban.until == BW_FOREVER ? FOREVER :
@@ -114,7 +115,8 @@ static void upkeep(void)
 {
 	static const uint64_t histories[] = { 0, 1, 600, 30 * DAY };
 
-	assert_int_equal(saved_bans_upkeep(&instance, random_of(histories) * BW_SECOND), 0);
+	assert_int_equal(saved_bans_upkeep(&instance, random_of(histories) * BW_SECOND, &terminal),
+			 0);
 	assert_false(mark_is_set(MARK_UNSAVED "bans"));
 }
 
@@ -126,13 +128,13 @@ static void boot(int64_t seconds_off, int64_t error)
 	fprintf(id, "%036u\n", ++boots);
 	fclose(id);
 	if (instance.state)
-		assert_int_equal(instance_remove(&instance), 0);
+		assert_int_equal(instance_remove(&instance, &terminal), 0);
 	instance_close(&instance);
 	marks_clear("");
 	booted = now + seconds_off;
 	now = booted + 5;
 	clock_error = error;
-	assert_int_equal(instance_open(&instance, INSTANCE_CREATE), 0);
+	assert_int_equal(instance_open(&instance, INSTANCE_CREATE, &terminal), 0);
 }
 
 static void crash(void)
@@ -141,7 +143,7 @@ static void crash(void)
 	if (one_in(2))
 		add_any(false);
 	else
-		assert_int_equal(saved_bans_restore(&instance, RESTORE_ALL), 0);
+		assert_int_equal(saved_bans_restore(&instance, RESTORE_ALL, &terminal), 0);
 }
 
 /* Until the clock is set, nothing may have more time left than it had at the shutdown. */
@@ -150,9 +152,9 @@ static void boot_with_wrong_clock(void)
 	static const int64_t errors[] = { -400 * DAY, -7200, 7200, 400 * DAY };
 	const int64_t stopped = now;
 
-	assert_int_equal(saved_bans_note_time(&instance), 0);
+	assert_int_equal(saved_bans_note_time(&instance, &terminal), 0);
 	boot(20, random_of(errors));
-	assert_int_equal(saved_bans_restore(&instance, RESTORE_ALLOWANCES), 0);
+	assert_int_equal(saved_bans_restore(&instance, RESTORE_ALLOWANCES, &terminal), 0);
 	upkeep();
 	for (unsigned int key = 0; key < KEYS; key++) {
 		if (wanted[key] == FOREVER)
@@ -236,7 +238,7 @@ static void an_allowance_that_ended_stays_so_after_a_crash_with_the_clock_behind
 	(void)state;
 	add(0, 600, false);
 	now += 610;
-	assert_int_equal(saved_bans_upkeep(&instance, DAY * BW_SECOND), 0);
+	assert_int_equal(saved_bans_upkeep(&instance, DAY * BW_SECOND, &terminal), 0);
 	boot(20, -400 * DAY);
 	upkeep();
 	check_table();
@@ -251,7 +253,7 @@ static void expect_history(const struct ban_query *query, size_t ended, size_t i
 {
 	size_t counts[2] = { 0 };
 
-	assert_int_equal(ban_history_read(query, count_event, counts), 0);
+	assert_int_equal(ban_history_read(query, count_event, counts, &terminal), 0);
 	assert_int_equal(counts[0], ended);
 	assert_int_equal(counts[1], in_force);
 }
@@ -268,14 +270,14 @@ static void what_has_ended_is_kept_for_the_time_of_the_history(void **state)
 	add(9, FOREVER, false);
 	del(9);
 	now += 29 * DAY;
-	assert_int_equal(saved_bans_upkeep(&instance, month.history_ns), 0);
+	assert_int_equal(saved_bans_upkeep(&instance, month.history_ns, &terminal), 0);
 	expect_history(&month, 3, 1);
 	expect_history(&(struct ban_query){ &host.entry, 0, month.history_ns }, 1, 1);
 	expect_history(&(struct ban_query){ NULL, now - DAY, month.history_ns }, 0, 0);
 	now += 2 * DAY;
 	expect_history(&month, 1, 1);
 	expect_history(&year, 3, 1);
-	assert_int_equal(saved_bans_upkeep(&instance, month.history_ns), 0);
+	assert_int_equal(saved_bans_upkeep(&instance, month.history_ns, &terminal), 0);
 	expect_history(&year, 1, 1);
 }
 
@@ -295,7 +297,7 @@ int main(void)
 		return 1;
 	}
 	signal(SIGXFSZ, SIG_IGN);
-	report_mute();
+	terminal_hide_results();
 	if (unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
 	    close(creat(BOOT_ID, 0600)) ||
 	    mount(BOOT_ID, "/proc/sys/kernel/random/boot_id", NULL, MS_BIND, NULL)) {

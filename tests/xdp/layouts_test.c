@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Each layout that the builder picks gives the same verdicts in the XDP program. */
+#include "report/terminal.h"
 #include "support/generate.h"
 #include "support/testbed.h"
 
@@ -7,7 +8,7 @@ static struct bw_header loaded_header(void)
 {
 	AUTO_SLOTS struct slots slots = { 0 };
 
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	return *bw_view_header(&slots.filter.slot[BW_SLOT_LISTS]);
 }
 

@@ -6,6 +6,7 @@
 #include "kernel/limiter.h"
 #include "kernel/publish.h"
 #include "limits/bans.h"
+#include "report/terminal.h"
 #include "support/generate.h"
 #include "support/limits.h"
 #include "support/model_limits.h"
@@ -35,7 +36,7 @@ static void set_limits_on_stopped_clock(const struct vec *limits)
 	AUTO_VEC struct vec first = LIMITS_OF("first traffic=all rate=0");
 
 	testbed_set_limits(&first);
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	slots_limiter(&slots)->clock.tick = 0;
 	testbed_set_limits(limits);
 }
@@ -113,7 +114,7 @@ static uint64_t compare_counters(const struct model_limits *model, const struct 
 	const struct limiter *limiter;
 	uint64_t taken = 0;
 
-	assert_int_equal(snapshot_take(&now), 0);
+	assert_int_equal(snapshot_take(&now, &terminal), 0);
 	limiter = slots_limiter(&now.slots);
 	for (uint32_t i = 0; i < limiter_count(limiter); i++) {
 		const struct bw_count hits = limiter_hits(limiter, i, now.counts->of);
@@ -180,7 +181,7 @@ static uint64_t compare_policy(uint64_t seed, size_t packets)
 		if (i % (packets / 2) == 0) {
 			testbed_load(&policy, NULL);
 			slots_close(&slots);
-			assert_int_equal(slots_open_loaded(&slots), 0);
+			assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 		}
 		model.now += i == packets * 3 / 4 ? 2 * HOUR : 0;
 		model.now += one_in(4) ? (int64_t)random_below(40) * MILLISECOND : 0;
@@ -221,8 +222,8 @@ static void a_frame_that_gro_has_merged_costs_all_its_packets(void **state)
 	testbed_del_all_live();
 	TESTBED_LOAD(NULL, "203.0.113.7");
 	set_limits_on_stopped_clock(&limits);
-	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
-	program = published_program(&instance, BW_HOOK_INGRESS);
+	assert_int_equal(instance_open(&instance, INSTANCE_WRITE, &terminal), 0);
+	program = published_program(&instance, BW_HOOK_INGRESS, &terminal);
 	for (int frames = 1; frames <= 5; frames++) {
 		assert_int_equal(bpf_prog_test_run_opts(program, &run), 0);
 		assert_int_equal(run.retval == TC_ACT_SHOT, frames == 5);
@@ -241,7 +242,7 @@ static void the_tools_read_the_clock_of_the_program(void **state)
 	testbed_set_limits(&limits);
 	before = bw_now();
 	assert_true(testbed_drops_key("198.51.100.9"));
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	limit_bans_read(slots_limiter(&slots), &bans);
 	assert_int_equal(bans.count, 1);
 	ban = bans.items;

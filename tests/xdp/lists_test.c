@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "lists/read.h"
+#include "report/terminal.h"
 #include "support/generate.h"
 #include "support/testbed.h"
 #include "image/lookup.h"
@@ -167,7 +168,7 @@ static void check_real_list(const char *path, enum bw_family family)
 	policy_add_list(&policy, "real");
 	testbed_lists(&policy, &lists);
 	capture_begin();
-	result = list_read(lists.items, path, &(struct read_options){ 0 }, NULL);
+	result = list_read(lists.items, path, &(struct read_options){ 0 }, NULL, &terminal);
 	capture_end();
 	assert_int_equal(result, 0);
 	testbed_load(&policy, &lists);
@@ -219,7 +220,7 @@ static size_t compare_approximate(const struct policy *policy, const struct vec 
 
 	testbed_load_request(&(struct load_request){
 		.lists = lists, .approx = { .rate = 0.1, .hashes = hashes }, .force = true });
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	for (size_t i = 0; i < sized(500, 5000, 50000); i++) {
 		const struct packet any = generate_query(policy), packet = packet_as_asked(&any);
 		const struct bw_flow flow = packet_query(&packet);
@@ -254,7 +255,7 @@ static void approximate_lists_miss_nothing_and_agree_with_the_shared_lookup(void
 		     seed % 2 && list < (struct list *)lists.items + lists.count; list++)
 			list->items[ITEM_TUPLE4].count = list->items[ITEM_TUPLE6].count = 0;
 		testbed_load(&policy, &lists);
-		assert_int_equal(slots_open_loaded(&slots), 0);
+		assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 		add_filler(&lists);
 		unlucky += compare_approximate(&policy, &lists, &slots.filter,
 					       hashes[seed % ARRAY_SIZE(hashes)]);

@@ -7,6 +7,7 @@
 
 #include "bans/live.h"
 #include "kernel/tap.h"
+#include "report/terminal.h"
 #include "support/harness.h"
 #include "support/packet.h"
 #include "support/testbed.h"
@@ -82,13 +83,13 @@ static void each_watchers_samples_add_up_to_the_packets_that_it_wants(void **sta
 	(void)state;
 	TESTBED_LOAD(NULL, "192.0.2.99");
 	program = testbed_load_stub();
-	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
+	assert_int_equal(instance_open(&instance, INSTANCE_READ, &terminal), 0);
 	for (int i = 0; i < BW_WATCHERS; i++) {
-		assert_int_equal(tap_open(&taps[i], &instance, fates[i]), 0);
+		assert_int_equal(tap_open(&taps[i], &instance, fates[i], &terminal), 0);
 		instance.state->watcher_lease[i] = taps[i].lease = UINT32_MAX;
 		rings[i] = must(ring_buffer__new(taps[i].ring_fd, add_weight, &sums[i], NULL));
 	}
-	assert_int_equal(tap_open(&late, &instance, BW_FATE_PASSED), -1);
+	assert_int_equal(tap_open(&late, &instance, BW_FATE_PASSED, &terminal), -1);
 	for (uint64_t round = 0; round < bursts; round++) {
 		assert_int_equal(bpf_prog_test_run_opts(program, &burst), 0);
 		/* The last watcher is slow, and reads only at the end. */
@@ -105,7 +106,7 @@ static void each_watchers_samples_add_up_to_the_packets_that_it_wants(void **sta
 	instance.state->watcher_lease[0] = 1;
 	assert_false(testbed_drops_key(SOURCE));
 	assert_int_equal(instance.state->watcher_fates[0], 0);
-	assert_int_equal(tap_open(&late, &instance, BW_FATE_COUNTED), 0);
+	assert_int_equal(tap_open(&late, &instance, BW_FATE_COUNTED, &terminal), 0);
 	tap_close(&taps[0]);
 	assert_int_equal(instance.state->watcher_fates[0], BW_FATE_COUNTED);
 	tap_close(&late);

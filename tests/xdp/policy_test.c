@@ -3,6 +3,7 @@
 #include <netdb.h>
 #include <unistd.h>
 
+#include "report/terminal.h"
 #include "support/generate.h"
 #include "support/testbed.h"
 #include "image/lookup.h"
@@ -56,7 +57,7 @@ static void compare_lookup(const struct policy *policy, size_t count)
 {
 	AUTO_SLOTS struct slots slots = { 0 };
 
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	while (count--) {
 		const struct packet query = generate_query(policy);
 		const struct judgement expected = model_judge(policy, &query);

@@ -4,6 +4,7 @@
 
 #include "kernel/program.h"
 #include "kernel/publish.h"
+#include "report/terminal.h"
 #include "support/testbed.h"
 
 /* This program is told that its map is larger than it is. */
@@ -17,14 +18,14 @@ static void a_program_that_the_verifier_refuses_changes_nothing(void **state)
 
 	(void)state;
 	TESTBED_LOAD(NULL, "203.0.113.7");
-	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
-	assert_int_equal(slot_open(&instance, BW_SLOT_LISTS, &loaded), 0);
+	assert_int_equal(instance_open(&instance, INSTANCE_WRITE, &terminal), 0);
+	assert_int_equal(slot_open(&instance, BW_SLOT_LISTS, &loaded, &terminal), 0);
 	view = mapped_view(&loaded);
-	assert_int_equal(mapped_copy(&damaged, BW_SLOT_LISTS, &view), 0);
+	assert_int_equal(mapped_copy(&damaged, BW_SLOT_LISTS, &view, &terminal), 0);
 	((struct bw_header *)damaged.base)->bloom.words = 1 << 20;
 	damaged.bytes += 4 << 20;
 	capture_begin();
-	result = slot_publish(&instance, BW_SLOT_LISTS, &damaged);
+	result = slot_publish(&instance, BW_SLOT_LISTS, &damaged, &terminal);
 	said = capture_end();
 	damaged.bytes -= 4 << 20;
 	instance_unlock(&instance);
@@ -47,17 +48,17 @@ static void the_next_writer_gives_every_hook_the_policy_of_the_main_one(void **s
 
 	(void)state;
 	TESTBED_LOAD(NULL, "203.0.113.8");
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	TESTBED_LOAD(NULL, "203.0.113.7");
 	assert_true(testbed_drops_at(hook, &old));
-	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
-	program = program_load(&instance, &slots, hook);
+	assert_int_equal(instance_open(&instance, INSTANCE_WRITE, &terminal), 0);
+	program = program_load(&instance, &slots, hook, &terminal);
 	instance.state->sequence |= 1;
 	assert_int_equal(bpf_map_update_elem(instance.single_fd, &hook, &program, 0), 0);
 	instance_close(&instance);
 	assert_true(testbed_drops_at(hook, &fresh) && !testbed_drops(&fresh));
 
-	assert_int_equal(instance_open(&instance, INSTANCE_WRITE), 0);
+	assert_int_equal(instance_open(&instance, INSTANCE_WRITE, &terminal), 0);
 	assert_false(publish_is_unfinished(&instance));
 	assert_true(testbed_drops_at(hook, &old) && !testbed_drops_at(hook, &fresh));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `match`, `invert`, `interfaces`, `exempt` and `inbound`, at each hook and in the library. */
 #include "policy/reasons.h"
+#include "report/terminal.h"
 #include "support/generate.h"
 #include "support/requests.h"
 #include "support/routing.h"
@@ -80,7 +81,7 @@ static void compare_reasons(const struct policy *policy, size_t count)
 	const struct model_list *lists = policy->lists.items;
 	AUTO_SLOTS struct slots slots = { 0 };
 
-	assert_int_equal(slots_open_loaded(&slots), 0);
+	assert_int_equal(slots_open_loaded(&slots, &terminal), 0);
 	while (count--) {
 		const struct packet packet = generate_routed_packet(policy),
 				    query = packet_as_asked(&packet);
@@ -93,7 +94,7 @@ static void compare_reasons(const struct policy *policy, size_t count)
 
 		if (!list || is_mapped(query.family, query.src))
 			continue;
-		reasons_find(&reasons, &slots.filter, &subject);
+		reasons_find(&reasons, &slots.filter, &subject, &terminal);
 		vec_for_each(reason, &reasons.lists)
 			explained |= reason->applies &&
 				     reason->lacking == reason->list->options.invert &&

@@ -11,6 +11,7 @@
 #include "kernel/objects.h"
 #include "kernel/program.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 #include "support/limits.h"
 #include "support/testbed.h"
 
@@ -60,7 +61,7 @@ static void load(const struct vec *lists, double rate, const struct allowances *
 static uint32_t verifier_cost(const struct instance *instance, const struct slots *slots,
 			      enum bw_hook hook)
 {
-	AUTO_CLOSE const int program = program_load(instance, slots, hook);
+	AUTO_CLOSE const int program = program_load(instance, slots, hook, &terminal);
 	struct bpf_prog_info info = { 0 };
 
 	assert_true(program > 0);
@@ -77,8 +78,8 @@ static uint32_t check_shape(const char *name, enum bw_shape shape, enum bw_hook 
 
 	assert_true(testbed_drops_key(hosts[0]) && testbed_drops_key(hosts[1]));
 	assert_false(testbed_drops_key("203.0.113.99") || testbed_drops_key("2001:db8::1:7"));
-	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
-	assert_int_equal(slots_open(&instance, &slots), 0);
+	assert_int_equal(instance_open(&instance, INSTANCE_READ, &terminal), 0);
+	assert_int_equal(slots_open(&instance, &slots, &terminal), 0);
 	assert_int_equal(object_for(&slots.filter, 0, false).shape, shape);
 	cost = verifier_cost(&instance, &slots, hook);
 	print_message("# %s, hook %d: the verifier walks %u instructions\n", name, hook, cost);
@@ -201,12 +202,13 @@ static void the_shapes_for_huge_images_load(void **state)
 	struct mapped paged;
 
 	(void)state;
-	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
-	assert_int_equal(slots_open(&instance, &slots), 0);
-	assert_int_equal(
-		mapped_from_fd(&paged, bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, BW_PAGE_BYTES,
-						      map->bytes / BW_PAGE_BYTES, &options)),
-		0);
+	assert_int_equal(instance_open(&instance, INSTANCE_READ, &terminal), 0);
+	assert_int_equal(slots_open(&instance, &slots, &terminal), 0);
+	assert_int_equal(mapped_from_fd(&paged,
+					bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, BW_PAGE_BYTES,
+						       map->bytes / BW_PAGE_BYTES, &options),
+					&terminal),
+			 0);
 	memcpy(paged.base, map->base, map->bytes);
 	mapped_close(map);
 	*map = paged;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "links/clsact.h"
+#include "report/terminal.h"
 #include "support/harness.h"
 
 #define LOOPBACK 1
@@ -16,7 +17,7 @@ typedef int attach_function(struct tc_hook hook, int program, struct tc_program 
 static int attach_to_clsact(struct tc_hook hook, int program, struct tc_program *attached)
 {
 	*attached = (struct tc_program){ .hook = hook };
-	return clsact_attach(program, attached);
+	return clsact_attach(program, attached, &terminal);
 }
 
 static int program_returning(int action)
@@ -74,7 +75,7 @@ static size_t listed(struct tc_program *last)
 	size_t count = 0;
 
 	*vec_push(&indexes, uint32_t) = LOOPBACK;
-	assert_int_equal(tc_read(&indexes, &programs), 0);
+	assert_int_equal(tc_read(&indexes, &programs, &terminal), 0);
 	vec_for_each(program, &programs) {
 		if (program->id) {
 			*last = *program;
@@ -97,7 +98,7 @@ static void a_program_is_found_replaced_and_removed_without_a_trace(void **way)
 		assert_int_equal(tc_replace(&found, passing), 0);
 		assert_passes();
 		assert_int_equal(listed(&found), 1);
-		assert_int_equal(tc_detach(&found), 0);
+		assert_int_equal(tc_detach(&found, &terminal), 0);
 		assert_int_equal(listed(&found), 0);
 		assert_false(has_clsact());
 	}
@@ -110,11 +111,11 @@ static void a_new_program_runs_first_and_then_the_others(void **way)
 	struct tc_program passing = attach(way, TC_INGRESS, TC_ACT_UNSPEC);
 
 	assert_drops();
-	assert_int_equal(tc_detach(&accepting), 0);
+	assert_int_equal(tc_detach(&accepting, &terminal), 0);
 	assert_drops();
-	assert_int_equal(tc_detach(&dropping), 0);
+	assert_int_equal(tc_detach(&dropping, &terminal), 0);
 	assert_passes();
-	assert_int_equal(tc_detach(&passing), 0);
+	assert_int_equal(tc_detach(&passing, &terminal), 0);
 	assert_false(has_clsact());
 }
 
@@ -124,7 +125,7 @@ static void a_qdisc_that_was_there_stays(void **way)
 
 	assert_true(shell("tc qdisc add dev lo clsact"));
 	attached = attach(way, TC_EGRESS, TC_ACT_SHOT);
-	assert_int_equal(tc_detach(&attached), 0);
+	assert_int_equal(tc_detach(&attached, &terminal), 0);
 	assert_true(shell("tc qdisc del dev lo clsact"));
 }
 
@@ -136,7 +137,7 @@ static void a_filter_that_came_later_keeps_our_qdisc(void **state)
 	struct tc_program attached = attach(state, TC_EGRESS, TC_ACT_SHOT);
 
 	assert_true(shell(ADD_FILTER));
-	assert_int_equal(tc_detach(&attached), 0);
+	assert_int_equal(tc_detach(&attached, &terminal), 0);
 	assert_true(shell(HAS_FILTER " && tc qdisc del dev lo clsact"));
 }
 
@@ -153,7 +154,7 @@ static void an_ingress_qdisc_is_shared_but_takes_no_egress_program(void **state)
 	attach(state, TC_INGRESS, TC_ACT_SHOT);
 	assert_drops();
 	assert_int_equal(listed(&attached), 1);
-	assert_int_equal(tc_detach(&attached), 0);
+	assert_int_equal(tc_detach(&attached, &terminal), 0);
 	assert_true(shell(HAS_FILTER " && tc qdisc del dev lo ingress"));
 }
 

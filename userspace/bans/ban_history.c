@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "bans/journal.h"
-#include "base/message.h"
+#include "base/error.h"
 
 static int64_t time_of(const struct journal *journal, const struct journal_line *line)
 {
@@ -41,14 +41,15 @@ static bool sources_overlap(const struct entry *sought, const struct entry *entr
 }
 
 int ban_history_read(const struct ban_query *query,
-		     void (*visit)(const struct ban_event *event, void *context), void *context)
+		     void (*visit)(const struct ban_event *event, void *context), void *context,
+		     struct error *error)
 {
 	const struct journal_clock clock = journal_clock_now();
 	AUTO_JOURNAL struct journal journal = { 0 };
 	struct journal_strings strings;
 
 	if (journal_read(&journal, &clock, JOURNAL_WHOLE))
-		return fail("cannot read the history of the bans: %m");
+		return error_fail(error, "cannot read the history of the bans: %m");
 	for (size_t i = journal.lines.count; i--;) {
 		const struct journal_line *line = (struct journal_line *)journal.lines.items + i;
 		const struct journal_batch *batch = journal_batch_of(&journal, line);

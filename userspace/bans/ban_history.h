@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bans/ban.h"
+#include "base/error.h"
 
 /* Its times are seconds since 1970. */
 struct ban_event {
@@ -24,4 +25,5 @@ struct ban_query {
 
 /* Visits the newest first. An event's strings last only for its visit. */
 int ban_history_read(const struct ban_query *query,
-		     void (*visit)(const struct ban_event *event, void *context), void *context);
+		     void (*visit)(const struct ban_event *event, void *context), void *context,
+		     struct error *error);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "bans/crowdsec.h"
-#include "base/message.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #define READ_BYTES (64 << 10)
@@ -17,7 +17,7 @@
 #define PAUSE_MILLISECONDS 10
 #define BAD_LINES_SHOWN 20
 
-static int fill(struct ban_stream *stream)
+static int fill(struct ban_stream *stream, struct error *error)
 {
 	struct pollfd input = { .fd = stream->fd, .events = POLLIN };
 	struct vec *text = &stream->text;
@@ -31,7 +31,7 @@ static int fill(struct ban_stream *stream)
 		const ssize_t size = read(stream->fd, vec_extend(text, READ_BYTES, 1), READ_BYTES);
 
 		if (size < 0)
-			return fail("cannot read %s: %m", stream->name);
+			return error_fail(error, "cannot read %s: %m", stream->name);
 		text->count -= READ_BYTES - size;
 		stream->ended = !size;
 	} while (!stream->ended && text->count < BATCH_BYTES && bw_now() - start < BW_SECOND / 4 &&
@@ -74,7 +74,8 @@ static const char *parse_line(struct ban_stream *stream, char *line, struct ban 
 	return problem;
 }
 
-static void take_line(struct ban_stream *stream, char *line, size_t length, struct vec *bans)
+static void take_line(struct ban_stream *stream, char *line, size_t length, struct vec *bans,
+		      struct error *error)
 {
 	struct ban ban = stream->defaults;
 	const char *problem;
@@ -91,10 +92,11 @@ static void take_line(struct ban_stream *stream, char *line, size_t length, stru
 	if (!problem && !blank)
 		*vec_push(bans, struct ban) = ban;
 	else if (problem && stream->bad_lines++ < BAD_LINES_SHOWN)
-		say("%s:%" PRIu64 ": %s: \"%.60s\"", stream->name, stream->line, problem, line);
+		error_set(error, "%s:%" PRIu64 ": %s: \"%.60s\"", stream->name, stream->line,
+			  problem, line);
 }
 
-int ban_stream_read(struct ban_stream *stream, struct vec *bans)
+int ban_stream_read(struct ban_stream *stream, struct vec *bans, struct error *error)
 {
 	const uint64_t first_line = stream->line + 1;
 	char *line, *newline;
@@ -103,14 +105,14 @@ int ban_stream_read(struct ban_stream *stream, struct vec *bans)
 	bans->count = 0;
 	free_notes(stream);
 	if (stream->ended) {
-		if (ipset_lines_check_choice(&stream->ipset))
+		if (ipset_lines_check_choice(&stream->ipset, error))
 			return -1;
 		if (stream->bad_lines)
-			say("%s: %" PRIu64 " bad line%s in all", stream->name, stream->bad_lines,
-			    plural(stream->bad_lines));
+			error_set(error, "%s: %" PRIu64 " bad line%s in all", stream->name,
+				  stream->bad_lines, plural(stream->bad_lines));
 		return 0;
 	}
-	if (fill(stream))
+	if (fill(stream, error))
 		return -1;
 	if (stream->duration)
 		stream->defaults.until = bw_now() + stream->duration;
@@ -118,10 +120,11 @@ int ban_stream_read(struct ban_stream *stream, struct vec *bans)
 	left = stream->text.count;
 	for (; (newline = memchr(line, '\n', left)); line = newline + 1) {
 		left -= newline + 1 - line;
-		take_line(stream, line, newline - line, bans);
+		take_line(stream, line, newline - line, bans, error);
 	}
 	if (stream->ipset.second)
-		return fail(
+		return error_fail(
+			error,
 			"%s: ambiguous: \"%s\" is a second set of its family, and one may be a whitelist; choose with --set NAMES. Nothing from line %" PRIu64
 			" on was applied",
 			stream->name, stream->ipset.second, first_line);

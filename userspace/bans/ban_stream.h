@@ -2,6 +2,7 @@
 /* Reading lines of bans from a file or a pipe, in batches as they arrive. */
 #pragma once
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "bans/ipset_lines.h"
 
@@ -28,6 +29,6 @@ struct ban_stream {
  * input pauses, so that a writer who keeps the pipe open is served at once. Bad lines are reported
  * and counted. Returns 1, 0 after the last batch, or -1.
  */
-int ban_stream_read(struct ban_stream *stream, struct vec *bans);
+int ban_stream_read(struct ban_stream *stream, struct vec *bans, struct error *error);
 
 void ban_stream_free(struct ban_stream *stream);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "lists/scan.h"
 #include "lists/words.h"
 
@@ -149,13 +149,14 @@ const char *ipset_line_parse(struct ipset_lines *state, char *line, struct ban *
 	return NULL;
 }
 
-int ipset_lines_check_choice(const struct ipset_lines *state)
+int ipset_lines_check_choice(const struct ipset_lines *state, struct error *error)
 {
 	if (!state->chosen)
 		return 0;
 	for (struct slice rest = slice_of(state->chosen), name; take_item(&rest, ',', &name);)
 		if (!find_set(state, name))
-			return fail("the dump lacks a set named \"%.*s\"", SLICE_ARGS(name));
+			return error_fail(error, "the dump lacks a set named \"%.*s\"",
+					  SLICE_ARGS(name));
 	return 0;
 }
 

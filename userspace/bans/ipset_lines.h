@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bans/ban.h"
+#include "base/error.h"
 #include "base/memory.h"
 
 /* Set @chosen, and the rest to zero. */
@@ -19,6 +20,6 @@ bool ipset_line_is(const char *line);
 const char *ipset_line_parse(struct ipset_lines *state, char *line, struct ban *ban, bool *blank);
 
 /* After the last line: fails if a chosen set never came. */
-int ipset_lines_check_choice(const struct ipset_lines *state);
+int ipset_lines_check_choice(const struct ipset_lines *state, struct error *error);
 
 void ipset_lines_free(struct ipset_lines *state);

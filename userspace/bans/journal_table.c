@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 
 #define BATCH_BANS_FEWEST 16384
 
@@ -70,7 +70,8 @@ static void batch_fill(struct batch *batch, const struct journal *journal,
 
 /* A batch that fails keeps no other out. */
 static int add_lines(const struct instance *instance, const struct journal *journal,
-		     line_test *is_wanted, bool replaces, struct live_tally *tally)
+		     line_test *is_wanted, bool replaces, struct live_tally *tally,
+		     struct error *error)
 {
 	struct batch batch __attribute__((cleanup(batch_free))) = { 0 };
 	AUTO_VEC struct vec lines = { 0 };
@@ -86,34 +87,38 @@ static int add_lines(const struct instance *instance, const struct journal *jour
 
 		batch_fill(&batch, journal, (const struct journal_line **)lines.items + done,
 			   MIN(left, most), replaces);
-		if (!done && !replaces && left > most && live_reserve(instance, &batch.bans, left))
+		if (!done && !replaces && left > most &&
+		    live_reserve(instance, &batch.bans, left, error))
 			return -1;
-		if (live_add(instance, &batch.bans, tally, NULL))
+		if (live_add(instance, &batch.bans, tally, NULL, error))
 			result = -1;
 	}
 	return result;
 }
 
-int journal_to_table(const struct instance *instance, const struct journal *journal, bool *exact)
+int journal_to_table(const struct instance *instance, const struct journal *journal, bool *exact,
+		     struct error *error)
 {
 	AUTO_MAPPED struct mapped table = { 0 };
 	struct live_tally tally = { 0 };
 	const size_t *of = tally.of;
 
-	if (add_lines(instance, journal, is_in_force, false, &tally) ||
-	    slot_open(instance, BW_SLOT_LIVE, &table))
+	if (add_lines(instance, journal, is_in_force, false, &tally, error) ||
+	    slot_open(instance, BW_SLOT_LIVE, &table, error))
 		return -1;
 	if (of[LIVE_ADDED])
-		report("restored %zu live %s", of[LIVE_ADDED], entry_or_entries(of[LIVE_ADDED]));
+		error_inform(error, "restored %zu live %s", of[LIVE_ADDED],
+			     entry_or_entries(of[LIVE_ADDED]));
 	*exact = !of[LIVE_UPDATED] && of[LIVE_ADDED] + of[LIVE_UNCHANGED] ==
 					      live_table_count(table.base, BW_LIVE_BAN) +
 						      live_table_count(table.base, BW_LIVE_ALLOW);
 	return 0;
 }
 
-int journal_retime_table(const struct instance *instance, const struct journal *journal)
+int journal_retime_table(const struct instance *instance, const struct journal *journal,
+			 struct error *error)
 {
-	return add_lines(instance, journal, is_inherited, true, &(struct live_tally){ 0 });
+	return add_lines(instance, journal, is_inherited, true, &(struct live_tally){ 0 }, error);
 }
 
 static bool says_the_same(const struct journal *journal, const struct journal_line *line,
@@ -127,7 +132,7 @@ static bool says_the_same(const struct journal *journal, const struct journal_li
 }
 
 int journal_from_table(const struct instance *instance, const struct journal *journal,
-		       struct journal_draft *draft)
+		       struct journal_draft *draft, struct error *error)
 {
 	AUTO_FREE bool *in_table = must_calloc(journal->lines.count + 1, sizeof(*in_table));
 	const struct journal_line *first = journal->lines.items, *line;
@@ -135,7 +140,7 @@ int journal_from_table(const struct instance *instance, const struct journal *jo
 	struct journal_strings strings;
 	struct ban ban;
 
-	if (slot_open(instance, BW_SLOT_LIVE, &table))
+	if (slot_open(instance, BW_SLOT_LIVE, &table, error))
 		return -1;
 	for (uint32_t at = 0; live_table_next(table.base, &at, &ban);) {
 		line = journal_find(journal, &ban);

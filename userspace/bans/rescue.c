@@ -2,7 +2,7 @@
 #include "bans/rescue.h"
 
 #include "bans/saved_bans.h"
-#include "base/message.h"
+#include "base/error.h"
 #include "host/lockout.h"
 #include "host/spared.h"
 
@@ -94,50 +94,50 @@ static void scene_close(struct scene *scene)
 #define AUTO_SCENE __attribute__((cleanup(scene_close)))
 
 /* With an empty table, it saves looking for the hosts that are needed. */
-static int scene_open(struct scene *scene, enum instance_access access)
+static int scene_open(struct scene *scene, enum instance_access access, struct error *error)
 {
-	const int opened = instance_try_open(&scene->instance, access);
+	const int opened = instance_try_open(&scene->instance, access, error);
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
-	if (slot_open(&scene->instance, BW_SLOT_LIVE, &scene->table))
+	if (slot_open(&scene->instance, BW_SLOT_LIVE, &scene->table, error))
 		return -1;
 	if (!live_table_count(scene->table.base, BW_LIVE_BAN) &&
 	    !live_table_count(scene->table.base, BW_LIVE_ALLOW))
 		return 0;
-	return spared_find(&scene->needed);
+	return spared_find(&scene->needed, error);
 }
 
-int rescue_find(struct allowances *cut_off)
+int rescue_find(struct allowances *cut_off, struct error *error)
 {
 	AUTO_SCENE struct scene scene = { 0 };
 
-	if (scene_open(&scene, INSTANCE_READ))
+	if (scene_open(&scene, INSTANCE_READ, error))
 		return -1;
 	find_cut_off(scene.table.base, &scene.needed, cut_off);
 	return 0;
 }
 
-int rescue_sync(bool *changed)
+int rescue_sync(bool *changed, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances cut_off = { 0 };
 	AUTO_SCENE struct scene scene = { 0 };
 	AUTO_VEC struct vec changes = { 0 };
 	const struct allowance *host;
 
-	if (scene_open(&scene, INSTANCE_WRITE))
+	if (scene_open(&scene, INSTANCE_WRITE, error))
 		return -1;
 	find_cut_off(scene.table.base, &scene.needed, &cut_off);
 	vec_for_each(host, &cut_off.items) {
 		const char *reason = allowance_source(&cut_off, host);
 
-		say("%s is banned, and is now %s; it is allowed while that lasts",
-		    entry_format(&host->entry).text, reason);
+		error_warn(error, "%s is banned, and is now %s; it is allowed while that lasts",
+			   entry_format(&host->entry).text, reason);
 		*vec_push(&changes, struct ban) = allowance_for(&host->entry, reason);
 	}
 	find_needless(scene.table.base, &scene.needed, &changes);
 	if (!changes.count)
 		return 0;
 	*changed = true;
-	return saved_bans_add(&scene.instance, &changes, &(struct live_tally){ 0 });
+	return saved_bans_add(&scene.instance, &changes, &(struct live_tally){ 0 }, error);
 }

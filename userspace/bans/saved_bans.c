@@ -10,8 +10,8 @@
 #include "bans/journal_mark.h"
 #include "bans/journal_table.h"
 #include "bans/of_limits.h"
+#include "base/error.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "kernel/marks.h"
 
 #define MARK_UNSAVED_BANS MARK_UNSAVED "bans"
@@ -53,16 +53,16 @@ static struct keeper keeper_of(const struct instance *instance)
 	return (struct keeper){ instance, journal_clock_now(), journal_mark_read(instance), false };
 }
 
-static int disk_fault(struct keeper *keeper, const char *action)
+static int disk_fault(struct keeper *keeper, const char *action, struct error *error)
 {
-	const int error = errno;
+	const int code = errno;
 	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
 	AUTO_FREE char *cause =
-		must_printf("cannot %s the live bans in %s: %s", action, path, strerror(error));
+		must_printf("cannot %s the live bans in %s: %s", action, path, strerror(code));
 
 	mark_set(MARK_UNSAVED_BANS, cause);
 	if (!keeper->has_disk_fault)
-		say("%s", cause);
+		error_set(error, "%s", cause);
 	keeper->has_disk_fault = true;
 	return -1;
 }
@@ -75,18 +75,19 @@ static int keeper_end(struct keeper *keeper, int result)
 	return result;
 }
 
-static int read_journal(struct keeper *keeper, struct journal *journal, enum journal_part part)
+static int read_journal(struct keeper *keeper, struct journal *journal, enum journal_part part,
+			struct error *error)
 {
 	struct journal_clock clock = keeper->clock;
 
 	clock.epoch = keeper->mark.restored ? keeper->mark.epoch : clock.epoch;
-	return journal_read(journal, &clock, part) ? disk_fault(keeper, "read") : 0;
+	return journal_read(journal, &clock, part) ? disk_fault(keeper, "read", error) : 0;
 }
 
-static int append(struct keeper *keeper, struct journal_draft *draft)
+static int append(struct keeper *keeper, struct journal_draft *draft, struct error *error)
 {
 	if (journal_append(draft))
-		return disk_fault(keeper, "save");
+		return disk_fault(keeper, "save", error);
 	journal_mark_note_file(&keeper->mark);
 	return 0;
 }
@@ -105,18 +106,19 @@ static void draft_begin(const struct keeper *keeper, struct journal_draft *draft
 	journal_draft_heading(draft, &heading);
 }
 
-static int note_time(struct keeper *keeper)
+static int note_time(struct keeper *keeper, struct error *error)
 {
 	AUTO_DRAFT struct journal_draft draft = { 0 };
 
 	if (!keeper->mark.bytes)
 		return 0;
 	draft_begin(keeper, &draft, "");
-	return append(keeper, &draft);
+	return append(keeper, &draft, error);
 }
 
 /* Appends a heading, and unless @exact what the table has and @journal lacks. */
-static int catch_up(struct keeper *keeper, const struct journal *journal, bool exact)
+static int catch_up(struct keeper *keeper, const struct journal *journal, bool exact,
+		    struct error *error)
 {
 	AUTO_DRAFT struct journal_draft draft = { 0 };
 	const struct journal_batch *first = journal->batches.items;
@@ -125,9 +127,9 @@ static int catch_up(struct keeper *keeper, const struct journal *journal, bool e
 	if (journal->lacks_heading)
 		journal_draft_heading(&draft, &first->heading);
 	draft_begin(keeper, &draft, "");
-	if (!exact && journal_from_table(keeper->instance, journal, &draft))
+	if (!exact && journal_from_table(keeper->instance, journal, &draft, error))
 		return -1;
-	if ((draft.bans || journal->lines.count) && append(keeper, &draft))
+	if ((draft.bans || journal->lines.count) && append(keeper, &draft, error))
 		return -1;
 	journal_mark_note_file(&keeper->mark);
 	keeper->mark.table_is_ahead = false;
@@ -135,7 +137,7 @@ static int catch_up(struct keeper *keeper, const struct journal *journal, bool e
 }
 
 /* It reads the whole journal, so callers try it only once an append has worked. */
-static int catch_up_if_behind(struct keeper *keeper)
+static int catch_up_if_behind(struct keeper *keeper, struct error *error)
 {
 	AUTO_JOURNAL struct journal journal = { 0 };
 
@@ -143,11 +145,13 @@ static int catch_up_if_behind(struct keeper *keeper)
 		return -1;
 	if (!keeper->mark.table_is_ahead)
 		return 0;
-	return read_journal(keeper, &journal, JOURNAL_WHOLE) ?: catch_up(keeper, &journal, false);
+	return read_journal(keeper, &journal, JOURNAL_WHOLE, error) ?:
+		       catch_up(keeper, &journal, false, error);
 }
 
 /* A compaction drops damaged lines, so the file first gets a second name. */
-static int rewrite(struct keeper *keeper, const struct journal *journal, struct journal_keep keep)
+static int rewrite(struct keeper *keeper, const struct journal *journal, struct journal_keep keep,
+		   struct error *error)
 {
 	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
 	AUTO_FREE char *aside = must_printf("%s.unrestored", path);
@@ -156,30 +160,32 @@ static int rewrite(struct keeper *keeper, const struct journal *journal, struct 
 	if (journal->damaged) {
 		unlink(aside);
 		if (link(path, aside))
-			return disk_fault(keeper, "set aside");
-		say("the file is kept as %s; mend that line and give it to `bloomwall add -`",
-		    aside);
+			return disk_fault(keeper, "set aside", error);
+		error_warn(
+			error,
+			"the file is kept as %s; mend that line and give it to `bloomwall add -`",
+			aside);
 	}
 	if (replacement_open(&file, path, 0600))
-		return disk_fault(keeper, "compact");
+		return disk_fault(keeper, "compact", error);
 	journal_compact(journal, keep, file.stream);
 	if (replacement_commit(&file, true))
-		return disk_fault(keeper, "compact");
+		return disk_fault(keeper, "compact", error);
 	journal_mark_note_file(&keeper->mark);
 	return 0;
 }
 
 /* It pays if a quarter of the file goes. So the file is at most 4/3 of what is kept. */
-static int compact_if_it_pays(struct keeper *keeper, int64_t history_seconds)
+static int compact_if_it_pays(struct keeper *keeper, int64_t history_seconds, struct error *error)
 {
 	const struct journal_keep keep = { history_seconds, history_cap() / 2 };
 	AUTO_JOURNAL struct journal journal = { 0 };
 
-	if (read_journal(keeper, &journal, JOURNAL_WHOLE))
+	if (read_journal(keeper, &journal, JOURNAL_WHOLE, error))
 		return -1;
 	if ((journal.damaged ||
 	     journal_compact(&journal, keep, NULL) < journal.text.count * 3 / 4) &&
-	    rewrite(keeper, &journal, keep))
+	    rewrite(keeper, &journal, keep, error))
 		return -1;
 	keeper->mark.review = (struct journal_review){ keeper->mark.bytes, keeper->clock.uptime,
 						       history_seconds };
@@ -191,19 +197,20 @@ static bool has_grown(const struct journal_mark *mark)
 	return mark->bytes > mark->review.bytes + MAX(mark->review.bytes, history_cap()) / 8;
 }
 
-static void say_damage(const struct journal *journal)
+static void say_damage(const struct journal *journal, struct error *error)
 {
 	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
 
-	say("%s:%zu: the line is damaged, and was not restored; %zu such line%s in all", path,
-	    journal->first_damaged, journal->damaged, plural(journal->damaged));
+	error_set(error,
+		  "%s:%zu: the line is damaged, and was not restored; %zu such line%s in all", path,
+		  journal->first_damaged, journal->damaged, plural(journal->damaged));
 }
 
 /*
  * A file that somebody else has changed, such as a backup that was put back, is added to the table.
  * The heading that follows every restore tells later ones when this boot took over.
  */
-static int restore(struct keeper *keeper)
+static int restore(struct keeper *keeper, struct error *error)
 {
 	AUTO_JOURNAL struct journal journal = { 0 };
 	bool exact;
@@ -211,9 +218,9 @@ static int restore(struct keeper *keeper)
 	if (keeper->mark.restored && journal_mark_knows_file(&keeper->mark))
 		return 0;
 	keeper->mark = (struct journal_mark){ .epoch = keeper->clock.epoch };
-	if (read_journal(keeper, &journal, JOURNAL_WHOLE))
+	if (read_journal(keeper, &journal, JOURNAL_WHOLE, error))
 		return -1;
-	if (journal_to_table(keeper->instance, &journal, &exact)) {
+	if (journal_to_table(keeper->instance, &journal, &exact, error)) {
 		mark_set(MARK_UNSAVED_BANS,
 			 "not all saved bans are in force; `bloomwall service save` says why");
 		return -1;
@@ -221,37 +228,38 @@ static int restore(struct keeper *keeper)
 	keeper->mark.restored = keeper->mark.table_is_ahead = true;
 	journal_mark_note_file(&keeper->mark);
 	if (journal.damaged)
-		say_damage(&journal);
-	if (catch_up(keeper, &journal, exact))
+		say_damage(&journal, error);
+	if (catch_up(keeper, &journal, exact, error))
 		return -1;
 	if (!journal.damaged)
 		return 0;
 	journal_free(&journal);
-	compact_if_it_pays(keeper, CENTURY_SECONDS);
+	compact_if_it_pays(keeper, CENTURY_SECONDS, error);
 	return -1;
 }
 
-int saved_bans_restore(const struct instance *instance, enum restoring what)
+int saved_bans_restore(const struct instance *instance, enum restoring what, struct error *error)
 {
 	struct keeper keeper = keeper_of(instance);
 	AUTO_JOURNAL struct journal journal = { 0 };
 	bool exact;
 
 	if (what == RESTORE_ALL)
-		return keeper_end(&keeper, restore(&keeper));
+		return keeper_end(&keeper, restore(&keeper, error));
 	if (keeper.mark.restored)
 		return 0;
-	if (read_journal(&keeper, &journal, JOURNAL_ALLOWANCES))
+	if (read_journal(&keeper, &journal, JOURNAL_ALLOWANCES, error))
 		return -1;
-	return journal_to_table(instance, &journal, &exact);
+	return journal_to_table(instance, &journal, &exact, error);
 }
 
 /* If the command is killed from here on, the mark has the next one catch up. */
-static bool change_begin(struct keeper *keeper, struct journal_draft *draft, const char *command)
+static bool change_begin(struct keeper *keeper, struct journal_draft *draft, const char *command,
+			 struct error *error)
 {
 	bool was_ahead;
 
-	restore(keeper);
+	restore(keeper, error);
 	was_ahead = keeper->mark.table_is_ahead;
 	keeper->mark.table_is_ahead = true;
 	journal_mark_write(keeper->instance, &keeper->mark);
@@ -261,26 +269,27 @@ static bool change_begin(struct keeper *keeper, struct journal_draft *draft, con
 }
 
 /* On a host with no timer, nothing else would keep the journal within its cap. */
-static bool is_far_too_large(const struct keeper *keeper)
+static bool is_far_too_large(const struct keeper *keeper, struct error *error)
 {
 	AUTO_MAPPED struct mapped table = { 0 };
 	size_t in_force;
 
-	if (!has_grown(&keeper->mark) || slot_open(keeper->instance, BW_SLOT_LIVE, &table))
+	if (!has_grown(&keeper->mark) || slot_open(keeper->instance, BW_SLOT_LIVE, &table, error))
 		return false;
 	in_force = live_table_count(table.base, BW_LIVE_BAN) +
 		   live_table_count(table.base, BW_LIVE_ALLOW);
 	return keeper->mark.bytes > history_cap() * 3 / 4 + in_force * BYTES_PER_BAN;
 }
 
-static void change_end(struct keeper *keeper, struct journal_draft *draft, bool was_ahead)
+static void change_end(struct keeper *keeper, struct journal_draft *draft, bool was_ahead,
+		       struct error *error)
 {
 	if (!draft->bans) {
 		keeper->mark.table_is_ahead = was_ahead;
-	} else if (!append(keeper, draft)) {
+	} else if (!append(keeper, draft, error)) {
 		keeper->mark.table_is_ahead = was_ahead;
-		if (!catch_up_if_behind(keeper) && is_far_too_large(keeper))
-			compact_if_it_pays(keeper, CENTURY_SECONDS);
+		if (!catch_up_if_behind(keeper, error) && is_far_too_large(keeper, error))
+			compact_if_it_pays(keeper, CENTURY_SECONDS, error);
 	}
 	keeper_end(keeper, 0);
 }
@@ -293,40 +302,41 @@ static const char *command_of(const struct vec *bans)
 }
 
 int saved_bans_add(const struct instance *instance, const struct vec *bans,
-		   struct live_tally *tally)
+		   struct live_tally *tally, struct error *error)
 {
 	struct keeper keeper = keeper_of(instance);
 	AUTO_DRAFT struct journal_draft draft = { 0 };
-	const bool was_ahead = change_begin(&keeper, &draft, command_of(bans));
-	const int result = live_add(instance, bans, tally, &draft);
+	const bool was_ahead = change_begin(&keeper, &draft, command_of(bans), error);
+	const int result = live_add(instance, bans, tally, &draft, error);
 
-	change_end(&keeper, &draft, was_ahead);
+	change_end(&keeper, &draft, was_ahead, error);
 	return result;
 }
 
-static int record_limits(struct keeper *keeper, const struct mapped *limiter)
+static int record_limits(struct keeper *keeper, const struct mapped *limiter, struct error *error)
 {
 	AUTO_DRAFT struct journal_draft draft = { 0 };
 
 	draft_begin(keeper, &draft, JOURNAL_COMMAND_LIMIT);
 	bans_of_limits_draft_new((struct limiter *)limiter->base, &draft);
-	return draft.bans ? append(keeper, &draft) : 0;
+	return draft.bans ? append(keeper, &draft, error) : 0;
 }
 
-int saved_bans_note_limits(const struct instance *instance)
+int saved_bans_note_limits(const struct instance *instance, struct error *error)
 {
 	struct keeper keeper = keeper_of(instance);
 	AUTO_MAPPED struct mapped limiter = { 0 };
 
-	if (limiter_open(instance, &limiter))
+	if (limiter_open(instance, &limiter, error))
 		return -1;
 	if (!limiter.base)
 		return 0;
-	return keeper_end(&keeper, restore(&keeper) ?: record_limits(&keeper, &limiter));
+	return keeper_end(&keeper,
+			  restore(&keeper, error) ?: record_limits(&keeper, &limiter, error));
 }
 
 int saved_bans_del(const struct instance *instance, const struct vec *bans,
-		   struct live_ended *ended)
+		   struct live_ended *ended, struct error *error)
 {
 	struct keeper keeper = keeper_of(instance);
 	AUTO_DRAFT struct journal_draft draft = { 0 };
@@ -334,70 +344,71 @@ int saved_bans_del(const struct instance *instance, const struct vec *bans,
 	bool was_ahead;
 	int result;
 
-	if (limiter_open(instance, &limiter))
+	if (limiter_open(instance, &limiter, error))
 		return -1;
-	was_ahead = change_begin(&keeper, &draft, "del");
-	record_limits(&keeper, &limiter);
-	result = live_del(instance, bans, ended, &draft);
+	was_ahead = change_begin(&keeper, &draft, "del", error);
+	record_limits(&keeper, &limiter, error);
+	result = live_del(instance, bans, ended, &draft, error);
 	bans_of_limits_del((struct limiter *)limiter.base, bans, ended, &draft);
-	change_end(&keeper, &draft, was_ahead);
+	change_end(&keeper, &draft, was_ahead, error);
 	return result;
 }
 
 /* The time that the host was off is worked out anew, so a ban that seemed over may come back. */
-static int follow_clock(struct keeper *keeper)
+static int follow_clock(struct keeper *keeper, struct error *error)
 {
 	AUTO_JOURNAL struct journal journal = { 0 };
 
 	if (llabs(keeper->clock.epoch - keeper->mark.epoch) <= JOURNAL_ROUNDING_SECONDS)
 		return 0;
 	if (journal_read(&journal, &keeper->clock, JOURNAL_WHOLE))
-		return disk_fault(keeper, "read");
-	if (journal_retime_table(keeper->instance, &journal))
+		return disk_fault(keeper, "read", error);
+	if (journal_retime_table(keeper->instance, &journal, error))
 		return -1;
 	keeper->mark.epoch = keeper->clock.epoch;
-	return note_time(keeper);
+	return note_time(keeper, error);
 }
 
 /* Noting when an allowance has ended keeps a boot whose clock is behind from bringing it back. */
-static int tidy(struct keeper *keeper)
+static int tidy(struct keeper *keeper, struct error *error)
 {
 	size_t allowances_freed = 0;
 
-	if (live_tidy(keeper->instance, &allowances_freed))
+	if (live_tidy(keeper->instance, &allowances_freed, error))
 		return -1;
-	return allowances_freed ? note_time(keeper) : 0;
+	return allowances_freed ? note_time(keeper, error) : 0;
 }
 
-static int review(struct keeper *keeper, int64_t history_seconds)
+static int review(struct keeper *keeper, int64_t history_seconds, struct error *error)
 {
 	const struct journal_review *last = &keeper->mark.review;
 
 	if (!has_grown(&keeper->mark) && last->history_seconds == history_seconds && last->uptime &&
 	    keeper->clock.uptime - last->uptime < DAY_SECONDS)
 		return 0;
-	return compact_if_it_pays(keeper, history_seconds);
+	return compact_if_it_pays(keeper, history_seconds, error);
 }
 
-int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns)
+int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns, struct error *error)
 {
 	struct keeper keeper = keeper_of(instance);
 	AUTO_MAPPED struct mapped limiter = { 0 };
-	int result = restore(&keeper);
+	int result = restore(&keeper, error);
 
-	if (limiter_open(instance, &limiter) || record_limits(&keeper, &limiter))
+	if (limiter_open(instance, &limiter, error) || record_limits(&keeper, &limiter, error))
 		result = -1;
-	if ((keeper.mark.table_is_ahead && note_time(&keeper)) || catch_up_if_behind(&keeper) ||
-	    follow_clock(&keeper) || review(&keeper, (int64_t)(history_ns / BW_SECOND)))
+	if ((keeper.mark.table_is_ahead && note_time(&keeper, error)) ||
+	    catch_up_if_behind(&keeper, error) || follow_clock(&keeper, error) ||
+	    review(&keeper, (int64_t)(history_ns / BW_SECOND), error))
 		result = -1;
-	if (tidy(&keeper))
+	if (tidy(&keeper, error))
 		result = -1;
 	return keeper_end(&keeper, result);
 }
 
-int saved_bans_note_time(const struct instance *instance)
+int saved_bans_note_time(const struct instance *instance, struct error *error)
 {
 	struct keeper keeper = keeper_of(instance);
 
-	return keeper_end(&keeper, restore(&keeper) ?: note_time(&keeper));
+	return keeper_end(&keeper, restore(&keeper, error) ?: note_time(&keeper, error));
 }

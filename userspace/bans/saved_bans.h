@@ -7,6 +7,7 @@
 #pragma once
 
 #include "bans/live.h"
+#include "base/error.h"
 
 /* Whether there is a journal. This alone needs no instance. */
 bool saved_bans_exist(void);
@@ -16,9 +17,9 @@ bool saved_bans_exist(void);
  * on the disk when they return.
  */
 int saved_bans_add(const struct instance *instance, const struct vec *bans,
-		   struct live_tally *tally);
+		   struct live_tally *tally, struct error *error);
 int saved_bans_del(const struct instance *instance, const struct vec *bans,
-		   struct live_ended *ended);
+		   struct live_ended *ended, struct error *error);
 
 enum restoring {
 	RESTORE_ALLOWANCES, /* quick beside any number of bans */
@@ -26,16 +27,16 @@ enum restoring {
 };
 
 /* Puts what the journal holds in force. It reads nothing if this instance has all of it already. */
-int saved_bans_restore(const struct instance *instance, enum restoring what);
+int saved_bans_restore(const struct instance *instance, enum restoring what, struct error *error);
 
 /*
  * For the timer. Restores, notes the new bans of limits, tidies the table, follows a clock that was
  * stepped, and compacts the journal if that pays. While nothing happens it writes nothing.
  */
-int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns);
+int saved_bans_upkeep(const struct instance *instance, uint64_t history_ns, struct error *error);
 
 /* Puts the bans that limits have made since into the journal. */
-int saved_bans_note_limits(const struct instance *instance);
+int saved_bans_note_limits(const struct instance *instance, struct error *error);
 
 /* Tells the next boot, whose clock may be wrong, that this one lasted until now. */
-int saved_bans_note_time(const struct instance *instance);
+int saved_bans_note_time(const struct instance *instance, struct error *error);

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 
 #define HUGE_PAGE_BYTES (2UL << 20)
 #define HUGE_BYTES (HUGE_PAGE_BYTES / 2)
@@ -17,10 +17,8 @@
 
 void *must(void *allocation)
 {
-	if (!allocation) {
-		say("out of memory; free some or raise the limit, then try again");
-		exit(EXIT_ERROR);
-	}
+	if (!allocation)
+		die("out of memory; free some or raise the limit, then try again");
 	return allocation;
 }
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/options.h"
 
+#include <err.h>
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 
 /* A flag of our own copy of an option: it has come already. */
 #define OPTION_GIVEN 0x200
@@ -31,11 +32,9 @@ static error_t refuse_repeat(int key, char *argument, struct argp_state *state)
 	for (struct argp_option *option = state->input; option->name; option++) {
 		if (option->key != key || !option->arg || option->flags & OPTION_ADDS_UP)
 			continue;
-		if (option->flags & OPTION_GIVEN) {
-			say("--%s is given twice, and takes only one %s", option->name,
-			    option->arg);
-			exit(EXIT_ERROR);
-		}
+		if (option->flags & OPTION_GIVEN)
+			errx(EXIT_ERROR, "--%s is given twice, and takes only one %s", option->name,
+			     option->arg);
 		option->flags |= OPTION_GIVEN;
 	}
 	return 0;

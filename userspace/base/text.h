@@ -16,3 +16,14 @@ void text_print(FILE *out, const char *text, size_t length);
 
 /* What text_print() would write. The caller frees it. */
 char *text_escape(const char *text, size_t length);
+
+/* "s", unless @count is 1. */
+static inline const char *plural(unsigned long long count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static inline const char *entry_or_entries(unsigned long long count)
+{
+	return count == 1 ? "entry" : "entries";
+}

@@ -2,10 +2,10 @@
 
 #include "bans/of_limits.h"
 #include "base/json.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "report/names.h"
+#include "report/terminal.h"
 
 enum {
 	KEY_JSON = 0x100,
@@ -62,7 +62,7 @@ int command_bans(int argc, char **argv)
 	struct ban ban;
 
 	options_parse(&argp, argc, argv, 0, NULL, &listing);
-	if (live_open(&slots))
+	if (live_open(&slots, &terminal))
 		return EXIT_ERROR;
 	if (listing.json) {
 		json_object(NULL);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <unistd.h>
 
-#include "base/message.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/usage.h"
 #include "kernel/device.h"
 #include "kernel/instance.h"
+#include "report/terminal.h"
 #include "uapi/bloomwall.h"
 
 int command_bind(int argc, char **argv)
@@ -25,16 +25,17 @@ int command_bind(int argc, char **argv)
 
 	usage_parse(&usage, argc, argv);
 	if (access("/sys/module/bloomwall", F_OK) || access(BLOOMWALL_DEVICE, F_OK)) {
-		say("there is no " BLOOMWALL_DEVICE "; load the module with `modprobe bloomwall`");
+		error_set(&terminal, "there is no " BLOOMWALL_DEVICE
+				     "; load the module with `modprobe bloomwall`");
 		return outcome_finish(false, -1);
 	}
-	result = instance_try_open(&instance, INSTANCE_READ);
+	result = instance_try_open(&instance, INSTANCE_READ, &terminal);
 	if (result == INSTANCE_ABSENT) {
 		say("nothing is loaded yet; the first load binds " BLOOMWALL_DEVICE
 		    " if it is free");
 		return outcome_finish(false, 0);
 	}
 	was_bound = !result && device_is_bound(instance.state_fd);
-	result = result ?: device_bind(&instance, true);
+	result = result ?: device_bind(&instance, true, &terminal);
 	return outcome_finish(!result && !was_bound, result);
 }

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
 #include "policy/limit_verdict.h"
 #include "policy/span_verdict.h"
+#include "report/terminal.h"
 
 static const uint32_t protocols[] = { BW_TCP, BW_UDP };
 
@@ -40,7 +40,7 @@ static int judge_subject(struct blocked_part *part, struct query *query,
 	const struct bw_scope *scope = &query->subject.scope;
 	AUTO_SPAN_VERDICT struct span_verdict span = { 0 };
 
-	if (span_verdict_find(&span, &query->slots, &query->subject, reasons))
+	if (span_verdict_find(&span, &query->slots, &query->subject, reasons, &terminal))
 		return -1;
 	query->verdict = span.gravest;
 	if (!span.has_clear || !bw_outcome_drops(span.gravest.outcome))
@@ -58,7 +58,7 @@ static int judge_ports(struct span_verdict *span, const struct query *query,
 	struct entry flows = query->subject;
 
 	entry_limit_ports(&flows, &ports);
-	return span_verdict_find(span, &query->slots, &flows, reasons);
+	return span_verdict_find(span, &query->slots, &flows, reasons, &terminal);
 }
 
 /* For addresses that pass as such. One that came with a port is blocked if that port is. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/filter_file.h"
 #include "cli/sources.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 
 #define KEY_ALLOW 0x100
 
@@ -51,8 +51,9 @@ static int build(struct sources *sources, const char *output)
 	if (sources_read(sources, &request))
 		return -1;
 	if (!request.lists)
-		return fail("that is a filter file already; give `build` the lists");
-	if (image_build(&image, request.lists, &request.approx, &notes) ||
+		return error_fail(&terminal,
+				  "that is a filter file already; give `build` the lists");
+	if (image_build(&image, request.lists, &request.approx, &notes, &terminal) ||
 	    filter_file_write(output, &image))
 		return -1;
 	view = image_view(&image);

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/check_config.h"
 #include "cli/commands.h"
 #include "cli/settings_options.h"
 #include "lists/census.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 
 enum {
 	OPTION_JSON = 0x100,
@@ -201,7 +201,7 @@ static int check_list(const struct request *request, struct list *list, bool tex
 	struct read_options read = request->given.list.read;
 
 	read.text = text;
-	if (list_read(list, list->path, &read, &finding->summary))
+	if (list_read(list, list->path, &read, &finding->summary, &terminal))
 		return -1;
 	finding->census = census_take(list);
 	if (!request->json) {
@@ -219,7 +219,7 @@ static int check_all(const struct request *request, struct vec *lists, struct ve
 	int result = 0;
 
 	vec_for_each(argument, &request->arguments) {
-		if (lists_expand(lists, argument->list))
+		if (lists_expand(lists, argument->list, &terminal))
 			result = -1;
 		while (findings->count < lists->count) {
 			struct list *list = (struct list *)lists->items + findings->count;

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "config/limit_settings.h"
+#include "report/terminal.h"
 
 /* Only a caution: the file may be checked on another host, or before its lists are copied in. */
 static void mention_absent_files(const struct vec *stated)
@@ -42,8 +42,9 @@ int check_config(const char *path, bool json)
 	const struct config_list *list;
 
 	if (access(path, R_OK))
-		return fail("cannot read %s: %m", path);
-	if (config_read_at(&config, path) || config_refuse_empty(&config, path))
+		return error_fail(&terminal, "cannot read %s: %m", path);
+	if (config_read_at(&config, path, &terminal) ||
+	    config_refuse_empty(&config, path, &terminal))
 		return -1;
 	mention_absent_files(&config.stated);
 	vec_for_each(list, &config.lists)

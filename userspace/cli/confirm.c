@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "policy/trial.h"
+#include "report/terminal.h"
 
 enum action {
 	KEEP,
@@ -24,11 +24,12 @@ static int end_trial(enum action action)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 
-	if (trial_open_settled(&instance, INSTANCE_WRITE))
+	if (trial_open_settled(&instance, INSTANCE_WRITE, &terminal))
 		return -1;
 	if (!trial_time_left(&instance))
-		return fail("nothing is on trial");
-	if (action == UNDO ? trial_undo(&instance, NULL) : trial_keep(&instance))
+		return error_fail(&terminal, "nothing is on trial");
+	if (action == UNDO ? trial_undo(&instance, NULL, &terminal) :
+			     trial_keep(&instance, &terminal))
 		return -1;
 	report(action == UNDO ? "undone" : "confirmed");
 	return 0;
@@ -52,6 +53,6 @@ int command_confirm(int argc, char **argv)
 	int result;
 
 	options_parse(&argp, argc, argv, 0, NULL, &action);
-	result = action == TIMER ? trial_wait() : end_trial(action);
+	result = action == TIMER ? trial_wait(&terminal) : end_trial(action);
 	return outcome_finish(!result, result);
 }

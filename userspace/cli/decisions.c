@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "report/terminal.h"
+
 #define PAUSE_MILLISECONDS 1000
 
 struct decision {
@@ -75,7 +77,7 @@ static int decisions_inherit(struct decisions *held, const char *owner)
 	AUTO_SLOTS struct slots slots = { 0 };
 	struct ban ban;
 
-	if (live_open(&slots))
+	if (live_open(&slots, &terminal))
 		return -1;
 	for (uint32_t at = 0; live_table_next(slots.map[BW_SLOT_LIVE].base, &at, &ban);) {
 		if (ban.list != BW_LIVE_BAN || strcmp(ban.owner, owner) != 0)
@@ -141,7 +143,7 @@ int decisions_follow(struct live_change *change, struct ban_stream *input, bool 
 		}
 		if (pauses)
 			continue;
-		more = ban_stream_read(input, &entries);
+		more = ban_stream_read(input, &entries, &terminal);
 		vec_for_each(entry, &entries)
 			decisions_add(&held, *entry);
 		if (more > 0 && entries.count && live_change_add(change, &entries))

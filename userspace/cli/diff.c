@@ -2,11 +2,11 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "cli/commands.h"
 #include "cli/usage.h"
 #include "policy/in_force.h"
 #include "report/comparison.h"
+#include "report/terminal.h"
 
 static void show_text(const struct comparison *comparison, struct shelf *shelf)
 {
@@ -29,7 +29,8 @@ static int show(uint64_t from, uint64_t to, bool json)
 	AUTO_COMPARISON struct comparison comparison = { 0 };
 	AUTO_SHELF struct shelf shelf = { 0 };
 
-	if ((to && generation_require(&after, to)) || (from && generation_require(&before, from)))
+	if ((to && generation_require(&after, to, &terminal)) ||
+	    (from && generation_require(&before, from, &terminal)))
 		return -1;
 	comparison = generations_compare(&before, &after);
 	if (!json) {
@@ -54,16 +55,17 @@ static int diff(char *const *numbers, int count, bool json)
 	uint64_t ends[2];
 
 	if (count > (int)ARRAY_SIZE(ends))
-		return fail("give at most two generations");
-	if (in_force_read(&policy))
+		return error_fail(&terminal, "give at most two generations");
+	if (in_force_read(&policy, &terminal))
 		return -1;
 	if (!policy.generation.number)
-		return fail("no generation is on record");
+		return error_fail(&terminal, "no generation is on record");
 	ends[0] = policy.generation.number - 1;
 	ends[1] = policy.generation.number;
 	for (int i = 0; i < count; i++)
 		if (!generation_number_parse(numbers[i], &ends[i]))
-			return fail(
+			return error_fail(
+				&terminal,
 				"\"%s\" is not the number of a generation; `bloomwall log` has those",
 				numbers[i]);
 	return show(ends[0], ends[1], json);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <inttypes.h>
 
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "lists/syntax.h"
 #include "policy/blocked.h"
+#include "report/terminal.h"
 
 static void print_prefixes(const struct bw_span *span, enum bw_family family)
 {
@@ -37,9 +37,9 @@ int command_export(int argc, char **argv)
 	int first = argc;
 
 	options_parse(&argp, argc, argv, 0, &first, NULL);
-	if (first < argc ?
-		    blocked_by_lists(&blocked, (const char *const *)argv + first, argc - first) :
-		    blocked_now(&blocked))
+	if (first < argc ? blocked_by_lists(&blocked, (const char *const *)argv + first,
+					    argc - first, &terminal) :
+			   blocked_now(&blocked, &terminal))
 		return EXIT_ERROR;
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
 		vec_for_each(span, &blocked.spans[family].items)

@@ -4,12 +4,12 @@
 #include <errno.h>
 
 #include "base/file.h"
-#include "base/message.h"
 #include "client/file.h"
+#include "report/terminal.h"
 
 static int refuse(const char *path, int error)
 {
-	return fail("%s: %s", path, bw_file_strerror(error));
+	return error_fail(&terminal, "%s: %s", path, bw_file_strerror(error));
 }
 
 int filter_file_try_read(const char *path, struct bw_view *image)
@@ -39,5 +39,5 @@ int filter_file_write(const char *path, struct image *image)
 		if (!replacement_commit(&file, true))
 			return 0;
 	}
-	return fail("cannot write %s: %m", path);
+	return error_fail(&terminal, "cannot write %s: %m", path);
 }

@@ -3,11 +3,11 @@
 #include <sys/param.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "cli/commands.h"
 #include "cli/query.h"
 #include "report/names.h"
 #include "image/probes.h"
+#include "report/terminal.h"
 
 #define COLUMNS 64
 #define CELLS_MAX (16 * COLUMNS)

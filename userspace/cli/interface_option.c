@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "report/terminal.h"
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
@@ -11,7 +11,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 
 	if (key != 'i')
 		return ARGP_ERR_UNKNOWN;
-	if (named_interface_find(interface, argument))
+	if (named_interface_find(interface, argument, &terminal))
 		exit(argp_err_exit_status);
 	if (!interface->exists)
 		say("there is no interface \"%s\" here; this is what one of that name would get",

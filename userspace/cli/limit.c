@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `limit`. */
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
@@ -9,6 +8,7 @@
 #include "config/limit_settings.h"
 #include "policy/limits.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "upgrade/upgrade.h"
 
 enum {
@@ -77,12 +77,12 @@ static int run(struct change *change, const struct limit *limit)
 {
 	const bool dry_run = change->request.dry_run;
 
-	if (!dry_run && upgrade_begin(0))
+	if (!dry_run && upgrade_begin(0, &terminal))
 		return -1;
-	if (limit_change(change, limit))
+	if (limit_change(change, limit, &terminal))
 		return -1;
 	summary_of_limit(change);
-	return dry_run ? 0 : upgrade_finish(0, &change->changed);
+	return dry_run ? 0 : upgrade_finish(0, &change->changed, &terminal);
 }
 
 int command_limit(int argc, char **argv)

@@ -4,7 +4,6 @@
 
 #include "bans/ban_stream.h"
 #include "base/json.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -13,6 +12,7 @@
 #include "cli/numbers.h"
 #include "cli/outcome.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 
 #define COVERAGE_LEAST 1e-9
 
@@ -171,7 +171,7 @@ static int apply_stdin(struct invocation *run)
 
 	if (run->input.crowdsec)
 		return decisions_follow(&run->change, &run->input, run->new_bouncer);
-	while ((more = ban_stream_read(&run->input, &entries)) > 0)
+	while ((more = ban_stream_read(&run->input, &entries, &terminal)) > 0)
 		if (apply(run, &entries))
 			result = -1;
 	return more < 0 || run->input.bad_lines ? -1 : result;
@@ -196,7 +196,7 @@ static int apply_arguments(struct invocation *run, int count, char **arguments)
 		}
 		problem = ban_parse_entry(arguments[i], strlen(arguments[i]), &entry);
 		if (problem)
-			result = fail("\"%s\": %s", arguments[i], problem);
+			result = error_fail(&terminal, "\"%s\": %s", arguments[i], problem);
 		*vec_push(&entries, struct ban) = entry;
 	}
 	if (result)

@@ -6,12 +6,12 @@
 
 #include "bans/of_limits.h"
 #include "bans/saved_bans.h"
-#include "base/message.h"
 #include "cli/unattached.h"
 #include "host/lockout.h"
 #include "lists/syntax.h"
 #include "policy/trial.h"
 #include "image/lookup.h"
+#include "report/terminal.h"
 
 #define WARNINGS_SHOWN 10
 
@@ -64,7 +64,8 @@ static char *push_harmless(struct live_change *change, struct lockout *lockout,
 	if (change->force || !drops(ban))
 		return NULL;
 	for (size_t i = before; !objection && i < bans->count; i++)
-		objection = lockout_objection(lockout, &((const struct ban *)bans->items)[i].entry);
+		objection = lockout_objection(lockout, &((const struct ban *)bans->items)[i].entry,
+					      &terminal);
 	if (!objection)
 		objection = ban_guard_objection(&change->guard, ban);
 	if (objection)
@@ -93,9 +94,10 @@ static int push_addition(struct live_change *change, struct lockout *lockout, st
 	if (!may_warn(change))
 		return -1;
 	if (objection)
-		return fail("%s is not banned: %s; --force bans it anyway",
-			    entry_format(&entry.entry).text, objection);
-	return fail("%s has none of the ports of --ports", entry_format(&entry.entry).text);
+		return error_fail(&terminal, "%s is not banned: %s; --force bans it anyway",
+				  entry_format(&entry.entry).text, objection);
+	return error_fail(&terminal, "%s has none of the ports of --ports",
+			  entry_format(&entry.entry).text);
 }
 
 static void warn_of_additions(struct live_change *change, const struct instance *instance,
@@ -107,7 +109,7 @@ static void warn_of_additions(struct live_change *change, const struct instance 
 	vec_for_each(ban, bans)
 		if (drops(ban) && lockout_caution(&ban->entry) && may_warn(change))
 			say("%s %s", entry_format(&ban->entry).text, lockout_caution(&ban->entry));
-	if (bans->count > WARNINGS_SHOWN || slots_open(instance, &slots))
+	if (bans->count > WARNINGS_SHOWN || slots_open(instance, &slots, &terminal))
 		return;
 	vec_for_each(ban, bans)
 		if (drops(ban))
@@ -138,9 +140,9 @@ static int push_additions(struct live_change *change, struct lockout *lockout,
 static int open_for_adding(const struct live_change *change, struct instance *instance,
 			   struct lockout *lockout)
 {
-	if (trial_open_settled(instance, INSTANCE_CREATE))
+	if (trial_open_settled(instance, INSTANCE_CREATE, &terminal))
 		return -1;
-	return change->force ? 0 : lockout_open(lockout, instance);
+	return change->force ? 0 : lockout_open(lockout, instance, &terminal);
 }
 
 int live_change_add(struct live_change *change, const struct vec *entries)
@@ -152,11 +154,11 @@ int live_change_add(struct live_change *change, const struct vec *entries)
 	int result;
 
 	if (open_for_adding(change, &instance, &lockout) ||
-	    (change->guard.is_on && slot_open(&instance, BW_SLOT_LIVE, &table)))
+	    (change->guard.is_on && slot_open(&instance, BW_SLOT_LIVE, &table, &terminal)))
 		return -1;
 	ban_guard_begin(&change->guard, table.base);
 	result = push_additions(change, &lockout, entries, &bans);
-	if (!bans.count || saved_bans_add(&instance, &bans, &change->tally) || result)
+	if (!bans.count || saved_bans_add(&instance, &bans, &change->tally, &terminal) || result)
 		return -1;
 	warn_of_additions(change, &instance, &bans);
 	instance_unlock(&instance);
@@ -201,15 +203,16 @@ int live_change_del(struct live_change *change, const struct vec *entries)
 		starts[i + 1] = bans.count;
 	}
 	ended = must_calloc(bans.count, sizeof(*ended));
-	if (trial_open_settled(&instance, access_for_deleting()) ||
-	    saved_bans_del(&instance, &bans, ended) || slots_open(&instance, &slots))
+	if (trial_open_settled(&instance, access_for_deleting(), &terminal) ||
+	    saved_bans_del(&instance, &bans, ended, &terminal) ||
+	    slots_open(&instance, &slots, &terminal))
 		return -1;
 	for (size_t i = 0; i < entries->count; i++, entry++) {
 		if (!count_ended(change, ended + starts[i], starts[i + 1] - starts[i]) &&
 		    may_warn(change))
-			say("there is no ban or allowance of exactly %s%s%s",
-			    entry_format(&entry->entry).text, *entry->owner ? " by " : "",
-			    entry->owner);
+			error_set(&terminal, "there is no ban or allowance of exactly %s%s%s",
+				  entry_format(&entry->entry).text, *entry->owner ? " by " : "",
+				  entry->owner);
 		warn_of_verdict(change, &slots.filter, entry, false);
 	}
 	return 0;
@@ -225,8 +228,8 @@ static int del_others(struct live_change *change, const struct instance *instanc
 	const struct ban *made;
 	struct ban ban;
 
-	saved_bans_restore(instance, RESTORE_ALL);
-	if (slots_open(instance, &slots))
+	saved_bans_restore(instance, RESTORE_ALL, &terminal);
+	if (slots_open(instance, &slots, &terminal))
 		return -1;
 	bans_of_limits(slots_limiter(&slots), &of_limits);
 	vec_for_each(made, &of_limits)
@@ -238,7 +241,7 @@ static int del_others(struct live_change *change, const struct instance *instanc
 		      bsearch(&ban, kept->items, kept->count, sizeof(ban), ban_compare)))
 			*vec_push(&bans, struct ban) = ban;
 	ended = must_calloc(bans.count, sizeof(*ended));
-	if (saved_bans_del(instance, &bans, ended))
+	if (saved_bans_del(instance, &bans, ended, &terminal))
 		return -1;
 	count_ended(change, ended, bans.count);
 	return 0;
@@ -247,7 +250,7 @@ static int del_others(struct live_change *change, const struct instance *instanc
 int live_change_del_owner(struct live_change *change, const char *owner)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	const int opened = instance_try_open(&instance, access_for_deleting());
+	const int opened = instance_try_open(&instance, access_for_deleting(), &terminal);
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
@@ -269,5 +272,5 @@ int live_change_set_owner(struct live_change *change, const char *owner, const s
 		qsort(bans.items, bans.count, sizeof(struct ban), ban_compare);
 	if (del_others(change, &instance, owner, &bans))
 		return -1;
-	return saved_bans_add(&instance, &bans, &change->tally) ?: result;
+	return saved_bans_add(&instance, &bans, &change->tally, &terminal) ?: result;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `load` and `attach`. */
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
@@ -8,6 +7,7 @@
 #include "cli/trial_options.h"
 #include "policy/reconcile.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "upgrade/upgrade.h"
 
 enum {
@@ -81,7 +81,7 @@ static const struct argp_child children[] = {
 
 static int load_given(struct change *change)
 {
-	if (load_change(change))
+	if (load_change(change, &terminal))
 		return -1;
 	summary_of_change(change);
 	return 0;
@@ -95,11 +95,12 @@ static int try_interfaces(const struct change *change)
 	const struct link *link;
 
 	if (!change->request.trial || change->request.dry_run || !old->interfaces.count ||
-	    links_read(&change->instance, &links))
+	    links_read(&change->instance, &links, &terminal))
 		return 0;
 	vec_for_each(link, &links)
 		if (link_is_attached(link))
-			return reconcile(&(struct reconciling){ .network_is_set_up = true });
+			return reconcile(&(struct reconciling){ .network_is_set_up = true },
+					 &terminal);
 	return 0;
 }
 
@@ -109,21 +110,25 @@ static int load_configured(struct change *change)
 	AUTO_CONFIGURED struct configured configured = { .config = &config,
 							 .refresh.occasion = OCCASION_LOAD };
 
-	if (config_try_read(&config) < 0)
+	if (config_try_read(&config, &terminal) < 0)
 		return -1;
-	if (config.lists.count || config.limits.count)
-		return summary_of_refresh(&configured.refresh, change, configured_change(&configured, change)) ?:
-			       try_interfaces(change);
+	if (config.lists.count || config.limits.count) {
+		const int result = configured_change(&configured, change, &terminal);
+
+		if (summary_of_refresh(&configured.refresh, change, result))
+			return -1;
+		return try_interfaces(change);
+	}
 	if (change->request.allowlist)
 		return load_given(change);
-	return fail("name at least one LIST, or enable one in %s", config_path());
+	return error_fail(&terminal, "name at least one LIST, or enable one in %s", config_path());
 }
 
 static int load(struct sources *sources, struct change *change)
 {
 	AUTO_IN_FORCE struct in_force policy = { 0 };
 
-	if (change->request.only && in_force_read(&policy))
+	if (change->request.only && in_force_read(&policy, &terminal))
 		return -1;
 	sources->configured = &policy.generation.config;
 	if (sources_read(sources, &change->request))
@@ -155,11 +160,11 @@ static int run(const struct argp *argp, int argc, char **argv)
 	options_parse(argp, argc, argv, 0, NULL, &arguments);
 	change.request = arguments.request;
 	gives = parts_given(&arguments);
-	result = change.request.dry_run ? 0 : upgrade_begin(gives);
+	result = change.request.dry_run ? 0 : upgrade_begin(gives, &terminal);
 	if (!result)
 		result = load(&arguments.sources, &change);
 	if (!result && !change.request.dry_run)
-		result = upgrade_finish(gives, &change.changed);
+		result = upgrade_finish(gives, &change.changed, &terminal);
 	sources_free(&arguments.sources);
 	return outcome_finish(change.changed, result);
 }

@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include "bans/saved_bans.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "lists/syntax.h"
 #include "report/log.h"
+#include "report/terminal.h"
 
 enum {
 	KEY_JSON = 0x100,
@@ -74,8 +74,8 @@ static void note_bans_of_limits(void)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 
-	if (!geteuid() && !instance_try_open(&instance, INSTANCE_WRITE))
-		saved_bans_note_limits(&instance);
+	if (!geteuid() && !instance_try_open(&instance, INSTANCE_WRITE, &terminal))
+		saved_bans_note_limits(&instance, &terminal);
 }
 
 int command_log(int argc, char **argv)

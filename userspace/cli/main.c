@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/message.h"
 #include "cli/commands.h"
+#include "report/terminal.h"
 
 /* In the order of the help. A row with only a summary is a heading. */
 static const struct command {
@@ -103,7 +103,7 @@ static int reserve_standard_fds(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_PATH) < 0)
-			return fail("cannot open /dev/null: %m");
+			return error_fail(&terminal, "cannot open /dev/null: %m");
 	return 0;
 }
 

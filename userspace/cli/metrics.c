@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 #include "base/file.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "report/status.h"
+#include "report/terminal.h"
 
 static int write_page(const char *path, const struct snapshot *snapshot,
 		      const struct survey *survey)
@@ -16,7 +16,7 @@ static int write_page(const char *path, const struct snapshot *snapshot,
 		if (!replacement_commit(&file, false))
 			return 0;
 	}
-	return fail("cannot write %s: %m", path);
+	return error_fail(&terminal, "cannot write %s: %m", path);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -46,12 +46,12 @@ int command_metrics(int argc, char **argv)
 	int taken;
 
 	options_parse(&argp, argc, argv, 0, NULL, &path);
-	taken = snapshot_take(&snapshot);
-	if (taken < 0 || survey_take(&survey, SURVEY_ALL))
+	taken = snapshot_take(&snapshot, &terminal);
+	if (taken < 0 || survey_take(&survey, SURVEY_ALL, &terminal))
 		return EXIT_ERROR;
 	/* With nothing loaded there is still a page, so that no collector serves the last one. */
 	if (taken == INSTANCE_ABSENT)
-		instance_say_absent();
+		instance_fail_absent(&terminal);
 	if (!path)
 		metrics_print(stdout, taken ? NULL : &snapshot, &survey);
 	else if (write_page(path, taken ? NULL : &snapshot, &survey))

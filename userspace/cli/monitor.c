@@ -3,7 +3,6 @@
 #include <net/if.h>
 #include <sys/file.h>
 
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
@@ -12,6 +11,7 @@
 #include "image/image.h"
 #include "kernel/limiter.h"
 #include "report/picker.h"
+#include "report/terminal.h"
 
 #define RATE_DEFAULT 100
 #define RATE_MAX 100000
@@ -42,7 +42,7 @@ static void learn_names(struct monitor *monitor)
 
 	if (sequence == monitor->sequence || flock(monitor->sampler.instance.directory, LOCK_SH))
 		return;
-	if (!slots_open(&monitor->sampler.instance, &slots))
+	if (!slots_open(&monitor->sampler.instance, &slots, &terminal))
 		monitor->sequence = sequence;
 	instance_unlock(&monitor->sampler.instance);
 	for (uint32_t list = view_lists(image, &infos); list; list--)

@@ -2,7 +2,7 @@
 #include "cli/outcome.h"
 
 #include "base/json.h"
-#include "base/message.h"
+#include "report/terminal.h"
 
 #define KEY_JSON 0x900
 
@@ -15,7 +15,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	if (key != KEY_JSON && key != 'q')
 		return ARGP_ERR_UNKNOWN;
 	as_json |= key == KEY_JSON;
-	report_mute();
+	terminal_hide_results();
 	return 0;
 }
 
@@ -37,7 +37,7 @@ bool outcome_begin(bool changed, int result)
 	if (as_json) {
 		json_object(NULL);
 		json_bool("changed", changed);
-		json_string("error", result ? last_message() : NULL);
+		json_string("error", result ? terminal.cause : NULL);
 	}
 	return as_json;
 }

@@ -11,7 +11,7 @@ extern const struct argp_child outcome_children[];
 
 /*
  * Under --json, opens the object with "changed" and "error", and returns true: the caller may then
- * add members. @result is 0, or -1 with the cause in last_message().
+ * add members. @result is 0, or -1 with the cause in terminal.cause.
  */
 bool outcome_begin(bool changed, int result);
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
@@ -12,6 +11,7 @@
 #include "image/keys.h"
 #include "image/measure.h"
 #include "image/sizing.h"
+#include "report/terminal.h"
 
 #define ENTRIES_MAX 10000000000ULL
 #define MEASURE_ENTRIES_MAX 250000000
@@ -199,10 +199,11 @@ static int show_plan(const struct plan *plan)
 	const struct figures ours = { "bloomwall", approx.keys, approx_bits(&approx), approx.hashes,
 				      approx_model_rate(&approx) };
 
-	if (approx_check_plan(&approx, &plan->request))
+	if (approx_check_plan(&approx, &plan->request, &terminal))
 		return -1;
 	if (plan->measure && approx.keys > MEASURE_ENTRIES_MAX)
-		return fail("--measure builds the filter, and takes at most 250M entries");
+		return error_fail(&terminal,
+				  "--measure builds the filter, and takes at most 250M entries");
 	if (plan->json)
 		json_object(NULL);
 	else

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/query.h"
 
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/filter_file.h"
 #include "cli/interface_option.h"
@@ -9,6 +8,7 @@
 #include "client/file.h"
 #include "lists/syntax.h"
 #include "image/lookup.h"
+#include "report/terminal.h"
 
 enum {
 	KEY_JSON = 0x100,
@@ -67,15 +67,16 @@ static int parse_key(struct query *query)
 				  NULL;
 	else
 		problem = parse_subject(query);
-	return problem ? fail("\"%.200s\": %s", query->key, problem) : 0;
+	return problem ? error_fail(&terminal, "\"%.200s\": %s", query->key, problem) : 0;
 }
 
 static int open_filter(struct query *query)
 {
-	if (!query->file && query->explains && instance_open(&query->instance, INSTANCE_READ))
+	if (!query->file && query->explains &&
+	    instance_open(&query->instance, INSTANCE_READ, &terminal))
 		return -1;
 	if (!query->file)
-		return slots_open_loaded(&query->slots);
+		return slots_open_loaded(&query->slots, &terminal);
 	if (filter_file_read(query->file, &query->file_image))
 		return -1;
 	query->slots.filter.slot[BW_SLOT_LISTS] = query->file_image;
@@ -102,7 +103,8 @@ int query_open(struct query *query, const char *arguments, const char *doc, int 
 
 	options_parse(&argp, argc, argv, 0, NULL, query);
 	if (!query->key && *arguments != '[')
-		return fail("name a KEY: an address, a tuple, or with --text a text key");
+		return error_fail(&terminal,
+				  "name a KEY: an address, a tuple, or with --text a text key");
 	if ((query->key && parse_key(query)) || open_filter(query))
 		return -1;
 	filter->zones_off = named_interface_zones_off(&query->interface, query_image(query));

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/interface_option.h"
@@ -16,6 +15,7 @@
 #include "kernel/counts.h"
 #include "kernel/slot.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 
 enum {
 	KEY_JSON = 0x100,
@@ -195,8 +195,9 @@ static int run(struct replay *replay)
 
 	if (sources_read(&replay->sources, &request))
 		return -1;
-	if (sources_any(&replay->sources) || replay->limits.count ? load_preview(&request, &image) :
-								    slots_open_loaded(&slots))
+	if (sources_any(&replay->sources) || replay->limits.count ?
+		    load_preview(&request, &image, &terminal) :
+		    slots_open_loaded(&slots, &terminal))
 		return -1;
 	if (image.lines.count)
 		slots.filter.slot[BW_SLOT_LISTS] = image_view(&image);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <inttypes.h>
 
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/trial_options.h"
 #include "policy/rollback.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 
 #define KEY_ONLY 0x100
 
@@ -79,7 +79,7 @@ int command_rollback(int argc, char **argv)
 
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
 	change.request = arguments.request;
-	result = rollback_change(&arguments.rollback, &change);
+	result = rollback_change(&arguments.rollback, &change, &terminal);
 	if (!result)
 		tell(&arguments.rollback, &change);
 	return outcome_finish(change.changed, result);

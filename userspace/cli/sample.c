@@ -3,10 +3,10 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/units.h"
 #include "lists/syntax.h"
 #include "report/names.h"
+#include "report/terminal.h"
 
 /* RFC 3339 in UTC, to the millisecond. */
 static struct short_text time_format(uint64_t since_boot)

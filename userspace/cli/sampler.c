@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/units.h"
 #include "kernel/tap.h"
+#include "report/terminal.h"
 
 /* Samples thin out as the ring fills, so this pause bounds what a flood of them costs. */
 #define DRAIN_PAUSE (BW_SECOND / 25)
@@ -79,8 +79,8 @@ static int follow(struct sampler *sampler, struct tap *tap, struct ring_buffer *
 	while (wanted && now < end && !interrupted && !ferror(stdout)) {
 		usleep(MIN(DRAIN_PAUSE, end - now) / 1000);
 		if (access(pin, F_OK))
-			return fail("the filter was unloaded");
-		if (tap_renew(tap))
+			return error_fail(&terminal, "the filter was unloaded");
+		if (tap_renew(tap, &terminal))
 			return -1;
 		drain(sampler, ring);
 		now = bw_now();
@@ -103,10 +103,11 @@ static int watch(struct sampler *sampler)
 
 	signal(SIGINT, interrupt);
 	signal(SIGTERM, interrupt);
-	if (tap_open(&tap, &sampler->instance, sampler->fates))
+	if (tap_open(&tap, &sampler->instance, sampler->fates, &terminal))
 		return -1;
 	ring = ring_buffer__new(tap.ring_fd, take_sample, sampler, NULL);
-	result = ring ? follow(sampler, &tap, ring) : fail("cannot map the samples: %m");
+	result = ring ? follow(sampler, &tap, ring) :
+			error_fail(&terminal, "cannot map the samples: %m");
 	ring_buffer__free(ring);
 	tap_close(&tap);
 	return result;
@@ -114,7 +115,7 @@ static int watch(struct sampler *sampler)
 
 int sampler_run(struct sampler *sampler)
 {
-	int result = instance_open(&sampler->instance, INSTANCE_READ);
+	int result = instance_open(&sampler->instance, INSTANCE_READ, &terminal);
 
 	if (!result) {
 		instance_unlock(&sampler->instance);

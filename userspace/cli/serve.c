@@ -3,8 +3,8 @@
 
 #include "base/libexec.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "cli/commands.h"
+#include "report/terminal.h"
 
 int command_serve(int argc, char **argv)
 {

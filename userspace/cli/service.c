@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The steps that the systemd units run. Each does all that it can, and fails if any part did. */
 #include "bans/saved_bans.h"
-#include "base/message.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/usage.h"
@@ -11,15 +10,16 @@
 #include "links/wanted.h"
 #include "policy/reconcile.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "upgrade/upgrade.h"
 
 static int restore_allowances(void)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 
-	if (instance_open(&instance, INSTANCE_CREATE))
+	if (instance_open(&instance, INSTANCE_CREATE, &terminal))
 		return -1;
-	return saved_bans_restore(&instance, RESTORE_ALLOWANCES);
+	return saved_bans_restore(&instance, RESTORE_ALLOWANCES, &terminal);
 }
 
 /* Restores the bans if that is still to do, and writes what a full disk has held back. */
@@ -27,25 +27,25 @@ static int keep_up_disk(void)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_IN_FORCE struct in_force policy = { 0 };
-	const int opened = instance_try_open(&instance, INSTANCE_WRITE);
+	const int opened = instance_try_open(&instance, INSTANCE_WRITE, &terminal);
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
-	if (in_force_open(&policy, &instance))
+	if (in_force_open(&policy, &instance, &terminal))
 		return -1;
 	if (state_files_are_pending()) {
 		AUTO_CLOSE const int lock = state_files_lock();
 
-		state_files_flush();
+		state_files_flush(&terminal);
 	}
-	return saved_bans_upkeep(&instance, config_history(&policy.generation.config));
+	return saved_bans_upkeep(&instance, config_history(&policy.generation.config), &terminal);
 }
 
 static bool network_is_up(void)
 {
 	AUTO_ALLOWANCES struct allowances found = { 0 };
 
-	return spared_find(&found) || spared_has_own_address(&found);
+	return spared_find(&found, &terminal) || spared_has_own_address(&found);
 }
 
 static int load_lists(struct reconciling *how)
@@ -53,11 +53,12 @@ static int load_lists(struct reconciling *how)
 	AUTO_CONFIGURED struct configured configured = { .refresh.occasion = OCCASION_START };
 	AUTO_CHANGE struct change change = { .request.leaves_bans = true };
 	AUTO_CONFIG struct config config = { 0 };
-	AUTO_FREE char *unread = config_read(&config) ? must(strdup(last_message())) : NULL;
+	AUTO_FREE char *unread =
+		config_read(&config, &terminal) ? must(strdup(terminal.cause)) : NULL;
 	int result;
 
 	configured.config = unread ? NULL : &config;
-	result = configured_change(&configured, &change);
+	result = configured_change(&configured, &change, &terminal);
 	how->changed |= change.changed;
 	how->at_boot = !change.old.view.base;
 	if (unread && change.next.config.text)
@@ -74,23 +75,23 @@ static int start(struct reconciling *how)
 {
 	bool failed;
 
-	if (upgrade_begin(0))
+	if (upgrade_begin(0, &terminal))
 		return -1;
 	failed = restore_allowances();
 	wanted_links_set_stopped(false);
 	wanted_links_forget_detached();
 	failed |= load_lists(how) != 0;
 	how->needs_interfaces = how->network_is_set_up = network_is_up();
-	if (upgrade_finish(0, &how->changed))
+	if (upgrade_finish(0, &how->changed, &terminal))
 		return -1;
 	how->renews_programs = true;
-	failed |= reconcile(how) != 0;
+	failed |= reconcile(how, &terminal) != 0;
 	return keep_up_disk() || failed ? -1 : 0;
 }
 
 static int follow_host(struct reconciling *how)
 {
-	return upgrade_finish(0, &how->changed) ?: reconcile(how);
+	return upgrade_finish(0, &how->changed, &terminal) ?: reconcile(how, &terminal);
 }
 
 /* The addresses that were remembered from the last boot now give way to the real ones. */
@@ -99,11 +100,11 @@ static int online(struct reconciling *how)
 	AUTO_INSTANCE struct instance instance = { 0 };
 	int result;
 
-	if (instance_open(&instance, INSTANCE_READ))
+	if (instance_open(&instance, INSTANCE_READ, &terminal))
 		return -1;
 	instance_close(&instance);
 	how->needs_interfaces = how->network_is_set_up = true;
-	result = reconcile_step(how, &(struct load_request){ 0 });
+	result = reconcile_step(how, &(struct load_request){ 0 }, &terminal);
 	return follow_host(how) ?: result;
 }
 
@@ -123,18 +124,19 @@ static int stop(struct reconciling *how)
 	const struct link *link;
 	int saved;
 
-	if (upgrade_begin(PART_LISTS | PART_ALLOWLIST) ||
-	    upgrade_finish(PART_LISTS | PART_ALLOWLIST, &how->changed))
+	if (upgrade_begin(PART_LISTS | PART_ALLOWLIST, &terminal) ||
+	    upgrade_finish(PART_LISTS | PART_ALLOWLIST, &how->changed, &terminal))
 		return -1;
 	saved = keep_up_disk();
-	if (instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
+	if (instance_try_open(&instance, INSTANCE_WRITE, &terminal) < 0 ||
+	    links_read(&instance, &links, &terminal))
 		return -1;
-	if (instance.state && saved_bans_note_time(&instance))
+	if (instance.state && saved_bans_note_time(&instance, &terminal))
 		saved = -1;
 	wanted_links_set_stopped(true);
 	vec_for_each(link, &links)
 		how->changed |= link->owner == OWNER_US;
-	return links_detach(&instance, &links) ?: saved;
+	return links_detach(&instance, &links, &terminal) ?: saved;
 }
 
 int command_service(int argc, char **argv)

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/filter_file.h"
 #include "cli/numbers.h"
 #include "client/file.h"
 #include "config/text.h"
 #include "policy/allowlist.h"
+#include "report/terminal.h"
 
 #define KEY_TEXT 0x600
 
@@ -98,7 +98,8 @@ static int try_filter_file(struct sources *sources, const char *path)
 		return result == NOT_A_FILTER_FILE ? 0 : -1;
 	if (sources->arguments.count > 1 || sources->texts.count ||
 	    has_options_for(sources, SETTING_READ | SETTING_BUILD))
-		return fail(
+		return error_fail(
+			&terminal,
 			"%s is a filter file, which is loaded alone and as it was built; give other lists and their options to `bloomwall build`",
 			path);
 	return 1;
@@ -152,11 +153,12 @@ static int read_argument(struct sources *sources, const char *argument, bool as_
 	list_settings_apply(&list, text);
 	list.read.force = sources->given.list.read.force;
 	if (section && settings_conflict(&list))
-		return fail("with the settings of [list %s]: %s", section->name,
-			    settings_conflict(&list));
+		return error_fail(&terminal, "with the settings of [list %s]: %s", section->name,
+				  settings_conflict(&list));
 	if (lists_read(&sources->lists, argument, &list.options,
 		       as_text ? &(struct read_options){ .text = true, .force = list.read.force } :
-				 &list.read))
+				 &list.read,
+		       &terminal))
 		return -1;
 	added = (struct vec){ (struct list *)sources->lists.items + first,
 			      sources->lists.count - first, 0 };
@@ -175,10 +177,11 @@ int sources_read(struct sources *sources, struct load_request *request)
 
 	if (!sources_any(sources) &&
 	    has_options_for(sources, SETTING_READ | SETTING_BUILD | SETTING_LOAD))
-		return fail(
+		return error_fail(
+			&terminal,
 			"these options apply to the lists on the command line, and there are none");
 	vec_for_each(argument, &sources->given.global.allows)
-		if (allowlist_read(&sources->allowlist, *argument))
+		if (allowlist_read(&sources->allowlist, *argument, &terminal))
 			return -1;
 	vec_for_each(argument, &sources->arguments) {
 		const int filter = try_filter_file(sources, *argument);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
 #include "report/status.h"
+#include "report/terminal.h"
 
 enum {
 	KEY_JSON = 0x100,
@@ -57,15 +57,15 @@ static int show(bool json)
 {
 	AUTO_SNAPSHOT struct snapshot snapshot = { 0 };
 	AUTO_SURVEY struct survey survey = { 0 };
-	const int taken = snapshot_take(&snapshot);
+	const int taken = snapshot_take(&snapshot, &terminal);
 	const struct link_report *link;
 
-	if (taken < 0 || survey_take(&survey, SURVEY_ALL))
+	if (taken < 0 || survey_take(&survey, SURVEY_ALL, &terminal))
 		return -1;
 	if (taken == INSTANCE_ABSENT) {
 		vec_for_each(link, &survey.links)
 			say("%s: %s", link->name, link->problem ?: "it has just been attached");
-		return instance_say_absent();
+		return instance_fail_absent(&terminal);
 	}
 	(json ? status_json : status_text)(&snapshot, &survey);
 	return 0;
@@ -75,7 +75,7 @@ static enum exit_status check(bool json)
 {
 	AUTO_SURVEY struct survey survey = { 0 };
 
-	if (survey_take(&survey, SURVEY_ALL))
+	if (survey_take(&survey, SURVEY_ALL, &terminal))
 		return EXIT_ERROR;
 	(json ? gaps_json : gaps_text)(&survey);
 	return survey.gaps.count ? EXIT_CHECK_FAILED : EXIT_OK;

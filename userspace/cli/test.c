@@ -8,7 +8,6 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -21,6 +20,7 @@
 #include "lists/words.h"
 #include "image/lookup.h"
 #include "policy/limit_verdict.h"
+#include "report/terminal.h"
 
 #define PENDING_MAX 1024
 #define INPUT_BYTES (64 << 10)
@@ -48,13 +48,16 @@ static const char *const verdicts[] = {
 static int fail_to_ask(int err)
 {
 	if (err == -ENODATA)
-		return fail(
+		return error_fail(
+			&terminal,
 			"nothing is loaded; run `bloomwall load LIST...`, or use --filter FILE");
 	if (err == -EACCES || err == -EPERM)
-		return fail("cannot read the filter: %s; run this as root, or as a member of the "
-			    "group bloomwall with the kernel module loaded",
-			    strerror(-err));
-	return fail("cannot read the filter: %s", strerror(-err));
+		return error_fail(
+			&terminal,
+			"cannot read the filter: %s; run this as root, or as a member of the "
+			"group bloomwall with the kernel module loaded",
+			strerror(-err));
+	return error_fail(&terminal, "cannot read the filter: %s", strerror(-err));
 }
 
 static int open_filter(struct tester *tester)
@@ -66,9 +69,11 @@ static int open_filter(struct tester *tester)
 
 	if (tester->filter) {
 		err = bloomwall_open_file(&tester->handle, tester->filter);
-		return err ? fail("%s: %s", tester->filter, bw_file_strerror(err)) : 0;
+		return err ? error_fail(&terminal, "%s: %s", tester->filter,
+					bw_file_strerror(err)) :
+			     0;
 	}
-	if (former_refuse())
+	if (former_refuse(&terminal))
 		return -1;
 	if (directory && !*directory)
 		directory = NULL;
@@ -166,7 +171,7 @@ static int apply_limit_bans(struct tester *tester)
 	if (tester->filter || tester->text || bw_ask(tester->handle, &question, &limits) ||
 	    !limits || geteuid())
 		return 0;
-	if (slots_open_loaded(&slots))
+	if (slots_open_loaded(&slots, &terminal))
 		return -1;
 	slots.filter.zones_off =
 		named_interface_zones_off(&tester->interface, &slots.filter.slot[BW_SLOT_LISTS]);
@@ -268,7 +273,7 @@ static int add_stdin(struct tester *tester)
 		text = input.items;
 		got = read(STDIN_FILENO, text + input.count, INPUT_BYTES);
 		if (got < 0)
-			return fail("cannot read stdin: %m");
+			return error_fail(&terminal, "cannot read stdin: %m");
 		end = text + input.count + got;
 		if (!got)
 			*end++ = '\n';

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `top`: the busiest sources, destinations or ports, estimated from samples. */
 #include "base/json.h"
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/numbers.h"
@@ -10,6 +9,7 @@
 #include "limits/limit.h"
 #include "links/link.h"
 #include "report/ranking.h"
+#include "report/terminal.h"
 
 #define DURATION_DEFAULT (3 * BW_SECOND)
 #define ROWS_DEFAULT 10
@@ -86,9 +86,9 @@ static int find_interface(struct top *top)
 {
 	const struct link *link;
 
-	if (links_list(&top->links))
+	if (links_list(&top->links, &terminal))
 		return -1;
-	link = links_find(&top->links, top->interface_name);
+	link = links_find(&top->links, top->interface_name, &terminal);
 	if (!link)
 		return -1;
 	top->interface = link->index;

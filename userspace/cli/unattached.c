@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/unattached.h"
 
-#include "base/message.h"
 #include "links/link.h"
+#include "report/terminal.h"
 
 bool warn_if_unattached(const struct instance *instance)
 {
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *link;
 
-	if (links_read(instance, &links))
+	if (links_read(instance, &links, &terminal))
 		return false;
 	vec_for_each(link, &links)
 		if (link->owner == OWNER_US)

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/message.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/usage.h"
@@ -16,6 +15,7 @@
 #include "kernel/device.h"
 #include "kernel/publish.h"
 #include "policy/trial.h"
+#include "report/terminal.h"
 #include "upgrade/upgrade.h"
 
 static int detach(const struct instance *instance, const struct vec *links, const char *name,
@@ -29,13 +29,14 @@ static int detach(const struct instance *instance, const struct vec *links, cons
 		*changed = true;
 		return 0;
 	}
-	link = links_find(links, name);
+	link = links_find(links, name, &terminal);
 	if (!link)
 		return -1;
 	ours = link_has_our_program(link);
 	if (!ours && link->owner == OWNER_NONE)
 		say("%s was not attached", name);
-	else if (ours ? link_detach(instance, link) : link_check(links, link, MODE_ANY))
+	else if (ours ? link_detach(instance, link, &terminal) :
+			link_check(links, link, MODE_ANY, &terminal))
 		return -1;
 	*changed |= ours;
 	wanted_links_note(link, false);
@@ -56,8 +57,9 @@ int command_detach(int argc, char **argv)
 	bool changed = false;
 	int result = 0;
 
-	if (upgrade_begin(0) || upgrade_finish(0, &changed) ||
-	    instance_try_open(&instance, INSTANCE_WRITE) < 0 || links_read(&instance, &links))
+	if (upgrade_begin(0, &terminal) || upgrade_finish(0, &changed, &terminal) ||
+	    instance_try_open(&instance, INSTANCE_WRITE, &terminal) < 0 ||
+	    links_read(&instance, &links, &terminal))
 		return outcome_finish(false, -1);
 	for (int i = first; i < argc; i++)
 		if (detach(&instance, &links, argv[i], &changed))
@@ -71,16 +73,17 @@ static int unload(const struct instance *instance)
 	AUTO_VEC struct vec links = { 0 };
 
 	if (access(instance_pin_dir(), W_OK))
-		return fail("cannot remove the pins in %s: %m; nothing was changed",
-			    instance_pin_dir());
-	if (links_read(instance, &links) || links_detach(instance, &links))
+		return error_fail(&terminal,
+				  "cannot remove the pins in %s: %m; nothing was changed",
+				  instance_pin_dir());
+	if (links_read(instance, &links, &terminal) || links_detach(instance, &links, &terminal))
 		return -1;
-	if (former_remove())
+	if (former_remove(&terminal))
 		return -1;
 	trial_end(instance);
-	if (publish_nothing(instance) || device_unbind(instance->state_fd))
+	if (publish_nothing(instance, &terminal) || device_unbind(instance->state_fd, &terminal))
 		return -1;
-	return instance_remove(instance);
+	return instance_remove(instance, &terminal);
 }
 
 /*
@@ -91,16 +94,17 @@ static int remove_files(bool *changed)
 {
 	AUTO_FREE char *folder = instance_file(""), *bans = instance_file("bans");
 	AUTO_GENERATION struct generation last = { 0 };
-	const bool has_timer = generation_read(&last, newest_number()) ? last.config.text != NULL :
-									 confirmed_is_decided();
+	const bool has_timer = generation_read(&last, newest_number(), &terminal) ?
+				       last.config.text != NULL :
+				       confirmed_is_decided(&terminal);
 	int result = 0;
 
-	*changed |= !access(bans, F_OK) || confirmed_number();
+	*changed |= !access(bans, F_OK) || confirmed_number(&terminal);
 	marks_clear("");
 	if (state_files_remove_all() || directory_remove(folder))
-		result = fail("cannot remove %s: %m", folder);
+		result = error_fail(&terminal, "cannot remove %s: %m", folder);
 	if (has_timer)
-		confirmed_set(&(struct generation){ 0 });
+		confirmed_set(&(struct generation){ 0 }, &terminal);
 	return result;
 }
 
@@ -116,8 +120,8 @@ int command_unload(int argc, char **argv)
 	int result;
 
 	usage_parse(&usage, argc, argv);
-	result = instance_try_open(&instance,
-				   former_is_pinned() ? INSTANCE_TAKE_OVER : INSTANCE_WRITE);
+	result = instance_try_open(
+		&instance, former_is_pinned() ? INSTANCE_TAKE_OVER : INSTANCE_WRITE, &terminal);
 	if (result == INSTANCE_ABSENT)
 		say("nothing was loaded");
 	if (result < 0 || (!result && unload(&instance)))

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "base/message.h"
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
@@ -10,6 +9,7 @@
 #include "kernel/former.h"
 #include "kernel/marks.h"
 #include "report/summary.h"
+#include "report/terminal.h"
 #include "upgrade/upgrade.h"
 
 #define MARK_UPDATE MARK_UNSAVED "failure_note"
@@ -60,9 +60,9 @@ static int check_names(const struct config *config, const struct vec *names)
 		const struct config_list *list = config_find(config, *name);
 
 		if (!list)
-			return fail("%s has no [list %s]", config_path(), *name);
+			return error_fail(&terminal, "%s has no [list %s]", config_path(), *name);
 		if (!list->enabled)
-			return fail("[list %s] has `enabled = no`", *name);
+			return error_fail(&terminal, "[list %s] has `enabled = no`", *name);
 	}
 	return 0;
 }
@@ -105,19 +105,19 @@ static int read_configs(struct configured *configured, bool due, struct config *
 {
 	AUTO_IN_FORCE struct in_force policy = { 0 };
 
-	if (in_force_read(&policy))
+	if (in_force_read(&policy, &terminal))
 		return -1;
 	configured->read_under = policy.generation.number;
 	configured->refresh.occasion = OCCASION_TIMER;
-	if (due && (policy.generation.number || confirmed_is_decided()))
-		return config_from_text(feeds, policy.generation.config.text);
-	if (config_read(file))
+	if (due && (policy.generation.number || confirmed_is_decided(&terminal)))
+		return config_from_text(feeds, policy.generation.config.text, &terminal);
+	if (config_read(file, &terminal))
 		return -1;
 	configured->refresh.occasion = OCCASION_UPDATE;
 	configured->config = file;
-	if (!policy.on_trial && config_is_declined(file, &policy.generation))
-		return config_from_text(feeds, policy.generation.config.text);
-	return config_from_text(feeds, file->text);
+	if (!policy.on_trial && config_is_declined(file, &policy.generation, &terminal))
+		return config_from_text(feeds, policy.generation.config.text, &terminal);
+	return config_from_text(feeds, file->text, &terminal);
 }
 
 static int update(struct arguments *arguments, struct change *change)
@@ -130,21 +130,21 @@ static int update(struct arguments *arguments, struct change *change)
 	AUTO_CONFIGURED struct configured configured = { .refresh.named = &arguments->names,
 							 .refresh.forced = &arguments->forced };
 	AUTO_CONFIG struct config file = { 0 }, feeds = { 0 };
-	AUTO_CLOSE const int lock = store_lock();
-	AUTO_FREE char *unfetched = lock < 0 ? must(strdup(last_message())) : NULL;
+	AUTO_CLOSE const int lock = store_lock(&terminal);
+	AUTO_FREE char *unfetched = lock < 0 ? must(strdup(terminal.cause)) : NULL;
 	int result;
 
 	if (read_configs(&configured, arguments->due, &file, &feeds) ||
 	    check_names(&feeds, &arguments->forced) || check_names(&feeds, &arguments->names))
 		return -1;
 	mark_forced(&feeds, arguments);
-	if (lock >= 0 && feeds_fetch(&feeds, &fetching))
-		unfetched = must(strdup(last_message()));
+	if (lock >= 0 && feeds_fetch(&feeds, &fetching, &terminal))
+		unfetched = must(strdup(terminal.cause));
 	if (!feeds.lists.count && !arguments->due)
 		say("no list is enabled in %s", config_path());
-	result = configured_change(&configured, change);
+	result = configured_change(&configured, change, &terminal);
 	if (!result && configured.is_adopted)
-		store_prune(&file);
+		store_prune(&file, &terminal);
 	note_unnoted_failure(&feeds, unfetched);
 	if (!configured.refresh.failure && unfetched)
 		refresh_note_failure(&configured.refresh, unfetched);
@@ -174,9 +174,9 @@ int command_update(int argc, char **argv)
 	int result = -1;
 
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
-	if (!(arguments.due && former_refuse()) && !upgrade_begin(0)) {
+	if (!(arguments.due && former_refuse(&terminal)) && !upgrade_begin(0, &terminal)) {
 		result = update(&arguments, &change);
-		if (upgrade_finish(0, &change.changed))
+		if (upgrade_finish(0, &change.changed, &terminal))
 			result = -1;
 	}
 	vec_free(&arguments.forced);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/json.h"
-#include "base/message.h"
 #include "base/units.h"
 #include "cli/blocked_part.h"
 #include "cli/commands.h"
@@ -12,6 +11,7 @@
 #include "lists/remarks.h"
 #include "lists/syntax.h"
 #include "image/lookup.h"
+#include "report/terminal.h"
 
 #define ONLY_ITS_PORTS "; applies only to those flows"
 
@@ -305,9 +305,9 @@ int command_why(int argc, char **argv)
 		    argc, argv))
 		return EXIT_ERROR;
 	if (query.text)
-		reasons_find_text(&reasons, &query.slots.filter, query.key);
+		reasons_find_text(&reasons, &query.slots.filter, query.key, &terminal);
 	else
-		reasons_find(&reasons, &query.slots.filter, &query.subject);
+		reasons_find(&reasons, &query.slots.filter, &query.subject, &terminal);
 	if (!query.text)
 		reasons_add_limit_bans(&reasons, &query.slots, &query.subject);
 	if (!query.file) {
@@ -315,7 +315,8 @@ int command_why(int argc, char **argv)
 		instance_unlock(&query.instance);
 	}
 	if (!query.text)
-		reasons_date(&reasons, bw_view_header(query_image(&query)), &query.subject);
+		reasons_date(&reasons, bw_view_header(query_image(&query)), &query.subject,
+			     &terminal);
 	if (blocked_part_find(&part, &query, &reasons))
 		return EXIT_ERROR;
 	if (query.json) {

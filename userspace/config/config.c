@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "config/settings.h"
 
 #define CONFIG_PATH "/etc/bloomwall/bloomwall.conf"
@@ -16,26 +16,28 @@ const char *config_path(void)
 	return path && *path ? path : CONFIG_PATH;
 }
 
-int config_try_read(struct config *config)
+int config_try_read(struct config *config, struct error *error)
 {
-	return config_read_at(config, config_path());
+	return config_read_at(config, config_path(), error);
 }
 
-int config_read(struct config *config)
+int config_read(struct config *config, struct error *error)
 {
-	const int result = config_try_read(config);
+	const int result = config_try_read(config, error);
 
 	if (result == CONFIG_ABSENT)
-		return fail("there is no %s; create it, with a [list NAME] section for each list",
-			    config_path());
-	return result ?: config_refuse_empty(config, config_path());
+		return error_fail(
+			error,
+			"there is no %s; create it, with a [list NAME] section for each list",
+			config_path());
+	return result ?: config_refuse_empty(config, config_path(), error);
 }
 
-int config_refuse_empty(const struct config *config, const char *path)
+int config_refuse_empty(const struct config *config, const char *path, struct error *error)
 {
 	if (*config->text)
 		return 0;
-	return fail(CONFIG_IS_EMPTY, path);
+	return error_fail(error, CONFIG_IS_EMPTY, path);
 }
 
 const struct config_list *config_find(const struct config *config, const char *name)
@@ -50,33 +52,35 @@ const struct config_list *config_find(const struct config *config, const char *n
 	return NULL;
 }
 
-int config_refuse_pipe(const char *path)
+int config_refuse_pipe(const char *path, struct error *error)
 {
 	struct stat file;
 
 	if (stat(path, &file) || S_ISREG(file.st_mode) || S_ISDIR(file.st_mode) ||
 	    !strcmp(path, "/dev/null"))
 		return 0;
-	return fail(
+	return error_fail(
+		error,
 		"%s is a pipe, socket or device; a configuration takes only files and directories",
 		path);
 }
 
-int config_list_read_files(struct vec *lists, const struct config_list *section, bool force)
+int config_list_read_files(struct vec *lists, const struct config_list *section, bool force,
+			   struct error *error)
 {
 	struct read_options how = section->read;
 	const char *const *path;
 
 	how.force |= force;
-	if (how.asn_list && config_refuse_pipe(how.asn_list))
+	if (how.asn_list && config_refuse_pipe(how.asn_list, error))
 		return -1;
 	vec_for_each(path, &section->files) {
 		AUTO_FREE char *argument = must_printf("%s=%s", section->name, *path);
 		AUTO_LISTS struct vec parts = { 0 };
 		struct list *part;
 
-		if (config_refuse_pipe(*path) ||
-		    lists_read(&parts, argument, &section->options, &how))
+		if (config_refuse_pipe(*path, error) ||
+		    lists_read(&parts, argument, &section->options, &how, error))
 			return -1;
 		vec_for_each(part, &parts) {
 			struct list *whole = lists_find(lists, part->name);

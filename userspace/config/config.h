@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
 #include "limits/limit.h"
 #include "links/link.h"
 #include "lists/read.h"
@@ -51,10 +52,11 @@ static inline const char *config_list_kind(const struct config_list *list)
 }
 
 /* Fails for a path that could keep an unattended load waiting for ever. */
-int config_refuse_pipe(const char *path);
+int config_refuse_pipe(const char *path, struct error *error);
 
 /* Appends the list NAME, of all the section's files, and NAME/FILE for each in a directory. */
-int config_list_read_files(struct vec *lists, const struct config_list *section, bool force);
+int config_list_read_files(struct vec *lists, const struct config_list *section, bool force,
+			   struct error *error);
 
 void config_list_free(struct config_list *list);
 
@@ -90,21 +92,21 @@ const char *config_path(void);
 
 /*
  * Reads the file at @path, and then each *.conf in the conf.d beside it. Returns 0, CONFIG_ABSENT
- * in silence, or -1. Unless it returns 0, @config is empty.
+ * with no cause set, or -1. Unless it returns 0, @config is empty.
  */
-int config_read_at(struct config *config, const char *path);
+int config_read_at(struct config *config, const char *path, struct error *error);
 
 /* The same, for config_path(). */
-int config_try_read(struct config *config);
+int config_try_read(struct config *config, struct error *error);
 
 /* The same, but a file that is absent or has nothing in it is an error. */
-int config_read(struct config *config);
+int config_read(struct config *config, struct error *error);
 
 /* That error for @config, which has been read from @path, if it is empty. */
-int config_refuse_empty(const struct config *config, const char *path);
+int config_refuse_empty(const struct config *config, const char *path, struct error *error);
 
 /* Reads one file, which messages call @path. */
-int config_parse(struct config *config, FILE *file, const char *path);
+int config_parse(struct config *config, FILE *file, const char *path, struct error *error);
 
 /* Brings @config->text up to date with its limits. */
 void config_write_text(struct config *config);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "config/limit_settings.h"
 #include "image/zones.h"
@@ -23,6 +23,7 @@ struct parser {
 	struct config *config;
 	FILE *file;
 	const char *path;
+	struct error *error;
 	uint32_t line;
 	uint32_t heading_line;	 /* 0 before the first */
 	struct config_list list; /* the open section, unless that is @limit */
@@ -35,7 +36,8 @@ struct parser {
 static void refuse(struct parser *parser, uint32_t line, const char *subject, const char *problem)
 {
 	if (problem && !parser->failed)
-		say("%s:%u: %.80s%s%s", parser->path, line, subject, *subject ? ": " : "", problem);
+		error_set(parser->error, "%s:%u: %.80s%s%s", parser->path, line, subject,
+			  *subject ? ": " : "", problem);
 	parser->failed |= !!problem;
 }
 
@@ -220,10 +222,10 @@ static int take_pair(void *context, const char *section, const char *key, const 
 	return !parser->failed;
 }
 
-static int parse_stream(struct config *config, FILE *file, const char *path)
+static int parse_stream(struct config *config, FILE *file, const char *path, struct error *error)
 {
 	static char comment_marks[] = "#;";
-	struct parser parser = { .config = config, .file = file, .path = path };
+	struct parser parser = { .config = config, .file = file, .path = path, .error = error };
 
 	ini_max_line = CONFIG_LINE_BYTES + 1;
 	ini_inline_comment_prefixes = comment_marks;
@@ -237,18 +239,18 @@ static int parse_stream(struct config *config, FILE *file, const char *path)
 	return parser.failed ? -1 : 0;
 }
 
-static int check_zones(const struct config *config)
+static int check_zones(const struct config *config, struct error *error)
 {
 	AUTO_ZONES struct zones zones = { 0 };
 	const struct config_list *list;
 	const struct limit *limit;
 
 	vec_for_each(list, &config->lists)
-		if (zones_intern(&zones, &list->options) < 0)
+		if (zones_intern(&zones, &list->options, error) < 0)
 			return -1;
 	vec_for_each(limit, &config->limits)
-		if (zones_intern(&zones,
-				 &(struct list_options){ .interfaces = limit->interfaces }) < 0)
+		if (zones_intern(&zones, &(struct list_options){ .interfaces = limit->interfaces },
+				 error) < 0)
 			return -1;
 	return 0;
 }
@@ -276,9 +278,9 @@ void config_write_text(struct config *config)
 }
 
 /* Empties @config after a failure. */
-static int finish(struct config *config, int result)
+static int finish(struct config *config, int result, struct error *error)
 {
-	result = result ?: check_zones(config);
+	result = result ?: check_zones(config, error);
 	if (result)
 		config_free(config);
 	else
@@ -286,13 +288,13 @@ static int finish(struct config *config, int result)
 	return result;
 }
 
-int config_parse(struct config *config, FILE *file, const char *path)
+int config_parse(struct config *config, FILE *file, const char *path, struct error *error)
 {
-	return finish(config, parse_stream(config, file, path));
+	return finish(config, parse_stream(config, file, path, error), error);
 }
 
 /* Sets @emptied to the path of the first file that has no bytes. */
-static int parse_file(struct config *config, const char *path, char **emptied)
+static int parse_file(struct config *config, const char *path, char **emptied, struct error *error)
 {
 	FILE *file = fopen(path, "re");
 	struct stat status;
@@ -301,24 +303,25 @@ static int parse_file(struct config *config, const char *path, char **emptied)
 	if (!file && errno == ENOENT && lstat(path, &status))
 		return CONFIG_ABSENT;
 	if (!file)
-		return fail("cannot read %s: %m", path);
+		return error_fail(error, "cannot read %s: %m", path);
 	if (!*emptied && !stat(path, &status) && S_ISREG(status.st_mode) && !status.st_size)
 		*emptied = must(strdup(path));
-	result = parse_stream(config, file, path);
+	result = parse_stream(config, file, path, error);
 	fclose(file);
 	return result;
 }
 
-static int parse_member(struct config *config, const char *folder, const char *name, char **emptied)
+static int parse_member(struct config *config, const char *folder, const char *name, char **emptied,
+			struct error *error)
 {
 	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
 	struct stat file;
 
 	if (stat(path, &file))
-		return fail("cannot read %s: %m", path);
+		return error_fail(error, "cannot read %s: %m", path);
 	if (!S_ISREG(file.st_mode) && !S_ISCHR(file.st_mode))
-		return fail("%s is not a file; move it out of %s", path, folder);
-	return parse_file(config, path, emptied);
+		return error_fail(error, "%s is not a file; move it out of %s", path, folder);
+	return parse_file(config, path, emptied, error);
 }
 
 static int is_member(const struct dirent *file)
@@ -326,25 +329,25 @@ static int is_member(const struct dirent *file)
 	return !fnmatch("*.conf", file->d_name, FNM_PERIOD);
 }
 
-int config_read_at(struct config *config, const char *path)
+int config_read_at(struct config *config, const char *path, struct error *error)
 {
 	AUTO_FREE char *copy = must(strdup(path));
 	AUTO_FREE char *folder = must_printf("%s/conf.d", dirname(copy));
 	AUTO_FREE struct dirent **files = NULL;
 	AUTO_FREE char *emptied = NULL;
-	int result = parse_file(config, path, &emptied);
+	int result = parse_file(config, path, &emptied, error);
 	const int count = scandir(folder, &files, is_member, alphasort);
 
 	if (count < 0 && errno != ENOENT && errno != ENOTDIR && result >= 0)
-		result = fail("cannot read %s: %m", folder);
+		result = error_fail(error, "cannot read %s: %m", folder);
 	for (int i = 0; i < count; i++) {
 		if (result >= 0)
-			result = parse_member(config, folder, files[i]->d_name, &emptied);
+			result = parse_member(config, folder, files[i]->d_name, &emptied, error);
 		free(files[i]);
 	}
 	/* The other files would pass for the whole configuration. */
 	if (!result && emptied &&
 	    (config->stated.count || config->lists.count || config->limits.count))
-		result = fail(CONFIG_IS_EMPTY, emptied);
-	return finish(config, result);
+		result = error_fail(error, CONFIG_IS_EMPTY, emptied);
+	return finish(config, result, error);
 }

@@ -26,7 +26,7 @@ void list_settings_apply(struct config_list *list, const char *text)
 	}
 }
 
-int config_from_text(struct config *config, const char *text)
+int config_from_text(struct config *config, const char *text, struct error *error)
 {
 	FILE *file;
 	int result;
@@ -34,7 +34,7 @@ int config_from_text(struct config *config, const char *text)
 	if (!text)
 		return 0;
 	file = must(fmemopen((void *)text, strlen(text), "r"));
-	result = config_parse(config, file, "the configuration on record");
+	result = config_parse(config, file, "the configuration on record", error);
 	fclose(file);
 	return result;
 }

@@ -2,6 +2,7 @@
 /* Settings as the text that a generation keeps, and back. */
 #pragma once
 
+#include "base/error.h"
 #include "config/config.h"
 
 /* The "key=value" lines of those of @list's settings that have all of @traits. Free it. */
@@ -11,4 +12,4 @@ char *list_settings_text(const struct config_list *list, unsigned int traits);
 void list_settings_apply(struct config_list *list, const char *text);
 
 /* Fills the empty @config from another's @text, which may be NULL. */
-int config_from_text(struct config *config, const char *text);
+int config_from_text(struct config *config, const char *text, struct error *error);

@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/error.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "feeds/store.h"
 
 #define COMPARED_BYTES 65536
@@ -66,11 +66,11 @@ struct history history_read(struct feed_source source)
 	return history;
 }
 
-int history_write(struct feed_source source, const struct history *history)
+int history_write(struct feed_source source, const struct history *history, struct error *error)
 {
 	AUTO_FREE char *path = source_path(source, "confirmed");
 
-	return store_write(path, history, sizeof(*history));
+	return store_write(path, history, sizeof(*history), error);
 }
 
 static bool same_bytes(const char *first, const char *second)
@@ -103,7 +103,7 @@ static int make_candidate(const char *path, const char *candidate)
 }
 
 int copy_offer(struct feed_source source, const char *path, time_t modified,
-	       const struct history *history)
+	       const struct history *history, struct error *error)
 {
 	AUTO_FREE char *accepted = copy_path(source, FEED_ACCEPTED);
 	AUTO_FREE char *candidate = copy_path(source, FEED_CANDIDATE);
@@ -115,7 +115,7 @@ int copy_offer(struct feed_source source, const char *path, time_t modified,
 		unlink(candidate);
 	} else if (!same_bytes(path, candidate) &&
 		   (store_prepare(source.feed) || make_candidate(path, candidate))) {
-		return fail("cannot store the download of %s: %m", source.feed->name);
+		return error_fail(error, "cannot store the download of %s: %m", source.feed->name);
 	}
 	noted.copy_written = time_written(newest);
 	if (modified && modified < noted.copy_written.tv_sec) {
@@ -125,5 +125,5 @@ int copy_offer(struct feed_source source, const char *path, time_t modified,
 			  (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, noted.copy_written }, 0);
 		noted.copy_written = time_written(newest);
 	}
-	return history_write(source, &noted);
+	return history_write(source, &noted, error);
 }

@@ -8,6 +8,7 @@
 
 #include <time.h>
 
+#include "base/error.h"
 #include "feeds/feed.h"
 #include "fetch/job.h"
 
@@ -46,14 +47,14 @@ char *copy_newest_path(struct feed_source source);
 
 /* Nothing that was noted for another URL, and no @copy_written unless that file is the newest. */
 struct history history_read(struct feed_source source);
-int history_write(struct feed_source source, const struct history *history);
+int history_write(struct feed_source source, const struct history *history, struct error *error);
 
 /*
  * Makes the file at @path the newest, unless that has the same bytes already, and then writes
  * @history for it. The newest file's time becomes @modified, if that is earlier.
  */
 int copy_offer(struct feed_source source, const char *path, time_t modified,
-	       const struct history *history);
+	       const struct history *history, struct error *error);
 
 /* When the file was last written, or all zero. */
 struct timespec time_written(const char *path);

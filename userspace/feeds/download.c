@@ -77,7 +77,7 @@ static void take_result(struct fetch_result *result, const struct fetch_result *
 		give_up(result, FETCH_PROGRAM " gave no reason");
 }
 
-bool download_step(struct download *download)
+bool download_step(struct download *download, struct error *error)
 {
 	struct fetch_message message;
 	AUTO_CLOSE int socket = -1;
@@ -95,7 +95,8 @@ bool download_step(struct download *download)
 	} else if (size > 0 && message.kind == FETCH_CHUNK) {
 		store_chunk(download, message.chunk, size);
 	} else if (size == sizeof(message.server) && message.kind == FETCH_CONNECTING) {
-		passage_open(&download->passage, socket, &message.server, download->deadline);
+		passage_open(&download->passage, socket, &message.server, download->deadline,
+			     error);
 		send_with_fd(download->channel, "", 1, -1);
 	} else if (received >= 0 || errno != EAGAIN) {
 		give_up(&download->result, FETCH_PROGRAM " ended early");
@@ -103,9 +104,9 @@ bool download_step(struct download *download)
 	return !*download->result.failure;
 }
 
-void download_close(struct download *download)
+void download_close(struct download *download, struct error *error)
 {
 	close_indirect(&download->channel);
 	close_indirect(&download->file);
-	passage_close(&download->passage);
+	passage_close(&download->passage, error);
 }

@@ -2,6 +2,7 @@
 /* One download, as `update` sees it: a worker, and the file that its body goes to. */
 #pragma once
 
+#include "base/error.h"
 #include "base/worker.h"
 #include "feeds/passage.h"
 
@@ -21,6 +22,6 @@ bool download_start(struct download *download, struct worker_pool *pool,
 		    uint64_t max_bytes);
 
 /* Takes the worker's next message, or notices the deadline. Returns false once it is over. */
-bool download_step(struct download *download);
+bool download_step(struct download *download, struct error *error);
 
-void download_close(struct download *download);
+void download_close(struct download *download, struct error *error);

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "feeds/copies.h"
 #include "feeds/parser.h"
 #include "feeds/store.h"
@@ -57,7 +57,7 @@ bool feed_has(const struct config_list *feed, enum feed_version version)
 }
 
 static int read_part(struct list *list, const struct config_list *feed, size_t index,
-		     enum feed_version version, const struct read_options *how)
+		     enum feed_version version, const struct read_options *how, struct error *error)
 {
 	AUTO_FREE char *path = part_path(feed, index, version);
 	AUTO_FREE char *download = must_printf("the download of %s", feed->name);
@@ -66,19 +66,20 @@ static int read_part(struct list *list, const struct config_list *feed, size_t i
 		must_append(&download, " (asn-list)");
 	else if (feed->urls.count > 1U + feed->asn_url)
 		must_append(&download, " (url %zu)", index + !feed->asn_url);
-	return parser_read(list, feed, how, path, version == FEED_ACCEPTED ? NULL : download);
+	return parser_read(list, feed, how, path, version == FEED_ACCEPTED ? NULL : download,
+			   error);
 }
 
 /* The list's own files, as one list, with the AS numbers of its feed. */
 static int read_files(struct list *list, const struct config_list *feed,
-		      const struct read_options *how)
+		      const struct read_options *how, struct error *error)
 {
 	struct config_list local = *feed;
 	AUTO_LISTS struct vec files = { 0 };
 	struct list *file;
 
 	local.read = *how;
-	if (config_list_read_files(&files, &local, how->force))
+	if (config_list_read_files(&files, &local, how->force, error))
 		return -1;
 	vec_for_each(file, &files)
 		list_take(list, file);
@@ -86,7 +87,7 @@ static int read_files(struct list *list, const struct config_list *feed,
 }
 
 int feed_read(struct list *list, const struct config_list *feed, enum feed_version version,
-	      bool force)
+	      bool force, struct error *error)
 {
 	AUTO_FREE char *forced = store_path(feed->name, FORCED), *asn = NULL;
 	__attribute__((cleanup(list_free))) struct list numbers = { 0 };
@@ -99,19 +100,19 @@ int feed_read(struct list *list, const struct config_list *feed, enum feed_versi
 			     must(strdup(*(const char **)feed->files.items)) :
 			     copy_path((struct feed_source){ feed, first }, FEED_ACCEPTED);
 	how.force = of_numbers.force = force || (version == FEED_ACCEPTED && !access(forced, F_OK));
-	if (feed->asn_url && read_part(&numbers, feed, 0, version, &of_numbers))
+	if (feed->asn_url && read_part(&numbers, feed, 0, version, &of_numbers, error))
 		return -1;
-	if (how.asn_list && (config_refuse_pipe(how.asn_list) ||
-			     list_read(&numbers, how.asn_list, &of_numbers, NULL)))
+	if (how.asn_list && (config_refuse_pipe(how.asn_list, error) ||
+			     list_read(&numbers, how.asn_list, &of_numbers, NULL, error)))
 		return -1;
 	if (list_count(&numbers)) {
 		asn = asn_join(how.asn, &numbers);
 		how.asn = asn;
 	}
 	if (feed->files.count)
-		return read_files(list, feed, &how);
+		return read_files(list, feed, &how, error);
 	for (size_t i = first; i < MAX(count, first + 1); i++)
-		if (read_part(list, feed, i, version, &how))
+		if (read_part(list, feed, i, version, &how, error))
 			return -1;
 	return 0;
 }
@@ -133,14 +134,14 @@ static int move_parts(const struct config_list *feed)
 	return fsync(folder);
 }
 
-int feed_accept(const struct config_list *feed, bool forced)
+int feed_accept(const struct config_list *feed, bool forced, struct error *error)
 {
 	AUTO_FREE char *mark = store_path(feed->name, FORCED);
 
-	if (forced && store_write(mark, "", 0))
+	if (forced && store_write(mark, "", 0, error))
 		return -1;
 	if (move_parts(feed))
-		return fail("cannot store the download of %s: %m", feed->name);
+		return error_fail(error, "cannot store the download of %s: %m", feed->name);
 	if (!forced)
 		unlink(mark);
 	return 0;

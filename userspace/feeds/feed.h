@@ -8,6 +8,7 @@
 
 #include <time.h>
 
+#include "base/error.h"
 #include "config/config.h"
 
 enum feed_version {
@@ -26,17 +27,18 @@ struct fetch_request {
  * Fetches the enabled feeds side by side, with store_lock() held and the instance's lock not held.
  * Says and notes each failure, and then returns -1.
  */
-int feeds_fetch(const struct config *config, const struct fetch_request *request);
+int feeds_fetch(const struct config *config, const struct fetch_request *request,
+		struct error *error);
 
 bool feed_has(const struct config_list *feed, enum feed_version version);
 
 /* Fills an empty @list, named and set up as @feed says. An unprivileged process does the parsing.
  */
 int feed_read(struct list *list, const struct config_list *feed, enum feed_version version,
-	      bool force);
+	      bool force, struct error *error);
 
 /* Makes the candidate the accepted copy. With @forced, that will be read as with --force. */
-int feed_accept(const struct config_list *feed, bool forced);
+int feed_accept(const struct config_list *feed, bool forced, struct error *error);
 
 /* When the content of any of its urls last changed, or 0 if there is none. */
 time_t feed_changed(const struct config_list *feed, enum feed_version version);

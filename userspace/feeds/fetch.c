@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "base/units.h"
 #include "feeds/download.h"
 #include "feeds/resource.h"
@@ -46,31 +46,32 @@ static struct progress *progress_of(const struct round *round, const struct subs
 }
 
 static void note_failure(struct round *round, const struct subscriber *subscriber,
-			 struct history history)
+			 struct history history, struct error *error)
 {
-	store_note(subscriber->source.feed, STEP_FETCH, last_message());
+	store_note(subscriber->source.feed, STEP_FETCH, error->cause);
 	progress_of(round, subscriber)->failed = true;
 	history.failing = true;
-	history_write(subscriber->source, &history);
+	history_write(subscriber->source, &history, error);
 }
 
 static void fail_subscriber(struct round *round, const struct subscriber *subscriber,
-			    struct history history, const char *reason)
+			    struct history history, const char *reason, struct error *error)
 {
 	const struct feed_source source = subscriber->source;
 	AUTO_FREE char *shown = must(strdup(reason));
 
 	secrets_hide(source.feed, shown);
 	if (source.feed->urls.count > 1)
-		say("cannot fetch %s (url %zu): %s", source.feed->name, source.index + 1, shown);
+		error_set(error, "cannot fetch %s (url %zu): %s", source.feed->name,
+			  source.index + 1, shown);
 	else
-		say("cannot fetch %s: %s", source.feed->name, shown);
-	note_failure(round, subscriber, history);
+		error_set(error, "cannot fetch %s: %s", source.feed->name, shown);
+	note_failure(round, subscriber, history, error);
 }
 
 /* Each list has a max-size of its own. */
 static void give(struct round *round, const struct subscriber *subscriber, const char *path,
-		 time_t modified, const struct history *history)
+		 time_t modified, const struct history *history, struct error *error)
 {
 	const uint64_t most = subscriber->source.feed->max_bytes;
 	AUTO_FREE char *too_large =
@@ -80,15 +81,16 @@ static void give(struct round *round, const struct subscriber *subscriber, const
 
 	own.asked = history->asked;
 	if (!stat(path, &file) && (uint64_t)file.st_size > most)
-		fail_subscriber(round, subscriber, own, too_large);
-	else if (copy_offer(subscriber->source, path, modified, history))
-		note_failure(round, subscriber, own);
+		fail_subscriber(round, subscriber, own, too_large, error);
+	else if (copy_offer(subscriber->source, path, modified, history, error))
+		note_failure(round, subscriber, own, error);
 	else
 		progress_of(round, subscriber)->answered = true;
 }
 
 static void finish_subscriber(struct round *round, const struct request *request,
-			      const struct subscriber *subscriber, const char *path)
+			      const struct subscriber *subscriber, const char *path,
+			      struct error *error)
 {
 	const struct fetch_result *result = &request->download.result;
 	struct history history = subscriber->history;
@@ -99,22 +101,23 @@ static void finish_subscriber(struct round *round, const struct request *request
 		history.retry_at = retry_time(result->retry_after);
 	}
 	if (*result->failure) {
-		fail_subscriber(round, subscriber, history, result->failure);
+		fail_subscriber(round, subscriber, history, result->failure, error);
 		return;
 	}
 	history.answered = time(NULL);
 	history.validators = result->validators;
 	history.failing = false;
 	/* Some stores date all their files at the epoch. */
-	give(round, subscriber, path, result->modified > 86400 ? result->modified : 0, &history);
+	give(round, subscriber, path, result->modified > 86400 ? result->modified : 0, &history,
+	     error);
 }
 
-static void finish(struct round *round, struct request *request)
+static void finish(struct round *round, struct request *request, struct error *error)
 {
 	struct fetch_result *result = &request->download.result;
 	const struct subscriber *subscriber;
 
-	download_close(&request->download);
+	download_close(&request->download, error);
 	if (result->outcome == FETCH_UNCHANGED && !request->basis)
 		give_up(result, "the server answered with HTTP status 304");
 	resource_for_each(subscriber, request->resource) {
@@ -122,7 +125,7 @@ static void finish(struct round *round, struct request *request)
 						    copy_newest_path(request->basis->source) :
 						    NULL;
 
-		finish_subscriber(round, request, subscriber, unchanged ?: request->path);
+		finish_subscriber(round, request, subscriber, unchanged ?: request->path, error);
 	}
 	unlink(request->path);
 	free(request->path);
@@ -137,7 +140,7 @@ static bool needs_whole(const struct config_list *feed)
 }
 
 /* The request is noted before it is made, so that it counts although this process is killed. */
-static bool start(struct round *round, struct request *request)
+static bool start(struct round *round, struct request *request, struct error *error)
 {
 	const struct feed_source first = request->resource->subscribers->source;
 	AUTO_FREE char *name = must_printf(".download.%zu", first.index + 1), *problem = NULL;
@@ -157,8 +160,8 @@ static bool start(struct round *round, struct request *request)
 		if (needs_whole(feed))
 			request->basis = NULL;
 		history.asked = request->started;
-		if (history_write(subscriber->source, &history) && !problem)
-			problem = must(strdup(last_message()));
+		if (history_write(subscriber->source, &history, error) && !problem)
+			problem = must(strdup(error->cause));
 	}
 	snprintf(job.url, sizeof(job.url), "%s", source_url(first));
 	if (request->basis)
@@ -174,7 +177,7 @@ static bool start(struct round *round, struct request *request)
 }
 
 /* Serves the downloads until at most @most are running. Returns a free request, if there is one. */
-static struct request *wait_for(struct round *round, size_t most)
+static struct request *wait_for(struct round *round, size_t most, struct error *error)
 {
 	for (;;) {
 		struct pollfd channels[DOWNLOADS_AT_ONCE];
@@ -198,8 +201,8 @@ static struct request *wait_for(struct round *round, size_t most)
 
 			if (request->resource &&
 			    (channels[i].revents || bw_now() >= request->download.deadline) &&
-			    !download_step(&request->download))
-				finish(round, request);
+			    !download_step(&request->download, error))
+				finish(round, request, error);
 		}
 	}
 }
@@ -222,7 +225,8 @@ static bool is_named(const struct resource *resource, const struct vec *names)
 }
 
 /* A list that is new to a URL takes another's copy, and need not wait for the next request. */
-static void pass_over(struct round *round, const struct resource *resource, time_t due)
+static void pass_over(struct round *round, const struct resource *resource, time_t due,
+		      struct error *error)
 {
 	const struct subscriber *subscriber, *freshest = resource_freshest(resource);
 	AUTO_FREE char *path = freshest ? copy_newest_path(freshest->source) : NULL;
@@ -230,13 +234,13 @@ static void pass_over(struct round *round, const struct resource *resource, time
 	resource_for_each(subscriber, resource) {
 		if (freshest && !subscriber->history.copy_written.tv_sec &&
 		    !subscriber->history.failing)
-			give(round, subscriber, path, 0, &freshest->history);
+			give(round, subscriber, path, 0, &freshest->history, error);
 		else
 			progress_of(round, subscriber)->due = due;
 	}
 }
 
-static void consider(struct round *round, const struct resource *resource)
+static void consider(struct round *round, const struct resource *resource, struct error *error)
 {
 	const time_t due = resource_due(resource, round->wanted->due);
 	const bool named = has_names(round->wanted);
@@ -245,13 +249,13 @@ static void consider(struct round *round, const struct resource *resource)
 	if (named && !is_named(resource, round->wanted->names))
 		return;
 	if ((!named || round->wanted->due) && due > time(NULL)) {
-		pass_over(round, resource, due);
+		pass_over(round, resource, due, error);
 		return;
 	}
-	request = wait_for(round, DOWNLOADS_AT_ONCE - 1);
+	request = wait_for(round, DOWNLOADS_AT_ONCE - 1, error);
 	request->resource = resource;
-	if (!start(round, request))
-		finish(round, request);
+	if (!start(round, request, error))
+		finish(round, request, error);
 }
 
 static bool is_failing(const struct config_list *feed)
@@ -263,13 +267,13 @@ static bool is_failing(const struct config_list *feed)
 }
 
 static int conclude(const struct fetch_request *wanted, const struct config_list *feed,
-		    const struct progress *progress)
+		    const struct progress *progress, struct error *error)
 {
 	AUTO_FREE char *waiting = NULL;
 
 	if (progress->failed) {
 		if (feed_has(feed, FEED_ACCEPTED))
-			say("%s keeps its last good copy", feed->name);
+			error_warn(error, "%s keeps its last good copy", feed->name);
 		return -1;
 	}
 	if (!progress->answered && !progress->due)
@@ -281,7 +285,7 @@ static int conclude(const struct fetch_request *wanted, const struct config_list
 				    feed->name, duration_format(age).text);
 
 		store_note(feed, STEP_FETCH, failure);
-		return fail("%s", failure);
+		return error_fail(error, "%s", failure);
 	}
 	if (!is_failing(feed))
 		store_note(feed, STEP_FETCH, NULL);
@@ -295,7 +299,8 @@ static int conclude(const struct fetch_request *wanted, const struct config_list
 	return 0;
 }
 
-int feeds_fetch(const struct config *config, const struct fetch_request *wanted)
+int feeds_fetch(const struct config *config, const struct fetch_request *wanted,
+		struct error *error)
 {
 	AUTO_FREE struct progress *progress =
 		must_calloc(config->lists.count + 1, sizeof(*progress));
@@ -307,11 +312,11 @@ int feeds_fetch(const struct config *config, const struct fetch_request *wanted)
 
 	resources_find(config, &subscribers, &resources);
 	vec_for_each(resource, &resources)
-		consider(&round, resource);
-	wait_for(&round, 0);
+		consider(&round, resource, error);
+	wait_for(&round, 0, error);
 	workers_stop(&round.pool);
 	for (size_t i = 0; i < config->lists.count; i++)
-		if (conclude(wanted, &lists[i], &progress[i]))
+		if (conclude(wanted, &lists[i], &progress[i], error))
 			result = -1;
 	return result;
 }

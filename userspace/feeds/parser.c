@@ -5,13 +5,12 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "base/worker.h"
 #include "config/settings.h"
 #include "config/text.h"
@@ -21,7 +20,6 @@
 #define PARSER_NAME "bloomwall-parse"
 /* For a copy that was accepted: a slow boot must not lose it to a short timeout. */
 #define COPY_SECONDS_MIN 600
-#define MESSAGE_PREFIX "bloomwall: "
 
 /* The download comes with it. Then come the settings, as "name=value" lines. */
 struct parse_job {
@@ -41,27 +39,40 @@ static void take_settings(struct config_list *feed, FILE *from)
 		list_settings_apply(feed, lines);
 }
 
+/* The worker's notices go back to the command, one a line. */
+struct collector {
+	struct error error;
+	struct parse_outcome outcome;
+};
+
+static void collect(struct error *error, enum notice notice, const char *text)
+{
+	struct parse_outcome *outcome = &((struct collector *)error)->outcome;
+	AUTO_FREE char *line = text_escape(text, strlen(text));
+	const size_t used = strlen(outcome->messages);
+
+	(void)notice;
+	snprintf(outcome->messages + used, sizeof(outcome->messages) - used, "%s\n", line);
+}
+
 static void parse(int socket)
 {
-	const int log = memfd_create("messages", 0);
+	struct collector collector = { .error.listen = collect };
 	struct config_list feed = { 0 };
 	struct parse_job job;
 	struct list list = { .path = job.name };
-	struct parse_outcome outcome = { 0 };
 	int download;
 
 	if (receive_with_fd(socket, &job, sizeof(job), &download) != sizeof(job) ||
-	    dup2(download, STDIN_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
-	    setrlimit(RLIMIT_NPROC, &(struct rlimit){ 0, 0 }))
+	    dup2(download, STDIN_FILENO) < 0 || setrlimit(RLIMIT_NPROC, &(struct rlimit){ 0, 0 }))
 		return;
 	take_settings(&feed, must(fdopen(socket, "r")));
 	feed.read.force = job.force;
 	feed.read.allows = job.allows;
 	feed.read.as_numbers = job.as_numbers;
 	memcpy(feed.read.section, job.section, sizeof(job.section));
-	outcome.refused = !!list_read(&list, "-", &feed.read, NULL);
-	if (pread(log, outcome.messages, sizeof(outcome.messages) - 1, 0) >= 0)
-		parsed_send(socket, &list, &outcome);
+	collector.outcome.refused = !!list_read(&list, "-", &feed.read, NULL, &collector.error);
+	parsed_send(socket, &list, &collector.outcome);
 }
 
 /* The pool is this same program, so that it is always there and of the same version. */
@@ -103,19 +114,21 @@ static int submit(const char *lines, const struct parse_job *job, int download)
 	return fcntl(socket, F_DUPFD_CLOEXEC, 0);
 }
 
-static void relay(const struct config_list *feed, char *messages)
+static void relay(const struct config_list *feed, struct parse_outcome *outcome,
+		  struct error *error)
 {
+	char *messages = outcome->messages;
+
 	for (char *line; (line = strsep(&messages, "\n"));) {
-		if (strncmp(line, MESSAGE_PREFIX, strlen(MESSAGE_PREFIX)) != 0)
-			continue;
-		line += strlen(MESSAGE_PREFIX);
 		secrets_hide(feed, line);
-		say("%s", line);
+		if (*line)
+			error_note(error, outcome->refused ? NOTICE_FAILURE : NOTICE_WARNING, "%s",
+				   line);
 	}
 }
 
 int parser_read(struct list *list, const struct config_list *feed, const struct read_options *how,
-		const char *path, const char *download_name)
+		const char *path, const char *download_name, struct error *error)
 {
 	const uint64_t timeout = howmany(feed->timeout, BW_SECOND);
 	const unsigned int seconds = download_name ? timeout : MAX(timeout, COPY_SECONDS_MIN);
@@ -129,18 +142,19 @@ int parser_read(struct list *list, const struct config_list *feed, const struct 
 	AUTO_CLOSE int socket = -1;
 
 	if (download < 0)
-		return fail("cannot read %s: %m", path);
+		return error_fail(error, "cannot read %s: %m", path);
 	snprintf(job.name, sizeof(job.name), "%s", name);
 	memcpy(job.section, feed->read.section, sizeof(job.section));
 	socket = submit(lines, &job, download);
 	if (socket < 0)
-		return fail("cannot start an unprivileged reader for %s: %m", name);
+		return error_fail(error, "cannot start an unprivileged reader for %s: %m", name);
 	if (!parsed_receive(socket, seconds, how->text || how->as_numbers, list, &outcome))
-		return fail(
+		return error_fail(
+			error,
 			"%s: its reader crashed, ran out of memory or time (%u s; see `timeout`), or gave nonsense",
 			name, seconds);
 	if (outcome.refused && !*outcome.messages)
-		return fail("%s is refused", name);
-	relay(feed, outcome.messages);
+		return error_fail(error, "%s is refused", name);
+	relay(feed, &outcome, error);
 	return outcome.refused ? -1 : 0;
 }

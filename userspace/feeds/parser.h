@@ -2,6 +2,7 @@
 /* Reading a download in a worker, so that a fault in a reader gives a feed's author nothing. */
 #pragma once
 
+#include "base/error.h"
 #include "config/config.h"
 
 /*
@@ -9,4 +10,4 @@
  * A new download has a @download_name for messages, and the feed's timeout. A copy has NULL.
  */
 int parser_read(struct list *list, const struct config_list *feed, const struct read_options *how,
-		const char *path, const char *download_name);
+		const char *path, const char *download_name, struct error *error);

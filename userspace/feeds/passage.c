@@ -79,7 +79,7 @@ static struct ban allowance_for(const union socket_address *server,
 }
 
 void passage_open(struct passage *passage, int socket, const union socket_address *server,
-		  uint64_t until)
+		  uint64_t until, struct error *error)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	union socket_address local = { 0 };
@@ -88,15 +88,16 @@ void passage_open(struct passage *passage, int socket, const union socket_addres
 	if (passage->sockets.count >= CONNECTIONS_MAX || bind_for(socket, server, &local) ||
 	    (!passage->filter && bloomwall_open_pins(&passage->filter, instance_pin_dir())) ||
 	    (!is_dropped(passage, server, &local) && !is_dropped(passage, &local, server)) ||
-	    instance_try_open(&instance, INSTANCE_WRITE))
+	    instance_try_open(&instance, INSTANCE_WRITE, error))
 		return;
 	*vec_push(&passage->sockets, int) = fcntl(socket, F_DUPFD_CLOEXEC, 0);
 	allowance = vec_push(&passage->allowances, struct ban);
 	*allowance = allowance_for(server, &local, until);
-	live_add(&instance, &(struct vec){ allowance, 1, 1 }, &(struct live_tally){ 0 }, NULL);
+	live_add(&instance, &(struct vec){ allowance, 1, 1 }, &(struct live_tally){ 0 }, NULL,
+		 error);
 }
 
-void passage_close(struct passage *passage)
+void passage_close(struct passage *passage, struct error *error)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	struct live_ended ended[CONNECTIONS_MAX];
@@ -106,8 +107,8 @@ void passage_close(struct passage *passage)
 	vec_for_each(socket, &passage->sockets)
 		(void)!connect(*socket, &(struct sockaddr){ .sa_family = AF_UNSPEC },
 			       sizeof(struct sockaddr));
-	if (passage->allowances.count && !instance_try_open(&instance, INSTANCE_WRITE))
-		live_del(&instance, &passage->allowances, ended, NULL);
+	if (passage->allowances.count && !instance_try_open(&instance, INSTANCE_WRITE, error))
+		live_del(&instance, &passage->allowances, ended, NULL, error);
 	vec_for_each(socket, &passage->sockets)
 		close_indirect(socket);
 	bloomwall_close(passage->filter);

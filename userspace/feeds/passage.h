@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "fetch/job.h"
 
@@ -19,6 +20,6 @@ struct passage {
 
 /* Binds the worker's new @socket, and allows its connection to @server until bw_now() is @until. */
 void passage_open(struct passage *passage, int socket, const union socket_address *server,
-		  uint64_t until);
+		  uint64_t until, struct error *error);
 
-void passage_close(struct passage *passage);
+void passage_close(struct passage *passage, struct error *error);

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/worker.h"
 #include "keys/answer.h"
 

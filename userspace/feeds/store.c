@@ -7,8 +7,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "feeds/resource.h"
 
 #define FOLDER "feeds"
@@ -29,17 +29,19 @@ int store_prepare(const struct config_list *list)
 	return directory_make(folder, 0700);
 }
 
-static void remove_folder(const char *name)
+static void remove_folder(const char *name, struct error *error)
 {
 	AUTO_FREE char *folder = store_path(name, ""), *copy = store_path(name, "list");
 	const bool had_copy = !access(copy, F_OK);
 
 	if (!directory_remove(folder) && had_copy)
-		say("deleted the copy of %s, which has no section now; `enabled = no` keeps a copy",
-		    name);
+		error_warn(
+			error,
+			"deleted the copy of %s, which has no section now; `enabled = no` keeps a copy",
+			name);
 }
 
-void store_prune(const struct config *config)
+void store_prune(const struct config *config, struct error *error)
 {
 	AUTO_FREE char *path = instance_file(FOLDER);
 	DIR *folder = opendir(path);
@@ -49,27 +51,30 @@ void store_prune(const struct config *config)
 	for (const struct dirent *entry; (entry = readdir(folder));)
 		if (entry->d_type != DT_LNK && *entry->d_name != '.' &&
 		    !config_find(config, entry->d_name))
-			remove_folder(entry->d_name);
+			remove_folder(entry->d_name, error);
 	closedir(folder);
 }
 
-int store_lock(void)
+int store_lock(struct error *error)
 {
 	AUTO_FREE char *path = instance_file(FOLDER);
 	const int fd =
 		directory_make(path, 0700) ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0 || flock(fd, LOCK_EX)) {
-		say("cannot use %s: %m%s", path, geteuid() ? "; run this as root" : "");
+		error_set(error, "cannot use %s: %m%s", path,
+			  geteuid() ? "; run this as root" : "");
 		close_indirect(&fd);
 		return -1;
 	}
 	return fd;
 }
 
-int store_write(const char *path, const void *bytes, size_t size)
+int store_write(const char *path, const void *bytes, size_t size, struct error *error)
 {
-	return file_replace(path, bytes, size, false) ? fail("cannot write %s: %m", path) : 0;
+	return file_replace(path, bytes, size, false) ?
+		       error_fail(error, "cannot write %s: %m", path) :
+		       0;
 }
 
 bool store_has_failed(const struct config_list *list, enum list_step step)
@@ -94,12 +99,12 @@ static void add_feed_times(struct list_health *health, const struct config_list 
 	health->fresh = feed_changed(feed, FEED_ACCEPTED);
 	for (size_t i = 0; i < feed->urls.count; i++) {
 		const struct feed_source source = { feed, i };
-		struct member member = { source, history_read(source) };
-		const time_t due = resource_due(&(struct resource){ &member, 1 }, true);
+		struct subscriber subscriber = { source, history_read(source) };
+		const time_t due = resource_due(&(struct resource){ &subscriber, 1 }, true);
 
 		health->due = i ? MIN(health->due, due) : due;
-		health->checked =
-			i ? MIN(health->checked, member.history.answered) : member.history.answered;
+		health->checked = i ? MIN(health->checked, subscriber.history.answered) :
+				      subscriber.history.answered;
 	}
 }
 

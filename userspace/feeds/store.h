@@ -5,6 +5,7 @@
 
 #include <time.h>
 
+#include "base/error.h"
 #include "config/config.h"
 
 enum list_step {
@@ -23,10 +24,10 @@ struct list_health {
 };
 
 /* Makes updates take turns. Returns an fd to close, or -1. */
-int store_lock(void);
+int store_lock(struct error *error);
 
 /* Removes the folders that no section of @config names. */
-void store_prune(const struct config *config);
+void store_prune(const struct config *config, struct error *error);
 
 /* The path of a @file in the folder of the list @name. Free it. */
 char *store_path(const char *name, const char *file);
@@ -35,7 +36,7 @@ char *store_path(const char *name, const char *file);
 int store_prepare(const struct config_list *list);
 
 /* Replaces a small file, and creates its folder if need be. */
-int store_write(const char *path, const void *bytes, size_t size);
+int store_write(const char *path, const void *bytes, size_t size, struct error *error);
 
 /* Keeps @failure as that of @step, or with NULL forgets the one before. */
 void store_note(const struct config_list *list, enum list_step step, const char *failure);

@@ -10,12 +10,12 @@
 #include "generations/state_file.h"
 
 /* Each of the two files has a number on each line. Returns whether it is there. */
-static bool read_numbers(enum state_kind kind, struct vec *numbers)
+static bool read_numbers(enum state_kind kind, struct vec *numbers, struct error *error)
 {
 	AUTO_STATE_FILE struct state_file file = { 0 };
 	AUTO_FREE char *text = NULL;
 
-	if (!state_file_open(&file, kind, 0))
+	if (!state_file_open(&file, kind, 0, error))
 		return false;
 	text = must(strndup(file.bytes, file.size));
 	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;)
@@ -23,13 +23,14 @@ static bool read_numbers(enum state_kind kind, struct vec *numbers)
 	return true;
 }
 
-static void write_numbers(enum state_kind kind, const uint64_t *numbers, size_t count)
+static void write_numbers(enum state_kind kind, const uint64_t *numbers, size_t count,
+			  struct error *error)
 {
 	AUTO_FREE char *text = must(strdup(""));
 
 	for (size_t i = 0; i < count; i++)
 		must_append(&text, "%" PRIu64 "\n", numbers[i]);
-	state_file_write(kind, 0, &(struct iovec){ text, strlen(text) }, 1);
+	state_file_write(kind, 0, &(struct iovec){ text, strlen(text) }, 1, error);
 }
 
 static bool has_number(const struct vec *numbers, uint64_t wanted)
@@ -42,19 +43,19 @@ static bool has_number(const struct vec *numbers, uint64_t wanted)
 	return false;
 }
 
-uint64_t confirmed_number(void)
+uint64_t confirmed_number(struct error *error)
 {
 	AUTO_VEC struct vec numbers = { 0 };
 
-	read_numbers(STATE_CONFIRMED, &numbers);
+	read_numbers(STATE_CONFIRMED, &numbers, error);
 	return numbers.count ? *(const uint64_t *)numbers.items : 0;
 }
 
-bool confirmed_is_decided(void)
+bool confirmed_is_decided(struct error *error)
 {
 	AUTO_VEC struct vec numbers = { 0 };
 
-	return read_numbers(STATE_CONFIRMED, &numbers) || newest_number();
+	return read_numbers(STATE_CONFIRMED, &numbers, error) || newest_number();
 }
 
 uint64_t newest_number(void)
@@ -106,52 +107,54 @@ static void add_unless_held(struct vec *digests, const struct vec *more,
 			*vec_push(digests, uint64_t) = *digest;
 }
 
-static void decline(const struct vec *digests, const struct generation *kept)
+static void decline(const struct vec *digests, const struct generation *kept, struct error *error)
 {
 	AUTO_VEC struct vec declined = { 0 };
 	size_t before;
 
-	read_numbers(STATE_DECLINED, &declined);
+	read_numbers(STATE_DECLINED, &declined, error);
 	before = declined.count;
 	add_unless_held(&declined, digests, kept);
 	if (declined.count != before)
-		write_numbers(STATE_DECLINED, declined.items, declined.count);
+		write_numbers(STATE_DECLINED, declined.items, declined.count, error);
 }
 
-void confirmed_set(const struct generation *generation)
+void confirmed_set(const struct generation *generation, struct error *error)
 {
 	AUTO_VEC struct vec before = { 0 }, after = { 0 };
 
-	if (!generation->number || confirmed_number() != generation->number)
-		write_numbers(STATE_CONFIRMED, &generation->number, 1);
-	read_numbers(STATE_DECLINED, &before);
+	if (!generation->number || confirmed_number(error) != generation->number)
+		write_numbers(STATE_CONFIRMED, &generation->number, 1, error);
+	read_numbers(STATE_DECLINED, &before, error);
 	add_unless_held(&after, &before, generation);
 	if (after.count != before.count)
-		write_numbers(STATE_DECLINED, after.items, after.count);
+		write_numbers(STATE_DECLINED, after.items, after.count, error);
 }
 
-void decline_config(const struct config *config, const struct generation *kept)
+void decline_config(const struct config *config, const struct generation *kept, struct error *error)
 {
 	uint64_t digest = config_digest(config);
 
-	decline(&(struct vec){ &digest, 1, 0 }, kept);
+	decline(&(struct vec){ &digest, 1, 0 }, kept, error);
 }
 
 /* A list that @kept has no section for is declined with the configuration that added it. */
-void decline_lists(const struct generation *tried, const struct generation *kept)
+void decline_lists(const struct generation *tried, const struct generation *kept,
+		   struct error *error)
 {
 	AUTO_VEC struct vec digests = { 0 };
 
 	add_list_digests(&digests, tried, &kept->config);
-	decline(&digests, kept);
+	decline(&digests, kept, error);
 }
 
-static bool adds_declined(const struct vec *digests, const struct vec *in_force)
+static bool adds_declined(const struct vec *digests, const struct vec *in_force,
+			  struct error *error)
 {
 	AUTO_VEC struct vec declined = { 0 };
 	const uint64_t *digest;
 
-	read_numbers(STATE_DECLINED, &declined);
+	read_numbers(STATE_DECLINED, &declined, error);
 	vec_for_each(digest, digests)
 		if (has_number(&declined, *digest) && !has_number(in_force, *digest))
 			return true;
@@ -159,20 +162,21 @@ static bool adds_declined(const struct vec *digests, const struct vec *in_force)
 }
 
 bool lists_are_declined(const struct vec *lists, const struct generation *in_force,
-			const char *section)
+			const char *section, struct error *error)
 {
 	AUTO_VEC struct vec digests = { 0 }, held = { 0 };
 
 	add_section_digests(&digests, lists, section);
 	add_section_digests(&held, &in_force->lists, section);
-	return adds_declined(&digests, &held);
+	return adds_declined(&digests, &held, error);
 }
 
-bool config_is_declined(const struct config *config, const struct generation *in_force)
+bool config_is_declined(const struct config *config, const struct generation *in_force,
+			struct error *error)
 {
 	uint64_t digest = config_digest(config), held = config_digest(&in_force->config);
 
-	return adds_declined(&(struct vec){ &digest, 1, 0 }, &(struct vec){ &held, 1, 0 });
+	return adds_declined(&(struct vec){ &digest, 1, 0 }, &(struct vec){ &held, 1, 0 }, error);
 }
 
 void declined_forget_all(void)

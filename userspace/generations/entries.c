@@ -100,7 +100,7 @@ static void add_list(struct vec *parts, struct layout *layout, const struct list
 	add_part(parts, list->remarks.items, list->remarks.count);
 }
 
-void entries_write(uint64_t digest, const struct list *list, uint64_t inputs)
+void entries_write(uint64_t digest, const struct list *list, uint64_t inputs, struct error *error)
 {
 	const struct heading heading = { MAGIC_WHOLE, inputs, 0 };
 	AUTO_LAYOUT struct layout layout = { 0 };
@@ -108,7 +108,7 @@ void entries_write(uint64_t digest, const struct list *list, uint64_t inputs)
 
 	add_part(&parts, &heading, sizeof(heading));
 	add_list(&parts, &layout, list);
-	state_file_write(STATE_ENTRIES, digest, parts.items, parts.count);
+	state_file_write(STATE_ENTRIES, digest, parts.items, parts.count, error);
 }
 
 const void *unread_take(struct unread *unread, uint64_t count, size_t size)
@@ -172,14 +172,14 @@ static bool take_file(struct entries *entries)
 	       (!entries->is_packed || take_list(&unread, &entries->lacking));
 }
 
-bool entries_open(struct entries *entries, uint64_t digest)
+bool entries_open(struct entries *entries, uint64_t digest, struct error *error)
 {
-	return state_file_open(&entries->file, STATE_ENTRIES, digest) && take_file(entries);
+	return state_file_open(&entries->file, STATE_ENTRIES, digest, error) && take_file(entries);
 }
 
-bool entries_open_unchecked(struct entries *entries, uint64_t digest)
+bool entries_open_unchecked(struct entries *entries, uint64_t digest, struct error *error)
 {
-	return state_file_open_unchecked(&entries->file, STATE_ENTRIES, digest) &&
+	return state_file_open_unchecked(&entries->file, STATE_ENTRIES, digest, error) &&
 	       take_file(entries);
 }
 
@@ -196,14 +196,14 @@ static void append_without_lines(struct list *to, const struct list *from)
 			list_add_item(to, from, type, i);
 }
 
-bool entries_unpack(struct list *list, uint64_t digest)
+bool entries_unpack(struct list *list, uint64_t digest, struct error *error)
 {
 	AUTO_LIST struct list held = { 0 }, lacking = { 0 };
 
 	for (size_t steps = 0; digest; steps++) {
 		AUTO_ENTRIES struct entries entries = { 0 };
 
-		if (steps == CHAIN_MAX || !entries_open(&entries, digest))
+		if (steps == CHAIN_MAX || !entries_open(&entries, digest, error))
 			return false;
 		if (!list->path)
 			list->path = must(strdup(entries.list.path));
@@ -215,14 +215,14 @@ bool entries_unpack(struct list *list, uint64_t digest)
 	return true;
 }
 
-static bool is_whole(uint64_t digest)
+static bool is_whole(uint64_t digest, struct error *error)
 {
 	AUTO_ENTRIES struct entries entries = { 0 };
 
-	return entries_open_unchecked(&entries, digest) && !entries.is_packed;
+	return entries_open_unchecked(&entries, digest, error) && !entries.is_packed;
 }
 
-void entries_pack(uint64_t digest, uint64_t base)
+void entries_pack(uint64_t digest, uint64_t base, struct error *error)
 {
 	AUTO_LIST struct list beyond = { 0 }, lacking = { 0 };
 	AUTO_ENTRIES struct entries own = { 0 }, later = { 0 };
@@ -230,9 +230,9 @@ void entries_pack(uint64_t digest, uint64_t base)
 	struct heading heading = { MAGIC_PACKED, 0, 0 };
 	AUTO_VEC struct vec parts = { 0 };
 
-	if (!base || !is_whole(digest) || !entries_open(&own, digest))
+	if (!base || !is_whole(digest, error) || !entries_open(&own, digest, error))
 		return;
-	if (is_whole(base) && entries_open(&later, base)) {
+	if (is_whole(base, error) && entries_open(&later, base, error)) {
 		list_subtract(&own.list, &later.list, &beyond);
 		list_subtract(&later.list, &own.list, &lacking);
 		heading.base = base;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "generations/state_file.h"
 #include "lists/list.h"
 
@@ -15,7 +16,7 @@ uint64_t entries_digest(const struct list *list);
  * The digest leaves out the path, the lines and the remarks, so a later reading of the same entries
  * replaces those. @inputs tells what they were last read from, or is 0.
  */
-void entries_write(uint64_t digest, const struct list *list, uint64_t inputs);
+void entries_write(uint64_t digest, const struct list *list, uint64_t inputs, struct error *error);
 
 /* All zero is closed. The lists have no name or options, and their arrays lie in @file. */
 struct entries {
@@ -28,17 +29,17 @@ struct entries {
 };
 
 /* As state_file_open() and state_file_open_unchecked(). */
-bool entries_open(struct entries *entries, uint64_t digest);
-bool entries_open_unchecked(struct entries *entries, uint64_t digest);
+bool entries_open(struct entries *entries, uint64_t digest, struct error *error);
+bool entries_open_unchecked(struct entries *entries, uint64_t digest, struct error *error);
 
 void entries_close(struct entries *entries);
 #define AUTO_ENTRIES __attribute__((cleanup(entries_close)))
 
 /* Packs a version against the later one @base, unless that is 0. It loses its lines and remarks. */
-void entries_pack(uint64_t digest, uint64_t base);
+void entries_pack(uint64_t digest, uint64_t base, struct error *error);
 
 /* Fills the empty @list with a copy of a version, packed or not. Every line is 0. */
-bool entries_unpack(struct list *list, uint64_t digest);
+bool entries_unpack(struct list *list, uint64_t digest, struct error *error);
 
 /* The items from @first up to @end. */
 struct run {

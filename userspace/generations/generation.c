@@ -96,7 +96,7 @@ bool held_is_same(const struct held_list *a, const struct held_list *b)
 	       !memcmp(&a->options, &b->options, sizeof(a->options));
 }
 
-void generation_copy(struct generation *to, const struct generation *from)
+void generation_copy(struct generation *to, const struct generation *from, struct error *error)
 {
 	generation_free(to);
 	*to = (struct generation){ .number = from->number,
@@ -104,7 +104,7 @@ void generation_copy(struct generation *to, const struct generation *from)
 				   .by_hand = from->by_hand,
 				   .approx = from->approx,
 				   .filter_file = from->filter_file };
-	config_from_text(&to->config, from->config.text);
+	config_from_text(&to->config, from->config.text, error);
 	held_lists_add_all(&to->lists, &from->lists);
 	held_lists_add_all(&to->displaced, &from->displaced);
 	vec_append(&to->limits_by_hand, from->limits_by_hand.items, from->limits_by_hand.count,

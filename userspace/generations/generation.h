@@ -7,6 +7,7 @@
 
 #include <time.h>
 
+#include "base/error.h"
 #include "config/config.h"
 #include "image/sizing.h"
 #include "lists/coverage.h"
@@ -83,19 +84,19 @@ struct generation {
 	uint64_t filter_file; /* the digest of the one that holds the lists, or 0 */
 };
 
-/* False, in silence, if it is not on record or is damaged. */
-bool generation_read(struct generation *generation, uint64_t number);
+/* False, with no cause set, if it is not on record or is damaged. */
+bool generation_read(struct generation *generation, uint64_t number, struct error *error);
 
-/* The same, but it says so and returns -1. */
-int generation_require(struct generation *generation, uint64_t number);
+/* The same, but it fails with a cause. */
+int generation_require(struct generation *generation, uint64_t number, struct error *error);
 
 bool generation_number_parse(const char *text, uint64_t *number);
 
 /* Puts it on record, as made now, by this user and this @command, or this process's if NULL. */
-void generation_write(struct generation *generation, const char *command);
+void generation_write(struct generation *generation, const char *command, struct error *error);
 
 /* Replaces @to with the policy of @from, and its number. */
-void generation_copy(struct generation *to, const struct generation *from);
+void generation_copy(struct generation *to, const struct generation *from, struct error *error);
 
 /* Whether they differ in nothing but their numbers and their making. */
 bool generation_equal(const struct generation *a, const struct generation *b);

@@ -95,9 +95,9 @@ static void claim_all(const struct history *history, const struct generation *ge
 }
 
 /* Another command may have made generations since @in_force. False if one of them does not read. */
-static bool claim_needed(const struct history *history, uint64_t in_force)
+static bool claim_needed(const struct history *history, uint64_t in_force, struct error *error)
 {
-	const uint64_t confirmed = confirmed_number();
+	const uint64_t confirmed = confirmed_number(error);
 	const struct stored *record;
 
 	vec_for_each(record, &history->records) {
@@ -105,7 +105,7 @@ static bool claim_needed(const struct history *history, uint64_t in_force)
 
 		if (record->key < in_force && record->key != confirmed)
 			continue;
-		if (!generation_read(&generation, record->key))
+		if (!generation_read(&generation, record->key, error))
 			return false;
 		claim_all(history, &generation, NEEDED, &generation);
 	}
@@ -118,7 +118,7 @@ static bool has_expired(const struct generation *successor, uint64_t keep)
 	return !keep || time(NULL) - successor->made > (time_t)(keep / BW_SECOND);
 }
 
-static void claim_unexpired(const struct history *history, uint64_t keep)
+static void claim_unexpired(const struct history *history, uint64_t keep, struct error *error)
 {
 	const struct stored *records = history->records.items;
 	AUTO_GENERATION struct generation successor = { 0 };
@@ -128,7 +128,7 @@ static void claim_unexpired(const struct history *history, uint64_t keep)
 
 		if (successor.number && has_expired(&successor, keep))
 			return;
-		if (!generation_read(&generation, records[i].key))
+		if (!generation_read(&generation, records[i].key, error))
 			continue;
 		claim_all(history, &generation, generation.number, &successor);
 		generation_free(&successor);
@@ -150,13 +150,13 @@ static uint64_t bytes_from(const struct history *history, uint64_t oldest)
 	return bytes;
 }
 
-static bool is_within_limits(const struct history *history, uint64_t keep)
+static bool is_within_limits(const struct history *history, uint64_t keep, struct error *error)
 {
 	const struct stored *records = history->records.items;
 	AUTO_GENERATION struct generation second = { 0 };
 
 	if (history->records.count > 1 &&
-	    (!generation_read(&second, records[1].key) || has_expired(&second, keep)))
+	    (!generation_read(&second, records[1].key, error) || has_expired(&second, keep)))
 		return false;
 	return bytes_from(history, 0) <= history_cap();
 }
@@ -169,13 +169,13 @@ static int compare_last(const void *left, const void *right)
 }
 
 /* From the oldest, so that each base is still whole. The entries are sorted by @last. */
-static void pack_before(const struct history *history, uint64_t number)
+static void pack_before(const struct history *history, uint64_t number, struct error *error)
 {
 	struct stored *file;
 
 	vec_for_each(file, &history->entries) {
 		if (file->last && file->last < number) {
-			entries_pack(file->key, file->base);
+			entries_pack(file->key, file->base, error);
 			file->bytes = state_file_bytes(STATE_ENTRIES, file->key);
 		}
 	}
@@ -209,20 +209,21 @@ static void remove_before(enum state_kind kind, const struct vec *files, uint64_
 }
 
 /* The parent keeps its lines, for a rollback, unless it is too large for that. */
-static uint64_t make_room(const struct history *history, const struct generation *in_force)
+static uint64_t make_room(const struct history *history, const struct generation *in_force,
+			  struct error *error)
 {
 	const uint64_t cap = history_cap();
 
 	if (history->entries.count)
 		qsort(history->entries.items, history->entries.count, sizeof(struct stored),
 		      compare_last);
-	pack_before(history, in_force->parent);
+	pack_before(history, in_force->parent, error);
 	if (bytes_from(history, in_force->parent ?: 1) > cap / 2)
-		pack_before(history, in_force->number);
+		pack_before(history, in_force->number, error);
 	return oldest_within(history, cap, in_force->number);
 }
 
-void history_tidy(const struct generation *in_force, bool thorough)
+void history_tidy(const struct generation *in_force, bool thorough, struct error *error)
 {
 	struct history history __attribute__((cleanup(history_free))) = { 0 };
 	const uint64_t keep = config_history(&in_force->config);
@@ -232,11 +233,11 @@ void history_tidy(const struct generation *in_force, bool thorough)
 
 	list_files(STATE_GENERATION, &history.records);
 	list_files(STATE_ENTRIES, &history.entries);
-	if (!claim_needed(&history, in_force->number) ||
-	    (!thorough && !is_behind && is_within_limits(&history, keep)))
+	if (!claim_needed(&history, in_force->number, error) ||
+	    (!thorough && !is_behind && is_within_limits(&history, keep, error)))
 		return;
-	claim_unexpired(&history, keep);
-	oldest = is_behind ? in_force->parent : make_room(&history, in_force);
+	claim_unexpired(&history, keep, error);
+	oldest = is_behind ? in_force->parent : make_room(&history, in_force, error);
 	remove_before(STATE_GENERATION, &history.records, oldest);
 	remove_before(STATE_ENTRIES, &history.entries, oldest);
 }

@@ -3,19 +3,20 @@
 
 #include "generations/generation.h"
 
-void loaded_lists_open(struct loaded_lists *loaded, const struct bw_header *image)
+void loaded_lists_open(struct loaded_lists *loaded, const struct bw_header *image,
+		       struct error *error)
 {
 	AUTO_GENERATION struct generation generation = { 0 };
 	const struct held_list *held;
 
-	if (!image || !generation_read(&generation, image->generation))
+	if (!image || !generation_read(&generation, image->generation, error))
 		return;
 	vec_for_each(held, &generation.lists) {
 		struct entries *entries = vec_push(&loaded->files, struct entries);
 
 		*entries = (struct entries){ 0 };
-		if (!held_is_in_image(held) || !entries_open_unchecked(entries, held->digest) ||
-		    entries->is_packed)
+		if (!held_is_in_image(held) ||
+		    !entries_open_unchecked(entries, held->digest, error) || entries->is_packed)
 			continue;
 		memcpy(entries->list.name, held->name, sizeof(held->name));
 		entries->list.options = held->options;

@@ -17,8 +17,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "base/user.h"
 #include "config/limit_settings.h"
@@ -101,7 +101,7 @@ static char *own_command(void)
 	return text_escape(arguments, strnlen(arguments, COMMAND_BYTES));
 }
 
-void generation_write(struct generation *generation, const char *command)
+void generation_write(struct generation *generation, const char *command, struct error *error)
 {
 	AUTO_FREE char *policy = policy_text(generation), *text = NULL;
 
@@ -114,7 +114,7 @@ void generation_write(struct generation *generation, const char *command)
 			   (long long)generation->made, generation->parent, generation->user,
 			   generation->command, policy);
 	state_file_write(STATE_GENERATION, generation->number,
-			 &(struct iovec){ text, strlen(text) }, 1);
+			 &(struct iovec){ text, strlen(text) }, 1, error);
 }
 
 static void parse_policy(struct generation *generation, char *rest)
@@ -161,7 +161,7 @@ static bool parse_limit(struct vec *limits, const char *text, bool removed)
 	return true;
 }
 
-static bool parse(struct generation *generation, char *lines)
+static bool parse(struct generation *generation, char *lines, struct error *error)
 {
 	if (strcmp(strsep(&lines, "\n"), FIRST_LINE) != 0)
 		return false;
@@ -170,7 +170,7 @@ static bool parse(struct generation *generation, char *lines)
 		const char *keyword = strsep(&rest, " ");
 
 		if (!strcmp(keyword, CONFIGURATION))
-			return !config_from_text(&generation->config, lines);
+			return !config_from_text(&generation->config, lines, error);
 		if (!rest)
 			return false;
 		if (!strcmp(keyword, "made")) {
@@ -195,28 +195,30 @@ static bool parse(struct generation *generation, char *lines)
 	return true;
 }
 
-bool generation_read(struct generation *generation, uint64_t number)
+bool generation_read(struct generation *generation, uint64_t number, struct error *error)
 {
 	AUTO_STATE_FILE struct state_file file = { 0 };
 	AUTO_FREE char *text = NULL;
 
 	generation_free(generation);
-	if (!number || !state_file_open(&file, STATE_GENERATION, number))
+	if (!number || !state_file_open(&file, STATE_GENERATION, number, error))
 		return false;
 	text = must(strndup(file.bytes, file.size));
 	generation->number = number;
-	if (parse(generation, text) && generation->user && generation->command)
+	if (parse(generation, text, error) && generation->user && generation->command)
 		return true;
 	generation_free(generation);
 	return false;
 }
 
-int generation_require(struct generation *generation, uint64_t number)
+int generation_require(struct generation *generation, uint64_t number, struct error *error)
 {
-	if (generation_read(generation, number))
+	if (generation_read(generation, number, error))
 		return 0;
-	return fail("generation %" PRIu64 " is not on record; `bloomwall log` shows those that are",
-		    number);
+	return error_fail(error,
+			  "generation %" PRIu64
+			  " is not on record; `bloomwall log` shows those that are",
+			  number);
 }
 
 bool generation_number_parse(const char *text, uint64_t *number)

@@ -29,24 +29,25 @@ static const struct entries *find(const struct shelf *shelf, uint64_t digest)
 	return NULL;
 }
 
-static void unpack(struct shelf *shelf, const struct held_list *held)
+static void unpack(struct shelf *shelf, const struct held_list *held, struct error *error)
 {
 	struct list *list = vec_push(&shelf->owned, struct list);
 
 	*list = (struct list){ 0 };
 	memcpy(list->name, held->name, sizeof(list->name));
-	if (entries_unpack(list, held->digest) && entries_digest(list) == held->digest)
+	if (entries_unpack(list, held->digest, error) && entries_digest(list) == held->digest)
 		shelf_add(shelf, held->digest, list, 0);
 }
 
-static const struct entries *fetch(struct shelf *shelf, const struct held_list *held)
+static const struct entries *fetch(struct shelf *shelf, const struct held_list *held,
+				   struct error *error)
 {
 	AUTO_ENTRIES struct entries entries = { 0 };
 
-	if (find(shelf, held->digest) || !entries_open(&entries, held->digest))
+	if (find(shelf, held->digest) || !entries_open(&entries, held->digest, error))
 		return find(shelf, held->digest);
 	if (entries.is_packed) {
-		unpack(shelf, held);
+		unpack(shelf, held, error);
 	} else {
 		*vec_push(&shelf->versions, struct version) =
 			(struct version){ held->digest, entries };
@@ -55,9 +56,10 @@ static const struct entries *fetch(struct shelf *shelf, const struct held_list *
 	return find(shelf, held->digest);
 }
 
-bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *list)
+bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *list,
+	       struct error *error)
 {
-	const struct entries *entries = fetch(shelf, held);
+	const struct entries *entries = fetch(shelf, held, error);
 
 	if (!entries)
 		return false;
@@ -67,14 +69,14 @@ bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *l
 	return true;
 }
 
-bool shelf_has(struct shelf *shelf, const struct held_list *held)
+bool shelf_has(struct shelf *shelf, const struct held_list *held, struct error *error)
 {
-	return fetch(shelf, held);
+	return fetch(shelf, held, error);
 }
 
-uint64_t shelf_inputs(struct shelf *shelf, const struct held_list *held)
+uint64_t shelf_inputs(struct shelf *shelf, const struct held_list *held, struct error *error)
 {
-	const struct entries *entries = fetch(shelf, held);
+	const struct entries *entries = fetch(shelf, held, error);
 
 	return entries ? entries->inputs : 0;
 }
@@ -87,7 +89,8 @@ uint64_t shelf_add_filter_file(struct shelf *shelf, const struct bw_view *file)
 }
 
 /* By way of the reader of filter files, which converts those of older formats. */
-const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest)
+const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest,
+					    struct error *error)
 {
 	AUTO_STATE_FILE struct state_file file = { 0 };
 	AUTO_FREE char *path = NULL;
@@ -95,7 +98,7 @@ const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest
 
 	if (shelf->filter_file.base)
 		return shelf->filter_digest == digest ? &shelf->filter_file : NULL;
-	if (!state_file_open(&file, STATE_ENTRIES, digest))
+	if (!state_file_open(&file, STATE_ENTRIES, digest, error))
 		return NULL;
 	copy = memfd_create("filter", MFD_CLOEXEC);
 	for (size_t done = 0; done < file.size;) {
@@ -113,7 +116,7 @@ const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest
 	return &shelf->filter_file;
 }
 
-static void store_filter_file(const struct shelf *shelf)
+static void store_filter_file(const struct shelf *shelf, struct error *error)
 {
 	const struct bw_view *file = &shelf->filter_file;
 	struct bw_header header = *bw_view_header(file);
@@ -124,11 +127,11 @@ static void store_filter_file(const struct shelf *shelf)
 	};
 
 	header.checksum = shelf->owns_filter_file ? bw_file_checksum(file) : shelf->filter_digest;
-	state_file_write(STATE_ENTRIES, shelf->filter_digest, parts, ARRAY_SIZE(parts));
+	state_file_write(STATE_ENTRIES, shelf->filter_digest, parts, ARRAY_SIZE(parts), error);
 }
 
 void shelf_store(struct shelf *shelf, const struct generation *next,
-		 const struct generation *before)
+		 const struct generation *before, struct error *error)
 {
 	const struct vec *const kinds[] = { &next->lists, &next->displaced };
 	const struct held_list *held;
@@ -137,15 +140,15 @@ void shelf_store(struct shelf *shelf, const struct generation *next,
 		vec_for_each(held, kinds[i]) {
 			const bool is_new = !generation_names(before, held->digest);
 			const struct entries *entries =
-				is_new ? fetch(shelf, held) : find(shelf, held->digest);
+				is_new ? fetch(shelf, held, error) : find(shelf, held->digest);
 
 			if (entries && (is_new || !entries->file.bytes))
-				entries_write(held->digest, &entries->list, entries->inputs);
+				entries_write(held->digest, &entries->list, entries->inputs, error);
 		}
 	}
 	if (next->filter_file && next->filter_file == shelf->filter_digest &&
 	    (!shelf->owns_filter_file || next->filter_file != before->filter_file))
-		store_filter_file(shelf);
+		store_filter_file(shelf, error);
 }
 
 void shelf_free(struct shelf *shelf)

@@ -15,8 +15,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/error.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "kernel/marks.h"
 #include "kernel/slot.h"
 
@@ -71,13 +71,14 @@ static struct checksum checksum_of(const struct iovec *parts, size_t count)
 }
 
 /* The map's first line holds the size of the file, which follows. */
-static bool open_pinned(struct state_file *file, enum state_kind kind, uint64_t key)
+static bool open_pinned(struct state_file *file, enum state_kind kind, uint64_t key,
+			struct error *error)
 {
 	AUTO_FREE char *pin = pin_of(kind, key);
 	const int fd = bpf_obj_get(pin);
 	struct mapped map;
 
-	if (fd < 0 || mapped_from_fd(&map, fd))
+	if (fd < 0 || mapped_from_fd(&map, fd, error))
 		return false;
 	close(map.fd);
 	*file = (struct state_file){ (const char *)(map.base + 1),
@@ -86,7 +87,8 @@ static bool open_pinned(struct state_file *file, enum state_kind kind, uint64_t 
 	return true;
 }
 
-bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key)
+bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key,
+			       struct error *error)
 {
 	AUTO_FREE char *path = path_of(kind, key);
 	AUTO_CLOSE int fd = -1;
@@ -94,7 +96,7 @@ bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, ui
 	void *mapping;
 
 	*file = (struct state_file){ 0 };
-	if (open_pinned(file, kind, key))
+	if (open_pinned(file, kind, key, error))
 		return true;
 	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0 || fstat(fd, &status) || status.st_size < CHECKSUM_BYTES)
@@ -107,9 +109,10 @@ bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, ui
 	return true;
 }
 
-bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key)
+bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key,
+		     struct error *error)
 {
-	if (!state_file_open_unchecked(file, kind, key))
+	if (!state_file_open_unchecked(file, kind, key, error))
 		return false;
 	/* A pinned file has no checksum. */
 	if (file->bytes != file->mapping ||
@@ -148,7 +151,7 @@ static int write_to_disk(enum state_kind kind, uint64_t key, const struct iovec 
 }
 
 static void write_to_pin(enum state_kind kind, uint64_t key, const struct iovec *parts,
-			 size_t count)
+			 size_t count, struct error *error)
 {
 	AUTO_FREE char *pin = pin_of(kind, key), *temporary = instance_pin(PIN_PREFIX "part");
 	AUTO_MAPPED struct mapped map = { 0 };
@@ -157,7 +160,7 @@ static void write_to_pin(enum state_kind kind, uint64_t key, const struct iovec 
 
 	for (size_t i = 0; i < count; i++)
 		size += parts[i].iov_len;
-	if (mapped_create(&map, BW_SLOT_LISTS, BW_LINE_BYTES + size))
+	if (mapped_create(&map, BW_SLOT_LISTS, BW_LINE_BYTES + size, error))
 		return;
 	*(uint64_t *)map.base = size;
 	at = (char *)(map.base + 1);
@@ -166,13 +169,14 @@ static void write_to_pin(enum state_kind kind, uint64_t key, const struct iovec 
 			at = mempcpy(at, parts[i].iov_base, parts[i].iov_len);
 	unlink(temporary);
 	if (bpf_obj_pin(map.fd, temporary) || rename(temporary, pin))
-		say("cannot pin %s: %m", pin);
+		error_warn(error, "cannot pin %s: %m", pin);
 }
 
-void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *parts, size_t count)
+void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *parts, size_t count,
+		      struct error *error)
 {
 	/* The pointer on the disk must never name a generation that is not all there. */
-	const bool must_wait = kind == STATE_CONFIRMED && !state_files_flush();
+	const bool must_wait = kind == STATE_CONFIRMED && !state_files_flush(error);
 	AUTO_FREE char *folder = instance_file(""), *problem = NULL;
 
 	if (!must_wait && !write_to_disk(kind, key, parts, count))
@@ -182,10 +186,10 @@ void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *pa
 			"cannot write to %s: %m; changes take effect all the same, but a reboot would lose them",
 			folder);
 		if (!mark_is_set(MARK))
-			say("%s", problem);
+			error_warn(error, "%s", problem);
 		mark_set(MARK, problem);
 	}
-	write_to_pin(kind, key, parts, count);
+	write_to_pin(kind, key, parts, count, error);
 }
 
 void state_file_rewrite(enum state_kind kind, uint64_t key, const struct iovec *parts, size_t count)
@@ -267,7 +271,7 @@ bool state_file_is_pending(enum state_kind kind, uint64_t key)
 	return !access(pin, F_OK);
 }
 
-bool state_files_flush(void)
+bool state_files_flush(struct error *error)
 {
 	if (!state_files_are_pending())
 		return true;
@@ -279,7 +283,7 @@ bool state_files_flush(void)
 		vec_for_each(key, &keys) {
 			AUTO_STATE_FILE struct state_file file = { 0 };
 
-			if (open_pinned(&file, kind, *key) &&
+			if (open_pinned(&file, kind, *key, error) &&
 			    write_to_disk(kind, *key,
 					  &(struct iovec){ (void *)file.bytes, file.size }, 1))
 				return false;

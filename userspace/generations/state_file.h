@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <sys/uio.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 
 /* In the order in which they must reach the disk: each kind names files of those before it. */
@@ -29,14 +30,17 @@ struct state_file {
 };
 
 /* These say nothing. The second is quick for a large file, and its bytes may be damaged. */
-bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key);
-bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key);
+bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key,
+		     struct error *error);
+bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key,
+			       struct error *error);
 
 void state_file_close(struct state_file *file);
 #define AUTO_STATE_FILE __attribute__((cleanup(state_file_close)))
 
 /* A failure is said, and fails `status --check` until state_files_flush() has worked. */
-void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *parts, size_t count);
+void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *parts, size_t count,
+		      struct error *error);
 
 /* As state_file_write(), for a change that can wait: a failure leaves the file as it was. */
 void state_file_rewrite(enum state_kind kind, uint64_t key, const struct iovec *parts,
@@ -51,7 +55,7 @@ uint64_t state_file_bytes(enum state_kind kind, uint64_t key);
 void state_files_list(enum state_kind kind, struct vec *keys);
 
 /* Writes the pinned files to the disk. Returns whether none is left. */
-bool state_files_flush(void);
+bool state_files_flush(struct error *error);
 
 /* Whether any file is only pinned, and whether this one is. */
 bool state_files_are_pending(void);

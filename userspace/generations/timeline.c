@@ -63,7 +63,7 @@ static int64_t count_in_list(const struct list *list, const struct entry *subjec
 }
 
 /* A packed version's base is a later one, so it has nearly always been counted just before. */
-static int64_t count_in_version(struct walk *walk, uint64_t digest)
+static int64_t count_in_version(struct walk *walk, uint64_t digest, struct error *error)
 {
 	const size_t index = walk->counts.count;
 	AUTO_ENTRIES struct entries entries = { 0 };
@@ -73,11 +73,11 @@ static int64_t count_in_version(struct walk *walk, uint64_t digest)
 		if (((const struct version_count *)walk->counts.items)[i].digest == digest)
 			return ((const struct version_count *)walk->counts.items)[i].count;
 	*vec_push(&walk->counts, struct version_count) = (struct version_count){ digest, 0 };
-	if (!digest || !entries_open_unchecked(&entries, digest))
+	if (!digest || !entries_open_unchecked(&entries, digest, error))
 		return 0;
 	count = count_in_list(&entries.list, walk->subject) -
 		count_in_list(&entries.lacking, walk->subject) +
-		count_in_version(walk, entries.base);
+		count_in_version(walk, entries.base, error);
 	((struct version_count *)walk->counts.items)[index].count = count;
 	return count;
 }
@@ -93,7 +93,7 @@ static bool has_list(const struct vec *crossings, const char *name)
 }
 
 static void find_holders(struct walk *walk, const struct generation *generation, bool is_newest,
-			 struct vec *holders)
+			 struct vec *holders, struct error *error)
 {
 	const struct held_list *held;
 
@@ -103,7 +103,7 @@ static void find_holders(struct walk *walk, const struct generation *generation,
 
 		if (held->flags & HELD_LEFT_OUT ||
 		    (walk->only_last && !is_newest && !has_list(&walk->holders, held->name)) ||
-		    count_in_version(walk, held->digest) <= 0)
+		    count_in_version(walk, held->digest, error) <= 0)
 			continue;
 		memcpy(holder.list, held->name, sizeof(holder.list));
 		*vec_push(holders, struct list_crossing) = holder;
@@ -124,7 +124,7 @@ static void add_missing(struct vec *crossings, const struct vec *some, const str
 	}
 }
 
-static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings)
+static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings, struct error *error)
 {
 	AUTO_GENERATION struct generation generation = { 0 };
 	AUTO_VEC struct vec numbers = { 0 };
@@ -135,9 +135,9 @@ static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings)
 		const uint64_t number = ((const uint64_t *)numbers.items)[i];
 		struct vec holders = { 0 };
 
-		if (number > newest || !generation_read(&generation, number))
+		if (number > newest || !generation_read(&generation, number, error))
 			continue;
-		find_holders(&walk, &generation, !later.generation, &holders);
+		find_holders(&walk, &generation, !later.generation, &holders, error);
 		if (later.generation) {
 			add_missing(crossings, &walk.holders, &holders, later, CROSSING_ENTERED);
 			add_missing(crossings, &holders, &walk.holders, later, CROSSING_LEFT);
@@ -154,12 +154,14 @@ static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings)
 	vec_free(&walk.counts);
 }
 
-void timeline_find(struct vec *crossings, uint64_t newest, const struct entry *subject)
+void timeline_find(struct vec *crossings, uint64_t newest, const struct entry *subject,
+		   struct error *error)
 {
-	walk_back((struct walk){ .subject = subject }, newest, crossings);
+	walk_back((struct walk){ .subject = subject }, newest, crossings, error);
 }
 
-void timeline_find_last(struct vec *crossings, uint64_t newest, const struct entry *subject)
+void timeline_find_last(struct vec *crossings, uint64_t newest, const struct entry *subject,
+			struct error *error)
 {
-	walk_back((struct walk){ .subject = subject, .only_last = true }, newest, crossings);
+	walk_back((struct walk){ .subject = subject, .only_last = true }, newest, crossings, error);
 }

@@ -31,15 +31,15 @@ static const struct service {
 	{ "downloads", BW_TCP, 80, ANY_PORT },	   { "downloads", BW_TCP, 443, ANY_PORT },
 };
 
-int lockout_open(struct lockout *lockout, const struct instance *instance)
+int lockout_open(struct lockout *lockout, const struct instance *instance, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances at_load = { 0 };
 	AUTO_MAPPED struct mapped lists = { 0 };
-	const int found = spared_collect(&lockout->spared, false);
+	const int found = spared_collect(&lockout->spared, false, error);
 	const struct allowance *host;
 	struct bw_view view;
 
-	if (found < 0 || slot_open(instance, BW_SLOT_LISTS, &lists))
+	if (found < 0 || slot_open(instance, BW_SLOT_LISTS, &lists, error))
 		return -1;
 	view = mapped_view(&lists);
 	if (!spared_has_own_address(&lockout->spared))
@@ -50,7 +50,7 @@ int lockout_open(struct lockout *lockout, const struct instance *instance)
 	allowances_read(&at_load, &view, BW_ALLOW_SPARED);
 	vec_for_each(host, &at_load.items)
 		*vec_push(&lockout->on_link, struct entry) = host->entry;
-	return network_on_link(&lockout->on_link);
+	return network_on_link(&lockout->on_link, error);
 }
 
 /* Past COMPARISONS_MAX, reading all the routes is the cheaper way to know. */
@@ -83,13 +83,13 @@ static bool scope_hits(const struct bw_scope *scope, uint32_t protocol, uint16_t
 }
 
 /* The session that is open counts, and so does the next one, from another port. */
-static char *find_login(struct lockout *lockout, const struct entry *entry)
+static char *find_login(struct lockout *lockout, const struct entry *entry, struct error *error)
 {
 	const struct bw_flow *login;
 	const uint16_t *port;
 
 	if (!lockout->knows_logins) {
-		ssh_clients_find(&lockout->logins);
+		ssh_clients_find(&lockout->logins, error);
 		mosh_find_ports(&lockout->mosh_ports);
 		lockout->knows_logins = true;
 	}
@@ -137,15 +137,15 @@ const char *lockout_caution(const struct entry *entry)
 	return NULL;
 }
 
-char *lockout_objection(struct lockout *lockout, const struct entry *entry)
+char *lockout_objection(struct lockout *lockout, const struct entry *entry, struct error *error)
 {
 	const struct allowance *host;
 
 	if (lockout_goes_by_ports(entry))
-		return find_login(lockout, entry) ?: find_service(entry);
+		return find_login(lockout, entry, error) ?: find_service(entry);
 	host = allowances_inside(&lockout->spared, entry);
 	if (!host && may_hold_next_hop(lockout, entry)) {
-		if (spared_collect(&lockout->spared, true))
+		if (spared_collect(&lockout->spared, true, error))
 			return must(strdup("it may be a next hop"));
 		vec_free(&lockout->on_link);
 		host = allowances_inside(&lockout->spared, entry);

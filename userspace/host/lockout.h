@@ -2,6 +2,7 @@
 /* Whether a ban would cut this host off. Unlike a list, a ban spares nobody. */
 #pragma once
 
+#include "base/error.h"
 #include "kernel/instance.h"
 #include "image/allow.h"
 
@@ -17,10 +18,10 @@ struct lockout {
 	uint64_t comparisons;
 };
 
-int lockout_open(struct lockout *lockout, const struct instance *instance);
+int lockout_open(struct lockout *lockout, const struct instance *instance, struct error *error);
 
 /* What speaks against banning @entry, as a phrase that the caller frees; or NULL. */
-char *lockout_objection(struct lockout *lockout, const struct entry *entry);
+char *lockout_objection(struct lockout *lockout, const struct entry *entry, struct error *error);
 
 /* Whether @entry is a flow from `*`, which singles out no host, and so is judged by its ports. */
 bool lockout_goes_by_ports(const struct entry *entry);

@@ -38,10 +38,10 @@ static void read_address(const struct nlmsghdr *message, void *walk)
 	found(walk, info->ifa_family, peer, NEXT_HOP);
 }
 
-int network_addresses(address_reader *each, void *context)
+int network_addresses(address_reader *each, void *context, struct error *error)
 {
 	return netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_address,
-			    &(struct walk){ each, context });
+			    &(struct walk){ each, context }, error);
 }
 
 /* The kernel takes the last address of a subnet as one, whether or not another is stated. */
@@ -60,10 +60,10 @@ static void read_broadcast(const struct nlmsghdr *message, void *walk)
 		      BROADCAST_ADDRESS);
 }
 
-int network_broadcasts(address_reader *each, void *context)
+int network_broadcasts(address_reader *each, void *context, struct error *error)
 {
 	return netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_broadcast,
-			    &(struct walk){ each, context });
+			    &(struct walk){ each, context }, error);
 }
 
 static void read_gateways(const struct walk *walk, int af, const void *attributes, size_t size)
@@ -103,7 +103,7 @@ static void read_next_hop(const struct nlmsghdr *message, void *walk)
 	      NEXT_HOP);
 }
 
-static int read_routes(int af, bool all, struct walk *walk)
+static int read_routes(int af, bool all, struct walk *walk, struct error *error)
 {
 	return netlink_ask(
 		&(struct netlink_question){ .type = RTM_GETROUTE,
@@ -111,18 +111,19 @@ static int read_routes(int af, bool all, struct walk *walk)
 					    .header_bytes = sizeof(struct rtmsg),
 					    .most = all ? 0 : FIRST_ROUTES,
 					    .each = read_route,
-					    .context = walk });
+					    .context = walk },
+		error);
 }
 
-int network_next_hops(bool all, address_reader *each, void *context)
+int network_next_hops(bool all, address_reader *each, void *context, struct error *error)
 {
 	struct walk walk = { each, context };
 	int ipv4, ipv6;
 
-	if (netlink_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_next_hop, &walk))
+	if (netlink_dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), read_next_hop, &walk, error))
 		return -1;
-	ipv4 = read_routes(AF_INET, all, &walk);
-	ipv6 = read_routes(AF_INET6, all, &walk);
+	ipv4 = read_routes(AF_INET, all, &walk, error);
+	ipv6 = read_routes(AF_INET6, all, &walk, error);
 	if (ipv4 < 0 || ipv6 < 0)
 		return -1;
 	return ipv4 || ipv6 ? ROUTES_LEFT_OUT : 0;
@@ -138,18 +139,21 @@ static void read_neighbour(const struct nlmsghdr *message, void *walk)
 }
 
 /* By family, or a bridge's whole forwarding table would come too. */
-static int read_neighbours(int af, struct walk *walk)
+static int read_neighbours(int af, struct walk *walk, struct error *error)
 {
 	const struct ndmsg header = { .ndm_family = af };
 
-	return netlink_dump_matching(RTM_GETNEIGH, &header, sizeof(header), read_neighbour, walk);
+	return netlink_dump_matching(RTM_GETNEIGH, &header, sizeof(header), read_neighbour, walk,
+				     error);
 }
 
-int network_neighbours(address_reader *each, void *context)
+int network_neighbours(address_reader *each, void *context, struct error *error)
 {
 	struct walk walk = { each, context };
 
-	return read_neighbours(AF_INET, &walk) || read_neighbours(AF_INET6, &walk) ? -1 : 0;
+	return read_neighbours(AF_INET, &walk, error) || read_neighbours(AF_INET6, &walk, error) ?
+		       -1 :
+		       0;
 }
 
 static void add_prefix(struct vec *entries, int af, const void *bytes, unsigned int length)
@@ -175,9 +179,9 @@ static void add_neighbour(void *entries, int af, const void *bytes, const char *
 	add_prefix(entries, af, bytes, family_bits(family_of(af)));
 }
 
-int network_on_link(struct vec *entries)
+int network_on_link(struct vec *entries, struct error *error)
 {
-	if (netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_prefix, entries))
+	if (netlink_dump(RTM_GETADDR, sizeof(struct ifaddrmsg), read_prefix, entries, error))
 		return -1;
-	return network_neighbours(add_neighbour, entries);
+	return network_neighbours(add_neighbour, entries, error);
 }

@@ -150,7 +150,7 @@ static void read_socket(const struct nlmsghdr *message, void *context)
 	held->flow.dst_port = __be16_to_cpu(info->id.idiag_sport);
 }
 
-static void describe_sockets(struct scan *scan)
+static void describe_sockets(struct scan *scan, struct error *error)
 {
 	struct inet_diag_req_v2 request = { .sdiag_family = AF_INET,
 					    .sdiag_protocol = IPPROTO_TCP,
@@ -164,9 +164,9 @@ static void describe_sockets(struct scan *scan)
 						   .context = scan };
 
 	qsort(scan->sockets.items, scan->sockets.count, sizeof(struct held_socket), by_inode);
-	if (!netlink_ask(&question)) {
+	if (!netlink_ask(&question, error)) {
 		request.sdiag_family = AF_INET6;
-		netlink_ask(&question);
+		netlink_ask(&question, error);
 	}
 	qsort(scan->sockets.items, scan->sockets.count, sizeof(struct held_socket), by_holder);
 }
@@ -193,7 +193,7 @@ static void add_client(struct vec *logins, const struct scan *scan, const struct
 	}
 }
 
-void sessions_find(struct vec *logins)
+void sessions_find(struct vec *logins, struct error *error)
 {
 	AUTO_FREE struct scan *scan = must_calloc(1, sizeof(*scan));
 	const struct held_socket *first, *next, *end;
@@ -202,7 +202,7 @@ void sessions_find(struct vec *logins)
 	find_holders(&scan->sockets, DROPBEAR, dropbear_holder);
 	if (!scan->sockets.count)
 		return;
-	describe_sockets(scan);
+	describe_sockets(scan, error);
 	first = scan->sockets.items;
 	for (end = first + scan->sockets.count; first < end; first = next) {
 		for (next = first; next < end && next->holder == first->holder;)

@@ -6,8 +6,8 @@
 #undef entry
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "base/file.h"
-#include "base/message.h"
 #include "client/bloomwall.h"
 #include "host/address.h"
 #include "host/ssh_clients.h"
@@ -105,12 +105,12 @@ static void read_resolvers(struct collector *found, const char *path)
 		fclose(file);
 }
 
-static void read_ssh_clients(struct collector *found)
+static void read_ssh_clients(struct collector *found, struct error *error)
 {
 	AUTO_VEC struct vec logins = { 0 };
 	const struct bw_flow *login;
 
-	ssh_clients_find(&logins);
+	ssh_clients_find(&logins, error);
 	/* One whose port is unknown came from utmp, which is a file. */
 	vec_for_each(login, &logins)
 		add_flow(found, &(struct bw_flow){ .src = login->src, .family = login->family },
@@ -118,24 +118,24 @@ static void read_ssh_clients(struct collector *found)
 			 found->vantage.digest[login->src_port ? SIGHT_PROCESSES : SIGHT_ALL]);
 }
 
-int spared_collect(struct allowances *set, bool all_routes)
+int spared_collect(struct allowances *set, bool all_routes, struct error *error)
 {
 	AUTO_COLLECTOR struct collector found = collector_for(set);
-	const bool failed = network_addresses(add_address, &found) ||
-			    network_next_hops(all_routes, add_address, &found);
+	const bool failed = network_addresses(add_address, &found, error) ||
+			    network_next_hops(all_routes, add_address, &found, error);
 
 	for (const char *const *path = resolver_files; *path; path++)
 		read_resolvers(&found, *path);
-	read_ssh_clients(&found);
+	read_ssh_clients(&found, error);
 	return failed ? -1 : 0;
 }
 
 /* Only lists of destinations could do harm to these, so `add` need not know them. */
-static int collect_broadcasts(struct allowances *set)
+static int collect_broadcasts(struct allowances *set, struct error *error)
 {
 	AUTO_COLLECTOR struct collector found = collector_for(set);
 
-	return network_broadcasts(add_address, &found);
+	return network_broadcasts(add_address, &found, error);
 }
 
 struct neighbour_test {
@@ -157,22 +157,22 @@ static void test_neighbour(void *context, int af, const void *bytes, const char 
 }
 
 /* A next hop that is in use is a neighbour. So the other routes matter only if one is dropped. */
-static int collect_hosts_in_use(struct allowances *set)
+static int collect_hosts_in_use(struct allowances *set, struct error *error)
 {
 	struct neighbour_test test = { 0 };
-	int result = spared_collect(set, false);
+	int result = spared_collect(set, false, error);
 
 	if (result != ROUTES_LEFT_OUT)
 		return result;
 	test.any_listed = bloomwall_open_pins(&test.filter, instance_pin_dir());
-	result = test.filter ? network_neighbours(test_neighbour, &test) : 0;
+	result = test.filter ? network_neighbours(test_neighbour, &test, error) : 0;
 	bloomwall_close(test.filter);
-	return test.any_listed ? spared_collect(set, true) : result;
+	return test.any_listed ? spared_collect(set, true, error) : result;
 }
 
-int spared_find(struct allowances *set)
+int spared_find(struct allowances *set, struct error *error)
 {
-	return collect_hosts_in_use(set) ?: collect_broadcasts(set);
+	return collect_hosts_in_use(set, error) ?: collect_broadcasts(set, error);
 }
 
 bool spared_has_own_address(const struct allowances *set)
@@ -222,10 +222,11 @@ void spared_keep_unseen(struct allowances *set, const struct bw_view *in_force)
 		recall(set, true);
 }
 
-int spared_for_load(struct allowances *set, const struct bw_view *in_force, bool at_boot)
+int spared_for_load(struct allowances *set, const struct bw_view *in_force, bool at_boot,
+		    struct error *error)
 {
 	spared_keep_unseen(set, in_force);
-	if (spared_collect(set, true) || collect_broadcasts(set))
+	if (spared_collect(set, true, error) || collect_broadcasts(set, error))
 		return -1;
 	if (at_boot || !spared_has_own_address(set))
 		recall(set, false);
@@ -241,7 +242,7 @@ static bool file_holds(const char *path, const char *text)
 	       !memcmp(stored, text, length);
 }
 
-void spared_remember(const struct allowances *set)
+void spared_remember(const struct allowances *set, struct error *error)
 {
 	AUTO_FREE char *path = instance_file(REMEMBERED), *text = NULL;
 	const struct allowance *spared;
@@ -257,6 +258,8 @@ void spared_remember(const struct allowances *set)
 				allowance_source(set, spared), spared->line);
 	must(fclose(stream) ? NULL : text);
 	if (!file_holds(path, text) && file_replace(path, text, length, true))
-		say("cannot write %s: %m; until the network is up after the next boot, its gateways may not be spared",
-		    path);
+		error_warn(
+			error,
+			"cannot write %s: %m; until the network is up after the next boot, its gateways may not be spared",
+			path);
 }

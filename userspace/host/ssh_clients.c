@@ -88,9 +88,9 @@ static void read_ancestors(struct vec *logins)
 		read_environment(logins, pid);
 }
 
-void ssh_clients_find(struct vec *logins)
+void ssh_clients_find(struct vec *logins, struct error *error)
 {
-	sessions_find(logins);
+	sessions_find(logins, error);
 	read_ancestors(logins);
 	if (access(_PATH_UTMP, F_OK))
 		read_mosh_origins(logins);

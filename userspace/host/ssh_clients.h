@@ -2,6 +2,7 @@
 /* Who is logged in over SSH or mosh. */
 #pragma once
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "filter/flow.h"
 
@@ -11,4 +12,4 @@
  * Appends a struct bw_flow for each login, often several times, with the client's address and both
  * ports. Where the ports are not known, they are 0 and 22.
  */
-void ssh_clients_find(struct vec *logins);
+void ssh_clients_find(struct vec *logins, struct error *error);

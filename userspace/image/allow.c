@@ -132,7 +132,7 @@ static struct bw_bands find_overruled(const struct image *image, const struct al
 	return bands;
 }
 
-int image_set_allowances(struct image *image, const struct allowances *set)
+int image_set_allowances(struct image *image, const struct allowances *set, struct error *error)
 {
 	AUTO_CLASSES struct classes classes = { .plain = BW_ALLOW_SPARED };
 	AUTO_RANGES struct ranges ranges = { 0 };
@@ -145,7 +145,7 @@ int image_set_allowances(struct image *image, const struct allowances *set)
 		ranges_add_entry(&ranges, &classes, &allowance->entry,
 				 (struct bw_rule){ .list = allowance->kind, .allows = true });
 	image->lines.count = image_header(image)->portable_lines;
-	if (ranges_write_trees(&ranges, &classes, image, allow.tree))
+	if (ranges_write_trees(&ranges, &classes, image, allow.tree, error))
 		return -1;
 	allow.classes = classes_write(&classes, image);
 	items = append(image, &set->items, sizeof(*allowance));

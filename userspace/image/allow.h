@@ -2,6 +2,7 @@
 /* The part of an image that belongs to one host: its allowlist and its spared addresses. */
 #pragma once
 
+#include "base/error.h"
 #include "image/image.h"
 #include "lists/entry.h"
 
@@ -37,4 +38,4 @@ void allowances_free(struct allowances *set);
 #define AUTO_ALLOWANCES __attribute__((cleanup(allowances_free)))
 
 /* Replaces the image's own part with @set. Returns 0 or -1. */
-int image_set_allowances(struct image *image, const struct allowances *set);
+int image_set_allowances(struct image *image, const struct allowances *set, struct error *error);

@@ -67,7 +67,7 @@ static void insert_all(const struct approx_keys *keys, struct image *image)
 }
 
 int approx_keys_write(struct approx_keys *keys, const struct approx_request *request,
-		      struct image *image)
+		      struct image *image, struct error *error)
 {
 	struct approx_request per_key = *request;
 	uint64_t count = 0;
@@ -92,7 +92,7 @@ int approx_keys_write(struct approx_keys *keys, const struct approx_request *req
 		struct bw_approx approx = approx_plan(count, &per_key);
 		struct bw_view view;
 
-		if (approx_check_plan(&approx, &per_key))
+		if (approx_check_plan(&approx, &per_key, error))
 			return -1;
 		approx.kinds = kinds;
 		approx_alloc(image, approx);

@@ -2,6 +2,7 @@
 /* The keys that keep only their Bloom bits. */
 #pragma once
 
+#include "base/error.h"
 #include "image/image.h"
 #include "image/sizing.h"
 
@@ -17,7 +18,7 @@ static inline void approx_keys_add(struct approx_keys *keys, enum bw_kind kind, 
 
 /* Sizes the filter for the distinct keys, and fills it. Returns 0 or -1. */
 int approx_keys_write(struct approx_keys *keys, const struct approx_request *request,
-		      struct image *image);
+		      struct image *image, struct error *error);
 
 void approx_keys_free(struct approx_keys *keys);
 

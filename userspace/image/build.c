@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "image/build.h"
 
-#include "base/message.h"
+#include "base/error.h"
 #include "filter/local.h"
 #include "image/approx.h"
 #include "image/keys.h"
@@ -361,7 +361,7 @@ static void add_all_ranges(struct builder *b, bool port_rules)
 	}
 }
 
-static int write_keys(struct builder *b, uint32_t attempt)
+static int write_keys(struct builder *b, uint32_t attempt, struct error *error)
 {
 	int result;
 
@@ -374,16 +374,16 @@ static int write_keys(struct builder *b, uint32_t attempt)
 		add_tuples(b, BW_IPV6);
 		add_texts(b);
 	}
-	result = keys_write(&b->keys, &b->classes, b->image, attempt);
+	result = keys_write(&b->keys, &b->classes, b->image, attempt, error);
 	keys_free(&b->keys);
-	return result ?: approx_keys_write(&b->approx_keys, b->approx, b->image);
+	return result ?: approx_keys_write(&b->approx_keys, b->approx, b->image, error);
 }
 
 /*
  * The ranges go before the hosts, whose classes include them. The port rules go last, so that their
  * many classes leave the low numbers, which fit in a slot, to the keys.
  */
-static int build(struct builder *b, uint32_t attempt)
+static int build(struct builder *b, uint32_t attempt, struct error *error)
 {
 	struct bw_scoped scoped = { 0 };
 	struct bw_classes classes;
@@ -393,14 +393,14 @@ static int build(struct builder *b, uint32_t attempt)
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
 		b->hosts_as_ranges[family] = hosts_are_strays(b, family);
 	add_all_ranges(b, false);
-	result = ranges_write_trees(&b->ranges, &b->classes, b->image, b->trees);
+	result = ranges_write_trees(&b->ranges, &b->classes, b->image, b->trees, error);
 	if (!result)
-		result = write_keys(b, attempt);
+		result = write_keys(b, attempt, error);
 	if (result)
 		return result;
 	add_all_ranges(b, true);
 	ranges_mark_ports(&b->ranges, &b->classes, &scoped);
-	if (ranges_write_trees(&b->ranges, &b->classes, b->image, scoped.tree))
+	if (ranges_write_trees(&b->ranges, &b->classes, b->image, scoped.tree, error))
 		return -1;
 	classes = classes_write(&b->classes, b->image);
 	image_end_page(b->image);
@@ -413,7 +413,7 @@ static int build(struct builder *b, uint32_t attempt)
 }
 
 /* @plan has what stays the same from one seed to the next. */
-static int build_side(struct builder plan)
+static int build_side(struct builder plan, struct error *error)
 {
 	const struct build_notes before = *plan.notes;
 	int result = KEYS_RESEED;
@@ -428,7 +428,7 @@ static int build_side(struct builder plan)
 		image_header(b.image)->approx.scattered = approx_must_scatter(b.approx);
 		if (!b.mirrored)
 			write_list_infos(&b);
-		result = build(&b, attempt);
+		result = build(&b, attempt, error);
 		classes_free(&b.classes);
 		keys_free(&b.keys);
 		approx_keys_free(&b.approx_keys);
@@ -437,7 +437,7 @@ static int build_side(struct builder plan)
 	return result;
 }
 
-static int add_destinations(struct builder plan)
+static int add_destinations(struct builder plan, struct error *error)
 {
 	AUTO_IMAGE struct image inner = { 0 };
 	struct image *outer = plan.image;
@@ -449,7 +449,7 @@ static int add_destinations(struct builder plan)
 	if (!plan.mirrored)
 		return 0;
 	plan.image = &inner;
-	if (build_side(plan))
+	if (build_side(plan, error))
 		return -1;
 	line = image_append(outer, inner.lines.items, inner.lines.count * BW_LINE_BYTES);
 	image_header(outer)->destinations = (struct bw_extent){ line, inner.lines.count };
@@ -465,7 +465,7 @@ static bool has_only_addresses(const struct list *list)
 }
 
 int image_build(struct image *image, const struct vec *lists, const struct approx_request *approx,
-		struct build_notes *notes)
+		struct build_notes *notes, struct error *error)
 {
 	uint16_t zone_of[BW_LISTS_MAX];
 	const struct builder plan = {
@@ -474,22 +474,26 @@ int image_build(struct image *image, const struct vec *lists, const struct appro
 	AUTO_ZONES struct zones zones = { 0 };
 
 	if (lists->count > BW_LISTS_MAX)
-		return fail("%zu lists are more than the %d that one filter holds; join some files",
-			    lists->count, BW_LISTS_MAX);
+		return error_fail(
+			error,
+			"%zu lists are more than the %d that one filter holds; join some files",
+			lists->count, BW_LISTS_MAX);
 	for (size_t i = 0; i < lists->count; i++) {
 		const struct list *list = (const struct list *)lists->items + i;
-		const int zone = zones_intern(&zones, &list->options);
+		const int zone = zones_intern(&zones, &list->options, error);
 
 		if (zone < 0)
 			return -1;
 		if (list->options.invert && !has_only_addresses(list))
-			return fail(
+			return error_fail(
+				error,
 				"%s is inverted, so it can hold only addresses, and no flow or text key",
 				list->name);
 		zone_of[i] = zone;
 	}
 	*notes = (struct build_notes){ 0 };
-	if (build_side(plan) || add_destinations(plan) || zones_write(&zones, image))
+	if (build_side(plan, error) || add_destinations(plan, error) ||
+	    zones_write(&zones, image, error))
 		return -1;
 	image_end_page(image);
 	image_header(image)->portable_lines = image->lines.count;

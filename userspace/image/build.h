@@ -2,6 +2,7 @@
 /* From lists to an image. */
 #pragma once
 
+#include "base/error.h"
 #include "image/image.h"
 #include "image/sizing.h"
 #include "lists/list.h"
@@ -22,4 +23,4 @@ bool list_is_approximate(const struct list *list, const struct approx_request *a
 
 /* Builds the portable part of an image from an array of struct list. Returns 0 or -1. */
 int image_build(struct image *image, const struct vec *lists, const struct approx_request *approx,
-		struct build_notes *notes);
+		struct build_notes *notes, struct error *error);

@@ -42,7 +42,7 @@ static void add_edges(struct vec *edges, const struct bw_exempt *exempt, enum bw
 }
 
 static int write_tree(struct image *image, const struct vec *zones, enum bw_family family,
-		      struct bw_tree *tree)
+		      struct bw_tree *tree, struct error *error)
 {
 	AUTO_VEC struct vec edges = { 0 }, steps = { 0 };
 	const struct bw_exempt *exempt;
@@ -60,10 +60,10 @@ static int write_tree(struct image *image, const struct vec *zones, enum bw_fami
 			*vec_push(&steps, struct step) = (struct step){ *edge, off };
 		before = off;
 	}
-	return tree_write(image, &steps, family, tree);
+	return tree_write(image, &steps, family, tree, error);
 }
 
-int image_add_exempt(struct image *image, const struct vec *zones)
+int image_add_exempt(struct image *image, const struct vec *zones, struct error *error)
 {
 	const size_t bytes = zones->count * sizeof(struct bw_exempt);
 	struct bw_exemptions added = { 0 };
@@ -75,7 +75,7 @@ int image_add_exempt(struct image *image, const struct vec *zones)
 	if (!ranges)
 		return 0;
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++)
-		if (write_tree(image, zones, family, &added.tree[family]))
+		if (write_tree(image, zones, family, &added.tree[family], error))
 			return -1;
 	added.zones = (struct bw_extent){ image_append(image, zones->items, bytes), zones->count };
 	added.digest = XXH3_64bits(zones->items, bytes);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "filter/approx.h"
 #include "image/tables.h"
 
@@ -31,10 +31,8 @@ void image_copy(struct image *image, const struct bw_view *view, uint32_t lines)
 
 static void *extend(struct image *image, size_t lines)
 {
-	if (image->lines.count + lines > BW_IMAGE_LINES_MAX) {
-		say("the filter would take over 32 GiB; load less, or use --approximate");
-		exit(EXIT_ERROR);
-	}
+	if (image->lines.count + lines > BW_IMAGE_LINES_MAX)
+		die("the filter would take over 32 GiB; load less, or use --approximate");
 	return vec_extend(&image->lines, lines, BW_LINE_BYTES);
 }
 

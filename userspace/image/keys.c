@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "base/sort.h"
 #include "image/pilots.h"
 
@@ -101,7 +101,8 @@ static int write_wide(const struct vec *keys, struct image *image, uint32_t inde
 	return wide_fill(&table, keys->items, image_line(image, table.line)) ? 0 : KEYS_RESEED;
 }
 
-static int merge(struct vec *keys, struct classes *classes, struct image *image, uint32_t index)
+static int merge(struct vec *keys, struct classes *classes, struct image *image, uint32_t index,
+		 struct error *error)
 {
 	uint32_t all_classes = 0;
 
@@ -110,7 +111,8 @@ static int merge(struct vec *keys, struct classes *classes, struct image *image,
 	else if (merge_wide(keys, classes, &all_classes, image, index))
 		return KEYS_RESEED;
 	if (all_classes == CLASS_TOO_LARGE)
-		return fail(
+		return error_fail(
+			error,
 			"the lists give one host over %d different port rules; join ports into ranges such as 8000-8080",
 			BW_RULES_MAX);
 	image_header(image)->table[index] =
@@ -133,14 +135,15 @@ static void fill_bloom(const struct keys *keys, const struct image *image)
 			bloom_add(&header.bloom, image->lines.items, key->high);
 }
 
-int keys_write(struct keys *keys, struct classes *classes, struct image *image, uint32_t attempt)
+int keys_write(struct keys *keys, struct classes *classes, struct image *image, uint32_t attempt,
+	       struct error *error)
 {
 	struct bw_bloom bloom;
 	uint64_t count = 0;
 
 	for (uint32_t index = 0; index < BW_TABLES; index++) {
 		struct vec *own = &keys->table[index];
-		const int result = own->count ? merge(own, classes, image, index) : 0;
+		const int result = own->count ? merge(own, classes, image, index, error) : 0;
 
 		if (result)
 			return result;

@@ -2,6 +2,7 @@
 /* The exact keys of an image: its tables, and the Bloom filter before them. */
 #pragma once
 
+#include "base/error.h"
 #include "image/classes.h"
 #include "image/tables.h"
 
@@ -25,7 +26,8 @@ static inline void keys_add(struct keys *keys, uint32_t table, struct bw_key key
 #define KEYS_RESEED 1
 
 /* Returns 0, KEYS_RESEED or -1. @attempt counts the seeds that were tried before. */
-int keys_write(struct keys *keys, struct classes *classes, struct image *image, uint32_t attempt);
+int keys_write(struct keys *keys, struct classes *classes, struct image *image, uint32_t attempt,
+	       struct error *error);
 
 /* About what an image takes for this many hosts of one list. */
 uint64_t keys_bytes(enum bw_kind kind, uint64_t count);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "image/ranges.h"
 
-#include "base/message.h"
+#include "base/error.h"
 #include "base/sort.h"
 #include "image/overlap.h"
 #include "image/tree.h"
@@ -39,17 +39,18 @@ void ranges_add_entry(struct ranges *ranges, struct classes *classes, const stru
 	}
 }
 
-static int refuse_rules(const struct bw_addr *at, enum bw_family family)
+static int refuse_rules(const struct bw_addr *at, enum bw_family family, struct error *error)
 {
 	const struct entry host = entry_from_span((struct bw_span){ *at, *at }, family);
 
-	return fail(
+	return error_fail(
+		error,
 		"over %d different port rules apply to the source %s; join ports into ranges such as 8000-8080, or destinations into prefixes",
 		BW_RULES_MAX, entry_format(&host).text);
 }
 
 static int sweep(struct vec *edges, enum bw_family family, struct classes *classes,
-		 struct vec *steps)
+		 struct vec *steps, struct error *error)
 {
 	struct overlap open = { .classes = classes };
 	const struct edge *edge, *end;
@@ -68,20 +69,20 @@ static int sweep(struct vec *edges, enum bw_family family, struct classes *class
 		before = class;
 	}
 	overlap_free(&open);
-	return class == CLASS_TOO_LARGE ? refuse_rules(&edge[-1].at, family) : 0;
+	return class == CLASS_TOO_LARGE ? refuse_rules(&edge[-1].at, family, error) : 0;
 }
 
 int ranges_write_trees(struct ranges *ranges, struct classes *classes, struct image *image,
-		       struct bw_tree trees[BW_FAMILIES])
+		       struct bw_tree trees[BW_FAMILIES], struct error *error)
 {
 	for (enum bw_family family = BW_IPV4; family < BW_FAMILIES; family++) {
 		AUTO_VEC struct vec steps = { 0 };
 
 		if (ranges->edges[family].count &&
-		    sweep(&ranges->edges[family], family, classes, &steps))
+		    sweep(&ranges->edges[family], family, classes, &steps, error))
 			return -1;
 		vec_free(&ranges->edges[family]);
-		if (tree_write(image, &steps, family, &trees[family]))
+		if (tree_write(image, &steps, family, &trees[family], error))
 			return -1;
 	}
 	return 0;

@@ -2,6 +2,7 @@
 /* Merging overlapping prefixes and ranges into disjoint intervals that each have one class. */
 #pragma once
 
+#include "base/error.h"
 #include "image/classes.h"
 #include "lists/entry.h"
 
@@ -23,7 +24,7 @@ void ranges_mark_ports(const struct ranges *ranges, const struct classes *classe
 
 /* Leaves @ranges empty. @trees must lie outside @image, which may move. Returns 0 or -1. */
 int ranges_write_trees(struct ranges *ranges, struct classes *classes, struct image *image,
-		       struct bw_tree trees[BW_FAMILIES]);
+		       struct bw_tree trees[BW_FAMILIES], struct error *error);
 
 void ranges_free(struct ranges *ranges);
 #define AUTO_RANGES __attribute__((cleanup(ranges_free)))

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "image/image.h"
 #include "image/scatter.h"
 
@@ -134,12 +134,14 @@ struct bw_approx approx_plan(uint64_t keys, const struct approx_request *request
 	return best;
 }
 
-int approx_check_plan(const struct bw_approx *approx, const struct approx_request *request)
+int approx_check_plan(const struct bw_approx *approx, const struct approx_request *request,
+		      struct error *error)
 {
 	if (request->bits || approx_model_rate(approx) <= request->rate)
 		return 0;
-	return fail("that rate would take over 16 GiB for %llu keys; ask for a higher one%s",
-		    approx->keys, request->hashes ? ", or leave out --hashes" : "");
+	return error_fail(error,
+			  "that rate would take over 16 GiB for %llu keys; ask for a higher one%s",
+			  approx->keys, request->hashes ? ", or leave out --hashes" : "");
 }
 
 /* @parts[n] parts have n of their @part_bits bits set. The mean of (share set)^@power. */

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/error.h"
 #include "filter/approx.h"
 
 #define RATE_HIGHEST 1e-1
@@ -34,8 +35,9 @@ bool approx_must_scatter(const struct approx_request *request);
 /* The filter for @keys keys: all of the result but @line and @kinds. */
 struct bw_approx approx_plan(uint64_t keys, const struct approx_request *request);
 
-/* Says so, and returns -1, if no filter within APPROX_BITS_MAX could reach the requested rate. */
-int approx_check_plan(const struct bw_approx *approx, const struct approx_request *request);
+/* Fails if no filter within APPROX_BITS_MAX could reach the requested rate. */
+int approx_check_plan(const struct bw_approx *approx, const struct approx_request *request,
+		      struct error *error);
 
 static inline uint64_t approx_bits(const struct bw_approx *approx)
 {

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "filter/tree.h"
 
 #define DIRECTORY_BITS_MAX 16
@@ -208,7 +208,7 @@ static void write_directory(struct writer *writer, const struct vec *segments,
 }
 
 int tree_write(struct image *image, const struct vec *steps, enum bw_family family,
-	       struct bw_tree *tree)
+	       struct bw_tree *tree, struct error *error)
 {
 	const struct step *first = steps->items;
 	AUTO_VEC struct vec segments = { 0 };
@@ -219,7 +219,8 @@ int tree_write(struct image *image, const struct vec *steps, enum bw_family fami
 		write_directory(&writer, &segments, family);
 	}
 	if (writer.depth > bw_tree_depth_max(family))
-		return fail("the ranges are too many and too close together for one filter");
+		return error_fail(error,
+				  "the ranges are too many and too close together for one filter");
 	*tree = writer.tree;
 	return 0;
 }

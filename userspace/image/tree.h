@@ -2,6 +2,7 @@
 /* Writing the directory and tree that bw_tree_find() walks. */
 #pragma once
 
+#include "base/error.h"
 #include "image/image.h"
 
 /* From @first up to the next step, addresses have this class. */
@@ -12,4 +13,4 @@ struct step {
 
 /* @steps ascend; addresses before the first have class 0. Returns -1 if the tree is too deep. */
 int tree_write(struct image *image, const struct vec *steps, enum bw_family family,
-	       struct bw_tree *tree);
+	       struct bw_tree *tree, struct error *error);

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "filter/lookup.h"
 #include "image/exempt.h"
 #include "image/tree.h"
 
-int zones_intern(struct zones *zones, const struct list_options *options)
+int zones_intern(struct zones *zones, const struct list_options *options, struct error *error)
 {
 	const struct bw_zone *interfaces = zones->interfaces.items;
 	const struct bw_exempt *exempt = zones->exempt.items;
@@ -23,7 +23,8 @@ int zones_intern(struct zones *zones, const struct list_options *options)
 		    !memcmp(&exempt[i], &options->exempt, sizeof(*exempt)))
 			return i + 1;
 	if (count == BW_ZONES_MAX)
-		return fail(
+		return error_fail(
+			error,
 			"the lists have over %d different settings of `interfaces` and `exempt`; give some the same ones",
 			BW_ZONES_MAX);
 	*vec_push(&zones->interfaces, struct bw_zone) = options->interfaces;
@@ -41,14 +42,14 @@ void zones_read(struct zones *zones, const struct bw_view *image)
 	}
 }
 
-int zones_write(const struct zones *zones, struct image *image)
+int zones_write(const struct zones *zones, struct image *image, struct error *error)
 {
 	const uint32_t count = zones->interfaces.count;
 	const uint32_t line =
 		image_append(image, zones->interfaces.items, count * sizeof(struct bw_zone));
 
 	image_header(image)->zones = (struct bw_extent){ line, count };
-	return image_add_exempt(image, &zones->exempt);
+	return image_add_exempt(image, &zones->exempt, error);
 }
 
 void zones_free(struct zones *zones)
@@ -115,7 +116,7 @@ static int by_address(const void *left, const void *right)
 }
 
 /* The tree takes an interface's index as an IPv4 address, and its zones as the class. */
-int image_set_zones(struct image *image, const struct vec *interfaces)
+int image_set_zones(struct image *image, const struct vec *interfaces, struct error *error)
 {
 	const struct bw_view view = image_view(image);
 	AUTO_VEC struct vec sorted = { 0 }, steps = { 0 };
@@ -139,7 +140,7 @@ int image_set_zones(struct image *image, const struct vec *interfaces)
 		*vec_push(&steps, struct step) =
 			(struct step){ { { step->first.word[0] + 1 } }, 0 };
 	}
-	if (tree_write(image, &steps, BW_IPV4, &tree))
+	if (tree_write(image, &steps, BW_IPV4, &tree, error))
 		return -1;
 	image_end_page(image);
 	image_header(image)->zones_off = tree;

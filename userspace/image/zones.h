@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "image/image.h"
 #include "lists/list.h"
 
@@ -15,12 +16,12 @@ struct zones {
 };
 
 /* The zone of a list with @options, which is added if it is new; -1 if there are too many. */
-int zones_intern(struct zones *zones, const struct list_options *options);
+int zones_intern(struct zones *zones, const struct list_options *options, struct error *error);
 
 /* Fills the empty @zones with those that @image was given by zones_write(). */
 void zones_read(struct zones *zones, const struct bw_view *image);
 
-int zones_write(const struct zones *zones, struct image *image);
+int zones_write(const struct zones *zones, struct image *image, struct error *error);
 void zones_free(struct zones *zones);
 #define AUTO_ZONES __attribute__((cleanup(zones_free)))
 
@@ -45,7 +46,7 @@ bool zone_pattern_matches(const char *pattern, const char *names);
 uint32_t zones_off_for(const struct bw_view *image, const struct zone_interface *interface);
 
 /* Takes struct zone_interface, and follows image_set_allowances(). */
-int image_set_zones(struct image *image, const struct vec *interfaces);
+int image_set_zones(struct image *image, const struct vec *interfaces, struct error *error);
 
 /* Whether a list judges what leaves an interface, or has to know it. @image may be empty. */
 bool image_needs_egress(const struct bw_view *image, uint32_t zones_off);

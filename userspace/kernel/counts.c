@@ -5,10 +5,10 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "image/image.h"
 
-int counts_read(const struct instance *instance, struct counts *counts)
+int counts_read(const struct instance *instance, struct counts *counts, struct error *error)
 {
 	const int cpus = libbpf_num_possible_cpus();
 	uint32_t keys[BW_COUNTERS], count = BW_COUNTERS, next;
@@ -18,7 +18,7 @@ int counts_read(const struct instance *instance, struct counts *counts)
 	if (cpus <= 0 ||
 	    (bpf_map_lookup_batch(instance->counters_fd, NULL, &next, keys, values, &count, NULL) &&
 	     errno != ENOENT))
-		return fail("cannot read the counters: %m");
+		return error_fail(error, "cannot read the counters: %m");
 	*counts = (struct counts){ 0 };
 	for (size_t i = 0; i < (size_t)count * cpus; i++)
 		counts->of[i / cpus] = count_sum(counts->of[i / cpus], values[i]);

@@ -2,6 +2,7 @@
 /* Reading the XDP program's counters, and giving each list one. */
 #pragma once
 
+#include "base/error.h"
 #include "kernel/instance.h"
 
 /* Summed over the CPUs. */
@@ -9,7 +10,7 @@ struct counts {
 	struct bw_count of[BW_COUNTERS];
 };
 
-int counts_read(const struct instance *instance, struct counts *counts);
+int counts_read(const struct instance *instance, struct counts *counts, struct error *error);
 
 /* What list @list of @image has dropped, or would have if it only counts. */
 struct bw_count counts_of_list(const struct counts *counts, const struct bw_view *image,

@@ -7,8 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "uapi/bloomwall.h"
 
 static int device_open(void)
@@ -69,7 +69,7 @@ static int offer_maps(int device, const struct instance *instance, __u32 flags)
 	return ioctl(device, BLOOMWALL_IOC_BIND, &bind) ? -errno : 0;
 }
 
-int device_pin(const struct instance *instance)
+int device_pin(const struct instance *instance, struct error *error)
 {
 	AUTO_FREE char *path = instance_pin(BW_PIN_DEVICE);
 	AUTO_CLOSE int program = -1;
@@ -78,10 +78,10 @@ int device_pin(const struct instance *instance)
 		return 0;
 	program = load_carrier(instance);
 	errno = program < 0 ? -program : -bpf_obj_pin(program, path);
-	return errno ? fail("cannot pin %s: %m", path) : 0;
+	return errno ? error_fail(error, "cannot pin %s: %m", path) : 0;
 }
 
-int device_bind(const struct instance *instance, bool take_over)
+int device_bind(const struct instance *instance, bool take_over, struct error *error)
 {
 	AUTO_CLOSE int device = device_open();
 	int err = device < 0 ?
@@ -94,17 +94,19 @@ int device_bind(const struct instance *instance, bool take_over)
 		return 0;
 	errno = -err;
 	if (err == -EINVAL || err == -ENOTTY)
-		return fail(DEVICE_IS_FOREIGN);
-	return fail("cannot bind " BLOOMWALL_DEVICE ": %m; run `bloomwall bind` as root");
+		return error_fail(error, DEVICE_IS_FOREIGN);
+	return error_fail(error,
+			  "cannot bind " BLOOMWALL_DEVICE ": %m; run `bloomwall bind` as root");
 }
 
-int device_unbind(int state_fd)
+int device_unbind(int state_fd, struct error *error)
 {
 	AUTO_CLOSE int device = device_open();
 	const __u32 instance = bound_instance(device, state_fd);
 
 	if (instance && ioctl(device, BLOOMWALL_IOC_UNBIND, &instance) && errno != ENOENT)
-		return fail("cannot unbind " BLOOMWALL_DEVICE ": %m; run this as root");
+		return error_fail(error,
+				  "cannot unbind " BLOOMWALL_DEVICE ": %m; run this as root");
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/error.h"
 #include "kernel/instance.h"
 
 /*
@@ -11,13 +12,13 @@
  * Does nothing if there is no device. Without @take_over it also does nothing if the device serves
  * another instance, or if this process may not bind.
  */
-int device_bind(const struct instance *instance, bool take_over);
+int device_bind(const struct instance *instance, bool take_over, struct error *error);
 
 /* Leaves BW_PIN_DEVICE, through which a module that is loaded later binds the instance. */
-int device_pin(const struct instance *instance);
+int device_pin(const struct instance *instance, struct error *error);
 
 /* Does nothing unless the device serves this instance. */
-int device_unbind(int state_fd);
+int device_unbind(int state_fd, struct error *error);
 
 bool device_is_bound(int state_fd);
 

@@ -11,8 +11,8 @@
 #include <xdp/libxdp.h>
 #include <xdp/prog_dispatcher.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "kernel/identity.h"
 #include "kernel/program.h"
 
@@ -32,13 +32,15 @@ static int print_for_debugging(enum libxdp_print_level level, const char *format
 	return getenv("BLOOMWALL_DEBUG") ? vfprintf(stderr, format, arguments) : 0;
 }
 
-static int refuse(const char *action, uint32_t interface, int error)
+static int refuse(const char *action, uint32_t interface, int problem, struct error *error)
 {
 	char name[IF_NAMESIZE] = "";
 
 	if_indextoname(interface, name);
-	return fail("cannot %s the XDP dispatcher on %s: %s; BLOOMWALL_DEBUG=1 shows the details",
-		    action, name, error == E2BIG ? "it is full" : libbpf_reason(error));
+	return error_fail(
+		error,
+		"cannot %s the XDP dispatcher on %s: %s; BLOOMWALL_DEBUG=1 shows the details",
+		action, name, problem == E2BIG ? "it is full" : libbpf_reason(problem));
 }
 
 static struct dispatcher dispatcher_read(uint32_t interface)
@@ -91,18 +93,18 @@ static struct dispatcher dispatcher_read_own(const struct instance *instance, ui
 	return found;
 }
 
-static int remove_programs(const struct dispatcher *from)
+static int remove_programs(const struct dispatcher *from, struct error *error)
 {
 	for (int i = 0; i < from->count; i++) {
 		struct xdp_program *program = xdp_program__from_id(from->programs[i].id);
-		int error = (int)-libxdp_get_error(program);
+		int code = (int)-libxdp_get_error(program);
 
-		if (!error) {
-			error = -xdp_program__detach(program, (int)from->interface, from->mode, 0);
+		if (!code) {
+			code = -xdp_program__detach(program, (int)from->interface, from->mode, 0);
 			xdp_program__close(program);
 		}
-		if (error)
-			return refuse("take a program out of", from->interface, error);
+		if (code)
+			return refuse("take a program out of", from->interface, code, error);
 	}
 	return 0;
 }
@@ -138,44 +140,45 @@ static int attach_program(const struct instance *instance, struct xdp_program *p
 
 /* The new program goes in before those of @to come out. */
 static int replace_programs(const struct instance *instance, const struct slots *slots,
-			    const struct dispatcher *to)
+			    const struct dispatcher *to, struct error *error)
 {
 	struct bpf_object *object =
-		program_open_shared(instance, slots, hook_of(to->interface), to->interface);
+		program_open_shared(instance, slots, hook_of(to->interface), to->interface, error);
 	DECLARE_LIBXDP_OPTS(xdp_program_opts, options, .obj = object,
 			    .prog_name = PROGRAM_POLICY_NAME);
 	struct xdp_program *program;
-	int error;
+	int code;
 
 	if (!object)
 		return -1;
 	instance->state->dispatcher_netns = instance_own_netns();
 	program = xdp_program__create(&options);
-	error = program ? attach_program(instance, program, to) : -errno;
+	code = program ? attach_program(instance, program, to) : -errno;
 	xdp_program__close(program);
 	bpf_object__close(object);
-	return error ? refuse("join", to->interface, -error) : remove_programs(to);
+	return code ? refuse("join", to->interface, -code, error) : remove_programs(to, error);
 }
 
-int dispatcher_join(const struct instance *instance, uint32_t interface, bool native)
+int dispatcher_join(const struct instance *instance, uint32_t interface, bool native,
+		    struct error *error)
 {
 	struct dispatcher own = dispatcher_read_own(instance, interface);
 	AUTO_SLOTS struct slots slots = { 0 };
 
 	own.mode = native ? XDP_MODE_NATIVE : XDP_MODE_SKB;
-	if (dispatchers_check(instance) || slots_open(instance, &slots))
+	if (dispatchers_check(instance, error) || slots_open(instance, &slots, error))
 		return -1;
-	return replace_programs(instance, &slots, &own);
+	return replace_programs(instance, &slots, &own, error);
 }
 
-int dispatcher_leave(const struct instance *instance, uint32_t interface)
+int dispatcher_leave(const struct instance *instance, uint32_t interface, struct error *error)
 {
 	const struct dispatcher own = dispatcher_read_own(instance, interface);
 
-	return remove_programs(&own);
+	return remove_programs(&own, error);
 }
 
-int dispatchers_check(const struct instance *instance)
+int dispatchers_check(const struct instance *instance, struct error *error)
 {
 	const struct bw_state *state = instance->state;
 	struct program_identity last;
@@ -183,12 +186,14 @@ int dispatchers_check(const struct instance *instance)
 	if (!state->dispatcher_netns || state->dispatcher_netns == instance_own_netns() ||
 	    (!program_identify(instance, state->dispatcher_program, &last) && !last.ours))
 		return 0;
-	return fail(
+	return error_fail(
+		error,
 		"this filter shares a dispatcher in the network namespace net:[%llu], which only a command in there can update; use `nsenter --net`",
 		state->dispatcher_netns);
 }
 
-int dispatchers_follow(const struct instance *instance, const struct slots *slots)
+int dispatchers_follow(const struct instance *instance, const struct slots *slots,
+		       struct error *error)
 {
 	struct if_nameindex *interfaces;
 	bool any = false;
@@ -198,13 +203,13 @@ int dispatchers_follow(const struct instance *instance, const struct slots *slot
 		return 0;
 	interfaces = if_nameindex();
 	if (!interfaces)
-		return fail("cannot list the interfaces: %m");
+		return error_fail(error, "cannot list the interfaces: %m");
 	for (const struct if_nameindex *at = interfaces; !result && at->if_index; at++) {
 		const struct dispatcher own = dispatcher_read_own(instance, at->if_index);
 
 		any |= own.has_policy;
 		if (own.has_policy)
-			result = replace_programs(instance, slots, &own);
+			result = replace_programs(instance, slots, &own, error);
 	}
 	if_freenameindex(interfaces);
 	if (!any)

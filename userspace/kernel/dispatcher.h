@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "kernel/slot.h"
 
 #define DISPATCHER_NAME "xdp_dispatcher"
@@ -22,11 +23,13 @@ int dispatcher_programs(uint32_t interface, struct dispatched programs[DISPATCHE
  * Starts a dispatcher if the interface has none. The new program goes in before an earlier one of
  * ours, or an orphaned one, comes out.
  */
-int dispatcher_join(const struct instance *instance, uint32_t interface, bool native);
-int dispatcher_leave(const struct instance *instance, uint32_t interface);
+int dispatcher_join(const struct instance *instance, uint32_t interface, bool native,
+		    struct error *error);
+int dispatcher_leave(const struct instance *instance, uint32_t interface, struct error *error);
 
 /* Fails if a dispatcher that would have to follow a publish is in another network namespace. */
-int dispatchers_check(const struct instance *instance);
+int dispatchers_check(const struct instance *instance, struct error *error);
 
 /* Gives each dispatcher that has a program of our policy the one of @slots instead. */
-int dispatchers_follow(const struct instance *instance, const struct slots *slots);
+int dispatchers_follow(const struct instance *instance, const struct slots *slots,
+		       struct error *error);

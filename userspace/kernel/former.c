@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "client/published.h"
 #include "kernel/program.h"
 
@@ -95,7 +95,7 @@ static bool uses_former_map(uint32_t program)
 static bool stays_after_unlink(const char *path, uint32_t unused)
 {
 	(void)unused;
-	return unlink(path) && errno != ENOENT && fail("cannot remove %s: %m", path);
+	return unlink(path) && errno != ENOENT;
 }
 
 bool former_is_pinned(void)
@@ -123,16 +123,20 @@ bool former_is_alone(void)
 	return access(own, F_OK) && former_is_pinned();
 }
 
-int former_refuse(void)
+int former_refuse(struct error *error)
 {
 	if (!former_is_alone())
 		return 0;
-	return fail(
+	return error_fail(
+		error,
 		"the filter in %s is still that of another release; `bloomwall service start` or `bloomwall attach IFACE` takes it over with no gap",
 		instance_pin_dir());
 }
 
-int former_remove(void)
+int former_remove(struct error *error)
 {
-	return any_pin(stays_after_unlink, 0) ? -1 : 0;
+	if (any_pin(stays_after_unlink, 0))
+		return error_fail(error, "cannot remove the former release's pins in %s: %m",
+				  instance_pin_dir());
+	return 0;
 }

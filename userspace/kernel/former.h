@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
 bool former_is_pinned(void);
 
 /* Whether one of them is the map with this id. A program that uses one is ours to replace. */
@@ -17,7 +19,7 @@ bool former_has_map(uint32_t id);
 bool former_is_alone(void);
 
 /* Says what to run, and returns -1, if that is so. */
-int former_refuse(void);
+int former_refuse(struct error *error);
 
 /* Whether anything but those pins still holds a program that uses them, and needs them to filter.
  */
@@ -25,4 +27,4 @@ bool former_is_attached(void);
 #define FORMER_IS_ATTACHED \
 	"an interface, perhaps in another network namespace, keeps the lists and bans of another release; run `bloomwall attach` on it"
 
-int former_remove(void);
+int former_remove(struct error *error);

@@ -13,9 +13,9 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "client/published.h"
 #include "kernel/device.h"
 #include "kernel/former.h"
@@ -80,17 +80,17 @@ uint64_t instance_own_netns(void)
 	return stat("/proc/self/ns/net", &netns) ? 0 : netns.st_ino;
 }
 
-static int refuse(const char *action, const char *path)
+static int refuse(const char *action, const char *path, struct error *error)
 {
 	if (errno == EPERM && strchr(instance_pin_dir(), '.'))
-		return fail("cannot %s %s: a BPF file system allows no dot in a name", action,
-			    path);
+		return error_fail(error, "cannot %s %s: a BPF file system allows no dot in a name",
+				  action, path);
 	if (errno == EPERM || errno == EACCES)
-		return fail("cannot %s %s: %m; run this as root", action, path);
-	return fail("cannot %s %s: %m", action, path);
+		return error_fail(error, "cannot %s %s: %m; run this as root", action, path);
+	return error_fail(error, "cannot %s %s: %m", action, path);
 }
 
-static int make_directory(const char *path)
+static int make_directory(const char *path, struct error *error)
 {
 	AUTO_FREE char *copy = must(strdup(path));
 	char *existing = copy;
@@ -98,18 +98,19 @@ static int make_directory(const char *path)
 
 	while (statfs(existing, &fs)) {
 		if (errno != ENOENT || !strcmp(existing, "."))
-			return refuse("reach", path);
+			return refuse("reach", path, error);
 		existing = dirname(existing);
 	}
 	if (fs.f_type != BPF_FS_MAGIC)
-		return fail(
+		return error_fail(
+			error,
 			"%s is not on a BPF file system. Mount one with `mount -t bpf bpf /sys/fs/bpf`, or give a container the host's; to enter a network namespace use `nsenter --net`, as `ip netns exec` hides it",
 			path);
-	return directory_make(path, 0700) ? refuse("create", path) : 0;
+	return directory_make(path, 0700) ? refuse("create", path, error) : 0;
 }
 
 /* Returns as instance_try_open(). */
-static int open_pins(struct instance *instance)
+static int open_pins(struct instance *instance, struct error *error)
 {
 	for (unsigned int pin = 0; pin < PINS; pin++) {
 		AUTO_FREE char *path = instance_pin(pins[pin].name);
@@ -118,70 +119,71 @@ static int open_pins(struct instance *instance)
 		if (*fd < 0)
 			*fd = bpf_obj_get(path);
 		if (*fd < 0)
-			return errno == ENOENT ? INSTANCE_ABSENT : refuse("open", path);
+			return errno == ENOENT ? INSTANCE_ABSENT : refuse("open", path, error);
 	}
 	instance->state = mmap(NULL, sizeof(*instance->state), PROT_READ | PROT_WRITE, MAP_SHARED,
 			       instance->state_fd, 0);
 	if (instance->state != MAP_FAILED)
 		return 0;
 	instance->state = NULL;
-	return refuse("map the state in", instance_pin_dir());
+	return refuse("map the state in", instance_pin_dir(), error);
 }
 
-static int open_locked(struct instance *instance, enum instance_access access)
+static int open_locked(struct instance *instance, enum instance_access access, struct error *error)
 {
 	const char *path = instance_pin_dir();
 	int result;
 
-	if (access >= INSTANCE_CREATE && (kernel_check() || make_directory(path)))
+	if (access >= INSTANCE_CREATE && (kernel_check(error) || make_directory(path, error)))
 		return -1;
 	instance->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (instance->directory < 0)
 		return errno == ENOENT && access < INSTANCE_CREATE ? INSTANCE_ABSENT :
-								     refuse("open", path);
+								     refuse("open", path, error);
 	if (flock(instance->directory, access == INSTANCE_READ ? LOCK_SH : LOCK_EX))
-		return refuse("lock", path);
-	if (access != INSTANCE_TAKE_OVER && former_refuse())
+		return refuse("lock", path, error);
+	if (access != INSTANCE_TAKE_OVER && former_refuse(error))
 		return -1;
-	result = open_pins(instance);
+	result = open_pins(instance, error);
 	if (result != INSTANCE_ABSENT || access < INSTANCE_CREATE)
 		return result;
-	if (program_pin_maps(path))
+	if (program_pin_maps(path, error))
 		return -1;
-	result = open_pins(instance);
-	return result == INSTANCE_ABSENT ? refuse("open the maps in", path) : result;
+	result = open_pins(instance, error);
+	return result == INSTANCE_ABSENT ? refuse("open the maps in", path, error) : result;
 }
 
-int instance_try_open(struct instance *instance, enum instance_access access)
+int instance_try_open(struct instance *instance, enum instance_access access, struct error *error)
 {
 	int result;
 
 	*instance = (struct instance){ .has_fds = true, .directory = -1 };
 	for (unsigned int pin = 0; pin < PINS; pin++)
 		*pin_fd(instance, pin) = -1;
-	result = open_locked(instance, access);
+	result = open_locked(instance, access, error);
 	if (!result && access >= INSTANCE_CREATE)
-		result = device_pin(instance);
+		result = device_pin(instance, error);
 	/* If this fails it says why, and the command may well be the one that mends the cause. */
 	if (!result && access != INSTANCE_READ && publish_is_unfinished(instance))
-		publish_again(instance);
+		publish_again(instance, error);
 	if (result)
 		instance_close(instance);
 	return result;
 }
 
-int instance_say_absent(void)
+int instance_fail_absent(struct error *error)
 {
-	return fail(
+	return error_fail(
+		error,
 		"nothing is loaded in %s; start with `bloomwall attach IFACE LIST...` or `bloomwall load LIST...`",
 		instance_pin_dir());
 }
 
-int instance_open(struct instance *instance, enum instance_access access)
+int instance_open(struct instance *instance, enum instance_access access, struct error *error)
 {
-	const int result = instance_try_open(instance, access);
+	const int result = instance_try_open(instance, access, error);
 
-	return result == INSTANCE_ABSENT ? instance_say_absent() : result;
+	return result == INSTANCE_ABSENT ? instance_fail_absent(error) : result;
 }
 
 void instance_unlock(const struct instance *instance)
@@ -189,12 +191,12 @@ void instance_unlock(const struct instance *instance)
 	flock(instance->directory, LOCK_UN);
 }
 
-int instance_remove(const struct instance *instance)
+int instance_remove(const struct instance *instance, struct error *error)
 {
 	unlinkat(instance->directory, BW_PIN_DEVICE, 0);
 	for (unsigned int pin = 0; pin < PINS; pin++)
 		if (unlinkat(instance->directory, pins[pin].name, 0) && errno != ENOENT)
-			return refuse("remove the pins in", instance_pin_dir());
+			return refuse("remove the pins in", instance_pin_dir(), error);
 	unlinkat(instance->directory, BW_PIN_REQUESTS, 0);
 	return 0;
 }

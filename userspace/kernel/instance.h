@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/error.h"
 #include "counters.h"
 #include "kernel/hooks.h"
 
@@ -38,14 +39,14 @@ char *instance_file(const char *name);
 #define INSTANCE_ABSENT 1
 
 /*
- * Returns 0 with the lock held, INSTANCE_ABSENT in silence if there are no maps, or -1. A writer
- * first finishes the work of a publisher that was killed.
+ * Returns 0 with the lock held, INSTANCE_ABSENT with no cause set if there are no maps, or -1. A
+ * writer first finishes the work of a publisher that was killed.
  */
-int instance_try_open(struct instance *instance, enum instance_access access);
+int instance_try_open(struct instance *instance, enum instance_access access, struct error *error);
 
 /* The same, but an absent instance is an error. */
-int instance_open(struct instance *instance, enum instance_access access);
-int instance_say_absent(void);
+int instance_open(struct instance *instance, enum instance_access access, struct error *error);
+int instance_fail_absent(struct error *error);
 
 /* Call this before waiting or printing at length. The maps stay open. */
 void instance_unlock(const struct instance *instance);
@@ -60,7 +61,7 @@ bool instance_has_map(const struct instance *instance, uint32_t id);
 uint64_t instance_own_netns(void);
 
 /* Removes the pins. */
-int instance_remove(const struct instance *instance);
+int instance_remove(const struct instance *instance, struct error *error);
 
 void instance_close(struct instance *instance);
 #define AUTO_INSTANCE __attribute__((cleanup(instance_close)))

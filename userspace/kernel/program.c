@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "constants.h"
 #include "kernel/limiter.h"
 #include "kernel/objects.h"
@@ -61,21 +61,26 @@ const char *libbpf_reason(int error)
 	return kernel_reason;
 }
 
-static int refuse(int error)
+static int refuse(int code, struct error *error)
 {
-	if (error == EPERM)
-		return fail("not permitted to load BPF programs; run this as root");
-	if (error == ENOMEM)
-		return fail("cannot get kernel memory for the XDP program or its maps; free some");
-	if (error == EROFS)
-		return fail(
+	if (code == EPERM)
+		return error_fail(error, "not permitted to load BPF programs; run this as root");
+	if (code == ENOMEM)
+		return error_fail(
+			error,
+			"cannot get kernel memory for the XDP program or its maps; free some");
+	if (code == EROFS)
+		return error_fail(
+			error,
 			"cannot pin the maps: the BPF file system is read-only; remount it read-write");
-	return fail(
+	return error_fail(
+		error,
 		"the kernel refused the program or its maps: %s; BLOOMWALL_DEBUG=1 shows the details",
-		libbpf_reason(error));
+		libbpf_reason(code));
 }
 
-static struct bpf_object *open_object(struct object embedded, const char *pin_dir)
+static struct bpf_object *open_object(struct object embedded, const char *pin_dir,
+				      struct error *error)
 {
 	LIBBPF_OPTS(bpf_object_open_opts, options, .object_name = PROGRAM_NAME,
 		    .pin_root_path = pin_dir);
@@ -84,22 +89,22 @@ static struct bpf_object *open_object(struct object embedded, const char *pin_di
 	libbpf_capture();
 	object = bpf_object__open_mem(embedded.bytes, embedded.end - embedded.bytes, &options);
 	if (!object)
-		refuse(errno);
+		refuse(errno, error);
 	return object;
 }
 
-static int load_object(struct bpf_object *object)
+static int load_object(struct bpf_object *object, struct error *error)
 {
-	const int error = -bpf_object__load(object);
+	const int code = -bpf_object__load(object);
 
-	if (error == EINVAL && kernel_explain_refusal(object))
+	if (code == EINVAL && kernel_explain_refusal(object, error))
 		return -1;
-	return error ? refuse(error) : 0;
+	return code ? refuse(code, error) : 0;
 }
 
-int program_pin_maps(const char *pin_dir)
+int program_pin_maps(const char *pin_dir, struct error *error)
 {
-	struct bpf_object *object = open_object(object_of_stubs(), pin_dir);
+	struct bpf_object *object = open_object(object_of_stubs(), pin_dir, error);
 	struct bpf_program *stub;
 	int result;
 
@@ -107,7 +112,7 @@ int program_pin_maps(const char *pin_dir)
 		return -1;
 	bpf_object__for_each_program(stub, object)
 		bpf_program__set_autoload(stub, false);
-	result = load_object(object);
+	result = load_object(object, error);
 	bpf_object__close(object);
 	return result;
 }
@@ -239,16 +244,16 @@ static int remove_tail_call(struct bpf_program *program)
 }
 
 static struct bpf_object *open_policy(const struct instance *instance, const struct slots *slots,
-				      struct placement place)
+				      struct placement place, struct error *error)
 {
 	const enum bw_hook hook = place.hook;
 	const bool is_shared = place.sequence == BW_SEQUENCE_NEVER;
 	const bool inbound = requests_are_needed(&slots->filter.slot[BW_SLOT_LISTS]);
-	AUTO_CLOSE const int requests = inbound ? requests_open() : -1;
+	AUTO_CLOSE const int requests = inbound ? requests_open(error) : -1;
 	/* The lean shapes read only Ethernet frames. */
 	uint32_t features = hook_is_bare(hook) ? BW_FEATURE_FLOWS : 0;
 	struct bpf_object *object;
-	int error;
+	int code;
 
 	if (inbound && requests < 0)
 		return NULL;
@@ -256,53 +261,55 @@ static struct bpf_object *open_policy(const struct instance *instance, const str
 		features |= slots->map[slot].paged ? BW_FEATURE_PAGES : 0;
 	if (limiter_needs_flows(slots_limiter(slots)))
 		features |= BW_FEATURE_FLOWS;
-	object = open_object(object_for(&slots->filter, features, hook_is_tc(hook)), NULL);
+	object = open_object(object_for(&slots->filter, features, hook_is_tc(hook)), NULL, error);
 	if (!object)
 		return NULL;
 	if (!hook_is_tc(hook) && hook != BW_HOOK_SINGLE)
 		bpf_program__set_flags(policy_program(object), BPF_F_XDP_HAS_FRAGS);
-	error = set_constants(object, slots, place);
-	if (!error && is_shared)
-		error = remove_tail_call(policy_program(object));
-	if (!error)
-		error = use_maps(object, instance, slots, requests,
-				 is_shared ? -1 : instance_array(instance, hook));
-	if (!error)
+	code = set_constants(object, slots, place);
+	if (!code && is_shared)
+		code = remove_tail_call(policy_program(object));
+	if (!code)
+		code = use_maps(object, instance, slots, requests,
+				is_shared ? -1 : instance_array(instance, hook));
+	if (!code)
 		return object;
-	refuse(-error);
+	refuse(-code, error);
 	bpf_object__close(object);
 	return NULL;
 }
 
 struct bpf_object *program_open_shared(const struct instance *instance, const struct slots *slots,
-				       enum bw_hook hook, uint32_t interface)
+				       enum bw_hook hook, uint32_t interface, struct error *error)
 {
 	return open_policy(instance, slots,
-			   (struct placement){ hook, interface, BW_SEQUENCE_NEVER });
+			   (struct placement){ hook, interface, BW_SEQUENCE_NEVER }, error);
 }
 
 /* Readers find a slot through the program, even if its shape never names that slot. */
-static int bind_slots(int program, const struct slots *slots)
+static int bind_slots(int program, const struct slots *slots, struct error *error)
 {
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++)
 		if (slots->map[slot].base && bpf_prog_bind_map(program, slots->map[slot].fd, NULL))
-			return refuse(errno);
+			return refuse(errno, error);
 	return 0;
 }
 
-int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook)
+int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook,
+		 struct error *error)
 {
 	const uint32_t bond =
 		hook_is_bond(hook) ? instance->state->bonds[hook - BW_HOOK_FIRST_BOND] : 0;
 	struct bpf_object *object = open_policy(
-		instance, slots, (struct placement){ hook, bond, publish_next_sequence(instance) });
+		instance, slots, (struct placement){ hook, bond, publish_next_sequence(instance) },
+		error);
 	int program = -1;
 
-	if (object && !load_object(object) &&
-	    !bind_slots(bpf_program__fd(policy_program(object)), slots)) {
+	if (object && !load_object(object, error) &&
+	    !bind_slots(bpf_program__fd(policy_program(object)), slots, error)) {
 		program = fcntl(bpf_program__fd(policy_program(object)), F_DUPFD_CLOEXEC, 3);
 		if (program < 0)
-			refuse(errno);
+			refuse(errno, error);
 	}
 	bpf_object__close(object);
 	return program;

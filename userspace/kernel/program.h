@@ -4,6 +4,7 @@
 
 #include <linux/bpf.h>
 
+#include "base/error.h"
 #include "kernel/slot.h"
 
 /* All of our programs have names that start with this. */
@@ -11,14 +12,15 @@
 #define PROGRAM_POLICY_NAME "bloomwall_run"
 
 /* Creates and pins the maps that @pin_dir lacks. */
-int program_pin_maps(const char *pin_dir);
+int program_pin_maps(const char *pin_dir, struct error *error);
 
 /* Loads the program of the policy in @slots, for the next publish. Returns its descriptor or -1. */
-int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook);
+int program_load(const struct instance *instance, const struct slots *slots, enum bw_hook hook,
+		 struct error *error);
 
 /* That program for the dispatcher of @interface, not yet loaded; NULL on failure. */
 struct bpf_object *program_open_shared(const struct instance *instance, const struct slots *slots,
-				       enum bw_hook hook, uint32_t interface);
+				       enum bw_hook hook, uint32_t interface, struct error *error);
 
 /* Keeps libbpf's warnings off stderr, and forgets the last. */
 void libbpf_capture(void);

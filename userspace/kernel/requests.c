@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "image/exempt.h"
 #include "constants.h"
 
@@ -42,14 +42,14 @@ static int create(const char *pin)
 	       bpf_obj_pin(fd, pin);
 }
 
-int requests_open(void)
+int requests_open(struct error *error)
 {
 	AUTO_FREE char *pin = instance_pin(BW_PIN_REQUESTS);
 	int fd = bpf_obj_get(pin);
 
 	if (fd < 0 && errno == ENOENT && (!create(pin) || errno == EEXIST))
 		fd = bpf_obj_get(pin);
-	return fd < 0 ? fail("cannot get the table of requests, %s: %m", pin) : fd;
+	return fd < 0 ? error_fail(error, "cannot get the table of requests, %s: %m", pin) : fd;
 }
 
 size_t requests_bytes(void)

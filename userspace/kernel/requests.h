@@ -3,6 +3,7 @@
  * `exempt`. */
 #pragma once
 
+#include "base/error.h"
 #include "kernel/slot.h"
 
 bool requests_are_needed(const struct bw_view *image);
@@ -11,7 +12,7 @@ bool requests_are_needed(const struct bw_view *image);
 struct bw_requests *requests_new(void);
 
 /* Returns its descriptor, or -1. Creating it needs the lock for writing. */
-int requests_open(void);
+int requests_open(struct error *error);
 
 /* What it takes of the kernel's memory now. */
 size_t requests_bytes(void);

@@ -7,13 +7,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/units.h"
 #include "client/published.h"
 #include "kernel/limiter.h"
 
-int mapped_from_fd(struct mapped *map, int fd)
+int mapped_from_fd(struct mapped *map, int fd, struct error *error)
 {
 	struct bpf_map_info info = { 0 };
 	uint32_t size = sizeof(info);
@@ -25,7 +25,7 @@ int mapped_from_fd(struct mapped *map, int fd)
 		base = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	}
 	if (base == MAP_FAILED) {
-		say("cannot map the filter: %m");
+		error_set(error, "cannot map the filter: %m");
 		close(fd);
 		return -1;
 	}
@@ -33,7 +33,7 @@ int mapped_from_fd(struct mapped *map, int fd)
 	return 0;
 }
 
-int mapped_create_named(struct mapped *map, const char *name, size_t bytes)
+int mapped_create_named(struct mapped *map, const char *name, size_t bytes, struct error *error)
 {
 	const size_t whole = roundup(bytes, BW_PAGE_BYTES);
 	const uint32_t element = whole > BW_ELEMENT_BYTES_MAX ? BW_PAGE_BYTES : whole;
@@ -42,17 +42,18 @@ int mapped_create_named(struct mapped *map, const char *name, size_t bytes)
 				      whole / element, &options);
 
 	if (fd < 0)
-		return fail("cannot get %s of kernel memory for the filter: %m; %s",
-			    bytes_format(whole).text,
-			    errno == EPERM ? "run this as root" : "free some, or load less");
-	return mapped_from_fd(map, fd);
+		return error_fail(error, "cannot get %s of kernel memory for the filter: %m; %s",
+				  bytes_format(whole).text,
+				  errno == EPERM ? "run this as root" : "free some, or load less");
+	return mapped_from_fd(map, fd, error);
 }
 
-int mapped_copy(struct mapped *map, enum bw_slot slot, const struct bw_view *image)
+int mapped_copy(struct mapped *map, enum bw_slot slot, const struct bw_view *image,
+		struct error *error)
 {
 	const size_t bytes = (size_t)image->lines * BW_LINE_BYTES;
 
-	if (mapped_create(map, slot, bytes))
+	if (mapped_create(map, slot, bytes, error))
 		return -1;
 	memcpy(map->base, image->base, bytes);
 	return 0;
@@ -67,7 +68,8 @@ void mapped_close(struct mapped *map)
 	*map = (struct mapped){ 0 };
 }
 
-int mapped_open_published(const struct instance *instance, const char *name, struct mapped *map)
+int mapped_open_published(const struct instance *instance, const char *name, struct mapped *map,
+			  struct error *error)
 {
 	const int fd = bw_published_open_named(instance_array(instance, BW_HOOK_MAIN), name);
 
@@ -75,35 +77,37 @@ int mapped_open_published(const struct instance *instance, const char *name, str
 	if (fd == -ENODATA)
 		return 0;
 	if (fd < 0)
-		return fail(
+		return error_fail(
+			error,
 			"cannot open the loaded filter: %s; run this as root, with CAP_SYS_ADMIN",
 			strerror(-fd));
-	return mapped_from_fd(map, fd);
+	return mapped_from_fd(map, fd, error);
 }
 
-int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped *map)
+int slot_open(const struct instance *instance, enum bw_slot slot, struct mapped *map,
+	      struct error *error)
 {
-	return mapped_open_published(instance, bw_slot_name(slot), map);
+	return mapped_open_published(instance, bw_slot_name(slot), map, error);
 }
 
-int slots_open(const struct instance *instance, struct slots *slots)
+int slots_open(const struct instance *instance, struct slots *slots, struct error *error)
 {
 	for (enum bw_slot slot = 0; slot < BW_SLOTS; slot++) {
-		if (slot_open(instance, slot, &slots->map[slot]))
+		if (slot_open(instance, slot, &slots->map[slot], error))
 			return -1;
 		slots->filter.slot[slot] = mapped_view(&slots->map[slot]);
 	}
-	return limiter_open(instance, &slots->limiter);
+	return limiter_open(instance, &slots->limiter, error);
 }
 
-int slots_open_loaded(struct slots *slots)
+int slots_open_loaded(struct slots *slots, struct error *error)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 
-	if (instance_open(&instance, INSTANCE_READ) || slots_open(&instance, slots))
+	if (instance_open(&instance, INSTANCE_READ, error) || slots_open(&instance, slots, error))
 		return -1;
 	if (!slots->map[BW_SLOT_LISTS].base && !slots->map[BW_SLOT_LIVE].base)
-		return instance_say_absent();
+		return instance_fail_absent(error);
 	return 0;
 }
 

@@ -4,7 +4,7 @@
 #include <bpf/bpf.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 
 #define LEASE_TICKS 2
 
@@ -20,7 +20,7 @@ static bool extend_lease(struct tap *tap)
 	return true;
 }
 
-static int take_place(struct tap *tap)
+static int take_place(struct tap *tap, struct error *error)
 {
 	struct bw_state *state = tap->instance->state;
 
@@ -31,31 +31,33 @@ static int take_place(struct tap *tap)
 			continue;
 		BW_RELEASE(state->watcher_fates[place], 0);
 		if (bpf_map_update_elem(tap->instance->samples_fd, &place, &tap->ring_fd, BPF_ANY))
-			return fail("cannot ask for samples: %m");
+			return error_fail(error, "cannot ask for samples: %m");
 		BW_RELEASE(state->watcher_fates[place], tap->fates);
 		return 0;
 	}
-	return fail("%d `bloomwall monitor` or `top` commands are running already; end one first",
-		    BW_WATCHERS);
+	return error_fail(
+		error,
+		"%d `bloomwall monitor` or `top` commands are running already; end one first",
+		BW_WATCHERS);
 }
 
-int tap_open(struct tap *tap, const struct instance *instance, uint8_t fates)
+int tap_open(struct tap *tap, const struct instance *instance, uint8_t fates, struct error *error)
 {
 	*tap = (struct tap){ .instance = instance, .fates = fates };
 	tap->ring_fd =
 		bpf_map_create(BPF_MAP_TYPE_RINGBUF, "bloomwall_tap", 0, 0, BW_SAMPLES_BYTES, NULL);
 	if (tap->ring_fd < 0)
-		return fail("cannot make a ring for the samples: %m");
-	if (!take_place(tap))
+		return error_fail(error, "cannot make a ring for the samples: %m");
+	if (!take_place(tap, error))
 		return 0;
 	close(tap->ring_fd);
 	return -1;
 }
 
-int tap_renew(struct tap *tap)
+int tap_renew(struct tap *tap, struct error *error)
 {
 	if (!extend_lease(tap))
-		return take_place(tap);
+		return take_place(tap, error);
 	BW_RELEASE(tap->instance->state->watcher_fates[tap->place], tap->fates);
 	return 0;
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "kernel/instance.h"
 
 struct tap {
@@ -16,9 +17,9 @@ struct tap {
 	uint8_t fates;	/* enum bw_fate */
 };
 
-int tap_open(struct tap *tap, const struct instance *instance, uint8_t fates);
+int tap_open(struct tap *tap, const struct instance *instance, uint8_t fates, struct error *error);
 
 /* Call this at least once a second. It finds a new place if another watcher has taken the old. */
-int tap_renew(struct tap *tap);
+int tap_renew(struct tap *tap, struct error *error);
 
 void tap_close(struct tap *tap);

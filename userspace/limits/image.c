@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "limits/image.h"
 
-#include "base/message.h"
+#include "base/error.h"
 #include "image/zones.h"
 
 /* Limits share the zones of the lists, and may add some. */
-static int give_zones(struct image *image, const struct vec *limits)
+static int give_zones(struct image *image, const struct vec *limits, struct error *error)
 {
 	const struct bw_view view = image_view(image);
 	AUTO_ZONES struct zones zones = { 0 };
@@ -14,7 +14,7 @@ static int give_zones(struct image *image, const struct vec *limits)
 	zones_read(&zones, &view);
 	vec_for_each(limit, limits) {
 		const int zone = zones_intern(
-			&zones, &(struct list_options){ .interfaces = limit->interfaces });
+			&zones, &(struct list_options){ .interfaces = limit->interfaces }, error);
 
 		if (zone < 0)
 			return -1;
@@ -22,18 +22,19 @@ static int give_zones(struct image *image, const struct vec *limits)
 	}
 	if (zones.interfaces.count == image_header(image)->zones.count)
 		return 0;
-	return zones_write(&zones, image);
+	return zones_write(&zones, image, error);
 }
 
-int image_set_limits(struct image *image, struct vec *limits)
+int image_set_limits(struct image *image, struct vec *limits, struct error *error)
 {
 	uint32_t line;
 
 	if (!limits->count)
 		return 0;
 	if (limits->count > BW_LIMITS_MAX)
-		return fail(TOO_MANY_LIMITS "; `bloomwall limit --remove` takes one away");
-	if (give_zones(image, limits))
+		return error_fail(error,
+				  TOO_MANY_LIMITS "; `bloomwall limit --remove` takes one away");
+	if (give_zones(image, limits, error))
 		return -1;
 	line = image_append(image, limits->items, limits->count * sizeof(struct limit));
 	image_end_page(image);

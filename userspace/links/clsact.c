@@ -61,7 +61,7 @@ static void read_qdisc(const struct nlmsghdr *message, void *qdiscs)
 			(struct qdisc){ header->tcm_ifindex, is_kind(message, "clsact") };
 }
 
-static int read_qdiscs(struct vec *qdiscs)
+static int read_qdiscs(struct vec *qdiscs, struct error *error)
 {
 	const struct tcmsg all = { 0 };
 
@@ -70,7 +70,8 @@ static int read_qdiscs(struct vec *qdiscs)
 						       .header_bytes = sizeof(all),
 						       .each = read_qdisc,
 						       .context = qdiscs,
-						       .optional = true });
+						       .optional = true },
+			   error);
 }
 
 static void read_filter(const struct nlmsghdr *message, void *context)
@@ -100,7 +101,7 @@ static void read_filter(const struct nlmsghdr *message, void *context)
 }
 
 /* An ingress qdisc answers for the egress side too, with its ingress filters. */
-static int read_filters(const struct qdisc *qdisc, struct vec *filters)
+static int read_filters(const struct qdisc *qdisc, struct vec *filters, struct error *error)
 {
 	static const uint32_t minors[TC_SIDES] = { TC_H_MIN_INGRESS, TC_H_MIN_EGRESS };
 
@@ -110,22 +111,22 @@ static int read_filters(const struct qdisc *qdisc, struct vec *filters)
 		struct filter_dump dump = { { qdisc->index, side }, filters };
 
 		if (netlink_dump_matching(RTM_GETTFILTER, &header, sizeof(header), read_filter,
-					  &dump))
+					  &dump, error))
 			return -1;
 	}
 	return 0;
 }
 
-int clsact_read(const struct vec *indexes, struct vec *programs)
+int clsact_read(const struct vec *indexes, struct vec *programs, struct error *error)
 {
 	AUTO_VEC struct vec qdiscs = { 0 }, filters = { 0 };
 	const struct filter *filter;
 	const uint32_t *index;
 
-	if (read_qdiscs(&qdiscs))
+	if (read_qdiscs(&qdiscs, error))
 		return -1;
 	vec_for_each(index, indexes)
-		if (read_filters(qdisc_of(&qdiscs, *index), &filters))
+		if (read_filters(qdisc_of(&qdiscs, *index), &filters, error))
 			return -1;
 	vec_for_each(filter, &filters)
 		if (filter->runs)
@@ -185,49 +186,50 @@ static void choose_place(const struct vec *filters, bool made_qdisc, struct tc_p
 		place->priority++;
 }
 
-static int remove_qdisc_if_empty(uint32_t index)
+static int remove_qdisc_if_empty(uint32_t index, struct error *error)
 {
 	struct bpf_tc_hook hook = libbpf_hook(index, BPF_TC_INGRESS | BPF_TC_EGRESS);
 	AUTO_VEC struct vec filters = { 0 };
 
-	if (read_filters(&(struct qdisc){ index, .has_egress = true }, &filters))
+	if (read_filters(&(struct qdisc){ index, .has_egress = true }, &filters, error))
 		return EIO;
 	return filters.count ? 0 : -bpf_tc_hook_destroy(&hook);
 }
 
 /* The kernel lists the qdiscs of all interfaces at once, so it is asked only where that matters. */
-static int check_side(struct tc_hook hook)
+static int check_side(struct tc_hook hook, struct error *error)
 {
 	AUTO_VEC struct vec qdiscs = { 0 };
 	const struct qdisc *qdisc;
 
 	if (hook.side == TC_INGRESS)
 		return 0;
-	if (read_qdiscs(&qdiscs))
+	if (read_qdiscs(&qdiscs, error))
 		return EIO;
 	qdisc = qdisc_of(&qdiscs, hook.index);
 	return qdisc && !qdisc->has_egress ? CLSACT_INGRESS_ONLY : 0;
 }
 
-int clsact_attach(int program, struct tc_program *attached)
+int clsact_attach(int program, struct tc_program *attached, struct error *error)
 {
 	const struct qdisc qdisc = { attached->hook.index, .has_egress = true };
 	struct bpf_tc_hook hook = hook_of(attached);
 	AUTO_VEC struct vec filters = { 0 };
-	int error = -bpf_tc_hook_create(&hook);
-	const bool made_qdisc = !error;
+	int code = -bpf_tc_hook_create(&hook);
+	const bool made_qdisc = !code;
 
-	if (error == EEXIST) {
+	if (code == EEXIST) {
 		libbpf_capture();
-		error = read_filters(&qdisc, &filters) ? EIO : check_side(attached->hook);
+		code = read_filters(&qdisc, &filters, error) ? EIO :
+							       check_side(attached->hook, error);
 	}
-	if (!error) {
+	if (!code) {
 		choose_place(&filters, made_qdisc, attached);
-		error = put_filter(attached, program, 0);
+		code = put_filter(attached, program, 0);
 	}
-	if (error && made_qdisc)
-		remove_qdisc_if_empty(qdisc.index);
-	return error == ENOENT ? CLSACT_ABSENT : error;
+	if (code && made_qdisc)
+		remove_qdisc_if_empty(qdisc.index, error);
+	return code == ENOENT ? CLSACT_ABSENT : code;
 }
 
 int clsact_replace(const struct tc_program *old, int program)
@@ -235,14 +237,14 @@ int clsact_replace(const struct tc_program *old, int program)
 	return put_filter(old, program, BPF_TC_F_REPLACE);
 }
 
-int clsact_detach(const struct tc_program *attached)
+int clsact_detach(const struct tc_program *attached, struct error *error)
 {
 	const struct bpf_tc_hook hook = hook_of(attached);
 	LIBBPF_OPTS(bpf_tc_opts, options, .handle = attached->handle,
 		    .priority = attached->priority);
-	const int error = -bpf_tc_detach(&hook, &options);
+	const int code = -bpf_tc_detach(&hook, &options);
 
-	if (error || !handle_is_ours(attached->handle) || !(attached->handle & HANDLE_OWN_QDISC))
-		return error;
-	return remove_qdisc_if_empty(attached->hook.index);
+	if (code || !handle_is_ours(attached->handle) || !(attached->handle & HANDLE_OWN_QDISC))
+		return code;
+	return remove_qdisc_if_empty(attached->hook.index, error);
 }

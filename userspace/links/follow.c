@@ -16,21 +16,21 @@ struct pass {
 
 /* These two return 1 if they changed @link, 0 or -1. */
 
-static int tend_attached(const struct pass *pass, const struct link *link)
+static int tend_attached(const struct pass *pass, const struct link *link, struct error *error)
 {
 	int mended;
 
 	/* A policy's program of this release has jumped to the new one by itself. */
 	if (pass->how.renew && !link_program(link)->sequence)
-		return link_attach(pass->instance, link, MODE_ANY) ? -1 : 1;
-	mended = link_mend(pass->instance, link);
+		return link_attach(pass->instance, link, MODE_ANY, error) ? -1 : 1;
+	mended = link_mend(pass->instance, link, error);
 	if (mended || !pass->how.network_is_set_up ||
 	    !link_is_configured(pass->wishes, &pass->links, link))
 		return mended;
-	return link_improve(pass->instance, &pass->links, link, pass->wishes->mode);
+	return link_improve(pass->instance, &pass->links, link, pass->wishes->mode, error);
 }
 
-static int attach_if_configured(const struct pass *pass, struct link *link)
+static int attach_if_configured(const struct pass *pass, struct link *link, struct error *error)
 {
 	const struct wanted_link *note = wanted_links_find(&pass->notes, link);
 	const enum link_mode mode = pass->wishes->mode;
@@ -38,8 +38,8 @@ static int attach_if_configured(const struct pass *pass, struct link *link)
 	if (pass->is_stopped || (note && !note->attached) || link->owner == OWNER_OTHER_MAPS ||
 	    !link_is_configured(pass->wishes, &pass->links, link))
 		return 0;
-	if (link_check(&pass->links, link, mode) ||
-	    link_attach_unattended(pass->instance, link, mode, pass->how.network_is_set_up))
+	if (link_check(&pass->links, link, mode, error) ||
+	    link_attach_unattended(pass->instance, link, mode, pass->how.network_is_set_up, error))
 		return -1;
 	/* For the checks of the links that lie on it or under it. */
 	link->owner = OWNER_US;
@@ -47,28 +47,29 @@ static int attach_if_configured(const struct pass *pass, struct link *link)
 }
 
 int links_follow(const struct instance *instance, const struct link_wishes *wishes,
-		 struct following how, bool *changed)
+		 struct following how, bool *changed, struct error *error)
 {
 	struct pass pass = { instance, wishes, how, .is_stopped = wanted_links_are_stopped() };
-	bool failed = how.renew && publish_again(instance);
+	bool failed = how.renew && publish_again(instance, error);
 	struct link *link;
 	int synced;
 
-	if (links_read(instance, &pass.links)) {
+	if (links_read(instance, &pass.links, error)) {
 		vec_free(&pass.links);
 		return -1;
 	}
 	wanted_links_read(&pass.notes);
 	vec_for_each(link, &pass.links) {
-		const int result = link_is_attached(link) ? tend_attached(&pass, link) :
-							    attach_if_configured(&pass, link);
+		const int result = link_is_attached(link) ?
+					   tend_attached(&pass, link, error) :
+					   attach_if_configured(&pass, link, error);
 
 		*changed |= result > 0;
 		failed |= result < 0;
 	}
 	vec_free(&pass.links);
 	vec_free(&pass.notes);
-	synced = links_sync(instance);
+	synced = links_sync(instance, error);
 	*changed |= synced > 0;
 	return failed || synced < 0 ? -1 : 0;
 }

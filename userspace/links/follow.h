@@ -2,6 +2,7 @@
 /* What the service does for the interfaces, in one pass over them. */
 #pragma once
 
+#include "base/error.h"
 #include "links/wanted.h"
 
 struct following {
@@ -14,4 +15,4 @@ struct following {
  * that can take one. It does all that it can, and sets *@changed if it did anything.
  */
 int links_follow(const struct instance *instance, const struct link_wishes *wishes,
-		 struct following how, bool *changed);
+		 struct following how, bool *changed, struct error *error);

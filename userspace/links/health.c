@@ -156,7 +156,7 @@ static void examine_list(const struct examination *exam, const struct bw_list_in
 }
 
 int links_examine(const struct instance *instance, const struct link_wishes *wishes,
-		  struct link_health *health)
+		  struct link_health *health, struct error *error)
 {
 	struct examination exam = { .wishes = wishes, .health = health };
 	AUTO_MAPPED struct mapped map = { 0 };
@@ -164,8 +164,8 @@ int links_examine(const struct instance *instance, const struct link_wishes *wis
 	const struct link *link;
 	uint32_t count;
 
-	if (links_read(instance, &exam.links) ||
-	    (instance->state && slot_open(instance, BW_SLOT_LISTS, &map))) {
+	if (links_read(instance, &exam.links, error) ||
+	    (instance->state && slot_open(instance, BW_SLOT_LISTS, &map, error))) {
 		vec_free(&exam.links);
 		return -1;
 	}

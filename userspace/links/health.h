@@ -2,6 +2,7 @@
 /* Whether packets meet the policy on every interface where they are meant to. */
 #pragma once
 
+#include "base/error.h"
 #include "links/wanted.h"
 
 /* An interface that runs this instance's program, or should. */
@@ -34,6 +35,6 @@ struct link_health {
 
 /* @instance may be closed. */
 int links_examine(const struct instance *instance, const struct link_wishes *wishes,
-		  struct link_health *health);
+		  struct link_health *health, struct error *error);
 
 void link_health_free(struct link_health *health);

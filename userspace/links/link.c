@@ -7,7 +7,7 @@
 #undef entry
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "constants.h"
 #include "links/drivers.h"
 #include "links/netlink.h"
@@ -141,11 +141,11 @@ static void sort_and_merge(struct vec *links)
 	links->count = count;
 }
 
-int links_list(struct vec *links)
+int links_list(struct vec *links, struct error *error)
 {
 	const struct link *link;
 
-	if (netlink_dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, links))
+	if (netlink_dump(RTM_GETLINK, sizeof(struct ifinfomsg), read_link, links, error))
 		return -1;
 	sort_and_merge(links);
 	vec_for_each(link, links) {
@@ -182,12 +182,12 @@ const struct link *links_named(const struct vec *links, const char *name)
 	return NULL;
 }
 
-const struct link *links_find(const struct vec *links, const char *name)
+const struct link *links_find(const struct vec *links, const char *name, struct error *error)
 {
 	const struct link *link = links_named(links, name);
 
 	if (!link)
-		say("there is no interface \"%s\"; `ip link` lists them", name);
+		error_set(error, "there is no interface \"%s\"; `ip link` lists them", name);
 	return link;
 }
 

@@ -5,6 +5,7 @@
 #include <linux/bpf.h>
 #include <net/if.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "kernel/identity.h"
 #include "links/tc.h"
@@ -70,10 +71,10 @@ struct link {
 };
 
 /* Fills @links with a struct link for each interface, by rising index. @instance may be closed. */
-int links_read(const struct instance *instance, struct vec *links);
+int links_read(const struct instance *instance, struct vec *links, struct error *error);
 
 /* The same, without looking at any program. */
-int links_list(struct vec *links);
+int links_list(struct vec *links, struct error *error);
 
 /* A copy of @names that lasts as long as the process, so that a struct link needs no freeing. */
 const char *link_names_keep(const char *names);
@@ -81,9 +82,9 @@ const char *link_names_keep(const char *names);
 /* NULL if there is none. */
 struct link *links_at(const struct vec *links, uint32_t index);
 
-/* By any of its names; NULL if there is none. links_find() says so then. */
+/* By any of its names; NULL if there is none. links_find() sets a cause then. */
 const struct link *links_named(const struct vec *links, const char *name);
-const struct link *links_find(const struct vec *links, const char *name);
+const struct link *links_find(const struct vec *links, const char *name, struct error *error);
 
 const char *link_mode_name(enum link_mode mode);
 

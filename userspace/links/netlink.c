@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/memory.h"
-#include "base/message.h"
 
 /* One interface's other names may take 64 KiB. */
 #define BUFFER_BYTES (128 << 10)
@@ -51,7 +51,7 @@ static int read_answers(struct mnl_socket *socket, const struct netlink_question
 	return -1;
 }
 
-int netlink_ask(const struct netlink_question *question)
+int netlink_ask(const struct netlink_question *question, struct error *error)
 {
 	AUTO_FREE void *buffer = must_calloc(1, BUFFER_BYTES);
 	struct mnl_socket *socket = mnl_socket_open2(question->bus, SOCK_CLOEXEC);
@@ -67,27 +67,29 @@ int netlink_ask(const struct netlink_question *question)
 	if (result < 0 && errno == EOPNOTSUPP && question->optional)
 		result = 0;
 	if (result < 0)
-		say("cannot read the network's set-up from the kernel: %m");
+		error_set(error, "cannot read the network's set-up from the kernel: %m");
 	if (socket)
 		mnl_socket_close(socket);
 	return result;
 }
 
 int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
-			  netlink_reader *each, void *context)
+			  netlink_reader *each, void *context, struct error *error)
 {
 	return netlink_ask(&(struct netlink_question){ .type = type,
 						       .header = header,
 						       .header_bytes = header_bytes,
 						       .each = each,
-						       .context = context });
+						       .context = context },
+			   error);
 }
 
-int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context)
+int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context,
+		 struct error *error)
 {
 	AUTO_FREE void *header = must_calloc(1, header_bytes);
 
-	return netlink_dump_matching(type, header, header_bytes, each, context);
+	return netlink_dump_matching(type, header, header_bytes, each, context, error);
 }
 
 const void *netlink_attribute(const struct nlmsghdr *message, size_t header_bytes, uint16_t type)

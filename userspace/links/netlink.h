@@ -6,6 +6,8 @@
 #include <linux/rtnetlink.h>
 #include <stdbool.h>
 
+#include "base/error.h"
+
 typedef void netlink_reader(const struct nlmsghdr *message, void *context);
 
 /*
@@ -13,11 +15,12 @@ typedef void netlink_reader(const struct nlmsghdr *message, void *context);
  * during a dump can hide objects that did not change, so it is then repeated: @each may see an
  * object more than once.
  */
-int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context);
+int netlink_dump(uint16_t type, size_t header_bytes, netlink_reader *each, void *context,
+		 struct error *error);
 
 /* The same, of what @header selects. */
 int netlink_dump_matching(uint16_t type, const void *header, size_t header_bytes,
-			  netlink_reader *each, void *context);
+			  netlink_reader *each, void *context, struct error *error);
 
 struct netlink_question {
 	int bus; /* NETLINK_ROUTE is 0 */
@@ -31,7 +34,7 @@ struct netlink_question {
 };
 
 /* The same, in general. Returns 1 if there are more than @question->most. */
-int netlink_ask(const struct netlink_question *question);
+int netlink_ask(const struct netlink_question *question, struct error *error);
 
 /* The payload of an attribute that follows a header of @header_bytes, or NULL. */
 const void *netlink_attribute(const struct nlmsghdr *message, size_t header_bytes, uint16_t type);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* links_read(): whose programs each interface runs, and in which order. */
-#include "base/message.h"
+#include "base/error.h"
 #include "kernel/dispatcher.h"
 #include "kernel/requirements.h"
 #include "links/link.h"
@@ -17,7 +17,8 @@ struct reading {
 	struct vec known; /* struct known_program */
 };
 
-static int identify(struct reading *reading, uint32_t id, struct program_identity *found)
+static int identify(struct reading *reading, uint32_t id, struct program_identity *found,
+		    struct error *error)
 {
 	const struct known_program *known;
 
@@ -28,7 +29,8 @@ static int identify(struct reading *reading, uint32_t id, struct program_identit
 		}
 	}
 	if (program_identify(reading->instance, id, found))
-		return fail("cannot look at the interfaces' programs: %m; run this as root");
+		return error_fail(error,
+				  "cannot look at the interfaces' programs: %m; run this as root");
 	*vec_push(&reading->known, struct known_program) = (struct known_program){ id, *found };
 	return 0;
 }
@@ -42,16 +44,16 @@ enum link_owner owner_of_program(const struct program_identity *program)
 	return program->name[0] ? OWNER_FOREIGN : OWNER_NONE;
 }
 
-static int identify_xdp(struct reading *reading, struct xdp_hook *xdp)
+static int identify_xdp(struct reading *reading, struct xdp_hook *xdp, struct error *error)
 {
-	if (identify(reading, xdp->id, &xdp->program))
+	if (identify(reading, xdp->id, &xdp->program, error))
 		return -1;
 	xdp->owner = owner_of_program(&xdp->program);
 	return 0;
 }
 
 /* A dispatcher whose pins are out of reach stays a foreign program. */
-static int identify_shared(struct reading *reading, struct link *link)
+static int identify_shared(struct reading *reading, struct link *link, struct error *error)
 {
 	struct dispatched programs[DISPATCHER_PROGRAMS_MAX];
 	const int count = dispatcher_programs(link->index, programs);
@@ -67,7 +69,7 @@ static int identify_shared(struct reading *reading, struct link *link)
 					.is_behind = is_behind,
 					.id = programs[i].id };
 
-		if (identify_xdp(reading, &one))
+		if (identify_xdp(reading, &one, error))
 			return -1;
 		if (one.owner == OWNER_US || (one.owner == OWNER_OTHER_MAPS && !link->xdp.owner))
 			link->xdp = one;
@@ -92,7 +94,7 @@ static void note_tc_program(struct tc_attachment *ours, const struct tc_program 
 	}
 }
 
-static int identify_tc(struct reading *reading, const struct vec *links)
+static int identify_tc(struct reading *reading, const struct vec *links, struct error *error)
 {
 	AUTO_VEC struct vec indexes = { 0 }, programs = { 0 };
 	const struct tc_program *place;
@@ -101,10 +103,10 @@ static int identify_tc(struct reading *reading, const struct vec *links)
 
 	vec_for_each(link, links)
 		*vec_push(&indexes, uint32_t) = link->index;
-	if (tc_read(&indexes, &programs))
+	if (tc_read(&indexes, &programs, error))
 		return -1;
 	vec_for_each(place, &programs) {
-		if (identify(reading, place->id, &program))
+		if (identify(reading, place->id, &program, error))
 			return -1;
 		note_tc_program(&links_at(links, place->hook.index)->tc[place->hook.side], place,
 				&program);
@@ -112,18 +114,19 @@ static int identify_tc(struct reading *reading, const struct vec *links)
 	return 0;
 }
 
-static int identify_all(struct reading *reading, const struct vec *links)
+static int identify_all(struct reading *reading, const struct vec *links, struct error *error)
 {
 	struct link *link;
 
 	/* A dry run needs no privileges while nothing is loaded. */
-	if ((reading->instance->state || kernel_shows_programs()) && identify_tc(reading, links))
+	if ((reading->instance->state || kernel_shows_programs()) &&
+	    identify_tc(reading, links, error))
 		return -1;
 	vec_for_each(link, links) {
-		if (link->xdp.id && identify_xdp(reading, &link->xdp))
+		if (link->xdp.id && identify_xdp(reading, &link->xdp, error))
 			return -1;
 		if (!strcmp(link->xdp.program.name, DISPATCHER_NAME) &&
-		    identify_shared(reading, link))
+		    identify_shared(reading, link, error))
 			return -1;
 		link->owner = link->tc[TC_INGRESS].count ? OWNER_US : link->xdp.owner;
 		link->mode = link->owner == link->xdp.owner ? link->xdp.mode : MODE_TC;
@@ -131,13 +134,14 @@ static int identify_all(struct reading *reading, const struct vec *links)
 	return 0;
 }
 
-static int find_egress_needs(const struct instance *instance, const struct vec *links)
+static int find_egress_needs(const struct instance *instance, const struct vec *links,
+			     struct error *error)
 {
 	AUTO_MAPPED struct mapped map = { 0 };
 	struct bw_view image;
 	struct link *link;
 
-	if (slot_open(instance, BW_SLOT_LISTS, &map))
+	if (slot_open(instance, BW_SLOT_LISTS, &map, error))
 		return -1;
 	image = mapped_view(&map);
 	vec_for_each(link, links)
@@ -145,13 +149,13 @@ static int find_egress_needs(const struct instance *instance, const struct vec *
 	return 0;
 }
 
-int links_read(const struct instance *instance, struct vec *links)
+int links_read(const struct instance *instance, struct vec *links, struct error *error)
 {
 	struct reading reading = { .instance = instance };
-	const bool failed = links_list(links) || identify_all(&reading, links);
+	const bool failed = links_list(links, error) || identify_all(&reading, links, error);
 
 	vec_free(&reading.known);
 	if (failed)
 		return -1;
-	return instance->state ? find_egress_needs(instance, links) : 0;
+	return instance->state ? find_egress_needs(instance, links, error) : 0;
 }

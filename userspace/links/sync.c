@@ -6,19 +6,20 @@
 #include "links/put.h"
 #include "links/zoning.h"
 
-int links_prepare_egress(const struct instance *instance, const struct bw_view *image)
+int links_prepare_egress(const struct instance *instance, const struct bw_view *image,
+			 struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
 	struct link *link;
 
 	if (!image_needs_egress(image, 0))
 		return 0;
-	if (links_read(instance, &links))
+	if (links_read(instance, &links, error))
 		return -1;
 	vec_for_each(link, &links) {
 		link->needs_egress =
 			!link->needs_egress && link_needs_egress_for(&links, link, image);
-		if (link_is_attached(link) && link_put_egress(instance, link))
+		if (link_is_attached(link) && link_put_egress(instance, link, error))
 			return -1;
 	}
 	return 0;
@@ -47,34 +48,35 @@ static bool is_superseded(const struct instance *instance, const struct program_
 }
 
 /* A program that the kernel does not let go stays right, so a refusal is no failure. */
-static void renew(const struct instance *instance, const struct vec *links, const struct link *link)
+static void renew(const struct instance *instance, const struct vec *links, const struct link *link,
+		  struct error *error)
 {
 	if (link->xdp.owner == OWNER_US && is_superseded(instance, &link->xdp.program) &&
 	    (link->xdp.mode == MODE_GENERIC || swaps_in_place(links, link)))
-		link_put(instance, link, link->xdp.mode);
+		link_put(instance, link, link->xdp.mode, error);
 	for (enum tc_side side = 0; side < TC_SIDES; side++)
 		if (is_superseded(instance, &link->tc[side].program))
-			link_put_tc(instance, link, side);
+			link_put_tc(instance, link, side, error);
 }
 
-void links_renew(const struct instance *instance)
+void links_renew(const struct instance *instance, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *link;
 
-	if (links_read(instance, &links))
+	if (links_read(instance, &links, error))
 		return;
 	vec_for_each(link, &links)
-		renew(instance, &links, link);
+		renew(instance, &links, link, error);
 }
 
-int links_sync(const struct instance *instance)
+int links_sync(const struct instance *instance, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
 	bool changed = false, failed = false;
 	const struct link *link;
 
-	if (links_read(instance, &links))
+	if (links_read(instance, &links, error))
 		return -1;
 	vec_for_each(link, &links) {
 		const struct tc_attachment *egress = &link->tc[TC_EGRESS];
@@ -83,15 +85,15 @@ int links_sync(const struct instance *instance)
 		if (wanted == (egress->count > 0) || egress->program.orphaned)
 			continue;
 		changed = true;
-		if (wanted ? link_put_egress(instance, link) :
-			     link_remove_tc(instance, link, TC_EGRESS))
+		if (wanted ? link_put_egress(instance, link, error) :
+			     link_remove_tc(instance, link, TC_EGRESS, error))
 			failed = true;
 	}
 	if (changed)
-		links_renew(instance);
+		links_renew(instance, error);
 	else
 		vec_for_each(link, &links)
-			renew(instance, &links, link);
+			renew(instance, &links, link, error);
 	notes_forget_vanished();
 	return failed ? -1 : changed;
 }

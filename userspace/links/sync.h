@@ -2,19 +2,21 @@
 /* Keeping the attached interfaces in step with the policy. All of it needs the lock for writing. */
 #pragma once
 
+#include "base/error.h"
 #include "links/link.h"
 
 /* Adds the egress hooks that only @image needs, so that it takes effect both ways at once. */
-int links_prepare_egress(const struct instance *instance, const struct bw_view *image);
+int links_prepare_egress(const struct instance *instance, const struct bw_view *image,
+			 struct error *error);
 
 /*
  * After a publish. It adds and removes egress hooks until they match the policy, and does
  * links_renew(). Returns 1 if it added or removed one, 0 if not, or -1.
  */
-int links_sync(const struct instance *instance);
+int links_sync(const struct instance *instance, struct error *error);
 
 /*
  * Replaces superseded programs wherever that resets no link. They follow the policy anyway, but
  * pay for a jump, hold their old maps, and would go back to those if the pins went.
  */
-void links_renew(const struct instance *instance);
+void links_renew(const struct instance *instance, struct error *error);

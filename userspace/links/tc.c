@@ -4,7 +4,7 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "kernel/program.h"
 #include "links/clsact.h"
 
@@ -29,22 +29,23 @@ static int tcx_read(struct tc_hook hook, struct vec *programs)
 	return error;
 }
 
-int tc_read(const struct vec *indexes, struct vec *programs)
+int tc_read(const struct vec *indexes, struct vec *programs, struct error *error)
 {
 	const uint32_t *index;
-	int error = 0;
+	int code = 0;
 
 	vec_for_each(index, indexes) {
-		for (enum tc_side side = 0; side < TC_SIDES && error != EINVAL; side++) {
-			error = tcx_read((struct tc_hook){ *index, side }, programs);
-			if (error && error != EINVAL && error != ENODEV)
-				return fail("cannot list the tc programs: %m; run this as root");
+		for (enum tc_side side = 0; side < TC_SIDES && code != EINVAL; side++) {
+			code = tcx_read((struct tc_hook){ *index, side }, programs);
+			if (code && code != EINVAL && code != ENODEV)
+				return error_fail(
+					error, "cannot list the tc programs: %m; run this as root");
 		}
 	}
-	return clsact_read(indexes, programs);
+	return clsact_read(indexes, programs, error);
 }
 
-int tc_attach(struct tc_hook hook, int program, struct tc_program *attached)
+int tc_attach(struct tc_hook hook, int program, struct tc_program *attached, struct error *error)
 {
 	LIBBPF_OPTS(bpf_prog_attach_opts, options, .flags = TCX_FIRST);
 	AUTO_VEC struct vec others = { 0 };
@@ -56,7 +57,7 @@ int tc_attach(struct tc_hook hook, int program, struct tc_program *attached)
 		return errno;
 	*attached = (struct tc_program){ hook, .id = info.id };
 	if (tcx_read(hook, &others) == EINVAL)
-		return clsact_attach(program, attached);
+		return clsact_attach(program, attached, error);
 	return -bpf_prog_attach_opts(program, (int)hook.index, tcx_type(hook), &options);
 }
 
@@ -85,10 +86,10 @@ static int tcx_detach(const struct tc_program *attached)
 	return -bpf_prog_detach2(fd, (int)attached->hook.index, tcx_type(attached->hook));
 }
 
-int tc_detach(const struct tc_program *attached)
+int tc_detach(const struct tc_program *attached, struct error *error)
 {
 	libbpf_capture();
-	return attached->handle ? clsact_detach(attached) : tcx_detach(attached);
+	return attached->handle ? clsact_detach(attached, error) : tcx_detach(attached);
 }
 
 const char *tc_reason(int error)

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 
 enum tc_side {
@@ -32,12 +33,12 @@ struct tc_program {
  * Appends a struct tc_program for each program and filter on the interfaces in @indexes, of
  * uint32_t. Those of one hook come in the order in which they run.
  */
-int tc_read(const struct vec *indexes, struct vec *programs);
+int tc_read(const struct vec *indexes, struct vec *programs, struct error *error);
 
 /* These return 0 or an errno, which tc_reason() explains. A new program runs before the others. */
-int tc_attach(struct tc_hook hook, int program, struct tc_program *attached);
+int tc_attach(struct tc_hook hook, int program, struct tc_program *attached, struct error *error);
 /* With no gap, and in the same place. */
 int tc_replace(const struct tc_program *old, int program);
-int tc_detach(const struct tc_program *attached);
+int tc_detach(const struct tc_program *attached, struct error *error);
 
 const char *tc_reason(int error);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "kernel/program.h"
 #include "links/drivers.h"
 #include "links/notes.h"
@@ -44,17 +44,17 @@ static void list_offloads(const struct vec *links, const struct link *link, char
 			list_offloads(links, lower, text);
 }
 
-static void note_offloads(const struct link *link)
+static void note_offloads(const struct link *link, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
 	AUTO_FREE char *text = NULL;
 
-	if ((!link->lower && !link->ports) || !links_list(&links))
+	if ((!link->lower && !link->ports) || !links_list(&links, error))
 		list_offloads(&links, link, &text);
 	note_write(link, OFFLOADS_NOTE, text);
 }
 
-static void restore_offloads(const struct link *link)
+static void restore_offloads(const struct link *link, struct error *error)
 {
 	struct mark note = note_read(link, OFFLOADS_NOTE);
 	char name[IF_NAMESIZE], *rest = note.text;
@@ -63,12 +63,12 @@ static void restore_offloads(const struct link *link)
 		const uint32_t offloads = strtoul(rest, &rest, 10);
 
 		if (if_indextoname(index, name) && ethtool_enable(name, offloads))
-			say("cannot turn the offloads of %s back on: %m", name);
+			error_warn(error, "cannot turn the offloads of %s back on: %m", name);
 	}
 	note_write(link, OFFLOADS_NOTE, NULL);
 }
 
-int xdp_put(const struct link *link, enum link_mode mode, int program)
+int xdp_put(const struct link *link, enum link_mode mode, int program, struct error *error)
 {
 	const struct driver driver = ethtool_read_name(link->name);
 
@@ -76,11 +76,11 @@ int xdp_put(const struct link *link, enum link_mode mode, int program)
 	if (mode == MODE_NATIVE && driver_loses_packets(&driver, link->mtu))
 		return EMSGSIZE;
 	if (mode == MODE_GENERIC && link->xdp.owner == OWNER_NONE)
-		note_offloads(link);
+		note_offloads(link, error);
 	return exchange(link, mode, program);
 }
 
-static void set_mtu(const struct link *link, uint32_t mtu)
+static void set_mtu(const struct link *link, uint32_t mtu, struct error *error)
 {
 	struct ifreq request = { 0 };
 
@@ -88,41 +88,41 @@ static void set_mtu(const struct link *link, uint32_t mtu)
 		return;
 	request.ifr_mtu = (int)mtu;
 	if (interface_ioctl(link->name, SIOCSIFMTU, &request))
-		say("cannot set the MTU of %s to %u: %m", link->name, mtu);
+		error_warn(error, "cannot set the MTU of %s to %u: %m", link->name, mtu);
 }
 
 /* A VLAN follows its parent's MTU down, but not up again. */
-static void restore_mtus(const struct vec *links, const struct link *link)
+static void restore_mtus(const struct vec *links, const struct link *link, struct error *error)
 {
 	const struct link *upper;
 
-	set_mtu(link, link->mtu);
+	set_mtu(link, link->mtu, error);
 	vec_for_each(upper, links)
 		if (stacking_lies_on(upper, link))
-			restore_mtus(links, upper);
+			restore_mtus(links, upper, error);
 }
 
 /* Some drivers check the MTU even as the program is taken away. */
-static int remove_at_ordinary_mtu(const struct link *link)
+static int remove_at_ordinary_mtu(const struct link *link, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
-	int error;
+	int code;
 
-	if (links_list(&links))
+	if (links_list(&links, error))
 		return EIO;
-	set_mtu(link, ETH_DATA_LEN);
-	error = exchange(link, MODE_NATIVE, -1);
-	restore_mtus(&links, link);
-	return error;
+	set_mtu(link, ETH_DATA_LEN, error);
+	code = exchange(link, MODE_NATIVE, -1);
+	restore_mtus(&links, link, error);
+	return code;
 }
 
-int xdp_remove(const struct link *link)
+int xdp_remove(const struct link *link, struct error *error)
 {
-	const int error = exchange(link, link->xdp.mode, -1);
+	const int code = exchange(link, link->xdp.mode, -1);
 
-	if (error == EINVAL && link->xdp.mode == MODE_NATIVE && link->mtu > ETH_DATA_LEN)
-		return remove_at_ordinary_mtu(link);
-	if (!error && link->xdp.mode == MODE_GENERIC)
-		restore_offloads(link);
-	return error;
+	if (code == EINVAL && link->xdp.mode == MODE_NATIVE && link->mtu > ETH_DATA_LEN)
+		return remove_at_ordinary_mtu(link, error);
+	if (!code && link->xdp.mode == MODE_GENERIC)
+		restore_offloads(link, error);
+	return code;
 }

@@ -3,13 +3,14 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "links/link.h"
 
 /*
  * Puts @program in place of exactly what links_read() saw. Returns 0 or an errno, which
  * libbpf_reason() explains.
  */
-int xdp_put(const struct link *link, enum link_mode mode, int program);
+int xdp_put(const struct link *link, enum link_mode mode, int program, struct error *error);
 
 /* Leaves the MTU as it is, and the offloads as xdp_put() found them. Returns as xdp_put(). */
-int xdp_remove(const struct link *link);
+int xdp_remove(const struct link *link, struct error *error);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/zoning.h"
 
-#include "base/message.h"
+#include "base/error.h"
 #include "filter/lookup.h"
 
 /* The kernel's own limit, which also ends a loop in a dump of a changing stack. */
@@ -56,7 +56,7 @@ bool link_zones_are_current(const struct vec *links, const struct link *link,
 	return entry_is_current(links, link, image);
 }
 
-int links_set_zones(const struct vec *links, struct image *image)
+int links_set_zones(const struct vec *links, struct image *image, struct error *error)
 {
 	const struct bw_view view = image_view(image);
 	AUTO_VEC struct vec interfaces = { 0 };
@@ -66,20 +66,20 @@ int links_set_zones(const struct vec *links, struct image *image)
 		return 0;
 	vec_for_each(link, links)
 		*vec_push(&interfaces, struct zone_interface) = link_zoning(links, link);
-	return image_set_zones(image, &interfaces);
+	return image_set_zones(image, &interfaces, error);
 }
 
-int named_interface_find(struct named_interface *interface, const char *name)
+int named_interface_find(struct named_interface *interface, const char *name, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
 	const struct link *link;
 
-	if (links_list(&links))
+	if (links_list(&links, error))
 		return -1;
 	link = links_named(&links, name);
 	if (!link && (!*name || strlen(name) >= IF_NAMESIZE))
-		return fail("\"%.40s\": an interface's name is 1 to %d bytes", name,
-			    IF_NAMESIZE - 1);
+		return error_fail(error, "\"%.40s\": an interface's name is 1 to %d bytes", name,
+				  IF_NAMESIZE - 1);
 	*interface = (struct named_interface){
 		.names = link ? link_zoning(&links, link).names : link_names_keep(name),
 		.exists = link,

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "image/zones.h"
 #include "links/link.h"
 
@@ -17,7 +18,7 @@ bool link_zones_are_current(const struct vec *links, const struct link *link,
 			    const struct bw_view *image);
 
 /* image_set_zones() for all @links, so that one that `ip link` attaches has its zones too. */
-int links_set_zones(const struct vec *links, struct image *image);
+int links_set_zones(const struct vec *links, struct image *image, struct error *error);
 
 /* An interface as a user names it in a question. It need not exist. All zero is any interface. */
 struct named_interface {
@@ -26,7 +27,7 @@ struct named_interface {
 	bool exists;
 };
 
-int named_interface_find(struct named_interface *interface, const char *name);
+int named_interface_find(struct named_interface *interface, const char *name, struct error *error);
 
 /* For struct bw_filter. */
 uint32_t named_interface_zones_off(const struct named_interface *interface,

@@ -5,31 +5,35 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "lists/read.h"
 
 #define STDIN_NAME "stdin"
 
-static int add_list(struct vec *lists, const char *name, const char *path)
+static int add_list(struct vec *lists, const char *name, const char *path, struct error *error)
 {
 	const struct list *other = lists_find(lists, name);
 	const size_t length = strlen(name);
 	struct list *list;
 
 	if (!length || length >= BW_NAME_BYTES || !text_is_printable(name, length))
-		return fail(
+		return error_fail(
+			error,
 			"%s: a list's name is 1 to %d bytes of printable UTF-8; give one as NAME=FILE",
 			path, BW_NAME_BYTES - 1);
 	if (other)
-		return fail("%s and %s are both named \"%s\"; give one another name as NAME=FILE",
-			    other->path, path, name);
+		return error_fail(
+			error,
+			"%s and %s are both named \"%s\"; give one another name as NAME=FILE",
+			other->path, path, name);
 	vec_for_each(other, lists)
 		if (!strcmp(path, "-") && other->path && !strcmp(other->path, "-"))
-			return fail("standard input can be read only once; give - once");
+			return error_fail(error,
+					  "standard input can be read only once; give - once");
 	if (lists->count >= BW_LISTS_MAX)
-		return fail("%s: there can be at most %d lists; join some files", path,
-			    BW_LISTS_MAX);
+		return error_fail(error, "%s: there can be at most %d lists; join some files", path,
+				  BW_LISTS_MAX);
 	list = vec_push(lists, struct list);
 	*list = (struct list){ .path = must(strdup(path)) };
 	memcpy(list->name, name, length);
@@ -49,7 +53,8 @@ static int is_visible(const struct dirent *file)
 	return file->d_name[0] != '.' && file->d_name[strlen(file->d_name) - 1] != '~';
 }
 
-static int add_file(struct vec *lists, const char *group, const char *directory, const char *file)
+static int add_file(struct vec *lists, const char *group, const char *directory, const char *file,
+		    struct error *error)
 {
 	const bool slash = directory[strlen(directory) - 1] == '/';
 	AUTO_FREE char *path = must_printf("%s%s%s", directory, slash ? "" : "/", file);
@@ -57,33 +62,35 @@ static int add_file(struct vec *lists, const char *group, const char *directory,
 	struct stat status;
 
 	if (stat(path, &status) || S_ISREG(status.st_mode))
-		return add_list(lists, name, path);
-	say("%s is %s, and is left out", path,
-	    S_ISDIR(status.st_mode) ? "a directory inside a directory" :
-				      "a pipe, socket or device");
+		return add_list(lists, name, path, error);
+	error_warn(error, "%s is %s, and is left out", path,
+		   S_ISDIR(status.st_mode) ? "a directory inside a directory" :
+					     "a pipe, socket or device");
 	return 0;
 }
 
-static int add_directory(struct vec *lists, const char *group, const char *path)
+static int add_directory(struct vec *lists, const char *group, const char *path,
+			 struct error *error)
 {
 	const size_t before = lists->count;
 	struct dirent **files;
 	const int count = scandir(path, &files, is_visible, alphasort);
-	int error = 0;
+	int code = 0;
 
 	if (count < 0)
-		return fail("cannot read %s: %m", path);
+		return error_fail(error, "cannot read %s: %m", path);
 	for (int i = 0; i < count; i++) {
-		error = error ?: add_file(lists, group, path, files[i]->d_name);
+		code = code ?: add_file(lists, group, path, files[i]->d_name, error);
 		free(files[i]);
 	}
 	free(files);
-	if (!error && lists->count == before)
-		return fail("%s holds no files; put lists in it, or leave it out", path);
-	return error;
+	if (!code && lists->count == before)
+		return error_fail(error, "%s holds no files; put lists in it, or leave it out",
+				  path);
+	return code;
 }
 
-int lists_expand(struct vec *lists, const char *argument)
+int lists_expand(struct vec *lists, const char *argument, struct error *error)
 {
 	const size_t name_length = strcspn(argument, "=/");
 	const char *path = argument;
@@ -94,28 +101,28 @@ int lists_expand(struct vec *lists, const char *argument)
 		path += name_length + 1;
 	}
 	if (!strcmp(path, "-"))
-		return add_list(lists, name ?: STDIN_NAME, path);
+		return add_list(lists, name ?: STDIN_NAME, path, error);
 	if (is_directory(path))
-		return add_directory(lists, name, path);
+		return add_directory(lists, name, path, error);
 	if (access(path, F_OK))
-		return fail("cannot read %s: %m", path);
-	return add_list(lists, name ?: basename(path), path);
+		return error_fail(error, "cannot read %s: %m", path);
+	return add_list(lists, name ?: basename(path), path, error);
 }
 
 int lists_read(struct vec *lists, const char *argument, const struct list_options *options,
-	       const struct read_options *how)
+	       const struct read_options *how, struct error *error)
 {
 	struct read_options reading = *how;
 	size_t next = lists->count;
 
 	reading.allows |= options->allowlist;
-	if (lists_expand(lists, argument))
+	if (lists_expand(lists, argument, error))
 		return -1;
 	for (; next < lists->count; next++) {
 		struct list *list = (struct list *)lists->items + next;
 
 		list->options = *options;
-		if (list_read(list, list->path, &reading, NULL))
+		if (list_read(list, list->path, &reading, NULL, error))
 			return -1;
 	}
 	return 0;

@@ -226,12 +226,13 @@ static void read_form(struct reader *reader)
 }
 
 static int read_file(struct list *list, const char *path, const struct read_options *options,
-		     struct read_summary *summary)
+		     struct read_summary *summary, struct error *error)
 {
-	struct reader reader = { .options = options };
+	struct reader reader = { .options = options, .error = error };
 	const char *name = list->path ?: path;
 
-	reader.refused = source_open(&reader.source, path, strcmp(name, "-") ? name : "stdin");
+	reader.refused =
+		source_open(&reader.source, path, strcmp(name, "-") ? name : "stdin", error);
 	if (!reader.refused)
 		read_form(&reader);
 	if (!reader.refused)
@@ -263,7 +264,7 @@ char *asn_join(const char *asn, const struct list *numbers)
 }
 
 int list_read(struct list *list, const char *path, const struct read_options *options,
-	      struct read_summary *summary)
+	      struct read_summary *summary, struct error *error)
 {
 	__attribute__((cleanup(list_free))) struct list numbers = { 0 };
 	struct read_options of_numbers = { .as_numbers = true, .force = options->force };
@@ -272,10 +273,10 @@ int list_read(struct list *list, const char *path, const struct read_options *op
 
 	if (options->asn_list) {
 		memcpy(of_numbers.section, options->section, sizeof(options->section));
-		if (read_file(&numbers, options->asn_list, &of_numbers, NULL))
+		if (read_file(&numbers, options->asn_list, &of_numbers, NULL, error))
 			return -1;
 		asn = asn_join(options->asn, &numbers);
 		of_rows.asn = asn;
 	}
-	return read_file(list, path, &of_rows, summary);
+	return read_file(list, path, &of_rows, summary, error);
 }

@@ -2,6 +2,7 @@
 /* Reading list files, whatever their form. */
 #pragma once
 
+#include "base/error.h"
 #include "lists/list.h"
 
 #define LIST_ENTRIES_MAX 250000000
@@ -49,7 +50,7 @@ struct read_summary {
  * @list->path. @summary may be NULL. Returns 0, or -1 after saying why the file is refused.
  */
 int list_read(struct list *list, const char *path, const struct read_options *options,
-	      struct read_summary *summary);
+	      struct read_summary *summary, struct error *error);
 
 /* The keys of a list of AS @numbers, after @asn unless that is NULL, as --asn takes them. Free it.
  */
@@ -59,11 +60,11 @@ char *asn_join(const char *asn, const struct list *numbers);
  * Turns one LIST argument (FILE, DIRECTORY, -, or NAME= before one of them) into empty lists that
  * have a name and a path, appended to @lists. Refuses a name that is already there.
  */
-int lists_expand(struct vec *lists, const char *argument);
+int lists_expand(struct vec *lists, const char *argument, struct error *error);
 
 /* lists_expand(), and then list_read() for each new list, which gets @options. */
 int lists_read(struct vec *lists, const char *argument, const struct list_options *options,
-	       const struct read_options *how);
+	       const struct read_options *how, struct error *error);
 
 /*
  * Makes one list of @lists, under the name that the first has before any slash. Inverted one by

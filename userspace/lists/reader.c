@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "lists/advice.h"
 #include "lists/census.h"
 #include "lists/syntax.h"
@@ -43,9 +43,9 @@ void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...
 	va_end(arguments);
 	source_hide_progress(&reader->source);
 	if (line)
-		say("%s:%u: %s", reader->source.name, line, cause);
+		error_set(reader->error, "%s:%u: %s", reader->source.name, line, cause);
 	else
-		say("%s: %s", reader->source.name, cause);
+		error_set(reader->error, "%s: %s", reader->source.name, cause);
 }
 
 static void check_line_length(struct reader *reader, size_t length, uint32_t line)
@@ -151,8 +151,8 @@ void reader_note_masked(struct reader *reader, const struct entry *entry)
 			entry_format(entry).text);
 	} else if (reader->summary.masked_entries++ < SHOWN_LINES) {
 		source_hide_progress(&reader->source);
-		say("%s:%u: host bits are set; read as %s", reader->source.name, reader->line,
-		    entry_format(entry).text);
+		error_warn(reader->error, "%s:%u: host bits are set; read as %s",
+			   reader->source.name, reader->line, entry_format(entry).text);
 	}
 }
 
@@ -195,8 +195,8 @@ void reader_skip(struct reader *reader, struct slice text, const char *reason)
 			shown, text.at, more, reason);
 	if (reader->summary.skipped_lines++ < SHOWN_LINES && !reader->refused) {
 		source_hide_progress(&reader->source);
-		say("%s:%u: skipped \"%.*s%s\": %s", reader->source.name, reader->line, shown,
-		    text.at, more, reason);
+		error_warn(reader->error, "%s:%u: skipped \"%.*s%s\": %s", reader->source.name,
+			   reader->line, shown, text.at, more, reason);
 	}
 }
 
@@ -271,8 +271,10 @@ void reader_refuse_empty(struct reader *reader, const char *cause)
 static void say_count(const struct reader *reader, const struct row_count *count, const char *what)
 {
 	if (count->rows)
-		say("%s:%u: this row is taken as %s (%" PRIu64 " such row%s in all)",
-		    reader->source.name, count->first_line, what, count->rows, plural(count->rows));
+		error_warn(reader->error,
+			   "%s:%u: this row is taken as %s (%" PRIu64 " such row%s in all)",
+			   reader->source.name, count->first_line, what, count->rows,
+			   plural(count->rows));
 }
 
 void reader_judge(struct reader *reader)
@@ -300,17 +302,20 @@ void reader_judge(struct reader *reader)
 		return;
 	source_hide_progress(&reader->source);
 	if (summary->skipped_lines > SHOWN_LINES)
-		say("%s: skipped %" PRIu64 " lines in all", reader->source.name,
-		    summary->skipped_lines);
+		error_warn(reader->error, "%s: skipped %" PRIu64 " lines in all",
+			   reader->source.name, summary->skipped_lines);
 	if (summary->masked_entries > SHOWN_LINES)
-		say("%s: cleared the host bits of %" PRIu64 " entries in all", reader->source.name,
-		    summary->masked_entries);
+		error_warn(reader->error, "%s: cleared the host bits of %" PRIu64 " entries in all",
+			   reader->source.name, summary->masked_entries);
 	if (reader->has_timeouts)
-		say("%s: its timeouts are dropped, and a list's entries stay until the next load; `bloomwall add -` makes bans that expire",
-		    reader->source.name);
+		error_warn(
+			reader->error,
+			"%s: its timeouts are dropped, and a list's entries stay until the next load; `bloomwall add -` makes bans that expire",
+			reader->source.name);
 	say_count(reader, &summary->networks,
 		  "a network, by a length, a count or an end beside its address");
 	say_count(reader, &summary->exceptions, "an exception, which does not block");
 	if (summary->exceptions.rows && !list_count(&reader->list))
-		say("%s blocks nothing: its rows say not to block", reader->source.name);
+		error_warn(reader->error, "%s blocks nothing: its rows say not to block",
+			   reader->source.name);
 }

@@ -13,6 +13,7 @@ struct reader {
 	struct source source;
 	struct list list;
 	const struct read_options *options;
+	struct error *error;
 	struct read_summary summary;
 	uint32_t line;
 	bool refused; /* and said why. No more lines come. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "lists/exceptions.h"
 #include "lists/numbers.h"
 
@@ -330,10 +330,12 @@ static void say_unfound(struct reader *reader, const struct condition *condition
 		if (find_wanted(condition, wanted->number)->found)
 			continue;
 		if (condition->role == ROLE_ASN)
-			say("%s: no row is of AS%u", reader->source.name, wanted->number);
+			error_warn(reader->error, "%s: no row is of AS%u", reader->source.name,
+				   wanted->number);
 		else
-			say("%s: no row is of the country %c%c", reader->source.name,
-			    (char)(wanted->number >> 8), (char)wanted->number);
+			error_warn(reader->error, "%s: no row is of the country %c%c",
+				   reader->source.name, (char)(wanted->number >> 8),
+				   (char)wanted->number);
 	}
 }
 

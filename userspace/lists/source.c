@@ -7,13 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #define CHUNK_BYTES (128L << 10)
 
-#define refuse(source, format, ...) \
-	(source_hide_progress(source), fail("%s " format, (source)->name, ##__VA_ARGS__))
+#define refuse(source, format, ...)    \
+	(source_hide_progress(source), \
+	 error_fail((source)->error, "%s " format, (source)->name, ##__VA_ARGS__))
 
 static time_t tenths_now(void)
 {
@@ -152,14 +153,14 @@ int source_fill(struct source *source)
 	return 0;
 }
 
-int source_open(struct source *source, const char *path, const char *name)
+int source_open(struct source *source, const char *path, const char *name, struct error *error)
 {
 	const int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :
 					   fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 
-	*source = (struct source){ .name = name, .file.fd = fd, .database = -1 };
+	*source = (struct source){ .name = name, .error = error, .file.fd = fd, .database = -1 };
 	if (fd < 0)
-		return fail("cannot read %s: %m", name);
+		return error_fail(error, "cannot read %s: %m", name);
 	source->progress_due = isatty(STDERR_FILENO) ? tenths_now() + 5 : 0;
 	if (source_fill(source))
 		return -1;

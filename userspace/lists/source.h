@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "lists/slice.h"
 #include "lists/unpack.h"
@@ -18,6 +19,7 @@ struct source {
 	struct slice unread;
 	bool ended; /* nothing follows @unread */
 	const char *name;
+	struct error *error;
 	struct unpacker file;
 	struct vec buffer; /* bytes */
 	iconv_t utf16;	   /* or NULL */
@@ -29,7 +31,7 @@ struct source {
 };
 
 /* Opens @path, or stdin for "-", and fills the window. Close @source even if this fails. */
-int source_open(struct source *source, const char *path, const char *name);
+int source_open(struct source *source, const char *path, const char *name, struct error *error);
 void source_close(struct source *source);
 
 /* Appends to @unread, which moves: earlier slices are void. */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "feeds/resolve.h"
 #include "policy/allowlist.h"
 #include "policy/guard.h"
@@ -64,20 +64,21 @@ static const char *add_addresses(struct list *list, const struct host_lookup *lo
 	return problem;
 }
 
-static void hold_list(struct change *change, const struct list *list, const struct held_list *last)
+static void hold_list(struct change *change, const struct list *list, const struct held_list *last,
+		      struct error *error)
 {
 	struct held_list held = guard_describe(list);
 
 	held.settings = (char[]){ ALLOW_FILES_SETTINGS };
 	held.flags |= HELD_ALLOWANCES;
 	held_lists_add(&change->next.lists, &held);
-	if (!last || last->digest != held.digest || !shelf_has(&change->old.shelf, last))
+	if (!last || last->digest != held.digest || !shelf_has(&change->old.shelf, last, error))
 		shelf_add(&change->old.shelf, held.digest, list, 0);
 }
 
 /* Returns NULL, or why @lookup is not all that the name has now. */
 static const char *take_lookup(struct change *change, const struct host_lookup *lookup,
-			       const struct held_list *last)
+			       const struct held_list *last, struct error *error)
 {
 	const struct resolved *ipv4 = &lookup->of[BW_IPV4], *ipv6 = &lookup->of[BW_IPV6];
 	struct list list = { .options.allowlist = true }, before = { .path = NULL };
@@ -86,23 +87,23 @@ static const char *take_lookup(struct change *change, const struct host_lookup *
 	if (!ipv4->count && !ipv6->count)
 		return ipv4->problem ?: ipv6->problem ?: "it has no address";
 	if (last)
-		shelf_get(&change->old.shelf, last, &before);
+		shelf_get(&change->old.shelf, last, &before, error);
 	snprintf(list.name, sizeof(list.name), ALLOW_HOSTS "/%s", lookup->name);
 	list.path = must_printf("allow-host %s", lookup->name);
 	problem = add_addresses(&list, lookup, &before);
 	*vec_push(&change->old.shelf.owned, struct list) = list;
-	hold_list(change, &list, last);
+	hold_list(change, &list, last, error);
 	return problem;
 }
 
 static void refresh_host(struct allowed_hosts *hosts, struct change *change, const char *name,
-			 const struct held_list *last)
+			 const struct held_list *last, struct error *error)
 {
 	const struct host_lookup *lookup = find_lookup(&hosts->lookups, name);
-	const char *problem = lookup ? take_lookup(change, lookup, last) : NULL;
+	const char *problem = lookup ? take_lookup(change, lookup, last, error) : NULL;
 
 	/* At a boot, addresses that the disk has lost must not keep the lists out. */
-	if (last && !change->old.view.base && !shelf_has(&change->old.shelf, last))
+	if (last && !change->old.view.base && !shelf_has(&change->old.shelf, last, error))
 		last = NULL;
 	if (last && !allowed_host_find(&change->next.lists, name))
 		held_lists_add(&change->next.lists, last);
@@ -112,11 +113,12 @@ static void refresh_host(struct allowed_hosts *hosts, struct change *change, con
 	hosts->failure =
 		must_printf("cannot look up allow-host %s: %s; %s", name, problem,
 			    last ? "its last addresses stay allowed" : "nothing is allowed for it");
-	say("%s", hosts->failure);
+	error_warn(error, "%s", hosts->failure);
 	hosts->lacks_addresses |= !last;
 }
 
-void allowed_hosts_refresh(struct allowed_hosts *hosts, struct change *change, bool looks_up)
+void allowed_hosts_refresh(struct allowed_hosts *hosts, struct change *change, bool looks_up,
+			   struct error *error)
 {
 	const struct vec *names = &change->next.config.allow_hosts;
 	const char *const *name;
@@ -130,7 +132,8 @@ void allowed_hosts_refresh(struct allowed_hosts *hosts, struct change *change, b
 	vec_for_each(name, names)
 		if (!allowed_host_find(&change->next.lists, *name))
 			refresh_host(hosts, change, *name,
-				     allowed_host_find(&change->old.generation.lists, *name));
+				     allowed_host_find(&change->old.generation.lists, *name),
+				     error);
 }
 
 void allowed_hosts_take_newer(struct generation *next, const struct generation *newer)

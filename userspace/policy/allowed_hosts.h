@@ -2,6 +2,7 @@
 /* `allow-host`: a generation holds the addresses of each name as one list of its allowlist. */
 #pragma once
 
+#include "base/error.h"
 #include "policy/change.h"
 
 /* Those lists are named so, followed by a slash and the host's name. */
@@ -22,7 +23,8 @@ struct allowed_hosts {
  * For a plan. Gives @change->next the addresses of the names in its configuration. A name that
  * fails keeps those that it had, and so do all unless it @looks_up.
  */
-void allowed_hosts_refresh(struct allowed_hosts *hosts, struct change *change, bool looks_up);
+void allowed_hosts_refresh(struct allowed_hosts *hosts, struct change *change, bool looks_up,
+			   struct error *error);
 
 /* Gives each name of @next the addresses that it has in @newer, if any. */
 void allowed_hosts_take_newer(struct generation *next, const struct generation *newer);

@@ -53,21 +53,21 @@ void allowlist_add_list(struct allowances *set, const struct list *list)
 			set, list, (struct allowance){ at.entry, BW_ALLOW_LISTED, at.line, 0 });
 }
 
-int allowlist_check(const struct allowances *set)
+int allowlist_check(const struct allowances *set, struct error *error)
 {
 	AUTO_IMAGE struct image scratch = { 0 };
 
 	image_start(&scratch);
-	return image_set_allowances(&scratch, set);
+	return image_set_allowances(&scratch, set, error);
 }
 
-int allowlist_read(struct allowances *set, const char *argument)
+int allowlist_read(struct allowances *set, const char *argument, struct error *error)
 {
 	AUTO_LISTS struct vec lists = { 0 };
 	const struct list *list;
 
 	if (lists_read(&lists, argument, &(struct list_options){ 0 },
-		       &(struct read_options){ .strict = true }))
+		       &(struct read_options){ .strict = true }, error))
 		return -1;
 	vec_for_each(list, &lists)
 		allowlist_add_list(set, list);
@@ -109,13 +109,13 @@ void allowlist_to_lists(const struct allowances *set, struct vec *lists)
 	}
 }
 
-int allowlist_read_files(struct vec *lists, const struct vec *paths)
+int allowlist_read_files(struct vec *lists, const struct vec *paths, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances set = { 0 };
 	const char *const *path;
 
 	vec_for_each(path, paths)
-		if (config_refuse_pipe(*path) || allowlist_read(&set, *path))
+		if (config_refuse_pipe(*path, error) || allowlist_read(&set, *path, error))
 			return -1;
 	allowlist_to_lists(&set, lists);
 	return 0;

@@ -2,11 +2,12 @@
 /* The allowlist and the spared hosts: reading them, and comparing them with those in force. */
 #pragma once
 
+#include "base/error.h"
 #include "generations/generation.h"
 #include "image/allow.h"
 
 /* Adds the entries of an allow file, or of a directory of them, to @set. */
-int allowlist_read(struct allowances *set, const char *argument);
+int allowlist_read(struct allowances *set, const char *argument, struct error *error);
 
 /* Adds the entries of a list that has `allowlist = yes`. */
 void allowlist_add_list(struct allowances *set, const struct list *list);
@@ -16,10 +17,10 @@ void allowlist_to_lists(const struct allowances *set, struct vec *lists);
 #define ALLOW_FILES_SETTINGS "allowlist=yes\n"
 
 /* The same for the files at @paths, which are const char *. */
-int allowlist_read_files(struct vec *lists, const struct vec *paths);
+int allowlist_read_files(struct vec *lists, const struct vec *paths, struct error *error);
 
 /* Whether an image can take @set. */
-int allowlist_check(const struct allowances *set);
+int allowlist_check(const struct allowances *set, struct error *error);
 
 void allowances_add_all(struct allowances *set, const struct allowances *more);
 

@@ -2,7 +2,7 @@
 #include "policy/blocked.h"
 
 #include "bans/live_search.h"
-#include "base/message.h"
+#include "base/error.h"
 #include "image/allow.h"
 #include "image/edges.h"
 #include "lists/local.h"
@@ -21,22 +21,25 @@ static void loaded_close(struct loaded *loaded)
 
 #define AUTO_LOADED __attribute__((cleanup(loaded_close)))
 
-static int loaded_open(struct loaded *loaded)
+static int loaded_open(struct loaded *loaded, struct error *error)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 
-	if (instance_open(&instance, INSTANCE_READ) || in_force_open(&loaded->policy, &instance))
+	if (instance_open(&instance, INSTANCE_READ, error) ||
+	    in_force_open(&loaded->policy, &instance, error))
 		return -1;
 	if (!loaded->policy.view.base)
 		generation_free(&loaded->policy.generation);
-	return slot_open(&instance, BW_SLOT_LIVE, &loaded->live);
+	return slot_open(&instance, BW_SLOT_LIVE, &loaded->live, error);
 }
 
-static int get_entries(struct loaded *loaded, const struct held_list *held, struct list *list)
+static int get_entries(struct loaded *loaded, const struct held_list *held, struct list *list,
+		       struct error *error)
 {
-	if (shelf_get(&loaded->policy.shelf, held, list))
+	if (shelf_get(&loaded->policy.shelf, held, list, error))
 		return 0;
-	return fail(
+	return error_fail(
+		error,
 		"the entries of %s are not on record: it came from a filter file, or its file was lost; load it again from its source",
 		held->name);
 }
@@ -67,7 +70,8 @@ static void merge(struct blocked *blocked)
 		spans_merge(&blocked->spans[family]);
 }
 
-static int add_named(struct blocked *blocked, struct loaded *loaded, const char *name)
+static int add_named(struct blocked *blocked, struct loaded *loaded, const char *name,
+		     struct error *error)
 {
 	const struct held_list *held;
 	bool found = false;
@@ -77,22 +81,26 @@ static int add_named(struct blocked *blocked, struct loaded *loaded, const char 
 
 		if (!held_is_in_image(held) || !name_is_under(held->name, name))
 			continue;
-		if (get_entries(loaded, held, &list))
+		if (get_entries(loaded, held, &list, error))
 			return -1;
 		add_list(blocked, &list);
 		found = true;
 	}
-	return found ? 0 : fail("no list \"%s\" is in force; `bloomwall status` names them", name);
+	return found ? 0 :
+		       error_fail(error,
+				  "no list \"%s\" is in force; `bloomwall status` names them",
+				  name);
 }
 
-int blocked_by_lists(struct blocked *blocked, const char *const *names, size_t count)
+int blocked_by_lists(struct blocked *blocked, const char *const *names, size_t count,
+		     struct error *error)
 {
 	AUTO_LOADED struct loaded loaded = { 0 };
 
-	if (loaded_open(&loaded))
+	if (loaded_open(&loaded, error))
 		return -1;
 	for (size_t i = 0; i < count; i++)
-		if (add_named(blocked, &loaded, names[i]))
+		if (add_named(blocked, &loaded, names[i], error))
 			return -1;
 	merge(blocked);
 	return 0;
@@ -116,7 +124,7 @@ static void add_list_edges(struct edges *edges, const struct list *list, struct 
 		edges_add(edges, &exempt->range[i].span, exempt->range[i].family);
 }
 
-int blocked_now(struct blocked *blocked)
+int blocked_now(struct blocked *blocked, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances allowances = { 0 };
 	AUTO_LOADED struct loaded loaded = { 0 };
@@ -126,14 +134,14 @@ int blocked_now(struct blocked *blocked)
 	struct bw_filter filter = { 0 };
 	struct ban ban;
 
-	if (loaded_open(&loaded))
+	if (loaded_open(&loaded, error))
 		return -1;
 	vec_for_each(held, &loaded.policy.generation.lists) {
 		struct list list;
 
 		if (!held_is_in_image(held))
 			continue;
-		if (get_entries(&loaded, held, &list))
+		if (get_entries(&loaded, held, &list, error))
 			return -1;
 		add_list_edges(&edges, &list, blocked);
 	}

@@ -2,6 +2,7 @@
 /* What is blocked by address, as merged spans. */
 #pragma once
 
+#include "base/error.h"
 #include "lists/spans.h"
 
 /* Start from BLOCKED_EMPTY. */
@@ -16,10 +17,11 @@ struct blocked {
 	}
 
 /* The lists in force with these names, or of these directories, without the spared local blocks. */
-int blocked_by_lists(struct blocked *blocked, const char *const *names, size_t count);
+int blocked_by_lists(struct blocked *blocked, const char *const *names, size_t count,
+		     struct error *error);
 
 /* Every address that `test` calls blocked now: lists and bans, less allowances and spared hosts. */
-int blocked_now(struct blocked *blocked);
+int blocked_now(struct blocked *blocked, struct error *error);
 
 void blocked_free(struct blocked *blocked);
 #define AUTO_BLOCKED __attribute__((cleanup(blocked_free)))

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "image/allow.h"
 #include "image/build.h"
 #include "policy/in_force.h"
@@ -64,16 +65,16 @@ struct change {
  * Edits @change->next, which starts as a copy of the generation in force, and ends with
  * change_build(). It runs again if another command changes the policy first.
  */
-typedef int change_plan(struct change *change, void *context);
+typedef int change_plan(struct change *change, void *context, struct error *error);
 
 /* Without a @plan, the generation stays. On failure, the policy and attachments are as before. */
-int change_run(struct change *change, change_plan *plan, void *context);
+int change_run(struct change *change, change_plan *plan, void *context, struct error *error);
 
 /* Builds the lists and the allowlist of @change->next, unless they are in force. */
-int change_build(struct change *change);
+int change_build(struct change *change, struct error *error);
 
 /* The step between building and committing, for an image that is not to be published. */
-int change_add_host_part(struct change *change);
+int change_add_host_part(struct change *change, struct error *error);
 
 /* What packets meet after the change. */
 static inline struct bw_view change_view(const struct change *change)

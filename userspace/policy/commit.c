@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "bans/live.h"
-#include "base/message.h"
+#include "base/error.h"
 #include "generations/confirmed.h"
 #include "generations/state_file.h"
 #include "host/spared.h"
@@ -16,26 +16,26 @@
 #include "policy/trial.h"
 
 /* A record past the generation in force is that of a change that was killed, and is replaced. */
-static void assign_number(struct change *change)
+static void assign_number(struct change *change, struct error *error)
 {
 	const uint64_t old = change->old.generation.number;
 
 	/* A plain `rollback` must not make lasting what was never confirmed. */
-	change->next.parent = change->old.on_trial ? confirmed_number() : old;
+	change->next.parent = change->old.on_trial ? confirmed_number(error) : old;
 	change->next.number = (change->old.view.base ? old : MAX(old, newest_number())) + 1;
 }
 
 /* Everything that can fail for want of memory comes before the swap. */
-static int stage(struct change *change, struct mapped *map)
+static int stage(struct change *change, struct mapped *map, struct error *error)
 {
 	AUTO_FREE struct counts *counts = must_calloc(1, sizeof(*counts));
 	const struct bw_view view = image_view(&change->image);
 
-	if (counts_read(&change->instance, counts))
+	if (counts_read(&change->instance, counts, error))
 		return -1;
 	counts_assign(counts, change->image.lines.items, &change->old.view);
 	image_header(&change->image)->generation = change->next.number;
-	return mapped_copy(map, BW_SLOT_LISTS, &view);
+	return mapped_copy(map, BW_SLOT_LISTS, &view, error);
 }
 
 static bool stays_on_trial(const struct change *change)
@@ -44,55 +44,59 @@ static bool stays_on_trial(const struct change *change)
 }
 
 /* The same entries may have moved to other lines, or their file may have been lost. */
-static void record(struct change *change)
+static void record(struct change *change, struct error *error)
 {
 	AUTO_CLOSE const int lock = state_files_lock();
 	AUTO_GENERATION struct generation confirmed = { 0 };
 	const struct in_force *old = &change->old;
 
-	state_files_flush();
-	shelf_store(&change->old.shelf, &change->next, &old->generation);
+	state_files_flush(error);
+	shelf_store(&change->old.shelf, &change->next, &old->generation, error);
 	if (!change->is_new)
 		return;
 	if (stays_on_trial(change)) {
-		generation_read(&confirmed, confirmed_number());
-		decline_lists(&change->next, &confirmed);
+		generation_read(&confirmed, confirmed_number(error), error);
+		decline_lists(&change->next, &confirmed, error);
 	}
 	if (change->declines_config)
-		decline_config(&old->generation.config, &change->next);
-	generation_write(&change->next, NULL);
+		decline_config(&old->generation.config, &change->next, error);
+	generation_write(&change->next, NULL, error);
 }
 
 /* What was read of the link before a publish no longer holds after it. */
-static const struct link *read_link_again(const struct change *change, struct vec *links)
+static const struct link *read_link_again(const struct change *change, struct vec *links,
+					  struct error *error)
 {
-	return links_read(&change->instance, links) ? NULL : links_find(links, change->link->name);
+	return links_read(&change->instance, links, error) ?
+		       NULL :
+		       links_find(links, change->link->name, error);
 }
 
-static int detach_again(const struct change *change)
+static int detach_again(const struct change *change, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
-	const struct link *link = read_link_again(change, &links);
+	const struct link *link = read_link_again(change, &links, error);
 
-	return link ? link_detach(&change->instance, link) : -1;
+	return link ? link_detach(&change->instance, link, error) : -1;
 }
 
-static int adopt_orphan(const struct change *change)
+static int adopt_orphan(const struct change *change, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
-	const struct link *link = read_link_again(change, &links);
+	const struct link *link = read_link_again(change, &links, error);
 
-	return link ? link_attach(&change->instance, link, change->request.mode) : -1;
+	return link ? link_attach(&change->instance, link, change->request.mode, error) : -1;
 }
 
 /* Only an egress hook that the change itself calls for can refuse it. The check reports others. */
-static int publish_lists(const struct instance *instance, const struct mapped *map)
+static int publish_lists(const struct instance *instance, const struct mapped *map,
+			 struct error *error)
 {
 	const struct bw_view image = mapped_view(map);
-	const bool failed = map->base && (links_prepare_egress(instance, &image) < 0 ||
-					  live_publish_with_lists(instance, map));
+	const bool failed = map->base && (links_prepare_egress(instance, &image, error) < 0 ||
+					  live_publish_with_lists(instance, map, error));
 
-	links_sync(instance);
+	links_sync(instance, error);
 	return failed ? -1 : 0;
 }
 
@@ -100,7 +104,7 @@ static int publish_lists(const struct instance *instance, const struct mapped *m
  * A new attachment comes before the swap, since it is the step that a driver may refuse. An
  * orphaned program is replaced after it, as it filters with its last policy until then.
  */
-static int swap(const struct change *change, const struct mapped *map)
+static int swap(const struct change *change, const struct mapped *map, struct error *error)
 {
 	const struct load_request *request = &change->request;
 	const struct instance *instance = &change->instance;
@@ -108,16 +112,16 @@ static int swap(const struct change *change, const struct mapped *map)
 		change->link && change->link->owner != OWNER_US ? change->link->index : 0;
 	const uint64_t deadline = instance->state->trial_until;
 
-	if (request->trial && trial_begin(instance, request->trial, new_link))
+	if (request->trial && trial_begin(instance, request->trial, new_link, error))
 		return -1;
 	if (change->link && link_program(change->link)->orphaned) {
-		if (!publish_lists(instance, map) && !adopt_orphan(change))
+		if (!publish_lists(instance, map, error) && !adopt_orphan(change, error))
 			return 0;
-	} else if (!change->link || !link_attach(instance, change->link, request->mode)) {
-		if (!publish_lists(instance, map))
+	} else if (!change->link || !link_attach(instance, change->link, request->mode, error)) {
+		if (!publish_lists(instance, map, error))
 			return 0;
 		/* What cannot be detached now is left to the trial's timer. */
-		if (new_link && detach_again(change))
+		if (new_link && detach_again(change, error))
 			return -1;
 	}
 	if (request->trial)
@@ -125,7 +129,7 @@ static int swap(const struct change *change, const struct mapped *map)
 	return -1;
 }
 
-static void move_pointer(struct change *change)
+static void move_pointer(struct change *change, struct error *error)
 {
 	const struct instance *instance = &change->instance;
 
@@ -133,49 +137,50 @@ static void move_pointer(struct change *change)
 	if (change->request.trial)
 		instance->state->trial_until = bw_now() + change->request.trial;
 	else if (change->is_new && stays_on_trial(change))
-		say("this joins the trial that is running, and is undone with it");
+		error_warn(error, "this joins the trial that is running, and is undone with it");
 	if (stays_on_trial(change) || change->is_void || (change->old.is_lost && !change->is_new))
 		return;
-	confirmed_set(&change->next);
+	confirmed_set(&change->next, error);
 	if (change->old.on_trial) {
 		trial_end(instance);
 		change->changed = true;
-		say("this ends the trial that was running; nothing will be undone");
+		error_warn(error, "this ends the trial that was running; nothing will be undone");
 	}
 }
 
 /* A swap that failed halfway may have published it all the same. */
-static void withdraw_record(const struct change *change)
+static void withdraw_record(const struct change *change, struct error *error)
 {
 	AUTO_IN_FORCE struct in_force now = { 0 };
 
-	if (!in_force_open(&now, &change->instance) && now.generation.number != change->next.number)
+	if (!in_force_open(&now, &change->instance, error) &&
+	    now.generation.number != change->next.number)
 		state_file_remove(STATE_GENERATION, change->next.number);
 }
 
-int change_commit(struct change *change)
+int change_commit(struct change *change, struct error *error)
 {
 	const struct instance *instance = &change->instance;
 	AUTO_MAPPED struct mapped map = { 0 };
 
 	/* The command that published it may have been killed before it moved the pointer. */
 	if (change->old.view.base && !change->old.on_trial && !change->old.is_lost)
-		confirmed_set(&change->old.generation);
+		confirmed_set(&change->old.generation, error);
 	if (change->is_new)
-		assign_number(change);
-	if (change->image.lines.count && stage(change, &map))
+		assign_number(change, error);
+	if (change->image.lines.count && stage(change, &map, error))
 		return -1;
 	if (!change->is_void)
-		record(change);
-	spared_remember(&change->spared);
-	if (swap(change, &map)) {
+		record(change, error);
+	spared_remember(&change->spared, error);
+	if (swap(change, &map, error)) {
 		if (change->is_new)
-			withdraw_record(change);
+			withdraw_record(change, error);
 		return -1;
 	}
-	move_pointer(change);
+	move_pointer(change, error);
 	if (!map.base)
-		device_bind(instance, false);
+		device_bind(instance, false, error);
 	if (change->link)
 		wanted_links_note(change->link, true);
 	change->map_bytes = map.bytes;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "config/text.h"
 #include "feeds/feed.h"
 #include "generations/confirmed.h"
@@ -18,18 +18,19 @@
 #define OVERTAKEN \
 	"the policy or its configuration changed during this update, so only the lists were refreshed"
 
-static void fall_short(struct configured *configured, const char *cause)
+static void fall_short(struct configured *configured, const char *cause, struct error *error)
 {
-	say("%s", cause);
+	error_set(error, "%s", cause);
 	refresh_note_failure(&configured->refresh, cause);
 }
 
 /* Downloads take long, and what the operator has done meanwhile is the later word. */
-static bool is_overtaken(const struct configured *configured, const struct in_force *old)
+static bool is_overtaken(const struct configured *configured, const struct in_force *old,
+			 struct error *error)
 {
 	AUTO_CONFIG struct config now = { 0 };
 
-	return old->generation.number != configured->read_under || config_read(&now) ||
+	return old->generation.number != configured->read_under || config_read(&now, error) ||
 	       strcmp(now.text, configured->config->text) != 0;
 }
 
@@ -57,14 +58,14 @@ static void drop_lists_by_hand(struct generation *next)
 }
 
 /* `load` and a boot return to the configured lists. A restart or an upgrade does not. */
-static void adopt(struct configured *configured, struct change *change)
+static void adopt(struct configured *configured, struct change *change, struct error *error)
 {
 	const enum occasion occasion = configured->refresh.occasion;
 	struct generation *next = &change->next;
 
 	configured->is_adopted = true;
 	config_free(&next->config);
-	config_from_text(&next->config, configured->config->text);
+	config_from_text(&next->config, configured->config->text, error);
 	if (occasion == OCCASION_LOAD ||
 	    (!change->old.view.base && next->config.lists.count && !has_rolled_back_by_hand(next)))
 		drop_lists_by_hand(next);
@@ -74,33 +75,34 @@ static void adopt(struct configured *configured, struct change *change)
 		next->approx = (struct approx_request){ .rate = next->config.approximate };
 }
 
-static void consider_config(struct configured *configured, struct change *change)
+static void consider_config(struct configured *configured, struct change *change,
+			    struct error *error)
 {
 	struct refresh *refresh = &configured->refresh;
 
-	if (refresh->occasion == OCCASION_UPDATE && is_overtaken(configured, &change->old)) {
-		say(OVERTAKEN);
+	if (refresh->occasion == OCCASION_UPDATE && is_overtaken(configured, &change->old, error)) {
+		error_warn(error, OVERTAKEN);
 		refresh->occasion = OCCASION_TIMER;
 		refresh->named = NULL;
 		configured->config = NULL;
 	} else if (refresh->occasion != OCCASION_LOAD &&
-		   config_is_declined(configured->config, &change->old.generation)) {
-		fall_short(configured, DECLINED);
+		   config_is_declined(configured->config, &change->old.generation, error)) {
+		fall_short(configured, DECLINED, error);
 	} else {
-		adopt(configured, change);
+		adopt(configured, change, error);
 	}
 }
 
 /* For the service's start it is no failure that the lists are as the operator left them. */
 static void say_lists_stay(struct configured *configured, const struct change *change,
-			   const char *cause)
+			   const char *cause, struct error *error)
 {
 	const struct config *config = configured->config ?: &change->next.config;
 
 	if (config->lists.count && configured->refresh.occasion == OCCASION_START)
-		say("%s", cause);
+		error_warn(error, "%s", cause);
 	else if (config->lists.count)
-		fall_short(configured, cause);
+		fall_short(configured, cause, error);
 }
 
 static bool has_lists_in_image(const struct generation *generation)
@@ -114,21 +116,21 @@ static bool has_lists_in_image(const struct generation *generation)
 }
 
 /* A boot has no network yet. `load` puts no lists in force that could lock a name's owner out. */
-static int refresh_hosts(struct configured *configured, struct change *change)
+static int refresh_hosts(struct configured *configured, struct change *change, struct error *error)
 {
 	const enum occasion occasion = configured->refresh.occasion;
 	const bool is_boot =
 		occasion == OCCASION_START && !change->old.view.base && change->next.number;
 
-	allowed_hosts_refresh(&configured->hosts, change, !is_boot);
+	allowed_hosts_refresh(&configured->hosts, change, !is_boot, error);
 	if (occasion == OCCASION_LOAD && configured->hosts.lacks_addresses)
-		return fail("nothing was changed");
+		return error_fail(error, "nothing was changed");
 	if (occasion != OCCASION_START && occasion != OCCASION_LOAD && configured->hosts.failure)
 		refresh_note_failure(&configured->refresh, configured->hosts.failure);
 	return 0;
 }
 
-static int plan_configured(struct change *change, void *context)
+static int plan_configured(struct change *change, void *context, struct error *error)
 {
 	struct configured *configured = context;
 	struct refresh *refresh = &configured->refresh;
@@ -137,40 +139,41 @@ static int plan_configured(struct change *change, void *context)
 	refresh_free(refresh);
 	configured->is_adopted = false;
 	if (!is_load && change->old.on_trial) {
-		say_lists_stay(configured, change, ON_TRIAL);
-		return change_build(change);
+		say_lists_stay(configured, change, ON_TRIAL, error);
+		return change_build(change, error);
 	}
 	if (configured->config)
-		consider_config(configured, change);
+		consider_config(configured, change, error);
 	change->is_void = refresh->occasion == OCCASION_TIMER && !change->next.number;
 	if (change->is_void)
 		return 0;
-	if (refresh_hosts(configured, change))
+	if (refresh_hosts(configured, change, error))
 		return -1;
 	if (change->next.by_hand)
-		say_lists_stay(configured, change, BY_HAND);
+		say_lists_stay(configured, change, BY_HAND, error);
 	change->sets_lists = configured->is_adopted && !change->next.by_hand;
 	if (change->request.allowlist)
 		hold_allowlist(&change->next, &change->old.shelf, change->request.allowlist);
-	if (refresh_lists(refresh, change, configured->is_adopted))
+	if (refresh_lists(refresh, change, configured->is_adopted, error))
 		return -1;
 	if (is_load && change->next.config.lists.count && !has_lists_in_image(&change->next))
-		return fail("nothing was changed");
+		return error_fail(error, "nothing was changed");
 	return 0;
 }
 
 /* After the commit, so that a feed's copy is never one that did not go into force. */
-static void accept_downloads(struct refresh *refresh, const struct config *config)
+static void accept_downloads(struct refresh *refresh, const struct config *config,
+			     struct error *error)
 {
 	const struct held_list *held;
 
 	vec_for_each(held, &refresh->fetched)
 		if (feed_accept(config_find(config, held->name),
-				names_include(refresh->forced, held->name)))
-			refresh_note_failure(refresh, last_message());
+				names_include(refresh->forced, held->name), error))
+			refresh_note_failure(refresh, error->cause);
 }
 
-int configured_change(struct configured *configured, struct change *change)
+int configured_change(struct configured *configured, struct change *change, struct error *error)
 {
 	const struct load_request *request = &change->request;
 	struct refresh *refresh = &configured->refresh;
@@ -178,17 +181,17 @@ int configured_change(struct configured *configured, struct change *change)
 
 	/* First of all, so that no boot takes it although this command is killed. */
 	if (request->trial && !request->dry_run) {
-		generation_read(&confirmed, confirmed_number());
-		decline_config(configured->config, &confirmed);
+		generation_read(&confirmed, confirmed_number(error), error);
+		decline_config(configured->config, &confirmed, error);
 	}
-	if (change_run(change, plan_configured, configured))
+	if (change_run(change, plan_configured, configured, error))
 		return -1;
 	if (!request->dry_run && configured->hosts.failure)
 		mark_set(MARK_LOOKUP, configured->hosts.failure);
 	else if (!request->dry_run && !change->old.on_trial)
 		mark_clear(MARK_LOOKUP);
 	if (refresh->occasion == OCCASION_UPDATE || refresh->occasion == OCCASION_TIMER)
-		accept_downloads(refresh, &change->next.config);
+		accept_downloads(refresh, &change->next.config, error);
 	else if (refresh->occasion == OCCASION_LOAD && !request->trial && !request->dry_run)
 		declined_forget_all();
 	return 0;

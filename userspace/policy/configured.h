@@ -2,6 +2,7 @@
 /* The plan that takes the configuration file into the next generation, and refreshes its lists. */
 #pragma once
 
+#include "base/error.h"
 #include "policy/allowed_hosts.h"
 #include "policy/refresh.h"
 
@@ -15,7 +16,7 @@ struct configured {
 };
 
 /* Returns -1 if @change failed as a whole. */
-int configured_change(struct configured *configured, struct change *change);
+int configured_change(struct configured *configured, struct change *change, struct error *error);
 
 void configured_free(struct configured *configured);
 #define AUTO_CONFIGURED __attribute__((cleanup(configured_free)))

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "generations/entries.h"
 
 #define SHRINK_ENTRIES_MIN 100
@@ -36,7 +36,7 @@ static char *advice(const struct guard_terms *terms, const char *key, const char
 
 /* What an allowlist loses may lock the operator out, however short it is. */
 int guard_judge_count(const struct held_list *now, const struct held_list *before,
-		      const struct guard_terms *terms)
+		      const struct guard_terms *terms, struct error *error)
 {
 	const bool is_watched = now->options.allowlist && terms->is_unattended;
 	const bool is_wary = is_watched || (now->options.allowlist && now->options.fetched);
@@ -48,12 +48,14 @@ int guard_judge_count(const struct held_list *now, const struct held_list *befor
 			 must(strdup("if that is right, run `bloomwall update` yourself")) :
 			 advice(terms, "may-shrink", NULL);
 	if (before->count && !now->count)
-		return fail("list %s had %" PRIu64 " %s and is now empty; %s", now->name,
-			    before->count, entry_or_entries(before->count), remedy);
+		return error_fail(error, "list %s had %" PRIu64 " %s and is now empty; %s",
+				  now->name, before->count, entry_or_entries(before->count),
+				  remedy);
 	if ((is_wary || before->count >= SHRINK_ENTRIES_MIN) && now->count * 2 < before->count)
-		return fail("list %s lost over half of its entries, from %" PRIu64 " to %" PRIu64
-			    "; %s",
-			    now->name, before->count, now->count, remedy);
+		return error_fail(error,
+				  "list %s lost over half of its entries, from %" PRIu64
+				  " to %" PRIu64 "; %s",
+				  now->name, before->count, now->count, remedy);
 	return 0;
 }
 
@@ -75,7 +77,8 @@ static double coverage_limit(const struct list *list, const struct held_list *he
 }
 
 static int check_coverage(const struct list *list, const struct held_list *held,
-			  const struct coverage *now, const struct guard_terms *terms)
+			  const struct coverage *now, const struct guard_terms *terms,
+			  struct error *error)
 {
 	const double percent = 100 * HEADROOM * MAX(now->of[BW_IPV4], now->of[BW_IPV6]);
 	const double moved = coverage_moved(now, &held->accepted);
@@ -86,29 +89,35 @@ static int check_coverage(const struct list *list, const struct held_list *held,
 		const double limit = coverage_limit(list, held, terms, family);
 
 		if (now->of[family] > limit)
-			return fail("list %s newly covers %.3g%% of %s, and may cover %.3g%%; %s",
-				    list->name, 100 * now->of[family], family_name(family),
-				    100 * limit, remedy);
+			return error_fail(
+				error,
+				"list %s newly covers %.3g%% of %s, and may cover %.3g%%; %s",
+				list->name, 100 * now->of[family], family_name(family), 100 * limit,
+				remedy);
 	}
 	if (held->flags & HELD_MEASURED && !(terms->limits.max_coverage > 0) && moved >= STEP_SHARE)
-		return fail("list %s newly covers %.3g%% of IPv4 in place of what was accepted; %s",
-			    list->name, 100 * moved, remedy);
+		return error_fail(
+			error,
+			"list %s newly covers %.3g%% of IPv4 in place of what was accepted; %s",
+			list->name, 100 * moved, remedy);
 	return 0;
 }
 
 /* What an inverted list loses, it blocks. So its coverage counts, however few its entries. */
 static int check_inverted(const struct held_list *held, const struct coverage *now,
-			  const struct guard_terms *terms)
+			  const struct guard_terms *terms, struct error *error)
 {
 	AUTO_FREE char *remedy = advice(terms, "may-shrink", NULL);
 
 	if (!held->count)
-		return fail("list %s is inverted and empty, so it would block everything; %s",
-			    held->name, remedy);
+		return error_fail(error,
+				  "list %s is inverted and empty, so it would block everything; %s",
+				  held->name, remedy);
 	for (enum bw_family family = 0; held->flags & HELD_MEASURED && family < BW_FAMILIES;
 	     family++)
 		if (now->of[family] < held->accepted.of[family] / 2)
-			return fail(
+			return error_fail(
+				error,
 				"list %s is inverted and has lost %.0f%% of the %s addresses that were accepted, which it would block; %s",
 				held->name, 100 - 100 * now->of[family] / held->accepted.of[family],
 				family_name(family), remedy);
@@ -130,7 +139,7 @@ struct held_list guard_describe(const struct list *list)
 }
 
 int guard_judge(const struct list *list, const struct held_list *before,
-		const struct guard_terms *terms, struct held_list *held)
+		const struct guard_terms *terms, struct held_list *held, struct error *error)
 {
 	const bool may_shrink = terms->force || terms->limits.may_shrink;
 	struct coverage now;
@@ -142,14 +151,14 @@ int guard_judge(const struct list *list, const struct held_list *before,
 		if (held->digest == before->digest &&
 		    !memcmp(&held->options, &before->options, sizeof(held->options)))
 			return 0;
-		if (guard_judge_count(held, before, terms))
+		if (guard_judge_count(held, before, terms, error))
 			return -1;
 	}
 	if (list->options.mode & BW_MODE_COUNT || held->flags & HELD_ALLOWANCES)
 		return 0;
 	now = coverage_of(list);
-	if ((list->options.invert && !may_shrink && check_inverted(held, &now, terms)) ||
-	    (!terms->force && check_coverage(list, held, &now, terms)))
+	if ((list->options.invert && !may_shrink && check_inverted(held, &now, terms, error)) ||
+	    (!terms->force && check_coverage(list, held, &now, terms, error)))
 		return -1;
 	/* Only the operator moves the mark, or small steps would add up. */
 	if (terms->force || !(held->flags & HELD_MEASURED) ||

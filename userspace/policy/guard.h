@@ -2,6 +2,7 @@
 /* The guard: a damaged or poisoned list never replaces a good one. See docs/reloads.md. */
 #pragma once
 
+#include "base/error.h"
 #include "generations/generation.h"
 
 struct guard_terms {
@@ -19,8 +20,8 @@ struct held_list guard_describe(const struct list *list);
  * 0, or -1 after saying why it is refused.
  */
 int guard_judge(const struct list *list, const struct held_list *before,
-		const struct guard_terms *terms, struct held_list *held);
+		const struct guard_terms *terms, struct held_list *held, struct error *error);
 
 /* The part of that which needs only the number of entries. */
 int guard_judge_count(const struct held_list *now, const struct held_list *before,
-		      const struct guard_terms *terms);
+		      const struct guard_terms *terms, struct error *error);

@@ -52,27 +52,28 @@ static void recover_from_image(struct in_force *policy)
 	generation_sort(&policy->generation);
 }
 
-int in_force_open(struct in_force *policy, const struct instance *instance)
+int in_force_open(struct in_force *policy, const struct instance *instance, struct error *error)
 {
 	in_force_close(policy);
-	if (instance->state && slot_open(instance, BW_SLOT_LISTS, &policy->map))
+	if (instance->state && slot_open(instance, BW_SLOT_LISTS, &policy->map, error))
 		return -1;
 	policy->view = mapped_view(&policy->map);
 	policy->on_trial = instance->state && trial_time_left(instance);
 	if (!policy->view.base)
-		generation_read(&policy->generation, confirmed_number());
-	else if (!generation_read(&policy->generation, bw_view_header(&policy->view)->generation))
+		generation_read(&policy->generation, confirmed_number(error), error);
+	else if (!generation_read(&policy->generation, bw_view_header(&policy->view)->generation,
+				  error))
 		recover_from_image(policy);
 	return 0;
 }
 
-int in_force_read(struct in_force *policy)
+int in_force_read(struct in_force *policy, struct error *error)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 
-	if (instance_try_open(&instance, INSTANCE_READ) < 0)
+	if (instance_try_open(&instance, INSTANCE_READ, error) < 0)
 		return -1;
-	return in_force_open(policy, &instance);
+	return in_force_open(policy, &instance, error);
 }
 
 void in_force_close(struct in_force *policy)

@@ -2,6 +2,7 @@
 /* The policy in force: its image, and the generation that the image names. */
 #pragma once
 
+#include "base/error.h"
 #include "generations/shelf.h"
 #include "kernel/slot.h"
 
@@ -16,10 +17,10 @@ struct in_force {
 };
 
 /* @instance may be closed. */
-int in_force_open(struct in_force *policy, const struct instance *instance);
+int in_force_open(struct in_force *policy, const struct instance *instance, struct error *error);
 
 /* The same, and it holds the instance's lock only meanwhile. */
-int in_force_read(struct in_force *policy);
+int in_force_read(struct in_force *policy, struct error *error);
 
 void in_force_close(struct in_force *policy);
 #define AUTO_IN_FORCE __attribute__((cleanup(in_force_close)))

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "config/text.h"
 #include "policy/guard.h"
 
@@ -29,14 +29,15 @@ static void displace_all(struct generation *next)
 }
 
 /* A filter file has no entries to look at, so it is taken as it was built. */
-static int take_filter_file(struct change *change)
+static int take_filter_file(struct change *change, struct error *error)
 {
 	const struct bw_view *file = change->request.filter_file;
 	struct generation *next = &change->next;
 	struct held_list *held;
 
 	if (change->request.only)
-		return fail(
+		return error_fail(
+			error,
 			"a filter file is a whole set of lists, so --only cannot add it to others");
 	displace_all(next);
 	next->approx = (struct approx_request){ 0 };
@@ -49,7 +50,8 @@ static int take_filter_file(struct change *change)
 }
 
 /* Each list keeps its place, which decides whose counter a packet goes to. */
-static int take_list(struct change *change, const struct list *list, const char *settings)
+static int take_list(struct change *change, const struct list *list, const char *settings,
+		     struct error *error)
 {
 	const struct held_list *before = held_lists_find(&change->old.generation.lists, list->name);
 	struct held_list *place = held_lists_find(&change->next.lists, list->name);
@@ -58,12 +60,13 @@ static int take_list(struct change *change, const struct list *list, const char 
 	struct held_list held;
 
 	if (name_is_under(list->name, ALLOW_FILES))
-		return fail("%s stands for the allow files; give another name as NAME=FILE",
-			    ALLOW_FILES);
+		return error_fail(error,
+				  "%s stands for the allow files; give another name as NAME=FILE",
+				  ALLOW_FILES);
 	list_settings_apply(&section, settings);
 	terms.limits = section.guard;
 	config_list_free(&section);
-	if (guard_judge(list, change->old.view.base ? before : NULL, &terms, &held))
+	if (guard_judge(list, change->old.view.base ? before : NULL, &terms, &held, error))
 		return -1;
 	held.flags |= HELD_BY_HAND;
 	if (place) {
@@ -78,7 +81,7 @@ static int take_list(struct change *change, const struct list *list, const char 
 	return 0;
 }
 
-static int take_lists(struct change *change)
+static int take_lists(struct change *change, struct error *error)
 {
 	const struct load_request *request = &change->request;
 	const char *const *settings = request->settings ? request->settings->items : NULL;
@@ -89,17 +92,19 @@ static int take_lists(struct change *change)
 		displace_all(&change->next);
 		change->next.approx = request->approx;
 	} else if (approx_requested(&request->approx)) {
-		return fail("--only keeps the filter as exact or approximate as it is");
+		return error_fail(error,
+				  "--only keeps the filter as exact or approximate as it is");
 	} else if (change->next.filter_file) {
-		return fail("--only cannot keep the lists of a filter file; load all the lists");
+		return error_fail(
+			error, "--only cannot keep the lists of a filter file; load all the lists");
 	}
 	for (size_t i = 0; i < request->lists->count; i++)
-		if (take_list(change, &lists[i], settings ? settings[i] : ""))
+		if (take_list(change, &lists[i], settings ? settings[i] : "", error))
 			result = -1;
 	return result;
 }
 
-static int plan_given(struct change *change, void *unused)
+static int plan_given(struct change *change, void *unused, struct error *error)
 {
 	const struct load_request *request = &change->request;
 
@@ -107,30 +112,30 @@ static int plan_given(struct change *change, void *unused)
 	change->sets_lists = request->lists || request->filter_file;
 	if (request->allowlist)
 		hold_allowlist(&change->next, &change->old.shelf, request->allowlist);
-	if ((request->filter_file && take_filter_file(change)) ||
-	    (request->lists && take_lists(change)))
+	if ((request->filter_file && take_filter_file(change, error)) ||
+	    (request->lists && take_lists(change, error)))
 		return -1;
-	return change_build(change);
+	return change_build(change, error);
 }
 
-int load_change(struct change *change)
+int load_change(struct change *change, struct error *error)
 {
 	struct load_request *request = &change->request;
 	const bool replaces = request->lists || request->filter_file || request->allowlist;
 
 	/* Each approximate build drops other innocent sources, which is what a reload is for. */
 	request->rebuild |= approx_requested(&request->approx);
-	return change_run(change, replaces ? plan_given : NULL, NULL);
+	return change_run(change, replaces ? plan_given : NULL, NULL, error);
 }
 
-int load_preview(const struct load_request *request, struct image *image)
+int load_preview(const struct load_request *request, struct image *image, struct error *error)
 {
 	AUTO_CHANGE struct change change = { .request = *request };
 
 	if (request->limits)
 		vec_append(&change.next.limits_by_hand, request->limits->items,
 			   request->limits->count, sizeof(struct limit));
-	if (plan_given(&change, NULL) || change_add_host_part(&change))
+	if (plan_given(&change, NULL, error) || change_add_host_part(&change, error))
 		return -1;
 	*image = change.image;
 	change.image = (struct image){ 0 };

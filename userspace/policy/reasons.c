@@ -295,12 +295,12 @@ static void find_for_family(struct reasons *reasons, const struct bw_filter *fil
 }
 
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct entry *subject)
+		  const struct entry *subject, struct error *error)
 {
 	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
 	bool is_second_family = false;
 
-	loaded_lists_open(&reasons->loaded, header);
+	loaded_lists_open(&reasons->loaded, header, error);
 	reasons->unrecorded = header && header->lists.count != reasons->loaded.lists.count;
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
 		const struct entry own = entry_for_family(subject, family);
@@ -344,24 +344,25 @@ static void find_text_in_list(struct reasons *reasons, const struct list *list, 
 			};
 }
 
-void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text)
+void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text,
+		       struct error *error)
 {
 	const struct list *list;
 
-	loaded_lists_open(&reasons->loaded, bw_view_header(&filter->slot[BW_SLOT_LISTS]));
+	loaded_lists_open(&reasons->loaded, bw_view_header(&filter->slot[BW_SLOT_LISTS]), error);
 	vec_for_each(list, &reasons->loaded.lists)
 		find_text_in_list(reasons, list, text);
 }
 
 void reasons_date(struct reasons *reasons, const struct bw_header *image,
-		  const struct entry *subject)
+		  const struct entry *subject, struct error *error)
 {
 	AUTO_VEC struct vec crossings = { 0 };
 	const struct list_crossing *crossing;
 	struct list_reason *reason;
 
 	if (reasons->lists.count)
-		timeline_find_last(&crossings, image->generation, subject);
+		timeline_find_last(&crossings, image->generation, subject, error);
 	vec_for_each(reason, &reasons->lists)
 		vec_for_each(crossing, &crossings)
 			if (!reason->lacking && !strcmp(crossing->list, reason->list->name) &&

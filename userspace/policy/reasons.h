@@ -2,6 +2,7 @@
 /* The entries, bans and allowances behind the verdicts on some addresses or flows. */
 #pragma once
 
+#include "base/error.h"
 #include "generations/loaded_lists.h"
 #include "generations/timeline.h"
 #include "kernel/slot.h"
@@ -35,7 +36,7 @@ struct reasons {
 
 /* @subject is any entry. The instance is locked. */
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct entry *subject);
+		  const struct entry *subject, struct error *error);
 
 /* Adds the bans that limits have made. They last as long as @slots. */
 void reasons_add_limit_bans(struct reasons *reasons, const struct slots *slots,
@@ -50,11 +51,12 @@ bool subject_has_destination(const struct entry *subject);
 /* The flow entry of the packets that would come back. */
 struct entry entry_mirror(const struct entry *entry);
 
-void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text);
+void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text,
+		       struct error *error);
 
 /* Sets each @since. It may read much of the history, so hold no lock. */
 void reasons_date(struct reasons *reasons, const struct bw_header *image,
-		  const struct entry *subject);
+		  const struct entry *subject, struct error *error);
 
 void reasons_free(struct reasons *reasons);
 #define AUTO_REASONS __attribute__((cleanup(reasons_free)))

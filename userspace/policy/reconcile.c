@@ -2,50 +2,53 @@
 #include "policy/reconcile.h"
 
 #include "bans/rescue.h"
-#include "base/message.h"
+#include "base/error.h"
 #include "links/follow.h"
 
-int reconcile_step(struct reconciling *how, const struct load_request *request)
+int reconcile_step(struct reconciling *how, const struct load_request *request, struct error *error)
 {
 	AUTO_CHANGE struct change change = { .request = *request };
 	int result;
 
 	change.request.leaves_bans = true;
-	result = change_run(&change, NULL, NULL);
+	result = change_run(&change, NULL, NULL, error);
 	how->changed |= change.changed;
 	return result;
 }
 
-static int follow_links(struct reconciling *how, const struct config *config)
+static int follow_links(struct reconciling *how, const struct config *config, struct error *error)
 {
 	const struct link_wishes wishes = { &config->interfaces, config->mode };
 	AUTO_INSTANCE struct instance instance = { 0 };
 
-	if (instance_open(&instance, INSTANCE_WRITE))
+	if (instance_open(&instance, INSTANCE_WRITE, error))
 		return -1;
 	return links_follow(&instance, &wishes,
 			    (struct following){ how->network_is_set_up, how->renews_programs },
-			    &how->changed);
+			    &how->changed, error);
 }
 
-static int report_absent_links(const struct reconciling *how, const struct survey *survey)
+static int report_absent_links(const struct reconciling *how, const struct survey *survey,
+			       struct error *error)
 {
 	const struct gap *gap;
 	int result = 0;
 
 	vec_for_each(gap, &survey->gaps) {
 		if (gap->kind == GAP_NO_INTERFACE && how->needs_interfaces)
-			result = fail(
+			result = error_fail(
+				error,
 				"there is no interface \"%s\"; it is attached as soon as it appears",
 				gap->subject);
 		else if (gap->kind == GAP_NO_INTERFACE && how->at_boot)
-			say("%s is not there yet; it is attached as soon as it appears",
-			    gap->subject);
+			error_warn(error,
+				   "%s is not there yet; it is attached as soon as it appears",
+				   gap->subject);
 	}
 	return result;
 }
 
-int reconcile(struct reconciling *how)
+int reconcile(struct reconciling *how, struct error *error)
 {
 	/* A gateway that is gone for a moment must not lose its place. The next load tidies up. */
 	struct load_request request = { .keep_spared = true };
@@ -54,7 +57,7 @@ int reconcile(struct reconciling *how)
 	bool needs_step;
 	int result = 0;
 
-	if (survey_take(&survey, SURVEY_HOST))
+	if (survey_take(&survey, SURVEY_HOST, error))
 		return -1;
 	if (!survey.is_loaded)
 		return 0;
@@ -64,10 +67,10 @@ int reconcile(struct reconciling *how)
 		how->changed |= gap->kind == GAP_UNFINISHED;
 	}
 	if (needs_step)
-		result = reconcile_step(how, &request);
-	if (rescue_sync(&how->changed))
+		result = reconcile_step(how, &request, error);
+	if (rescue_sync(&how->changed, error))
 		result = -1;
-	if (follow_links(how, &survey.policy.generation.config))
+	if (follow_links(how, &survey.policy.generation.config, error))
 		result = -1;
-	return report_absent_links(how, &survey) ?: result;
+	return report_absent_links(how, &survey, error) ?: result;
 }

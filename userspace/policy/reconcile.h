@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "policy/survey.h"
 
 struct reconciling {
@@ -17,7 +18,8 @@ struct reconciling {
  * Attaches to configured interfaces in the best mode, spares listed hosts that this one has come to
  * need, and undoes an overdue trial. It loads no list, and does nothing where nothing is loaded.
  */
-int reconcile(struct reconciling *how);
+int reconcile(struct reconciling *how, struct error *error);
 
 /* Runs @request, which keeps the lists, and notes in @how whether that changed anything. */
-int reconcile_step(struct reconciling *how, const struct load_request *request);
+int reconcile_step(struct reconciling *how, const struct load_request *request,
+		   struct error *error);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
 
@@ -44,7 +44,7 @@ bool names_include(const struct vec *names, const char *name)
 	return false;
 }
 
-static void add_section(struct plan *plan, const struct config_list *source)
+static void add_section(struct plan *plan, const struct config_list *source, struct error *error)
 {
 	const struct refresh *refresh = plan->refresh;
 	struct section *section = vec_push(&plan->sections, struct section);
@@ -56,7 +56,7 @@ static void add_section(struct plan *plan, const struct config_list *source)
 		.resumes = refresh->occasion == OCCASION_LOAD ||
 			   names_include(refresh->named, source->name),
 	};
-	section_read(section, plan->change, refresh->occasion);
+	section_read(section, plan->change, refresh->occasion, error);
 	held_lists_remove_under(&plan->others, source->name);
 }
 
@@ -80,7 +80,7 @@ static void prune_others(struct plan *plan)
 	}
 }
 
-static void read_sections(struct plan *plan, bool prunes)
+static void read_sections(struct plan *plan, bool prunes, struct error *error)
 {
 	const struct config *config = &plan->change->next.config;
 	const struct config_list *source;
@@ -88,11 +88,11 @@ static void read_sections(struct plan *plan, bool prunes)
 	held_lists_add_all(&plan->others, &plan->change->next.lists);
 	section_of_allow_files(&plan->allow_files, config);
 	if (config->allows.count)
-		add_section(plan, &plan->allow_files);
+		add_section(plan, &plan->allow_files, error);
 	if (plan->change->next.by_hand)
 		return;
 	vec_for_each(source, &config->lists)
-		add_section(plan, source);
+		add_section(plan, source, error);
 	if (prunes)
 		prune_others(plan);
 }
@@ -157,7 +157,7 @@ static void propose_section(const struct plan *plan, const struct section *secti
 }
 
 /* Builds each section in the version that it has reached. */
-static int build(const struct plan *plan)
+static int build(const struct plan *plan, struct error *error)
 {
 	const struct section *section;
 
@@ -165,40 +165,32 @@ static int build(const struct plan *plan)
 	vec_for_each(section, &plan->sections)
 		propose_section(plan, section);
 	held_lists_add_all(&plan->change->next.lists, &plan->others);
-	return change_build(plan->change);
-}
-
-static int build_in_silence(const struct plan *plan)
-{
-	const bool was_muted = say_mute(true);
-	const int result = build(plan);
-
-	say_mute(was_muted);
-	return result;
+	return change_build(plan->change, error);
 }
 
 /* Moves each of @some on to the version @kind if that builds. It halves to find out which do. */
-static void admit(struct plan *plan, struct section **some, size_t count, enum version_kind kind)
+static void admit(struct plan *plan, struct section **some, size_t count, enum version_kind kind,
+		  struct error *error)
 {
-	AUTO_FREE char *cause = NULL;
+	struct error attempt = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		some[i]->reach = kind;
-	if (!count || !build_in_silence(plan))
+	if (!count || !build(plan, &attempt))
 		return;
 	for (size_t i = 0; i < count; i++)
 		some[i]->reach = kind - 1;
 	if (count > 1) {
-		admit(plan, some, count / 2, kind);
-		admit(plan, some + count / 2, count - count / 2, kind);
+		admit(plan, some, count / 2, kind, error);
+		admit(plan, some + count / 2, count - count / 2, kind, error);
 		return;
 	}
-	cause = must(strdup(last_message()));
-	say("list %s does not build with the others: %s", (*some)->source->name, cause);
-	section_refuse(*some, kind);
+	error_set(error, "list %s does not build with the others: %s", (*some)->source->name,
+		  attempt.cause);
+	section_refuse(*some, kind, error->cause);
 }
 
-static void admit_all(struct plan *plan, bool allowlists)
+static void admit_all(struct plan *plan, bool allowlists, struct error *error)
 {
 	for (enum version_kind kind = VERSION_LOCAL; kind < VERSIONS; kind++) {
 		AUTO_VEC struct vec waiting = { 0 };
@@ -208,37 +200,39 @@ static void admit_all(struct plan *plan, bool allowlists)
 			if (section->source->options.allowlist == allowlists &&
 			    section->versions[kind].count)
 				*vec_push(&waiting, struct section *) = section;
-		admit(plan, waiting.items, waiting.count, kind);
+		admit(plan, waiting.items, waiting.count, kind, error);
 	}
 }
 
-static bool has_lost_entries(const struct plan *plan)
+static bool has_lost_entries(const struct plan *plan, struct error *error)
 {
 	const struct held_list *held;
 
 	vec_for_each(held, &plan->change->next.lists)
-		if (!(held->flags & HELD_LEFT_OUT) && !shelf_has(&plan->change->old.shelf, held))
+		if (!(held->flags & HELD_LEFT_OUT) &&
+		    !shelf_has(&plan->change->old.shelf, held, error))
 			return true;
 	return false;
 }
 
 /* If the best versions do not build together, those that were accepted first keep their place. */
-static int build_what_fits(struct plan *plan)
+static int build_what_fits(struct plan *plan, struct error *error)
 {
 	struct section *section;
 
-	if (!build_in_silence(plan))
+	if (!build(plan, &(struct error){ 0 }))
 		return 0;
-	if (has_lost_entries(plan))
-		return build(plan);
+	if (has_lost_entries(plan, error))
+		return build(plan, error);
 	vec_for_each(section, &plan->sections)
 		section->reach = VERSION_HELD;
-	admit_all(plan, true);
-	admit_all(plan, false);
-	return build(plan);
+	admit_all(plan, true, error);
+	admit_all(plan, false, error);
+	return build(plan, error);
 }
 
-static void tell_of_section(const struct plan *plan, const struct section *section)
+static void tell_of_section(const struct plan *plan, const struct section *section,
+			    struct error *error)
 {
 	const enum occasion occasion = plan->refresh->occasion;
 	const char *name = section->source->name;
@@ -246,20 +240,23 @@ static void tell_of_section(const struct plan *plan, const struct section *secti
 	if (section->stays && occasion == OCCASION_TIMER)
 		return;
 	if (section->stays & HELD_ROLLED_BACK)
-		say("%s stays as it was rolled back, until `bloomwall load`", name);
+		error_warn(error, "%s stays as it was rolled back, until `bloomwall load`", name);
 	else if (section->stays && section->source != &plan->allow_files)
-		say("%s stays as `load --only` gave it; `bloomwall load` returns to the configured one",
-		    name);
+		error_warn(
+			error,
+			"%s stays as `load --only` gave it; `bloomwall load` returns to the configured one",
+			name);
 	else if (lists_of(section)->count && is_expired(section))
-		say("%s is older than its max-age, and is left out", name);
+		error_warn(error, "%s is older than its max-age, and is left out", name);
 	else if (section->failure && !held_lists_find_under(&plan->change->next.lists, name))
-		say("%s is left out", name);
+		error_warn(error, "%s is left out", name);
 	else if (section->failure && section_version(section) == VERSION_HELD)
-		say("%s stays as it %s", name,
-		    plan->change->old.view.base ? "is in force" : "was last accepted");
+		error_warn(error, "%s stays as it %s", name,
+			   plan->change->old.view.base ? "is in force" : "was last accepted");
 	else if (!lists_of(section)->count &&
 		 (occasion == OCCASION_LOAD || occasion == OCCASION_START))
-		say("%s has not been fetched yet; `bloomwall update` does that", name);
+		error_warn(error, "%s has not been fetched yet; `bloomwall update` does that",
+			   name);
 }
 
 /* For `status`. The note of a refused download outlasts a load that has not looked at it. */
@@ -290,34 +287,36 @@ static bool stops_load(const struct plan *plan)
 	return false;
 }
 
-int refresh_lists(struct refresh *refresh, struct change *change, bool prunes)
+int refresh_lists(struct refresh *refresh, struct change *change, bool prunes, struct error *error)
 {
 	struct plan plan
 		__attribute__((cleanup(plan_free))) = { .refresh = refresh, .change = change };
 	const struct section *section;
 	int result;
 
-	read_sections(&plan, prunes);
-	result = stops_load(&plan) ? -1 : build_what_fits(&plan);
+	read_sections(&plan, prunes, error);
+	result = stops_load(&plan) ? -1 : build_what_fits(&plan, error);
 	vec_for_each(section, &plan.sections)
 		note_outcome(&plan, section);
 	if (stops_load(&plan))
-		return fail("nothing was changed");
+		return error_fail(error, "nothing was changed");
 	if (result)
 		return -1;
 	vec_for_each(section, &plan.sections)
-		tell_of_section(&plan, section);
+		tell_of_section(&plan, section, error);
 	section = missing_allowlist(&plan);
 	if (section) {
-		say("the allowlist %s has never loaded, so no new blocklist is loaded until it has",
-		    section->source->name);
+		error_set(
+			error,
+			"the allowlist %s has never loaded, so no new blocklist is loaded until it has",
+			section->source->name);
 		if (!refresh->failure)
-			refresh_note_failure(refresh, last_message());
+			refresh_note_failure(refresh, error->cause);
 	}
 	if (refresh->occasion != OCCASION_LOAD)
 		return 0;
 	if (section)
-		return fail("nothing was changed");
+		return error_fail(error, "nothing was changed");
 	/* A download that is refused leaves its copy, which is all that `load` asks for. */
 	free(refresh->failure);
 	refresh->failure = NULL;

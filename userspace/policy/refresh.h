@@ -2,6 +2,7 @@
 /* Bringing the lists of a generation up to date with the sources that its configuration names. */
 #pragma once
 
+#include "base/error.h"
 #include "policy/section.h"
 
 /* Start from all zero but the first three. */
@@ -18,7 +19,7 @@ struct refresh {
  * For a plan. Edits and builds @change->next. A failure belongs to one list, which stays as it
  * was. Unless @prunes, a list stays although it has no section.
  */
-int refresh_lists(struct refresh *refresh, struct change *change, bool prunes);
+int refresh_lists(struct refresh *refresh, struct change *change, bool prunes, struct error *error);
 
 /* Keeps @cause as the failure. */
 void refresh_note_failure(struct refresh *refresh, const char *cause);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "policy/allowed_hosts.h"
 
 static bool has_same_lists_under(const struct generation *a, const struct generation *b,
@@ -19,22 +19,22 @@ static bool has_same_lists_under(const struct generation *a, const struct genera
 }
 
 static int read_target(const struct rollback *rollback, const struct generation *now,
-		       struct generation *target)
+		       struct generation *target, struct error *error)
 {
 	uint64_t number = rollback->number ?: now->parent;
 
 	if (!number)
-		return fail("no earlier generation is on record");
+		return error_fail(error, "no earlier generation is on record");
 	for (;; number = target->parent) {
-		if (generation_require(target, number))
+		if (generation_require(target, number, error))
 			return -1;
 		if (rollback->number || !rollback->only || !target->parent ||
 		    !has_same_lists_under(target, now, rollback->only))
 			break;
 	}
 	if (rollback->only && !held_lists_find_under(&target->lists, rollback->only))
-		return fail("generation %" PRIu64 " has no list %s in force", number,
-			    rollback->only);
+		return error_fail(error, "generation %" PRIu64 " has no list %s in force", number,
+				  rollback->only);
 	return 0;
 }
 
@@ -48,14 +48,16 @@ static bool has_section(const struct generation *generation, const char *name)
 }
 
 /* The lists keep their place, which decides whose counter a packet goes to. */
-static int take_only(struct generation *next, const struct generation *target, const char *name)
+static int take_only(struct generation *next, const struct generation *target, const char *name,
+		     struct error *error)
 {
 	AUTO_HELD_LISTS struct vec earlier = { 0 };
 	struct vec lists = { 0 };
 	struct held_list *held;
 
 	if ((next->filter_file || target->filter_file) && !name_is_under(name, ALLOW_FILES))
-		return fail("a filter file is a whole set of lists, so roll all of it back");
+		return error_fail(error,
+				  "a filter file is a whole set of lists, so roll all of it back");
 	vec_for_each(held, &target->lists)
 		if (name_is_under(held->name, name))
 			held_lists_add(&earlier, held);
@@ -108,29 +110,29 @@ static void mark_rolled_back(struct generation *next, const struct generation *o
 	}
 }
 
-static int plan_rollback(struct change *change, void *context)
+static int plan_rollback(struct change *change, void *context, struct error *error)
 {
 	const struct generation *old = &change->old.generation;
 	AUTO_GENERATION struct generation target = { 0 };
 	struct rollback *rollback = context;
 
-	if (read_target(rollback, old, &target))
+	if (read_target(rollback, old, &target, error))
 		return -1;
 	rollback->taken = target.number;
 	change->sets_lists = change->declines_config = true;
 	if (!rollback->only) {
-		generation_copy(&change->next, &target);
+		generation_copy(&change->next, &target, error);
 		change->next.number = old->number;
 		change->next.parent = old->parent;
 		allowed_hosts_take_newer(&change->next, old);
-	} else if (take_only(&change->next, &target, rollback->only)) {
+	} else if (take_only(&change->next, &target, rollback->only, error)) {
 		return -1;
 	}
 	mark_rolled_back(&change->next, old);
-	return change_build(change);
+	return change_build(change, error);
 }
 
-int rollback_change(struct rollback *rollback, struct change *change)
+int rollback_change(struct rollback *rollback, struct change *change, struct error *error)
 {
-	return change_run(change, plan_rollback, rollback);
+	return change_run(change, plan_rollback, rollback, error);
 }

@@ -2,6 +2,7 @@
 /* The plan that puts an earlier generation in force again, or one of its lists. */
 #pragma once
 
+#include "base/error.h"
 #include "policy/change.h"
 
 struct rollback {
@@ -10,4 +11,4 @@ struct rollback {
 	uint64_t taken;	  /* the result: the generation that it went back to */
 };
 
-int rollback_change(struct rollback *rollback, struct change *change);
+int rollback_change(struct rollback *rollback, struct change *change, struct error *error);

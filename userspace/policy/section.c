@@ -8,7 +8,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "config/settings.h"
 #include "config/text.h"
 #include "feeds/feed.h"
@@ -39,7 +39,7 @@ static bool add_file(uint64_t *digest, const struct list *file)
 
 static bool add_files(uint64_t *digest, const struct config_list *source)
 {
-	const bool was_muted = say_mute(true);
+	struct error unheard = { 0 };
 	const char *const *path;
 	bool whole = true;
 
@@ -48,11 +48,10 @@ static bool add_files(uint64_t *digest, const struct config_list *source)
 		AUTO_LISTS struct vec files = { 0 };
 		const struct list *file;
 
-		whole = whole && !lists_expand(&files, argument);
+		whole = whole && !lists_expand(&files, argument, &unheard);
 		vec_for_each(file, &files)
 			whole = whole && add_file(digest, file);
 	}
-	say_mute(was_muted);
 	return whole;
 }
 
@@ -77,7 +76,7 @@ static uint64_t noted_inputs(uint64_t inputs, const struct vec *lists, const cha
 }
 
 static bool is_read_from(const struct config_list *source, uint64_t inputs, const struct vec *lists,
-			 struct shelf *shelf)
+			 struct shelf *shelf, struct error *error)
 {
 	const uint64_t noted = noted_inputs(inputs, lists, source->name);
 	AUTO_FREE char *stated = list_settings_text(source, 0);
@@ -88,7 +87,7 @@ static bool is_read_from(const struct config_list *source, uint64_t inputs, cons
 		if (!name_is_under(held->name, source->name))
 			continue;
 		if (!noted || strcmp(held->settings, stated) != 0 ||
-		    shelf_inputs(shelf, held) != noted)
+		    shelf_inputs(shelf, held, error) != noted)
 			return false;
 		found = true;
 	}
@@ -96,9 +95,9 @@ static bool is_read_from(const struct config_list *source, uint64_t inputs, cons
 }
 
 bool section_is_current(const struct config_list *source, const struct vec *lists,
-			struct shelf *shelf)
+			struct shelf *shelf, struct error *error)
 {
-	return is_read_from(source, source_inputs(source), lists, shelf);
+	return is_read_from(source, source_inputs(source), lists, shelf, error);
 }
 
 void section_of_allow_files(struct config_list *source, const struct config *config)
@@ -122,19 +121,20 @@ static bool is_unattended(enum occasion occasion)
 	return occasion == OCCASION_START || occasion == OCCASION_TIMER;
 }
 
-static int read_lists(struct vec *lists, const struct section *section, enum version_kind kind)
+static int read_lists(struct vec *lists, const struct section *section, enum version_kind kind,
+		      struct error *error)
 {
 	const struct config_list *source = section->source;
 	struct list *list;
 
 	if (is_allow_files(source))
-		return allowlist_read_files(lists, &source->files);
+		return allowlist_read_files(lists, &source->files, error);
 	if (!config_list_is_feed(source))
-		return config_list_read_files(lists, source, section->force);
+		return config_list_read_files(lists, source, section->force, error);
 	list = vec_push(lists, struct list);
 	*list = (struct list){ 0 };
 	return feed_read(list, source, kind == VERSION_LOCAL ? FEED_ACCEPTED : FEED_CANDIDATE,
-			 section->force);
+			 section->force, error);
 }
 
 /* A local list that was never configured is judged by one of its name that was given by hand. */
@@ -150,7 +150,7 @@ static const struct held_list *predecessor(const struct section *section,
 
 /* A file of an allowlist that is gone from its directory counts as emptied. */
 static int judge_vanished(const struct section *section, const struct vec *version,
-			  const struct guard_terms *terms, const char *stated)
+			  const struct guard_terms *terms, const char *stated, struct error *error)
 {
 	const struct held_list *before, *now;
 	bool is_empty = true;
@@ -165,14 +165,14 @@ static int judge_vanished(const struct section *section, const struct vec *versi
 		emptied.count = 0;
 		if (!held_lists_find(version, before->name) &&
 		    (is_empty || !strcmp(before->settings, stated)) &&
-		    guard_judge_count(&emptied, before, terms))
+		    guard_judge_count(&emptied, before, terms, error))
 			return -1;
 	}
 	return 0;
 }
 
 static int judge(struct section *section, const struct change *change, enum occasion occasion,
-		 enum version_kind kind, const struct vec *lists)
+		 enum version_kind kind, const struct vec *lists, struct error *error)
 {
 	const struct config_list *source = section->source;
 	const bool is_copy = config_list_is_feed(source) && kind == VERSION_LOCAL;
@@ -190,30 +190,31 @@ static int judge(struct section *section, const struct change *change, enum occa
 
 		/* A copy was accepted once, even if the record of that is gone. */
 		terms.force |= is_copy && !(before && before->digest);
-		if (guard_judge(list, before, &terms, &held))
+		if (guard_judge(list, before, &terms, &held, error))
 			result = -1;
 		held.settings = stated;
 		held_lists_add(version, &held);
 	}
-	return result ?: judge_vanished(section, version, &terms, stated);
+	return result ?: judge_vanished(section, version, &terms, stated, error);
 }
 
 static int read_version(struct section *section, struct change *change, enum occasion occasion,
-			enum version_kind kind, uint64_t inputs)
+			enum version_kind kind, uint64_t inputs, struct error *error)
 {
 	const char *name = section->source->name;
 	const struct vec *version = &section->versions[kind];
 	struct shelf *shelf = &change->old.shelf;
 	AUTO_VEC struct vec lists = { 0 };
-	const int unread = read_lists(&lists, section, kind);
+	const int unread = read_lists(&lists, section, kind, error);
 	const struct held_list *held;
 
 	vec_append(&shelf->owned, lists.items, lists.count, sizeof(struct list));
-	if (unread || judge(section, change, occasion, kind, &lists))
+	if (unread || judge(section, change, occasion, kind, &lists, error))
 		return -1;
 	if (occasion != OCCASION_LOAD && !section->resumes &&
-	    lists_are_declined(version, &change->next, name))
-		return fail(
+	    lists_are_declined(version, &change->next, name, error))
+		return error_fail(
+			error,
 			"this version of %s was tried and not confirmed; mend it, or run `bloomwall load`",
 			name);
 	vec_for_each(held, version)
@@ -222,16 +223,17 @@ static int read_version(struct section *section, struct change *change, enum occ
 	return 0;
 }
 
-void section_refuse(struct section *section, enum version_kind kind)
+void section_refuse(struct section *section, enum version_kind kind, const char *cause)
 {
 	held_lists_free(&section->versions[kind]);
 	free(section->failure);
-	section->failure = must(strdup(last_message()));
+	section->failure = must(strdup(cause));
 	section->local_has_failed |= kind == VERSION_LOCAL;
 }
 
 /* Returns whether it was rolled back until now. */
-static bool recall_held(struct section *section, struct change *change, enum occasion occasion)
+static bool recall_held(struct section *section, struct change *change, enum occasion occasion,
+			struct error *error)
 {
 	struct vec *version = &section->versions[VERSION_HELD];
 	uint32_t staying = HELD_BY_HAND | HELD_ROLLED_BACK;
@@ -252,7 +254,7 @@ static bool recall_held(struct section *section, struct change *change, enum occ
 		section->stays |= held->flags & staying;
 	}
 	vec_for_each(held, version)
-		if (!section->stays && shelf_has(&change->old.shelf, held))
+		if (!section->stays && shelf_has(&change->old.shelf, held, error))
 			held->flags &= ~HELD_LEFT_OUT;
 	return was_rolled_back;
 }
@@ -266,12 +268,13 @@ static bool has_download(const struct config_list *feed, enum occasion occasion)
 	       (retries || !store_has_failed(feed, STEP_LOAD));
 }
 
-void section_read(struct section *section, struct change *change, enum occasion occasion)
+void section_read(struct section *section, struct change *change, enum occasion occasion,
+		  struct error *error)
 {
 	const struct config_list *source = section->source;
 	const bool is_feed = config_list_is_feed(source);
 	const bool downloaded = is_feed && has_download(source, occasion);
-	const bool was_rolled_back = recall_held(section, change, occasion);
+	const bool was_rolled_back = recall_held(section, change, occasion, error);
 	uint64_t inputs;
 
 	section->reach = VERSION_DOWNLOAD;
@@ -279,19 +282,19 @@ void section_read(struct section *section, struct change *change, enum occasion 
 		return;
 	inputs = source_inputs(source);
 	if ((!is_feed || feed_has(source, FEED_ACCEPTED)) &&
-	    (was_rolled_back ||
-	     !is_read_from(source, inputs, &section->versions[VERSION_HELD], &change->old.shelf))) {
+	    (was_rolled_back || !is_read_from(source, inputs, &section->versions[VERSION_HELD],
+					      &change->old.shelf, error))) {
 		/* A damaged copy is no news if a download is about to replace it. */
-		const bool was_muted = say_mute(downloaded);
+		struct error unheard = { 0 };
+		struct error *of_copy = downloaded ? &unheard : error;
 
-		if (read_version(section, change, occasion, VERSION_LOCAL, inputs))
-			section_refuse(section, VERSION_LOCAL);
-		say_mute(was_muted);
+		if (read_version(section, change, occasion, VERSION_LOCAL, inputs, of_copy))
+			section_refuse(section, VERSION_LOCAL, of_copy->cause);
 	}
 	if (!downloaded)
 		return;
-	if (read_version(section, change, occasion, VERSION_DOWNLOAD, inputs)) {
-		section_refuse(section, VERSION_DOWNLOAD);
+	if (read_version(section, change, occasion, VERSION_DOWNLOAD, inputs, error)) {
+		section_refuse(section, VERSION_DOWNLOAD, error->cause);
 		return;
 	}
 	free(section->failure);

@@ -2,6 +2,7 @@
 /* The versions of one configured list that could go into force, each read and guarded. */
 #pragma once
 
+#include "base/error.h"
 #include "policy/change.h"
 
 enum occasion {
@@ -36,10 +37,11 @@ struct section {
 void section_of_allow_files(struct config_list *source, const struct config *config);
 
 /* Takes the held version from @change->next, and puts what it reads on the change's shelf. */
-void section_read(struct section *section, struct change *change, enum occasion occasion);
+void section_read(struct section *section, struct change *change, enum occasion occasion,
+		  struct error *error);
 
 /* Gives up the version @kind, for the cause that was said last. */
-void section_refuse(struct section *section, enum version_kind kind);
+void section_refuse(struct section *section, enum version_kind kind, const char *cause);
 
 /* The best version that it has within its reach. The held one may have no lists. */
 enum version_kind section_version(const struct section *section);
@@ -48,4 +50,4 @@ void section_free(struct section *section);
 
 /* Whether @lists hold just what @source would give now. It parses nothing, and says nothing. */
 bool section_is_current(const struct config_list *source, const struct vec *lists,
-			struct shelf *shelf);
+			struct shelf *shelf, struct error *error);

@@ -54,15 +54,16 @@ static uint32_t count_allowances(const struct bw_view *image, enum bw_allowance 
 	return set.items.count;
 }
 
-int snapshot_take(struct snapshot *snapshot)
+int snapshot_take(struct snapshot *snapshot, struct error *error)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
-	const int opened = instance_try_open(&instance, INSTANCE_READ);
+	const int opened = instance_try_open(&instance, INSTANCE_READ, error);
 
 	*snapshot = (struct snapshot){ .counts = must_calloc(1, sizeof(*snapshot->counts)) };
 	if (opened)
 		return opened;
-	if (slots_open(&instance, &snapshot->slots) || counts_read(&instance, snapshot->counts))
+	if (slots_open(&instance, &snapshot->slots, error) ||
+	    counts_read(&instance, snapshot->counts, error))
 		return -1;
 	snapshot->trial_left = trial_time_left(&instance);
 	snapshot->device = device_is_bound(instance.state_fd);

@@ -2,6 +2,7 @@
 /* All that `status` and `metrics` show of an instance, read at one moment. */
 #pragma once
 
+#include "base/error.h"
 #include "kernel/counts.h"
 #include "base/memory.h"
 #include "kernel/slot.h"
@@ -36,7 +37,7 @@ struct snapshot {
 };
 
 /* Holds no lock when it returns. Returns as instance_try_open(). */
-int snapshot_take(struct snapshot *snapshot);
+int snapshot_take(struct snapshot *snapshot, struct error *error);
 
 void snapshot_free(struct snapshot *snapshot);
 #define AUTO_SNAPSHOT __attribute__((cleanup(snapshot_free)))

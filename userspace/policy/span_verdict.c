@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "base/message.h"
+#include "base/error.h"
 #include "image/lookup.h"
 #include "lists/local.h"
 #include "lists/syntax.h"
@@ -207,8 +207,8 @@ static void forget_ended(struct vec *boxes, enum axis axis, u128 at)
 }
 
 /* Tries each cell along @axis and the later ones. @boxes hold the cell on the earlier axes. */
-static int walk_axis(struct walk *walk, enum axis axis,
-		     struct vec *boxes) /* NOLINT(misc-no-recursion) */
+static int walk_axis(struct walk *walk, enum axis axis, struct vec *boxes,
+		     struct error *error) /* NOLINT(misc-no-recursion) */
 {
 	AUTO_VEC struct vec ends = { 0 }, open = { 0 };
 	const struct box *box = boxes->items;
@@ -218,7 +218,8 @@ static int walk_axis(struct walk *walk, enum axis axis,
 	if (axis == AXES)
 		walk->steps += sources_to_try(walk);
 	if (walk->steps > STEPS_MAX)
-		return fail(
+		return error_fail(
+			error,
 			"too many entries cross within that; ask about fewer addresses or ports");
 	if (axis == AXES) {
 		try_cell(walk);
@@ -240,7 +241,7 @@ static int walk_axis(struct walk *walk, enum axis axis,
 			if (has_edge_after(walk, &box[next_box], axis))
 				*vec_push(&open, struct box) = box[next_box];
 		forget_ended(&open, axis, at);
-		if (walk_axis(walk, axis + 1, &open))
+		if (walk_axis(walk, axis + 1, &open, error))
 			return -1;
 		if (walk->cell.last[axis] == walk->bounds.last[axis])
 			return 0;
@@ -316,7 +317,7 @@ static void add_boxes(struct walk *walk, const struct reasons *reasons)
 		add_entry(walk, &allowance->entry);
 }
 
-static int choose_tries(struct walk *walk, const struct reasons *reasons)
+static int choose_tries(struct walk *walk, const struct reasons *reasons, struct error *error)
 {
 	const enum bw_family family = walk->subject.family;
 	const u128 addresses = span_width(&walk->subject.src, family);
@@ -328,20 +329,21 @@ static int choose_tries(struct walk *walk, const struct reasons *reasons)
 		ports += walk->bounds.last[AXIS_PORT] - walk->bounds.first[AXIS_PORT];
 	if (!walk->tries_each_source || addresses < (1U << TRIED_BITS_MAX) / ports)
 		return 0;
-	return fail(
+	return error_fail(
+		error,
 		"the filter is approximate or its lines are not on record, so each address must be tried; ask about a /%u or less%s",
 		family_bits(family) - TRIED_BITS_MAX, ports > 1 ? ", and one port" : "");
 }
 
-static int walk_family(struct walk *walk, const struct reasons *reasons)
+static int walk_family(struct walk *walk, const struct reasons *reasons, struct error *error)
 {
 	walk->bounds = box_of(&walk->subject, walk->subject.family);
 	walk->asks_destination = subject_has_destination(&walk->subject);
 	walk->boxes.count = 0;
 	add_boxes(walk, reasons);
-	if (choose_tries(walk, reasons))
+	if (choose_tries(walk, reasons, error))
 		return -1;
-	return walk_axis(walk, AXIS_SOURCE, &walk->boxes);
+	return walk_axis(walk, AXIS_SOURCE, &walk->boxes, error);
 }
 
 static void add_port(struct vec *ranges, uint32_t protocol, uint16_t port)
@@ -370,7 +372,8 @@ static void add_ports(struct span_verdict *verdict, const struct port_step *step
 }
 
 int span_verdict_find(struct span_verdict *verdict, const struct slots *slots,
-		      const struct entry *subject, const struct reasons *reasons)
+		      const struct entry *subject, const struct reasons *reasons,
+		      struct error *error)
 {
 	AUTO_FREE struct port_step *ports = must_calloc(PORTS + 1, sizeof(*ports));
 	struct walk walk = { .verdict = verdict, .slots = slots, .ports = ports };
@@ -379,7 +382,7 @@ int span_verdict_find(struct span_verdict *verdict, const struct slots *slots,
 	for (enum bw_family family = 0; !result && family < BW_FAMILIES; family++) {
 		walk.subject = entry_for_family(subject, family);
 		if (walk.subject.family == family)
-			result = walk_family(&walk, reasons);
+			result = walk_family(&walk, reasons, error);
 	}
 	if (subject->scope.protocol)
 		add_ports(verdict, ports, subject->scope.protocol);

@@ -2,6 +2,7 @@
 /* The verdicts within a prefix, a range or a flow with wildcards. */
 #pragma once
 
+#include "base/error.h"
 #include "policy/reasons.h"
 
 /* All zero is empty. */
@@ -18,7 +19,8 @@ struct span_verdict {
  * if it is too wide to try.
  */
 int span_verdict_find(struct span_verdict *verdict, const struct slots *slots,
-		      const struct entry *subject, const struct reasons *reasons);
+		      const struct entry *subject, const struct reasons *reasons,
+		      struct error *error);
 
 void span_verdict_free(struct span_verdict *verdict);
 #define AUTO_SPAN_VERDICT __attribute__((cleanup(span_verdict_free)))

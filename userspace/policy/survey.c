@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "bans/rescue.h"
-#include "base/message.h"
+#include "base/error.h"
 #include "config/text.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
@@ -57,7 +57,7 @@ survey_add(struct survey *survey, enum gap_kind kind, const char *subject, const
 	va_end(arguments);
 }
 
-static int survey_links(struct survey *survey, const struct instance *instance)
+static int survey_links(struct survey *survey, const struct instance *instance, struct error *error)
 {
 	static const enum gap_kind kinds[] = { [LINK_FAULT_ABSENT] = GAP_NO_INTERFACE,
 					       [LINK_FAULT_INTERFACE] = GAP_INTERFACE,
@@ -66,7 +66,7 @@ static int survey_links(struct survey *survey, const struct instance *instance)
 	const struct config *config = in_force->text ? in_force : &survey->config;
 	const struct link_wishes wishes = { &config->interfaces, config->mode };
 	struct link_health health = { 0 };
-	const int result = links_examine(instance, &wishes, &health);
+	const int result = links_examine(instance, &wishes, &health, error);
 	const struct link_fault *fault;
 
 	vec_for_each(fault, &health.faults)
@@ -79,15 +79,14 @@ static int survey_links(struct survey *survey, const struct instance *instance)
 }
 
 /* A host that is run by hand needs no file. One that has loaded from a file misses it. */
-static void survey_config(struct survey *survey)
+static void survey_config(struct survey *survey, struct error *error)
 {
 	const char *in_force = survey->policy.generation.config.text;
-	const bool was_muted = say_mute(true);
-	const int result = config_try_read(&survey->config);
+	struct error reading = { 0 };
+	const int result = config_try_read(&survey->config, &reading);
 
-	say_mute(was_muted);
 	if (result < 0)
-		survey_add(survey, GAP_CONFIG, "", "%s", last_message());
+		survey_add(survey, GAP_CONFIG, "", "%s", reading.cause);
 	else if (in_force && result == CONFIG_ABSENT)
 		survey_add(survey, GAP_CONFIG, "", "%s is gone", config_path());
 	else if (in_force && !*survey->config.text)
@@ -96,12 +95,12 @@ static void survey_config(struct survey *survey)
 		survey->config_is_valid = true;
 	if (!survey->config_is_valid) {
 		config_free(&survey->config);
-		config_from_text(&survey->config, in_force);
+		config_from_text(&survey->config, in_force, error);
 	}
 }
 
 /* A host that is only within reach of a limit is work for the timer, and no fault to report. */
-static int survey_spared(struct survey *survey, enum survey_depth depth)
+static int survey_spared(struct survey *survey, enum survey_depth depth, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances needed = { 0 }, spared = { 0 }, missing = { 0 };
 	const struct allowance *host;
@@ -109,7 +108,7 @@ static int survey_spared(struct survey *survey, enum survey_depth depth)
 	if (!survey->policy.view.base ||
 	    (!survey->policy.generation.lists.count && !view_limits(&survey->policy.view).count))
 		return 0;
-	if (spared_find(&needed))
+	if (spared_find(&needed, error))
 		return -1;
 	allowances_read(&spared, &survey->policy.view, BW_ALLOW_SPARED);
 	spared_missing(&survey->policy.view, &needed, &spared, &missing);
@@ -121,12 +120,12 @@ static int survey_spared(struct survey *survey, enum survey_depth depth)
 	return 0;
 }
 
-static int survey_banned(struct survey *survey)
+static int survey_banned(struct survey *survey, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances cut_off = { 0 };
 	const struct allowance *host;
 
-	if (rescue_find(&cut_off))
+	if (rescue_find(&cut_off, error))
 		return -1;
 	vec_for_each(host, &cut_off.items)
 		survey_add(survey, GAP_UNSPARED, entry_format(&host->entry).text,
@@ -158,7 +157,8 @@ static bool is_rolled_back(const struct survey *survey, const char *section)
 	return false;
 }
 
-static const char *list_problem(struct survey *survey, const struct config_list *source)
+static const char *list_problem(struct survey *survey, const struct config_list *source,
+				struct error *error)
 {
 	const struct held_list *held = held_in_force(survey, source->name);
 	struct in_force *policy = &survey->policy;
@@ -174,20 +174,21 @@ static const char *list_problem(struct survey *survey, const struct config_list 
 		return "its content is older than its max-age";
 	if (!held)
 		return "it is not in force; " RELOAD;
-	if (!shelf_has(&policy->shelf, held))
+	if (!shelf_has(&policy->shelf, held, error))
 		return "its entries are no longer on record; " RELOAD;
-	if (!section_is_current(source, &policy->generation.lists, &policy->shelf))
+	if (!section_is_current(source, &policy->generation.lists, &policy->shelf, error))
 		return "it has changed since it was loaded; " RELOAD;
 	return NULL;
 }
 
-static void survey_sections(struct survey *survey)
+static void survey_sections(struct survey *survey, struct error *error)
 {
 	const struct config_list *source;
 
 	vec_for_each(source, &survey->config.lists) {
 		const struct list_health health = store_health(source);
-		const char *problem = health.failed ? health.failure : list_problem(survey, source);
+		const char *problem =
+			health.failed ? health.failure : list_problem(survey, source, error);
 
 		if (problem)
 			survey_add(survey, GAP_LIST, source->name, "%s", problem);
@@ -220,7 +221,7 @@ static bool is_configured(const struct config *config, const char *name)
 }
 
 /* The timers do not read the file, so an edit waits for the operator. */
-static void survey_edits(struct survey *survey, size_t gaps_before)
+static void survey_edits(struct survey *survey, size_t gaps_before, struct error *error)
 {
 	const struct generation *generation = &survey->policy.generation;
 	const struct held_list *held;
@@ -236,7 +237,7 @@ static void survey_edits(struct survey *survey, size_t gaps_before)
 	if (!generation->by_hand && generation->approx.rate != survey->config.approximate)
 		survey_add(survey, GAP_CONFIG, "",
 			   "`approximate` has changed since the load; " RELOAD);
-	if (config_is_declined(&survey->config, generation))
+	if (config_is_declined(&survey->config, generation, error))
 		survey_add(
 			survey, GAP_CONFIG, "",
 			"%s was tried and not confirmed, or was rolled back; mend it, or run `bloomwall load`",
@@ -251,19 +252,18 @@ static void survey_edits(struct survey *survey, size_t gaps_before)
 static void survey_allowlist(struct survey *survey)
 {
 	AUTO_LISTS struct vec lists = { 0 };
-	const bool was_muted = say_mute(true);
-	const int unread = allowlist_read_files(&lists, &survey->config.allows);
+	struct error reading = { 0 };
+	const int unread = allowlist_read_files(&lists, &survey->config.allows, &reading);
 	const struct list *list;
 	uint64_t digest = 0;
 
-	say_mute(was_muted);
 	vec_for_each(list, &lists)
 		digest += guard_describe(list).digest;
 	if (is_rolled_back(survey, ALLOW_FILES))
 		survey_add(survey, GAP_ALLOWLIST, "",
 			   "it was rolled back, so nothing refreshes it; " RELOAD);
 	else if (unread)
-		survey_add(survey, GAP_ALLOWLIST, "", "%s", last_message());
+		survey_add(survey, GAP_ALLOWLIST, "", "%s", reading.cause);
 	else if (!held_in_force(survey, ALLOW_FILES) ||
 		 digest != held_lists_digest(&survey->policy.generation.lists, ALLOW_FILES))
 		survey_add(survey, GAP_ALLOWLIST, "",
@@ -286,18 +286,18 @@ static void survey_allowed_hosts(struct survey *survey)
 }
 
 /* No source gives these again, so the next boot would leave them out, or the last one has. */
-static void survey_lists_by_hand(struct survey *survey)
+static void survey_lists_by_hand(struct survey *survey, struct error *error)
 {
 	const struct held_list *held;
 
 	vec_for_each(held, &survey->policy.generation.lists)
 		if (held->flags & HELD_BY_HAND && held->digest &&
-		    (held->flags & HELD_LEFT_OUT || !shelf_has(&survey->policy.shelf, held)))
+		    (held->flags & HELD_LEFT_OUT || !shelf_has(&survey->policy.shelf, held, error)))
 			survey_add(survey, GAP_LIST, held->name,
 				   "its entries are no longer on record; load it again");
 }
 
-static void survey_disk(struct survey *survey)
+static void survey_disk(struct survey *survey, struct error *error)
 {
 	AUTO_VEC struct vec marks = { 0 };
 	const struct mark *mark;
@@ -306,13 +306,14 @@ static void survey_disk(struct survey *survey)
 		survey_add(survey, GAP_DISK, "",
 			   "the record of the generation in force is lost; " RELOAD);
 	else
-		survey_lists_by_hand(survey);
+		survey_lists_by_hand(survey, error);
 	marks_read(MARK_UNSAVED, &marks);
 	vec_for_each(mark, &marks)
 		survey_add(survey, GAP_DISK, "", "%s", mark->text);
 }
 
-static void survey_progress(struct survey *survey, const struct instance *instance)
+static void survey_progress(struct survey *survey, const struct instance *instance,
+			    struct error *error)
 {
 	const struct in_force *policy = &survey->policy;
 
@@ -324,7 +325,7 @@ static void survey_progress(struct survey *survey, const struct instance *instan
 			   "a --try has run out, and is not undone yet; " RECONCILE);
 	else if (publish_is_unfinished(instance) ||
 		 (!policy->on_trial && !policy->is_lost &&
-		  policy->generation.number != confirmed_number() && policy->view.base))
+		  policy->generation.number != confirmed_number(error) && policy->view.base))
 		survey_add(survey, GAP_UNFINISHED, "", "a change was killed halfway; " RECONCILE);
 	else if (former_is_pinned())
 		survey_add(
@@ -338,34 +339,34 @@ static void survey_progress(struct survey *survey, const struct instance *instan
 			"the lists from before the reboot are not in force; `bloomwall service start` or a `load` puts that right");
 }
 
-int survey_take(struct survey *survey, enum survey_depth depth)
+int survey_take(struct survey *survey, enum survey_depth depth, struct error *error)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };
 	size_t gaps_before;
 
-	if (instance_try_open(&instance, INSTANCE_READ) < 0 ||
-	    in_force_open(&survey->policy, &instance))
+	if (instance_try_open(&instance, INSTANCE_READ, error) < 0 ||
+	    in_force_open(&survey->policy, &instance, error))
 		return -1;
 	if (depth == SURVEY_ALL)
-		survey_config(survey);
-	survey_progress(survey, &instance);
-	if (survey_links(survey, &instance))
+		survey_config(survey, error);
+	survey_progress(survey, &instance, error);
+	if (survey_links(survey, &instance, error))
 		return -1;
 	instance_close(&instance);
-	if (survey_spared(survey, depth))
+	if (survey_spared(survey, depth, error))
 		return -1;
 	if (depth == SURVEY_HOST)
 		return 0;
-	if (survey_banned(survey))
+	if (survey_banned(survey, error))
 		return -1;
 	gaps_before = survey->gaps.count;
-	survey_sections(survey);
+	survey_sections(survey, error);
 	survey_limits(survey);
 	if (survey->config.allows.count)
 		survey_allowlist(survey);
 	survey_allowed_hosts(survey);
-	survey_edits(survey, gaps_before);
-	survey_disk(survey);
+	survey_edits(survey, gaps_before, error);
+	survey_disk(survey, error);
 	if (device_is_foreign())
 		survey_add(survey, GAP_MODULE, "", DEVICE_IS_FOREIGN);
 	return 0;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "links/health.h"
 #include "policy/change.h"
 
@@ -50,7 +51,7 @@ struct survey {
 };
 
 /* It says nothing unless it fails, and holds no lock when it returns. */
-int survey_take(struct survey *survey, enum survey_depth depth);
+int survey_take(struct survey *survey, enum survey_depth depth, struct error *error);
 
 /* Whether the version of @source in force, if any, is the configuration's and not a hand's. */
 bool survey_has_list(const struct survey *survey, const struct config_list *source);

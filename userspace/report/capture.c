@@ -7,11 +7,11 @@
 #include <stdio_ext.h>
 #include <sys/param.h>
 
-#include "base/message.h"
 #include "batch/prefetch.h"
 #include "packet/parse.h"
 #include "image/lookup.h"
 #include "report/played_hook.h"
+#include "report/terminal.h"
 
 /* The limiter's clock ends here, after 36 years. */
 #define ELAPSED_MAX (1ULL << 60)
@@ -185,7 +185,8 @@ static int read_packets(struct reading *reading, pcap_t *capture, const char *pa
 	int result;
 
 	if (link != DLT_EN10MB && !cooked && !bare)
-		return fail(
+		return error_fail(
+			&terminal,
 			"%s: its link type is %s; `replay` reads Ethernet, raw IP and Linux cooked captures",
 			path, pcap_datalink_val_to_description_or_dlt(link));
 	while ((result = pcap_next_ex(capture, &header, &data)) == 1) {
@@ -203,8 +204,8 @@ static int read_packets(struct reading *reading, pcap_t *capture, const char *pa
 	}
 	judge_waiting(reading);
 	if (result == PCAP_ERROR)
-		return fail("%s: after %llu packets: %s", path, reading->tally->all.packets,
-			    pcap_geterr(capture));
+		return error_fail(&terminal, "%s: after %llu packets: %s", path,
+				  reading->tally->all.packets, pcap_geterr(capture));
 	return 0;
 }
 
@@ -217,7 +218,7 @@ int capture_replay(const char *path, const struct bw_filter *filter, struct limi
 	int result;
 
 	if (!capture)
-		return fail("cannot read the capture %s: %s", path, problem);
+		return error_fail(&terminal, "cannot read the capture %s: %s", path, problem);
 	/* libpcap calls fread() twice for each packet. */
 	__fsetlocking(pcap_file(capture), FSETLOCKING_BYCALLER);
 	played_hook_open(filter);

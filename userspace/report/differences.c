@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-#include "base/message.h"
 #include "lists/diff.h"
 #include "lists/syntax.h"
 #include "report/comparison.h"
 #include "report/names.h"
 #include "report/reach.h"
+#include "report/terminal.h"
 
 #define EXAMPLES 8
 

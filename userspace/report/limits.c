@@ -2,9 +2,9 @@
 #include "report/limits.h"
 
 #include "base/json.h"
-#include "base/message.h"
 #include "limits/bans.h"
 #include "report/names.h"
+#include "report/terminal.h"
 
 const char *limit_mode_name(const struct limit *limit)
 {

@@ -5,13 +5,13 @@
 
 #include "bans/ban_history.h"
 #include "base/json.h"
-#include "base/message.h"
 #include "generations/confirmed.h"
 #include "generations/state_file.h"
 #include "generations/timeline.h"
 #include "lists/syntax.h"
 #include "policy/in_force.h"
 #include "report/comparison.h"
+#include "report/terminal.h"
 
 /* One command may add a million bans. Without a subject, the rest are only counted. */
 #define BANS_SHOWN 10
@@ -31,7 +31,7 @@ static void begin_event(struct log *log, const char *kind, time_t time, const ch
 			const char *command, uint64_t generation)
 {
 	const bool is_on_trial =
-		generation && log->policy->on_trial && generation > confirmed_number();
+		generation && log->policy->on_trial && generation > confirmed_number(&terminal);
 	AUTO_FREE char *number = NULL;
 
 	log->is_empty = false;
@@ -76,7 +76,7 @@ static void show_generation(struct log *log, const struct generation *generation
 	AUTO_GENERATION struct generation before = { 0 };
 	const struct list_change *change;
 
-	if (generation->number == 1 || generation_read(&before, generation->number - 1))
+	if (generation->number == 1 || generation_read(&before, generation->number - 1, &terminal))
 		comparison = generations_compare(&before, generation);
 	begin_event(log, "generation", generation->made, generation->user, generation->command,
 		    generation->number);
@@ -129,7 +129,7 @@ static void show_steps_after(struct log *log, time_t time)
 		if (step->time <= time)
 			return;
 		if (step->time < log->request->since ||
-		    !generation_read(&generation, step->generation))
+		    !generation_read(&generation, step->generation, &terminal))
 			continue;
 		end_batch(log);
 		if (log->request->subject)
@@ -196,7 +196,7 @@ static void list_generations(struct vec *steps, uint64_t newest)
 	for (size_t i = numbers.count; i--;) {
 		const uint64_t number = ((const uint64_t *)numbers.items)[i];
 
-		if (number <= newest && generation_read(&generation, number))
+		if (number <= newest && generation_read(&generation, number, &terminal))
 			*vec_push(steps, struct list_crossing) =
 				(struct list_crossing){ .generation = number,
 							.time = generation.made };
@@ -211,19 +211,19 @@ int log_show(const struct log_request *request)
 	uint64_t newest;
 	int result;
 
-	if (in_force_read(&policy))
+	if (in_force_read(&policy, &terminal))
 		return -1;
 	query.history_ns = config_history(&policy.generation.config);
 	newest = policy.view.base ? policy.generation.number : newest_number();
 	if (request->subject)
-		timeline_find(&log.steps, newest, request->subject);
+		timeline_find(&log.steps, newest, request->subject, &terminal);
 	else
 		list_generations(&log.steps, newest);
 	if (request->json) {
 		json_object(NULL);
 		json_array("events");
 	}
-	result = ban_history_read(&query, show_ban_event, &log);
+	result = ban_history_read(&query, show_ban_event, &log, &terminal);
 	show_steps_after(&log, -1);
 	end_batch(&log);
 	if (request->json) {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The Prometheus text format. */
-#include "base/message.h"
 #include "base/text.h"
 #include "report/limits.h"
 #include "report/names.h"
@@ -8,6 +7,7 @@
 #include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
+#include "report/terminal.h"
 
 /* The samples of a family follow its heading, so this remembers the name. */
 struct page {

@@ -4,10 +4,10 @@
 #include <sys/param.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "limit/traffic.h"
 #include "lists/syntax.h"
 #include "report/names.h"
+#include "report/terminal.h"
 
 const char *const rank_by_names[RANK_BYS] = { "source", "destination", "port", "source-port" };
 

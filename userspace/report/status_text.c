@@ -2,7 +2,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/message.h"
 #include "base/units.h"
 #include "report/limits.h"
 #include "report/names.h"
@@ -11,6 +10,7 @@
 #include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
+#include "report/terminal.h"
 
 static void show_links(const struct survey *survey)
 {

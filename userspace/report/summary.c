@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/message.h"
 #include "base/units.h"
 #include "policy/allowlist.h"
 #include "report/differences.h"
 #include "lists/local.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 
 #define EXAMPLES 8
 
@@ -199,7 +199,6 @@ void summary_of_change(struct change *change)
 int summary_of_refresh(const struct refresh *refresh, struct change *change, int result)
 {
 	const struct held_list *held;
-	bool was_muted;
 
 	vec_for_each(held, &refresh->fetched)
 		report("%s: fetched %" PRIu64 " %s", held->name, held->count,
@@ -208,8 +207,7 @@ int summary_of_refresh(const struct refresh *refresh, struct change *change, int
 		summary_of_change(change);
 	if (!refresh->failure)
 		return result;
-	was_muted = say_mute(true);
-	say("%s", refresh->failure);
-	say_mute(was_muted);
+	/* It was printed when it happened. */
+	snprintf(terminal.cause, sizeof(terminal.cause), "%s", refresh->failure);
 	return -1;
 }

@@ -10,7 +10,7 @@ void summary_of_limit(const struct change *change);
 
 /*
  * Takes the @result of configured_change(). Returns -1 if any part failed, with that part's cause
- * in last_message().
+ * in terminal.cause.
  */
 int summary_of_refresh(const struct refresh *refresh, struct change *change, int result);
 

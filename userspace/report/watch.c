@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/message.h"
 #include "report/status.h"
 #include "image/image.h"
+#include "report/terminal.h"
 
 #define BUSIEST_SHOWN 10
 #define CLEAR_SCREEN "\033[H\033[J"
@@ -141,12 +141,12 @@ static void rates_json(const struct rates *rates)
 static int step(struct reading *last, bool json)
 {
 	AUTO_SNAPSHOT struct snapshot snapshot = { 0 };
-	const int taken = snapshot_take(&snapshot);
+	const int taken = snapshot_take(&snapshot, &terminal);
 	struct reading now;
 	struct rates rates;
 
 	if (taken)
-		return taken == INSTANCE_ABSENT ? instance_say_absent() : -1;
+		return taken == INSTANCE_ABSENT ? instance_fail_absent(&terminal) : -1;
 	now = (struct reading){ bw_now(), snapshot.totals, *snapshot.counts };
 	if (last->time) {
 		rates = rates_between(last, &now, snapshot_image(&snapshot));

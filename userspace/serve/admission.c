@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/message.h"
 #include "lists/logged_key.h"
 #include "lists/scan.h"
+#include "report/terminal.h"
 
 /* It stands for a source port that is not known, since rules on those name the ports of servers. */
 #define EPHEMERAL_PORT 49152
@@ -40,9 +40,9 @@ static int drop_root(void)
 		return 0;
 	nobody = getpwnam("nobody");
 	if (!nobody)
-		return fail("cannot give up root: there is no user \"nobody\"");
+		return error_fail(&terminal, "cannot give up root: there is no user \"nobody\"");
 	if (setgroups(0, NULL) || setgid(nobody->pw_gid) || setuid(nobody->pw_uid))
-		return fail("cannot give up root: %m");
+		return error_fail(&terminal, "cannot give up root: %m");
 	return 0;
 }
 
@@ -58,13 +58,14 @@ int admission_open_filter(struct bloomwall **filter)
 		if (!errno)
 			return drop_root();
 		if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
-			return fail("cannot open " BLOOMWALL_DEVICE
-				    ": %m; join the group bloomwall");
+			return error_fail(&terminal, "cannot open " BLOOMWALL_DEVICE
+						     ": %m; join the group bloomwall");
 	}
 	errno = -bloomwall_open_pins(filter, pins);
 	if (errno)
-		return fail("cannot open the pinned filter: %m; "
-			    "run this as root, or load the module with `modprobe bloomwall`");
+		return error_fail(&terminal,
+				  "cannot open the pinned filter: %m; "
+				  "run this as root, or load the module with `modprobe bloomwall`");
 	return 0;
 }
 

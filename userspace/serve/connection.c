@@ -6,8 +6,8 @@
 #include <stdbool.h>
 
 #include "base/memory.h"
-#include "base/message.h"
 #include "filter/platform.h"
+#include "report/terminal.h"
 
 struct timeval connection_timeout = { .tv_sec = 10 };
 

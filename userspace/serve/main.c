@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/message.h"
 #include "base/options.h"
 #include "base/units.h"
 #include "filter/platform.h"
+#include "report/terminal.h"
 #include "serve/connection.h"
 #include "serve/forwarded.h"
 #include "serve/sockets.h"

@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/message.h"
+#include "report/terminal.h"
 
 #define FIRST_INHERITED_FD 3
 
@@ -28,7 +28,8 @@ static int parse(const char *address, union endpoint *endpoint)
 
 	if (strchr(address, '/')) {
 		if (strlen(address) >= sizeof(endpoint->local.sun_path))
-			return fail("%s: the path is too long for a socket", address);
+			return error_fail(&terminal, "%s: the path is too long for a socket",
+					  address);
 		endpoint->local = (struct sockaddr_un){ .sun_family = AF_UNIX };
 		memcpy(endpoint->local.sun_path, address, strlen(address));
 		return sizeof(endpoint->local);
@@ -38,7 +39,8 @@ static int parse(const char *address, union endpoint *endpoint)
 	if (port[strspn(port, "0123456789")] || strlen(port) > 5 ||
 	    evutil_parse_sockaddr_port(full ?: address, &endpoint->any, &length) ||
 	    !endpoint->ipv4.sin_port)
-		return fail(
+		return error_fail(
+			&terminal,
 			"cannot listen on \"%s\"; give a port, such as 8412, an address with one, "
 			"such as [::1]:8412, or a path, such as ./http.sock",
 			address);
@@ -79,7 +81,7 @@ int sockets_listen(struct vec *services, protocol_fn *protocol, const char *addr
 	fd = socket(endpoint.any.sa_family, SOCK_STREAM, 0);
 	if (fd < 0 || evutil_make_listen_socket_reuseable(fd) ||
 	    bind_for_all(fd, &endpoint, length) || listen(fd, SOMAXCONN))
-		return fail("cannot listen on %s: %m", address);
+		return error_fail(&terminal, "cannot listen on %s: %m", address);
 	*vec_push(services, struct service) = (struct service){ protocol, fd };
 	return 0;
 }
@@ -107,7 +109,8 @@ int sockets_inherit(struct vec *services)
 		const bool postfix = strstr(strsep(&rest, ":") ?: "", "postfix");
 
 		if (!is_listening(fd))
-			return fail("the socket unit must have ListenStream= and Accept=no");
+			return error_fail(&terminal,
+					  "the socket unit must have ListenStream= and Accept=no");
 		*vec_push(services, struct service) =
 			(struct service){ postfix ? postfix_serve : http_serve, fd };
 	}

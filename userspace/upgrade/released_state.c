@@ -116,13 +116,13 @@ static bool any_lists_are_loaded(void)
 	return false;
 }
 
-bool released_lacks_lists(void)
+bool released_lacks_lists(struct error *error)
 {
 	AUTO_GLOB glob_t noted = { 0 }, found = { 0 };
 
 	if (find_files(LISTS_UNSAVED, &noted))
 		return true;
-	return !confirmed_number() && !find_files("lists-*", &found) && any_lists_are_loaded();
+	return !confirmed_number(error) && !find_files("lists-*", &found) && any_lists_are_loaded();
 }
 
 bool released_lacks_allowlist(void)
@@ -160,18 +160,18 @@ static void read_accepted(struct conversion *conversion)
 
 /* The file, unless it was tried and not confirmed or does not read. Returns whether it was tried.
  */
-static bool read_config(struct generation *generation)
+static bool read_config(struct generation *generation, struct error *error)
 {
 	AUTO_FREE char *tried = instance_file("tried"), *copy = instance_file("config");
 	const bool was_tried = !access(tried, F_OK);
 	AUTO_CONFIG struct config unconfirmed = { 0 };
 
-	if (!was_tried && !config_try_read(&generation->config) && *generation->config.text)
+	if (!was_tried && !config_try_read(&generation->config, error) && *generation->config.text)
 		return false;
 	config_free(&generation->config);
-	config_read_at(&generation->config, copy);
-	if (was_tried && !config_try_read(&unconfirmed))
-		decline_config(&unconfirmed, generation);
+	config_read_at(&generation->config, copy, error);
+	if (was_tried && !config_try_read(&unconfirmed, error))
+		decline_config(&unconfirmed, generation, error);
 	return was_tried;
 }
 
@@ -277,7 +277,7 @@ static bool is_configured(const struct conversion *conversion, const struct list
 }
 
 static void hold_list(struct conversion *conversion, const struct released_heading *heading,
-		      struct list *list)
+		      struct list *list, struct error *error)
 {
 	const struct released_facts *facts = facts_of(conversion, list->name);
 	AUTO_FREE char *text = settings_of(heading);
@@ -288,7 +288,7 @@ static void hold_list(struct conversion *conversion, const struct released_headi
 	list->options = section.options;
 	list->options.fetched = heading->fetched;
 	config_list_free(&section);
-	guard_judge(list, NULL, &(struct guard_terms){ .force = true }, &held);
+	guard_judge(list, NULL, &(struct guard_terms){ .force = true }, &held, error);
 	held.settings = text;
 	if (!is_configured(conversion, list))
 		held.flags |= HELD_BY_HAND;
@@ -300,7 +300,7 @@ static void hold_list(struct conversion *conversion, const struct released_headi
 	shelf_add(&conversion->shelf, held.digest, list, 0);
 }
 
-static void hold_lists(struct conversion *conversion, bool was_tried)
+static void hold_lists(struct conversion *conversion, bool was_tried, struct error *error)
 {
 	struct generation *generation = &conversion->generation;
 	struct unread unread = open_lists(conversion);
@@ -309,7 +309,7 @@ static void hold_lists(struct conversion *conversion, bool was_tried)
 	struct list list;
 
 	while (take_list(&unread, &heading, &list))
-		hold_list(conversion, &heading, &list);
+		hold_list(conversion, &heading, &list, error);
 	generation->by_hand = generation->lists.count && !conversion->lists_are_accepted;
 	vec_for_each(held, &generation->lists) {
 		generation->by_hand &= !!(held->flags & HELD_BY_HAND);
@@ -345,13 +345,13 @@ static void hold_facts(struct conversion *conversion)
 	}
 }
 
-static void hold_allow_files(struct conversion *conversion, bool was_tried)
+static void hold_allow_files(struct conversion *conversion, bool was_tried, struct error *error)
 {
 	AUTO_FREE char *path = instance_file("allowlist");
 	AUTO_ALLOWANCES struct allowances set = { 0 };
 	struct held_list *held;
 
-	if (access(path, F_OK) || allowlist_read(&set, path))
+	if (access(path, F_OK) || allowlist_read(&set, path, error))
 		return;
 	hold_allowlist(&conversion->generation, &conversion->shelf, &set);
 	vec_for_each(held, &conversion->generation.lists) {
@@ -363,33 +363,33 @@ static void hold_allow_files(struct conversion *conversion, bool was_tried)
 	}
 }
 
-static bool convert(bool is_running)
+static bool convert(bool is_running, struct error *error)
 {
 	struct conversion conversion __attribute__((cleanup(conversion_free))) = { 0 };
 	struct generation *generation = &conversion.generation;
 	AUTO_CLOSE const int lock = state_files_lock();
-	const bool was_tried = read_config(generation);
+	const bool was_tried = read_config(generation, error);
 
 	read_accepted(&conversion);
-	hold_lists(&conversion, was_tried);
+	hold_lists(&conversion, was_tried, error);
 	hold_facts(&conversion);
 	if (is_running || generation->config.allows.count)
-		hold_allow_files(&conversion, was_tried);
+		hold_allow_files(&conversion, was_tried, error);
 	generation_sort(generation);
 	generation->number = 1;
-	shelf_store(&conversion.shelf, generation, &(struct generation){ 0 });
-	generation_write(generation, "(the policy of an earlier release)");
-	confirmed_set(generation);
+	shelf_store(&conversion.shelf, generation, &(struct generation){ 0 }, error);
+	generation_write(generation, "(the policy of an earlier release)", error);
+	confirmed_set(generation, error);
 	return !conversion.has_hollow_list;
 }
 
-bool released_state_convert(bool is_running)
+bool released_state_convert(bool is_running, struct error *error)
 {
 	AUTO_GLOB glob_t found = { 0 };
 	const size_t count = find_files(OLD_FILES, &found);
-	const bool is_whole = !count || confirmed_number() || convert(is_running);
+	const bool is_whole = !count || confirmed_number(error) || convert(is_running, error);
 
-	for (size_t i = 0; i < count && state_files_flush(); i++)
+	for (size_t i = 0; i < count && state_files_flush(error); i++)
 		unlink(found.gl_pathv[i]);
 	return is_whole;
 }

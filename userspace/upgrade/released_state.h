@@ -4,10 +4,12 @@
 
 #include <stdbool.h>
 
+#include "base/error.h"
+
 bool released_state_exists(void);
 
 /* Whether the release that is running has lists, or an allowlist, that its directory lacks. */
-bool released_lacks_lists(void);
+bool released_lacks_lists(struct error *error);
 bool released_lacks_allowlist(void);
 
 /*
@@ -15,4 +17,4 @@ bool released_lacks_allowlist(void);
  * once the generation is on the disk. The feeds' copies and the bans need no converting.
  * Returns false if a list that was given by hand has nothing in it, as an approximate one may.
  */
-bool released_state_convert(bool is_running);
+bool released_state_convert(bool is_running, struct error *error);

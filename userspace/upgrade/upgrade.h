@@ -8,6 +8,8 @@
 
 #include <stdbool.h>
 
+#include "base/error.h"
+
 /* 0.1 and 0.2 did not keep these on disk if a filter file, --approximate or --allow gave them. */
 enum policy_part {
 	PART_LISTS = 1 << 0,
@@ -18,7 +20,7 @@ enum policy_part {
  * Converts its state directory, and publishes the confirmed generation and the bans on new pins.
  * Both refuse if a part is only in the old maps, unless it is among those that the command @gives.
  */
-int upgrade_begin(unsigned int gives);
+int upgrade_begin(unsigned int gives, struct error *error);
 
 /* Replaces its program on each interface, and unlinks its pins. Sets @changed if it did either. */
-int upgrade_finish(unsigned int gives, bool *changed);
+int upgrade_finish(unsigned int gives, bool *changed, struct error *error);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/message.h"
 #include "bench/lookups/race.h"
+#include "report/terminal.h"
 
 #if __has_include(<rte_fib.h>)
 #include <rte_eal.h>

@@ -3,9 +3,9 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/message.h"
 #include "bench/lookups/race.h"
 #include "filter/hash.h"
+#include "report/terminal.h"
 
 #define ROUNDS 9
 

@@ -14,6 +14,7 @@
 #include "bench/lookups/race.h"
 #include "kernel/program.h"
 #include "kernel/publish.h"
+#include "report/terminal.h"
 
 #define ROUNDS 13
 #define TURN_SECONDS 0.02
@@ -223,11 +224,11 @@ void contest_add_bloomwall(struct contest *contest, const char *name, struct loa
 	fflush(stdout);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	change.request.rebuild = change.request.force = true;
-	race_require(!load_change(&change), "the lists load");
+	race_require(!load_change(&change, &terminal), "the lists load");
 	fflush(stdout);
 	dup2(results, STDOUT_FILENO);
-	race_require(!instance_open(&instance, INSTANCE_WRITE), "the filter opens");
-	program = published_program(&instance, BW_HOOK_MAIN);
+	race_require(!instance_open(&instance, INSTANCE_WRITE, &terminal), "the filter opens");
+	program = published_program(&instance, BW_HOOK_MAIN, &terminal);
 	enter(contest, name, program);
 }
 

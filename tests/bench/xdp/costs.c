@@ -15,10 +15,10 @@
 #include <stdlib.h>
 
 #include "bans/live.h"
-#include "base/message.h"
 #include "bench/lookups/race.h"
 #include "bench/xdp/traffic.h"
 #include "lists/syntax.h"
+#include "report/terminal.h"
 
 #define ORDINARY_BANS 2000
 #define ORDINARY_ALLOWED 40
@@ -101,8 +101,8 @@ static void ban_all(const struct list *list)
 							     .until = bw_now() + 3600 * BW_SECOND,
 							     .owner = "",
 							     .note = "" };
-	race_require(!instance_open(&instance, INSTANCE_WRITE) &&
-			     !live_add(&instance, &bans, &tally, NULL),
+	race_require(!instance_open(&instance, INSTANCE_WRITE, &terminal) &&
+			     !live_add(&instance, &bans, &tally, NULL, &terminal),
 		     "the bans are added");
 }
 

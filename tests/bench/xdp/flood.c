@@ -13,10 +13,10 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "base/message.h"
 #include "bench/lookups/race.h"
 #include "bench/xdp/senders.h"
 #include "bench/xdp/traffic.h"
+#include "report/terminal.h"
 
 #define ROUNDS 10
 #define FIRST_INTERFACE 4

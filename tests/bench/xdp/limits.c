@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/message.h"
 #include "bench/lookups/race.h"
 #include "bench/xdp/lru.h"
 #include "bench/xdp/senders.h"
 #include "kernel/publish.h"
 #include "limits/limiter.h"
+#include "report/terminal.h"
 
 #define PROCESSORS_MAX 2
 #define ROUNDS 5
@@ -124,12 +124,12 @@ int main(int argc, char **argv)
 		lanes[i].contest.kind = strcmp(argv[2], "ipv6") ? FEED_IPV4 : FEED_IPV6;
 		contest_open(&lanes[i].contest, &(struct vec){ 0 }, 0);
 	}
-	race_require(!instance_open(&instance, INSTANCE_WRITE), "the limit is loaded");
+	race_require(!instance_open(&instance, INSTANCE_WRITE, &terminal), "the limit is loaded");
 	pin_to(lanes);
 	contenders[0] = lanes->contest.contenders[0];
 	contenders[1] = (struct contender){ "LRU hash map", load_lru(strtoul(argv[4], NULL, 10)) };
-	contenders[2] =
-		(struct contender){ "bloomwall", published_program(&instance, BW_HOOK_MAIN) };
+	contenders[2] = (struct contender){ "bloomwall",
+					    published_program(&instance, BW_HOOK_MAIN, &terminal) };
 	for (size_t load = 0; load < SENDER_LOADS; load++)
 		race_load(argv[1], &sender_loads[load], contenders);
 	return EXIT_OK;

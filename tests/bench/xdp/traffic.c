@@ -8,6 +8,7 @@
 #include "lists/read.h"
 #include "lists/spans.h"
 #include "image/lookup.h"
+#include "report/terminal.h"
 
 #define WORST_SOURCES (1U << 20)
 
@@ -59,11 +60,12 @@ void traffic_read(struct vec *lists, int count, char **paths)
 	struct list *list;
 
 	for (int i = 0; i < count; i++)
-		race_require(!lists_expand(lists, paths[i]), "the lists are there");
+		race_require(!lists_expand(lists, paths[i], &terminal), "the lists are there");
 	vec_for_each(list, lists) {
 		list->options.bogons = true;
-		race_require(!list_read(list, list->path, &(struct read_options){ 0 }, NULL),
-			     "the lists can be read");
+		race_require(
+			!list_read(list, list->path, &(struct read_options){ 0 }, NULL, &terminal),
+			"the lists can be read");
 	}
 }
 
@@ -177,7 +179,7 @@ void traffic_fill(struct contest *contest, const struct vec *lists, enum traffic
 	struct picker picker = { .kind = contest->kind, .filter = &slots.filter };
 	const struct list *list;
 
-	race_require(!slots_open_loaded(&slots), "the lists are loaded");
+	race_require(!slots_open_loaded(&slots, &terminal), "the lists are loaded");
 	vec_for_each(list, lists)
 		for (struct list_cursor at = { 0 };
 		     traffic != TRAFFIC_CLEAN && list_next(list, &at);)

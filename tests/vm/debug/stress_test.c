@@ -16,6 +16,7 @@
 #include "base/memory.h"
 #include "kernel/device.h"
 #include "kernel/instance.h"
+#include "report/terminal.h"
 #include "support/module.h"
 
 static struct instance instance;
@@ -113,8 +114,8 @@ static bool rebind(uint64_t *seed)
 	for (int slot = 0; slot < BW_SLOTS; slot++)
 		mock_publish(&mock, slot, &mock.filter.slot[slot], mock_random(seed) % 8 == 0);
 	if (mock_random(seed) % 2)
-		assert_int_equal(device_unbind(mock.fd[0]), 0);
-	assert_int_equal(device_bind(&instance, true), 0);
+		assert_int_equal(device_unbind(mock.fd[0], &terminal), 0);
+	assert_int_equal(device_bind(&instance, true, &terminal), 0);
 	return done;
 }
 
@@ -126,7 +127,7 @@ static bool reinsert(uint64_t *seed)
 	if (err)
 		return false;
 	assert_int_equal(module_insert(), 0);
-	assert_int_equal(device_bind(&instance, false), 0);
+	assert_int_equal(device_bind(&instance, false, &terminal), 0);
 	usleep(mock_random(seed) % 1000000);
 	return true;
 }
@@ -169,7 +170,7 @@ static void lookups_mappings_reloads_bans_binds_and_unloads_run_at_once(void **s
 	assert_int_equal(module_insert(), 0);
 	scenario_load(0);
 	scenario_load(1);
-	assert_int_equal(instance_open(&instance, INSTANCE_READ), 0);
+	assert_int_equal(instance_open(&instance, INSTANCE_READ, &terminal), 0);
 	instance_unlock(&instance);
 	until = bw_now() + (seconds ? strtoull(seconds, NULL, 10) : 600) * BW_SECOND;
 	for (const struct job *job = jobs; job < jobs + ARRAY_SIZE(jobs); job++) {
