@@ -159,3 +159,20 @@ published_for_tc() {
 	bloomwall detach eth0
 	[[ $(program_on eth0) == null ]]
 }
+
+@test "the service does not list all interfaces anew for each one that it attaches to" {
+	requests_at_start() {
+		strace -qq -o calls -e trace=sendto bloomwall service start >/dev/null
+		bloomwall unload >/dev/null
+		wc -l <calls
+	}
+	printf '%s\n' "interfaces = many*" "mode = generic" "[list seven]" "file = $PWD/seven" >"$BLOOMWALL_CONFIG"
+	ip link add many0 type veth peer name far0
+	one=$(requests_at_start)
+	for i in {1..20}; do
+		ip link add "many$i" type veth peer name "far$i"
+	done
+	many=$(requests_at_start)
+	# Each of the twenty takes one request to attach.
+	((many >= one + 20 && many < one + 30))
+}
