@@ -100,6 +100,18 @@ configure() {
 	[[ ! -s $ASKED ]]
 }
 
+@test "a plain rollback undoes the last change, although the name has had a new address since" {
+	home "A 203.0.113.7"
+	configure
+	bloomwall update
+	echo 45.0.0.1 >>list
+	bloomwall update
+	home "A 203.0.113.8"
+	bloomwall update --due
+	bloomwall rollback
+	clear 45.0.0.1 203.0.113.8
+}
+
 @test "load refuses a name with no address, and no search domain or list's name is tried" {
 	echo 'home.test.search.test A 203.0.113.7' >"$ZONE"
 	configure

@@ -205,6 +205,9 @@ try_and_undo() {
 	unhealthy "list x: its entries are no longer on record"
 	bloomwall load x=- <<<45.0.0.1
 	bloomwall status --check
+	truncate -s 40 state/default/generations/*
+	run -2 reboot_and_start
+	said "the record of the confirmed generation is lost"
 }
 
 @test "no timer undoes an unload on a read-only disk" {
@@ -331,6 +334,21 @@ try_and_undo() {
 	blocked 45.0.0.1
 }
 
+@test "no new limit loads before an allowlist section has worked, and those in force go on" {
+	start "[limit web]" "traffic = syn" "rate = 100/s"
+	configure "[limit web]" "traffic = syn" "rate = 0" "[limit dns]" "traffic = udp" "rate = 0" \
+		"[list c]" "url = $http/c" "allowlist = yes"
+	run -2 bloomwall update
+	run -2 reboot_and_start
+	shows '[.limits[].name]' '["web"]'
+	bloomwall status | grep rate=100/s
+	echo 45.0.0.1 >"$www/c"
+	timer
+	unhealthy "limit dns: it is not in force as configured"
+	bloomwall load
+	bloomwall status --check
+}
+
 @test "--only keeps a configured list's settings, unless an option replaces one" {
 	start "invert = yes" "ports = tcp/22" "[list c]" "file = $PWD/allowed" "allowlist = yes"
 	bloomwall load --only b=- <<<192.0.2.2
@@ -340,6 +358,9 @@ try_and_undo() {
 	bloomwall load --only --ports tcp/80 b=- <<<192.0.2.2
 	clear 'tcp 192.0.2.1:1 -> 45.0.0.1:22' 'tcp 192.0.2.2:1 -> 45.0.0.1:80'
 	blocked 'tcp 192.0.2.1:1 -> 45.0.0.1:80'
+	configure "[list not-loaded]" "file = $PWD/allowed" "allowlist = yes"
+	bloomwall load --only not-loaded=- <<<203.0.113.3
+	clear 203.0.113.3
 }
 
 @test "each pin directory has one state folder of its own, however it is spelled" {

@@ -127,10 +127,17 @@ static int load_configured(struct change *change)
 static int load(struct sources *sources, struct change *change)
 {
 	AUTO_IN_FORCE struct in_force policy = { 0 };
+	AUTO_CONFIG struct config file = { 0 };
 
-	if (change->request.only && in_force_read(&policy, &terminal))
-		return -1;
-	sources->configured = &policy.generation.config;
+	if (change->request.only) {
+		if (in_force_read(&policy, &terminal))
+			return -1;
+		/* A mistake in the file must not stop a script that only feeds its own list. */
+		if (config_try_read(&file, &(struct error){ 0 }))
+			config_free(&file);
+	}
+	sources->in_force = &policy.generation.config;
+	sources->in_file = &file;
 	if (sources_read(sources, &change->request))
 		return -1;
 	if (!sources_any(sources) && !change->request.interface)

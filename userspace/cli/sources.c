@@ -121,7 +121,9 @@ static const struct config_list *section_for(const struct sources *sources, cons
 	AUTO_FREE char *name = must(argument[length] == '=' ? strndup(argument, length) :
 							      strdup(basename(argument)));
 
-	return sources->configured ? config_find(sources->configured, name) : NULL;
+	if (!sources->in_force)
+		return NULL;
+	return config_find(sources->in_force, name) ?: config_find(sources->in_file, name);
 }
 
 /* An option replaces the key of its name, but one about reading replaces all that are. */

@@ -15,9 +15,9 @@ struct sources {
 	struct given_settings given;
 	struct approx_request approx;
 
-	/* For --only, or NULL. A list that has a section here keeps the settings that are not
-	 * given. */
-	const struct config *configured;
+	/* For --only, or NULL. A list with a section keeps the settings that are not given. */
+	const struct config *in_force;
+	const struct config *in_file; /* for a section that has not been loaded yet */
 
 	/* From the files. */
 	struct vec lists;

@@ -15,6 +15,7 @@
 	"the lists in force were loaded by hand, so they stay; `bloomwall load` with no LIST returns to the configured ones"
 #define DECLINED \
 	"this configuration was tried and not confirmed, or was rolled back, so the one before it stays; mend it, or run `bloomwall load`"
+#define LOST "the record of the confirmed generation is lost, and with it what was loaded by hand"
 #define OVERTAKEN \
 	"the policy or its configuration changed during this update, so only the lists were refreshed"
 
@@ -142,6 +143,8 @@ static int plan_configured(struct change *change, void *context, struct error *e
 		say_lists_stay(configured, change, ON_TRIAL, error);
 		return change_build(change, error);
 	}
+	if (!is_load && !change->old.generation.number && confirmed_number(error))
+		fall_short(configured, LOST, error);
 	if (configured->config)
 		consider_config(configured, change, error);
 	change->is_void = refresh->occasion == OCCASION_TIMER && !change->next.number;

@@ -231,6 +231,29 @@ static int build_what_fits(struct plan *plan, struct error *error)
 	return build(plan, error);
 }
 
+/* A new limit could lock out those whom the missing allowlist is for, as a new list could. */
+static int hold_back_limits(struct change *change, struct error *error)
+{
+	AUTO_VEC struct vec before = generation_limits(&change->old.generation);
+	AUTO_VEC struct vec wanted = generation_limits(&change->next);
+	const struct limit *limit;
+
+	if (limits_equal(&before, &wanted))
+		return 0;
+	vec_for_each(limit, &wanted) {
+		const struct limit *old = limits_find(&before, limit->name);
+		struct limit removal = { 0 };
+
+		if (old && limit_equal(old, limit))
+			continue;
+		memcpy(removal.name, limit->name, sizeof(removal.name));
+		limits_put(&change->next.limits_by_hand, old ?: &removal);
+		error_warn(error, "limit %s waits for the allowlist, and then for `bloomwall load`",
+			   limit->name);
+	}
+	return change_build(change, error);
+}
+
 static void tell_of_section(const struct plan *plan, const struct section *section,
 			    struct error *error)
 {
@@ -314,7 +337,7 @@ int refresh_lists(struct refresh *refresh, struct change *change, bool prunes, s
 			refresh_note_failure(refresh, error->cause);
 	}
 	if (refresh->occasion != OCCASION_LOAD)
-		return 0;
+		return section ? hold_back_limits(change, error) : 0;
 	if (section)
 		return error_fail(error, "nothing was changed");
 	/* A download that is refused leaves its copy, which is all that `load` asks for. */

@@ -18,6 +18,17 @@ static bool has_same_lists_under(const struct generation *a, const struct genera
 	return held_lists_digest(&a->lists, name) == held_lists_digest(&b->lists, name);
 }
 
+/* It first gives @target the latest addresses of each allow-host, which no rollback takes back. */
+static bool would_change(const struct rollback *rollback, const struct generation *now,
+			 struct generation *target)
+{
+	if (rollback->only)
+		return !has_same_lists_under(target, now, rollback->only);
+	allowed_hosts_take_newer(target, now);
+	generation_sort(target);
+	return !generation_equal(target, now);
+}
+
 static int read_target(const struct rollback *rollback, const struct generation *now,
 		       struct generation *target, struct error *error)
 {
@@ -28,8 +39,7 @@ static int read_target(const struct rollback *rollback, const struct generation 
 	for (;; number = target->parent) {
 		if (generation_require(target, number, error))
 			return -1;
-		if (rollback->number || !rollback->only || !target->parent ||
-		    !has_same_lists_under(target, now, rollback->only))
+		if (would_change(rollback, now, target) || rollback->number || !target->parent)
 			break;
 	}
 	if (rollback->only && !held_lists_find_under(&target->lists, rollback->only))
@@ -124,7 +134,6 @@ static int plan_rollback(struct change *change, void *context, struct error *err
 		generation_copy(&change->next, &target, error);
 		change->next.number = old->number;
 		change->next.parent = old->parent;
-		allowed_hosts_take_newer(&change->next, old);
 	} else if (take_only(&change->next, &target, rollback->only, error)) {
 		return -1;
 	}
