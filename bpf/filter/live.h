@@ -305,7 +305,9 @@ BW_INLINE const __u32 *bw_live_lengths(const struct bw_view *view, __u32 first, 
 			   words * sizeof(*cell));
 	__u32 any = 0;
 
-	for (__u32 word = 0; cell && word < words; word++)
+	if (!cell)
+		return NULL;
+	for (__u32 word = 0; word < words; word++)
 		any |= BW_ACQUIRE(cell[word]);
 	return BW_LIKELY(!any) ? NULL : cell;
 }
