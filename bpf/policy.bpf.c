@@ -18,7 +18,8 @@ BW_INLINE int bw_filter_flow(struct bw_frame *frame, struct bw_flow *flow)
 		enum bw_parse parsed = BW_PARSE_IP;
 
 		bytes = bw_frame_length(frame);
-		if (!bw_is_ethernet() || !bw_parse_head_apart(frame, bytes, flow))
+		/* The leanest shapes have tried a copy already. A second only slows their load. */
+		if (!BW_HAS(MODES) || !bw_is_ethernet() || !bw_parse_head_apart(frame, bytes, flow))
 			parsed = bw_parse_thorough(frame, bw_is_ethernet(), flow);
 		if (parsed != BW_PARSE_IP)
 			return bw_report_unjudged(frame, parsed, bytes);
