@@ -39,7 +39,10 @@ BW_INLINE __u64 bw_key_start(const struct bw_addr *addr, enum bw_family family)
 BW_INLINE __u32 bw_source_outside(const struct bw_limit_rules *rules, const struct bw_addr *source,
 				  enum bw_family family)
 {
-	if (BW_LIKELY(!rules->may_be_local[family][source->word[0] >> 24]))
+	__u64 first_byte = source->word[0] >> 24;
+
+	BW_OPAQUE(first_byte);
+	if (BW_LIKELY(!rules->may_be_local[family][first_byte % 256]))
 		return 0;
 	return bw_addr_is_local(source, family) ? BW_OUTSIDE_PUBLIC_SPACE : 0;
 }
@@ -90,13 +93,15 @@ BW_INLINE struct bw_budget_set *bw_limit_set(const struct bw_limit_rules *rules,
 	return set;
 }
 
-BW_INLINE bool bw_port_bits_hold(const void *table, const struct bw_arrival *arrival, __u16 port)
+/* Takes the low 16 bits of @port. Linux 6.1 needs to see the bounds of an index being set. */
+BW_INLINE bool bw_port_bits_hold(const void *table, const struct bw_arrival *arrival, __u64 port)
 {
 	const struct bw_port_bits *bits = table;
+	__u64 traffic = arrival->traffic;
 
-	return bits->of[(arrival->traffic & BW_TRAFFIC_UDP) / BW_TRAFFIC_UDP][port / 8] >>
-		       port % 8 &
-	       1;
+	BW_OPAQUE(traffic);
+	BW_OPAQUE(port);
+	return bits->of[traffic / BW_TRAFFIC_UDP % 2][port / 8 % sizeof(*bits->of)] >> port % 8 & 1;
 }
 
 /* As with a list, a packet that hides its ports is taken to have those of the limit. */
