@@ -5,6 +5,16 @@
 
 #define KEYS 256
 
+int routing_setup(void **state)
+{
+	if (testbed_setup(state))
+		return -1;
+	if (getenv("BLOOMWALL_VM"))
+		testbed_shell("modprobe veth");
+	testbed_shell("ip link add wan0 type veth peer name lan0");
+	return 0;
+}
+
 void routing_load(struct policy *policy, uint64_t seed)
 {
 	AUTO_VEC struct vec live_rules = { 0 };

@@ -6,6 +6,9 @@
 #include "support/testbed.h"
 #include "support/scenario.h"
 
+/* testbed_setup(), and the interfaces wan0 and lan0. */
+int routing_setup(void **state);
+
 /* Fills @policy and puts it in force, with live bans and allowances of its own. */
 void routing_load(struct policy *policy, uint64_t seed);
 

@@ -10,7 +10,7 @@
 #include "support/generate.h"
 #include "support/limits.h"
 #include "support/model_limits.h"
-#include "support/testbed.h"
+#include "support/routing.h"
 
 #define SENDERS 40
 #define MILLISECOND ((int64_t)BW_SECOND / 1000)
@@ -18,16 +18,6 @@
 
 static const char *const interfaces[] = { "wan0", "lan0" };
 static const enum bw_hook hooks[] = { BW_HOOK_MAIN, BW_HOOK_INGRESS };
-
-static int setup(void **state)
-{
-	if (testbed_setup(state))
-		return -1;
-	if (getenv("BLOOMWALL_VM"))
-		testbed_shell("modprobe veth");
-	testbed_shell("ip link add wan0 type veth peer name lan0");
-	return 0;
-}
 
 /* The limits that follow inherit the stopped clock, and so have no grace for its ticks. */
 static void set_limits_on_stopped_clock(const struct vec *limits)
@@ -257,5 +247,5 @@ int main(void)
 		cmocka_unit_test(the_tools_read_the_clock_of_the_program),
 	};
 
-	return cmocka_run_group_tests(tests, setup, NULL);
+	return cmocka_run_group_tests(tests, routing_setup, NULL);
 }

@@ -9,16 +9,6 @@
 static const char *const interfaces[] = { "wan0", "lan0" };
 static const enum bw_hook arriving[] = { BW_HOOK_MAIN, BW_HOOK_INGRESS };
 
-static int setup(void **state)
-{
-	if (testbed_setup(state))
-		return -1;
-	if (getenv("BLOOMWALL_VM"))
-		testbed_shell("modprobe veth");
-	testbed_shell("ip link add wan0 type veth peer name lan0");
-	return 0;
-}
-
 static bool is_mapped(enum bw_family family, u128 address)
 {
 	return family == BW_IPV6 && address >> 32 == 0xffff;
@@ -192,5 +182,5 @@ int main(void)
 		cmocka_unit_test(lists_of_addresses_in_any_mode_agree_with_the_model),
 	};
 
-	return cmocka_run_group_tests(tests, setup, NULL);
+	return cmocka_run_group_tests(tests, routing_setup, NULL);
 }
