@@ -77,6 +77,9 @@ advises() {
 	for rows in '@.0/24 scanner\n@.7 allow' '@.0/24,spam\n@.7,whitelist' '@.7,OK\n@.7,OK\n@.0/24,REJECT' 'ip,status\n@.0/24,active\n@.7,whitelisted' \
 		'@.7 OK our partner\n@.0/24 REJECT' '@.7 WARN on trial\n@.0/24 REJECT' '@.7 allow our office\n@.0/24 deny them' \
 		'@.0/24 2024-01-01 US spam\n@.7 2024-01-01 US whitelist' 'ip,blocked\n@.0/24,1\n@.7,0' \
+		'ip,Firewall Action\n@.0/24,Deny\n@.7,Allow' 'ip\tfate\n@.0/24\tdeny\n@.7\tallow' \
+		'{"ip": "@.0/24", "fate": "deny"}\n{"ip": "@.7", "fate": "allow"}' \
+		'{"ip": "@.0/24", "event": {"action": "deny"}}\n{"event": {"action": "allow"}, "ip": "@.7"}' \
 		'ip\ttype\n@.0/24\tspam\n@.7\tallow' '{"ip": "@.0/24", "type": "spam"}\n{"ip": "@.7", "type": "allow"}' \
 		'{"@.0/24": "spam", "@.7": "allow"}' '[{"ip": "@.0/24"}, {"enabled": false, "hosts": [{"ip": "@.7"}]}]'; do
 		list "${rows//@/192.0.2}"
@@ -86,6 +89,8 @@ advises() {
 
 @test "rules of which only some reject" {
 	list IP-CIDR,192.0.2.0/24,REJECT IP-CIDR,198.51.100.0/25,Proxy IP-CIDR,203.0.113.7,DIRECT
+	advises 256 384 385
+	sed -i s/REJECT/REJECT-DROP/ list
 	advises 256 384 385
 }
 

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "lists/read.h"
+#include "lists/words.h"
 #include "report/terminal.h"
 
 #define ROWS_MAX 12000
@@ -38,7 +39,7 @@ static const struct layout {
 	{ "seen;user;source;events", "2024-01-01;%T;%A;%N", "", HOSTS },
 	{ "ip\thits\tuser", "%A\t%N\t%T", "", HOSTS },
 	{ "", "%A # %N %T", "", HOSTS },
-	{ "", "{\"user\": \"%T\", \"ip\": \"%A\", \"hits\": %N, \"last\": {\"action\": \"%V\"}}",
+	{ "", "{\"user\": \"%T\", \"ip\": \"%A\", \"hits\": %N, \"last\": {\"action\": \"%T\"}}",
 	  "", HOSTS },
 	{ "note,ip,prefix_length", "\"%T\",%A,%N", "", LENGTHS },
 	{ "[", "{\"cidr\": %N, \"ip\": \"%A\", \"user\": \"%T\"},", "{}]", LENGTHS },
@@ -111,6 +112,18 @@ static void print_row(FILE *out, const char *format, const struct row *row)
 	fputc('\n', out);
 }
 
+/* Under any name, a column of nothing but actions of both kinds may refuse the file. */
+static bool texts_may_be_actions(uint32_t count)
+{
+	uint32_t allows = 0, blocks = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		allows += is_among(slice_of(texts[rows[i].text]), " allow ok whitelisted direct ");
+		blocks += is_among(slice_of(texts[rows[i].text]), " deny reject ");
+	}
+	return allows && blocks && allows + blocks == count;
+}
+
 /* Gives the number of addresses that are blocked in each /24. False if the file is refused. */
 static bool read_rows(const struct layout *layout, uint32_t count, uint16_t *blocked)
 {
@@ -134,6 +147,8 @@ static bool read_rows(const struct layout *layout, uint32_t count, uint16_t *blo
 		blocked[at.entry.src.first.word[0] >> 8 & 0xffff] +=
 			span_width(&at.entry.src, BW_IPV4) + 1;
 	list_free(&list);
+	if (refused && texts_may_be_actions(count))
+		return false;
 	if (refused && layout->meaning != NAMELESS)
 		fail_msg("rows of %s are refused", layout->row);
 	for (uint32_t i = 0; i < count && layout->meaning != NAMELESS; i++) {

@@ -38,22 +38,6 @@ static inline uint32_t block_past_end(struct slice text)
 	return ~0U << (slice_length(text) < sizeof(block_t) ? slice_length(text) : sizeof(block_t));
 }
 
-/* As take_blanks(). */
-static inline bool block_take_blanks(struct slice *text)
-{
-	const char *const start = text->at;
-	uint32_t count;
-
-	do {
-		const block_t block = block_at(text->at);
-
-		count = __builtin_ctz(~block_bits((block == ' ') | (block == '\t')) |
-				      block_past_end(*text));
-		text->at += count;
-	} while (count == sizeof(block_t));
-	return text->at != start;
-}
-
 /* The first @a or @b in @text, or its end. */
 static inline const char *block_find(struct slice text, char a, char b)
 {
@@ -68,4 +52,14 @@ static inline const char *block_find(struct slice text, char a, char b)
 		}
 	}
 	return text.at < text.end ? text.at : text.end;
+}
+
+/* As take_word(). */
+static inline struct slice block_take_word(struct slice *text)
+{
+	const struct slice word = { text->at, block_find(*text, ' ', '\t') };
+
+	text->at = word.end;
+	take_blanks(text);
+	return word;
 }

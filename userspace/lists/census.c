@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/census.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <stdlib.h>
 
 #include "filter/local.h"
-#include "lists/slice.h"
-
-#define PREFETCH_DISTANCE 16
+#include "lists/diff.h"
 
 struct tally {
 	struct census census;
@@ -15,40 +12,6 @@ struct tally {
 	uint64_t lone_hosts[BW_FAMILIES]; /* that no range holds */
 	bool touched[LOCAL_BLOCKS];
 };
-
-/* An open hash table of item numbers from 1, which takes less memory than sorting would. */
-struct seen {
-	const struct list *list;
-	enum item_type type;
-	uint32_t *slots;
-	size_t size;
-};
-
-static size_t home_slot(const struct seen *seen, size_t index)
-{
-	const struct slice bytes = list_item_bytes(seen->list, seen->type, index);
-
-	return (u128)XXH3_64bits(bytes.at, slice_length(bytes)) * seen->size >> 64;
-}
-
-static bool is_repeat(struct seen *seen, size_t index)
-{
-	const struct slice bytes = list_item_bytes(seen->list, seen->type, index);
-	size_t slot = home_slot(seen, index);
-
-	if (index + PREFETCH_DISTANCE < seen->list->items[seen->type].count)
-		__builtin_prefetch(&seen->slots[home_slot(seen, index + PREFETCH_DISTANCE)]);
-	for (; seen->slots[slot]; slot = slot + 1 < seen->size ? slot + 1 : 0) {
-		const struct slice other =
-			list_item_bytes(seen->list, seen->type, seen->slots[slot] - 1);
-
-		if (slice_length(other) == slice_length(bytes) &&
-		    !memcmp(other.at, bytes.at, slice_length(bytes)))
-			return true;
-	}
-	seen->slots[slot] = index + 1;
-	return false;
-}
 
 static void rank_width(struct census *census, const struct census_entry *candidate)
 {
@@ -102,16 +65,15 @@ static void count_item(struct tally *tally, const struct list *list, enum item_t
 
 static void count_type(struct tally *tally, const struct list *list, enum item_type type)
 {
-	const size_t count = list->items[type].count, size = 2 * count + 1;
-	AUTO_FREE uint32_t *slots = must_calloc(size, sizeof(*slots));
-	struct seen seen = { list, type, slots, size };
+	struct item_table seen = item_table_new(list, type);
 
-	for (size_t index = 0; index < count; index++) {
-		if (is_repeat(&seen, index))
+	for (size_t index = 0; index < list->items[type].count; index++) {
+		if (item_table_add(&seen, index) <= index)
 			tally->census.duplicates++;
 		else
 			count_item(tally, list, type, index);
 	}
+	free(seen.slots);
 }
 
 struct census census_take(const struct list *list)

@@ -35,13 +35,15 @@ void column_set_role(struct column *column, const struct reader *reader, struct 
 	} else if (choice || (conditions && !sure)) {
 		role = without_actions(role);
 	}
-	if (selection_names_values(&reader->selection, conditions))
+	if (reader->selection.naming & conditions)
 		role = without_actions(role);
 	/* A pair in --column says all that there is to say of sizes with no clear name. */
 	if (strpbrk(reader->options->column ?: "", "-/+") && role >= ROLE_SIZE &&
 	    role <= ROLE_UNNAMED)
 		role = role == ROLE_UNNAMED ? ROLE_STATUS : ROLE_NONE;
 	column->role = role;
+	if (choice || conditions)
+		column->idle_actions = 1 << ACTION_NONE;
 	column->vague_length = role == ROLE_LENGTH && is_among(label, " cidr prefix ");
 }
 
@@ -154,7 +156,9 @@ static enum action read_status(struct column *column, const struct reader *reade
 		if (!column->expects_action &&
 		    (slice_starts(text, "REJECT") ||
 		     (slice_is(text, "reject") && column->role == ROLE_UNNAMED))) {
-			column->rejects++;
+			if (!column->rejects++)
+				snprintf(column->reject, sizeof(column->reject), "%.*s",
+					 SLICE_ARGS(text));
 			column_keep_word(column, reader, text);
 		}
 	} else if (action == ACTION_ALLOW || (action == ACTION_OK && column->expects_action)) {
@@ -168,6 +172,15 @@ static enum action read_status(struct column *column, const struct reader *reade
 		return ACTION_NONE;
 	}
 	return action;
+}
+
+void column_watch(struct column *column, const struct reader *reader, struct slice text)
+{
+	const enum action action = action_of(text);
+
+	column->idle_actions |= 1 << action;
+	if (action > ACTION_BLOCK)
+		column_keep_word(column, reader, text);
 }
 
 static enum action read_flag(struct column *column, const struct reader *reader, struct slice text)
@@ -225,6 +238,9 @@ static bool may_be_actions(const struct column *column, const struct reader *rea
 {
 	const bool is_flag = column->role >= ROLE_TIMES_ALLOWED;
 
+	if (column_is_watched(column) && column->idle_actions & 1 << ACTION_BLOCK &&
+	    column->idle_actions >= 1 << ACTION_OK)
+		return true;
 	if ((column->hints || (column->phrases && !column->others)) &&
 	    (column->blocks || column->allows))
 		return true;
@@ -253,8 +269,8 @@ void column_judge(const struct column *column, struct reader *reader)
 	if (column->rejects && column->others)
 		reader_refuse(
 			reader, column->word_line,
-			"ambiguous: column %s says REJECT on only some rows; take those with --where %s=REJECT, all that do not allow with --action-column %s, or every row with --action-column none",
-			name, name, name);
+			"ambiguous: column %s says %s on only some rows; take those with --where %s=%s, all that do not allow with --action-column %s, or every row with --action-column none",
+			name, column->reject, name, column->reject, name);
 	else
 		reader_refuse(
 			reader, column->word_line,

@@ -29,11 +29,13 @@ struct column {
 	uint32_t size_line;
 
 	uint64_t allows, blocks, others;
-	uint64_t hints;	  /* words that may allow, and were not taken so */
-	uint64_t phrases; /* that start with such a word in lower case */
-	uint64_t rejects; /* of @blocks: the word that rules use, and labels do not */
+	uint64_t hints;	      /* words that may allow, and were not taken so */
+	uint64_t phrases;     /* that start with such a word in lower case */
+	uint64_t rejects;     /* of @blocks: the word that rules use, and labels do not */
+	uint8_t idle_actions; /* a bit for each enum action among the values that had no effect */
 	uint32_t word_line;
-	char word[24]; /* the first that may allow */
+	char reject[24]; /* the first of those */
+	char word[24];	 /* the first that may allow */
 };
 
 /* Sets the role, as far as --action-column and the @conditions on this column leave it. */
@@ -47,6 +49,15 @@ bool column_widens_by(const struct column *column, struct slice text);
 void column_keep_word(struct column *column, const struct reader *reader, struct slice word);
 /* Counts @word as one that may allow. */
 void column_hint(struct column *column, const struct reader *reader, struct slice word);
+
+/* Whether all its values that had no effect were actions. One other value ends the watch. */
+static inline bool column_is_watched(const struct column *column)
+{
+	return !(column->idle_actions & 1 << ACTION_NONE);
+}
+
+/* Notes such a value. */
+void column_watch(struct column *column, const struct reader *reader, struct slice text);
 
 /* The host bits, up to 8, that @length would give @entry; or -1 if it is no length of it. */
 int length_fit(const struct entry *entry, uint32_t length);
@@ -80,12 +91,14 @@ static inline const char *column_read(struct column *column, const struct reader
 	struct slice rest = text;
 	uint32_t number;
 
-	if (column->role < ROLE_SIZE || column->role > ROLE_STATUS || !entry)
+	if (column->role < ROLE_SIZE || column->role > ROLE_STATUS || !entry ||
+	    (is_letter(*text.at) && action_of(text)))
 		return column_read_any(column, reader, text, entry, facts);
-	if (scan_number(&rest, UINT32_MAX, &number) && slice_empty(rest))
+	if (!is_letter(*text.at) && !is_date(text)) {
+		if (!scan_number(&rest, UINT32_MAX, &number) || !slice_empty(rest))
+			return column_read_any(column, reader, text, entry, facts);
 		column_weigh(column, reader, &entry->entry, number);
-	else if (is_letter(*text.at) ? action_of(text) : *rest.at != '-' && *rest.at != ':')
-		return column_read_any(column, reader, text, entry, facts);
+	}
 	column->values++;
 	column->others++;
 	return NULL;

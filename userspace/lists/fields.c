@@ -52,9 +52,8 @@ static const char *const role_names[] = {
 	[ROLE_COUNT] = " numaddresses addresscount numberofaddresses numips totalips ",
 	[ROLE_SIZE] = " size length len bits subnet ",
 	[ROLE_AMOUNT] = " count hosts addresses ips ipcount value ",
-	[ROLE_STATUS] =
-		" status state type kind category listtype decision access outbound effect ",
-	[ROLE_ACTION] = " action ruleaction policy verdict mode list ",
+	[ROLE_STATUS] = " status state type kind category listtype decision ",
+	[ROLE_ACTION] = " action policy verdict mode list ",
 	[ROLE_ALLOWS] = " isallowed allowlisted whitelist whitelisted iswhitelisted trusted "
 			"istrusted disabled deleted ",
 	[ROLE_BLOCKS] = " isblocked enabled ",

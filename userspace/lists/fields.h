@@ -40,6 +40,7 @@ enum role {
 	ROLE_ASN,
 	ROLE_PLACE, /* GeoLite2's number for a country or a town */
 	ROLE_COMMENT,
+	ROLES,
 };
 
 static inline bool role_widens(enum role role)

@@ -44,16 +44,13 @@ void list_add(struct list *list, const struct entry *entry, uint32_t line)
 	const struct bw_span *src = &entry->src;
 	const bool key = entry_is_key(entry), address = !entry->scope.protocol;
 
-	if (address && key && entry->family == BW_IPV4)
-		list_add_host4(list, src->first.word[0], line);
+	if (address && entry->family == BW_IPV4)
+		list_add_ipv4(list, src->first.word[0], src->last.word[0], line);
 	else if (address && key)
 		*vec_push(&list->items[ITEM_HOST6], struct item_host6) =
 			(struct item_host6){ line, src->first };
 	else if (key)
 		add_tuple(list, entry, line);
-	else if (address && entry->family == BW_IPV4)
-		*vec_push(&list->items[ITEM_RANGE4], struct item_range4) =
-			(struct item_range4){ line, src->first.word[0], src->last.word[0] };
 	else
 		add_other(list, entry, line);
 }

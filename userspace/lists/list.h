@@ -86,6 +86,15 @@ static inline void list_add_host4(struct list *list, uint32_t addr, uint32_t lin
 	*vec_push(&list->items[ITEM_HOST4], struct item_host4) = (struct item_host4){ line, addr };
 }
 
+static inline void list_add_ipv4(struct list *list, uint32_t first, uint32_t last, uint32_t line)
+{
+	if (first == last)
+		list_add_host4(list, first, line);
+	else
+		*vec_push(&list->items[ITEM_RANGE4], struct item_range4) =
+			(struct item_range4){ line, first, last };
+}
+
 void list_add(struct list *list, const struct entry *entry, uint32_t line);
 void list_add_text(struct list *list, const char *text, uint32_t length, uint32_t line);
 
@@ -110,6 +119,7 @@ void list_take(struct list *list, struct list *from);
 
 uint64_t list_count(const struct list *list);
 void list_free(struct list *list);
+#define AUTO_LIST __attribute__((cleanup(list_free)))
 
 /* Frees an array of struct list. */
 void lists_free(struct vec *lists);

@@ -215,8 +215,10 @@ static void read_form(struct reader *reader)
 	selection_start(reader);
 	form = find_form(reader);
 	reader->summary.form = form->name;
-	if (!reader->refused)
+	if (form->read && !reader->refused)
 		form->read(reader);
+	for (struct slice line; form->read_line && reader_next(reader, &line);)
+		form->read_line(reader, line);
 	if (action && strcmp(action, "none") != 0 && !reader->has_action_column &&
 	    reader->good_lines)
 		reader_refuse(reader, 0, "it has no column \"%s\"; check --action-column", action);
@@ -266,7 +268,7 @@ char *asn_join(const char *asn, const struct list *numbers)
 int list_read(struct list *list, const char *path, const struct read_options *options,
 	      struct read_summary *summary, struct error *error)
 {
-	__attribute__((cleanup(list_free))) struct list numbers = { 0 };
+	AUTO_LIST struct list numbers = { 0 };
 	struct read_options of_numbers = { .as_numbers = true, .force = options->force };
 	struct read_options of_rows = *options;
 	AUTO_FREE char *asn = NULL;

@@ -106,16 +106,6 @@ bool sample_next(struct slice *sample, struct slice *line);
 
 void reader_note_masked(struct reader *reader, const struct entry *entry);
 
-static inline void reader_add_ipv4(struct reader *reader, uint32_t first, uint32_t last,
-				   uint32_t line)
-{
-	if (first == last)
-		list_add_host4(&reader->list, first, line);
-	else
-		*vec_push(&reader->list.items[ITEM_RANGE4], struct item_range4) =
-			(struct item_range4){ line, first, last };
-}
-
 static inline void reader_add(struct reader *reader, const struct scanned *scanned)
 {
 	const struct entry *entry = &scanned->entry;
@@ -127,7 +117,7 @@ static inline void reader_add(struct reader *reader, const struct scanned *scann
 	if (entry->family != BW_IPV4 || entry->scope.protocol)
 		list_add(&reader->list, entry, reader->line);
 	else
-		reader_add_ipv4(reader, first, last, reader->line);
+		list_add_ipv4(&reader->list, first, last, reader->line);
 }
 
 /* Keeps @text, such as the comment that ends its line, for an entry that was just added. */
@@ -152,6 +142,15 @@ void reader_pass(struct reader *reader, const struct entry *entry);
 void reader_skip(struct reader *reader, struct slice text, const char *reason);
 /* Skips a line that is nothing like the form. It may be a title or a footer. */
 void reader_skip_other(struct reader *reader, struct slice line);
+
+/* Skips a @line in the way that fits the scanner's @error. */
+static inline void reader_skip_line(struct reader *reader, struct slice line, const char *error)
+{
+	if (error == scan_not_an_address)
+		reader_skip_other(reader, line);
+	else
+		reader_skip(reader, line, error);
+}
 
 extern const char reader_hosts_row[];
 

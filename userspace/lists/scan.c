@@ -186,7 +186,8 @@ const char *scan_apply_netmask(struct scanned *out, uint32_t netmask)
 	return NULL;
 }
 
-INLINED const char *apply_length(struct scanned *out, uint32_t length)
+inline __attribute__((always_inline)) const char *scan_apply_length(struct scanned *out,
+								    uint32_t length)
 {
 	struct bw_span *span = &out->entry.src;
 	uint32_t shortest_masked = 8;
@@ -218,18 +219,13 @@ INLINED const char *apply_length(struct scanned *out, uint32_t length)
 	return NULL;
 }
 
-const char *scan_apply_length(struct scanned *out, uint32_t length)
-{
-	return apply_length(out, length);
-}
-
 INLINED const char *scan_prefix_length(struct slice *text, struct scanned *out)
 {
 	struct slice mask = { text->at, text->end };
 	uint32_t value;
 
 	if (scan_number(text, 128, &value) && slice_peek(*text) != '.')
-		return apply_length(out, value);
+		return scan_apply_length(out, value);
 	if (out->entry.family != BW_IPV4 || !scan_ipv4(&mask, &value))
 		return bad_length;
 	text->at = mask.at;

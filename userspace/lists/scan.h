@@ -44,6 +44,12 @@ static inline __attribute__((always_inline)) bool scan_ipv4(struct slice *text, 
 
 bool scan_ipv6(struct slice *text, struct bw_addr *addr);
 
+/* Takes an address of either family. */
+static inline bool scan_skip_address(struct slice *text)
+{
+	return scan_ipv4(text, &(uint32_t){ 0 }) || scan_ipv6(text, &(struct bw_addr){ { 0 } });
+}
+
 /* A decimal number of at most @max. */
 static inline bool scan_number(struct slice *text, uint32_t max, uint32_t *number)
 {

@@ -108,8 +108,11 @@ static const char *parse(struct selection *selection, const struct read_options 
 	if (!error && options->asn)
 		error = parse_wanted(&all[selection->count++], ROLE_ASN, options->asn);
 	selection->all = (1U << selection->count) - 1;
-	for (uint32_t i = 0; i < selection->count; i++)
+	for (uint32_t i = 0; i < selection->count; i++) {
 		selection->negated |= (uint32_t)(all[i].orders == (LESS | GREATER)) << i;
+		selection->naming |= (uint32_t)(all[i].orders == EQUAL) << i;
+		selection->about[all[i].role] |= (uint32_t)(all[i].role != ROLE_NONE) << i;
+	}
 	return error;
 }
 _Static_assert(WHERE_MAX == 14, "parse() states the limit");
@@ -150,33 +153,6 @@ void selection_free(struct selection *selection)
 {
 	for (uint32_t i = 0; i < selection->count; i++)
 		vec_free(&selection->conditions[i].wanted);
-}
-
-static bool same_text(struct slice a, struct slice b)
-{
-	return slice_length(a) == slice_length(b) &&
-	       (slice_empty(a) || !strncasecmp(a.at, b.at, slice_length(a)));
-}
-
-uint32_t selection_about(const struct selection *selection, enum role role)
-{
-	uint32_t mask = 0;
-
-	for (uint32_t i = 0; i < selection->count; i++) {
-		const struct condition *condition = &selection->conditions[i];
-
-		if (condition->role && condition->role == role)
-			mask |= 1U << i;
-	}
-	return mask;
-}
-
-bool selection_names_values(const struct selection *selection, uint32_t conditions)
-{
-	for (; conditions; conditions &= conditions - 1)
-		if (selection->conditions[__builtin_ctz(conditions)].orders == EQUAL)
-			return true;
-	return false;
 }
 
 static bool is_wanted(const struct condition *condition, uint32_t number)
@@ -236,8 +212,9 @@ static inline bool hits(struct reader *reader, const struct condition *condition
 	}
 	if (condition->orders != EQUAL && condition->orders != (LESS | GREATER))
 		return hits_number(reader, condition, value);
-	for (hit = same_text(rest, value); !hit && take_item(&rest, ',', &item);)
-		hit = same_text(item, value) || same_text(item, whole_part(value));
+	for (hit = slice_equal_any_case(rest, value); !hit && take_item(&rest, ',', &item);)
+		hit = slice_equal_any_case(item, value) ||
+		      slice_equal_any_case(item, whole_part(value));
 	return hit;
 }
 

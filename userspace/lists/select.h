@@ -22,11 +22,13 @@ struct selection {
 	struct condition conditions[CONDITIONS_MAX];
 	uint32_t count;
 	uint32_t all;
-	uint32_t negated;    /* those with != */
-	bool decimal_commas; /* the file may have them */
-	bool every_country;  /* --country all */
-	uint32_t seen;	     /* the conditions that some row has a field for */
-	uint64_t rows;	     /* that were taken */
+	uint32_t negated;      /* those with != */
+	uint32_t naming;       /* those with =. Their rows are entries, even if they allow. */
+	uint32_t about[ROLES]; /* those of --country and --asn, by role */
+	bool decimal_commas;   /* the file may have them */
+	bool every_country;    /* --country all */
+	uint32_t seen;	       /* the conditions that some row has a field for */
+	uint64_t rows;	       /* that were taken */
 	/* With no condition: how much of the world the rows cover, and a hash set of their places.
 	 */
 	uint64_t share;
@@ -35,13 +37,6 @@ struct selection {
 
 void selection_start(struct reader *reader);
 void selection_free(struct selection *selection);
-
-/* The conditions that are about a field of ROLE_COUNTRY or ROLE_ASN. */
-uint32_t selection_about(const struct selection *selection, enum role role);
-
-/* Whether one of @conditions names the values to take. Those rows are entries, even if they allow.
- */
-bool selection_names_values(const struct selection *selection, uint32_t conditions);
 
 /* Those of @conditions that @value hits. A row meets a negated one if none of its values hits. */
 uint32_t selection_test(struct reader *reader, uint32_t conditions, struct slice value);

@@ -64,6 +64,18 @@ static inline bool slice_starts(struct slice text, const char *prefix)
 	return slice_length(text) >= strlen(prefix) && !memcmp(text.at, prefix, strlen(prefix));
 }
 
+static inline bool slice_equal(struct slice a, struct slice b)
+{
+	return slice_length(a) == slice_length(b) &&
+	       (slice_empty(a) || !memcmp(a.at, b.at, slice_length(b)));
+}
+
+static inline bool slice_equal_any_case(struct slice a, struct slice b)
+{
+	return slice_length(a) == slice_length(b) &&
+	       (slice_empty(a) || !strncasecmp(a.at, b.at, slice_length(b)));
+}
+
 static inline bool slice_is(struct slice text, const char *word)
 {
 	return slice_length(text) == strlen(word) && slice_starts(text, word);
@@ -71,7 +83,7 @@ static inline bool slice_is(struct slice text, const char *word)
 
 static inline bool slice_is_any_case(struct slice text, const char *word)
 {
-	return slice_length(text) == strlen(word) && !strncasecmp(text.at, word, strlen(word));
+	return slice_equal_any_case(text, slice_of(word));
 }
 
 static inline bool slice_contains(struct slice text, const char *part)

@@ -126,6 +126,13 @@ bool is_localhost_name(struct slice word)
 		(!slice_find(word, '.') || slice_contains(word, ".localdomain")));
 }
 
+bool starts_with_name(struct slice text)
+{
+	const struct slice word = slice_before(take_word(&text), '#');
+
+	return is_host_name(word) || is_localhost_name(word);
+}
+
 bool is_prose(struct slice line)
 {
 	struct slice rest = line;
@@ -189,8 +196,7 @@ bool label_is_address(struct slice label)
 bool is_chosen(const char *choices, struct slice name)
 {
 	for (struct slice rest = slice_of(choices), choice; take_item(&rest, ',', &choice);)
-		if (slice_length(choice) == slice_length(name) &&
-		    !memcmp(choice.at, name.at, slice_length(name)))
+		if (slice_equal(choice, name))
 			return true;
 	return false;
 }

@@ -89,12 +89,19 @@ static const char *read_cells(struct reader *reader, struct table *table, struct
 	for (uint32_t i = 0; i < table->other_count && table->others[i] < row->width && !error;
 	     i++) {
 		struct column *column = &table->columns[table->others[i]];
-		const struct slice cell = cell_of(row, table->others[i]);
+		struct slice cell;
 
+		if (!column->role && !column_is_watched(column))
+			continue;
+		cell = cell_of(row, table->others[i]);
 		reader->has_action_column |= column->chosen;
-		if (column->role == ROLE_COMMENT && !slice_empty(cell))
+		if (slice_empty(cell))
+			continue;
+		if (!column->role)
+			column_watch(column, reader, cell);
+		else if (column->role == ROLE_COMMENT)
 			row->comment = cell;
-		else if (!slice_empty(cell))
+		else
 			error = column_read(column, reader, cell, row->entries, &row->facts);
 	}
 	return error;
@@ -149,10 +156,8 @@ static void add_row(struct reader *reader, struct table *table, struct row *row)
 	if (error && ((table->header && slice_is(row->line, table->header)) ||
 		      is_blank_row(table, row->line)))
 		return;
-	if (error == scan_not_an_address)
-		reader_skip_other(reader, trim_spaces(row->line));
-	else if (error)
-		reader_skip(reader, row->line, error);
+	if (error)
+		reader_skip_line(reader, trim_spaces(row->line), error);
 	for (uint32_t i = 0; !error && i < row->count; i++)
 		selection_add(reader, &row->entries[i], &row->facts, row->comment);
 }

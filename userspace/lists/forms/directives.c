@@ -125,27 +125,18 @@ static enum vote vote_apache(struct slice line)
 		slice_is_any_case(line, "all"));
 }
 
-static void read_tor(struct reader *reader)
+static void read_tor_line(struct reader *reader, struct slice line)
 {
+	struct slice rest = line;
+	const struct slice keyword = take_word(&rest);
 	struct scanned scanned;
-	struct slice line;
 
-	while (reader_next(reader, &line)) {
-		struct slice rest = line;
-		const char *error;
-
-		if (take_keyword(&rest, "ExitAddress")) {
-			error = scan_whole_published(take_word(&rest), &scanned);
-			if (error)
-				reader_skip(reader, line, error);
-			else
-				reader_add(reader, &scanned);
-		} else if (!take_keyword(&rest, "ExitNode") && !take_keyword(&rest, "Published") &&
-			   !take_keyword(&rest, "LastStatus") &&
-			   !take_keyword(&rest, "Downloaded") && !take_keyword(&rest, "@type")) {
-			reader_skip_other(reader, line);
-		}
-	}
+	if (slice_is(keyword, "ExitAddress") && !scan_whole_published(take_word(&rest), &scanned))
+		reader_add(reader, &scanned);
+	else if (slice_is(keyword, "ExitAddress"))
+		reader_skip(reader, line, scan_not_an_address);
+	else if (!is_chosen("ExitNode,Published,LastStatus,Downloaded,@type", keyword))
+		reader_skip_other(reader, line);
 }
 
 static enum vote vote_tor(struct slice line)
@@ -154,4 +145,4 @@ static enum vote vote_tor(struct slice line)
 }
 
 const struct form form_apache = { .name = "Apache", .vote = vote_apache, .read = read_apache };
-const struct form form_tor = { .name = "Tor", .vote = vote_tor, .read = read_tor };
+const struct form form_tor = { .name = "Tor", .vote = vote_tor, .read_line = read_tor_line };

@@ -16,6 +16,8 @@ struct form {
 	enum vote (*vote)(struct slice line);
 	/* Reads to the end of the file, or until it is refused. */
 	void (*read)(struct reader *reader);
+	/* Or, where no line depends on another, reads one that is trimmed and is no comment. */
+	void (*read_line)(struct reader *reader, struct slice line);
 	bool has_rows; /* that can be chosen */
 };
 

@@ -29,10 +29,8 @@ static inline bool take_command(struct slice *line, const char *name, const char
 
 static void read_type(struct set *set, struct slice type)
 {
-	set->holds_networks = slice_is(type, "hash:net") || slice_is(type, "nethash");
-	set->foreign = !set->holds_networks && !slice_is(type, "hash:ip") &&
-		       !slice_is(type, "bitmap:ip") && !slice_is(type, "iphash") &&
-		       !slice_is(type, "ipmap");
+	set->holds_networks = is_chosen("hash:net,nethash", type);
+	set->foreign = !set->holds_networks && !is_chosen("hash:ip,bitmap:ip,iphash,ipmap", type);
 }
 
 static void read_header(struct set *set, struct slice options)

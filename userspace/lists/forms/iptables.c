@@ -99,8 +99,8 @@ static enum action action_of_target(struct slice target)
 	return is_option(target, "ACCEPT", "RETURN") ? ACTION_ALLOW : action_of(target);
 }
 
-/* Takes "22" or "1000:2000" into the scope of a flow entry. */
-static bool take_ports(struct slice *ports, struct bw_scope *scope)
+/* Takes "22" or "1000:2000". */
+static bool take_ports(struct slice *ports, struct port_range *range)
 {
 	uint32_t first, last;
 
@@ -109,36 +109,32 @@ static bool take_ports(struct slice *ports, struct bw_scope *scope)
 	last = first;
 	if (take(ports, ":") && !scan_number(ports, UINT16_MAX, &last))
 		return false;
-	scope->dst_port_first = first;
-	scope->dst_port_last = last;
+	*range = (struct port_range){ first, last, range->protocol };
 	return first <= last && (take(ports, ",") || slice_empty(*ports));
 }
 
 static const char *add_steps(struct reader *reader, struct vec *steps, const struct rule *rule,
 			     struct step step)
 {
-	struct slice sources = rule->sources;
-	struct entry *entry = &step.scanned.entry;
+	struct port_range range = { 0, UINT16_MAX, rule->protocol };
 
-	do {
-		const char *error = scan_span(&sources, &step.scanned);
+	for (struct slice sources = rule->sources, source;
+	     !reader->refused && take_item(&sources, ',', &source);) {
+		const char *error = scan_whole_span(source, &step.scanned);
 		struct slice ports = rule->ports;
 
-		if (error || (!slice_empty(sources) && !take(&sources, ",")))
-			return error ?: scan_trailing_text;
-		if (rule->protocol)
-			entry->scope = (struct bw_scope){
-				.dst = prefix_span(&entry->src.first, 0, entry->family),
-				.src_port_last = UINT16_MAX,
-				.dst_port_last = UINT16_MAX,
-				.protocol = rule->protocol,
-			};
+		if (error)
+			return error;
 		do {
-			if (ports.at && (!rule->protocol || !take_ports(&ports, &entry->scope)))
+			struct step limited = step;
+
+			if (ports.at && (!rule->protocol || !take_ports(&ports, &range)))
 				return "the rule's ports are not numbers of tcp or udp";
-			*(struct step *)reader_hold(reader, steps, sizeof(step)) = step;
+			if (rule->protocol)
+				entry_limit_ports(&limited.scanned.entry, &range);
+			*(struct step *)reader_hold(reader, steps, sizeof(step)) = limited;
 		} while (!slice_empty(ports));
-	} while (!slice_empty(sources) && !reader->refused);
+	}
 	return NULL;
 }
 

@@ -218,7 +218,7 @@ static inline void read_name(struct json *json, struct slice name)
 static inline void read_value(struct json *json, struct slice text, bool is_string)
 {
 	struct frame *frame = json->records.top;
-	const struct member *member = frame->member;
+	struct member *member = frame->member;
 	const enum role role = member->column.role;
 	const bool widens = role_widens(role) && (frame->is_object || frame->is_row);
 	const char *error = scan_not_an_address;
@@ -230,6 +230,8 @@ static inline void read_value(struct json *json, struct slice text, bool is_stri
 		members_test(&json->records, text);
 	if (slice_empty(text))
 		return;
+	if (!role && column_is_watched(&member->column) && frame->is_object)
+		column_watch(&member->column, json->reader, text);
 	if (widens && column_widens_by(&member->column, text)) {
 		records_keep(&json->records, text);
 		return;

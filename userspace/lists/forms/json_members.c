@@ -109,7 +109,7 @@ static void start_member(struct member *member, struct reader *reader, struct sl
 		.groups = is_among(
 			name,
 			" geo geoip geolocation location traits network properties attributes meta metadata "),
-		.conditions = selection_about(selection, role),
+		.conditions = selection->about[role],
 	};
 	snprintf(member->column.name, sizeof(member->column.name), "%.*s", SLICE_ARGS(name));
 	for (uint32_t i = 0; i < selection->count; i++) {

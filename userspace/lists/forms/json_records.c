@@ -138,6 +138,12 @@ static void read_value(struct records *records, struct frame *frame, struct memb
 	frame->own = 0;
 }
 
+static struct kept_value *next_kept(struct frame *frame)
+{
+	frame->kept_count += frame->kept_count < JSON_KEPT_MAX;
+	return &frame->kept[frame->kept_count - 1];
+}
+
 void records_keep(struct records *records, struct slice text)
 {
 	struct frame *frame = records->top;
@@ -147,11 +153,26 @@ void records_keep(struct records *records, struct slice text)
 		read_value(records, frame, frame->member, text,
 			   &find_waiting(records, frame->own - 1)->facts);
 	} else if (frame->is_object || frame->is_row) {
-		frame->kept_count += frame->kept_count < JSON_KEPT_MAX;
-		kept = &frame->kept[frame->kept_count - 1];
+		kept = next_kept(frame);
 		kept->member = frame->member;
 		kept->length = MIN(slice_length(text), sizeof(kept->text) - SLICE_PADDING);
 		memset(mempcpy(kept->text, text.at, kept->length), 0, SLICE_PADDING);
+	}
+}
+
+/* An action beside no address, such as "event.action", is its record's if an option says so. */
+static void hand_up_actions(struct records *records, struct frame *frame)
+{
+	for (struct kept_value *kept = frame->kept; kept < frame->kept + frame->kept_count;
+	     kept++) {
+		struct column *column = &kept->member->column;
+
+		if (column->role != ROLE_ACTION && column->role != ROLE_STATUS)
+			continue;
+		if (column->chosen)
+			*next_kept(frame - 1) = *kept;
+		else
+			column_watch(column, records->reader, kept_text(kept));
 	}
 }
 
@@ -263,9 +284,10 @@ void records_close(struct records *records)
 		frame->unread->unread_line = records->reader->line;
 	if (!empty) {
 		close_entries(records, frame);
-	} else if (frame->unread && !frame->is_record) {
-		outer->unread = frame->unread;
-		outer->unread_array |= !frame->is_object;
+	} else if (!frame->is_record) {
+		outer->unread = frame->unread ?: outer->unread;
+		outer->unread_array |= frame->unread && !frame->is_object;
+		hand_up_actions(records, frame);
 	}
 	records->top = outer;
 	if (outer == records->frames) {

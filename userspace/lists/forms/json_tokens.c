@@ -60,6 +60,14 @@ static inline const char *find_quote(const char *at, bool *escaped)
 
 static bool decode(struct json_tokens *tokens, struct slice *text)
 {
+	char *const escape = (char *)block_find(*text, '\\', '\\');
+	const struct slice after = { escape + 2, text->end };
+
+	/* PHP writes every prefix as 192.0.2.0\/24. */
+	if (escape[1] == '/' && block_find(after, '\\', '\\') == after.end) {
+		memmove(escape, escape + 1, --text->end - escape);
+		return true;
+	}
 	tokens->decoded.count = 0;
 	if (yajl_parse(tokens->decoder, (const unsigned char *)text->at - 1,
 		       slice_length(*text) + 2))

@@ -88,8 +88,8 @@ static void read_record(struct reader *reader, MMDB_entry_s *entry, struct recor
 		if (!get_value(entry, slice_of(fields[i].path), buffer, &value))
 			continue;
 		facts_note(&record->facts, fields[i].role, value);
-		selection->seen |= selection_about(selection, fields[i].role);
-		hits |= selection_test(reader, selection_about(selection, fields[i].role), value);
+		selection->seen |= selection->about[fields[i].role];
+		hits |= selection_test(reader, selection->about[fields[i].role], value);
 	}
 	for (uint32_t i = 0; i < selection->count; i++) {
 		if (selection->conditions[i].role ||

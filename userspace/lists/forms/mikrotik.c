@@ -19,21 +19,10 @@ struct command {
 /* Takes a word, which may hold quoted text. A brace, a bracket or a ; is a word by itself. */
 static inline struct slice take_token(struct slice *text)
 {
-	static const bool stops[256] = { [' '] = true, ['\t'] = true, ['{'] = true, ['}'] = true,
-					 ['['] = true, [']'] = true,  [';'] = true, ['"'] = true };
-	struct slice rest = *text, token = rest;
+	struct slice token = take_until(text, " \t{}[];");
 
-	for (;;) {
-		while (rest.at < rest.end && !stops[(uint8_t)*rest.at])
-			rest.at++;
-		if (slice_peek(rest) != '"')
-			break;
-		take_quoted(&rest);
-	}
-	rest.at += rest.at == token.at;
-	token.end = rest.at;
-	take_blanks(&rest);
-	*text = rest;
+	token.end = text->at += slice_empty(token);
+	take_blanks(text);
 	return token;
 }
 

@@ -14,26 +14,6 @@ struct nft {
 	bool variable;	       /* they are a define's, and need not be addresses */
 };
 
-/* Takes the text before the next ; brace or comment, or before a comma if @commas. */
-static inline struct slice take_phrase(struct slice *text, bool commas)
-{
-	static const bool stops[256] = {
-		['{'] = true, ['}'] = true, [';'] = true, ['#'] = true, ['"'] = true, [','] = true
-	};
-	struct slice rest = *text, phrase = rest;
-
-	for (;;) {
-		while (rest.at < rest.end && !stops[(uint8_t)*rest.at])
-			rest.at++;
-		if (slice_peek(rest) == '"')
-			take_quoted(&rest);
-		else if (commas || !take(&rest, ","))
-			break;
-	}
-	phrase.end = text->at = rest.at;
-	return slice_trim(phrase);
-}
-
 /* A shell script puts a quote or a backslash between a set's name and its brace. */
 static struct slice last_word(struct slice text)
 {
@@ -56,7 +36,7 @@ static void read_element(struct nft *nft, struct slice *text)
 	const char *error = scan_span(text, &scanned);
 	const bool spaced = take_blanks(text);
 
-	options = take_phrase(text, true);
+	options = slice_trim(take_until(text, "{};#,"));
 	element.end = text->at;
 	if (!error && !slice_empty(options) && (!spaced || !is_letter(*options.at)))
 		error = spaced && !is_digit(*options.at) ?
@@ -112,10 +92,9 @@ static void read_opening(struct nft *nft, struct slice head)
 
 static void read_type(struct set *set, struct slice type)
 {
-	if (slice_is(type, "ipv4_addr") || slice_is(type, "ip saddr") || slice_is(type, "ip daddr"))
+	if (is_chosen("ipv4_addr,ip saddr,ip daddr", type))
 		set->has_family[BW_IPV4] = true;
-	else if (slice_is(type, "ipv6_addr") || slice_is(type, "ip6 saddr") ||
-		 slice_is(type, "ip6 daddr"))
+	else if (is_chosen("ipv6_addr,ip6 saddr,ip6 daddr", type))
 		set->has_family[BW_IPV6] = true;
 	else
 		set->foreign = true;
@@ -172,7 +151,7 @@ static void read_line(struct nft *nft, struct slice rest)
 		} else if (nft->elements_depth) {
 			read_element(nft, &rest);
 		} else {
-			phrase = take_phrase(&rest, false);
+			phrase = slice_trim(take_until(&rest, "{};#"));
 			if (slice_peek(rest) == '{')
 				read_opening(nft, phrase);
 			else

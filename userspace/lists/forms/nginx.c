@@ -6,17 +6,8 @@
 /* Takes the rest of a directive. False if the line ends before its ; or brace. */
 static bool take_directive(struct slice *text)
 {
-	while (!slice_empty(*text) && *text->at != '#') {
-		const char c = *text->at;
-
-		if (c == '"')
-			take_quoted(text);
-		else
-			text->at++;
-		if (c == ';' || c == '{' || c == '}')
-			return true;
-	}
-	return false;
+	take_until(text, ";{}#");
+	return take(text, ";") || take(text, "{") || take(text, "}");
 }
 
 static const char *read_rule(struct reader *reader, struct slice *text, bool denies)
@@ -73,14 +64,6 @@ static void read_line(struct reader *reader, struct slice line)
 	}
 }
 
-static void read_nginx(struct reader *reader)
-{
-	struct slice line;
-
-	while (reader_next(reader, &line))
-		read_line(reader, line);
-}
-
 static enum vote vote_nginx(struct slice line)
 {
 	if (opens_geo_block(line))
@@ -94,4 +77,4 @@ static enum vote vote_nginx(struct slice line)
 	return VOTE_NO;
 }
 
-const struct form form_nginx = { .name = "nginx", .vote = vote_nginx, .read = read_nginx };
+const struct form form_nginx = { .name = "nginx", .vote = vote_nginx, .read_line = read_line };

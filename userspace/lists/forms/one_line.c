@@ -68,22 +68,17 @@ void one_line_read(struct reader *reader, struct slice line)
 	}
 }
 
-static void read_one_line(struct reader *reader)
+static void read_line(struct reader *reader, struct slice line)
 {
-	struct slice line;
+	struct slice rest = line, word;
+	struct scanned scanned;
 
-	while (reader_next(reader, &line)) {
-		struct slice rest = line, word;
-		struct scanned scanned;
-
-		/* Other text beside a lone entry could be its action. */
-		if (weigh_entries(line) ||
-		    (next_entry(&rest) && !take_entry(&rest, &scanned, &word) &&
-		     !next_entry(&rest)))
-			one_line_read(reader, line);
-		else
-			reader_skip_other(reader, line);
-	}
+	/* Other text beside a lone entry could be its action. */
+	if (weigh_entries(line) ||
+	    (next_entry(&rest) && !take_entry(&rest, &scanned, &word) && !next_entry(&rest)))
+		one_line_read(reader, line);
+	else
+		reader_skip_other(reader, line);
 }
 
 static enum vote vote_one_line(struct slice line)
@@ -99,4 +94,6 @@ bool is_one_line_list(struct slice file)
 	       weigh_entries(line) > 2 && !slice_contains(line, "255.255.");
 }
 
-const struct form form_one_line = { .name = "plain", .vote = vote_one_line, .read = read_one_line };
+const struct form form_one_line = { .name = "plain",
+				    .vote = vote_one_line,
+				    .read_line = read_line };

@@ -20,21 +20,15 @@ static const char *scan_line(struct slice line, struct scanned *scanned)
 	return error;
 }
 
-static void read_peerguardian(struct reader *reader)
+static void read_line(struct reader *reader, struct slice line)
 {
 	struct scanned scanned;
-	struct slice line;
+	const char *error = scan_line(line, &scanned);
 
-	while (reader_next(reader, &line)) {
-		const char *error = scan_line(line, &scanned);
-
-		if (error == scan_not_an_address)
-			reader_skip_other(reader, line);
-		else if (error)
-			reader_skip(reader, line, error);
-		else
-			reader_add(reader, &scanned);
-	}
+	if (error)
+		reader_skip_line(reader, line, error);
+	else
+		reader_add(reader, &scanned);
 }
 
 static enum vote vote_peerguardian(struct slice line)
@@ -48,4 +42,4 @@ static enum vote vote_peerguardian(struct slice line)
 
 const struct form form_peerguardian = { .name = "PeerGuardian",
 					.vote = vote_peerguardian,
-					.read = read_peerguardian };
+					.read_line = read_line };

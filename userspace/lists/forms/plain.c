@@ -44,7 +44,7 @@ static inline struct slice take_cell(struct slice *rest, char delimiter)
 			cell.end = blank;
 	}
 	rest->at = cell.end + (cell.end < rest->end);
-	block_take_blanks(rest);
+	take_blanks(rest);
 	return bare_cell(trim_spaces(cell));
 }
 
@@ -205,22 +205,43 @@ static inline bool take_simple_tail(struct plain *plain, struct slice *text,
 	return true;
 }
 
+/* Counts the columns of @words if all are dates or free text, which need no closer look. */
+static inline bool pass_idle_columns(struct plain *plain, struct slice words)
+{
+	size_t count = 0;
+
+	for (; count < LATER_COLUMNS && words.at < words.end; count++) {
+		const block_t block = block_at(words.at) | 0x20;
+		const char *end = block_find(words, '\t', '\t');
+		struct slice word = words;
+
+		if (is_letter(*words.at)) {
+			word.end = word.at +
+				   __builtin_ctz(~block_bits(block >= 'a') | block_past_end(words));
+			if (slice_length(word) <= 2 || word.at[1] < 'a' || action_of(word))
+				return false;
+		} else {
+			end = end < words.end ? end : block_find(words, ' ', ' ');
+			if (!is_date((struct slice){ words.at, end }))
+				return false;
+		}
+		words.at = end + 1;
+	}
+	while (count--) {
+		plain->later[count].values++;
+		plain->later[count].others++;
+	}
+	return true;
+}
+
 /* Adds @row, whose entry is scanned and has @words after it, unless it is bad or may go on. */
 static inline bool add_row_with_words(struct plain *plain, struct row *row, struct slice words)
 {
-	struct slice word = words = trim_spaces(words);
-	enum action action = ACTION_NONE;
-
-	if (is_letter(slice_peek(words))) {
-		const block_t block = block_at(words.at) | 0x20;
-
-		word.end =
-			word.at + __builtin_ctz(~block_bits(block >= 'a') | block_past_end(words));
-		action = action_of(word);
-	} else if (!is_digit(slice_peek(words))) {
+	words = trim_spaces(words);
+	if (!is_letter(slice_peek(words)) && !is_digit(slice_peek(words)))
 		return false;
-	}
-	if (action == ACTION_BLOCK && word.end == words.end && !reader_allows(plain->reader)) {
+	if (slice_length(words) < sizeof("blacklisted") && action_of(words) == ACTION_BLOCK &&
+	    !reader_allows(plain->reader)) {
 		plain->later->blocks++;
 		reader_add(plain->reader, &row->scanned);
 		return true;
@@ -228,13 +249,8 @@ static inline bool add_row_with_words(struct plain *plain, struct row *row, stru
 	if (((*words.at | 0x20) == 't' && scan_starts_range_word(words)) ||
 	    row_scan_words(row, words) || row->scanned.masked)
 		return false;
-	/* Free text is one column, so nothing in it needs a closer look. */
-	if (!action && is_letter(*word.at) && slice_length(word) > 2 && word.at[1] >= 'a' &&
-	    row->columns.at == words.at && block_find(words, '\t', '\t') == words.end) {
-		plain->later->others++;
-		plain->later->values++;
+	if (pass_idle_columns(plain, row->columns))
 		row->columns.at = row->columns.end;
-	}
 	add_row(plain, row);
 	return !plain->reader->refused;
 }
@@ -258,7 +274,7 @@ static bool read_simple_rows(struct plain *plain)
 
 			row.scanned.entry.src.first.word[0] = first;
 			row.scanned.entry.src.last.word[0] = last;
-			if (!block_take_blanks(&rest))
+			if (!take_blanks(&rest))
 				goto give_back;
 			if (!take_simple_tail(plain, &rest, &row.scanned.entry)) {
 				newline = block_find(rest, '\n', '\n');
@@ -269,7 +285,7 @@ static bool read_simple_rows(struct plain *plain)
 		}
 		if (!tail.at || *tail.at == '#' || *tail.at == ';') {
 			reader->good_lines++;
-			reader_add_ipv4(reader, first, last, reader->line);
+			list_add_ipv4(&reader->list, first, last, reader->line);
 			if (tail.at)
 				remarks_add(&reader->list, first, last, reader->line, tail);
 		} else if (!add_row_with_words(plain, &row, tail)) {
@@ -308,10 +324,8 @@ static void read_rows(struct reader *reader, bool levels)
 			reader_refuse(
 				reader, reader->line,
 				"Postfix's if and endif are not read; write the rules without them");
-		else if (error == scan_not_an_address)
-			reader_skip_other(reader, line);
 		else if (error)
-			reader_skip(reader, line, error);
+			reader_skip_line(reader, line, error);
 		else if (row.blocks)
 			add_row(&plain, &row);
 		else

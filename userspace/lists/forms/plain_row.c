@@ -58,34 +58,9 @@ static const char *scan_second_address(struct row *row, uint32_t second, struct 
 	return NULL;
 }
 
-static bool is_address_first(struct slice text)
-{
-	struct bw_addr addr;
-	uint32_t ipv4;
-
-	return scan_ipv4(&text, &ipv4) || scan_ipv6(&text, &addr);
-}
-
 static inline bool starts_with_address(struct slice text)
 {
-	return scan_may_be_address(text) && is_address_first(text);
-}
-
-/* As take_word(), for a padded slice. */
-static inline struct slice take_column(struct slice *text)
-{
-	const struct slice word = { text->at, block_find(*text, ' ', '\t') };
-
-	text->at = word.end;
-	block_take_blanks(text);
-	return word;
-}
-
-static bool starts_with_name(struct slice text)
-{
-	const struct slice word = slice_before(take_word(&text), '#');
-
-	return is_host_name(word) || is_localhost_name(word);
+	return scan_may_be_address(text) && scan_skip_address(&text);
 }
 
 static bool is_written_as_range(struct slice text, const struct entry *entry)
@@ -125,7 +100,13 @@ static inline __attribute__((always_inline)) const char *scan_words(struct row *
 		return scan_second_address(row, second, words);
 	if (starts_with_address(words))
 		return two_addresses;
-	word = take_column(&words);
+	/* After a number or a date, only another address could matter. */
+	if (is_digit(*words.at) && entry->family == BW_IPV4 &&
+	    block_find(words, '.', '.') == words.end) {
+		row->columns = words;
+		return NULL;
+	}
+	word = block_take_word(&words);
 	/* "netmask 255.255.255.0" or "prefixlen 24". */
 	if (is_letter(*word.at) && (is_digit(*words.at) || *words.at == '\xef') &&
 	    !slice_empty(words) && is_length_label(word)) {

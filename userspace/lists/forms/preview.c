@@ -233,9 +233,7 @@ int preview_find(const struct preview *preview, struct slice choice)
 	uint32_t number;
 
 	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX && !slice_empty(choice); i++)
-		if (preview->columns[i].name.at &&
-		    slice_length(preview->columns[i].name) == slice_length(choice) &&
-		    !strncasecmp(preview->columns[i].name.at, choice.at, slice_length(choice)))
+		if (slice_equal_any_case(preview->columns[i].name, choice))
 			return (int)i;
 	return scan_number(&choice, preview->width, &number) && slice_empty(choice) ?
 		       (int)number - 1 :

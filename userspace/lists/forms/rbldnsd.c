@@ -22,9 +22,7 @@ static const char *scan_short(struct slice word, struct scanned *out)
 	}
 	if (take(&word, "-") && scan_number(&word, 255, &number) && number >= first / step % 256)
 		span->last.word[0] += (number - first / step % 256) * step;
-	return slice_empty(word) && is_digit(word.end[-1]) && word.end[-1] != '-' ?
-		       NULL :
-		       scan_trailing_text;
+	return slice_empty(word) && is_digit(word.end[-1]) ? NULL : scan_trailing_text;
 }
 
 void rbldnsd_refuse_short(struct reader *reader, struct slice line)
@@ -48,29 +46,24 @@ void rbldnsd_refuse_short(struct reader *reader, struct slice line)
 			SLICE_ARGS(word));
 }
 
-static void read_rbldnsd(struct reader *reader)
+static void read_line(struct reader *reader, struct slice line)
 {
+	struct slice rest = line, word;
+	const bool excepts = take(&rest, "!");
+	const char *error = NULL;
 	struct scanned scanned;
-	struct slice line;
 
-	while (reader_next(reader, &line)) {
-		struct slice rest = line, word;
-		const bool excepts = take(&rest, "!");
-		const char *error;
-
-		if (*line.at == '$' || (*line.at == ':' && !slice_starts(line, "::")))
-			continue;
-		take_blanks(&rest);
-		word = take_word(&rest);
-		error = scan_whole_span(word, &scanned) ?
-				scan_short(slice_before(word, ':'), &scanned) :
-				NULL;
-		if (error)
-			reader_skip(reader, line, error);
-		else
-			exceptions_add_row(reader, &scanned, excepts ? ACTION_EXCEPT : ACTION_NONE,
-					   REACH_WIDER);
-	}
+	if (*line.at == '$' || (*line.at == ':' && !slice_starts(line, "::")))
+		return;
+	take_blanks(&rest);
+	word = take_word(&rest);
+	if (scan_whole_span(word, &scanned))
+		error = scan_short(slice_before(word, ':'), &scanned);
+	if (error)
+		reader_skip(reader, line, error);
+	else
+		exceptions_add_row(reader, &scanned, excepts ? ACTION_EXCEPT : ACTION_NONE,
+				   REACH_WIDER);
 }
 
 static enum vote vote_rbldnsd(struct slice line)
@@ -85,4 +78,6 @@ static enum vote vote_rbldnsd(struct slice line)
 	return is_digit(*first.at) && slice_starts(line, ":127.") ? VOTE_CERTAIN : VOTE_NO;
 }
 
-const struct form form_rbldnsd = { .name = "rbldnsd", .vote = vote_rbldnsd, .read = read_rbldnsd };
+const struct form form_rbldnsd = { .name = "rbldnsd",
+				   .vote = vote_rbldnsd,
+				   .read_line = read_line };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "lists/forms/sets.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "lists/exceptions.h"
@@ -9,21 +8,15 @@
 #define SETS_MAX 4096
 #define NAMES_SHOWN 12
 
-static bool is_named(const struct set *set, struct slice name)
-{
-	return set->name_length == slice_length(name) &&
-	       !memcmp(set->name, name.at, set->name_length);
-}
-
 struct set *sets_get(struct sets *sets, struct slice name)
 {
 	const char *choices = sets->reader->options->set;
 	struct set *all = sets->all.items, *set;
 
-	if (sets->all.count && is_named(&all[sets->recent], name))
+	if (sets->all.count && slice_equal(all[sets->recent].name, name))
 		return &all[sets->recent];
 	for (sets->recent = 0; sets->recent < sets->all.count; sets->recent++)
-		if (is_named(&all[sets->recent], name))
+		if (slice_equal(all[sets->recent].name, name))
 			return &all[sets->recent];
 	if (sets->all.count == SETS_MAX) {
 		reader_refuse(sets->reader, sets->reader->line,
@@ -31,11 +24,8 @@ struct set *sets_get(struct sets *sets, struct slice name)
 		return &all[--sets->recent];
 	}
 	set = vec_push(&sets->all, struct set);
-	*set = (struct set){
-		.name = must(strndup(name.at, slice_length(name))),
-		.name_length = slice_length(name),
-		.chosen = !choices || is_chosen(choices, name),
-	};
+	*set = (struct set){ .name = slice_of(must(strndup(name.at, slice_length(name)))),
+			     .chosen = !choices || is_chosen(choices, name) };
 	return set;
 }
 
@@ -62,7 +52,7 @@ void sets_empty(struct sets *sets, const struct set *set, const char *command)
 		reader_refuse(
 			sets->reader, sets->reader->line,
 			"%s empties the set \"%s\" after it was filled; remove that line or the entries",
-			command, set->name);
+			command, set->name.at);
 }
 
 /* The empty half of a swap is the same set under its other name. */
@@ -75,37 +65,31 @@ static bool counts_for(const struct set *set, enum bw_family family)
 /* The sets of @family, or all for BW_FAMILIES. The caller frees @names. */
 static size_t list_names(const struct sets *sets, enum bw_family family, char **names)
 {
-	size_t count = 0, size;
-	FILE *out = must(open_memstream(names, &size));
 	const struct set *set;
+	size_t count = 0;
 
 	vec_for_each(set, &sets->all)
 		if (counts_for(set, family) && count++ < NAMES_SHOWN)
-			fprintf(out, "%s%.40s", count > 1 ? ", " : "", set->name);
-	fputs(count > NAMES_SHOWN ? ", ..." : "", out);
-	fclose(out);
+			must_append(names, "%s%.40s", count > 1 ? ", " : "", set->name.at);
+	must_append(names, "%s", count > NAMES_SHOWN ? ", ..." : "");
 	return count;
 }
 
 static void check_choice(struct sets *sets, const char *choices)
 {
-	AUTO_FREE char *copy = must(strdup(choices));
 	AUTO_FREE char *names = NULL;
-
 	const struct set *set;
 
 	list_names(sets, BW_FAMILIES, &names);
-	for (char *rest = copy; rest;) {
-		const char *choice = strsep(&rest, ",");
-
+	for (struct slice rest = slice_of(choices), choice; take_item(&rest, ',', &choice);) {
 		bool found = false;
 
 		vec_for_each(set, &sets->all)
-			found |= !set->foreign && !strcmp(set->name, choice);
+			found |= !set->foreign && slice_equal(set->name, choice);
 		if (!found)
 			reader_refuse(sets->reader, 0,
-				      "it has no set of addresses named \"%s\"; its sets are: %s",
-				      choice, names);
+				      "it has no set of addresses named \"%.*s\"; its sets are: %s",
+				      SLICE_ARGS(choice), names);
 	}
 }
 
@@ -144,6 +128,6 @@ void sets_finish(struct sets *sets)
 	else
 		check_ambiguity(sets);
 	vec_for_each(set, &sets->all)
-		free(set->name);
+		free((char *)set->name.at);
 	vec_free(&sets->all);
 }

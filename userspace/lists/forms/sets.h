@@ -5,8 +5,7 @@
 #include "lists/reader.h"
 
 struct set {
-	char *name;
-	size_t name_length;
+	struct slice name; /* a terminated copy */
 	bool has_family[BW_FAMILIES];
 	bool chosen;
 	bool foreign; /* of ports, pairs or anything else that is not addresses */

@@ -299,7 +299,7 @@ static void assign_roles(struct reader *reader, const struct preview *preview, s
 			continue;
 		column_set_role(column, reader, preview->columns[i].name, role, conditions);
 		reader->has_action_column |= column->chosen && i < preview->width;
-		if (column->role)
+		if (column->role || column_is_watched(column))
 			table->others[table->other_count++] = i;
 	}
 }
@@ -344,10 +344,12 @@ enum later_columns table_later_columns(const struct reader *reader)
 		return LATER_QUALIFY;
 	for (uint32_t i = 0; i < preview->width; i++) {
 		const enum role role = preview->columns[i].named;
+		const bool only_actions = preview->columns[i].actions > 1 &&
+					  preview->columns[i].actions == preview->columns[i].filled;
 
 		if (role == ROLE_UNNAMED)
 			later = LATER_UNNAMED;
-		else if (i != preview->fullest && role_qualifies(role))
+		else if (i != preview->fullest && (role_qualifies(role) || only_actions))
 			return LATER_QUALIFY;
 	}
 	return later;

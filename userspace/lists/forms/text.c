@@ -37,10 +37,7 @@ static void read_text(struct reader *reader)
 /* Takes the address of a hosts row, which may have a zone. */
 static bool take_hosts_address(struct slice *line)
 {
-	struct bw_addr addr;
-	uint32_t ipv4;
-
-	if (!scan_ipv4(line, &ipv4) && !scan_ipv6(line, &addr))
+	if (!scan_skip_address(line))
 		return false;
 	if (slice_peek(*line) != '%')
 		return take_blanks(line);
@@ -48,40 +45,30 @@ static bool take_hosts_address(struct slice *line)
 	return true;
 }
 
-static void read_hosts(struct reader *reader)
+static void read_hosts_line(struct reader *reader, struct slice line)
 {
-	struct slice line;
+	struct slice names = { line.at, block_find(line, '#', '#') };
 
-	while (reader_next(reader, &line)) {
-		struct slice names = slice_before(line, '#');
+	if (!take_hosts_address(&names) && !is_host_name(slice_trim(names))) {
+		reader_skip(reader, line, "not a row of a hosts file");
+		return;
+	}
+	while (!slice_empty(names)) {
+		const struct slice name = block_take_word(&names);
 
-		if (!take_hosts_address(&names) && !is_host_name(slice_trim(names))) {
-			reader_skip(reader, line, "not a row of a hosts file");
-			continue;
-		}
-		while (!slice_empty(names)) {
-			const struct slice name = take_word(&names);
-
-			if (!is_localhost_name(name))
-				add_key(reader, name);
-		}
+		if (!is_localhost_name(name))
+			add_key(reader, name);
 	}
 }
 
 bool is_hosts_file(struct slice sample)
 {
 	unsigned int lines = 0, rows = 0;
-	struct slice line;
 
-	for (; lines < SAMPLE_LINES && sample_next(&sample, &line); lines++) {
-		if (take_hosts_address(&line)) {
-			const struct slice name = slice_before(take_word(&line), '#');
-
-			rows += is_host_name(name) || is_localhost_name(name);
-		}
-	}
+	for (struct slice line; lines < SAMPLE_LINES && sample_next(&sample, &line); lines++)
+		rows += take_hosts_address(&line) && starts_with_name(line);
 	return rows * 2 > lines;
 }
 
 const struct form form_text = { .name = "text", .read = read_text };
-const struct form form_hosts = { .name = "hosts", .read = read_hosts };
+const struct form form_hosts = { .name = "hosts", .read_line = read_hosts_line };

@@ -17,10 +17,6 @@ load lists
 	reads "plain 1 0 0"
 	list 'ip,is_whitelisted,enabled' 192.0.2.1,true,1 192.0.2.2,false,0 192.0.2.3,false,1
 	reads "CSV 1 0 0"
-	for name in RuleAction access outbound; do
-		list "[{\"net\": \"192.0.2.1\", \"$name\": \"Deny\"}, {\"net\": \"198.51.100.0/24\", \"$name\": \"Allow\"}]"
-		reads "JSON 1 0 0"
-	done
 	list 'Connect:192.0.2.1 OK' 'Connect:192.0.2.2 REJECT' 'whitelist: 192.0.2.3'
 	reads "hosts.deny 1 0 0"
 	list IP-CIDR,192.0.2.1/32,DIRECT IP-CIDR,198.51.100.0/24,REJECT,no-resolve
