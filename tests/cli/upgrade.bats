@@ -5,7 +5,7 @@
 load network
 
 setup_file() {
-	FIRST=${BLOOMWALL_OLD_BUILD:-$(tests/support/first-release command)} || FIRST=
+	FIRST=${BLOOMWALL_OLD_BUILD:-$(tests/support/released 63d5d96 command)} || FIRST=
 	export FIRST
 }
 

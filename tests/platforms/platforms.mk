@@ -46,13 +46,13 @@ test-arm64:
 	@BUILD=$(BUILD) tests/run tests/platforms/arm64
 
 test-systemd:
-	$(IN_DEBIAN13) systemd-guest FIRST_RELEASE=$$(tests/support/first-release packages)
+	$(IN_DEBIAN13) systemd-guest OLD_PACKAGES=$$(tests/support/released 7e4c4ee packages)
 
 systemd-guest:
 	tests/install-packages Build Demo Test
 	tests/vm/kernel 6.1 && tests/vm/kernel 6.12
 	DEB_BUILD_OPTIONS=parallel=$$(nproc) $(MAKE) --silent deb
-	@BUILD=$(BUILD) BLOOMWALL_FIRST_RELEASE=$(FIRST_RELEASE) tests/run tests/platforms/systemd
+	@BUILD=$(BUILD) BLOOMWALL_OLD_PACKAGES=$(OLD_PACKAGES) tests/run tests/platforms/systemd
 
 test-lacking:
 	tests/vm/kernel 5.10
