@@ -160,6 +160,18 @@ answer() {
 	blocked 192.0.2.1 45.0.0.8
 }
 
+@test "a clock that jumps by more than the history, and back, costs no generation" {
+	start
+	publish 2
+	publish 3
+	days_later 400 update --due
+	publish 4 400
+	publish 5 401
+	publish 6
+	bloomwall rollback 1
+	blocked 45.0.0.1
+}
+
 @test "the history takes at most a tenth of a small disk, and what is left of it works" {
 	mkdir state
 	mount -t tmpfs -o size=2m state state

@@ -291,6 +291,60 @@ try_and_undo() {
 	blocked 203.0.113.25
 }
 
+@test "an allowlist's losses add up, until the operator accepts them" {
+	start
+	configure "[list c]" "url = $http/c" "allowlist = yes"
+	seq -f 203.0.113.%g 11 26 >"$www/c"
+	bloomwall update
+	seq -f 203.0.113.%g 11 18 >"$www/c"
+	timer
+	reboot_and_start
+	seq -f 203.0.113.%g 11 14 >"$www/c"
+	run -2 timer
+	said "from 16 to 4"
+	clear 203.0.113.18
+	bloomwall update --force=c
+	seq -f 203.0.113.%g 11 12 >"$www/c"
+	timer
+	blocked 203.0.113.13
+}
+
+@test "what was tried on a full disk stays out at a boot that finds it still full, and after it" {
+	mkdir state
+	mount -t tmpfs -o size=1m state state
+	start
+	dd if=/dev/zero of=state/filler status=none || true
+	echo 192.0.2.2 >b
+	configure "[list c]" "file = $PWD/c"
+	echo 192.0.2.3 >c
+	try_and_undo
+	run -2 reboot_and_start
+	unhealthy "not confirmed"
+	said "disk: cannot write"
+	rm state/filler
+	run -2 timer
+	run -2 reboot_and_start
+	blocked 192.0.2.1
+	clear 192.0.2.{2,3}
+	bloomwall load
+	blocked 192.0.2.{2,3}
+	umount -l state
+}
+
+@test "after a boot that found the confirmed generation damaged, the check fails until a load" {
+	for file in generations/1 confirmed; do
+		start
+		echo rubbish >"state/default/$file"
+		run -2 reboot_and_start
+		blocked 192.0.2.1
+		timer
+		bloomwall service start
+		unhealthy "the confirmed generation is lost"
+		bloomwall load
+		bloomwall status --check
+	done
+}
+
 @test "the allowlist outlasts a boot whose configuration has lost its allow key" {
 	start
 	sed -i /^allow/d bloomwall.conf

@@ -117,12 +117,17 @@ kill_until_through() {
 	run ! gets_through 203.0.113.7 -W 0.2
 }
 
-@test "an interface in another namespace keeps filtering until it is attached again" {
+@test "an interface in another namespace keeps filtering, and changes fail, until it is attached again" {
 	old attach eth0 seven
 	unshare --net bloomwall service start
 	run ! gets_through 203.0.113.7 -W 0.2
+	for command in 'add 203.0.113.6' 'allow 45.0.0.1' 'del 45.0.0.1' 'rollback 1'; do
+		# shellcheck disable=SC2086 # it is several words
+		fails "keeps the lists and bans of another release" bloomwall $command
+	done
 	bloomwall attach eth0
 	no_old_pins
+	is_dropped 203.0.113.6
 	is_dropped 203.0.113.7
 	bloomwall status --check
 }

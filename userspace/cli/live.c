@@ -12,6 +12,7 @@
 #include "cli/numbers.h"
 #include "cli/outcome.h"
 #include "lists/syntax.h"
+#include "kernel/former.h"
 #include "report/terminal.h"
 
 #define COVERAGE_LEAST 1e-9
@@ -256,6 +257,8 @@ static int run_command(const struct live_command *command, int argc, char **argv
 		run.input.defaults.owner = "crowdsec";
 	result = run.all ? live_change_del_owner(&run.change, run.input.defaults.owner) :
 			   apply_arguments(&run, argc - first, argv + first);
+	if (!result)
+		result = former_check_replaced(&terminal);
 	ban_stream_free(&run.input);
 	vec_free(&run.change.guard.spared);
 	free_indirect(&run.note);

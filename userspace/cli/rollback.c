@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/trial_options.h"
+#include "kernel/former.h"
 #include "policy/rollback.h"
 #include "report/summary.h"
 #include "report/terminal.h"
@@ -80,7 +81,9 @@ int command_rollback(int argc, char **argv)
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
 	change.request = arguments.request;
 	result = rollback_change(&arguments.rollback, &change, &terminal);
-	if (!result)
+	if (!result) {
 		tell(&arguments.rollback, &change);
+		result = change.request.dry_run ? 0 : former_check_replaced(&terminal);
+	}
 	return outcome_finish(change.changed, result);
 }

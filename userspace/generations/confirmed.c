@@ -51,6 +51,15 @@ uint64_t confirmed_number(struct error *error)
 	return numbers.count ? *(const uint64_t *)numbers.items : 0;
 }
 
+bool confirmed_is_expected(struct error *error)
+{
+	AUTO_VEC struct vec numbers = { 0 };
+
+	if (read_numbers(STATE_CONFIRMED, &numbers, error))
+		return confirmed_number(error);
+	return state_file_exists(STATE_CONFIRMED, 0);
+}
+
 bool confirmed_is_decided(struct error *error)
 {
 	AUTO_VEC struct vec numbers = { 0 };

@@ -11,6 +11,12 @@
 /* Its number, or 0. */
 uint64_t confirmed_number(struct error *error);
 
+/* Whether there should be one: the pointer names one, or is itself damaged. */
+bool confirmed_is_expected(struct error *error);
+
+/* Says that a boot could not read it, until the operator has said which lists to have. */
+#define MARK_LOST "lost_generation"
+
 /* Whether there has ever been one, or an `unload`. */
 bool confirmed_is_decided(struct error *error);
 

@@ -31,6 +31,7 @@ struct held_list {
 	struct list_options options; /* what follows from @settings */
 	uint64_t digest;	     /* of its entries, or 0 if it has none on record */
 	uint64_t count;
+	uint64_t peak; /* of an allowlist: the highest earlier @count since one was accepted */
 	struct coverage accepted;
 	uint32_t flags;
 };

@@ -112,25 +112,34 @@ static bool claim_needed(const struct history *history, uint64_t in_force, struc
 	return true;
 }
 
-/* A generation's age counts from when the next one replaced it. */
-static bool has_expired(const struct generation *successor, uint64_t keep)
+static bool has_expired(time_t age, uint64_t keep)
 {
-	return !keep || time(NULL) - successor->made > (time_t)(keep / BW_SECOND);
+	return !keep || age > (time_t)(keep / BW_SECOND);
 }
 
+/* A step backwards, or one that alone outlasts the history, may be a wrong clock's. */
+static time_t trusted_time(time_t from, time_t to, uint64_t keep)
+{
+	return to < from || has_expired(to - from, keep) ? 0 : to - from;
+}
+
+/* A generation's age counts from when the next one replaced it, step by step up to now. */
 static void claim_unexpired(const struct history *history, uint64_t keep, struct error *error)
 {
 	const struct stored *records = history->records.items;
 	AUTO_GENERATION struct generation successor = { 0 };
+	time_t later = time(NULL), age = 0;
 
 	for (size_t i = history->records.count; i--;) {
 		struct generation generation = { 0 };
 
-		if (successor.number && has_expired(&successor, keep))
+		if (successor.number && has_expired(age, keep))
 			return;
 		if (!generation_read(&generation, records[i].key, error))
 			continue;
 		claim_all(history, &generation, generation.number, &successor);
+		age += trusted_time(generation.made, later, keep);
+		later = generation.made;
 		generation_free(&successor);
 		successor = generation;
 	}
@@ -155,8 +164,8 @@ static bool is_within_limits(const struct history *history, uint64_t keep, struc
 	const struct stored *records = history->records.items;
 	AUTO_GENERATION struct generation second = { 0 };
 
-	if (history->records.count > 1 &&
-	    (!generation_read(&second, records[1].key, error) || has_expired(&second, keep)))
+	if (history->records.count > 1 && (!generation_read(&second, records[1].key, error) ||
+					   has_expired(time(NULL) - second.made, keep)))
 		return false;
 	return bytes_from(history, 0) <= history_cap();
 }

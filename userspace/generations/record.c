@@ -7,7 +7,7 @@
  *   user NAME
  *   command WORDS
  *   policy BY-HAND FILTER-FILE RATE BITS HASHES
- *   list DIGEST COUNT FLAGS IPV4-SHARE IPV6-SHARE REGIONS NAME      (or "displaced ...")
+ *   list DIGEST COUNT PEAK FLAGS IPV4-SHARE IPV6-SHARE REGIONS NAME      (or "displaced ...")
  *   <tab>KEY=VALUE
  *   limit NAME KEY=VALUE...      (or "removed-limit NAME")
  *   configuration
@@ -36,9 +36,9 @@ static void print_lists(FILE *out, const char *keyword, const struct vec *lists)
 	const struct held_list *list;
 
 	vec_for_each(list, lists) {
-		fprintf(out, "%s %016" PRIx64 " %" PRIu64 " %x %a %a ", keyword, list->digest,
-			list->count, list->flags, list->accepted.of[BW_IPV4],
-			list->accepted.of[BW_IPV6]);
+		fprintf(out, "%s %016" PRIx64 " %" PRIu64 " %" PRIu64 " %x %a %a ", keyword,
+			list->digest, list->count, list->peak, list->flags,
+			list->accepted.of[BW_IPV4], list->accepted.of[BW_IPV6]);
 		for (size_t i = 0; i < COVERAGE_REGIONS; i++)
 			fprintf(out, "%02x", list->accepted.region[i]);
 		fprintf(out, " %s\n", list->name);
@@ -134,6 +134,7 @@ static bool parse_list(struct vec *lists, char *rest, char **lines)
 
 	list->digest = strtoull(rest, &rest, 16);
 	list->count = strtoull(rest, &rest, 10);
+	list->peak = strtoull(rest, &rest, 10);
 	list->flags = strtoul(rest, &rest, 16);
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
 		list->accepted.of[family] = strtod(rest, &rest);

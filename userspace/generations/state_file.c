@@ -197,6 +197,23 @@ void state_file_rewrite(enum state_kind kind, uint64_t key, const struct iovec *
 	write_to_disk(kind, key, parts, count);
 }
 
+bool state_file_exists(enum state_kind kind, uint64_t key)
+{
+	AUTO_FREE char *path = path_of(kind, key);
+
+	return !access(path, F_OK);
+}
+
+/* No entries have the digest 0. */
+bool state_files_can_be_written(void)
+{
+	AUTO_CLOSE const int lock = state_files_lock();
+	const bool written = !write_to_disk(STATE_ENTRIES, 0, NULL, 0);
+
+	state_file_remove(STATE_ENTRIES, 0);
+	return written;
+}
+
 void state_file_remove(enum state_kind kind, uint64_t key)
 {
 	AUTO_FREE char *path = path_of(kind, key), *pin = pin_of(kind, key);

@@ -46,6 +46,12 @@ void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *pa
 void state_file_rewrite(enum state_kind kind, uint64_t key, const struct iovec *parts,
 			size_t count);
 
+/* Whether the disk has it, whole or damaged. */
+bool state_file_exists(enum state_kind kind, uint64_t key);
+
+/* Finds out by writing a file, which it removes again. */
+bool state_files_can_be_written(void);
+
 void state_file_remove(enum state_kind kind, uint64_t key);
 
 /* What it takes of the disk. */

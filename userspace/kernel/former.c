@@ -133,6 +133,13 @@ int former_refuse(struct error *error)
 		instance_pin_dir());
 }
 
+int former_check_replaced(struct error *error)
+{
+	if (!former_is_pinned() || !former_is_attached())
+		return 0;
+	return error_fail(error, "the change is kept, but " FORMER_IS_ATTACHED);
+}
+
 int former_remove(struct error *error)
 {
 	if (any_pin(stays_after_unlink, 0))

@@ -27,4 +27,7 @@ bool former_is_attached(void);
 #define FORMER_IS_ATTACHED \
 	"an interface, perhaps in another network namespace, keeps the lists and bans of another release; run `bloomwall attach` on it"
 
+/* For a change that has been made: says that, and returns -1, if it is so. */
+int former_check_replaced(struct error *error);
+
 int former_remove(struct error *error);

@@ -46,6 +46,7 @@ struct change {
 	bool is_void;	      /* there is nothing to put in force */
 	bool sets_lists;      /* the operator said which lists to have, which ends a trial */
 	bool declines_config; /* no boot is to bring back the configuration that was in force */
+	bool declines_edits;  /* it is a boot that cannot tell which edits were only tried */
 	struct vec lists;     /* struct list: borrowed, those that @image was built from */
 	struct image image;   /* empty if the one in force will do */
 	struct build_notes notes;

@@ -7,6 +7,7 @@
 #include "config/text.h"
 #include "feeds/feed.h"
 #include "generations/confirmed.h"
+#include "generations/state_file.h"
 #include "kernel/marks.h"
 
 #define ON_TRIAL \
@@ -15,7 +16,10 @@
 	"the lists in force were loaded by hand, so they stay; `bloomwall load` with no LIST returns to the configured ones"
 #define DECLINED \
 	"this configuration was tried and not confirmed, or was rolled back, so the one before it stays; mend it, or run `bloomwall load`"
-#define LOST "the record of the confirmed generation is lost, and with it what was loaded by hand"
+#define UNWRITABLE \
+	"the state directory cannot be written, so any edit since the confirmed generation counts as tried and not confirmed"
+#define LOST \
+	"the record of the confirmed generation is lost, and with it what was loaded by hand; `bloomwall load` accepts that"
 #define OVERTAKEN \
 	"the policy or its configuration changed during this update, so only the lists were refreshed"
 
@@ -131,6 +135,20 @@ static int refresh_hosts(struct configured *configured, struct change *change, s
 	return 0;
 }
 
+/* A disk that takes no file at a boot may have refused the note of a trial before it. */
+static void decline_edits_if_unwritable(const struct configured *configured, struct change *change,
+					struct error *error)
+{
+	change->declines_edits = !change->old.view.base && change->old.generation.number &&
+				 occasion_is_unattended(configured->refresh.occasion) &&
+				 !change->request.dry_run && !state_files_can_be_written();
+	if (!change->declines_edits)
+		return;
+	error_warn(error, UNWRITABLE);
+	if (configured->config)
+		decline_config(configured->config, &change->old.generation, error);
+}
+
 static int plan_configured(struct change *change, void *context, struct error *error)
 {
 	struct configured *configured = context;
@@ -143,8 +161,12 @@ static int plan_configured(struct change *change, void *context, struct error *e
 		say_lists_stay(configured, change, ON_TRIAL, error);
 		return change_build(change, error);
 	}
-	if (!is_load && !change->old.generation.number && confirmed_number(error))
+	if (!is_load && !change->old.generation.number && confirmed_is_expected(error)) {
 		fall_short(configured, LOST, error);
+		if (!change->request.dry_run)
+			mark_set(MARK_LOST, LOST);
+	}
+	decline_edits_if_unwritable(configured, change, error);
 	if (configured->config)
 		consider_config(configured, change, error);
 	change->is_void = refresh->occasion == OCCASION_TIMER && !change->next.number;
@@ -193,10 +215,12 @@ int configured_change(struct configured *configured, struct change *change, stru
 		mark_set(MARK_LOOKUP, configured->hosts.failure);
 	else if (!request->dry_run && !change->old.on_trial)
 		mark_clear(MARK_LOOKUP);
-	if (refresh->occasion == OCCASION_UPDATE || refresh->occasion == OCCASION_TIMER)
+	if (refresh->occasion == OCCASION_UPDATE || refresh->occasion == OCCASION_TIMER) {
 		accept_downloads(refresh, &change->next.config, error);
-	else if (refresh->occasion == OCCASION_LOAD && !request->trial && !request->dry_run)
+	} else if (refresh->occasion == OCCASION_LOAD && !request->trial && !request->dry_run) {
 		declined_forget_all();
+		mark_clear(MARK_LOST);
+	}
 	return 0;
 }
 

@@ -35,11 +35,16 @@ static char *advice(const struct guard_terms *terms, const char *key, const char
 }
 
 /* What an allowlist loses may lock the operator out, however short it is. */
+static bool is_wary_of(const struct held_list *list, const struct guard_terms *terms)
+{
+	return list->options.allowlist && (terms->is_unattended || list->options.fetched);
+}
+
 int guard_judge_count(const struct held_list *now, const struct held_list *before,
 		      const struct guard_terms *terms, struct error *error)
 {
 	const bool is_watched = now->options.allowlist && terms->is_unattended;
-	const bool is_wary = is_watched || (now->options.allowlist && now->options.fetched);
+	const uint64_t had = MAX(before->count, now->peak);
 	AUTO_FREE char *remedy = NULL;
 
 	if (terms->force || (terms->limits.may_shrink && (now->count || !is_watched)))
@@ -51,11 +56,11 @@ int guard_judge_count(const struct held_list *now, const struct held_list *befor
 		return error_fail(error, "list %s had %" PRIu64 " %s and is now empty; %s",
 				  now->name, before->count, entry_or_entries(before->count),
 				  remedy);
-	if ((is_wary || before->count >= SHRINK_ENTRIES_MIN) && now->count * 2 < before->count)
+	if ((is_wary_of(now, terms) || had >= SHRINK_ENTRIES_MIN) && now->count * 2 < had)
 		return error_fail(error,
 				  "list %s lost over half of its entries, from %" PRIu64
 				  " to %" PRIu64 "; %s",
-				  now->name, before->count, now->count, remedy);
+				  now->name, had, now->count, remedy);
 	return 0;
 }
 
@@ -147,10 +152,14 @@ int guard_judge(const struct list *list, const struct held_list *before,
 	*held = guard_describe(list);
 	if (before) {
 		held->accepted = before->accepted;
+		held->peak = before->peak;
 		held->flags |= before->flags & HELD_MEASURED;
 		if (held->digest == before->digest &&
 		    !memcmp(&held->options, &before->options, sizeof(held->options)))
 			return 0;
+		held->peak = is_wary_of(held, terms) && !may_shrink ?
+				     MAX(before->count, before->peak) :
+				     0;
 		if (guard_judge_count(held, before, terms, error))
 			return -1;
 	}

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "config/text.h"
+#include "generations/confirmed.h"
+#include "kernel/marks.h"
 #include "policy/guard.h"
 
 /* A configured list waits aside, for a boot at which its source does not read. */
@@ -125,7 +127,11 @@ int load_change(struct change *change, struct error *error)
 
 	/* Each approximate build drops other innocent sources, which is what a reload is for. */
 	request->rebuild |= approx_requested(&request->approx);
-	return change_run(change, replaces ? plan_given : NULL, NULL, error);
+	if (change_run(change, replaces ? plan_given : NULL, NULL, error))
+		return -1;
+	if (change->sets_lists && !request->trial && !request->dry_run)
+		mark_clear(MARK_LOST);
+	return 0;
 }
 
 int load_preview(const struct load_request *request, struct image *image, struct error *error)

@@ -116,7 +116,7 @@ static bool is_allow_files(const struct config_list *source)
 	return !strcmp(source->name, ALLOW_FILES);
 }
 
-static bool is_unattended(enum occasion occasion)
+bool occasion_is_unattended(enum occasion occasion)
 {
 	return occasion == OCCASION_START || occasion == OCCASION_TIMER;
 }
@@ -178,7 +178,7 @@ static int judge(struct section *section, const struct change *change, enum occa
 	const bool is_copy = config_list_is_feed(source) && kind == VERSION_LOCAL;
 	AUTO_FREE char *stated = list_settings_text(source, 0);
 	struct guard_terms terms = { source->guard, source->name, section->force,
-				     is_unattended(occasion) };
+				     occasion_is_unattended(occasion) };
 	struct vec *version = &section->versions[kind];
 	const struct list *list;
 	int result = 0;
@@ -211,6 +211,8 @@ static int read_version(struct section *section, struct change *change, enum occ
 	vec_append(&shelf->owned, lists.items, lists.count, sizeof(struct list));
 	if (unread || judge(section, change, occasion, kind, &lists, error))
 		return -1;
+	if (change->declines_edits && !config_list_is_feed(section->source))
+		decline_lists(&(struct generation){ .lists = *version }, &change->next, error);
 	if (occasion != OCCASION_LOAD && !section->resumes &&
 	    lists_are_declined(version, &change->next, name, error))
 		return error_fail(

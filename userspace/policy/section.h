@@ -12,6 +12,9 @@ enum occasion {
 	OCCASION_TIMER, /* it never reads the configuration */
 };
 
+/* Whether a timer or a boot is making the change. */
+bool occasion_is_unattended(enum occasion occasion);
+
 /* From the least wanted to the most. */
 enum version_kind {
 	VERSION_HELD,	  /* as the generation has it */

@@ -307,6 +307,7 @@ static void survey_disk(struct survey *survey, struct error *error)
 			   "the record of the generation in force is lost; " RELOAD);
 	else
 		survey_lists_by_hand(survey, error);
+	marks_read(MARK_LOST, &marks);
 	marks_read(MARK_UNSAVED, &marks);
 	vec_for_each(mark, &marks)
 		survey_add(survey, GAP_DISK, "", "%s", mark->text);
