@@ -121,13 +121,14 @@ static void read_ssh_clients(struct collector *found, struct error *error)
 int spared_collect(struct allowances *set, bool all_routes, struct error *error)
 {
 	AUTO_COLLECTOR struct collector found = collector_for(set);
-	const bool failed = network_addresses(add_address, &found, error) ||
-			    network_next_hops(all_routes, add_address, &found, error);
+	int result = network_addresses(add_address, &found, error);
 
+	if (!result)
+		result = network_next_hops(all_routes, add_address, &found, error);
 	for (const char *const *path = resolver_files; *path; path++)
 		read_resolvers(&found, *path);
 	read_ssh_clients(&found, error);
-	return failed ? -1 : 0;
+	return result;
 }
 
 /* Only lists of destinations could do harm to these, so `add` need not know them. */
