@@ -17,18 +17,18 @@ Takes the place of \fI/var/lib/bloomwall\fR.
 Takes the place of \fI/etc/bloomwall/bloomwall.conf\fR.
 .TP
 .B BLOOMWALL_DEBUG
-If set, the messages of libbpf and libxdp are shown.
+If set, the messages of libbpf, libxdp and the verifier are shown.
 
 [FILES]
 .TP
 .I /etc/bloomwall/bloomwall.conf
-The interfaces, the allowlist and the lists, with \fIconf.d/*.conf\fR beside it.
+The interfaces, the allowlist, the lists and the limits, with \fIconf.d/*.conf\fR beside it.
 .TP
 .I /sys/fs/bpf/xdp/globals
 The pinned maps.
 .TP
 .I /var/lib/bloomwall
-Copies of the feeds, saved bans, and the entries that \fBwhy\fR reports.
+The generations of the policy, the journal of bans, and copies of the feeds.
 .TP
 .I /dev/bloomwall
 The kernel module's device, which members of the group \fBbloomwall\fR may ask.
