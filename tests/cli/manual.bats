@@ -110,7 +110,7 @@ anchors() {
 			[[ -z $anchor ]] || anchors "$target" | grep -qx -- "$anchor"
 			((++links))
 		done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
-		[[ $page != */docs/* ]] || grep -qF "](docs/${page##*/})" "$top/README.md"
+		[[ $page != "$top"/docs/* ]] || grep -qF "](docs/${page##*/})" "$top/README.md"
 	done
 	((links > 50))
 }
