@@ -92,6 +92,17 @@ advises() {
 	advises 256 384 385
 	sed -i s/REJECT/REJECT-DROP/ list
 	advises 256 384 385
+	printf '%s\n' IP-CIDR,198.18.0.0/30,REJECT,no-resolve IP-CIDR,198.18.1.0/31,reject-drop >>list
+	advises 262 390 391
+}
+
+@test "one chosen column of what may be ranges" {
+	list 192.0.2.30,192.0.2.32 192.0.2.3,192.0.2.9
+	advises 10 2 -- --column 1
+	advises 10 2 -- --column 2
+	reads "CSV 4 0 0" --column 1,2 list
+	list 192.0.2.30,203.0.113.1 198.51.100.3,203.0.113.1
+	reads "CSV 2 0 0" --column 1 list
 }
 
 @test "addresses in two places of a JSON record" {

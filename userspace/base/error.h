@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/text.h"
 
 /* As grep's. */
@@ -27,6 +29,8 @@ enum notice {
 struct error {
 	/* Hears of each notice as it arises, since a long job goes on after one part has failed. */
 	void (*listen)(struct error *error, enum notice notice, const char *text);
+	/* Hears how much of the file @name has been read, and then of a NULL @name. */
+	void (*progress)(const char *name, uint64_t bytes);
 	char cause[ERROR_BYTES]; /* of the last failure */
 };
 

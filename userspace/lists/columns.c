@@ -131,7 +131,7 @@ static void read_size(struct column *column, const struct reader *reader, struct
 	}
 }
 
-void column_keep_word(struct column *column, const struct reader *reader, struct slice word)
+static void keep_word(struct column *column, const struct reader *reader, struct slice word)
 {
 	if (column->word_line)
 		return;
@@ -139,10 +139,29 @@ void column_keep_word(struct column *column, const struct reader *reader, struct
 	snprintf(column->word, sizeof(column->word), "%.*s", SLICE_ARGS(word));
 }
 
-void column_hint(struct column *column, const struct reader *reader, struct slice word)
+void column_note(struct column *column, const struct reader *reader, enum word words,
+		 struct slice text)
 {
-	column->hints++;
-	column_keep_word(column, reader, word);
+	column->words |= words;
+	if (words >= WORD_REJECTS)
+		keep_word(column, reader, text);
+}
+
+/* Rules reject in several ways, such as REJECT and REJECT-DROP, and the advice must name all. */
+static enum word note_blocking(struct column *column, struct slice text)
+{
+	if (column->expects_action)
+		return WORD_BLOCKS;
+	if (!is_chosen(column->blocking, text)) {
+		const size_t used = strlen(column->blocking);
+
+		snprintf(column->blocking + used, sizeof(column->blocking) - used, "%s%.*s",
+			 used ? "," : "", SLICE_ARGS(text));
+	}
+	return slice_starts(text, "REJECT") ||
+			       (slice_starts(text, "reject") && column->role == ROLE_UNNAMED) ?
+		       WORD_BLOCKS | WORD_REJECTS :
+		       WORD_BLOCKS;
 }
 
 /* The action holds only if column_judge() finds that the whole column is of actions. */
@@ -151,26 +170,12 @@ static enum action read_status(struct column *column, const struct reader *reade
 {
 	const enum action action = is_letter(*text.at) ? action_of(text) : ACTION_NONE;
 
-	if (action == ACTION_BLOCK) {
-		column->blocks++;
-		if (!column->expects_action &&
-		    (slice_starts(text, "REJECT") ||
-		     (slice_is(text, "reject") && column->role == ROLE_UNNAMED))) {
-			if (!column->rejects++)
-				snprintf(column->reject, sizeof(column->reject), "%.*s",
-					 SLICE_ARGS(text));
-			column_keep_word(column, reader, text);
-		}
-	} else if (action == ACTION_ALLOW || (action == ACTION_OK && column->expects_action)) {
-		column->allows++;
-		column_keep_word(column, reader, text);
-	} else {
-		if (action == ACTION_OK)
-			column_hint(column, reader, text);
-		else
-			column->others++;
+	if (!action || (action == ACTION_OK && !column->expects_action)) {
+		column_note(column, reader, action ? WORD_HINT : WORD_OTHER, text);
 		return ACTION_NONE;
 	}
+	column_note(column, reader,
+		    action == ACTION_BLOCK ? note_blocking(column, text) : WORD_ALLOWS, text);
 	return action;
 }
 
@@ -180,7 +185,7 @@ void column_watch(struct column *column, const struct reader *reader, struct sli
 
 	column->idle_actions |= 1 << action;
 	if (action > ACTION_BLOCK)
-		column_keep_word(column, reader, text);
+		keep_word(column, reader, text);
 }
 
 static enum action read_flag(struct column *column, const struct reader *reader, struct slice text)
@@ -194,11 +199,11 @@ static enum action read_flag(struct column *column, const struct reader *reader,
 			       ACTION_NONE;
 	text = whole_part(text);
 	if (!slice_is(text, allows ? "1" : "0"))
-		column->others += !slice_is(text, allows ? "0" : "1");
+		column->words |= slice_is(text, allows ? "0" : "1") ? 0 : WORD_OTHER;
 	else if (role == ROLE_ALLOWS || role == ROLE_BLOCKS)
 		return ACTION_EXCEPT;
 	else
-		column_hint(column, reader, text);
+		column_note(column, reader, WORD_HINT, text);
 	return ACTION_NONE;
 }
 
@@ -236,21 +241,23 @@ static bool may_be_sizes(const struct column *column, const struct size_tally *t
 
 static bool may_be_actions(const struct column *column, const struct reader *reader)
 {
-	const bool is_flag = column->role >= ROLE_TIMES_ALLOWED;
+	const uint8_t words = column->words;
+	const bool mixed = words & WORD_OTHER;
 
 	if (column_is_watched(column) && column->idle_actions & 1 << ACTION_BLOCK &&
 	    column->idle_actions >= 1 << ACTION_OK)
 		return true;
-	if ((column->hints || (column->phrases && !column->others)) &&
-	    (column->blocks || column->allows))
+	if (words & (mixed ? WORD_HINT : WORD_HINT | WORD_PHRASE) &&
+	    words & (WORD_BLOCKS | WORD_ALLOWS))
 		return true;
-	if (column->hints && !column->others && (column->expects_action || is_flag))
+	if (words & WORD_HINT && !mixed &&
+	    (column->expects_action || column->role >= ROLE_TIMES_ALLOWED))
 		return true;
 	if (reader_allows(reader))
 		return false;
-	if (column->others)
-		return column->allows || column->rejects;
-	return column->allows && !column->blocks && !column->expects_action;
+	if (mixed)
+		return words & (WORD_ALLOWS | WORD_REJECTS);
+	return words & WORD_ALLOWS && !(words & WORD_BLOCKS) && !column->expects_action;
 }
 
 void column_judge(const struct column *column, struct reader *reader)
@@ -266,11 +273,11 @@ void column_judge(const struct column *column, struct reader *reader)
 			name, entry, lengths ? '/' : '+', name, entry, entry);
 	if (!may_be_actions(column, reader))
 		return;
-	if (column->rejects && column->others)
+	if (column->words & WORD_REJECTS && column->words & WORD_OTHER)
 		reader_refuse(
 			reader, column->word_line,
 			"ambiguous: column %s says %s on only some rows; take those with --where %s=%s, all that do not allow with --action-column %s, or every row with --action-column none",
-			name, column->reject, name, column->reject, name);
+			name, column->blocking, name, column->blocking, name);
 	else
 		reader_refuse(
 			reader, column->word_line,

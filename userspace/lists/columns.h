@@ -15,6 +15,17 @@ struct size_tally {
 	uint64_t values, bits;
 };
 
+/* The kinds of values in a column that may be of actions, as bits. */
+enum word {
+	WORD_OTHER = 1,
+	WORD_BLOCKS = 2,
+	/* The first of the rest is named in a refusal. */
+	WORD_REJECTS = 4, /* as rules do, and labels do not */
+	WORD_ALLOWS = 8,
+	WORD_HINT = 16,	  /* it may allow, and was not taken so */
+	WORD_PHRASE = 32, /* it starts with such a word in lower case */
+};
+
 struct column {
 	char name[COLUMN_NAME_BYTES]; /* as the options take it: in a table, its number */
 	enum role role;
@@ -28,14 +39,11 @@ struct column {
 	uint64_t masks; /* values such as /24 that widened their rows */
 	uint32_t size_line;
 
-	uint64_t allows, blocks, others;
-	uint64_t hints;	      /* words that may allow, and were not taken so */
-	uint64_t phrases;     /* that start with such a word in lower case */
-	uint64_t rejects;     /* of @blocks: the word that rules use, and labels do not */
+	uint8_t words;	      /* enum word */
 	uint8_t idle_actions; /* a bit for each enum action among the values that had no effect */
 	uint32_t word_line;
-	char reject[24]; /* the first of those */
-	char word[24];	 /* the first that may allow */
+	char word[24];
+	char blocking[200]; /* the words that block, with commas between them */
 };
 
 /* Sets the role, as far as --action-column and the @conditions on this column leave it. */
@@ -45,10 +53,9 @@ void column_set_role(struct column *column, const struct reader *reader, struct 
 /* Whether its value @text, which is not empty, is a length, a count or an end. */
 bool column_widens_by(const struct column *column, struct slice text);
 
-/* Keeps the first @word that may allow, for the refusal. */
-void column_keep_word(struct column *column, const struct reader *reader, struct slice word);
-/* Counts @word as one that may allow. */
-void column_hint(struct column *column, const struct reader *reader, struct slice word);
+/* Notes that the value @text is of these kinds of @words. */
+void column_note(struct column *column, const struct reader *reader, enum word words,
+		 struct slice text);
 
 /* Whether all its values that had no effect were actions. One other value ends the watch. */
 static inline bool column_is_watched(const struct column *column)
@@ -100,7 +107,7 @@ static inline const char *column_read(struct column *column, const struct reader
 		column_weigh(column, reader, &entry->entry, number);
 	}
 	column->values++;
-	column->others++;
+	column->words |= WORD_OTHER;
 	return NULL;
 }
 

@@ -116,20 +116,20 @@ static bool shows_addresses(struct slice sample)
 /* Whether one of the first rows starts with two addresses as numbers such as 3.22E+09. */
 static bool has_formatted_integers(struct slice sample)
 {
-	struct slice line, ends[2];
 	struct scanned scanned;
+	struct cells cells;
+	struct slice line;
 	uint32_t number;
 
 	for (unsigned int i = 0; i < TITLE_LINES && sample_next(&sample, &line); i++) {
-		struct cells cells = { .rest = line,
-				       .delimiter = slice_find(line, ';')  ? ';' :
-						    slice_find(line, '\t') ? '\t' :
-									     ',' };
-
-		if (cells_split(&cells, ends, 2) == 2 &&
-		    !(scan_integer(ends[0], &scanned) && scan_integer(ends[1], &scanned)) &&
-		    size_parse(ends[0], &number) && number >> 24 && size_parse(ends[1], &number) &&
-		    number >> 24)
+		cells_split(&cells, line,
+			    slice_find(line, ';')  ? ';' :
+			    slice_find(line, '\t') ? '\t' :
+						     ',');
+		if (!(scan_integer(cell_at(&cells, 0), &scanned) &&
+		      scan_integer(cell_at(&cells, 1), &scanned)) &&
+		    size_parse(cell_at(&cells, 0), &number) && number >> 24 &&
+		    size_parse(cell_at(&cells, 1), &number) && number >> 24)
 			return true;
 	}
 	return false;
@@ -230,7 +230,7 @@ static void read_form(struct reader *reader)
 static int read_file(struct list *list, const char *path, const struct read_options *options,
 		     struct read_summary *summary, struct error *error)
 {
-	struct reader reader = { .options = options, .error = error };
+	struct reader reader = { .options = options };
 	const char *name = list->path ?: path;
 
 	reader.refused =

@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <sys/param.h>
 
-#include "base/error.h"
 #include "lists/advice.h"
 #include "lists/census.h"
 #include "lists/syntax.h"
@@ -28,24 +27,21 @@
 
 const char reader_hosts_row[] = "a row of a hosts file";
 
-void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...)
+void reader_say(struct reader *reader, enum notice notice, uint32_t line, const char *format, ...)
 {
+	const struct unpacker *file = &reader->source.file;
 	AUTO_FREE char *fitted = NULL;
-	char cause[1024];
+	char text[1024];
 	va_list arguments;
 
 	if (reader->refused)
 		return;
-	reader->refused = true;
+	reader->refused = notice == NOTICE_FAILURE;
 	fitted = advice_for_section(format, reader->options->section);
 	va_start(arguments, format);
-	vsnprintf(cause, sizeof(cause), fitted, arguments);
+	vsnprintf(text, sizeof(text), fitted, arguments);
 	va_end(arguments);
-	source_hide_progress(&reader->source);
-	if (line)
-		error_set(reader->error, "%s:%u: %s", reader->source.name, line, cause);
-	else
-		error_set(reader->error, "%s: %s", reader->source.name, cause);
+	error_note(file->error, notice, "%s%s%.0u: %s", file->name, line ? ":" : "", line, text);
 }
 
 static void check_line_length(struct reader *reader, size_t length, uint32_t line)
@@ -103,15 +99,6 @@ bool reader_fill(struct reader *reader)
 	return !reader->refused;
 }
 
-struct slice reader_end_join(struct reader *reader, uint32_t first_line)
-{
-	const char *end = memset(vec_extend(&reader->joined, SLICE_PADDING, 1), 0, SLICE_PADDING);
-
-	reader->joined_lines = reader->line - first_line;
-	reader->line = first_line;
-	return (struct slice){ reader->joined.items, end };
-}
-
 bool reader_join(struct reader *reader, struct slice *line)
 {
 	struct vec *joined = &reader->joined;
@@ -120,22 +107,22 @@ bool reader_join(struct reader *reader, struct slice *line)
 
 	joined->count = 0;
 	do {
-		size_t length;
-
 		take_blanks(line);
 		continued = !slice_empty(*line) && line->end[-1] == '\\';
-		length = slice_length(*line) - continued;
-		memcpy(vec_extend(joined, length, 1), line->at, length);
+		vec_append(joined, line->at, slice_length(*line) - continued, 1);
 		check_line_length(reader, joined->count, first);
 	} while (continued && reader_next_raw(reader, line));
-	*line = reader_end_join(reader, first);
+	line->end = memset(vec_extend(joined, SLICE_PADDING, 1), 0, SLICE_PADDING);
+	line->at = joined->items;
+	reader->joined_lines = reader->line - first;
+	reader->line = first;
 	return !reader->refused;
 }
 
 bool sample_next(struct slice *sample, struct slice *line)
 {
 	while (!slice_empty(*sample)) {
-		*line = trim_spaces(take_line(sample, slice_find(*sample, '\n')));
+		*line = trim_spaces(take_line(sample));
 		if (!is_comment(*line))
 			return true;
 	}
@@ -144,16 +131,14 @@ bool sample_next(struct slice *sample, struct slice *line)
 
 void reader_note_masked(struct reader *reader, const struct entry *entry)
 {
-	if (reader->options->strict) {
+	if (reader->options->strict)
 		reader_refuse(
 			reader, reader->line,
 			"host bits are set; write the address alone, or %s for the whole prefix",
 			entry_format(entry).text);
-	} else if (reader->summary.masked_entries++ < SHOWN_LINES) {
-		source_hide_progress(&reader->source);
-		error_warn(reader->error, "%s:%u: host bits are set; read as %s",
-			   reader->source.name, reader->line, entry_format(entry).text);
-	}
+	else if (reader->summary.masked_entries++ < SHOWN_LINES)
+		reader_warn(reader, reader->line, "host bits are set; read as %s",
+			    entry_format(entry).text);
 }
 
 void reader_pass(struct reader *reader, const struct entry *entry)
@@ -193,11 +178,9 @@ void reader_skip(struct reader *reader, struct slice text, const char *reason)
 			reader, reader->line,
 			"\"%.*s%s\": %s; correct it, since an allow file can have no bad line",
 			shown, text.at, more, reason);
-	if (reader->summary.skipped_lines++ < SHOWN_LINES && !reader->refused) {
-		source_hide_progress(&reader->source);
-		error_warn(reader->error, "%s:%u: skipped \"%.*s%s\": %s", reader->source.name,
-			   reader->line, shown, text.at, more, reason);
-	}
+	if (reader->summary.skipped_lines++ < SHOWN_LINES)
+		reader_warn(reader, reader->line, "skipped \"%.*s%s\": %s", shown, text.at, more,
+			    reason);
 }
 
 static bool is_one_word(struct slice line)
@@ -268,13 +251,12 @@ void reader_refuse_empty(struct reader *reader, const char *cause)
 			      cause);
 }
 
-static void say_count(const struct reader *reader, const struct row_count *count, const char *what)
+static void say_count(struct reader *reader, const struct row_count *count, const char *what)
 {
 	if (count->rows)
-		error_warn(reader->error,
-			   "%s:%u: this row is taken as %s (%" PRIu64 " such row%s in all)",
-			   reader->source.name, count->first_line, what, count->rows,
-			   plural(count->rows));
+		reader_warn(reader, count->first_line,
+			    "this row is taken as %s (%" PRIu64 " such row%s in all)", what,
+			    count->rows, plural(count->rows));
 }
 
 void reader_judge(struct reader *reader)
@@ -298,24 +280,18 @@ void reader_judge(struct reader *reader)
 					       TOO_MANY_BAD
 				"check the file, or pass --force to take the rest",
 			bad, all);
-	if (reader->refused)
-		return;
-	source_hide_progress(&reader->source);
 	if (summary->skipped_lines > SHOWN_LINES)
-		error_warn(reader->error, "%s: skipped %" PRIu64 " lines in all",
-			   reader->source.name, summary->skipped_lines);
+		reader_warn(reader, 0, "skipped %" PRIu64 " lines in all", summary->skipped_lines);
 	if (summary->masked_entries > SHOWN_LINES)
-		error_warn(reader->error, "%s: cleared the host bits of %" PRIu64 " entries in all",
-			   reader->source.name, summary->masked_entries);
+		reader_warn(reader, 0, "cleared the host bits of %" PRIu64 " entries in all",
+			    summary->masked_entries);
 	if (reader->has_timeouts)
-		error_warn(
-			reader->error,
-			"%s: its timeouts are dropped, and a list's entries stay until the next load; `bloomwall add -` makes bans that expire",
-			reader->source.name);
+		reader_warn(
+			reader, 0,
+			"its timeouts are dropped, and a list's entries stay until the next load; `bloomwall add -` makes bans that expire");
 	say_count(reader, &summary->networks,
 		  "a network, by a length, a count or an end beside its address");
 	say_count(reader, &summary->exceptions, "an exception, which does not block");
 	if (summary->exceptions.rows && !list_count(&reader->list))
-		error_warn(reader->error, "%s blocks nothing: its rows say not to block",
-			   reader->source.name);
+		reader_warn(reader, 0, "it blocks nothing: its rows say not to block");
 }

@@ -13,7 +13,6 @@ struct reader {
 	struct source source;
 	struct list list;
 	const struct read_options *options;
-	struct error *error;
 	struct read_summary summary;
 	uint32_t line;
 	bool refused; /* and said why. No more lines come. */
@@ -43,9 +42,12 @@ static inline bool reader_allows(const struct reader *reader)
 	return reader->options->strict || reader->options->allows;
 }
 
-/* Refuses the file, as "FILE:LINE: ..." or, with @line 0, "FILE: ...". Only the first is said. */
-void reader_refuse(struct reader *reader, uint32_t line, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+/* Says "FILE:LINE: ..." or, with @line 0, "FILE: ...". Nothing is said after a failure. */
+void reader_say(struct reader *reader, enum notice notice, uint32_t line, const char *format, ...)
+	__attribute__((format(printf, 4, 5)));
+
+#define reader_refuse(reader, ...) reader_say(reader, NOTICE_FAILURE, __VA_ARGS__)
+#define reader_warn(reader, ...) reader_say(reader, NOTICE_WARNING, __VA_ARGS__)
 
 /* Reads on, within the limits. False at the end, or if the file is refused. */
 bool reader_fill(struct reader *reader);
@@ -53,14 +55,19 @@ bool reader_fill(struct reader *reader);
 /* Room for one more of the @rows that a form keeps until it has read on, within the limits. */
 void *reader_hold(struct reader *reader, struct vec *rows, size_t size);
 
-/* Takes a line from @text, without its line end. */
-static inline struct slice take_line(struct slice *text, const char *newline)
+/* Takes a line from @text, without its line end. @newline is the first in it, or NULL. */
+static inline struct slice take_line_to(struct slice *text, const char *newline)
 {
 	struct slice line = { text->at, newline ?: text->end };
 
 	text->at = newline ? newline + 1 : text->end;
 	line.end -= line.at < line.end && line.end[-1] == '\r';
 	return line;
+}
+
+static inline struct slice take_line(struct slice *text)
+{
+	return take_line_to(text, slice_find(*text, '\n'));
 }
 
 /* The next line, byte for byte. It is valid until the next call. */
@@ -73,7 +80,7 @@ static inline bool reader_next_raw(struct reader *reader, struct slice *line)
 		;
 	if (reader->refused || slice_empty(*unread))
 		return false;
-	*line = take_line(unread, newline);
+	*line = take_line_to(unread, newline);
 	reader->line++;
 	return true;
 }
@@ -90,8 +97,6 @@ static inline bool reader_next(struct reader *reader, struct slice *line)
 }
 
 bool reader_join(struct reader *reader, struct slice *line);
-/* The text in @joined, as the one line @first_line. */
-struct slice reader_end_join(struct reader *reader, uint32_t first_line);
 
 /* The same, where a backslash at the end continues a line. */
 static inline bool reader_next_continued(struct reader *reader, struct slice *line)

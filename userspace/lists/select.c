@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/error.h"
 #include "lists/exceptions.h"
 #include "lists/numbers.h"
 
@@ -37,11 +36,8 @@ static int compare_wanted(const void *left, const void *right)
 
 static struct wanted *find_wanted(const struct condition *condition, uint32_t number)
 {
-	struct wanted *at = condition->wanted.items;
-
-	for (size_t count = condition->wanted.count; count > 1; count -= count / 2)
-		at += at[count / 2].number <= number ? count / 2 : 0;
-	return at->number == number ? at : NULL;
+	return bsearch(&(struct wanted){ .number = number }, condition->wanted.items,
+		       condition->wanted.count, sizeof(struct wanted), compare_wanted);
 }
 
 static const char *parse_wanted(struct condition *condition, enum role role, const char *text)
@@ -302,17 +298,14 @@ static void say_unfound(struct reader *reader, const struct condition *condition
 	/* Of a long list of ASes, many announce nothing. */
 	if (condition->wanted.count > WARNED_CHOICES_MAX)
 		return;
-	source_hide_progress(&reader->source);
 	vec_for_each(wanted, &condition->wanted) {
 		if (find_wanted(condition, wanted->number)->found)
 			continue;
 		if (condition->role == ROLE_ASN)
-			error_warn(reader->error, "%s: no row is of AS%u", reader->source.name,
-				   wanted->number);
+			reader_warn(reader, 0, "no row is of AS%u", wanted->number);
 		else
-			error_warn(reader->error, "%s: no row is of the country %c%c",
-				   reader->source.name, (char)(wanted->number >> 8),
-				   (char)wanted->number);
+			reader_warn(reader, 0, "no row is of the country %c%c",
+				    (char)(wanted->number >> 8), (char)wanted->number);
 	}
 }
 

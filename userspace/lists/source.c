@@ -3,49 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/error.h"
-#include "base/text.h"
-
 #define CHUNK_BYTES (128L << 10)
-
-#define refuse(source, format, ...)    \
-	(source_hide_progress(source), \
-	 error_fail((source)->error, "%s " format, (source)->name, ##__VA_ARGS__))
-
-static time_t tenths_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 10 + now.tv_nsec / 100000000;
-}
-
-void source_hide_progress(struct source *source)
-{
-	if (source->progress_shown) {
-		fputs("\r\033[K", stderr);
-		fflush(stderr);
-	}
-	source->progress_shown = false;
-}
-
-static void show_progress(struct source *source)
-{
-	const char *name = basename(source->name);
-
-	if (!source->progress_due || tenths_now() < source->progress_due)
-		return;
-	source->progress_due = tenths_now() + 2;
-	source->progress_shown = true;
-	fputs("\rreading ", stderr);
-	text_print(stderr, name, strnlen(name, 50));
-	fprintf(stderr, ": %" PRIu64 " MB", source->file.bytes / 1000000);
-	fflush(stderr);
-}
 
 /* Its mark comes last. It starts with a tree, whose root points to a node with a low number. */
 static bool is_maxmind_database(struct slice start)
@@ -72,12 +32,12 @@ static bool most_lines_end_in_cr(struct slice start)
 static int check_content(struct source *source, struct slice chunk, bool first)
 {
 	if (first && slice_starts(chunk, "BLOOMWAL") && slice_find(chunk, '\0'))
-		return refuse(
-			source,
+		return refuse_file(
+			&source->file,
 			"is a filter file, which only `bloomwall load FILE` takes; name the lists that it was built from");
 	if (slice_find(chunk, '\0'))
-		return refuse(
-			source,
+		return refuse_file(
+			&source->file,
 			"holds binary data, or UTF-16 with no byte order mark; check the download, or save it as UTF-8");
 	if (first)
 		source->lines_end_in_cr = most_lines_end_in_cr(chunk);
@@ -95,7 +55,8 @@ static ssize_t convert_utf16(struct source *source, char *chunk, size_t length)
 	in = wide->items;
 	if ((iconv(source->utf16, &in, &wide->count, &out, &room) == (size_t)-1) &&
 	    (errno != EINVAL || source->ended))
-		return refuse(source, "is damaged or cut-off UTF-16 text; save it again");
+		return refuse_file(&source->file,
+				   "is damaged or cut-off UTF-16 text; save it again");
 	if (wide->count)
 		memmove(wide->items, in, wide->count);
 	return out - chunk;
@@ -109,13 +70,13 @@ static int notice_encoding(struct source *source, char *chunk, size_t length)
 		iconv_t utf16 = iconv_open("UTF-8", "UTF-16");
 
 		if ((intptr_t)utf16 == -1)
-			return refuse(source, "is UTF-16 text, which cannot be converted here: %m");
+			return refuse_file(&source->file,
+					   "is UTF-16 text, which cannot be converted here: %m");
 		source->utf16 = utf16;
 	} else if (slice_find(start, '\0') && is_maxmind_database(start)) {
 		source->database = unpacker_spool(&source->file, chunk, length, CHUNK_BYTES);
-		if (source->database < 0)
-			return refuse(source, "%s", source->file.cause);
 		source->ended = true;
+		return source->database < 0 ? -1 : 0;
 	}
 	return 0;
 }
@@ -134,7 +95,7 @@ int source_fill(struct source *source)
 	source->unread = (struct slice){ source->buffer.items, chunk };
 	length = unpacker_read(&source->file, chunk, CHUNK_BYTES);
 	if (length < 0)
-		return refuse(source, "%s", source->file.cause);
+		return -1;
 	source->ended = length < CHUNK_BYTES;
 	if (first && notice_encoding(source, chunk, length))
 		return -1;
@@ -149,7 +110,8 @@ int source_fill(struct source *source)
 	for (ssize_t i = 0; source->lines_end_in_cr && i < length; i++)
 		if (chunk[i] == '\r')
 			chunk[i] = '\n';
-	show_progress(source);
+	if (source->file.error->progress)
+		source->file.error->progress(source->file.name, source->file.bytes);
 	return 0;
 }
 
@@ -158,10 +120,10 @@ int source_open(struct source *source, const char *path, const char *name, struc
 	const int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) :
 					   fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 
-	*source = (struct source){ .name = name, .error = error, .file.fd = fd, .database = -1 };
+	*source = (struct source){ .file = { .fd = fd, .name = name, .error = error },
+				   .database = -1 };
 	if (fd < 0)
 		return error_fail(error, "cannot read %s: %m", name);
-	source->progress_due = isatty(STDERR_FILENO) ? tenths_now() + 5 : 0;
 	if (source_fill(source))
 		return -1;
 	take(&source->unread, UTF8_BOM);
@@ -170,7 +132,8 @@ int source_open(struct source *source, const char *path, const char *name, struc
 
 void source_close(struct source *source)
 {
-	source_hide_progress(source);
+	if (source->file.error->progress)
+		source->file.error->progress(NULL, 0);
 	unpacker_close(&source->file);
 	close_indirect(&source->database);
 	if (source->utf16)

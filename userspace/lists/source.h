@@ -1,13 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The bytes of a list file, unpacked, a window at a time. It refuses what is no text or database.
- */
+/* The bytes of a list file, a window at a time. It refuses what is no text or database. */
 #pragma once
 
 #include <iconv.h>
-#include <stdint.h>
-#include <time.h>
 
-#include "base/error.h"
 #include "base/memory.h"
 #include "lists/slice.h"
 #include "lists/unpack.h"
@@ -18,16 +14,12 @@
 struct source {
 	struct slice unread;
 	bool ended; /* nothing follows @unread */
-	const char *name;
-	struct error *error;
 	struct unpacker file;
 	struct vec buffer; /* bytes */
 	iconv_t utf16;	   /* or NULL */
 	struct vec wide;   /* bytes that it has yet to convert */
 	int database; /* a copy of the file if that is a MaxMind database, with no window; or -1 */
 	bool lines_end_in_cr;
-	bool progress_shown;
-	time_t progress_due; /* in tenths of a second; 0 off a terminal */
 };
 
 /* Opens @path, or stdin for "-", and fills the window. Close @source even if this fails. */
@@ -36,6 +28,3 @@ void source_close(struct source *source);
 
 /* Appends to @unread, which moves: earlier slices are void. */
 int source_fill(struct source *source);
-
-/* Call it before saying anything. */
-void source_hide_progress(struct source *source);

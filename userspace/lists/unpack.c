@@ -24,9 +24,6 @@
 #define EXPANSION_MAX 250
 #define EXPANSION_FREE_BYTES (64 << 20)
 
-#define refuse(unpacker, ...) \
-	(snprintf((unpacker)->cause, sizeof((unpacker)->cause), __VA_ARGS__), -1)
-
 /* libarchive brings libxml2 and ICU with it. Linked in, they add 2 ms to every command's start. */
 #define LIBARCHIVE "libarchive.so.13"
 // clang-format off
@@ -43,70 +40,70 @@ static struct {
 	CALLS(DECLARE)
 } lib;
 
-static int load_libarchive(struct unpacker *unpacker)
+static int load_libarchive(struct unpacker *file)
 {
 	void *library = dlopen(LIBARCHIVE, RTLD_NOW);
 
 	if (!library)
-		return refuse(unpacker, "is an archive, which needs libarchive: %s", dlerror());
+		return refuse_file(file, "is an archive, which needs libarchive: %s", dlerror());
 #define FIND(name) lib.name = dlsym(library, "archive_" #name);
 	CALLS(FIND)
 	return 0;
 }
 
-static int check_size(struct unpacker *unpacker, uint64_t bytes)
+static int check_size(struct unpacker *file, uint64_t bytes)
 {
 	if (bytes > EXPANSION_FREE_BYTES &&
-	    bytes / EXPANSION_MAX > unpacker->file_bytes - unpacker->zip.avail_in)
-		return refuse(
-			unpacker,
+	    bytes / EXPANSION_MAX > file->file_bytes - file->zip.avail_in)
+		return refuse_file(
+			file,
 			"expands past the limit of %d times its packed size; if it is a list, unpack it first",
 			EXPANSION_MAX);
 	if (bytes > (uint64_t)FILE_GIB_MAX << 30)
-		return refuse(unpacker, "is over the limit of %d GiB; split it", FILE_GIB_MAX);
+		return refuse_file(file, "is over the limit of %d GiB; split it", FILE_GIB_MAX);
 	return 0;
 }
 
-static int refuse_archive(struct unpacker *unpacker)
+static int refuse_archive(struct unpacker *file)
 {
-	return refuse(unpacker,
-		      "is a damaged, cut-off or encrypted archive (%s); download it again",
-		      lib.error_string(unpacker->archive) ?: "no known form");
+	return refuse_file(file,
+			   "is a damaged, cut-off or encrypted archive (%s); download it again",
+			   lib.error_string(file->archive) ?: "no known form");
 }
 
-static ssize_t read_fully(struct unpacker *unpacker, void *out, size_t size)
+static ssize_t read_fully(struct unpacker *file, void *out, size_t size)
 {
-	struct archive *archive = unpacker->archive;
+	struct archive *archive = file->archive;
 	size_t done = 0;
 
 	for (ssize_t got = 1; got && done < size; done += got) {
 		got = archive ? lib.read_data(archive, (char *)out + done, size - done) :
-				read(unpacker->fd, (char *)out + done, size - done);
+				read(file->fd, (char *)out + done, size - done);
 		if (got < 0)
-			return archive ? refuse_archive(unpacker) :
-					 refuse(unpacker, "cannot be read: %m");
+			return archive ? refuse_archive(file) :
+					 refuse_file(file, "cannot be read: %m");
 	}
-	unpacker->file_bytes += archive ? 0 : done;
+	file->file_bytes += archive ? 0 : done;
 	return (ssize_t)done;
 }
 
 /* A gzip file is one stream or more. Between two, @zip.total_in is zero. */
-static ssize_t inflate_fully(struct unpacker *unpacker, void *out, size_t size)
+static ssize_t inflate_fully(struct unpacker *file, void *out, size_t size)
 {
-	z_stream *zip = &unpacker->zip;
+	z_stream *zip = &file->zip;
 	int status = Z_OK;
 
 	zip->next_out = out;
 	zip->avail_out = size;
 	while (zip->avail_out && status == Z_OK) {
 		if (!zip->avail_in) {
-			const ssize_t got = read_fully(unpacker, unpacker->packed, size);
+			const ssize_t got = read_fully(file, file->packed, size);
 
 			if (got < 0)
 				return -1;
 			if (!got && !zip->total_in)
 				break;
-			zip->next_in = unpacker->packed;
+			zip->next_in = file->packed;
 			zip->avail_in = got;
 		}
 		status = inflate(zip, Z_NO_FLUSH);
@@ -115,36 +112,35 @@ static ssize_t inflate_fully(struct unpacker *unpacker, void *out, size_t size)
 	}
 	if (status == Z_OK)
 		return (ssize_t)(size - zip->avail_out);
-	return refuse(unpacker, "is a %s gzip file; download it again",
-		      status == Z_BUF_ERROR ? "cut-off" : "damaged");
+	return refuse_file(file, "is a %s gzip file; download it again",
+			   status == Z_BUF_ERROR ? "cut-off" : "damaged");
 }
 
-static ssize_t read_unpacked(struct unpacker *unpacker, void *out, size_t size)
+static ssize_t read_unpacked(struct unpacker *file, void *out, size_t size)
 {
-	const ssize_t got = unpacker->packed && !unpacker->archive ?
-				    inflate_fully(unpacker, out, size) :
-				    read_fully(unpacker, out, size);
+	const ssize_t got = file->packed && !file->archive ? inflate_fully(file, out, size) :
+							     read_fully(file, out, size);
 
 	if (got < 0)
 		return -1;
-	unpacker->bytes += got;
-	return check_size(unpacker, unpacker->bytes) ?: got;
+	file->bytes += got;
+	return check_size(file, file->bytes) ?: got;
 }
 
-int unpacker_spool(struct unpacker *unpacker, void *buffer, size_t length, size_t size)
+int unpacker_spool(struct unpacker *file, void *buffer, size_t length, size_t size)
 {
 	const int fd = memfd_create("list", MFD_CLOEXEC);
 	ssize_t got = (ssize_t)length;
 
 	while (got > 0) {
 		if (fd < 0 || write(fd, buffer, got) != got)
-			got = refuse(unpacker, "cannot be copied to memory: %m");
-		else if (unpacker->bytes > (uint64_t)SPOOL_GIB_MAX << 30)
-			got = refuse(unpacker,
-				     "is over the limit of %d GiB for an archive or a database",
-				     SPOOL_GIB_MAX);
+			got = refuse_file(file, "cannot be copied to memory: %m");
+		else if (file->bytes > (uint64_t)SPOOL_GIB_MAX << 30)
+			got = refuse_file(
+				file, "is over the limit of %d GiB for an archive or a database",
+				SPOOL_GIB_MAX);
 		else
-			got = read_unpacked(unpacker, buffer, size);
+			got = read_unpacked(file, buffer, size);
 	}
 	if (got)
 		close_indirect(&fd);
@@ -170,7 +166,7 @@ static int archive_filter_of(struct slice start)
 }
 
 /* A list's archive also holds its terms, its checksums and what the packer's system added. */
-static bool may_be_list(struct archive_entry *file, const char *path)
+static bool may_be_list(struct archive_entry *member, const char *path)
 {
 	static const char *const others[] = {
 		".*",	  "readme*", "licen[cs]e*", "copy[ir][ni]g*", "*.md",  "*.pdf",
@@ -180,121 +176,117 @@ static bool may_be_list(struct archive_entry *file, const char *path)
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (!fnmatch(others[i], basename(path), FNM_CASEFOLD))
 			return false;
-	return lib.entry_filetype(file) == AE_IFREG;
+	return lib.entry_filetype(member) == AE_IFREG;
 }
 
-static int rewind_archive(struct unpacker *unpacker, size_t size)
+static int rewind_archive(struct unpacker *file, size_t size)
 {
 	struct archive *archive = must(lib.read_new());
 
-	lib.read_free(unpacker->archive);
-	unpacker->archive = archive;
+	lib.read_free(file->archive);
+	file->archive = archive;
 	/* One layer only: what layers pass to each other cannot be counted, and may be endless. */
-	if (unpacker->filter != ARCHIVE_FILTER_NONE &&
-	    lib.read_append_filter(archive, unpacker->filter))
-		return refuse_archive(unpacker);
+	if (file->filter != ARCHIVE_FILTER_NONE && lib.read_append_filter(archive, file->filter))
+		return refuse_archive(file);
 	lib.read_support_format_zip_seekable(archive);
 	lib.read_support_format_7zip(archive);
 	lib.read_support_format_tar(archive);
 	lib.read_support_format_raw(archive);
 	lib.read_support_format_empty(archive);
-	lseek(unpacker->fd, 0, SEEK_SET);
+	lseek(file->fd, 0, SEEK_SET);
 	/* A file that fails at its first bytes opens as an empty one, with only its error to tell.
 	 */
-	if (lib.read_open_fd(archive, unpacker->fd, size) || lib.error_string(archive))
-		return refuse_archive(unpacker);
+	if (lib.read_open_fd(archive, file->fd, size) || lib.error_string(archive))
+		return refuse_archive(file);
 	return 0;
 }
 
 /* Returns the list's place among the files, from 1, or -1. No bomb is unpacked on the way. */
-static int find_list(struct unpacker *unpacker)
+static int find_list(struct unpacker *file)
 {
 	AUTO_FREE char *first = NULL;
-	struct archive_entry *file;
+	struct archive_entry *member;
 	int status, count = 0, place = 0;
 	uint64_t bytes = 0;
 
-	while ((status = lib.read_next_header(unpacker->archive, &file)) != ARCHIVE_EOF) {
+	while ((status = lib.read_next_header(file->archive, &member)) != ARCHIVE_EOF) {
 		const char *path;
 
 		if (status < ARCHIVE_WARN)
-			return refuse_archive(unpacker);
-		if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_RAW)
-			return unpacker->filter != ARCHIVE_FILTER_NONE ? 1 :
-									 refuse_archive(unpacker);
+			return refuse_archive(file);
+		if (lib.format(file->archive) == ARCHIVE_FORMAT_RAW)
+			return file->filter != ARCHIVE_FILTER_NONE ? 1 : refuse_archive(file);
 		if (++count > FILES_MAX)
-			return refuse(unpacker, "is an archive of over %d files; unpack the list",
-				      FILES_MAX);
-		bytes += lib.entry_size(file);
-		if (check_size(unpacker, bytes) ||
-		    check_size(unpacker, lib.filter_bytes(unpacker->archive, 0)))
+			return refuse_file(file, "is an archive of over %d files; unpack the list",
+					   FILES_MAX);
+		bytes += lib.entry_size(member);
+		if (check_size(file, bytes) || check_size(file, lib.filter_bytes(file->archive, 0)))
 			return -1;
-		path = lib.entry_pathname(file) ?: "?";
+		path = lib.entry_pathname(member) ?: "?";
 		if (!strcmp(path, "[Content_Types].xml") || !strcmp(path, "mimetype") ||
 		    !strncmp(path, "xl/", 3) || !strncmp(path, "docProps/", 9))
-			return refuse(unpacker, "is a spreadsheet or a document; save it as CSV");
-		if (!may_be_list(file, path))
+			return refuse_file(file, "is a spreadsheet or a document; save it as CSV");
+		if (!may_be_list(member, path))
 			continue;
 		if (first)
-			return refuse(
-				unpacker,
+			return refuse_file(
+				file,
 				"is an archive with several files that could be the list, such as %.150s and %.150s; unpack it, and name the ones to read",
 				first, path);
 		first = must(strdup(path));
 		place = count;
 	}
-	if (lib.format(unpacker->archive) == ARCHIVE_FORMAT_EMPTY)
+	if (lib.format(file->archive) == ARCHIVE_FORMAT_EMPTY)
 		return 0;
-	return place ?: refuse(unpacker, "is an archive with no list in it");
+	return place ?: refuse_file(file, "is an archive with no list in it");
 }
 
-static ssize_t open_archive(struct unpacker *unpacker, void *out, size_t length, size_t size)
+static ssize_t open_archive(struct unpacker *file, void *out, size_t length, size_t size)
 {
-	const int fd = unpacker_spool(unpacker, out, length, size);
-	struct archive_entry *file;
+	const int fd = unpacker_spool(file, out, length, size);
+	struct archive_entry *member;
 	int place;
 
-	close_indirect(&unpacker->fd);
-	unpacker->fd = fd;
-	unpacker->bytes = 0;
-	place = fd < 0 || load_libarchive(unpacker) || rewind_archive(unpacker, size) ?
-			-1 :
-			find_list(unpacker);
+	close_indirect(&file->fd);
+	file->fd = fd;
+	file->bytes = 0;
+	place = fd < 0 || load_libarchive(file) || rewind_archive(file, size) ? -1 :
+										find_list(file);
 	if (place <= 0)
 		return place;
-	if (rewind_archive(unpacker, size))
+	if (rewind_archive(file, size))
 		return -1;
 	while (place--)
-		if (lib.read_next_header(unpacker->archive, &file) < ARCHIVE_WARN)
-			return refuse_archive(unpacker);
-	return read_unpacked(unpacker, out, size);
+		if (lib.read_next_header(file->archive, &member) < ARCHIVE_WARN)
+			return refuse_archive(file);
+	return read_unpacked(file, out, size);
 }
 
-ssize_t unpacker_read(struct unpacker *unpacker, void *out, size_t size)
+ssize_t unpacker_read(struct unpacker *file, void *out, size_t size)
 {
-	const bool first = !unpacker->file_bytes;
-	ssize_t got = read_unpacked(unpacker, out, size);
+	const bool first = !file->file_bytes;
+	ssize_t got = read_unpacked(file, out, size);
 
 	if (first && got >= 2 && !memcmp(out, GZIP_MAGIC, 2)) {
-		unpacker->packed = memcpy(must(malloc(size)), out, got);
-		unpacker->zip = (z_stream){ .next_in = unpacker->packed, .avail_in = got };
-		unpacker->bytes = 0;
-		if (inflateInit2(&unpacker->zip, GZIP_WINDOW_BITS) != Z_OK)
+		file->packed = memcpy(must(malloc(size)), out, got);
+		file->zip = (z_stream){ .next_in = file->packed, .avail_in = got };
+		file->bytes = 0;
+		if (inflateInit2(&file->zip, GZIP_WINDOW_BITS) != Z_OK)
 			must(NULL);
-		got = read_unpacked(unpacker, out, size);
+		got = read_unpacked(file, out, size);
 	}
 	if (!first || got <= 0)
 		return got;
-	unpacker->filter = archive_filter_of((struct slice){ out, (char *)out + got });
-	return unpacker->filter < 0 ? got : open_archive(unpacker, out, got, size);
+	file->filter = archive_filter_of((struct slice){ out, (char *)out + got });
+	return file->filter < 0 ? got : open_archive(file, out, got, size);
 }
 
-void unpacker_close(struct unpacker *unpacker)
+void unpacker_close(struct unpacker *file)
 {
-	if (unpacker->packed)
-		inflateEnd(&unpacker->zip);
-	free(unpacker->packed);
-	if (unpacker->archive)
-		lib.read_free(unpacker->archive);
-	close_indirect(&unpacker->fd);
+	if (file->packed)
+		inflateEnd(&file->zip);
+	free(file->packed);
+	if (file->archive)
+		lib.read_free(file->archive);
+	close_indirect(&file->fd);
 }

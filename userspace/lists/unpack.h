@@ -7,17 +7,24 @@
 #include <sys/types.h>
 #include <zlib.h>
 
-/* Start from { .fd = FD }. It owns @fd. */
+#include "base/error.h"
+
+/* Start with @fd, which it owns, @name and @error. */
 struct unpacker {
 	int fd;
+	const char *name;
+	struct error *error;
 	uint64_t file_bytes; /* read from the file so far */
 	uint64_t bytes;	     /* that they unpacked to */
 	Bytef *packed;	     /* NULL unless the file is gzipped */
 	z_stream zip;
 	struct archive *archive; /* or NULL */
 	int filter;		 /* its compression, as libarchive numbers them */
-	char cause[512];	 /* of a failure, to follow the file's name */
 };
+
+/* Says the file's name and then this. It is -1. */
+#define refuse_file(file, format, ...) \
+	error_fail((file)->error, "%s " format, (file)->name, ##__VA_ARGS__)
 
 /*
  * Fills @out, unless the file ends first. @size is the same in each call. Returns the number of

@@ -7,8 +7,8 @@
 #define WORD_BYTES_MAX 32
 
 static const char *const unusual_spaces[] = {
-	" ",	"\t",		"\r",		"\f",		"\v",		"\x1a", "\xc2\xa0",
-	"\xa0", "\xef\xbb\xbf", "\xe2\x80\x8b", "\xe2\x80\xaf", "\xe3\x80\x80", NULL,
+	" ",	    "\t",   "\r",	    "\n",	    "\f",	    "\v",	    "\x1a",
+	"\xc2\xa0", "\xa0", "\xef\xbb\xbf", "\xe2\x80\x8b", "\xe2\x80\xaf", "\xe3\x80\x80", NULL,
 };
 
 struct slice trim_unusual_spaces(struct slice text)
@@ -60,12 +60,13 @@ struct slice unquote(struct slice text)
 	return text;
 }
 
-static bool starts_with_any(struct slice text, const char *const *prefixes)
+bool starts_with_any(struct slice text, const char *prefixes)
 {
-	for (; *prefixes; prefixes++)
-		if (slice_length(text) >= strlen(*prefixes) &&
-		    !strncasecmp(text.at, *prefixes, strlen(*prefixes)))
+	for (size_t length; *prefixes; prefixes += length + !!prefixes[length]) {
+		length = strchrnul(prefixes, ',') - prefixes;
+		if (slice_length(text) >= length && !strncasecmp(text.at, prefixes, length))
 			return true;
+	}
 	return false;
 }
 
@@ -84,11 +85,10 @@ bool is_among(struct slice text, const char *words)
 
 bool is_markup(struct slice line)
 {
-	static const char *const tags[] = { "!doctype", "?xml",	 "html",  "head>", "body",
-					    "title>",	"meta ", "!--",	  "h1>",   "pre>",
-					    "br",	"div",	 "/html", "/body", NULL };
-
-	return take(&line, "<") && starts_with_any(line, tags);
+	return take(&line, "<") &&
+	       starts_with_any(
+		       line,
+		       "!doctype,?xml,html,head>,body,title>,meta ,!--,h1>,pre>,br,div,/html,/body");
 }
 
 bool is_host_name(struct slice word)
@@ -114,7 +114,6 @@ bool is_text_key(struct slice line)
 
 bool is_localhost_name(struct slice word)
 {
-	static const char *const prefixes[] = { "localhost4", "localhost6", "ip6-", NULL };
 	const char first = slice_peek(word) | 0x20;
 
 	if (first != 'l' && first != 'i' && first != 'b' && first != '0')
@@ -122,7 +121,7 @@ bool is_localhost_name(struct slice word)
 	return slice_is_any_case(word, "localhost") || slice_is_any_case(word, "local") ||
 	       slice_is_any_case(word, "localhost.localdomain") ||
 	       slice_is_any_case(word, "broadcasthost") || slice_is(word, "0.0.0.0") ||
-	       (starts_with_any(word, prefixes) &&
+	       (starts_with_any(word, "localhost4,localhost6,ip6-") &&
 		(!slice_find(word, '.') || slice_contains(word, ".localdomain")));
 }
 
@@ -149,7 +148,7 @@ bool is_prose(struct slice line)
 }
 
 /* Whether some word of "abuse_notes" or "lastComment" starts with one of @stems. */
-static bool label_has(struct slice label, const char *const *stems)
+static bool label_has(struct slice label, const char *stems)
 {
 	if (slice_length(label) > LABEL_BYTES_MAX)
 		return false;
@@ -165,32 +164,23 @@ static bool label_has(struct slice label, const char *const *stems)
 
 bool label_describes(struct slice label)
 {
-	static const char *const stems[] = { "descr",	"comment", "note",    "remark",	 "reason",
-					     "message", "title",   "summary", "version", "hostname",
-					     "rdns",	"ptr",	   NULL };
-
-	return label_has(label, stems) || is_among(label, " desc meta metadata info tags label ");
+	return label_has(
+		       label,
+		       "descr,comment,note,remark,reason,message,title,summary,version,hostname,rdns,ptr") ||
+	       is_among(label, " desc meta metadata info tags label ");
 }
 
 bool label_allows(struct slice label)
 {
-	static const char *const stems[] = { "allow",  "whitelist", "white_list", "except",
-					     "exclu",  "exempt",    "ignore",	  "permit",
-					     "accept", "trusted",   "unblock",	  "unban",
-					     "delist", "deleted",   "removed",	  "safelist",
-					     "bypass", NULL };
-
-	return label_has(label, stems);
+	return label_has(label,
+			 "allow,whitelist,white_list,except,exclu,exempt,ignore,permit,accept,"
+			 "trusted,unblock,unban,delist,deleted,removed,safelist,bypass");
 }
 
 bool label_is_address(struct slice label)
 {
-	static const char *const stems[] = {
-		"ip", "addr", "cidr", "network", "prefix", "ioc", NULL
-	};
-
 	return slice_is_any_case(label, "ip address") ||
-	       (!slice_find(label, ' ') && label_has(label, stems));
+	       (!slice_find(label, ' ') && label_has(label, "ip,addr,cidr,network,prefix,ioc"));
 }
 
 bool is_chosen(const char *choices, struct slice name)

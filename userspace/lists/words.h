@@ -59,6 +59,9 @@ static inline __attribute__((always_inline)) struct slice take_until(struct slic
 /* Whether @text, with only its letters and digits and in lower case, is in " these words ". */
 bool is_among(struct slice text, const char *words);
 
+/* Whether it starts with one of the comma-separated @prefixes, in either case. */
+bool starts_with_any(struct slice text, const char *prefixes);
+
 bool is_markup(struct slice line);
 bool is_host_name(struct slice word);
 /* A domain, a URL, or an ad blocker's rule. */

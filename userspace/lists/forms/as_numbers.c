@@ -27,23 +27,19 @@ static void add_number(struct reader *reader, struct slice text, struct slice li
 }
 
 /* The values of members such as "asn", and of an array that is the whole file. */
-static void read_json(struct reader *reader)
+// NOLINTNEXTLINE(misc-no-recursion): it goes JSON_DEPTH_MAX deep at most
+static void read_json(struct json_tokens *tokens, bool holds_numbers)
 {
-	struct json_tokens tokens;
-	bool holds_numbers = true;
-	enum json_token token;
 	struct slice text;
+	const enum json_type type = json_take_value(tokens, &text);
 
-	json_tokens_start(&tokens, reader);
-	while ((token = json_tokens_next(&tokens, &text))) {
-		if (token == JSON_NAME)
-			holds_numbers = role_of(text) == ROLE_ASN || is_among(text, " asns ");
-		else if (token == JSON_END)
-			holds_numbers = false;
-		else if (token > JSON_NAME && holds_numbers && !slice_empty(text))
-			add_number(reader, text, text);
-	}
-	json_tokens_free(&tokens);
+	if (type >= JSON_STRING && holds_numbers && !slice_empty(text))
+		add_number(tokens->reader, text, text);
+	for (bool first = true; json_is_container(type) && json_next(tokens, type, first, &text);
+	     first = false)
+		read_json(tokens, type == JSON_ARRAY ?
+					  holds_numbers :
+					  role_of(text) == ROLE_ASN || is_among(text, " asns "));
 }
 
 static char delimiter_of(struct slice line)
@@ -55,52 +51,55 @@ static char delimiter_of(struct slice line)
 }
 
 /* The number from 1 of the cell that names a column of AS numbers, or 0. */
-static uint32_t find_named_column(struct cells header)
+static uint32_t find_named_column(const struct cells *header, char delimiter)
 {
-	struct slice name;
-
-	while (cells_take(&header, &name))
-		if (role_of(name) == ROLE_ASN && (header.delimiter != ' ' || header.next == 1))
-			return header.next;
+	for (uint32_t i = 0; i < (delimiter == ' ' ? 1 : header->count); i++)
+		if (role_of(cell_at(header, i)) == ROLE_ASN)
+			return i + 1;
 	return 0;
 }
 
 /* The first cell, or the one that a header names. More are taken only if each has its "AS". */
 static void read_lines(struct reader *reader)
 {
-	struct slice line, cell;
 	uint32_t column = 0;
+	struct cells cells;
 
-	while (reader_next(reader, &line)) {
-		struct cells cells = { .rest = slice_before(line, '#') };
-		struct slice first = { line.at, line.at };
+	for (struct slice line; reader_next(reader, &line);) {
+		const char delimiter = delimiter_of(slice_before(line, '#'));
+		struct slice first, cell, rest = slice_before(line, '#');
 
-		cells.delimiter = delimiter_of(cells.rest);
-		if (!reader->good_lines && !column && (column = find_named_column(cells)))
+		cells_split(&cells, rest, delimiter);
+		if (!reader->good_lines && !column &&
+		    (column = find_named_column(&cells, delimiter)))
 			continue;
-		while (cells.next < (column ?: 1) && cells_take(&cells, &cell))
-			first = take_word(&cell);
+		cell = cell_at(&cells, column ? column - 1 : 0);
+		first = take_word(&cell);
 		add_number(reader, first, line);
-		while (!column && is_as_number(first) && cells_take(&cells, &cell) &&
-		       is_as_number(cell)) {
-			if (!is_letter(*first.at))
-				reader_refuse(
-					reader, reader->line,
-					"ambiguous: a line has two numbers; write each AS as AS64496, or name their column asn in a header");
-			else if (is_letter(*cell.at))
-				add_number(reader, cell, line);
-		}
+		if (!column && is_as_number(first) && is_as_number(cell_at(&cells, 1)) &&
+		    !is_letter(*first.at))
+			reader_refuse(
+				reader, reader->line,
+				"ambiguous: a line has two numbers; write each AS as AS64496, or name their column asn in a header");
+		take_item(&rest, delimiter, &cell);
+		while (!column && is_as_number(first) && take_item(&rest, delimiter, &cell) &&
+		       (is_as_number(unquote(cell)) || (slice_empty(cell) && delimiter == ' ')))
+			if (is_letter(slice_peek(unquote(cell))))
+				add_number(reader, unquote(cell), line);
 	}
 }
 
 static void read_as_numbers(struct reader *reader)
 {
 	struct slice sample = reader->source.unread, first;
+	struct json_tokens tokens;
 
-	if (sample_next(&sample, &first) && (*first.at == '[' || *first.at == '{'))
-		read_json(reader);
-	else
+	if (sample_next(&sample, &first) && (*first.at == '[' || *first.at == '{')) {
+		for (json_start(&tokens, reader); json_goes_on(&tokens);)
+			read_json(&tokens, true);
+	} else {
 		read_lines(reader);
+	}
 	if (!reader->good_lines)
 		reader_refuse(reader, 0, "it holds no AS number");
 }

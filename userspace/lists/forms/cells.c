@@ -9,101 +9,70 @@
 
 static const char delimiters[] = ",;\t| ";
 
-/* Where the cell at the start of @text ends. A blank as @delimiter stands for tabs too. */
-static inline const char *find_end(struct slice text, char delimiter)
+/* One bit for each of the first 16 bytes of @text that is a quote, a line feed or a delimiter. */
+static inline uint32_t find_marks(struct slice text, char delimiter)
 {
-	if (slice_peek(text) == delimiter)
-		return text.at;
-	return block_find(text, delimiter, delimiter == ' ' ? '\t' : delimiter);
+	const block_t block = block_at(text.at);
+
+	return block_bits((block == '"') | (block == '\n') | (block == (signed char)delimiter) |
+			  (block == (signed char)(delimiter == ' ' ? '\t' : delimiter))) &
+	       ~block_past_end(text);
 }
 
-/* Takes the rest of a quoted cell, in which "" is a quote. */
-static inline struct slice take_quoted_cell(struct slice *rest, bool *goes_on)
+static inline bool starts_cell(const char *start, const char *at)
 {
-	struct slice cell = *rest;
-
-	do {
-		cell.end = block_find(*rest, '"', '"');
-		rest->at = cell.end;
-		*goes_on = !take(rest, "\"");
-	} while (take(rest, "\""));
-	return cell;
+	while (at > start && at[-1] == ' ')
+		at--;
+	return at == start;
 }
 
-inline __attribute__((always_inline)) bool cells_take(struct cells *cells, struct slice *cell)
+const char *cells_split(struct cells *cells, struct slice text, char delimiter)
 {
-	struct slice rest = { cells->rest.at, cells->rest.end }, found;
-	const char *end;
-
-	if (cells->line_ended)
-		return false;
-	while (slice_peek(rest) == ' ' || (cells->delimiter == ' ' && slice_peek(rest) == '\t'))
-		rest.at++;
-	if (cells->in_quotes || take(&rest, "\"")) {
-		found = take_quoted_cell(&rest, &cells->in_quotes);
-		end = find_end(rest, cells->delimiter);
-	} else {
-		end = find_end(rest, cells->delimiter);
-		found = (struct slice){ rest.at, end };
-	}
-	*cell = trim_spaces(found);
-	cells->line_ended = end == rest.end;
-	cells->rest.at = end + (end != rest.end);
-	cells->next++;
-	return true;
-}
-
-uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count)
-{
-	while (cells->next < count && cells_take(cells, &all[cells->next]))
-		;
-	return cells->next;
-}
-
-/* One bit for each of the 16 bytes at @at that is a quote, a line feed or @delimiter. */
-static inline uint32_t find_marks(const char *at, char delimiter)
-{
-	const block_t block = block_at(at);
-
-	return block_bits((block == '"') | (block == '\n') | (block == (signed char)delimiter));
-}
-
-uint32_t cells_take_line(struct slice *text, char delimiter, struct slice *all, uint32_t count)
-{
-	const char *start = text->at;
-	uint32_t found = 0;
+	const char *start = text.at, *closing = NULL, *at;
+	size_t count = 0;
 	bool quoted = false;
 
-	for (const char *block = start; block < text->end; block += 16) {
-		for (uint32_t marks = find_marks(block, delimiter); marks; marks &= marks - 1) {
-			const char *const at = block + __builtin_ctz(marks);
-
-			if (*at == '"') {
-				if (!quoted && at != start)
-					return 0;
-				quoted = !quoted;
-			} else if (!quoted) {
-				if (found < count)
-					all[found++] = (struct slice){ start, at };
+	cells->breaks = 0;
+	for (struct slice rest = text; rest.at < rest.end; rest.at += sizeof(block_t)) {
+		for (uint32_t marks = find_marks(rest, delimiter); marks; marks &= marks - 1) {
+			at = rest.at + __builtin_ctz(marks);
+			if (quoted) {
+				quoted = *at != '"';
+				closing = at;
+				cells->breaks += *at == '\n';
+			} else if (*at == '"') {
+				/* Inside quotes, "" is a quote. */
+				quoted = closing ? at == closing + 1 : starts_cell(start, at);
+				start = quoted && !closing ? at + 1 : start;
+			} else if (*at == '\n') {
+				goto ended;
+			} else {
+				if (count < CELLS_MAX)
+					cells->all[count] = (struct slice){ start, closing ?: at };
+				count += at > start || delimiter != ' ';
 				start = at + 1;
+				closing = NULL;
 			}
-			if (*at != '\n')
-				continue;
-			text->at = quoted ? text->at : start;
-			return quoted ? 0 : found;
 		}
 	}
-	return 0;
+	at = text.end;
+ended:
+	cells->line = (struct slice){ text.at, at - (at > start && at[-1] == '\r') };
+	if (count < CELLS_MAX)
+		cells->all[count] =
+			(struct slice){ start, closing && !quoted ? closing : cells->line.end };
+	cells->count = MIN(count + 1, CELLS_MAX);
+	cells->too_wide = count >= CELLS_MAX;
+	cells->open = quoted;
+	return at < text.end ? at + 1 : NULL;
 }
 
 uint32_t cells_count(struct slice line, char delimiter)
 {
-	struct cells cells = { .rest = line, .delimiter = delimiter };
-	struct slice cell;
+	struct cells cells;
 
-	while (cells_take(&cells, &cell))
-		;
-	return cells.next;
+	cells_split(&cells, line, delimiter);
+	return cells.count;
 }
 
 bool cell_is_address(struct slice cell)
@@ -122,38 +91,51 @@ bool cells_are_integer_range(struct slice first, struct slice last)
 	       scan_integer(last, &end) && !field_extend(&start, ROLE_LAST, last);
 }
 
-/* As in "alert ip [192.0.2.1,192.0.2.2,...", where a list inside other text goes on in @next. */
-static bool ends_in_other_address(struct slice cell, struct slice next)
+uint32_t cells_count_addresses(const struct cells *cells)
 {
-	struct slice last = { cell.end, cell.end };
+	uint32_t count = 0;
 
-	while (last.at > cell.at && !strchr(" [({=\"'", last.at[-1]))
+	for (uint32_t i = 0; i < cells->count; i++)
+		count += cell_is_address(cell_at(cells, i)) ||
+			 cells_are_integer_range(cell_at(cells, i), cell_at(cells, i + 1));
+	return count;
+}
+
+/* As in "alert ip [192.0.2.1,192.0.2.2,...", where the first address stands inside other text. */
+static bool starts_inside_text(const struct cells *cells)
+{
+	struct slice cell, last, next;
+	uint32_t i = 0;
+
+	while (i < cells->count && !cell_is_address(cell_at(cells, i)))
+		i++;
+	if (!i || i == cells->count)
+		return false;
+	last = cell = cell_at(cells, i - 1);
+	next = cell_at(cells, i);
+	for (last.at = last.end; last.at > cell.at && !strchr(" [({=\"'", last.at[-1]);)
 		last.at--;
-	return last.at > cell.at && cell_is_address(last) &&
+	return *cell.end != '"' && last.at > cell.at && cell_is_address(last) &&
 	       memcmp(last.at, next.at, MIN(slice_length(last), slice_length(next))) != 0;
 }
 
 char cells_delimiter(struct slice line)
 {
 	for (const char *delimiter = delimiters; *delimiter; delimiter++) {
-		struct cells cells = { .rest = line, .delimiter = *delimiter };
-		uint32_t addresses = 0;
-		struct slice cell, before = { 0 };
+		struct cells cells;
+		uint32_t addresses;
 
-		for (; cells_take(&cells, &cell); before = cell) {
-			const bool is_address = cell_is_address(cell);
-
-			if (is_address && !addresses && *delimiter == ',' && before.at &&
-			    *before.end != '"' && ends_in_other_address(before, cell))
-				return '\0';
-			addresses += is_address || cells_are_integer_range(before, cell);
-		}
+		cells_split(&cells, line, *delimiter);
+		addresses = cells_count_addresses(&cells);
+		if (*delimiter == ',' && starts_inside_text(&cells))
+			break;
 		/* Blanks part the words of any sentence, so they need two addresses first. */
 		if (*delimiter == ' ')
 			return addresses >= 2 && cell_is_address(take_word(&line)) ? ' ' : '\0';
-		if (addresses && (cells.next > 1 || !slice_find(line, *delimiter)) &&
-		    (cells.next > 1 ||
-		     (line.end[-1] == '"' && slice_length(line) == slice_length(cell) + 2)))
+		if (addresses ?
+			    cells.count > 1 || (*line.at == '"' &&
+						slice_equal(unquote(line), cell_at(&cells, 0))) :
+			    cells.too_wide && scan_mentions_address(line))
 			return *delimiter;
 	}
 	return '\0';

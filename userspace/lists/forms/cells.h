@@ -1,43 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The cells of a CSV file, and the delimiter between them. */
+/* The cells of a table's row, and the delimiter between them. */
 #pragma once
 
-#include <stdint.h>
+#include "lists/words.h"
 
-#include "lists/slice.h"
+#define CELLS_MAX 256
 
-/* Walks the cells of a row. A quoted cell can go on over several lines. */
 struct cells {
-	struct slice rest;
-	char delimiter;
-	bool in_quotes;
-	bool line_ended;
-	uint32_t next; /* the number of the next cell, from 0 */
+	struct slice line; /* without its line end */
+	uint32_t count;	   /* of @all */
+	uint32_t breaks;   /* line ends inside quotes */
+	bool too_wide;	   /* it has more cells */
+	bool open;	   /* the text ends inside quotes */
+	struct slice all[CELLS_MAX];
 };
 
-static inline void cells_start_line(struct cells *cells, struct slice line)
-{
-	cells->rest = line;
-	cells->line_ended = false;
-	cells->next = cells->in_quotes ? cells->next - 1 : 0;
-}
-
-/* The next cell, trimmed and without its quotes. False at the end of the line. */
-bool cells_take(struct cells *cells, struct slice *cell);
-
-/* Takes cells into @all until it has @count, or the line ends. Returns how many it has. */
-uint32_t cells_split(struct cells *cells, struct slice *all, uint32_t count);
-
 /*
- * Takes a line from @text, several times as fast as cells_split(), and gives up to @count cells as
- * they are written. Returns how many, or 0 for a line that is unended or oddly quoted.
+ * Splits the row that @text starts with. A blank as @delimiter stands for any run of blanks and
+ * tabs. Returns where the next row starts, or NULL if this one has no line end.
  */
-uint32_t cells_take_line(struct slice *text, char delimiter, struct slice *all, uint32_t count);
+const char *cells_split(struct cells *cells, struct slice text, char delimiter);
+
+/* Trimmed and without its quotes, or empty if the row is shorter. */
+static inline struct slice cell_at(const struct cells *cells, uint32_t column)
+{
+	return column < cells->count ? trim_spaces(cells->all[column]) :
+				       (struct slice){ cells->line.end, cells->line.end };
+}
 
 uint32_t cells_count(struct slice line, char delimiter);
 bool cell_is_address(struct slice cell);
 /* Whether they could be addresses written as numbers, as in "16777216,16777471". */
 bool cells_are_integer_range(struct slice first, struct slice last);
+/* How many addresses, or such ranges, the row has. */
+uint32_t cells_count_addresses(const struct cells *cells);
 
 /* The delimiter that sets an address apart in @line, or NUL. */
 char cells_delimiter(struct slice line);

@@ -7,27 +7,12 @@
 #include "lists/numbers.h"
 
 struct row {
-	struct slice line;
-	struct slice cells[TABLE_COLUMNS_MAX];
-	uint32_t width; /* of @cells */
-	bool raw;	/* they still have their quotes and spaces */
+	struct cells cells;
 	struct scanned entries[ROW_ENTRIES_MAX];
 	uint32_t count;
 	struct facts facts;
 	struct slice comment;
 };
-
-static inline struct slice cell_of(const struct row *row, uint32_t column)
-{
-	struct slice cell;
-
-	if (column >= row->width)
-		return (struct slice){ row->line.end, row->line.end };
-	cell = row->cells[column];
-	if (row->raw && take(&cell, "\""))
-		cell.end = block_find(cell, '"', '"');
-	return trim_spaces(cell);
-}
 
 static void refuse_misfit(struct reader *reader, const struct table *table,
 			  const struct entry_column *place)
@@ -45,7 +30,7 @@ static const char *read_extent(struct reader *reader, struct table *table, struc
 			       const struct entry_column *place, struct scanned *entry)
 {
 	struct column *extent = &table->columns[place->extent];
-	const struct slice cell = cell_of(row, place->extent);
+	const struct slice cell = cell_at(&row->cells, place->extent);
 	struct scanned last;
 	const char *error;
 	uint32_t length;
@@ -72,7 +57,7 @@ static const char *read_cells(struct reader *reader, struct table *table, struct
 	row->comment = (struct slice){ 0 };
 	for (uint32_t i = 0; i < table->entry_count && !error; i++) {
 		const struct entry_column *place = &table->entries[i];
-		struct slice cell = cell_of(row, place->column);
+		struct slice cell = cell_at(&row->cells, place->column);
 		struct scanned *entry = &row->entries[row->count];
 
 		if (slice_empty(cell))
@@ -86,14 +71,14 @@ static const char *read_cells(struct reader *reader, struct table *table, struct
 	}
 	if (!row->count)
 		return scan_not_an_address;
-	for (uint32_t i = 0; i < table->other_count && table->others[i] < row->width && !error;
-	     i++) {
+	for (uint32_t i = 0;
+	     i < table->other_count && table->others[i] < row->cells.count && !error; i++) {
 		struct column *column = &table->columns[table->others[i]];
 		struct slice cell;
 
 		if (!column->role && !column_is_watched(column))
 			continue;
-		cell = cell_of(row, table->others[i]);
+		cell = cell_at(&row->cells, table->others[i]);
 		reader->has_action_column |= column->chosen;
 		if (slice_empty(cell))
 			continue;
@@ -107,57 +92,52 @@ static const char *read_cells(struct reader *reader, struct table *table, struct
 	return error;
 }
 
-static bool is_blank_row(const struct table *table, struct slice line)
+static bool is_blank_row(const struct cells *cells)
 {
-	struct cells cells = { .rest = line, .delimiter = table->delimiter };
-	struct slice cell;
-
-	while (cells_take(&cells, &cell))
-		if (!slice_empty(cell))
+	for (uint32_t i = 0; i < cells->count; i++)
+		if (!slice_empty(cell_at(cells, i)))
 			return false;
 	return true;
 }
 
 /* The last line stops in its entry, short of the header's width and with no line end. */
 static bool is_cut_in_entry(const struct reader *reader, const struct table *table,
-			    const struct row *row)
+			    const struct cells *cells)
 {
-	const enum role role = table->columns[row->width - 1].role;
+	const enum role role = table->columns[cells->count - 1].role;
 
-	return row->cells[row->width - 1].end == reader->source.unread.end && table->header &&
-	       row->width < table->width && role >= ROLE_ENTRY && role <= ROLE_COUNT &&
-	       is_digit(row->line.end[-1]);
+	return cells->line.end == reader->source.unread.end && table->header &&
+	       cells->count < table->width && role >= ROLE_ENTRY && role <= ROLE_COUNT &&
+	       is_digit(cells->line.end[-1]);
 }
 
 /* A name before the address may hold the delimiter, with no quotes around it. */
-static bool realign(const struct table *table, struct row *row)
+static bool realign(const struct table *table, struct cells *cells)
 {
-	struct cells cells = { .rest = row->line, .delimiter = table->delimiter };
-	const uint32_t width = cells_split(&cells, row->cells, TABLE_COLUMNS_MAX);
 	const uint32_t column = table->entries[0].column;
 
-	row->raw = false;
-	if (!column || column >= table->width || width <= table->width ||
+	if (!column || column >= table->width || cells->count <= table->width ||
 	    table->tested_columns > column)
 		return false;
-	memmove(&row->cells[column], &row->cells[column + width - table->width],
-		(table->width - column) * sizeof(*row->cells));
-	row->width = table->width;
-	return !slice_empty(row->cells[column - 1]);
+	memmove(&cells->all[column], &cells->all[column + cells->count - table->width],
+		(table->width - column) * sizeof(*cells->all));
+	cells->count = table->width;
+	return !slice_empty(cell_at(cells, column - 1));
 }
 
 static void add_row(struct reader *reader, struct table *table, struct row *row)
 {
-	const char *error = is_cut_in_entry(reader, table, row) ? "the file ends inside this row" :
-								  read_cells(reader, table, row);
+	const char *error = is_cut_in_entry(reader, table, &row->cells) ?
+				    "the file ends inside this row" :
+				    read_cells(reader, table, row);
 
-	if (error == scan_not_an_address && !table->registry && realign(table, row))
+	if (error == scan_not_an_address && !table->registry && realign(table, &row->cells))
 		error = read_cells(reader, table, row);
-	if (error && ((table->header && slice_is(row->line, table->header)) ||
-		      is_blank_row(table, row->line)))
+	if (error && ((table->header && slice_is(row->cells.line, table->header)) ||
+		      is_blank_row(&row->cells)))
 		return;
 	if (error)
-		reader_skip_line(reader, trim_spaces(row->line), error);
+		reader_skip_line(reader, trim_spaces(row->cells.line), error);
 	for (uint32_t i = 0; !error && i < row->count; i++)
 		selection_add(reader, &row->entries[i], &row->facts, row->comment);
 }
@@ -166,7 +146,7 @@ static inline bool is_chosen_row(struct reader *reader, const struct table *tabl
 				 const struct row *row)
 {
 	for (uint32_t i = reader->selection.count; i--;)
-		if (selection_test(reader, 1U << i, cell_of(row, table->tested[i])) ==
+		if (selection_test(reader, 1U << i, cell_at(&row->cells, table->tested[i])) ==
 		    (reader->selection.negated & 1U << i))
 			return false;
 	return true;
@@ -175,88 +155,47 @@ static inline bool is_chosen_row(struct reader *reader, const struct table *tabl
 /* As in "apnic|CN|ipv4|192.0.2.0|256|20110414|allocated", among a header and rows of AS numbers. */
 static bool is_other_registry_row(struct reader *reader, const struct row *row)
 {
-	if (row->width < 4)
+	if (row->cells.count < 4)
 		return false;
-	if (is_digit(slice_peek(cell_of(row, 2))) || slice_is(cell_of(row, 3), "*")) {
+	if (is_digit(slice_peek(cell_at(&row->cells, 2))) ||
+	    slice_is(cell_at(&row->cells, 3), "*")) {
 		selection_require(reader, "a registry's whole delegation file");
 		return true;
 	}
-	return slice_is(cell_of(row, 2), "asn");
+	return slice_is(cell_at(&row->cells, 2), "asn");
 }
 
-static bool ends_in_quotes(struct cells *cells)
+/* Takes the next row. The reader's line is that on which it starts. */
+static inline bool take_row(struct reader *reader, const struct table *table, struct cells *cells)
 {
-	struct slice cell;
+	struct slice *unread = &reader->source.unread, line;
+	const char *next;
 
-	if (block_find(cells->rest, '"', '"') < cells->rest.end)
-		while (cells_take(cells, &cell))
-			;
-	return cells->in_quotes;
-}
-
-/* Makes one line of a row whose quoted cell goes on. The reader's line stays at its start. */
-static bool join_row(struct reader *reader, struct cells *cells, struct slice *line)
-{
-	const uint32_t first = reader->line;
-
-	reader->joined.count = 0;
-	for (;;) {
-		*(char *)mempcpy(vec_extend(&reader->joined, slice_length(*line) + 1, 1), line->at,
-				 slice_length(*line)) = ' ';
-		if (!cells->in_quotes)
-			break;
-		if (reader->joined.count > SOURCE_LINE_BYTES_MAX ||
-		    !reader_next_raw(reader, line)) {
-			reader_refuse(
-				reader, first,
-				"a quote is never closed, so the CSV file is cut off or damaged; download it again");
+	while (!is_digit(*unread->at) && !is_letter(*unread->at) && *unread->at != '"') {
+		if (!reader_next_raw(reader, &line))
 			return false;
-		}
-		cells_start_line(cells, *line);
-		ends_in_quotes(cells);
+		if (table_skips(table, line))
+			continue;
+		unread->at = line.at;
+		reader->line--;
+		break;
 	}
-	*line = reader_end_join(reader, first);
-	return true;
-}
-
-/* Takes the next line that is a row, however it is quoted. */
-static bool take_any_row(struct reader *reader, const struct table *table, struct row *row)
-{
-	struct cells cells;
-
-	do {
-		if (!reader_next_raw(reader, &row->line))
-			return false;
-	} while (!table->entry_count || table_skips(table, row->line));
-	row->raw = false;
-	cells = (struct cells){ .rest = row->line, .delimiter = table->delimiter };
-	row->width = cells_split(&cells, row->cells, TABLE_COLUMNS_MAX);
-	if (!ends_in_quotes(&cells))
-		return true;
-	if (!join_row(reader, &cells, &row->line))
+	while (!(next = cells_split(cells, *unread, table->delimiter))) {
+		if (cells->open &&
+		    (reader->source.ended || slice_length(*unread) > SOURCE_LINE_BYTES_MAX))
+			reader_refuse(
+				reader, reader->line + 1,
+				"a quote is never closed, so the CSV file is cut off or damaged; download it again");
+		if (!reader_fill(reader))
+			break;
+	}
+	if (reader->refused)
 		return false;
-	cells = (struct cells){ .rest = row->line, .delimiter = table->delimiter };
-	row->width = cells_split(&cells, row->cells, TABLE_COLUMNS_MAX);
-	return true;
-}
-
-/* Nearly every row is whole in the window, simply quoted, and starts as no comment does. */
-static inline bool take_simple_row(struct reader *reader, const struct table *table,
-				   struct row *row)
-{
-	struct slice *unread = &reader->source.unread;
-
-	row->line.at = unread->at;
-	if (table->delimiter == ' ' || reader->refused ||
-	    !(is_digit(*unread->at) || is_letter(*unread->at) || *unread->at == '"') ||
-	    !table->entry_count)
-		return false;
-	row->width = cells_take_line(unread, table->delimiter, row->cells, TABLE_COLUMNS_MAX);
-	if (!row->width)
-		return false;
-	row->line.end = unread->at - (unread->at[-2] == '\r' ? 2 : 1);
-	row->raw = true;
+	unread->at = next ?: unread->end;
 	reader->line++;
+	for (char *at = (char *)cells->line.at; cells->breaks && at < cells->line.end; at++)
+		if (*at == '\n' || *at == '\r')
+			*at = ' ';
 	return true;
 }
 
@@ -264,18 +203,17 @@ static void read_rows(struct reader *reader, struct table *table)
 {
 	struct row row;
 
-	while (take_simple_row(reader, table, &row) || take_any_row(reader, table, &row)) {
+	while (table->entry_count && take_row(reader, table, &row.cells)) {
 		const bool is_row = !table->registry || !is_other_registry_row(reader, &row);
 
 		/* A short row may be a bad line, or the start of an error page. */
 		if (is_row &&
 		    (is_chosen_row(reader, table, &row) ||
-		     (row.width < table->tested_columns && read_cells(reader, table, &row))))
+		     (row.cells.count < table->tested_columns && read_cells(reader, table, &row))))
 			add_row(reader, table, &row);
 		else
 			reader->good_lines += is_row;
-		reader->line += reader->joined_lines;
-		reader->joined_lines = 0;
+		reader->line += row.cells.breaks;
 	}
 	for (uint32_t i = 0; i < table->other_count; i++)
 		column_judge(&table->columns[table->others[i]], reader);
@@ -284,13 +222,13 @@ static void read_rows(struct reader *reader, struct table *table)
 
 static bool names_address_column(struct slice line)
 {
-	struct cells cells = { .rest = line, .delimiter = slice_find(line, ';') ? ';' : ',' };
-	bool found = false;
-	struct slice cell;
+	struct cells cells;
 
-	while (cells_take(&cells, &cell))
-		found |= label_is_address(cell);
-	return found && cells.next > 1;
+	cells_split(&cells, line, slice_find(line, ';') ? ';' : ',');
+	for (uint32_t i = 0; i < cells.count; i++)
+		if (label_is_address(cell_at(&cells, i)))
+			return cells.count > 1;
+	return false;
 }
 
 /* A feed with nothing to report. */
@@ -336,12 +274,11 @@ static enum vote vote_csv(struct slice line)
 
 static enum vote vote_registry(struct slice line)
 {
-	struct cells cells = { .rest = line, .delimiter = '|' };
-	struct slice all[6];
+	struct cells cells;
 
-	if (cells_split(&cells, all, ARRAY_SIZE(all)) < ARRAY_SIZE(all) || slice_length(all[1]) > 2)
-		return VOTE_NO;
-	return slice_is(all[2], "ipv4") || slice_is(all[2], "ipv6") || slice_is(all[2], "asn") ?
+	cells_split(&cells, line, '|');
+	return cells.count >= 6 && slice_length(cell_at(&cells, 1)) <= 2 &&
+			       is_chosen("ipv4,ipv6,asn", cell_at(&cells, 2)) ?
 		       VOTE_CERTAIN :
 		       VOTE_NO;
 }

@@ -12,7 +12,6 @@ enum directive {
 
 struct apache {
 	struct reader *reader;
-	struct vec allowed; /* struct entry */
 	bool allows_all;
 	bool ordered;
 	bool deny_wins;	   /* Order allow,deny */
@@ -72,8 +71,7 @@ static void read_hosts(struct apache *apache, enum directive directive, struct s
 		else if (error)
 			reader_skip(reader, word, error);
 		else if (directive == DIRECTIVE_ALLOW && !reader_allows(reader))
-			*(struct entry *)reader_hold(reader, &apache->allowed,
-						     sizeof(struct entry)) = scanned.entry;
+			exceptions_add(reader, &scanned.entry, REACH_ALL);
 		else if (directive == DIRECTIVE_DENY || apache->require_none)
 			exceptions_add_row(reader, &scanned, ACTION_BLOCK, REACH_ALL);
 		else if (reader_allows(reader))
@@ -86,7 +84,6 @@ static void read_hosts(struct apache *apache, enum directive directive, struct s
 static void read_apache(struct reader *reader)
 {
 	struct apache apache = { .reader = reader };
-	const struct entry *allowed;
 	struct slice line;
 
 	while (reader_next_continued(reader, &line)) {
@@ -105,17 +102,11 @@ static void read_apache(struct reader *reader)
 			reader_skip(reader, line, "not a rule that denies or allows");
 		}
 	}
-	/* With no Order, this is a piece of a file whose "Allow from all" is meant to come first.
-	 */
+	/* With no Order, this is a piece of a file whose "Allow from all" comes first. */
 	if (apache.allows_all && apache.ordered && !apache.deny_wins)
 		exceptions_add_all(reader, REACH_ALL);
-	vec_for_each(allowed, &apache.allowed) {
-		if (apache.deny_wins)
-			reader_pass(reader, NULL);
-		else
-			exceptions_add(reader, allowed, REACH_ALL);
-	}
-	vec_free(&apache.allowed);
+	if (apache.deny_wins)
+		reader->exceptions.count = 0;
 }
 
 static enum vote vote_apache(struct slice line)

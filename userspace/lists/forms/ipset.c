@@ -62,9 +62,7 @@ static void read_element(struct reader *reader, struct set *set, struct slice li
 		error = *rest.at == ',' ?
 				"an element with several parts blocks less than its address" :
 				scan_trailing_text;
-	if (error && set->chosen)
-		reader_skip(reader, line, error);
-	if (error || !set_takes(set, entry))
+	if (!set_takes(reader, set, entry, line, error))
 		return;
 	if (set->netmask && set->netmask < family_bits(entry->family))
 		entry->src = (struct bw_span){
@@ -122,17 +120,16 @@ static bool read_command(struct sets *sets, struct slice line)
 /* A line of `ipset list`, which is about the set that was named last. */
 static bool read_listing(struct sets *sets, struct slice line)
 {
-	static const char *const labels[] = { "Revision:", "Size in memory:", "References:",
-					      "Number of entries:", "Members:" };
 	struct set *set = sets->all.count ? (struct set *)sets->all.items + sets->recent : NULL;
 
 	if (take_keyword(&line, "Name:"))
 		return sets_get(sets, line);
 	if (!set)
 		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
-		if (slice_starts(line, labels[i]))
-			return true;
+	if (is_letter(*line.at) &&
+	    starts_with_any(line,
+			    "Revision:,Size in memory:,References:,Number of entries:,Members:"))
+		return true;
 	if (take_keyword(&line, "Type:"))
 		read_type(set, line);
 	else if (take_keyword(&line, "Header:"))

@@ -270,29 +270,27 @@ static void add_lone_ends(struct json *json)
 	}
 }
 
-static void read_tokens(struct json *json)
+// NOLINTNEXTLINE(misc-no-recursion): it goes JSON_DEPTH_MAX deep at most
+static void read_element(struct json *json)
 {
 	struct records *records = &json->records;
-	enum json_token token;
 	struct slice text;
+	const enum json_type type = json_take_value(&json->tokens, &text);
 
-	while (!json->reader->refused && (token = json_tokens_next(&json->tokens, &text))) {
-		if (token == JSON_NAME) {
+	if (type >= JSON_STRING)
+		read_value(json, text, type == JSON_STRING);
+	if (!json_is_container(type))
+		return;
+	records_open(records, type == JSON_OBJECT);
+	for (uint64_t place = 1; json_next(&json->tokens, type, place == 1, &text); place++) {
+		if (type == JSON_OBJECT)
 			read_name(json, text);
-		} else if (token == JSON_END) {
-			add_lone_ends(json);
-			records_close(records);
-			json->has_lines |= !json->tokens.depth;
-		} else {
-			if (records->top->is_row)
-				enter_place(json,
-					    records->top->values += records->top->values < 99);
-			if (token == JSON_OBJECT || token == JSON_ARRAY)
-				records_open(records, token == JSON_OBJECT);
-			else
-				read_value(json, text, token == JSON_STRING);
-		}
+		else if (records->top->is_row)
+			enter_place(json, MIN(place, 99));
+		read_element(json);
 	}
+	add_lone_ends(json);
+	records_close(records);
 }
 
 /* What shows only once all records are seen. */
@@ -328,11 +326,10 @@ static void read_json(struct reader *reader)
 	records->top->is_record = true;
 	records->top->member = json->members.recent =
 		members_find(&json->members, records, slice_of(json->members.all->column.name));
-	json_tokens_start(&json->tokens, reader);
-	read_tokens(json);
+	for (json_start(&json->tokens, reader); json_goes_on(&json->tokens); json->has_lines = true)
+		read_element(json);
 	records_flush(records);
 	judge_members(json);
-	json_tokens_free(&json->tokens);
 	vec_free(&records->waiting);
 	vec_free(&records->comments);
 }

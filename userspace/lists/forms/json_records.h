@@ -59,7 +59,6 @@ struct frame {
 	uint64_t own;	/* that of its last own entry, plus 1; or 0 */
 	struct member *own_member;
 	struct member *unread; /* that has an address inside other text */
-	uint32_t values;       /* in a row */
 	/* The conditions that it has a member for, those of its own members, and those that hit. */
 	uint32_t seen, seen_own, hits;
 	struct facts facts;

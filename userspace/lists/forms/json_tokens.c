@@ -2,25 +2,16 @@
 /* The window holds no NUL and is followed by some, which stop every scan. */
 #include "lists/forms/json_tokens.h"
 
+#include <sys/param.h>
+#include <yajl/yajl_parse.h>
+
 #define TOKEN_MIB_MAX 1
 
-static int keep_decoded(void *decoded, const unsigned char *bytes, size_t length)
+void json_start(struct json_tokens *tokens, struct reader *reader)
 {
-	char *copy = vec_extend(decoded, length + SLICE_PADDING, 1);
-
-	memset(mempcpy(copy, bytes, length), 0, SLICE_PADDING);
-	return true;
-}
-
-void json_tokens_start(struct json_tokens *tokens, struct reader *reader)
-{
-	static const yajl_callbacks callbacks = { .yajl_string = keep_decoded };
 	struct slice *unread = &reader->source.unread, sample = *unread, first;
 
-	*tokens = (struct json_tokens){ .reader = reader, .due = DUE_VALUE };
-	tokens->decoder = must(yajl_alloc(&callbacks, NULL, &tokens->decoded));
-	yajl_config(tokens->decoder, yajl_allow_multiple_values, 1);
-	yajl_config(tokens->decoder, yajl_dont_validate_strings, 1);
+	*tokens = (struct json_tokens){ .reader = reader };
 	/* Comment lines of any style may come first. */
 	if (!sample_next(&sample, &first))
 		first.at = unread->end;
@@ -28,60 +19,140 @@ void json_tokens_start(struct json_tokens *tokens, struct reader *reader)
 		reader->line += *unread->at == '\n';
 }
 
-void json_tokens_free(struct json_tokens *tokens)
+static bool refuse_damage(struct reader *reader)
 {
-	yajl_free(tokens->decoder);
-	vec_free(&tokens->decoded);
-}
+	const char *const at = reader->source.unread.at;
 
-static enum json_token refuse_damage(struct reader *reader, const char *at)
-{
 	reader_refuse(reader, reader->line,
 		      "the JSON is damaged or cut off at \"%.*s\"; download it again",
-		      (int)strnlen(at, strcspn(at, "\r\n") < 20 ? strcspn(at, "\r\n") : 20), at);
-	return JSON_DONE;
+		      (int)MIN(strcspn(at, "\r\n"), 20), at);
+	return false;
 }
 
-/* The quote that ends a string, or the control character at which it breaks off. */
-static inline const char *find_quote(const char *at, bool *escaped)
+/* Whether the token that reaches to @end met the end of the window, which then has moved on. */
+static inline bool read_on(struct reader *reader, const char *end)
 {
-	for (;;) {
-		const uint32_t marks = json_string_marks(at);
-
-		at += __builtin_ctz(marks | 1U << sizeof(block_t));
-		if (!marks)
-			continue;
-		if (*at != '\\')
-			return at;
-		*escaped = true;
-		at += at[1] ? 2 : 1;
-	}
-}
-
-static bool decode(struct json_tokens *tokens, struct slice *text)
-{
-	char *const escape = (char *)block_find(*text, '\\', '\\');
-	const struct slice after = { escape + 2, text->end };
-
-	/* PHP writes every prefix as 192.0.2.0\/24. */
-	if (escape[1] == '/' && block_find(after, '\\', '\\') == after.end) {
-		memmove(escape, escape + 1, --text->end - escape);
-		return true;
-	}
-	tokens->decoded.count = 0;
-	if (yajl_parse(tokens->decoder, (const unsigned char *)text->at - 1,
-		       slice_length(*text) + 2))
+	if (*end)
 		return false;
-	text->at = tokens->decoded.items;
-	text->end = text->at + tokens->decoded.count - SLICE_PADDING;
+	if (slice_length(reader->source.unread) > TOKEN_MIB_MAX << 20)
+		reader_refuse(
+			reader, reader->line,
+			"a JSON value is longer than the limit of %d MiB; check that this is a list",
+			TOKEN_MIB_MAX);
+	return reader_fill(reader);
+}
+
+/* The end of the comment at @at, which is the window's end if it goes on; or @at if it is none. */
+static const char *find_comment_end(const char *at)
+{
+	if (at[1] == '*')
+		return strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : strchr(at, '\0');
+	return at[1] == '/' || !at[1] ? strchrnul(at, '\n') : at;
+}
+
+/* Takes white space and comments. Returns the byte after them, or NUL at the end. */
+static char take_space(struct reader *reader)
+{
+	struct slice *unread = &reader->source.unread;
+
+	while (!reader->refused) {
+		const char *at = unread->at, *end;
+
+		for (; *at == ' ' || (*at >= '\t' && *at <= '\r'); at++)
+			reader->line += *at == '\n';
+		unread->at = at;
+		end = *at == '/' ? find_comment_end(at) : at;
+		if (read_on(reader, end) || reader->refused)
+			continue;
+		if (end == at)
+			return *at;
+		for (; unread->at < end; unread->at++)
+			reader->line += *unread->at == '\n';
+	}
+	return '\0';
+}
+
+/* The same, but quick where there is one blank or none. */
+static inline char peek(struct reader *reader)
+{
+	const char next = *(reader->source.unread.at += *reader->source.unread.at == ' ');
+
+	return next > ' ' && next != '/' ? next : take_space(reader);
+}
+
+static inline bool take_mark(struct reader *reader, char mark)
+{
+	if (*reader->source.unread.at != mark && peek(reader) != mark)
+		return false;
+	reader->source.unread.at++;
 	return true;
 }
 
-static inline const char *find_literal_end(const char *at)
+/* The first quote, backslash or control character from @at on. */
+static inline const char *find_string_mark(const char *at)
 {
-	while (is_digit(*at) || is_letter(*at) || *at == '.' || *at == '-' || *at == '+')
-		at++;
-	return at;
+	for (;; at += sizeof(block_t)) {
+		const block_t block = block_at(at);
+		const uint32_t marks =
+			block_bits((block == '"') | (block == '\\') | ((block & -32) == 0));
+
+		if (marks)
+			return at + __builtin_ctz(marks);
+	}
+}
+
+/* No escape is shorter than what it stands for. */
+static int overwrite(void *context, const unsigned char *decoded, size_t length)
+{
+	struct slice *text = context;
+
+	text->end = mempcpy((char *)text->at, decoded, length);
+	return true;
+}
+
+/* Decodes in place the @text whose first backslash is @escape. */
+static bool decode(struct slice *text, char *escape)
+{
+	static const yajl_callbacks callbacks = { .yajl_string = overwrite };
+	yajl_handle decoder;
+	yajl_status status;
+
+	/* PHP writes every prefix as 192.0.2.0\/24. */
+	if (escape[1] == '/' && find_string_mark(escape + 2) == text->end) {
+		memmove(escape, escape + 1, --text->end - escape);
+		return true;
+	}
+	decoder = must(yajl_alloc(&callbacks, NULL, text));
+	yajl_config(decoder, yajl_dont_validate_strings, 1);
+	status = yajl_parse(decoder, (const unsigned char *)text->at - 1, slice_length(*text) + 2);
+	yajl_free(decoder);
+	return status == yajl_status_ok;
+}
+
+static bool take_any_string(struct reader *reader, struct slice *text)
+{
+	const char *escape, *end;
+
+	do {
+		escape = end = find_string_mark(reader->source.unread.at + 1);
+		while (*end == '\\')
+			end = find_string_mark(end + (end[1] ? 2 : 1));
+	} while (read_on(reader, end));
+	*text = (struct slice){ reader->source.unread.at + 1, end };
+	if (reader->refused || *end != '"' || (escape < end && !decode(text, (char *)escape)))
+		return refuse_damage(reader);
+	reader->source.unread.at = end + 1;
+	return true;
+}
+
+static inline bool take_string(struct reader *reader, struct slice *text)
+{
+	text->at = reader->source.unread.at + 1;
+	text->end = find_string_mark(text->at);
+	if (*text->end != '"')
+		return take_any_string(reader, text);
+	reader->source.unread.at = text->end + 1;
+	return true;
 }
 
 static bool is_literal(struct slice text)
@@ -92,107 +163,70 @@ static bool is_literal(struct slice text)
 	return is_digit(slice_peek(text)) && is_digit(text.end[-1]);
 }
 
-/* The end of the comment at @at, which is the window's end if it goes on; or NULL if it is none. */
-static const char *find_comment_end(const char *at)
+static bool take_literal(struct reader *reader, struct slice *text)
 {
-	if (at[1] == '*')
-		return strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : strchr(at, '\0');
-	return at[1] == '/' || !at[1] ? strchrnul(at, '\n') : NULL;
-}
+	const char *end;
 
-/* Reads on, and keeps the token that starts at @at. False if the file has no more. */
-static bool read_on(struct reader *reader, const char **at)
-{
-	bool filled;
-
-	reader->source.unread.at = *at;
-	if (slice_length(reader->source.unread) > TOKEN_MIB_MAX << 20)
-		reader_refuse(
-			reader, reader->line,
-			"a JSON value is longer than the limit of %d MiB; check that this is a list",
-			TOKEN_MIB_MAX);
-	filled = reader_fill(reader);
-	*at = reader->source.unread.at;
-	return filled;
-}
-
-static inline enum json_token take_bracket(struct json_tokens *tokens, const char *at)
-{
-	const bool object = *at == '{' || *at == '}';
-
-	tokens->reader->source.unread.at = at + 1;
-	if (*at == '}' || *at == ']') {
-		if (!(tokens->due & DUE_END) || tokens->in_object[tokens->depth--] != object)
-			return refuse_damage(tokens->reader, at);
-		json_end_value(tokens, at + 1);
-		return JSON_END;
-	}
-	if (tokens->depth == JSON_DEPTH_MAX)
-		reader_refuse(
-			tokens->reader, tokens->reader->line,
-			"the JSON is nested deeper than the limit of %d; check that this is a list",
-			JSON_DEPTH_MAX);
-	if (tokens->depth == JSON_DEPTH_MAX || !(tokens->due & DUE_VALUE))
-		return refuse_damage(tokens->reader, at);
-	tokens->in_object[++tokens->depth] = object;
-	tokens->due = DUE_END | (object ? DUE_NAME : DUE_VALUE);
-	return object ? JSON_OBJECT : JSON_ARRAY;
-}
-
-static enum json_token take_string(struct json_tokens *tokens, struct slice *text, bool escaped)
-{
-	const char *const start = text->at - 1, *const after = text->end + 1;
-
-	if (*text->end != '"' || !(tokens->due & (DUE_NAME | DUE_VALUE)) ||
-	    (escaped && !decode(tokens, text)))
-		return refuse_damage(tokens->reader, start);
-	return json_end_string(tokens, after);
-}
-
-static inline enum json_token take_literal(struct json_tokens *tokens, struct slice *text)
-{
-	if (!(tokens->due & DUE_VALUE) || !is_literal(*text))
-		return refuse_damage(tokens->reader, text->at);
-	json_end_value(tokens, text->end);
+	do {
+		end = reader->source.unread.at;
+		while (is_digit(*end) || is_letter(*end) || *end == '.' || *end == '-' ||
+		       *end == '+')
+			end++;
+	} while (read_on(reader, end));
+	*text = (struct slice){ reader->source.unread.at, end };
+	if (reader->refused || !is_literal(*text))
+		return refuse_damage(reader);
+	reader->source.unread.at = end;
 	if (*text->at == 'n')
 		text->end = text->at;
-	return JSON_LITERAL;
+	return true;
 }
 
-enum json_token json_tokens_next_any(struct json_tokens *tokens, struct slice *text)
+bool json_goes_on(struct json_tokens *tokens)
+{
+	return take_space(tokens->reader);
+}
+
+enum json_type json_take_value(struct json_tokens *tokens, struct slice *text)
 {
 	struct reader *reader = tokens->reader;
-	const char *at = reader->source.unread.at, *end;
-	bool escaped = false;
+	char first;
 
-	for (;;) {
-		if (*at == '"') {
-			*text = (struct slice){ at + 1, find_quote(at + 1, &escaped) };
-			if (*text->end || !read_on(reader, &at))
-				return reader->refused ? JSON_DONE :
-							 take_string(tokens, text, escaped);
-		} else if (*at == ' ' || (*at >= '\t' && *at <= '\r')) {
-			reader->line += *at++ == '\n';
-			while (*at == ' ')
-				at++;
-		} else if ((*at | 0x20) == '{' || (*at | 0x20) == '}') {
-			return take_bracket(tokens, at);
-		} else if ((end = json_take_mark(tokens, at)) > at) {
-			at = end;
-		} else if (*at == '/' && (end = find_comment_end(at))) {
-			if (!*end && read_on(reader, &at))
-				continue;
-			for (; !reader->refused && at < end; at++)
-				reader->line += *at == '\n';
-			if (reader->refused)
-				return JSON_DONE;
-		} else {
-			*text = (struct slice){ at, find_literal_end(at) };
-			if (!*text->end && read_on(reader, &at))
-				continue;
-			if (reader->refused || (!*at && !tokens->depth))
-				return JSON_DONE;
-			return take_literal(tokens, text);
-		}
+	if (tokens->after_name && !take_mark(reader, ':') && !refuse_damage(reader))
+		return JSON_REFUSED;
+	first = peek(reader);
+	tokens->after_name = false;
+	if (first == '"')
+		return take_string(reader, text) ? JSON_STRING : JSON_REFUSED;
+	if (first != '{' && first != '[')
+		return take_literal(reader, text) ? JSON_LITERAL : JSON_REFUSED;
+	if (++tokens->depth > JSON_DEPTH_MAX) {
+		reader_refuse(
+			reader, reader->line,
+			"the JSON is nested deeper than the limit of %d; check that this is a list",
+			JSON_DEPTH_MAX);
+		return JSON_REFUSED;
 	}
+	reader->source.unread.at++;
+	return first == '{' ? JSON_OBJECT : JSON_ARRAY;
+}
+
+bool json_next(struct json_tokens *tokens, enum json_type container, bool first, struct slice *name)
+{
+	struct reader *reader = tokens->reader;
+
+	if (reader->refused)
+		return false;
+	if (first || !take_mark(reader, ',')) {
+		if (take_mark(reader, container == JSON_OBJECT ? '}' : ']')) {
+			tokens->depth--;
+			return false;
+		}
+		if (!first)
+			return refuse_damage(reader);
+	}
+	if (container == JSON_ARRAY)
+		return true;
+	tokens->after_name = true;
+	return peek(reader) == '"' ? take_string(reader, name) : refuse_damage(reader);
 }

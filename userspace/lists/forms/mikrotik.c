@@ -129,7 +129,7 @@ static void add_array(struct script *script, struct set *set)
 	const struct item_other *item;
 
 	vec_for_each(item, &script->array) {
-		if (set_takes(set, &item->entry))
+		if (set_takes(reader, set, &item->entry, slice_of(""), NULL))
 			list_add(&reader->list, &item->entry, item->line);
 		reader->good_lines++;
 	}
@@ -168,18 +168,17 @@ static void run_command(struct script *script, const struct command *command, st
 		return;
 	}
 	error = scan_whole_span(command->address, &scanned);
-	if (error && adds && set && set->chosen)
-		reader_skip(reader, command->address, error);
-	if (error || (set && !set_takes(set, &scanned.entry)))
+	if ((error && !adds) ||
+	    (set && !set_takes(reader, set, &scanned.entry, command->address, error)))
 		return;
-	if (!adds)
+	if (!adds) {
 		exceptions_add(reader, &scanned.entry, REACH_EARLIER_EQUAL);
-	else if (command->disabled)
+	} else if (command->disabled) {
 		reader_pass(reader, &scanned.entry);
-	else
+	} else {
 		reader_add(reader, &scanned);
-	if (adds && !command->disabled)
 		reader_remark(reader, &scanned, command->comment);
+	}
 }
 
 static void read_line(struct script *script, struct slice line)

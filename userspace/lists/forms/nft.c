@@ -45,9 +45,7 @@ static void read_element(struct nft *nft, struct slice *text)
 	if (nft->set->foreign ||
 	    (error && nft->variable && !nft->set->filled && !scan_resembles_address(element)))
 		return;
-	if (error && nft->set->chosen)
-		reader_skip(reader, slice_trim(element), error);
-	if (error || !set_takes(nft->set, &scanned.entry))
+	if (!set_takes(reader, nft->set, &scanned.entry, element, error))
 		return;
 	if (nft->deletes)
 		exceptions_add(reader, &scanned.entry, REACH_EARLIER);
@@ -175,17 +173,14 @@ static void read_nft(struct reader *reader)
 
 static enum vote vote_nft(struct slice line)
 {
-	static const char *const starts[] = { "table ",		 "set ",
-					      "add set ",	 "add element ",
-					      "create element ", "define ",
-					      "elements" };
-
 	take_keyword(&line, "nft");
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
-		if (slice_starts(line, starts[i]) && slice_find(line, '{') &&
-		    !slice_contains(line, "={}"))
-			return VOTE_CERTAIN;
-	return VOTE_NO;
+	return slice_peek(line) >= 'a' &&
+			       starts_with_any(
+				       line,
+				       "table ,set ,add set ,add element ,create element ,define ,elements") &&
+			       slice_find(line, '{') && !slice_contains(line, "={}") ?
+		       VOTE_CERTAIN :
+		       VOTE_NO;
 }
 
 const struct form form_nft = { .name = "nft", .vote = vote_nft, .read = read_nft };

@@ -70,16 +70,15 @@ static inline bool read_leading_word(struct plain *plain, struct slice cell, str
 	} else if (action == ACTION_BLOCK) {
 		/* "REJECT go away" is an action. "drop table attempt" may be free text. */
 		facts->action = alone || capitals ? ACTION_BLOCK : ACTION_NONE;
-		column->blocks++;
+		column->words |= WORD_BLOCKS;
 	} else if (action && alone) {
 		return false;
 	} else if ((action && capitals) || is_detour(word)) {
-		column_hint(column, plain->reader, cell);
+		column_note(column, plain->reader, WORD_HINT, cell);
 	} else if (action) {
-		column->phrases++;
-		column_keep_word(column, plain->reader, cell);
+		column_note(column, plain->reader, WORD_PHRASE, cell);
 	} else {
-		column->others++;
+		column->words |= WORD_OTHER;
 		column->values++;
 	}
 	return true;
@@ -98,8 +97,7 @@ static inline bool read_leading_code(struct plain *plain, struct slice text, str
 		return false;
 	if (!code) {
 		facts->action = ACTION_EXCEPT;
-		plain->later->allows++;
-		column_keep_word(plain->later, plain->reader, slice_of("0;"));
+		column_note(plain->later, plain->reader, WORD_ALLOWS, slice_of("0;"));
 	}
 	return true;
 }
@@ -199,7 +197,7 @@ static inline bool take_simple_tail(struct plain *plain, struct slice *text,
 	*text = rest;
 	if (counted && !plain->reader->harmless_columns) {
 		plain->later->values++;
-		plain->later->others += !is_reply_code(number);
+		plain->later->words |= is_reply_code(number) ? 0 : WORD_OTHER;
 		column_weigh(plain->later, plain->reader, entry, number);
 	}
 	return true;
@@ -229,7 +227,7 @@ static inline bool pass_idle_columns(struct plain *plain, struct slice words)
 	}
 	while (count--) {
 		plain->later[count].values++;
-		plain->later[count].others++;
+		plain->later[count].words |= WORD_OTHER;
 	}
 	return true;
 }
@@ -242,7 +240,7 @@ static inline bool add_row_with_words(struct plain *plain, struct row *row, stru
 		return false;
 	if (slice_length(words) < sizeof("blacklisted") && action_of(words) == ACTION_BLOCK &&
 	    !reader_allows(plain->reader)) {
-		plain->later->blocks++;
+		plain->later->words |= WORD_BLOCKS;
 		reader_add(plain->reader, &row->scanned);
 		return true;
 	}
@@ -280,7 +278,7 @@ static bool read_simple_rows(struct plain *plain)
 				newline = block_find(rest, '\n', '\n');
 				if (newline == rest.end)
 					goto give_back;
-				tail = take_line(&rest, newline);
+				tail = take_line_to(&rest, newline);
 			}
 		}
 		if (!tail.at || *tail.at == '#' || *tail.at == ';') {

@@ -12,7 +12,7 @@
 /* Each of which starts after the one before it ends. */
 #define CERTAIN_ROWS_IN_ORDER 4
 
-static void count_cell(struct column_preview *column, struct slice cell, bool is_address)
+static void count_cell(struct column_preview *column, struct slice cell)
 {
 	struct slice rest = whole_part(cell);
 	uint32_t number;
@@ -20,7 +20,7 @@ static void count_cell(struct column_preview *column, struct slice cell, bool is
 	if (slice_is(cell, "-") || slice_is(cell, "??") || slice_is(cell, "None"))
 		return;
 	column->filled++;
-	column->addresses += is_address;
+	column->addresses += cell_is_address(cell);
 	column->masks += field_is_mask(cell);
 	if (country_number(cell)) {
 		column->countries++;
@@ -35,62 +35,37 @@ static void count_cell(struct column_preview *column, struct slice cell, bool is
 	}
 }
 
-/* Returns whether the line holds an address, or a range in numbers. */
-static bool count_line(struct preview *preview, struct cells *cells, bool counts)
+/* Whether @names has no damaged entry where the first @row has a sound one. */
+static bool may_be_names(const struct cells *names, const struct cells *row)
 {
-	struct slice cell, before = { 0 };
-	bool found = false;
+	for (uint32_t i = 0; i < MAX(names->count, row->count); i++) {
+		const struct slice name = cell_at(names, i);
 
-	for (; cells_take(cells, &cell) && cells->next <= TABLE_COLUMNS_MAX; before = cell) {
-		const bool is_address = cell_is_address(cell);
-
-		found = found || is_address || cells_are_integer_range(before, cell);
-		if (!counts || slice_empty(cell))
-			continue;
-		count_cell(&preview->columns[cells->next - 1], cell, is_address);
-		preview->width = MAX(preview->width, cells->next);
+		if (cells_are_integer_range(name, name) ||
+		    (cell_is_address(cell_at(row, i)) && (slice_empty(name) || !is_prose(name))))
+			return false;
 	}
-	preview->too_wide |= cells->next > TABLE_COLUMNS_MAX;
-	return found;
-}
-
-/* Names the columns, unless @line has a damaged entry where the first row has a sound one. */
-static bool read_names(struct preview *preview, struct slice line, struct slice first_row,
-		       char delimiter)
-{
-	struct cells names = { .rest = line, .delimiter = delimiter };
-	struct cells row = { .rest = first_row, .delimiter = delimiter };
-	struct slice name, cell;
-
-	while (cells_take(&row, &cell))
-		if (!cells_take(&names, &name) ?
-			    cell_is_address(cell) :
-			    cell_is_address(cell) && (slice_empty(name) || !is_prose(name)))
-			return false;
-	names = (struct cells){ .rest = line, .delimiter = delimiter };
-	while (cells_take(&names, &name))
-		if (cells_are_integer_range(name, name))
-			return false;
-	names = (struct cells){ .rest = line, .delimiter = delimiter };
-	while (cells_take(&names, &name) && names.next <= TABLE_COLUMNS_MAX)
-		preview->columns[names.next - 1].name = name;
 	return true;
 }
 
-/* The header is the last line before the first row that fits it. It may be commented out. */
-static void find_header(struct preview *preview, struct slice before, struct slice first_row)
+/* The header is the last line before the first @row that fits it. It may be commented out. */
+static void find_header(struct preview *preview, struct slice before, const struct cells *row)
 {
-	const char delimiter = preview->delimiter;
-
 	while (!slice_empty(before)) {
-		struct slice line = take_line(&before, slice_find(before, '\n')), names = line;
-		const bool comment = take(&names, "#") || take(&names, "//") ||
-				     (delimiter != ';' && take(&names, ";"));
-		const bool fits = cells_count(names, delimiter) == preview->first_width;
+		struct slice line = take_line(&before), text = line;
+		const bool comment = take(&text, "#") || take(&text, "//") ||
+				     (preview->delimiter != ';' && take(&text, ";"));
+		struct cells names;
+		bool fits;
 
-		if (comment ? preview->header.at || !fits : slice_peek(line) == ';' && !fits)
+		cells_split(&names, text, preview->delimiter);
+		fits = names.count == row->count;
+		if ((comment ? preview->header.at || !fits : slice_peek(line) == ';' && !fits) ||
+		    !may_be_names(&names, row))
 			continue;
-		if (read_names(preview, names, first_row, delimiter) && !comment)
+		for (uint32_t i = 0; i < names.count; i++)
+			preview->columns[i].name = cell_at(&names, i);
+		if (!comment)
 			preview->header = line;
 	}
 }
@@ -109,7 +84,7 @@ static void name_roles(struct preview *preview)
 				     cells_count(preview->header, ' ') == preview->first_width;
 	else
 		preview->has_names = preview->names_entries || preview->header.at;
-	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
+	for (uint32_t i = 0; i < CELLS_MAX; i++) {
 		struct column_preview *column = &preview->columns[i];
 
 		column->named = ROLE_UNNAMED;
@@ -126,27 +101,31 @@ static void name_roles(struct preview *preview)
 
 void preview_take(struct preview *preview, struct slice sample, uint32_t rows)
 {
-	struct cells cells = { .delimiter = preview->delimiter };
 	const char *const start = sample.at;
+	struct cells cells;
 
 	for (uint32_t seen = 0; seen < rows && !slice_empty(sample);) {
-		const struct slice line = take_line(&sample, slice_find(sample, '\n'));
-		struct cells again;
+		const struct slice row = sample, line = take_line(&sample);
 
-		if (!cells.in_quotes && is_comment(trim_spaces(line)) &&
+		if (is_comment(trim_spaces(line)) &&
 		    !(preview->lacks_first_cells && may_lack_first_cell(line)) &&
 		    !lacks_first_cell(line, preview->delimiter, preview->first_width))
 			continue;
-		cells_start_line(&cells, line);
-		again = cells;
-		if (!count_line(preview, &cells, seen) && !seen)
+		sample.at = cells_split(&cells, row, preview->delimiter) ?: row.end;
+		preview->too_wide |= cells.too_wide;
+		if (!seen && !cells_count_addresses(&cells))
 			continue;
-		if (!again.in_quotes && preview->row_count < PREVIEW_KEPT_ROWS)
-			preview->rows[preview->row_count++] = line;
 		if (!seen++) {
-			preview->first_width = cells_count(line, preview->delimiter);
-			find_header(preview, (struct slice){ start, line.at }, line);
-			count_line(preview, &again, true);
+			preview->first_width = cells.count;
+			find_header(preview, (struct slice){ start, row.at }, &cells);
+		}
+		if (preview->row_count < PREVIEW_KEPT_ROWS)
+			preview->rows[preview->row_count++] = cells.line;
+		for (uint32_t i = 0; i < cells.count; i++) {
+			if (slice_empty(cell_at(&cells, i)))
+				continue;
+			count_cell(&preview->columns[i], cell_at(&cells, i));
+			preview->width = MAX(preview->width, i + 1);
 		}
 	}
 	for (uint32_t i = 1; i < preview->width; i++)
@@ -160,16 +139,11 @@ void preview_take(struct preview *preview, struct slice sample, uint32_t rows)
 static bool scan_row(const struct preview *preview, uint32_t index, uint32_t entry,
 		     struct scanned *row, struct slice *next)
 {
-	struct cells cells = { .rest = preview->rows[index], .delimiter = preview->delimiter };
-	struct slice cell = { 0 };
+	struct cells cells;
 
-	while (cells.next <= entry && cells_take(&cells, &cell))
-		;
-	if (cells.next <= entry || field_scan(row, cell, preview->integers))
-		return false;
-	if (!cells_take(&cells, next))
-		*next = (struct slice){ cell.end, cell.end };
-	return true;
+	cells_split(&cells, preview->rows[index], preview->delimiter);
+	*next = cell_at(&cells, entry + 1);
+	return !field_scan(row, cell_at(&cells, entry), preview->integers);
 }
 
 bool preview_has_lengths(const struct preview *preview, uint32_t entry)
@@ -188,20 +162,27 @@ bool preview_has_lengths(const struct preview *preview, uint32_t entry)
 	return bits >= CERTAIN_BITS;
 }
 
-bool preview_has_ends(const struct preview *preview, uint32_t entry)
+enum fit preview_fit_ends(const struct preview *preview, uint32_t entry)
 {
 	const struct column_preview *asns = &preview->columns[2];
-	uint32_t rows = 0, round = 0, in_order = 0;
+	uint32_t rows = 0, round = 0, in_order = 0, near = 0, far = 0;
 	struct bw_addr end = { 0 };
 	struct scanned row, last;
 	struct slice next;
 
 	for (uint32_t i = 0; i < preview->row_count; i++) {
 		const struct bw_span *span = &row.entry.src;
+		bool is_range;
 
 		if (!scan_row(preview, i, entry, &row, &next) ||
-		    field_scan(&last, next, preview->integers) ||
-		    field_extend(&row, ROLE_LAST, next))
+		    field_scan(&last, next, preview->integers))
+			continue;
+		is_range = !field_extend(&row, ROLE_LAST, next);
+		if (is_range && span->first.word[0] >> 24 == span->last.word[0] >> 24)
+			near += !span_is_host(span);
+		else
+			far++;
+		if (!is_range)
 			continue;
 		rows++;
 		round += !((addr_number(&span->first, row.entry.family) |
@@ -213,8 +194,10 @@ bool preview_has_ends(const struct preview *preview, uint32_t entry)
 	/* iptoasn's tables go on with an AS and a country. */
 	if (!entry && preview->delimiter == '\t' && preview->width == 5 &&
 	    asns->numbers == asns->filled && asns[1].countries)
-		return rows;
-	return (round && round * 4 >= rows) || (rows >= CERTAIN_ROWS_IN_ORDER && in_order == rows);
+		return rows ? FIT_CERTAIN : FIT_NONE;
+	if ((round && round * 4 >= rows) || (rows >= CERTAIN_ROWS_IN_ORDER && in_order == rows))
+		return FIT_CERTAIN;
+	return near > far ? FIT_POSSIBLE : FIT_NONE;
 }
 
 void preview_describe(const struct preview *preview, uint32_t column, char **text)
@@ -232,7 +215,7 @@ int preview_find(const struct preview *preview, struct slice choice)
 {
 	uint32_t number;
 
-	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX && !slice_empty(choice); i++)
+	for (uint32_t i = 0; i < CELLS_MAX && !slice_empty(choice); i++)
 		if (slice_equal_any_case(preview->columns[i].name, choice))
 			return (int)i;
 	return scan_number(&choice, preview->width, &number) && slice_empty(choice) ?

@@ -5,7 +5,6 @@
 #include "lists/forms/cells.h"
 #include "lists/reader.h"
 
-#define TABLE_COLUMNS_MAX 256
 #define PREVIEW_KEPT_ROWS 200
 
 /* A column's name, and how many of its cells are of each kind. */
@@ -33,16 +32,22 @@ struct preview {
 	bool has_names;	     /* from a line that is surely a header */
 	uint32_t width, first_width;
 	uint32_t fullest; /* the column with the most addresses */
-	struct column_preview columns[TABLE_COLUMNS_MAX];
+	struct column_preview columns[CELLS_MAX];
 	struct slice rows[PREVIEW_KEPT_ROWS];
 	uint32_t row_count;
 };
 
 void preview_take(struct preview *preview, struct slice sample, uint32_t rows);
 
-/* Whether the column after @entry makes a network of every row, in a way that rules out chance. */
+enum fit {
+	FIT_NONE,
+	FIT_POSSIBLE,
+	FIT_CERTAIN, /* chance is ruled out */
+};
+
+/* How well the column after @entry makes networks of the rows. */
 bool preview_has_lengths(const struct preview *preview, uint32_t entry);
-bool preview_has_ends(const struct preview *preview, uint32_t entry);
+enum fit preview_fit_ends(const struct preview *preview, uint32_t entry);
 
 /* The column of this name, or number from 1; or -1. */
 int preview_find(const struct preview *preview, struct slice choice);

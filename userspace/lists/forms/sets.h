@@ -24,9 +24,14 @@ struct sets {
 /* The set of this name, new if need be. It is valid until the next call. */
 struct set *sets_get(struct sets *sets, struct slice name);
 
-/* Notes that @set holds @entry's family. Returns whether the set is to be read. */
-static inline bool set_takes(struct set *set, const struct entry *entry)
+/* Whether to read the @entry of @set that was scanned from @text. With an @error, it is skipped. */
+static inline bool set_takes(struct reader *reader, struct set *set, const struct entry *entry,
+			     struct slice text, const char *error)
 {
+	if (error && set->chosen)
+		reader_skip(reader, slice_trim(text), error);
+	if (error)
+		return false;
 	set->has_family[entry->family] = true;
 	set->filled = true;
 	return set->chosen;

@@ -11,7 +11,7 @@ bool table_lacks_first_cells(struct slice sample)
 	bool found = false;
 
 	while (!slice_empty(sample)) {
-		const struct slice line = trim_spaces(take_line(&sample, slice_find(sample, '\n')));
+		const struct slice line = trim_spaces(take_line(&sample));
 
 		if (is_comment(line))
 			found = found || may_lack_first_cell(line);
@@ -56,15 +56,16 @@ static void refuse_column(struct reader *reader, const struct preview *preview, 
 }
 
 /* @extent is the column that has its @role, or -1. Past the limit, it is only counted. */
-static void add_entry_column(struct table *table, struct entry_column place, enum role role)
+static void add_entry_column(struct table *table, uint32_t column, int extent, enum role role,
+			     bool by_content)
 {
-	if (table->columns[place.column].role == ROLE_ENTRY ||
-	    table->entry_count++ >= ROW_ENTRIES_MAX)
+	if (table->columns[column].role == ROLE_ENTRY || table->entry_count++ >= ROW_ENTRIES_MAX)
 		return;
-	table->entries[table->entry_count - 1] = place;
-	if (place.extent >= 0)
-		table->columns[place.extent] = (struct column){ .role = role, .chosen = true };
-	table->columns[place.column].role = ROLE_ENTRY;
+	table->entries[table->entry_count - 1] =
+		(struct entry_column){ column, extent, by_content };
+	if (extent >= 0)
+		table->columns[extent] = (struct column){ .role = role, .chosen = true };
+	table->columns[column].role = ROLE_ENTRY;
 }
 
 /* The other end of the range of which the name of column @index makes it one end; or -1. */
@@ -85,35 +86,43 @@ static int find_other_end(const struct preview *preview, const struct table *tab
 	return -1;
 }
 
-/* What the column after @index is to its entries, where no name rules that out and all rows fit. */
-static enum role find_extent(const struct preview *preview, uint32_t index)
+/* Whether the column after @index holds the ends of its ranges, where no name rules that out. */
+static enum fit fit_ends(const struct preview *preview, int index)
 {
-	enum role next;
+	const struct column_preview *next = &preview->columns[index + 1];
 
-	if (index + 1 >= preview->width)
-		return ROLE_NONE;
-	next = preview->columns[index + 1].named;
-	if (preview->integers ||
-	    ((next == ROLE_UNNAMED || next == ROLE_LAST) && holds_addresses(preview, index + 1)))
-		return preview_has_ends(preview, index) ? ROLE_LAST : ROLE_NONE;
-	return next == ROLE_UNNAMED && preview_has_lengths(preview, index) ? ROLE_LENGTH :
-									     ROLE_NONE;
+	if (index < 0 || index + 1U >= preview->width)
+		return FIT_NONE;
+	return preview->integers || ((next->named == ROLE_UNNAMED || next->named == ROLE_LAST) &&
+				     holds_addresses(preview, index + 1)) ?
+		       preview_fit_ends(preview, index) :
+		       FIT_NONE;
+}
+
+static bool has_lengths(const struct preview *preview, uint32_t index)
+{
+	return !preview->integers && index + 1 < preview->width &&
+	       preview->columns[index + 1].named == ROLE_UNNAMED &&
+	       preview_has_lengths(preview, index);
 }
 
 /* A column stands for the networks that it is a part of, by its name or by all its rows. */
 static void take_column(const struct preview *preview, struct table *table, int index)
 {
 	const int other = find_other_end(preview, table, index);
-	const enum role extent = other < 0 ? find_extent(preview, index) : ROLE_NONE;
-	struct entry_column place = { index, other, false };
 
-	if (extent)
-		place = (struct entry_column){ index, index + 1, true };
-	else if (other >= 0 && preview->columns[index].named == ROLE_LAST)
-		place = (struct entry_column){ other, index, false };
-	else if (other < 0 && index && find_extent(preview, index - 1) == ROLE_LAST)
-		place = (struct entry_column){ index - 1, index, true };
-	add_entry_column(table, place, extent ?: ROLE_LAST);
+	if (other >= 0 && preview->columns[index].named == ROLE_LAST)
+		add_entry_column(table, other, index, ROLE_LAST, false);
+	else if (other >= 0)
+		add_entry_column(table, index, other, ROLE_LAST, false);
+	else if (fit_ends(preview, index) == FIT_CERTAIN)
+		add_entry_column(table, index, index + 1, ROLE_LAST, true);
+	else if (has_lengths(preview, index))
+		add_entry_column(table, index, index + 1, ROLE_LENGTH, true);
+	else if (fit_ends(preview, index - 1) == FIT_CERTAIN)
+		add_entry_column(table, index - 1, index, ROLE_LAST, true);
+	else
+		add_entry_column(table, index, -1, ROLE_NONE, false);
 }
 
 static bool choose_pair(const struct preview *preview, struct table *table, struct slice choice)
@@ -127,8 +136,7 @@ static bool choose_pair(const struct preview *preview, struct table *table, stru
 				     -1;
 
 		if (second >= 0 && (second != first || role == ROLE_LAST)) {
-			add_entry_column(table, (struct entry_column){ first, second, false },
-					 role);
+			add_entry_column(table, first, second, role, false);
 			return true;
 		}
 	}
@@ -148,6 +156,15 @@ static void choose_columns(struct reader *reader, const struct preview *preview,
 		else if (!choose_pair(preview, table, choice))
 			refuse_column(reader, preview, choice);
 	}
+	/* One column alone may be half of each range. */
+	if (table->entry_count != 1 || table->entries->extent >= 0)
+		return;
+	for (int chosen = (int)table->entries->column, first = chosen - 1; first <= chosen; first++)
+		if (fit_ends(preview, first))
+			reader_refuse(
+				reader, 0,
+				"ambiguous: columns %d and %d may be the ends of ranges; read ranges with --column %d-%d, or single addresses with --column %d-%d",
+				first + 1, first + 2, first + 1, first + 2, chosen + 1, chosen + 1);
 }
 
 /* A column counts if most of what it holds is addresses, and its name is not a description's. */
@@ -158,9 +175,9 @@ static void find_columns(struct reader *reader, const struct preview *preview, s
 	for (uint32_t i = 0; i < preview->width && !(table->integers && table->entry_count); i++) {
 		if (table->columns[i].role || label_describes(preview->columns[i].name))
 			continue;
-		if (table->integers ?
-			    find_other_end(preview, table, i) >= 0 || find_extent(preview, i) :
-			    holds_addresses(preview, i))
+		if (table->integers ? find_other_end(preview, table, i) >= 0 ||
+					      fit_ends(preview, (int)i) == FIT_CERTAIN :
+				      holds_addresses(preview, i))
 			take_column(preview, table, (int)i);
 	}
 	for (uint32_t i = 0; i < preview->width; i++)
@@ -177,7 +194,7 @@ static void find_columns(struct reader *reader, const struct preview *preview, s
 	if (table->integers && preview->too_wide)
 		reader_refuse(reader, 0,
 			      "none of its first %d columns holds addresses; cut it down",
-			      TABLE_COLUMNS_MAX);
+			      CELLS_MAX);
 	else if (table->integers && (preview->row_count || reader->selection.count))
 		reader_refuse(
 			reader, 0,
@@ -187,7 +204,7 @@ static void find_columns(struct reader *reader, const struct preview *preview, s
 			reader, 0,
 			"only a column of descriptions holds addresses; choose one of %s with --column",
 			names);
-	add_entry_column(table, (struct entry_column){ preview->fullest, -1, false }, ROLE_NONE);
+	add_entry_column(table, preview->fullest, -1, ROLE_NONE, false);
 }
 
 /* Without a name, a column of two letters is the country, unless it is DB-IP's continent. */
@@ -284,7 +301,7 @@ static void assign_roles(struct reader *reader, const struct preview *preview, s
 			      ROW_ENTRIES_MAX);
 	assign_conditions(reader, preview, table, country, asn);
 	/* A later row may be wider than any that was previewed. */
-	for (uint32_t i = 0; i < TABLE_COLUMNS_MAX; i++) {
+	for (uint32_t i = 0; i < CELLS_MAX; i++) {
 		struct column *column = &table->columns[i];
 		enum role role = other_role(table, preview->columns[i].named);
 		uint32_t conditions = 0;
@@ -336,7 +353,7 @@ enum later_columns table_later_columns(const struct reader *reader)
 	preview_take(preview, sample, PREVIEW_KEPT_ROWS);
 	/* A name in --column may be meant for another file. */
 	if ((!choice || is_digit(*choice) || preview->has_names) &&
-	    (strpbrk(choice ?: "", "/+") || find_extent(preview, preview->fullest) == ROLE_LENGTH))
+	    (strpbrk(choice ?: "", "/+") || has_lengths(preview, preview->fullest)))
 		return LATER_QUALIFY;
 	if (!preview->has_names)
 		return LATER_UNNAMED;
@@ -395,7 +412,7 @@ void table_lay_out_registry(struct reader *reader, struct table *table)
 		preview->columns[preview->width].name = slice_of(names[preview->width]);
 	table->delimiter = '|';
 	table->registry = true;
-	add_entry_column(table, (struct entry_column){ 3, 4, false }, ROLE_COUNT);
+	add_entry_column(table, 3, 4, ROLE_COUNT, false);
 	if (reader->options->asn)
 		reader_refuse(
 			reader, 0,

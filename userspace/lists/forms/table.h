@@ -15,10 +15,10 @@ struct entry_column {
 
 struct table {
 	char delimiter;
-	struct column columns[TABLE_COLUMNS_MAX];
+	struct column columns[CELLS_MAX];
 	struct entry_column entries[ROW_ENTRIES_MAX];
 	uint32_t entry_count;
-	uint8_t others[TABLE_COLUMNS_MAX]; /* the rest of the columns that have a role */
+	uint8_t others[CELLS_MAX]; /* the rest of the columns that have a role */
 	uint32_t other_count;
 	uint8_t tested[CONDITIONS_MAX]; /* the column that each condition is about */
 	uint32_t tested_columns;	/* those after have no condition */
