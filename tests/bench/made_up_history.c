@@ -49,7 +49,7 @@ int main(void)
 			refresh(&generation, feed, hour);
 		if (hour % 24 == 23) {
 			confirmed_set(&generation, &terminal);
-			history_tidy(&generation, true, &terminal);
+			history_tidy(&generation, true);
 		}
 	}
 	return EXIT_SUCCESS;

@@ -125,7 +125,7 @@ static void load(struct image *image, const struct bw_view *old)
 	counts_assign(&counts, image->lines.items, old);
 	filter.slot[BW_SLOT_LISTS] = image_view(image);
 	summary_loaded(old, view, 0);
-	summary_cautions(view, &(struct build_notes){ 0 }, &set);
+	summary_cautions(view, &(struct build_notes){ 0 }, &set, false);
 	bloom_fill(view, &bw_view_header(view)->bloom);
 	for (uint32_t list = view_lists(view, &infos); list; list--)
 		assert(bw_view_header(view)->counter[list] >= BW_COUNTER_LISTS);

@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 #define BLANKS " \t\r"
-#define SINCE_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 #define DATE_AHEAD_MAX (101 * 366 * 86400LL)
 #define DATE_MAX (10 * DATE_AHEAD_MAX)
 #define DATE_PROBLEM "until= takes seconds since 1970"
@@ -63,11 +62,9 @@ static const char *parse_date(const char *text, int64_t *date)
 
 static const char *parse_since(const char *text, struct ban *ban)
 {
-	struct tm date = { 0 };
-	const char *end = strptime(text, SINCE_FORMAT, &date);
-	const time_t seconds = end && !*end ? timegm(&date) : -1;
+	time_t seconds;
 
-	if (seconds < 0 || seconds > UINT32_MAX)
+	if (!date_parse(text, &seconds) || seconds < 0 || seconds > UINT32_MAX)
 		return "since= takes a time such as 2026-01-31T08:15:00Z";
 	ban->since = seconds;
 	return NULL;

@@ -37,7 +37,7 @@ static inline struct ban ban_of(struct entry entry, enum bw_live_list list, uint
 	};
 }
 
-/* Adding a lift ends the ban that it would replace. */
+/* A lift is a ban that has expired already. Adding it ends the one that it replaces. */
 static inline void ban_make_lift(struct ban *ban)
 {
 	ban->until = BAN_LONG_EXPIRED;

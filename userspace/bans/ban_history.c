@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "bans/journal.h"
-#include "base/error.h"
 
 static int64_t time_of(const struct journal *journal, const struct journal_line *line)
 {

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "bans/crowdsec.h"
-#include "base/error.h"
 #include "base/text.h"
 
 #define READ_BYTES (64 << 10)
@@ -50,7 +49,7 @@ static void free_notes(struct ban_stream *stream)
 	vec_free(&stream->notes);
 }
 
-/* No byte of another program's comment should prevent a ban. Escaping takes up to four for each. */
+/* Escapes a note that would be refused, so that the ban is not. A byte may become four. */
 static void tame_note(struct ban_stream *stream, struct ban *ban)
 {
 	if (ban_check_note(ban->note))
@@ -62,8 +61,7 @@ static const char *parse_line(struct ban_stream *stream, char *line, struct ban 
 {
 	const char *problem;
 
-	if (!strncmp(line, UTF8_BOM, strlen(UTF8_BOM)))
-		line += strlen(UTF8_BOM);
+	line += bom_length(line);
 	if (stream->crowdsec)
 		problem = crowdsec_parse(line, ban, blank);
 	else if (ipset_line_is(line))

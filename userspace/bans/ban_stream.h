@@ -2,11 +2,11 @@
 /* Reading lines of bans from a file or a pipe, in batches as they arrive. */
 #pragma once
 
+#include "bans/ipset_lines.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "bans/ipset_lines.h"
 
-/* Set those before the gap, and the rest to zero. */
+/* Set the fields up to @ipset.chosen, and the rest to zero. */
 struct ban_stream {
 	int fd;
 	const char *name; /* for messages */

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "lists/scan.h"
 #include "lists/words.h"
 

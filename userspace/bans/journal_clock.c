@@ -47,8 +47,8 @@ static void place_by_wall_clock(struct journal_batch *batch, size_t count,
 }
 
 /*
- * No heading was written after the one that follows it. Where the wall clocks say so, that boot
- * moves back, and all before it move with it.
+ * Headings are written in order. Where the wall clocks put a boot's end after the start of the
+ * next, that boot and all before it are moved back.
  */
 void journal_place_boots(struct vec *batches, const struct journal_clock *now)
 {

@@ -11,7 +11,7 @@
 
 #define MARK_JOURNAL "journal"
 
-/* Marks outlast an upgrade, and the maps do not. */
+/* The mark names its instance by a map's id, since marks outlast an upgrade and maps do not. */
 static uint32_t id_of(const struct instance *instance)
 {
 	struct bpf_map_info map = { 0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* How an instance's live table stands to the journal. It is a mark, so it needs no disk. */
+/* Whether an instance's live table and the journal agree. It is a mark, so it needs no disk. */
 #pragma once
 
 #include "kernel/instance.h"

@@ -3,11 +3,9 @@
 
 #include <sys/param.h>
 
-#include "base/error.h"
-
 #define BATCH_BANS_FEWEST 16384
 
-/* With more, the first would leave the table so empty that it shrinks again. */
+/* With more batches, the first would fill so little of the reserved table that it would shrink. */
 #define BATCHES_MOST 16
 
 typedef bool line_test(const struct journal *journal, const struct journal_line *line);

@@ -76,20 +76,6 @@ static off_t end_of_lines(int fd)
 	return end;
 }
 
-static int write_at(int fd, const char *text, size_t bytes, off_t offset)
-{
-	while (bytes) {
-		const ssize_t written = pwrite(fd, text, bytes, offset);
-
-		if (written < 0)
-			return -1;
-		text += written;
-		bytes -= written;
-		offset += written;
-	}
-	return ftruncate(fd, offset) || fdatasync(fd) ? -1 : 0;
-}
-
 int journal_append(struct journal_draft *draft)
 {
 	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
@@ -107,7 +93,8 @@ int journal_append(struct journal_draft *draft)
 	end = fd < 0 ? -1 : end_of_lines(fd);
 	if (end < 0)
 		return -1;
-	if (!write_at(fd, draft->text, draft->bytes, end))
+	if (lseek(fd, end, SEEK_SET) == end && !file_write_all(fd, draft->text, draft->bytes) &&
+	    !ftruncate(fd, end + (off_t)draft->bytes) && !fdatasync(fd))
 		return 0;
 	error = errno;
 	(void)!ftruncate(fd, end);

@@ -75,8 +75,8 @@ struct ban row_ban(const struct row *row)
 	};
 }
 
-#define ROW_OF(base, node, member) \
-	((struct row *)((const char *)((base) + (node)) - offsetof(struct row, member)))
+#define ROW_OF(base, node, field) \
+	((struct row *)((const char *)((base) + (node)) - offsetof(struct row, field)))
 
 static struct row *row_of_claim(const uint32_t *base, uint32_t node)
 {
@@ -159,28 +159,28 @@ static struct treap claim_tree(const union bw_line *table, uint32_t line, enum b
 			       seed_of(table), compare_claims };
 }
 
-static void set_member(const struct treap *tree, const struct treap_node *node, uint64_t until,
-		       bool member)
+static void set_in_tree(const struct treap *tree, const struct treap_node *node, uint64_t until,
+			bool is_in)
 {
 	const struct expiry_key key = { until, (const uint32_t *)node - tree->base };
 
-	if (member)
+	if (is_in)
 		treap_insert(tree, key.node, &key);
 	else
 		treap_remove(tree, &key);
 }
 
 /* Puts @row into each tree that its expiry orders, or takes it out. */
-static void set_ordered(union bw_line *table, const struct row *row, bool member)
+static void set_ordered(union bw_line *table, const struct row *row, bool is_in)
 {
 	const struct ledger *ledger = ledger_of(table);
 	struct treap tree = expiry_tree(table, row->list);
 
 	if (row->until != BW_FOREVER && row < ledger_row(ledger, ledger->unscheduled))
-		set_member(&tree, &row->by_expiry, row->until, member);
+		set_in_tree(&tree, &row->by_expiry, row->until, is_in);
 	for (unsigned int i = 0; i < row->claim_count; i++) {
 		tree = claim_tree(table, row->claims[i].record, row->list);
-		set_member(&tree, &row->claims[i].node, row->until, member);
+		set_in_tree(&tree, &row->claims[i].node, row->until, is_in);
 	}
 }
 
@@ -303,7 +303,7 @@ void ledger_schedule(union bw_line *table)
 		const struct row *row = ledger_row(ledger, timed->offset);
 		const struct treap tree = expiry_tree(table, row->list);
 
-		set_member(&tree, &row->by_expiry, row->until, true);
+		set_in_tree(&tree, &row->by_expiry, row->until, true);
 	}
 }
 

@@ -5,7 +5,6 @@
 
 #include "bans/ledger.h"
 #include "bans/live_index.h"
-#include "base/error.h"
 #include "kernel/publish.h"
 #include "links/sync.h"
 #include "lists/syntax.h"
@@ -142,7 +141,7 @@ static int live_end(struct live *live, uint32_t sweep, struct error *error)
 	return 0;
 }
 
-/* Of those from @ban on that are in force. Room is made for no more than a table can hold. */
+/* What the unexpired bans from @ban on need of a table, up to the most that one can hold. */
 static struct live_demand demand_of(const struct vec *bans, const struct ban *ban)
 {
 	const struct ban *end = (const struct ban *)bans->items + bans->count;

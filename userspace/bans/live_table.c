@@ -234,7 +234,10 @@ enum live_outcome live_table_add(union bw_line *table, const struct ban *ban)
 	const uint64_t now = bw_now();
 	enum live_outcome outcome;
 
-	/* What has expired may be in the way. Rules on one source could be anywhere among it. */
+	/*
+	 * If expired rows take the room, sweep and try again. Freeing any one helps a full table,
+	 * but only a whole sweep is sure to free the rules of this source.
+	 */
 	do {
 		struct row *row = ledger_find(table, ban);
 

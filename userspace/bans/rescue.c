@@ -2,35 +2,34 @@
 #include "bans/rescue.h"
 
 #include "bans/saved_bans.h"
-#include "base/error.h"
 #include "host/lockout.h"
 #include "host/spared.h"
 
 #define RESCUE_OWNER "spared"
 
-struct plight {
+struct ban_state {
 	bool is_banned; /* by a ban that `add` would now refuse, and by none that was forced */
 	bool is_allowed;
 };
 
-static struct plight plight_of(const union bw_line *table, const struct entry *host)
+static struct ban_state ban_state_of(const union bw_line *table, const struct entry *host)
 {
 	AUTO_VEC struct vec bans = { 0 };
-	struct plight plight = { 0 };
+	struct ban_state ban_state = { 0 };
 	const struct ban *ban;
 	bool is_forced = false;
 
 	live_table_search(table, &host->src, host->family, &bans);
 	vec_for_each(ban, &bans) {
 		if (ban->list == BW_LIVE_ALLOW) {
-			plight.is_allowed |= !ban->entry.scope.protocol;
+			ban_state.is_allowed |= !ban->entry.scope.protocol;
 		} else if (!lockout_goes_by_ports(&ban->entry)) {
-			plight.is_banned = true;
+			ban_state.is_banned = true;
 			is_forced |= ban->forced;
 		}
 	}
-	plight.is_banned &= !is_forced;
-	return plight;
+	ban_state.is_banned &= !is_forced;
+	return ban_state;
 }
 
 static void find_cut_off(const union bw_line *table, const struct allowances *needed,
@@ -39,11 +38,11 @@ static void find_cut_off(const union bw_line *table, const struct allowances *ne
 	const struct allowance *host;
 
 	vec_for_each(host, &needed->items) {
-		const struct plight plight = plight_of(table, &host->entry);
+		const struct ban_state ban_state = ban_state_of(table, &host->entry);
 		const char *reason = allowance_source(needed, host);
 
 		/* Bans are on sources, and nothing comes from a broadcast address. */
-		if (plight.is_banned && !plight.is_allowed &&
+		if (ban_state.is_banned && !ban_state.is_allowed &&
 		    strcmp(reason, BROADCAST_ADDRESS) != 0)
 			allowances_add(cut_off, host, reason);
 	}
@@ -70,7 +69,7 @@ static void find_needless(const union bw_line *table, const struct allowances *n
 	for (uint32_t at = 0; live_table_next(table, &at, &ban);) {
 		if (ban.list != BW_LIVE_ALLOW || strcmp(ban.owner, RESCUE_OWNER) != 0 ||
 		    (allowances_inside(needed, &ban.entry) &&
-		     plight_of(table, &ban.entry).is_banned))
+		     ban_state_of(table, &ban.entry).is_banned))
 			continue;
 		ban = allowance_for(&ban.entry, "");
 		ban_make_lift(&ban);
@@ -78,56 +77,56 @@ static void find_needless(const union bw_line *table, const struct allowances *n
 	}
 }
 
-struct scene {
+struct rescue {
 	struct instance instance;
 	struct mapped table;
 	struct allowances needed;
 };
 
-static void scene_close(struct scene *scene)
+static void rescue_close(struct rescue *rescue)
 {
-	allowances_free(&scene->needed);
-	mapped_close(&scene->table);
-	instance_close(&scene->instance);
+	allowances_free(&rescue->needed);
+	mapped_close(&rescue->table);
+	instance_close(&rescue->instance);
 }
 
-#define AUTO_SCENE __attribute__((cleanup(scene_close)))
+#define AUTO_RESCUE __attribute__((cleanup(rescue_close)))
 
 /* With an empty table, it saves looking for the hosts that are needed. */
-static int scene_open(struct scene *scene, enum instance_access access, struct error *error)
+static int rescue_open(struct rescue *rescue, enum instance_access access, struct error *error)
 {
-	const int opened = instance_try_open(&scene->instance, access, error);
+	const int opened = instance_try_open(&rescue->instance, access, error);
 
 	if (opened)
 		return opened == INSTANCE_ABSENT ? 0 : -1;
-	if (slot_open(&scene->instance, BW_SLOT_LIVE, &scene->table, error))
+	if (slot_open(&rescue->instance, BW_SLOT_LIVE, &rescue->table, error))
 		return -1;
-	if (!live_table_count(scene->table.base, BW_LIVE_BAN) &&
-	    !live_table_count(scene->table.base, BW_LIVE_ALLOW))
+	if (!live_table_count(rescue->table.base, BW_LIVE_BAN) &&
+	    !live_table_count(rescue->table.base, BW_LIVE_ALLOW))
 		return 0;
-	return spared_find(&scene->needed, error);
+	return spared_find(&rescue->needed, error);
 }
 
 int rescue_find(struct allowances *cut_off, struct error *error)
 {
-	AUTO_SCENE struct scene scene = { 0 };
+	AUTO_RESCUE struct rescue rescue = { 0 };
 
-	if (scene_open(&scene, INSTANCE_READ, error))
+	if (rescue_open(&rescue, INSTANCE_READ, error))
 		return -1;
-	find_cut_off(scene.table.base, &scene.needed, cut_off);
+	find_cut_off(rescue.table.base, &rescue.needed, cut_off);
 	return 0;
 }
 
 int rescue_sync(bool *changed, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances cut_off = { 0 };
-	AUTO_SCENE struct scene scene = { 0 };
+	AUTO_RESCUE struct rescue rescue = { 0 };
 	AUTO_VEC struct vec changes = { 0 };
 	const struct allowance *host;
 
-	if (scene_open(&scene, INSTANCE_WRITE, error))
+	if (rescue_open(&rescue, INSTANCE_WRITE, error))
 		return -1;
-	find_cut_off(scene.table.base, &scene.needed, &cut_off);
+	find_cut_off(rescue.table.base, &rescue.needed, &cut_off);
 	vec_for_each(host, &cut_off.items) {
 		const char *reason = allowance_source(&cut_off, host);
 
@@ -135,9 +134,9 @@ int rescue_sync(bool *changed, struct error *error)
 			   entry_format(&host->entry).text, reason);
 		*vec_push(&changes, struct ban) = allowance_for(&host->entry, reason);
 	}
-	find_needless(scene.table.base, &scene.needed, &changes);
+	find_needless(rescue.table.base, &rescue.needed, &changes);
 	if (!changes.count)
 		return 0;
 	*changed = true;
-	return saved_bans_add(&scene.instance, &changes, &(struct live_tally){ 0 }, error);
+	return saved_bans_add(&rescue.instance, &changes, &(struct live_tally){ 0 }, error);
 }

@@ -10,7 +10,6 @@
 #include "bans/journal_mark.h"
 #include "bans/journal_table.h"
 #include "bans/of_limits.h"
-#include "base/error.h"
 #include "base/file.h"
 #include "kernel/marks.h"
 
@@ -37,15 +36,12 @@ bool saved_bans_exist(void)
 	return !access(path, F_OK);
 }
 
-/* The room for what has ended. Half is kept at a compaction, and the rest is for growing. */
-static size_t history_cap(void)
+/* The bytes that ended bans may take. A compaction keeps half, which leaves room to grow. */
+static size_t ended_bans_cap(void)
 {
 	AUTO_FREE char *path = instance_file(JOURNAL_FILE);
-	struct statvfs disk;
 
-	if (statvfs(path, &disk) || !disk.f_blocks)
-		return CAP_BYTES;
-	return MIN(disk.f_blocks * disk.f_frsize / CAP_PARTS_OF_DISK, CAP_BYTES);
+	return disk_share(path, CAP_PARTS_OF_DISK, CAP_BYTES);
 }
 
 static struct keeper keeper_of(const struct instance *instance)
@@ -92,7 +88,7 @@ static int append(struct keeper *keeper, struct journal_draft *draft, struct err
 	return 0;
 }
 
-/* A heading with no command is that of the upkeep itself. */
+/* Starts a batch. @command is empty for what the upkeep writes. */
 static void draft_begin(const struct keeper *keeper, struct journal_draft *draft,
 			const char *command)
 {
@@ -145,8 +141,9 @@ static int catch_up_if_behind(struct keeper *keeper, struct error *error)
 		return -1;
 	if (!keeper->mark.table_is_ahead)
 		return 0;
-	return read_journal(keeper, &journal, JOURNAL_WHOLE, error) ?:
-		       catch_up(keeper, &journal, false, error);
+	if (read_journal(keeper, &journal, JOURNAL_WHOLE, error))
+		return -1;
+	return catch_up(keeper, &journal, false, error);
 }
 
 /* A compaction drops damaged lines, so the file first gets a second name. */
@@ -175,10 +172,10 @@ static int rewrite(struct keeper *keeper, const struct journal *journal, struct 
 	return 0;
 }
 
-/* It pays if a quarter of the file goes. So the file is at most 4/3 of what is kept. */
+/* Compacts only if that frees a quarter of the file, which so stays within 4/3 of what is kept. */
 static int compact_if_it_pays(struct keeper *keeper, int64_t history_seconds, struct error *error)
 {
-	const struct journal_keep keep = { history_seconds, history_cap() / 2 };
+	const struct journal_keep keep = { history_seconds, ended_bans_cap() / 2 };
 	AUTO_JOURNAL struct journal journal = { 0 };
 
 	if (read_journal(keeper, &journal, JOURNAL_WHOLE, error))
@@ -194,7 +191,7 @@ static int compact_if_it_pays(struct keeper *keeper, int64_t history_seconds, st
 
 static bool has_grown(const struct journal_mark *mark)
 {
-	return mark->bytes > mark->review.bytes + MAX(mark->review.bytes, history_cap()) / 8;
+	return mark->bytes > mark->review.bytes + MAX(mark->review.bytes, ended_bans_cap()) / 8;
 }
 
 static void say_damage(const struct journal *journal, struct error *error)
@@ -253,7 +250,10 @@ int saved_bans_restore(const struct instance *instance, enum restoring what, str
 	return journal_to_table(instance, &journal, &exact, error);
 }
 
-/* If the command is killed from here on, the mark has the next one catch up. */
+/*
+ * Marks the table as ahead of the journal, so that the next writer catches up if this one is
+ * killed. Returns whether it was ahead already.
+ */
 static bool change_begin(struct keeper *keeper, struct journal_draft *draft, const char *command,
 			 struct error *error)
 {
@@ -278,7 +278,7 @@ static bool is_far_too_large(const struct keeper *keeper, struct error *error)
 		return false;
 	in_force = live_table_count(table.base, BW_LIVE_BAN) +
 		   live_table_count(table.base, BW_LIVE_ALLOW);
-	return keeper->mark.bytes > history_cap() * 3 / 4 + in_force * BYTES_PER_BAN;
+	return keeper->mark.bytes > ended_bans_cap() * 3 / 4 + in_force * BYTES_PER_BAN;
 }
 
 static void change_end(struct keeper *keeper, struct journal_draft *draft, bool was_ahead,
@@ -331,8 +331,9 @@ int saved_bans_note_limits(const struct instance *instance, struct error *error)
 		return -1;
 	if (!limiter.base)
 		return 0;
-	return keeper_end(&keeper,
-			  restore(&keeper, error) ?: record_limits(&keeper, &limiter, error));
+	if (restore(&keeper, error))
+		return keeper_end(&keeper, -1);
+	return keeper_end(&keeper, record_limits(&keeper, &limiter, error));
 }
 
 int saved_bans_del(const struct instance *instance, const struct vec *bans,
@@ -410,5 +411,7 @@ int saved_bans_note_time(const struct instance *instance, struct error *error)
 {
 	struct keeper keeper = keeper_of(instance);
 
-	return keeper_end(&keeper, restore(&keeper, error) ?: note_time(&keeper, error));
+	if (restore(&keeper, error))
+		return keeper_end(&keeper, -1);
+	return keeper_end(&keeper, note_time(&keeper, error));
 }

@@ -15,7 +15,7 @@ struct treap_node {
 struct treap {
 	uint32_t *base;
 	uint32_t *root;
-	uint64_t seed; /* of the tree's shape; the same for all its life */
+	uint64_t seed; /* of the nodes' priorities, so it must never change */
 	/* As memcmp(), of @key with the key of @node. */
 	int (*compare)(const uint32_t *base, const void *key, uint32_t node);
 };

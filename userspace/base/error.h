@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-/* As grep's. */
+/* The same convention as grep's. */
 enum exit_status {
 	EXIT_OK = 0,
 	EXIT_NOT_BLOCKED = 1,
@@ -25,9 +25,9 @@ enum notice {
 	NOTICE_RESULT, /* what was done, such as "attached to eth0" */
 };
 
-/* All zero only keeps the cause. */
+/* All zero has no listener: it keeps the last cause, and prints nothing. */
 struct error {
-	/* Hears of each notice as it arises, since a long job goes on after one part has failed. */
+	/* Called for each notice at once, since a long job goes on after one part has failed. */
 	void (*listen)(struct error *error, enum notice notice, const char *text);
 	/* Hears how much of the file @name has been read, and then of a NULL @name. */
 	void (*progress)(const char *name, uint64_t bytes);

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -107,6 +109,42 @@ ssize_t file_read_start(const char *path, void *bytes, size_t size)
 	return fd < 0 ? -1 : read(fd, bytes, size);
 }
 
+int file_write_all(int fd, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		const ssize_t written = write(fd, (const char *)bytes + done, size - done);
+
+		if (written < 0)
+			return -1;
+		done += written;
+	}
+	return 0;
+}
+
+void *file_map(const char *path, size_t *size)
+{
+	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct stat file;
+	void *mapping;
+
+	if (fd < 0 || fstat(fd, &file))
+		return NULL;
+	mapping = mmap(NULL, file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (mapping == MAP_FAILED)
+		return NULL;
+	*size = file.st_size;
+	return mapping;
+}
+
+uint64_t disk_share(const char *path, unsigned int parts, uint64_t most)
+{
+	struct statvfs disk;
+
+	if (statvfs(path, &disk) || !disk.f_blocks)
+		return most;
+	return MIN(most, (uint64_t)disk.f_blocks * disk.f_frsize / parts);
+}
+
 int directory_make(const char *path, mode_t mode)
 {
 	AUTO_FREE char *prefix = must(strdup(path));
@@ -131,11 +169,28 @@ int directory_remove(const char *path)
 
 	if (!directory)
 		return errno == ENOENT ? 0 : -1;
-	for (const struct dirent *entry; (entry = readdir(directory));)
+	directory_for_each(entry, directory)
 		if (unlinkat(dirfd(directory), entry->d_name, 0) && errno != EISDIR)
 			error = errno;
 	closedir(directory);
 	rmdir(path);
 	errno = error;
 	return error ? -1 : 0;
+}
+
+int directory_lock(const char *path)
+{
+	const int fd =
+		directory_make(path, 0700) ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0 && !flock(fd, LOCK_EX))
+		return fd;
+	close_indirect(&fd);
+	return -1;
+}
+
+void closedir_indirect(DIR **directory)
+{
+	if (*directory)
+		closedir(*directory);
 }

@@ -94,6 +94,21 @@ void vec_free(struct vec *vec)
 	*vec = (struct vec){ 0 };
 }
 
+int compare_u64(const void *left, const void *right)
+{
+	const uint64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+bool strings_include(const struct vec *strings, const char *text)
+{
+	for (size_t i = 0; strings && i < strings->count; i++)
+		if (!strcmp(((const char *const *)strings->items)[i], text))
+			return true;
+	return false;
+}
+
 void free_indirect(void *pointer)
 {
 	free(*(void **)pointer);

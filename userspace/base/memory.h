@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -49,6 +50,12 @@ void vec_append(struct vec *vec, const void *items, size_t count, size_t size);
 #define vec_for_each(item, vec)     \
 	for ((item) = (vec)->items; \
 	     (item) && (item) < (__typeof__(item))(vec)->items + (vec)->count; (item)++)
+
+/* For qsort() and bsearch(), of items that start with a uint64_t. */
+int compare_u64(const void *left, const void *right);
+
+/* Whether @strings, an array of const char * or NULL, has one that equals @text. */
+bool strings_include(const struct vec *strings, const char *text);
 
 void free_indirect(void *pointer);
 void close_indirect(const int *fd);

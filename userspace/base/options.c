@@ -11,7 +11,8 @@
 /* A flag of our own copy of an option: it has come already. */
 #define OPTION_GIVEN 0x200
 
-/* Appends the options of @argp and its children. Their keys may clash, so long ones get new keys.
+/*
+ * Appends the options of @argp and its children. Their keys may clash, so long ones get new keys.
  */
 static void flatten(struct vec *all, const struct argp *argp) /* NOLINT(misc-no-recursion) */
 {
@@ -40,7 +41,7 @@ static error_t refuse_repeat(int key, char *argument, struct argp_state *state)
 	return 0;
 }
 
-/* A pass of its own, which leaves @argv in order and every other mistake to the real one. */
+/* A first pass over @argv. It reorders nothing, and leaves other mistakes to the real one. */
 static void refuse_repeats(const struct argp *argp, int argc, char **argv)
 {
 	AUTO_VEC struct vec all = { 0 };

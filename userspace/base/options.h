@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Parsing a command line, so that no value that the user gave is lost. */
+/*
+ * Parsing a command line. A repeated option is refused, where argp would keep only its last value.
+ */
 #pragma once
 
 #include <argp.h>

@@ -4,9 +4,16 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Some editors start a file with it. */
 #define UTF8_BOM "\xef\xbb\xbf"
+
+/* How many bytes of such a mark @text starts with. */
+static inline size_t bom_length(const char *text)
+{
+	return strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) ? 0 : strlen(UTF8_BOM);
+}
 
 /* Whether @text is UTF-8 with no control character. */
 bool text_is_printable(const char *text, size_t length);

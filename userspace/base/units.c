@@ -11,6 +11,8 @@
 
 #include "base/memory.h"
 
+#define DATE_FORMAT "%FT%TZ"
+#define COVERAGE_LEAST 1e-9
 #define NANOSECONDS 1000000000ULL
 #define SECONDS_MAX (100 * 366 * 86400.0)
 
@@ -78,8 +80,19 @@ struct short_text date_format(time_t seconds)
 	struct tm date;
 
 	if (gmtime_r(&seconds, &date))
-		strftime(out.text, sizeof(out.text), "%FT%TZ", &date);
+		strftime(out.text, sizeof(out.text), DATE_FORMAT, &date);
 	return out;
+}
+
+bool date_parse(const char *text, time_t *seconds)
+{
+	struct tm date = { 0 };
+	const char *rest = strptime(text, DATE_FORMAT, &date);
+
+	if (!rest || *rest)
+		return false;
+	*seconds = timegm(&date);
+	return true;
 }
 
 bool bytes_parse(const char *text, uint64_t *bytes)
@@ -138,4 +151,9 @@ bool share_parse(const char *text, double lowest, double highest, double *share)
 		return false;
 	*share = number;
 	return true;
+}
+
+bool coverage_parse(const char *text, double *share)
+{
+	return strchr(text, '%') && share_parse(text, COVERAGE_LEAST, 1, share);
 }

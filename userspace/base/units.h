@@ -18,6 +18,7 @@ struct short_text duration_format(uint64_t nanoseconds);
 
 /* RFC 3339 in UTC. */
 struct short_text date_format(time_t seconds);
+bool date_parse(const char *text, time_t *seconds);
 
 /* "4096", "512KiB", "2MB", "1.5G": a bare K, M or G is a power of 1024. At least one byte. */
 bool bytes_parse(const char *text, uint64_t *bytes);
@@ -30,3 +31,6 @@ bool count_parse(const char *text, uint64_t most, uint64_t *count);
 
 /* "1e-4", "0.01" or "1%", from @lowest to @highest. */
 bool share_parse(const char *text, double lowest, double highest, double *share);
+
+/* A share of the address space, such as "40%". A bare 1 could mean a hundredth or all. */
+bool coverage_parse(const char *text, double *share);

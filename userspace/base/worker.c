@@ -123,7 +123,7 @@ static int end_with(pid_t parent)
 	return prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent ? -1 : 0;
 }
 
-/* Leaves the terminal too. Capabilities are dropped apart, as a user other than root keeps them. */
+/* It also leaves the terminal. capset() is for a user other than root who has capabilities. */
 static int give_up_privileges(void)
 {
 	const struct __user_cap_header_struct self = { .version = _LINUX_CAPABILITY_VERSION_3 };

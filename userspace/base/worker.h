@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Workers: processes with no privilege, for what reads strangers' bytes. A pool is a freshly
- * executed program, so it holds none of the command's memory, maps or files. It forks a worker for
- * each job, and all of them end with the command.
+ * Workers: unprivileged processes that parse untrusted input. A pool is a freshly executed program,
+ * so it holds none of the command's memory, maps or files. It forks a worker for each job, and all
+ * of them end with the command.
  */
 #pragma once
 
@@ -23,8 +23,7 @@ int worker_open(const struct worker_pool *pool, int type);
 
 void workers_stop(struct worker_pool *pool);
 
-/* Gives up all privileges and serves as a pool. Returns only if workers_start() did not run this.
- */
+/* Gives up all privileges and serves as a pool. Returns only if workers_start() did not run it. */
 void workers_serve(void (*work)(int socket));
 
 /* As send() and recv(), with a descriptor or -1 beside the bytes. With no @fd, none is taken. */

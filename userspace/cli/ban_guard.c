@@ -2,8 +2,8 @@
 #include "cli/ban_guard.h"
 
 #include "bans/live.h"
-#include "lists/local.h"
 #include "lists/coverage.h"
+#include "lists/local.h"
 
 #define COVERAGE_USUAL (1.0 / 16)
 #define SITE_LENGTH 48
@@ -27,7 +27,10 @@ void ban_guard_begin(struct ban_guard *guard, const union bw_line *table)
 	guard->has_counted = false;
 }
 
-/* A full table of narrower ones covers a thousandth of IPv4, and next to nothing of IPv6. */
+/*
+ * Only these count towards the coverage. A full table of narrower ones covers a thousandth of IPv4,
+ * and next to nothing of IPv6.
+ */
 static bool is_wide(const struct entry *entry)
 {
 	if (entry->family != BW_IPV6)

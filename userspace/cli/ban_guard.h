@@ -5,7 +5,7 @@
 #include "bans/ban.h"
 #include "base/memory.h"
 
-/* Set those before the gap, and the rest to zero. */
+/* Set @is_on, @bogons and @max_coverage, and the rest to zero. */
 struct ban_guard {
 	bool is_on;
 	bool bogons;	     /* bans may touch the local blocks */
@@ -17,13 +17,15 @@ struct ban_guard {
 	double covered[BW_FAMILIES];
 };
 
-/* Adds the entries of "ADDRESS,ADDRESS". Returns NULL, or a static phrase that says what is wrong.
+/*
+ * Adds the entries of "ADDRESS,ADDRESS". Returns NULL, or a static phrase that says what is wrong.
  */
 const char *ban_guard_spare(struct ban_guard *guard, const char *entries);
 
-/* Starts a batch of one owner's bans. Those that it has in @table count too, unless that is NULL.
+/*
+ * Starts a batch of one owner's bans. Those that it has in @table count too, unless that is NULL.
  */
 void ban_guard_begin(struct ban_guard *guard, const union bw_line *table);
 
-/* What speaks against @ban, as a phrase that the caller frees. With NULL, it counts as taken. */
+/* Why @ban is refused, as a phrase to free; or NULL, and it then counts towards the coverage. */
 char *ban_guard_objection(struct ban_guard *guard, const struct ban *ban);

@@ -35,7 +35,10 @@ int command_bind(int argc, char **argv)
 		    " if it is free");
 		return outcome_finish(false, 0);
 	}
-	was_bound = !result && device_is_bound(instance.state_fd);
-	result = result ?: device_bind(&instance, true, &terminal);
-	return outcome_finish(!result && !was_bound, result);
+	if (result)
+		return outcome_finish(false, -1);
+	was_bound = device_is_bound(instance.state_fd);
+	if (device_bind(&instance, true, &terminal))
+		return outcome_finish(false, -1);
+	return outcome_finish(!was_bound, 0);
 }

@@ -111,7 +111,7 @@ void blocked_part_report(const struct blocked_part *part, const struct query *qu
 	if (part->partial_ports)
 		must_append(&where, "%s in part on %s", part->ports ? ", and" : "",
 			    part->partial_ports);
-	report("%s\t%s%s", query->key, query_verdict(query), where ?: "");
+	report("%s\t%s%s", query->key, query_verdict_name(query), where ?: "");
 	if (*part->clear.text)
 		report("  only in part: %s, for one, is clear", part->clear.text);
 }

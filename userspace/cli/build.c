@@ -59,7 +59,7 @@ static int build(struct sources *sources, const char *output)
 	view = image_view(&image);
 	report("wrote %s: %zu list%s in %s", output, request.lists->count,
 	       plural(request.lists->count), bytes_format((size_t)view.lines * BW_LINE_BYTES).text);
-	summary_cautions(&view, &notes, NULL);
+	summary_cautions(&view, &notes, NULL, false);
 	return 0;
 }
 

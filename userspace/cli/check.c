@@ -243,9 +243,10 @@ int command_check(int argc, char **argv)
 	options_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &request);
 	if (request.keys)
 		print_keys();
+	if (request.config && check_config(request.config, request.json))
+		return EXIT_ERROR;
 	if (!request.arguments.count)
-		return request.config && check_config(request.config, request.json) ? EXIT_ERROR :
-										      EXIT_OK;
+		return EXIT_OK;
 	error = check_all(&request, &lists, &findings);
 	given_settings_free(&request.given);
 	vec_free(&request.arguments);

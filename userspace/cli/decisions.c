@@ -116,8 +116,8 @@ static ino_t instance_identity(void)
 }
 
 /*
- * Silence ends nothing: a bouncer whose first request has failed stays up, and says as little as
- * one whose server holds no decisions.
+ * No ban is ended before the first line has come. A bouncer that cannot reach its server is just as
+ * silent as one whose server has no decisions.
  */
 int decisions_follow(struct live_change *change, struct ban_stream *input, bool is_new)
 {

@@ -6,8 +6,10 @@
 
 #define NOT_A_FILTER_FILE 1
 
-/* Returns 0, NOT_A_FILTER_FILE with no message, or -1. In any case, free @image with
- * bw_file_free(). */
+/*
+ * Returns 0, NOT_A_FILTER_FILE with no message, or -1. In any case, free @image with
+ * bw_file_free().
+ */
 int filter_file_try_read(const char *path, struct bw_view *image);
 
 /* The same, but any other file is an error. */

@@ -5,8 +5,8 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/query.h"
-#include "report/names.h"
 #include "image/probes.h"
+#include "report/names.h"
 #include "report/terminal.h"
 
 #define COLUMNS 64
@@ -185,7 +185,7 @@ int command_inspect(int argc, char **argv)
 	if (query.json) {
 		json_object(NULL);
 		json_string("key", query.key);
-		json_string("verdict", query.key ? query_verdict(&query) : NULL);
+		json_string("verdict", query.key ? query_verdict_name(&query) : NULL);
 		json_array("filters");
 		show_filters(&query);
 		json_array_end();
@@ -195,7 +195,7 @@ int command_inspect(int argc, char **argv)
 	if (!show_filters(&query))
 		report("There are no Bloom bits: prefixes and ranges do without them.");
 	if (query.key)
-		report("%s\t%s%s%s", query.key, query_verdict(&query),
+		report("%s\t%s%s%s", query.key, query_verdict_name(&query),
 		       decided_by(&query) ? "\tby " : "", decided_by(&query) ?: "");
 	return EXIT_OK;
 }

@@ -20,7 +20,7 @@ struct arguments {
 	struct limit limit;
 	bool has_settings;
 	bool remove;
-	struct load_request request;
+	struct load_request *request;
 };
 
 static const char *check_arguments(const struct arguments *arguments)
@@ -52,7 +52,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 		arguments->remove = true;
 		break;
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->request;
+		state->child_inputs[0] = arguments->request;
 		break;
 	case KEY_FIRST_SETTING ... KEY_FIRST_SETTING + LIMIT_SETTINGS - 1:
 		take_setting(state, &limit_settings[key - KEY_FIRST_SETTING], argument);
@@ -87,9 +87,6 @@ static int run(struct change *change, const struct limit *limit)
 
 int command_limit(int argc, char **argv)
 {
-	static const struct argp_child children[] = { { .argp = &trial_argp },
-						      { .argp = &outcome_argp },
-						      { 0 } };
 	struct argp_option options[LIMIT_SETTINGS + 2] = {
 		{ "remove", KEY_REMOVE, NULL, 0, "Take the limit away, with its bans", 0 },
 	};
@@ -100,16 +97,15 @@ int command_limit(int argc, char **argv)
 		.doc = "Drop what is sent above a rate. It replaces the limit of that NAME, and keeps the others and the lists. --traffic and --rate are required.\v"
 		       "Example:\n  bloomwall limit ssh --traffic syn --ports tcp/22 --rate 10/m --burst 20\n"
 		       "  bloomwall limit --remove ssh",
-		.children = children,
+		.children = trial_children,
 	};
-	struct arguments arguments = { 0 };
 	AUTO_CHANGE struct change change = { 0 };
+	struct arguments arguments = { .request = &change.request };
 	int result;
 
 	for (int i = 0; i < LIMIT_SETTINGS; i++)
 		options[1 + i] = setting_as_option(&limit_settings[i], KEY_FIRST_SETTING + i);
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
-	change.request = arguments.request;
 	result = run(&change, &arguments.limit);
 	return outcome_finish(change.changed, result);
 }

@@ -11,11 +11,9 @@
 #include "cli/decisions.h"
 #include "cli/numbers.h"
 #include "cli/outcome.h"
-#include "lists/syntax.h"
 #include "kernel/former.h"
+#include "lists/syntax.h"
 #include "report/terminal.h"
-
-#define COVERAGE_LEAST 1e-9
 
 enum {
 	KEY_FORCE = 0x100,
@@ -35,7 +33,7 @@ enum {
 	KEY_ALL,
 };
 
-/* Each command takes a run of these. */
+/* Each command takes those from its @first_option to its @last_option. */
 static const struct argp_option options[] = {
 	{ "force", KEY_FORCE, NULL, 0, "Ban even this host's gateway, resolver or SSH client", 0 },
 	{ "guard", KEY_GUARD, NULL, 0,
@@ -87,9 +85,9 @@ static const char *parse_option(struct invocation *run, int key, char *argument,
 
 	switch (key) {
 	case KEY_FOR:
-		return duration_parse(argument, &run->input.duration) ?
-			       NULL :
-			       "--for takes a duration such as 90s, 1h30m or 7d";
+		if (duration_parse(argument, &run->input.duration))
+			return NULL;
+		return "--for takes a duration such as 90s, 1h30m or 7d";
 	case KEY_NOTE:
 		/* A note often quotes a log, and no byte of that should prevent the ban. */
 		free_indirect(&run->note);
@@ -104,10 +102,9 @@ static const char *parse_option(struct invocation *run, int key, char *argument,
 		run->change.reach.prefix6 = count_argument(state, argument, family_bits(BW_IPV6));
 		return NULL;
 	case KEY_MAX_COVERAGE:
-		return strchr(argument, '%') && share_parse(argument, COVERAGE_LEAST, 1,
-							    &guard->max_coverage) ?
-			       NULL :
-			       "--max-coverage takes a percentage such as 40%";
+		if (coverage_parse(argument, &guard->max_coverage))
+			return NULL;
+		return "--max-coverage takes a percentage such as 40%";
 	case KEY_SPARE:
 		return ban_guard_spare(guard, argument);
 	case KEY_SET:

@@ -8,9 +8,9 @@
 #include "bans/saved_bans.h"
 #include "cli/unattached.h"
 #include "host/lockout.h"
+#include "image/lookup.h"
 #include "lists/syntax.h"
 #include "policy/trial.h"
-#include "image/lookup.h"
 #include "report/terminal.h"
 
 #define WARNINGS_SHOWN 10
@@ -272,5 +272,7 @@ int live_change_set_owner(struct live_change *change, const char *owner, const s
 		qsort(bans.items, bans.count, sizeof(struct ban), ban_compare);
 	if (del_others(change, &instance, owner, &bans))
 		return -1;
-	return saved_bans_add(&instance, &bans, &change->tally, &terminal) ?: result;
+	if (saved_bans_add(&instance, &bans, &change->tally, &terminal))
+		return -1;
+	return result;
 }

@@ -17,7 +17,7 @@ enum {
 
 struct arguments {
 	struct sources sources;
-	struct load_request request;
+	struct load_request *request;
 };
 
 static error_t parse_load(int key, char *argument, struct argp_state *state)
@@ -27,13 +27,13 @@ static error_t parse_load(int key, char *argument, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &arguments->sources;
-		state->child_inputs[1] = &arguments->request;
+		state->child_inputs[1] = arguments->request;
 		return 0;
 	case KEY_ONLY:
-		arguments->request.only = true;
+		arguments->request->only = true;
 		return 0;
 	case ARGP_KEY_END:
-		if (arguments->request.only && !sources_any(&arguments->sources))
+		if (arguments->request->only && !sources_any(&arguments->sources))
 			argp_error(state, "--only needs a LIST, such as NAME=FILE");
 		return 0;
 	case ARGP_KEY_ARG:
@@ -46,7 +46,7 @@ static error_t parse_load(int key, char *argument, struct argp_state *state)
 
 static error_t parse_attach(int key, char *argument, struct argp_state *state)
 {
-	struct load_request *request = &((struct arguments *)state->input)->request;
+	struct load_request *request = ((struct arguments *)state->input)->request;
 
 	switch (key) {
 	case KEY_MODE:
@@ -87,7 +87,10 @@ static int load_given(struct change *change)
 	return 0;
 }
 
-/* A trial must show what its interfaces do, and the timer might attach them only after its end. */
+/*
+ * Attaches the interfaces of a configuration on trial now, as the timer might do that only after
+ * the trial has ended.
+ */
 static int try_interfaces(const struct change *change)
 {
 	const struct config *old = &change->old.generation.config;
@@ -145,27 +148,26 @@ static int load(struct sources *sources, struct change *change)
 	return load_given(change);
 }
 
-/* A plain `load` gives the configured lists. */
+/* Which parts of the policy this command replaces whole. A plain `load` replaces the lists. */
 static unsigned int parts_given(const struct arguments *arguments)
 {
 	const bool gives_allowlist = arguments->sources.given.global.allows.count;
 	unsigned int parts = gives_allowlist ? PART_ALLOWLIST : 0;
 
-	if (sources_any(&arguments->sources) ? !arguments->request.only :
-					       !arguments->request.interface && !gives_allowlist)
+	if (sources_any(&arguments->sources) ? !arguments->request->only :
+					       !arguments->request->interface && !gives_allowlist)
 		parts |= PART_LISTS;
 	return parts;
 }
 
 static int run(const struct argp *argp, int argc, char **argv)
 {
-	struct arguments arguments = { 0 };
 	AUTO_CHANGE struct change change = { 0 };
+	struct arguments arguments = { .request = &change.request };
 	unsigned int gives;
 	int result;
 
 	options_parse(argp, argc, argv, 0, NULL, &arguments);
-	change.request = arguments.request;
 	gives = parts_given(&arguments);
 	result = change.request.dry_run ? 0 : upgrade_begin(gives, &terminal);
 	if (!result)

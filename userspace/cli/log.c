@@ -22,23 +22,13 @@ struct arguments {
 
 static bool since_parse(const char *text, time_t *since)
 {
-	static const char *const formats[] = { "%F", "%FT%TZ" };
+	AUTO_FREE char *midnight = must_printf("%sT00:00:00Z", text);
 	uint64_t nanoseconds;
 
-	if (duration_parse(text, &nanoseconds)) {
-		*since = time(NULL) - (time_t)(nanoseconds / BW_SECOND);
-		return true;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
-		struct tm date = { 0 };
-		const char *rest = strptime(text, formats[i], &date);
-
-		if (rest && !*rest) {
-			*since = timegm(&date);
-			return true;
-		}
-	}
-	return false;
+	if (!duration_parse(text, &nanoseconds))
+		return date_parse(text, since) || date_parse(midnight, since);
+	*since = time(NULL) - (time_t)(nanoseconds / BW_SECOND);
+	return true;
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -69,7 +59,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 	}
 }
 
-/* Programs write no journal, so the newest bans of limits are only in the kernel. */
+/*
+ * The BPF programs cannot write the journal, so the newest bans of limits are only in the kernel.
+ */
 static void note_bans_of_limits(void)
 {
 	AUTO_INSTANCE struct instance instance = { 0 };

@@ -4,10 +4,10 @@
 #include "base/options.h"
 #include "cli/filter_file.h"
 #include "cli/interface_option.h"
-#include "lists/logged_key.h"
 #include "client/file.h"
-#include "lists/syntax.h"
 #include "image/lookup.h"
+#include "lists/logged_key.h"
+#include "lists/syntax.h"
 #include "report/terminal.h"
 
 enum {
@@ -122,7 +122,7 @@ void query_close(struct query *query)
 	bw_file_free(&query->file_image);
 }
 
-const char *query_verdict(const struct query *query)
+const char *query_verdict_name(const struct query *query)
 {
 	if (query->verdict.outcome == BW_APPROXIMATE)
 		return "maybe";

@@ -39,7 +39,7 @@ static inline const struct bw_view *query_image(const struct query *query)
 }
 
 /* "blocked", "clear" or "maybe". */
-const char *query_verdict(const struct query *query);
+const char *query_verdict_name(const struct query *query);
 
 /* The name of the list that the verdict names, or NULL. */
 const char *query_list(const struct query *query);

@@ -14,7 +14,7 @@
 
 struct arguments {
 	struct rollback rollback;
-	struct load_request request;
+	struct load_request *request;
 };
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -26,7 +26,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 		arguments->rollback.only = argument;
 		return 0;
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->request;
+		state->child_inputs[0] = arguments->request;
 		return 0;
 	case ARGP_KEY_ARG:
 		if (state->arg_num ||
@@ -63,23 +63,19 @@ int command_rollback(int argc, char **argv)
 		{ "only", KEY_ONLY, "NAME", 0, "Put back only this list", 0 },
 		{ 0 },
 	};
-	static const struct argp_child children[] = { { .argp = &trial_argp },
-						      { .argp = &outcome_argp },
-						      { 0 } };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse,
 		.args_doc = "[GENERATION]",
 		.doc = "Put an earlier generation in force again: by default the one before the last change, or with --only before that list's last change. It outlasts reboots, and nothing refreshes what was rolled back until `bloomwall update NAME` or `bloomwall load`.\v"
 		       "Example:\n  bloomwall load ipsum.txt\n  bloomwall rollback",
-		.children = children,
+		.children = trial_children,
 	};
-	struct arguments arguments = { 0 };
 	AUTO_CHANGE struct change change = { 0 };
+	struct arguments arguments = { .request = &change.request };
 	int result;
 
 	options_parse(&argp, argc, argv, 0, NULL, &arguments);
-	change.request = arguments.request;
 	result = rollback_change(&arguments.rollback, &change, &terminal);
 	if (!result) {
 		tell(&arguments.rollback, &change);

@@ -6,7 +6,7 @@
 
 #include "kernel/instance.h"
 
-/* Set those before the gap, and the rest to zero. */
+/* Set @fates, @duration and the two functions, and the rest to zero. */
 struct sampler {
 	uint32_t fates;	   /* enum bw_fate */
 	uint64_t duration; /* 0: until it is interrupted */

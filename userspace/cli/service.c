@@ -36,7 +36,7 @@ static int keep_up_disk(void)
 	if (state_files_are_pending()) {
 		AUTO_CLOSE const int lock = state_files_lock();
 
-		state_files_flush(&terminal);
+		state_files_flush();
 	}
 	return saved_bans_upkeep(&instance, config_history(&policy.generation.config), &terminal);
 }
@@ -80,18 +80,22 @@ static int start(struct reconciling *how)
 	failed = restore_allowances();
 	wanted_links_set_stopped(false);
 	wanted_links_forget_detached();
-	failed |= load_lists(how) != 0;
+	if (load_lists(how))
+		failed = true;
 	how->needs_interfaces = how->network_is_set_up = network_is_up();
 	if (upgrade_finish(0, &how->changed, &terminal))
 		return -1;
 	how->renews_programs = true;
-	failed |= reconcile(how, &terminal) != 0;
+	if (reconcile(how, &terminal))
+		failed = true;
 	return keep_up_disk() || failed ? -1 : 0;
 }
 
 static int follow_host(struct reconciling *how)
 {
-	return upgrade_finish(0, &how->changed, &terminal) ?: reconcile(how, &terminal);
+	if (upgrade_finish(0, &how->changed, &terminal))
+		return -1;
+	return reconcile(how, &terminal);
 }
 
 /* The addresses that were remembered from the last boot now give way to the real ones. */
@@ -105,7 +109,9 @@ static int online(struct reconciling *how)
 	instance_close(&instance);
 	how->needs_interfaces = how->network_is_set_up = true;
 	result = reconcile_step(how, &(struct load_request){ 0 }, &terminal);
-	return follow_host(how) ?: result;
+	if (follow_host(how))
+		return -1;
+	return result;
 }
 
 static int save(struct reconciling *how)
@@ -114,7 +120,9 @@ static int save(struct reconciling *how)
 
 	how->network_is_set_up = network_is_up();
 	result = follow_host(how);
-	return keep_up_disk() ?: result;
+	if (keep_up_disk())
+		return -1;
+	return result;
 }
 
 static int stop(struct reconciling *how)
@@ -136,7 +144,9 @@ static int stop(struct reconciling *how)
 	wanted_links_set_stopped(true);
 	vec_for_each(link, &links)
 		how->changed |= link->owner == OWNER_US;
-	return links_detach(&instance, &links, &terminal) ?: saved;
+	if (links_detach(&instance, &links, &terminal))
+		return -1;
+	return saved;
 }
 
 int command_service(int argc, char **argv)

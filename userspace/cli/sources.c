@@ -85,26 +85,6 @@ static bool has_options_for(const struct sources *sources, unsigned int steps)
 	       approx_requested(&sources->approx);
 }
 
-/* Returns 1 if @path is a filter file, and 0 if it is to be read as a list. */
-static int try_filter_file(struct sources *sources, const char *path)
-{
-	struct stat file;
-	int result;
-
-	if (stat(path, &file) || !S_ISREG(file.st_mode))
-		return 0;
-	result = filter_file_try_read(path, &sources->filter_file);
-	if (result)
-		return result == NOT_A_FILTER_FILE ? 0 : -1;
-	if (sources->arguments.count > 1 || sources->texts.count ||
-	    has_options_for(sources, SETTING_READ | SETTING_BUILD))
-		return error_fail(
-			&terminal,
-			"%s is a filter file, which is loaded alone and as it was built; give other lists and their options to `bloomwall build`",
-			path);
-	return 1;
-}
-
 static bool is_stated(const struct config_list *list, const struct setting *setting)
 {
 	const struct stated_setting *each;
@@ -126,7 +106,10 @@ static const struct config_list *section_for(const struct sources *sources, cons
 	return config_find(sources->in_force, name) ?: config_find(sources->in_file, name);
 }
 
-/* An option replaces the key of its name, but one about reading replaces all that are. */
+/*
+ * The settings of a list under --only: the options, and the keys of its @section that they do not
+ * replace. Any option about reading replaces all keys about reading.
+ */
 static char *settings_for(const struct sources *sources, const struct config_list *section)
 {
 	const struct config_list *given = &sources->given.list;
@@ -148,7 +131,7 @@ static int read_argument(struct sources *sources, const char *argument, bool as_
 {
 	const struct config_list *section = section_for(sources, argument);
 	AUTO_FREE char *text = settings_for(sources, section);
-	struct config_list list __attribute__((cleanup(config_list_free))) = { 0 };
+	AUTO_CONFIG_LIST struct config_list list = { 0 };
 	const size_t first = sources->lists.count;
 	struct vec added;
 
@@ -172,6 +155,27 @@ static int read_argument(struct sources *sources, const char *argument, bool as_
 	return 0;
 }
 
+/* Reads the LIST @path as a filter file if it is one, and else as a list. */
+static int read_list_or_filter_file(struct sources *sources, const char *path)
+{
+	int result = NOT_A_FILTER_FILE;
+	struct stat file;
+
+	if (!stat(path, &file) && S_ISREG(file.st_mode))
+		result = filter_file_try_read(path, &sources->filter_file);
+	if (result == NOT_A_FILTER_FILE)
+		return read_argument(sources, path, false);
+	if (result)
+		return -1;
+	if (sources->arguments.count > 1 || sources->texts.count ||
+	    has_options_for(sources, SETTING_READ | SETTING_BUILD))
+		return error_fail(
+			&terminal,
+			"%s is a filter file, which is loaded alone and as it was built; give other lists and their options to `bloomwall build`",
+			path);
+	return 0;
+}
+
 int sources_read(struct sources *sources, struct load_request *request)
 {
 	const struct config_list *list = &sources->given.list;
@@ -185,12 +189,9 @@ int sources_read(struct sources *sources, struct load_request *request)
 	vec_for_each(argument, &sources->given.global.allows)
 		if (allowlist_read(&sources->allowlist, *argument, &terminal))
 			return -1;
-	vec_for_each(argument, &sources->arguments) {
-		const int filter = try_filter_file(sources, *argument);
-
-		if (filter < 0 || (!filter && read_argument(sources, *argument, false)))
+	vec_for_each(argument, &sources->arguments)
+		if (read_list_or_filter_file(sources, *argument))
 			return -1;
-	}
 	if (list->options.invert)
 		lists_join(&sources->lists);
 	vec_for_each(argument, &sources->texts)

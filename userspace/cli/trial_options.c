@@ -2,6 +2,7 @@
 #include "cli/trial_options.h"
 
 #include "base/units.h"
+#include "cli/outcome.h"
 #include "policy/change.h"
 
 enum {
@@ -29,3 +30,7 @@ static const struct argp_option options[] = {
 };
 
 const struct argp trial_argp = { .options = options, .parser = parse };
+
+const struct argp_child trial_children[] = { { .argp = &trial_argp },
+					     { .argp = &outcome_argp },
+					     { 0 } };

@@ -6,3 +6,6 @@
 
 /* An argp child whose input is a struct load_request. */
 extern const struct argp trial_argp;
+
+/* That and outcome_argp, for a command that has no other children. */
+extern const struct argp_child trial_children[];

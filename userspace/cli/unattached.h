@@ -4,6 +4,7 @@
 
 #include "kernel/instance.h"
 
-/* Returns whether an interface of this network namespace runs @instance, and says so if none does.
+/*
+ * Returns whether an interface of this network namespace runs @instance, and says so if none does.
  */
 bool warn_if_unattached(const struct instance *instance);

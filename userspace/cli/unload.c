@@ -8,12 +8,12 @@
 #include "cli/usage.h"
 #include "generations/confirmed.h"
 #include "generations/state_file.h"
+#include "kernel/device.h"
 #include "kernel/former.h"
 #include "kernel/marks.h"
-#include "links/wanted.h"
-#include "links/attach.h"
-#include "kernel/device.h"
 #include "kernel/publish.h"
+#include "links/attach.h"
+#include "links/wanted.h"
 #include "policy/trial.h"
 #include "report/terminal.h"
 #include "upgrade/upgrade.h"
@@ -94,12 +94,11 @@ static int remove_files(bool *changed)
 {
 	AUTO_FREE char *folder = instance_file(""), *bans = instance_file("bans");
 	AUTO_GENERATION struct generation last = { 0 };
-	const bool has_timer = generation_read(&last, newest_number(), &terminal) ?
-				       last.config.text != NULL :
-				       confirmed_is_decided(&terminal);
+	const bool has_timer = generation_read(&last, newest_number()) ? last.config.text != NULL :
+									 confirmed_is_decided();
 	int result = 0;
 
-	*changed |= !access(bans, F_OK) || confirmed_number(&terminal);
+	*changed |= !access(bans, F_OK) || confirmed_number();
 	marks_clear("");
 	if (state_files_remove_all() || directory_remove(folder))
 		result = error_fail(&terminal, "cannot remove %s: %m", folder);

@@ -74,9 +74,9 @@ static void mark_forced(struct config *config, struct arguments *arguments)
 
 	vec_for_each(list, &config->lists) {
 		if (arguments->forces_all &&
-		    (!arguments->names.count || names_include(&arguments->names, list->name)))
+		    (!arguments->names.count || strings_include(&arguments->names, list->name)))
 			*vec_push(&arguments->forced, const char *) = list->name;
-		list->read.force = names_include(&arguments->forced, list->name);
+		list->read.force = strings_include(&arguments->forced, list->name);
 	}
 }
 
@@ -99,7 +99,10 @@ static void note_unnoted_failure(const struct config *config, const char *failur
 		mark_clear(MARK_UPDATE);
 }
 
-/* The timer reads the file only on a host that has never had a policy. */
+/*
+ * Fills @feeds with the configuration whose feeds to fetch, and @file with the one to put in force.
+ * The timer reads the file only on a host that has never had a policy.
+ */
 static int read_configs(struct configured *configured, bool due, struct config *file,
 			struct config *feeds)
 {
@@ -109,13 +112,13 @@ static int read_configs(struct configured *configured, bool due, struct config *
 		return -1;
 	configured->read_under = policy.generation.number;
 	configured->refresh.occasion = OCCASION_TIMER;
-	if (due && (policy.generation.number || confirmed_is_decided(&terminal)))
+	if (due && (policy.generation.number || confirmed_is_decided()))
 		return config_from_text(feeds, policy.generation.config.text, &terminal);
 	if (config_read(file, &terminal))
 		return -1;
 	configured->refresh.occasion = OCCASION_UPDATE;
 	configured->config = file;
-	if (!policy.on_trial && config_is_declined(file, &policy.generation, &terminal))
+	if (!policy.on_trial && config_is_declined(file, &policy.generation))
 		return config_from_text(feeds, policy.generation.config.text, &terminal);
 	return config_from_text(feeds, file->text, &terminal);
 }
@@ -124,7 +127,7 @@ static int update(struct arguments *arguments, struct change *change)
 {
 	const struct fetch_request fetching = {
 		.due = arguments->due,
-		.names = arguments->names.count ? &arguments->names : NULL,
+		.names = &arguments->names,
 		.tell = arguments->due ? NULL : tell,
 	};
 	AUTO_CONFIGURED struct configured configured = { .refresh.named = &arguments->names,

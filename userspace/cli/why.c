@@ -4,13 +4,13 @@
 #include "cli/blocked_part.h"
 #include "cli/commands.h"
 #include "cli/query.h"
-#include "report/names.h"
-#include "report/reach.h"
 #include "cli/unattached.h"
+#include "image/lookup.h"
 #include "lists/local.h"
 #include "lists/remarks.h"
 #include "lists/syntax.h"
-#include "image/lookup.h"
+#include "report/names.h"
+#include "report/reach.h"
 #include "report/terminal.h"
 
 #define ONLY_ITS_PORTS "; applies only to those flows"
@@ -272,7 +272,7 @@ static void show_unasked(const struct query *query, const struct reasons *reason
 		report("  the lists' lines are not on record, so not every source port and destination was tried");
 }
 
-/* The verdict of an address alone is that of a source, as in `test`. This is the other one. */
+/* An address alone is judged as a source, as in `test`. This adds its verdict as a destination. */
 static void show_as_destination(const struct query *query)
 {
 	const struct bw_header *header = bw_view_header(query_image(query));
@@ -305,9 +305,9 @@ int command_why(int argc, char **argv)
 		    argc, argv))
 		return EXIT_ERROR;
 	if (query.text)
-		reasons_find_text(&reasons, &query.slots.filter, query.key, &terminal);
+		reasons_find_text(&reasons, &query.slots.filter, query.key);
 	else
-		reasons_find(&reasons, &query.slots.filter, &query.subject, &terminal);
+		reasons_find(&reasons, &query.slots.filter, &query.subject);
 	if (!query.text)
 		reasons_add_limit_bans(&reasons, &query.slots, &query.subject);
 	if (!query.file) {
@@ -315,14 +315,13 @@ int command_why(int argc, char **argv)
 		instance_unlock(&query.instance);
 	}
 	if (!query.text)
-		reasons_date(&reasons, bw_view_header(query_image(&query)), &query.subject,
-			     &terminal);
+		reasons_date(&reasons, bw_view_header(query_image(&query)), &query.subject);
 	if (blocked_part_find(&part, &query, &reasons))
 		return EXIT_ERROR;
 	if (query.json) {
 		json_object(NULL);
 		json_string("key", query.key);
-		json_string("verdict", query_verdict(&query));
+		json_string("verdict", query_verdict_name(&query));
 		json_string("list", query_list(&query));
 		json_bool("count_only", query.verdict.outcome == BW_COUNTED);
 		json_bool("partly", *part.clear.text);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/error.h"
 #include "config/settings.h"
 
 #define CONFIG_PATH "/etc/bloomwall/bloomwall.conf"
@@ -30,7 +29,9 @@ int config_read(struct config *config, struct error *error)
 			error,
 			"there is no %s; create it, with a [list NAME] section for each list",
 			config_path());
-	return result ?: config_refuse_empty(config, config_path(), error);
+	if (result)
+		return -1;
+	return config_refuse_empty(config, config_path(), error);
 }
 
 int config_refuse_empty(const struct config *config, const char *path, struct error *error)
@@ -50,6 +51,13 @@ const struct config_list *config_find(const struct config *config, const char *n
 			if (!strcmp(list->name, name))
 				return list;
 	return NULL;
+}
+
+const struct config_list *config_section_of(const struct config *config, const char *list)
+{
+	AUTO_FREE char *name = must(strndup(list, strcspn(list, "/")));
+
+	return config_find(config, name);
 }
 
 int config_refuse_pipe(const char *path, struct error *error)

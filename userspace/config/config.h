@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "limits/limit.h"
-#include "links/link.h"
+#include "links/wanted.h"
 #include "lists/read.h"
 
 #define CONFIG_LINE_BYTES 4096
@@ -59,6 +59,7 @@ int config_list_read_files(struct vec *lists, const struct config_list *section,
 			   struct error *error);
 
 void config_list_free(struct config_list *list);
+#define AUTO_CONFIG_LIST __attribute__((cleanup(config_list_free)))
 
 /* All zero is empty. */
 struct config {
@@ -77,6 +78,11 @@ struct config {
 	struct vec limits;   /* struct limit */
 	char *text;	     /* all the files as one, for config_parse(); it may hold secrets */
 };
+
+static inline struct link_wishes config_link_wishes(const struct config *config)
+{
+	return (struct link_wishes){ &config->interfaces, config->mode };
+}
 
 /* How long generations and ended bans are kept, in nanoseconds. */
 static inline uint64_t config_history(const struct config *config)
@@ -113,6 +119,9 @@ void config_write_text(struct config *config);
 
 /* The section with this name, enabled or not, or NULL. */
 const struct config_list *config_find(const struct config *config, const char *name);
+
+/* The same for the name of a list, which is SECTION/FILE if it comes from a directory. */
+const struct config_list *config_section_of(const struct config *config, const char *list);
 
 void config_free(struct config *config);
 #define AUTO_CONFIG __attribute__((cleanup(config_free)))

@@ -153,7 +153,7 @@ static char *next_line(char *line, int size, void *context)
 		refuse(parser, parser->line, "",
 		       strlen(line) < CONFIG_LINE_BYTES ? "the line is not text; save it as UTF-8" :
 							  "the line is too long");
-	start += strncmp(line, UTF8_BOM, strlen(UTF8_BOM)) ? 0 : strlen(UTF8_BOM);
+	start += bom_length(line);
 	start += strspn(start, BLANKS);
 	if (*start == '[') {
 		begin_section(parser, start);
@@ -280,7 +280,8 @@ void config_write_text(struct config *config)
 /* Empties @config after a failure. */
 static int finish(struct config *config, int result, struct error *error)
 {
-	result = result ?: check_zones(config, error);
+	if (!result)
+		result = check_zones(config, error);
 	if (result)
 		config_free(config);
 	else
@@ -311,8 +312,9 @@ static int parse_file(struct config *config, const char *path, char **emptied, s
 	return result;
 }
 
-static int parse_member(struct config *config, const char *folder, const char *name, char **emptied,
-			struct error *error)
+/* A drop-in is a file of conf.d. */
+static int parse_drop_in(struct config *config, const char *folder, const char *name,
+			 char **emptied, struct error *error)
 {
 	AUTO_FREE char *path = must_printf("%s/%s", folder, name);
 	struct stat file;
@@ -324,7 +326,7 @@ static int parse_member(struct config *config, const char *folder, const char *n
 	return parse_file(config, path, emptied, error);
 }
 
-static int is_member(const struct dirent *file)
+static int is_drop_in(const struct dirent *file)
 {
 	return !fnmatch("*.conf", file->d_name, FNM_PERIOD);
 }
@@ -336,16 +338,16 @@ int config_read_at(struct config *config, const char *path, struct error *error)
 	AUTO_FREE struct dirent **files = NULL;
 	AUTO_FREE char *emptied = NULL;
 	int result = parse_file(config, path, &emptied, error);
-	const int count = scandir(folder, &files, is_member, alphasort);
+	const int count = scandir(folder, &files, is_drop_in, alphasort);
 
 	if (count < 0 && errno != ENOENT && errno != ENOTDIR && result >= 0)
 		result = error_fail(error, "cannot read %s: %m", folder);
 	for (int i = 0; i < count; i++) {
 		if (result >= 0)
-			result = parse_member(config, folder, files[i]->d_name, &emptied, error);
+			result = parse_drop_in(config, folder, files[i]->d_name, &emptied, error);
 		free(files[i]);
 	}
-	/* The other files would pass for the whole configuration. */
+	/* A file that a full disk has emptied must not silently take its lists out of force. */
 	if (!result && emptied &&
 	    (config->stated.count || config->lists.count || config->limits.count))
 		result = error_fail(error, CONFIG_IS_EMPTY, emptied);

@@ -12,7 +12,6 @@
 
 #define TIMEOUT_MAX (3600 * BW_SECOND)
 #define SIZE_MAX_BYTES (16ULL << 30)
-#define COVERAGE_MIN 1e-9
 
 const char *parse_flag(char *text, void *flag)
 {
@@ -210,10 +209,9 @@ static const char *parse_rate(char *text, void *rate)
 	return "write a rate from 1e-9 to 0.1, such as 1e-4 or 1%, or leave it out for exact answers";
 }
 
-/* A bare 1 could mean a hundredth or all. */
 static const char *parse_coverage(char *text, void *share)
 {
-	if (strchr(text, '%') && share_parse(text, COVERAGE_MIN, 1, share))
+	if (coverage_parse(text, share))
 		return NULL;
 	return "write a percentage above 0 and up to 100, such as 40%";
 }

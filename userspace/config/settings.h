@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The one table of settings, behind the keys of the file, the options, the help and the man page.
+/*
+ * The one table of settings, behind the keys of the file, the options, the help and the man page.
  */
 #pragma once
 
@@ -47,7 +48,7 @@ const char *parse_zone(char *text, void *field);
 
 extern const char *const match_names[BW_MATCHES];
 
-/* Sets a field of @config or of @list, and adds to its @stated. Returns as a setting's parse(). */
+/* Sets a field of @config or of @list, and adds to its @stated. Returns NULL, or what is wrong. */
 const char *setting_apply(const struct setting *setting, struct config *config,
 			  struct config_list *list, const char *value);
 

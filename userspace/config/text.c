@@ -26,6 +26,22 @@ void list_settings_apply(struct config_list *list, const char *text)
 	}
 }
 
+struct list_options list_settings_options(const char *text)
+{
+	AUTO_CONFIG_LIST struct config_list list = { 0 };
+
+	list_settings_apply(&list, text);
+	return list.options;
+}
+
+struct guard_limits list_settings_guard(const char *text)
+{
+	AUTO_CONFIG_LIST struct config_list list = { 0 };
+
+	list_settings_apply(&list, text);
+	return list.guard;
+}
+
 int config_from_text(struct config *config, const char *text, struct error *error)
 {
 	FILE *file;

@@ -7,7 +7,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/error.h"
 #include "base/file.h"
 #include "feeds/store.h"
 
@@ -44,33 +43,34 @@ struct timespec time_written(const char *path)
 	return stat(path, &file) ? (struct timespec){ 0 } : file.st_mtim;
 }
 
-struct history history_read(struct feed_source source)
+struct request_log request_log_read(struct feed_source source)
 {
 	AUTO_FREE char *path = source_path(source, "confirmed"), *newest = copy_newest_path(source);
 	const char *url = source_url(source);
-	const struct history none = { .url_checksum = crc32_z(0, (const Bytef *)url, strlen(url)) };
+	const struct request_log none = { .url_checksum =
+						  crc32_z(0, (const Bytef *)url, strlen(url)) };
 	const struct timespec written = time_written(newest);
-	struct history history = { 0 };
-	struct validators *validators = &history.validators;
+	struct request_log log = { 0 };
+	struct validators *validators = &log.validators;
 
-	if (file_read_start(path, &history, sizeof(history)) == offsetof(struct history, answered))
-		history.asked = history.answered = time_written(path).tv_sec;
-	if (history.url_checksum != none.url_checksum)
+	if (file_read_start(path, &log, sizeof(log)) == offsetof(struct request_log, answered))
+		log.asked = log.answered = time_written(path).tv_sec;
+	if (log.url_checksum != none.url_checksum)
 		return none;
-	if (memcmp(&history.copy_written, &written, sizeof(written)) != 0) {
-		history.copy_written = none.copy_written;
+	if (memcmp(&log.copy_written, &written, sizeof(written)) != 0) {
+		log.copy_written = none.copy_written;
 		*validators = none.validators;
 	}
 	validators->etag[sizeof(validators->etag) - 1] = '\0';
 	validators->modified[sizeof(validators->modified) - 1] = '\0';
-	return history;
+	return log;
 }
 
-int history_write(struct feed_source source, const struct history *history, struct error *error)
+int request_log_write(struct feed_source source, const struct request_log *log, struct error *error)
 {
 	AUTO_FREE char *path = source_path(source, "confirmed");
 
-	return store_write(path, history, sizeof(*history), error);
+	return store_write(path, log, sizeof(*log), error);
 }
 
 static bool same_bytes(const char *first, const char *second)
@@ -103,11 +103,11 @@ static int make_candidate(const char *path, const char *candidate)
 }
 
 int copy_offer(struct feed_source source, const char *path, time_t modified,
-	       const struct history *history, struct error *error)
+	       const struct request_log *log, struct error *error)
 {
 	AUTO_FREE char *accepted = copy_path(source, FEED_ACCEPTED);
 	AUTO_FREE char *candidate = copy_path(source, FEED_CANDIDATE);
-	struct history noted = *history;
+	struct request_log noted = *log;
 	const char *newest = candidate;
 
 	if (same_bytes(path, accepted)) {
@@ -125,5 +125,5 @@ int copy_offer(struct feed_source source, const char *path, time_t modified,
 			  (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, noted.copy_written }, 0);
 		noted.copy_written = time_written(newest);
 	}
-	return history_write(source, &noted, error);
+	return request_log_write(source, &noted, error);
 }

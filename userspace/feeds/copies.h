@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The files of one url of a feed: the accepted copy, a candidate that may take its place, and the
- * history of the requests. Their names are list, candidate and confirmed, with .2 for a second url
+ * The files of one url of a feed: the accepted copy, a candidate that may take its place, and a
+ * log of the requests. Their names are list, candidate and confirmed, with .2 for a second url
  * and .asn for an asn-list.
  */
 #pragma once
@@ -31,7 +31,7 @@ static inline const char *source_header_file(struct feed_source source)
 }
 
 /* As it is on disk. An older file ends after @validators. A time of zero means never. */
-struct history {
+struct request_log {
 	struct timespec copy_written; /* tells which file @validators are about */
 	uint64_t url_checksum;
 	struct validators validators;
@@ -46,15 +46,16 @@ char *copy_path(struct feed_source source, enum feed_version version);
 char *copy_newest_path(struct feed_source source);
 
 /* Nothing that was noted for another URL, and no @copy_written unless that file is the newest. */
-struct history history_read(struct feed_source source);
-int history_write(struct feed_source source, const struct history *history, struct error *error);
+struct request_log request_log_read(struct feed_source source);
+int request_log_write(struct feed_source source, const struct request_log *log,
+		      struct error *error);
 
 /*
  * Makes the file at @path the newest, unless that has the same bytes already, and then writes
- * @history for it. The newest file's time becomes @modified, if that is earlier.
+ * @log for it. The newest file's time becomes @modified, if that is earlier.
  */
 int copy_offer(struct feed_source source, const char *path, time_t modified,
-	       const struct history *history, struct error *error);
+	       const struct request_log *log, struct error *error);
 
 /* When the file was last written, or all zero. */
 struct timespec time_written(const char *path);

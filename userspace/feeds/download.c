@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/libexec.h"
 #include "filter/platform.h"
 
@@ -59,12 +60,8 @@ static void store_chunk(struct download *download, const uint8_t *bytes, size_t 
 	if (download->bytes > download->max_bytes)
 		give_up(&download->result, "the download is over its max-size of %" PRIu64 " bytes",
 			download->max_bytes);
-	for (ssize_t written; size && !*download->result.failure;
-	     size -= written, bytes += written) {
-		written = write(download->file, bytes, size);
-		if (written < 0)
-			give_up(&download->result, "cannot store the download: %m");
-	}
+	else if (file_write_all(download->file, bytes, size))
+		give_up(&download->result, "cannot store the download: %m");
 }
 
 static void take_result(struct fetch_result *result, const struct fetch_result *claimed)

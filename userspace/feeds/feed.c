@@ -7,7 +7,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "feeds/copies.h"
 #include "feeds/parser.h"
 #include "feeds/store.h"
@@ -49,7 +48,7 @@ bool feed_has(const struct config_list *feed, enum feed_version version)
 		return has_copy(feed, 0, version);
 	differs = has_copy(feed, feed->urls.count, FEED_ACCEPTED);
 	for (size_t i = 0; i < feed->urls.count; i++) {
-		if (!history_read((struct feed_source){ feed, i }).copy_written.tv_sec)
+		if (!request_log_read((struct feed_source){ feed, i }).copy_written.tv_sec)
 			return false;
 		differs |= has_copy(feed, i, version);
 	}
@@ -90,7 +89,7 @@ int feed_read(struct list *list, const struct config_list *feed, enum feed_versi
 	      bool force, struct error *error)
 {
 	AUTO_FREE char *forced = store_path(feed->name, FORCED), *asn = NULL;
-	__attribute__((cleanup(list_free))) struct list numbers = { 0 };
+	AUTO_LIST struct list numbers = { 0 };
 	const size_t first = feed->asn_url, count = count_parts(feed, version);
 	struct read_options how = feed->read, of_numbers = { .as_numbers = true };
 

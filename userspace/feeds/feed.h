@@ -32,7 +32,8 @@ int feeds_fetch(const struct config *config, const struct fetch_request *request
 
 bool feed_has(const struct config_list *feed, enum feed_version version);
 
-/* Fills an empty @list, named and set up as @feed says. An unprivileged process does the parsing.
+/*
+ * Fills an empty @list, named and set up as @feed says. An unprivileged process does the parsing.
  */
 int feed_read(struct list *list, const struct config_list *feed, enum feed_version version,
 	      bool force, struct error *error);

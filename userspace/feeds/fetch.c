@@ -46,16 +46,16 @@ static struct progress *progress_of(const struct round *round, const struct subs
 }
 
 static void note_failure(struct round *round, const struct subscriber *subscriber,
-			 struct history history, struct error *error)
+			 struct request_log log, struct error *error)
 {
 	store_note(subscriber->source.feed, STEP_FETCH, error->cause);
 	progress_of(round, subscriber)->failed = true;
-	history.failing = true;
-	history_write(subscriber->source, &history, error);
+	log.failing = true;
+	request_log_write(subscriber->source, &log, error);
 }
 
 static void fail_subscriber(struct round *round, const struct subscriber *subscriber,
-			    struct history history, const char *reason, struct error *error)
+			    struct request_log log, const char *reason, struct error *error)
 {
 	const struct feed_source source = subscriber->source;
 	AUTO_FREE char *shown = must(strdup(reason));
@@ -66,23 +66,23 @@ static void fail_subscriber(struct round *round, const struct subscriber *subscr
 			  source.index + 1, shown);
 	else
 		error_set(error, "cannot fetch %s: %s", source.feed->name, shown);
-	note_failure(round, subscriber, history, error);
+	note_failure(round, subscriber, log, error);
 }
 
 /* Each list has a max-size of its own. */
 static void give(struct round *round, const struct subscriber *subscriber, const char *path,
-		 time_t modified, const struct history *history, struct error *error)
+		 time_t modified, const struct request_log *log, struct error *error)
 {
 	const uint64_t most = subscriber->source.feed->max_bytes;
 	AUTO_FREE char *too_large =
 		must_printf("the download is over its max-size of %" PRIu64 " bytes", most);
-	struct history own = subscriber->history;
+	struct request_log own = subscriber->log;
 	struct stat file;
 
-	own.asked = history->asked;
+	own.asked = log->asked;
 	if (!stat(path, &file) && (uint64_t)file.st_size > most)
 		fail_subscriber(round, subscriber, own, too_large, error);
-	else if (copy_offer(subscriber->source, path, modified, history, error))
+	else if (copy_offer(subscriber->source, path, modified, log, error))
 		note_failure(round, subscriber, own, error);
 	else
 		progress_of(round, subscriber)->answered = true;
@@ -93,23 +93,22 @@ static void finish_subscriber(struct round *round, const struct request *request
 			      struct error *error)
 {
 	const struct fetch_result *result = &request->download.result;
-	struct history history = subscriber->history;
+	struct request_log log = subscriber->log;
 
 	/* A request that never left, as before the network is up, uses up no interval. */
 	if (result->asked || !*result->failure) {
-		history.asked = request->started;
-		history.retry_at = retry_time(result->retry_after);
+		log.asked = request->started;
+		log.retry_at = retry_time(result->retry_after);
 	}
 	if (*result->failure) {
-		fail_subscriber(round, subscriber, history, result->failure, error);
+		fail_subscriber(round, subscriber, log, result->failure, error);
 		return;
 	}
-	history.answered = time(NULL);
-	history.validators = result->validators;
-	history.failing = false;
+	log.answered = time(NULL);
+	log.validators = result->validators;
+	log.failing = false;
 	/* Some stores date all their files at the epoch. */
-	give(round, subscriber, path, result->modified > 86400 ? result->modified : 0, &history,
-	     error);
+	give(round, subscriber, path, result->modified > 86400 ? result->modified : 0, &log, error);
 }
 
 static void finish(struct round *round, struct request *request, struct error *error)
@@ -153,19 +152,19 @@ static bool start(struct round *round, struct request *request, struct error *er
 	request->basis = resource_freshest(request->resource);
 	resource_for_each(subscriber, request->resource) {
 		const struct config_list *feed = subscriber->source.feed;
-		struct history history = subscriber->history;
+		struct request_log log = subscriber->log;
 
 		job.milliseconds = MAX(job.milliseconds, feed->timeout / 1000000);
 		max_bytes = MAX(max_bytes, feed->max_bytes);
 		if (needs_whole(feed))
 			request->basis = NULL;
-		history.asked = request->started;
-		if (history_write(subscriber->source, &history, error) && !problem)
+		log.asked = request->started;
+		if (request_log_write(subscriber->source, &log, error) && !problem)
 			problem = must(strdup(error->cause));
 	}
 	snprintf(job.url, sizeof(job.url), "%s", source_url(first));
 	if (request->basis)
-		job.validators = request->basis->history.validators;
+		job.validators = request->basis->log.validators;
 	if (!problem && source_header_file(first))
 		problem = headers_read(source_header_file(first), job.headers);
 	if (!problem)
@@ -207,20 +206,13 @@ static struct request *wait_for(struct round *round, size_t most, struct error *
 	}
 }
 
-static bool has_names(const struct fetch_request *wanted)
-{
-	return wanted->names && wanted->names->count;
-}
-
 static bool is_named(const struct resource *resource, const struct vec *names)
 {
 	const struct subscriber *subscriber;
-	const char *const *name;
 
 	resource_for_each(subscriber, resource)
-		vec_for_each(name, names)
-			if (!strcmp(*name, subscriber->source.feed->name))
-				return true;
+		if (strings_include(names, subscriber->source.feed->name))
+			return true;
 	return false;
 }
 
@@ -232,9 +224,8 @@ static void pass_over(struct round *round, const struct resource *resource, time
 	AUTO_FREE char *path = freshest ? copy_newest_path(freshest->source) : NULL;
 
 	resource_for_each(subscriber, resource) {
-		if (freshest && !subscriber->history.copy_written.tv_sec &&
-		    !subscriber->history.failing)
-			give(round, subscriber, path, 0, &freshest->history, error);
+		if (freshest && !subscriber->log.copy_written.tv_sec && !subscriber->log.failing)
+			give(round, subscriber, path, 0, &freshest->log, error);
 		else
 			progress_of(round, subscriber)->due = due;
 	}
@@ -243,7 +234,7 @@ static void pass_over(struct round *round, const struct resource *resource, time
 static void consider(struct round *round, const struct resource *resource, struct error *error)
 {
 	const time_t due = resource_due(resource, round->wanted->due);
-	const bool named = has_names(round->wanted);
+	const bool named = round->wanted->names && round->wanted->names->count;
 	struct request *request;
 
 	if (named && !is_named(resource, round->wanted->names))
@@ -261,7 +252,7 @@ static void consider(struct round *round, const struct resource *resource, struc
 static bool is_failing(const struct config_list *feed)
 {
 	for (size_t i = 0; i < feed->urls.count; i++)
-		if (history_read((struct feed_source){ feed, i }).failing)
+		if (request_log_read((struct feed_source){ feed, i }).failing)
 			return true;
 	return false;
 }

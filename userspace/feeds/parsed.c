@@ -124,11 +124,11 @@ static bool keys_are_sound(const struct list *list)
 	return end == list->text.count;
 }
 
-/* Any bytes are a host. The other entries are checked and added anew, each to its true type. */
+/* Any bytes make a valid host. The other entries are checked and added anew, by their true type. */
 static bool rebuild(struct list *list)
 {
 	for (enum item_type type = ITEM_TUPLE4; type < ITEM_TYPES; type++) {
-		__attribute__((cleanup(list_free))) struct list raw = { 0 };
+		AUTO_LIST struct list raw = { 0 };
 
 		if (type == ITEM_TEXT)
 			continue;
@@ -147,7 +147,7 @@ bool parsed_receive(int socket, unsigned int seconds, bool text, struct list *li
 		    struct parse_outcome *outcome)
 {
 	struct inlet inlet = { { socket, POLLIN, 0 }, bw_now() + seconds * BW_SECOND };
-	__attribute__((cleanup(list_free))) struct list received = { 0 };
+	AUTO_LIST struct list received = { 0 };
 
 	if (!receive(&inlet, outcome, sizeof(*outcome)))
 		return false;

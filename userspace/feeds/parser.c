@@ -10,7 +10,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/worker.h"
 #include "config/settings.h"
 #include "config/text.h"
@@ -21,7 +20,7 @@
 /* For a copy that was accepted: a slow boot must not lose it to a short timeout. */
 #define COPY_SECONDS_MIN 600
 
-/* The download comes with it. Then come the settings, as "name=value" lines. */
+/* The worker gets this with the download's descriptor, and then "name=value" lines of settings. */
 struct parse_job {
 	char name[PATH_MAX];
 	char section[BW_NAME_BYTES];

@@ -8,8 +8,7 @@
 
 /* What a name has in one family. */
 struct resolved {
-	const char
-		*problem; /* static. With NULL and no addresses, the name is known to have none. */
+	const char *problem; /* static, or NULL if the answer is known, even if it is none */
 	uint32_t count;
 	struct bw_addr addresses[RESOLVED_MAX]; /* in order, each once */
 };

@@ -35,7 +35,7 @@ void resources_find(const struct config *config, struct vec *subscribers, struct
 		for (struct feed_source source = { feed, 0 }; source.index < feed->urls.count;
 		     source.index++)
 			*vec_push(subscribers, struct subscriber) =
-				(struct subscriber){ source, history_read(source) };
+				(struct subscriber){ source, request_log_read(source) };
 	if (subscribers->count)
 		qsort(subscribers->items, subscribers->count, sizeof(*subscriber),
 		      subscriber_compare);
@@ -53,7 +53,7 @@ time_t retry_time(int64_t seconds)
 	return seconds > 0 ? time(NULL) + MIN(seconds, RETRY_SECONDS_MAX) : 0;
 }
 
-/* What was noted under a clock that ran far ahead holds nothing back. */
+/* A request that is dated far in the future was made under a wrong clock, and is ignored. */
 time_t resource_due(const struct resource *resource, bool timer)
 {
 	const time_t latest = time(NULL) + CLOCK_STEP_SECONDS;
@@ -64,10 +64,10 @@ time_t resource_due(const struct resource *resource, bool timer)
 		const uint64_t stated = subscriber->source.feed->interval;
 
 		interval = MAX(interval, (time_t)howmany(stated, BW_SECOND));
-		if (subscriber->history.asked > latest)
+		if (subscriber->log.asked > latest)
 			continue;
-		asked = MAX(asked, subscriber->history.asked);
-		retry_at = MAX(retry_at, subscriber->history.retry_at);
+		asked = MAX(asked, subscriber->log.asked);
+		retry_at = MAX(retry_at, subscriber->log.retry_at);
 	}
 	if (!interval && timer)
 		interval = TIMER_INTERVAL;
@@ -79,8 +79,8 @@ const struct subscriber *resource_freshest(const struct resource *resource)
 	const struct subscriber *subscriber, *best = NULL;
 
 	resource_for_each(subscriber, resource)
-		if (subscriber->history.copy_written.tv_sec &&
-		    (!best || subscriber->history.answered > best->history.answered))
+		if (subscriber->log.copy_written.tv_sec &&
+		    (!best || subscriber->log.answered > best->log.answered))
 			best = subscriber;
 	return best;
 }

@@ -7,7 +7,7 @@
 /* One url of one list. */
 struct subscriber {
 	struct feed_source source;
-	struct history history;
+	struct request_log log;
 };
 
 struct resource {
@@ -15,8 +15,10 @@ struct resource {
 	size_t count;
 };
 
-/* Fills @subscribers with a struct subscriber for each url of an enabled feed, and @resources from
- * them. */
+/*
+ * Fills @subscribers with a struct subscriber for each url of an enabled feed, and @resources from
+ * them.
+ */
 void resources_find(const struct config *config, struct vec *subscribers, struct vec *resources);
 
 /* When the next request may be made. With @timer, an interval that is not stated is an hour. */

@@ -39,7 +39,7 @@ char *headers_read(const char *path, char headers[FETCH_HEADER_BYTES])
 	if (size >= FETCH_HEADER_BYTES - 1 || memchr(text, '\0', size))
 		return must_printf("its header-file %s is not UTF-8 text of under 16 KB", path);
 	text[size] = '\0';
-	rest += strncmp(text, UTF8_BOM, strlen(UTF8_BOM)) ? 0 : strlen(UTF8_BOM);
+	rest += bom_length(text);
 	for (unsigned int number = 1; rest; number++) {
 		const char *line = trim(strsep(&rest, "\n"));
 

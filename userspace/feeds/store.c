@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "feeds/store.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/file.h"
-#include "feeds/resource.h"
+#include "feeds/copies.h"
 
 #define FOLDER "feeds"
 
@@ -44,37 +41,30 @@ static void remove_folder(const char *name, struct error *error)
 void store_prune(const struct config *config, struct error *error)
 {
 	AUTO_FREE char *path = instance_file(FOLDER);
-	DIR *folder = opendir(path);
+	AUTO_DIR DIR *folder = opendir(path);
 
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));)
+	directory_for_each(entry, folder)
 		if (entry->d_type != DT_LNK && *entry->d_name != '.' &&
 		    !config_find(config, entry->d_name))
 			remove_folder(entry->d_name, error);
-	closedir(folder);
 }
 
 int store_lock(struct error *error)
 {
 	AUTO_FREE char *path = instance_file(FOLDER);
-	const int fd =
-		directory_make(path, 0700) ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	const int fd = directory_lock(path);
 
-	if (fd < 0 || flock(fd, LOCK_EX)) {
+	if (fd < 0)
 		error_set(error, "cannot use %s: %m%s", path,
 			  geteuid() ? "; run this as root" : "");
-		close_indirect(&fd);
-		return -1;
-	}
 	return fd;
 }
 
 int store_write(const char *path, const void *bytes, size_t size, struct error *error)
 {
-	return file_replace(path, bytes, size, false) ?
-		       error_fail(error, "cannot write %s: %m", path) :
-		       0;
+	if (file_replace(path, bytes, size, false))
+		return error_fail(error, "cannot write %s: %m", path);
+	return 0;
 }
 
 bool store_has_failed(const struct config_list *list, enum list_step step)
@@ -98,13 +88,9 @@ static void add_feed_times(struct list_health *health, const struct config_list 
 {
 	health->fresh = feed_changed(feed, FEED_ACCEPTED);
 	for (size_t i = 0; i < feed->urls.count; i++) {
-		const struct feed_source source = { feed, i };
-		struct subscriber subscriber = { source, history_read(source) };
-		const time_t due = resource_due(&(struct resource){ &subscriber, 1 }, true);
+		const time_t answered = request_log_read((struct feed_source){ feed, i }).answered;
 
-		health->due = i ? MIN(health->due, due) : due;
-		health->checked = i ? MIN(health->checked, subscriber.history.answered) :
-				      subscriber.history.answered;
+		health->checked = i ? MIN(health->checked, answered) : answered;
 	}
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The folder of each configured list, feeds/NAME/ in the instance's, and why the list last failed.
+/*
+ * The folder of each configured list, feeds/NAME/ in the instance's, and why the list last failed.
  */
 #pragma once
 
@@ -18,7 +19,6 @@ enum list_step {
 struct list_health {
 	time_t fresh;	/* when its content last changed */
 	time_t checked; /* a feed's last good answer */
-	time_t due;	/* when `update --due` may next ask for a feed; 0 is at once */
 	time_t failed;	/* zero once the step that failed has worked again */
 	char failure[1024];
 };

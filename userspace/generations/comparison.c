@@ -7,7 +7,7 @@
 #include "lists/diff.h"
 #include "lists/slice.h"
 
-/* The empty list that stands for all `allow` files is no change of its own. */
+/* It skips the empty placeholder named ALLOW_FILES, which is no change to show. */
 static const struct held_list *find_in_force(const struct generation *generation, const char *name)
 {
 	const struct held_list *held = held_lists_find(&generation->lists, name);

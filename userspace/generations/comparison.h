@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* In what two generations differ. It reads no entries. */
+/* How two generations differ. It compares digests, and reads no entries. */
 #pragma once
 
 #include "generations/generation.h"

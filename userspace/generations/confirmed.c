@@ -10,12 +10,12 @@
 #include "generations/state_file.h"
 
 /* Each of the two files has a number on each line. Returns whether it is there. */
-static bool read_numbers(enum state_kind kind, struct vec *numbers, struct error *error)
+static bool read_numbers(enum state_kind kind, struct vec *numbers)
 {
 	AUTO_STATE_FILE struct state_file file = { 0 };
 	AUTO_FREE char *text = NULL;
 
-	if (!state_file_open(&file, kind, 0, error))
+	if (!state_file_open(&file, kind, 0))
 		return false;
 	text = must(strndup(file.bytes, file.size));
 	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;)
@@ -43,28 +43,28 @@ static bool has_number(const struct vec *numbers, uint64_t wanted)
 	return false;
 }
 
-uint64_t confirmed_number(struct error *error)
+uint64_t confirmed_number(void)
 {
 	AUTO_VEC struct vec numbers = { 0 };
 
-	read_numbers(STATE_CONFIRMED, &numbers, error);
+	read_numbers(STATE_CONFIRMED, &numbers);
 	return numbers.count ? *(const uint64_t *)numbers.items : 0;
 }
 
-bool confirmed_is_expected(struct error *error)
+bool confirmed_is_expected(void)
 {
 	AUTO_VEC struct vec numbers = { 0 };
 
-	if (read_numbers(STATE_CONFIRMED, &numbers, error))
-		return confirmed_number(error);
+	if (read_numbers(STATE_CONFIRMED, &numbers))
+		return confirmed_number();
 	return state_file_exists(STATE_CONFIRMED, 0);
 }
 
-bool confirmed_is_decided(struct error *error)
+bool confirmed_is_decided(void)
 {
 	AUTO_VEC struct vec numbers = { 0 };
 
-	return read_numbers(STATE_CONFIRMED, &numbers, error) || newest_number();
+	return read_numbers(STATE_CONFIRMED, &numbers) || newest_number();
 }
 
 uint64_t newest_number(void)
@@ -80,7 +80,10 @@ static uint64_t config_digest(const struct config *config)
 	return config->text ? XXH3_64bits(config->text, strlen(config->text)) : 0;
 }
 
-/* Of all its lists together, which shows that one is gone, and of each file of several. */
+/*
+ * One digest of all lists of @section, which changes if a file goes, and one of each file of a
+ * directory.
+ */
 static void add_section_digests(struct vec *digests, const struct vec *lists, const char *section)
 {
 	const struct held_list *list;
@@ -121,7 +124,7 @@ static void decline(const struct vec *digests, const struct generation *kept, st
 	AUTO_VEC struct vec declined = { 0 };
 	size_t before;
 
-	read_numbers(STATE_DECLINED, &declined, error);
+	read_numbers(STATE_DECLINED, &declined);
 	before = declined.count;
 	add_unless_held(&declined, digests, kept);
 	if (declined.count != before)
@@ -132,9 +135,9 @@ void confirmed_set(const struct generation *generation, struct error *error)
 {
 	AUTO_VEC struct vec before = { 0 }, after = { 0 };
 
-	if (!generation->number || confirmed_number(error) != generation->number)
+	if (!generation->number || confirmed_number() != generation->number)
 		write_numbers(STATE_CONFIRMED, &generation->number, 1, error);
-	read_numbers(STATE_DECLINED, &before, error);
+	read_numbers(STATE_DECLINED, &before);
 	add_unless_held(&after, &before, generation);
 	if (after.count != before.count)
 		write_numbers(STATE_DECLINED, after.items, after.count, error);
@@ -157,13 +160,12 @@ void decline_lists(const struct generation *tried, const struct generation *kept
 	decline(&digests, kept, error);
 }
 
-static bool adds_declined(const struct vec *digests, const struct vec *in_force,
-			  struct error *error)
+static bool adds_declined(const struct vec *digests, const struct vec *in_force)
 {
 	AUTO_VEC struct vec declined = { 0 };
 	const uint64_t *digest;
 
-	read_numbers(STATE_DECLINED, &declined, error);
+	read_numbers(STATE_DECLINED, &declined);
 	vec_for_each(digest, digests)
 		if (has_number(&declined, *digest) && !has_number(in_force, *digest))
 			return true;
@@ -171,21 +173,20 @@ static bool adds_declined(const struct vec *digests, const struct vec *in_force,
 }
 
 bool lists_are_declined(const struct vec *lists, const struct generation *in_force,
-			const char *section, struct error *error)
+			const char *section)
 {
 	AUTO_VEC struct vec digests = { 0 }, held = { 0 };
 
 	add_section_digests(&digests, lists, section);
 	add_section_digests(&held, &in_force->lists, section);
-	return adds_declined(&digests, &held, error);
+	return adds_declined(&digests, &held);
 }
 
-bool config_is_declined(const struct config *config, const struct generation *in_force,
-			struct error *error)
+bool config_is_declined(const struct config *config, const struct generation *in_force)
 {
 	uint64_t digest = config_digest(config), held = config_digest(&in_force->config);
 
-	return adds_declined(&(struct vec){ &digest, 1, 0 }, &(struct vec){ &held, 1, 0 }, error);
+	return adds_declined(&(struct vec){ &digest, 1, 0 }, &(struct vec){ &held, 1, 0 });
 }
 
 void declined_forget_all(void)

@@ -9,16 +9,16 @@
 #include "generations/generation.h"
 
 /* Its number, or 0. */
-uint64_t confirmed_number(struct error *error);
+uint64_t confirmed_number(void);
 
-/* Whether there should be one: the pointer names one, or is itself damaged. */
-bool confirmed_is_expected(struct error *error);
+/* Whether a confirmed generation should exist: the pointer names one, or is damaged. */
+bool confirmed_is_expected(void);
 
-/* Says that a boot could not read it, until the operator has said which lists to have. */
+/* Set by a boot that could not read that generation, until the operator loads lists. */
 #define MARK_LOST "lost_generation"
 
-/* Whether there has ever been one, or an `unload`. */
-bool confirmed_is_decided(struct error *error);
+/* Whether this host has ever had a generation, or been told to have none by `unload`. */
+bool confirmed_is_decided(void);
 
 /* Moves the pointer, under the instance's lock. Nothing that @generation holds stays declined. */
 void confirmed_set(const struct generation *generation, struct error *error);
@@ -26,7 +26,8 @@ void confirmed_set(const struct generation *generation, struct error *error);
 /* The highest number on record, or 0. */
 uint64_t newest_number(void);
 
-/* Declines @config, and each configured list of @tried, unless the generation @kept has the same.
+/*
+ * Declines @config, and each configured list of @tried, unless the generation @kept has the same.
  */
 void decline_config(const struct config *config, const struct generation *kept,
 		    struct error *error);
@@ -34,9 +35,8 @@ void decline_lists(const struct generation *tried, const struct generation *kept
 		   struct error *error);
 
 /* What is in force is never declined. */
-bool config_is_declined(const struct config *config, const struct generation *in_force,
-			struct error *error);
+bool config_is_declined(const struct config *config, const struct generation *in_force);
 bool lists_are_declined(const struct vec *lists, const struct generation *in_force,
-			const char *section, struct error *error);
+			const char *section);
 
 void declined_forget_all(void);

@@ -172,14 +172,14 @@ static bool take_file(struct entries *entries)
 	       (!entries->is_packed || take_list(&unread, &entries->lacking));
 }
 
-bool entries_open(struct entries *entries, uint64_t digest, struct error *error)
+bool entries_open(struct entries *entries, uint64_t digest)
 {
-	return state_file_open(&entries->file, STATE_ENTRIES, digest, error) && take_file(entries);
+	return state_file_open(&entries->file, STATE_ENTRIES, digest) && take_file(entries);
 }
 
-bool entries_open_unchecked(struct entries *entries, uint64_t digest, struct error *error)
+bool entries_open_unchecked(struct entries *entries, uint64_t digest)
 {
-	return state_file_open_unchecked(&entries->file, STATE_ENTRIES, digest, error) &&
+	return state_file_open_unchecked(&entries->file, STATE_ENTRIES, digest) &&
 	       take_file(entries);
 }
 
@@ -196,14 +196,14 @@ static void append_without_lines(struct list *to, const struct list *from)
 			list_add_item(to, from, type, i);
 }
 
-bool entries_unpack(struct list *list, uint64_t digest, struct error *error)
+bool entries_unpack(struct list *list, uint64_t digest)
 {
 	AUTO_LIST struct list held = { 0 }, lacking = { 0 };
 
 	for (size_t steps = 0; digest; steps++) {
 		AUTO_ENTRIES struct entries entries = { 0 };
 
-		if (steps == CHAIN_MAX || !entries_open(&entries, digest, error))
+		if (steps == CHAIN_MAX || !entries_open(&entries, digest))
 			return false;
 		if (!list->path)
 			list->path = must(strdup(entries.list.path));
@@ -215,14 +215,14 @@ bool entries_unpack(struct list *list, uint64_t digest, struct error *error)
 	return true;
 }
 
-static bool is_whole(uint64_t digest, struct error *error)
+static bool is_whole(uint64_t digest)
 {
 	AUTO_ENTRIES struct entries entries = { 0 };
 
-	return entries_open_unchecked(&entries, digest, error) && !entries.is_packed;
+	return entries_open_unchecked(&entries, digest) && !entries.is_packed;
 }
 
-void entries_pack(uint64_t digest, uint64_t base, struct error *error)
+void entries_pack(uint64_t digest, uint64_t base)
 {
 	AUTO_LIST struct list beyond = { 0 }, lacking = { 0 };
 	AUTO_ENTRIES struct entries own = { 0 }, later = { 0 };
@@ -230,9 +230,9 @@ void entries_pack(uint64_t digest, uint64_t base, struct error *error)
 	struct heading heading = { MAGIC_PACKED, 0, 0 };
 	AUTO_VEC struct vec parts = { 0 };
 
-	if (!base || !is_whole(digest, error) || !entries_open(&own, digest, error))
+	if (!base || !is_whole(digest) || !entries_open(&own, digest))
 		return;
-	if (is_whole(base, error) && entries_open(&later, base, error)) {
+	if (is_whole(base) && entries_open(&later, base)) {
 		list_subtract(&own.list, &later.list, &beyond);
 		list_subtract(&later.list, &own.list, &lacking);
 		heading.base = base;
@@ -259,4 +259,20 @@ struct run entries_group(const struct list *list, enum item_type type, uint32_t 
 	if (!items->count)
 		return (struct run){ 0, 0 };
 	return (struct run){ start[group], MIN(start[group + 1], items->count) };
+}
+
+void entries_runs_near(const struct list *list, enum item_type type, const struct entry *subject,
+		       struct run runs[RUNS_NEAR])
+{
+	const struct bw_flow flow = { .src = subject->src.first, .family = subject->family };
+	const size_t count = list->items[type].count;
+	const uint32_t group = group_of_source(count, type, &flow);
+
+	runs[0] = (struct run){ 0, count };
+	runs[1] = (struct run){ 0, 0 };
+	if (!span_is_host(&subject->src))
+		return;
+	runs[0] = entries_group(list, type, group);
+	if (type >= ITEM_RANGE4 && group != GROUP_OF_WIDE_RANGES)
+		runs[1] = entries_group(list, type, GROUP_OF_WIDE_RANGES);
 }

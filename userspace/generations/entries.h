@@ -13,8 +13,8 @@
 uint64_t entries_digest(const struct list *list);
 
 /*
- * The digest leaves out the path, the lines and the remarks, so a later reading of the same entries
- * replaces those. @inputs tells what they were last read from, or is 0.
+ * The digest leaves out the path, the line numbers and the remarks, so writing the same entries
+ * again updates those. @inputs is a digest of the files that they were read from, or 0.
  */
 void entries_write(uint64_t digest, const struct list *list, uint64_t inputs, struct error *error);
 
@@ -29,17 +29,17 @@ struct entries {
 };
 
 /* As state_file_open() and state_file_open_unchecked(). */
-bool entries_open(struct entries *entries, uint64_t digest, struct error *error);
-bool entries_open_unchecked(struct entries *entries, uint64_t digest, struct error *error);
+bool entries_open(struct entries *entries, uint64_t digest);
+bool entries_open_unchecked(struct entries *entries, uint64_t digest);
 
 void entries_close(struct entries *entries);
 #define AUTO_ENTRIES __attribute__((cleanup(entries_close)))
 
 /* Packs a version against the later one @base, unless that is 0. It loses its lines and remarks. */
-void entries_pack(uint64_t digest, uint64_t base, struct error *error);
+void entries_pack(uint64_t digest, uint64_t base);
 
 /* Fills the empty @list with a copy of a version, packed or not. Every line is 0. */
-bool entries_unpack(struct list *list, uint64_t digest, struct error *error);
+bool entries_unpack(struct list *list, uint64_t digest);
 
 /* The items from @first up to @end. */
 struct run {
@@ -49,6 +49,11 @@ struct run {
 
 /* One group of @list, which is that of a struct entries. See lists/groups.h. */
 struct run entries_group(const struct list *list, enum item_type type, uint32_t group);
+
+/* The runs of such a list in which any item can lie whose source overlaps that of @subject. */
+#define RUNS_NEAR 2
+void entries_runs_near(const struct list *list, enum item_type type, const struct entry *subject,
+		       struct run runs[RUNS_NEAR]);
 
 /* The part of a file that is still to be read. @at is NULL once it has ended too early. */
 struct unread {

@@ -9,63 +9,8 @@
 
 #include "base/error.h"
 #include "config/config.h"
+#include "generations/held_lists.h"
 #include "image/sizing.h"
-#include "lists/coverage.h"
-
-enum held_flag {
-	HELD_MEASURED = 1 << 0,	   /* @accepted is known */
-	HELD_FETCHED = 1 << 1,	   /* it is a feed's */
-	HELD_BY_HAND = 1 << 2,	   /* a command line named it, so nothing refreshes it */
-	HELD_ROLLED_BACK = 1 << 3, /* nothing refreshes it until the operator says so */
-	HELD_LEFT_OUT = 1 << 4,	   /* it is not in force, but its next version is judged by it */
-	HELD_ALLOWANCES = 1 << 5,  /* it joins the allowlist, and is no list of the image */
-};
-
-/* The lists of the `allow` files are named so, followed by their paths. */
-#define ALLOW_FILES "(allow)"
-
-/* One list of a generation. */
-struct held_list {
-	char name[BW_NAME_BYTES];
-	char *settings;		     /* as list_settings_text() gives them */
-	struct list_options options; /* what follows from @settings */
-	uint64_t digest;	     /* of its entries, or 0 if it has none on record */
-	uint64_t count;
-	uint64_t peak; /* of an allowlist: the highest earlier @count since one was accepted */
-	struct coverage accepted;
-	uint32_t flags;
-};
-
-/* These are for an array of struct held_list, which owns their settings. */
-struct held_list *held_lists_add(struct vec *lists, const struct held_list *list);
-void held_lists_add_all(struct vec *lists, const struct vec *more);
-struct held_list *held_lists_find(const struct vec *lists, const char *name);
-void held_lists_remove(struct vec *lists, struct held_list *list);
-void held_lists_remove_under(struct vec *lists, const char *section);
-void held_lists_free(struct vec *lists);
-#define AUTO_HELD_LISTS __attribute__((cleanup(held_lists_free)))
-
-/* Whether the list @name is @section's own, or a file of its directory. */
-bool name_is_under(const char *name, const char *section);
-
-/* The first of @lists that is under @section and in force, or NULL. */
-const struct held_list *held_lists_find_under(const struct vec *lists, const char *section);
-
-/* Of the entries of all @lists under @section, or 0 if there are none. */
-uint64_t held_lists_digest(const struct vec *lists, const char *section);
-
-static inline bool held_is_in_image(const struct held_list *list)
-{
-	return !(list->flags & (HELD_LEFT_OUT | HELD_ALLOWANCES));
-}
-
-static inline bool held_allows(const struct held_list *list)
-{
-	return list->options.allowlist && !(list->flags & HELD_LEFT_OUT);
-}
-
-/* Whether the two give the same verdicts. Either may be NULL. */
-bool held_is_same(const struct held_list *a, const struct held_list *b);
 
 /* All zero is no generation, and the empty policy. */
 struct generation {
@@ -79,14 +24,13 @@ struct generation {
 	struct vec lists;     /* struct held_list */
 	struct vec displaced; /* struct held_list: configured ones, for when those by hand go */
 	bool by_hand;	      /* the lists of a command line replaced all configured ones */
-	struct vec
-		limits_by_hand; /* struct limit: each replaces or removes a configured namesake */
+	struct vec limits_by_hand; /* struct limit: each overrides the configured one of its name */
 	struct approx_request approx;
 	uint64_t filter_file; /* the digest of the one that holds the lists, or 0 */
 };
 
 /* False, with no cause set, if it is not on record or is damaged. */
-bool generation_read(struct generation *generation, uint64_t number, struct error *error);
+bool generation_read(struct generation *generation, uint64_t number);
 
 /* The same, but it fails with a cause. */
 int generation_require(struct generation *generation, uint64_t number, struct error *error);
@@ -97,7 +41,7 @@ bool generation_number_parse(const char *text, uint64_t *number);
 void generation_write(struct generation *generation, const char *command, struct error *error);
 
 /* Replaces @to with the policy of @from, and its number. */
-void generation_copy(struct generation *to, const struct generation *from, struct error *error);
+void generation_copy(struct generation *to, const struct generation *from);
 
 /* Whether they differ in nothing but their numbers and their making. */
 bool generation_equal(const struct generation *a, const struct generation *b);

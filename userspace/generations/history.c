@@ -5,16 +5,17 @@
 #include <sys/param.h>
 #include <sys/statvfs.h>
 
+#include "base/file.h"
 #include "generations/confirmed.h"
 #include "generations/entries.h"
 #include "kernel/instance.h"
 
 #define CAP_BYTES (64 << 20)
-#define CAP_SHARE_OF_DISK 10
+#define CAP_PARTS_OF_DISK 10
 
 /* A generation's record, or a file of entries. */
 struct stored {
-	uint64_t key;
+	uint64_t key; /* first, for compare_u64() */
 	uint64_t bytes;
 	uint64_t last; /* the newest generation that needs it: NEEDED, a number, or 0 for none */
 	uint64_t base; /* of entries: their list's next version, or 0 */
@@ -38,11 +39,8 @@ static void history_free(struct history *history)
 uint64_t history_cap(void)
 {
 	AUTO_FREE char *folder = instance_file("");
-	struct statvfs disk;
 
-	if (statvfs(folder, &disk) || !disk.f_blocks)
-		return CAP_BYTES;
-	return MIN(CAP_BYTES, (uint64_t)disk.f_blocks * disk.f_frsize / CAP_SHARE_OF_DISK);
+	return disk_share(folder, CAP_PARTS_OF_DISK, CAP_BYTES);
 }
 
 static void list_files(enum state_kind kind, struct vec *files)
@@ -56,18 +54,14 @@ static void list_files(enum state_kind kind, struct vec *files)
 			(struct stored){ .key = *key, .bytes = state_file_bytes(kind, *key) };
 }
 
-static int compare_key(const void *key, const void *file)
-{
-	const uint64_t a = *(const uint64_t *)key, b = ((const struct stored *)file)->key;
-
-	return (a > b) - (a < b);
-}
-
-/* The first claim counts, so the newest generations come first. */
+/*
+ * Notes that the generation @last needs the file @key. Only the first claim counts, so callers go
+ * from the newest generation to the oldest.
+ */
 static void claim(const struct vec *files, uint64_t key, uint64_t last, uint64_t base)
 {
 	struct stored *file = files->count ? bsearch(&key, files->items, files->count,
-						     sizeof(*file), compare_key) :
+						     sizeof(*file), compare_u64) :
 					     NULL;
 
 	if (file && !file->last) {
@@ -94,10 +88,13 @@ static void claim_all(const struct history *history, const struct generation *ge
 	}
 }
 
-/* Another command may have made generations since @in_force. False if one of them does not read. */
-static bool claim_needed(const struct history *history, uint64_t in_force, struct error *error)
+/*
+ * Claims what must stay: the confirmed generation, @in_force, and any that another command has made
+ * since. False if one of them cannot be read.
+ */
+static bool claim_needed(const struct history *history, uint64_t in_force)
 {
-	const uint64_t confirmed = confirmed_number(error);
+	const uint64_t confirmed = confirmed_number();
 	const struct stored *record;
 
 	vec_for_each(record, &history->records) {
@@ -105,7 +102,7 @@ static bool claim_needed(const struct history *history, uint64_t in_force, struc
 
 		if (record->key < in_force && record->key != confirmed)
 			continue;
-		if (!generation_read(&generation, record->key, error))
+		if (!generation_read(&generation, record->key))
 			return false;
 		claim_all(history, &generation, NEEDED, &generation);
 	}
@@ -117,14 +114,17 @@ static bool has_expired(time_t age, uint64_t keep)
 	return !keep || age > (time_t)(keep / BW_SECOND);
 }
 
-/* A step backwards, or one that alone outlasts the history, may be a wrong clock's. */
+/*
+ * The time between two generations. It counts as 0 if it is negative or longer than the whole
+ * history, since the clock may have been wrong.
+ */
 static time_t trusted_time(time_t from, time_t to, uint64_t keep)
 {
 	return to < from || has_expired(to - from, keep) ? 0 : to - from;
 }
 
 /* A generation's age counts from when the next one replaced it, step by step up to now. */
-static void claim_unexpired(const struct history *history, uint64_t keep, struct error *error)
+static void claim_unexpired(const struct history *history, uint64_t keep)
 {
 	const struct stored *records = history->records.items;
 	AUTO_GENERATION struct generation successor = { 0 };
@@ -135,7 +135,7 @@ static void claim_unexpired(const struct history *history, uint64_t keep, struct
 
 		if (successor.number && has_expired(age, keep))
 			return;
-		if (!generation_read(&generation, records[i].key, error))
+		if (!generation_read(&generation, records[i].key))
 			continue;
 		claim_all(history, &generation, generation.number, &successor);
 		age += trusted_time(generation.made, later, keep);
@@ -159,12 +159,12 @@ static uint64_t bytes_from(const struct history *history, uint64_t oldest)
 	return bytes;
 }
 
-static bool is_within_limits(const struct history *history, uint64_t keep, struct error *error)
+static bool is_within_limits(const struct history *history, uint64_t keep)
 {
 	const struct stored *records = history->records.items;
 	AUTO_GENERATION struct generation second = { 0 };
 
-	if (history->records.count > 1 && (!generation_read(&second, records[1].key, error) ||
+	if (history->records.count > 1 && (!generation_read(&second, records[1].key) ||
 					   has_expired(time(NULL) - second.made, keep)))
 		return false;
 	return bytes_from(history, 0) <= history_cap();
@@ -178,13 +178,13 @@ static int compare_last(const void *left, const void *right)
 }
 
 /* From the oldest, so that each base is still whole. The entries are sorted by @last. */
-static void pack_before(const struct history *history, uint64_t number, struct error *error)
+static void pack_before(const struct history *history, uint64_t number)
 {
 	struct stored *file;
 
 	vec_for_each(file, &history->entries) {
 		if (file->last && file->last < number) {
-			entries_pack(file->key, file->base, error);
+			entries_pack(file->key, file->base);
 			file->bytes = state_file_bytes(STATE_ENTRIES, file->key);
 		}
 	}
@@ -205,7 +205,10 @@ static uint64_t oldest_within(const struct history *history, uint64_t bytes, uin
 	return low;
 }
 
-/* While the disk is behind, its own pointer still needs its files, so only pinned ones go. */
+/*
+ * While some files are only pinned, the pointer on the disk still names an older generation and
+ * needs its files. So then only pinned ones go.
+ */
 static void remove_before(enum state_kind kind, const struct vec *files, uint64_t oldest)
 {
 	const bool is_behind = state_files_are_pending();
@@ -217,22 +220,24 @@ static void remove_before(enum state_kind kind, const struct vec *files, uint64_
 			state_file_remove(kind, file->key);
 }
 
-/* The parent keeps its lines, for a rollback, unless it is too large for that. */
-static uint64_t make_room(const struct history *history, const struct generation *in_force,
-			  struct error *error)
+/*
+ * Returns the oldest generation that fits. Packing loses line numbers, so the one that `rollback`
+ * returns to stays unpacked unless it is too large.
+ */
+static uint64_t make_room(const struct history *history, const struct generation *in_force)
 {
 	const uint64_t cap = history_cap();
 
 	if (history->entries.count)
 		qsort(history->entries.items, history->entries.count, sizeof(struct stored),
 		      compare_last);
-	pack_before(history, in_force->parent, error);
+	pack_before(history, in_force->parent);
 	if (bytes_from(history, in_force->parent ?: 1) > cap / 2)
-		pack_before(history, in_force->number, error);
+		pack_before(history, in_force->number);
 	return oldest_within(history, cap, in_force->number);
 }
 
-void history_tidy(const struct generation *in_force, bool thorough, struct error *error)
+void history_tidy(const struct generation *in_force, bool thorough)
 {
 	struct history history __attribute__((cleanup(history_free))) = { 0 };
 	const uint64_t keep = config_history(&in_force->config);
@@ -242,11 +247,11 @@ void history_tidy(const struct generation *in_force, bool thorough, struct error
 
 	list_files(STATE_GENERATION, &history.records);
 	list_files(STATE_ENTRIES, &history.entries);
-	if (!claim_needed(&history, in_force->number, error) ||
-	    (!thorough && !is_behind && is_within_limits(&history, keep, error)))
+	if (!claim_needed(&history, in_force->number) ||
+	    (!thorough && !is_behind && is_within_limits(&history, keep)))
 		return;
-	claim_unexpired(&history, keep, error);
-	oldest = is_behind ? in_force->parent : make_room(&history, in_force, error);
+	claim_unexpired(&history, keep);
+	oldest = is_behind ? in_force->parent : make_room(&history, in_force);
 	remove_before(STATE_GENERATION, &history.records, oldest);
 	remove_before(STATE_ENTRIES, &history.entries, oldest);
 }

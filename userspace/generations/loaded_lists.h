@@ -2,7 +2,6 @@
 /* The entries behind a loaded image, for a search that reads few of them and checks none. */
 #pragma once
 
-#include "base/error.h"
 #include "filter/view.h"
 #include "generations/entries.h"
 
@@ -13,6 +12,5 @@ struct loaded_lists {
 };
 
 /* @image may be NULL. */
-void loaded_lists_open(struct loaded_lists *loaded, const struct bw_header *image,
-		       struct error *error);
+void loaded_lists_open(struct loaded_lists *loaded, const struct bw_header *image);
 void loaded_lists_close(struct loaded_lists *loaded);

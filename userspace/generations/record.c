@@ -130,7 +130,6 @@ static void parse_policy(struct generation *generation, char *rest)
 static bool parse_list(struct vec *lists, char *rest, char **lines)
 {
 	struct held_list *list = held_lists_add(lists, &(struct held_list){ 0 });
-	struct config_list section = { 0 };
 
 	list->digest = strtoull(rest, &rest, 16);
 	list->count = strtoull(rest, &rest, 10);
@@ -145,10 +144,8 @@ static bool parse_list(struct vec *lists, char *rest, char **lines)
 	snprintf(list->name, sizeof(list->name), "%s", rest + 1);
 	while (*lines && **lines == '\t')
 		must_append(&list->settings, "%s\n", strsep(lines, "\n") + 1);
-	list_settings_apply(&section, list->settings);
-	list->options = section.options;
+	list->options = list_settings_options(list->settings);
 	list->options.fetched = list->flags & HELD_FETCHED;
-	config_list_free(&section);
 	return true;
 }
 
@@ -162,7 +159,7 @@ static bool parse_limit(struct vec *limits, const char *text, bool removed)
 	return true;
 }
 
-static bool parse(struct generation *generation, char *lines, struct error *error)
+static bool parse(struct generation *generation, char *lines)
 {
 	if (strcmp(strsep(&lines, "\n"), FIRST_LINE) != 0)
 		return false;
@@ -171,7 +168,7 @@ static bool parse(struct generation *generation, char *lines, struct error *erro
 		const char *keyword = strsep(&rest, " ");
 
 		if (!strcmp(keyword, CONFIGURATION))
-			return !config_from_text(&generation->config, lines, error);
+			return !config_from_text(&generation->config, lines, &(struct error){ 0 });
 		if (!rest)
 			return false;
 		if (!strcmp(keyword, "made")) {
@@ -196,17 +193,17 @@ static bool parse(struct generation *generation, char *lines, struct error *erro
 	return true;
 }
 
-bool generation_read(struct generation *generation, uint64_t number, struct error *error)
+bool generation_read(struct generation *generation, uint64_t number)
 {
 	AUTO_STATE_FILE struct state_file file = { 0 };
 	AUTO_FREE char *text = NULL;
 
 	generation_free(generation);
-	if (!number || !state_file_open(&file, STATE_GENERATION, number, error))
+	if (!number || !state_file_open(&file, STATE_GENERATION, number))
 		return false;
 	text = must(strndup(file.bytes, file.size));
 	generation->number = number;
-	if (parse(generation, text, error) && generation->user && generation->command)
+	if (parse(generation, text) && generation->user && generation->command)
 		return true;
 	generation_free(generation);
 	return false;
@@ -214,7 +211,7 @@ bool generation_read(struct generation *generation, uint64_t number, struct erro
 
 int generation_require(struct generation *generation, uint64_t number, struct error *error)
 {
-	if (generation_read(generation, number, error))
+	if (generation_read(generation, number))
 		return 0;
 	return error_fail(error,
 			  "generation %" PRIu64

@@ -4,12 +4,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "client/file.h"
 #include "generations/entries.h"
 
 struct version {
 	uint64_t digest;
-	struct entries entries; /* with no file, it is not on the disk as it is here */
+	struct entries entries; /* its file is closed if it was not read from the disk */
 };
 
 void shelf_add(struct shelf *shelf, uint64_t digest, const struct list *list, uint64_t inputs)
@@ -29,25 +30,24 @@ static const struct entries *find(const struct shelf *shelf, uint64_t digest)
 	return NULL;
 }
 
-static void unpack(struct shelf *shelf, const struct held_list *held, struct error *error)
+static void unpack(struct shelf *shelf, const struct held_list *held)
 {
 	struct list *list = vec_push(&shelf->owned, struct list);
 
 	*list = (struct list){ 0 };
 	memcpy(list->name, held->name, sizeof(list->name));
-	if (entries_unpack(list, held->digest, error) && entries_digest(list) == held->digest)
+	if (entries_unpack(list, held->digest) && entries_digest(list) == held->digest)
 		shelf_add(shelf, held->digest, list, 0);
 }
 
-static const struct entries *fetch(struct shelf *shelf, const struct held_list *held,
-				   struct error *error)
+static const struct entries *fetch(struct shelf *shelf, const struct held_list *held)
 {
 	AUTO_ENTRIES struct entries entries = { 0 };
 
-	if (find(shelf, held->digest) || !entries_open(&entries, held->digest, error))
+	if (find(shelf, held->digest) || !entries_open(&entries, held->digest))
 		return find(shelf, held->digest);
 	if (entries.is_packed) {
-		unpack(shelf, held, error);
+		unpack(shelf, held);
 	} else {
 		*vec_push(&shelf->versions, struct version) =
 			(struct version){ held->digest, entries };
@@ -56,10 +56,9 @@ static const struct entries *fetch(struct shelf *shelf, const struct held_list *
 	return find(shelf, held->digest);
 }
 
-bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *list,
-	       struct error *error)
+bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *list)
 {
-	const struct entries *entries = fetch(shelf, held, error);
+	const struct entries *entries = fetch(shelf, held);
 
 	if (!entries)
 		return false;
@@ -69,14 +68,14 @@ bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *l
 	return true;
 }
 
-bool shelf_has(struct shelf *shelf, const struct held_list *held, struct error *error)
+bool shelf_has(struct shelf *shelf, const struct held_list *held)
 {
-	return fetch(shelf, held, error);
+	return fetch(shelf, held);
 }
 
-uint64_t shelf_inputs(struct shelf *shelf, const struct held_list *held, struct error *error)
+uint64_t shelf_inputs(struct shelf *shelf, const struct held_list *held)
 {
-	const struct entries *entries = fetch(shelf, held, error);
+	const struct entries *entries = fetch(shelf, held);
 
 	return entries ? entries->inputs : 0;
 }
@@ -89,8 +88,7 @@ uint64_t shelf_add_filter_file(struct shelf *shelf, const struct bw_view *file)
 }
 
 /* By way of the reader of filter files, which converts those of older formats. */
-const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest,
-					    struct error *error)
+const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest)
 {
 	AUTO_STATE_FILE struct state_file file = { 0 };
 	AUTO_FREE char *path = NULL;
@@ -98,16 +96,11 @@ const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest
 
 	if (shelf->filter_file.base)
 		return shelf->filter_digest == digest ? &shelf->filter_file : NULL;
-	if (!state_file_open(&file, STATE_ENTRIES, digest, error))
+	if (!state_file_open(&file, STATE_ENTRIES, digest))
 		return NULL;
 	copy = memfd_create("filter", MFD_CLOEXEC);
-	for (size_t done = 0; done < file.size;) {
-		const ssize_t written = write(copy, file.bytes + done, file.size - done);
-
-		if (written < 0)
-			return NULL;
-		done += written;
-	}
+	if (file_write_all(copy, file.bytes, file.size))
+		return NULL;
 	path = must_printf("/proc/self/fd/%d", copy);
 	if (bw_file_read(path, &shelf->filter_file))
 		return NULL;
@@ -140,7 +133,7 @@ void shelf_store(struct shelf *shelf, const struct generation *next,
 		vec_for_each(held, kinds[i]) {
 			const bool is_new = !generation_names(before, held->digest);
 			const struct entries *entries =
-				is_new ? fetch(shelf, held, error) : find(shelf, held->digest);
+				is_new ? fetch(shelf, held) : find(shelf, held->digest);
 
 			if (entries && (is_new || !entries->file.bytes))
 				entries_write(held->digest, &entries->list, entries->inputs, error);

@@ -22,20 +22,18 @@ struct shelf {
 void shelf_add(struct shelf *shelf, uint64_t digest, const struct list *list, uint64_t inputs);
 
 /* Sets @list to the entries of @held, with its name and options. False if they are lost. */
-bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *list,
-	       struct error *error);
+bool shelf_get(struct shelf *shelf, const struct held_list *held, struct list *list);
 
-bool shelf_has(struct shelf *shelf, const struct held_list *held, struct error *error);
+bool shelf_has(struct shelf *shelf, const struct held_list *held);
 
 /* What the entries of @held were last read from, or 0. */
-uint64_t shelf_inputs(struct shelf *shelf, const struct held_list *held, struct error *error);
+uint64_t shelf_inputs(struct shelf *shelf, const struct held_list *held);
 
 /* Borrows @file, and returns its digest. */
 uint64_t shelf_add_filter_file(struct shelf *shelf, const struct bw_view *file);
 
 /* NULL if it is lost. */
-const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest,
-					    struct error *error);
+const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest);
 
 /* Writes what @next names, unless it is on the disk for @before and has not been read again. */
 void shelf_store(struct shelf *shelf, const struct generation *next,

@@ -2,11 +2,9 @@
 #include "generations/state_file.h"
 
 #include <bpf/bpf.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -15,7 +13,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/error.h"
 #include "base/file.h"
 #include "kernel/marks.h"
 #include "kernel/slot.h"
@@ -71,14 +68,13 @@ static struct checksum checksum_of(const struct iovec *parts, size_t count)
 }
 
 /* The map's first line holds the size of the file, which follows. */
-static bool open_pinned(struct state_file *file, enum state_kind kind, uint64_t key,
-			struct error *error)
+static bool open_pinned(struct state_file *file, enum state_kind kind, uint64_t key)
 {
 	AUTO_FREE char *pin = pin_of(kind, key);
 	const int fd = bpf_obj_get(pin);
 	struct mapped map;
 
-	if (fd < 0 || mapped_from_fd(&map, fd, error))
+	if (fd < 0 || mapped_from_fd(&map, fd, &(struct error){ 0 }))
 		return false;
 	close(map.fd);
 	*file = (struct state_file){ (const char *)(map.base + 1),
@@ -87,32 +83,26 @@ static bool open_pinned(struct state_file *file, enum state_kind kind, uint64_t 
 	return true;
 }
 
-bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key,
-			       struct error *error)
+bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key)
 {
 	AUTO_FREE char *path = path_of(kind, key);
-	AUTO_CLOSE int fd = -1;
-	struct stat status;
-	void *mapping;
 
 	*file = (struct state_file){ 0 };
-	if (open_pinned(file, kind, key, error))
+	if (open_pinned(file, kind, key))
 		return true;
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (fd < 0 || fstat(fd, &status) || status.st_size < CHECKSUM_BYTES)
+	file->mapping = file_map(path, &file->mapped);
+	if (file->mapped < CHECKSUM_BYTES) {
+		state_file_close(file);
 		return false;
-	mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (mapping == MAP_FAILED)
-		return false;
-	*file = (struct state_file){ mapping, status.st_size - CHECKSUM_BYTES, mapping,
-				     status.st_size };
+	}
+	file->bytes = file->mapping;
+	file->size = file->mapped - CHECKSUM_BYTES;
 	return true;
 }
 
-bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key,
-		     struct error *error)
+bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key)
 {
-	if (!state_file_open_unchecked(file, kind, key, error))
+	if (!state_file_open_unchecked(file, kind, key))
 		return false;
 	/* A pinned file has no checksum. */
 	if (file->bytes != file->mapping ||
@@ -176,7 +166,7 @@ void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *pa
 		      struct error *error)
 {
 	/* The pointer on the disk must never name a generation that is not all there. */
-	const bool must_wait = kind == STATE_CONFIRMED && !state_files_flush(error);
+	const bool must_wait = kind == STATE_CONFIRMED && !state_files_flush();
 	AUTO_FREE char *folder = instance_file(""), *problem = NULL;
 
 	if (!must_wait && !write_to_disk(kind, key, parts, count))
@@ -232,11 +222,9 @@ uint64_t state_file_bytes(enum state_kind kind, uint64_t key)
 
 static void add_keys(struct vec *keys, enum state_kind kind, const char *path, const char *prefix)
 {
-	DIR *folder = opendir(path);
+	AUTO_DIR DIR *folder = opendir(path);
 
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
+	directory_for_each(entry, folder) {
 		const char *rest = entry->d_name + strlen(prefix);
 
 		if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 || *rest == '.')
@@ -244,7 +232,6 @@ static void add_keys(struct vec *keys, enum state_kind kind, const char *path, c
 		*vec_push(keys, uint64_t) =
 			strtoull(rest + (*rest == '_'), NULL, kind == STATE_ENTRIES ? 16 : 10);
 	}
-	closedir(folder);
 }
 
 static void add_pinned_keys(struct vec *keys, enum state_kind kind)
@@ -252,13 +239,6 @@ static void add_pinned_keys(struct vec *keys, enum state_kind kind)
 	AUTO_FREE char *prefix = must_printf(PIN_PREFIX "%s", names[kind]);
 
 	add_keys(keys, kind, instance_pin_dir(), prefix);
-}
-
-static int compare_keys(const void *left, const void *right)
-{
-	const uint64_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
 }
 
 void state_files_list(enum state_kind kind, struct vec *keys)
@@ -270,7 +250,7 @@ void state_files_list(enum state_kind kind, struct vec *keys)
 	add_keys(&all, kind, folder, "");
 	add_pinned_keys(&all, kind);
 	if (all.count)
-		qsort(all.items, all.count, sizeof(*key), compare_keys);
+		qsort(all.items, all.count, sizeof(*key), compare_u64);
 	vec_for_each(key, &all)
 		if (key == all.items || key[-1] != *key)
 			*vec_push(keys, uint64_t) = *key;
@@ -288,7 +268,7 @@ bool state_file_is_pending(enum state_kind kind, uint64_t key)
 	return !access(pin, F_OK);
 }
 
-bool state_files_flush(struct error *error)
+bool state_files_flush(void)
 {
 	if (!state_files_are_pending())
 		return true;
@@ -300,7 +280,7 @@ bool state_files_flush(struct error *error)
 		vec_for_each(key, &keys) {
 			AUTO_STATE_FILE struct state_file file = { 0 };
 
-			if (open_pinned(&file, kind, *key, error) &&
+			if (open_pinned(&file, kind, *key) &&
 			    write_to_disk(kind, *key,
 					  &(struct iovec){ (void *)file.bytes, file.size }, 1))
 				return false;
@@ -311,28 +291,16 @@ bool state_files_flush(struct error *error)
 }
 
 /* While the lock is held nobody is writing entries, so a temporary file is a killed writer's. */
-static void remove_temporaries(const char *path)
-{
-	DIR *folder = opendir(path);
-
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (*entry->d_name == '.' && entry->d_type != DT_DIR)
-			unlinkat(dirfd(folder), entry->d_name, 0);
-	closedir(folder);
-}
-
 int state_files_lock(void)
 {
 	AUTO_FREE char *path = instance_file(names[STATE_ENTRIES]);
-	int fd;
+	const int lock = directory_lock(path);
+	AUTO_DIR DIR *folder = lock < 0 ? NULL : opendir(path);
 
-	directory_make(path, 0700);
-	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd >= 0 && !flock(fd, LOCK_EX))
-		remove_temporaries(path);
-	return fd;
+	directory_for_each(entry, folder)
+		if (*entry->d_name == '.' && entry->d_type != DT_DIR)
+			unlinkat(lock, entry->d_name, 0);
+	return lock;
 }
 
 int state_files_remove_all(void)

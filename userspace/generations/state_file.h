@@ -29,16 +29,20 @@ struct state_file {
 	size_t mapped;
 };
 
-/* These say nothing. The second is quick for a large file, and its bytes may be damaged. */
-bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key,
-		     struct error *error);
-bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key,
-			       struct error *error);
+/*
+ * False if it is missing or damaged. The second skips the checksum, which is quick for a large
+ * file.
+ */
+bool state_file_open(struct state_file *file, enum state_kind kind, uint64_t key);
+bool state_file_open_unchecked(struct state_file *file, enum state_kind kind, uint64_t key);
 
 void state_file_close(struct state_file *file);
 #define AUTO_STATE_FILE __attribute__((cleanup(state_file_close)))
 
-/* A failure is said, and fails `status --check` until state_files_flush() has worked. */
+/*
+ * If the disk refuses it, this warns and pins it. `status --check` then fails until
+ * state_files_flush() has worked.
+ */
 void state_file_write(enum state_kind kind, uint64_t key, const struct iovec *parts, size_t count,
 		      struct error *error);
 
@@ -61,13 +65,16 @@ uint64_t state_file_bytes(enum state_kind kind, uint64_t key);
 void state_files_list(enum state_kind kind, struct vec *keys);
 
 /* Writes the pinned files to the disk. Returns whether none is left. */
-bool state_files_flush(struct error *error);
+bool state_files_flush(void);
 
 /* Whether any file is only pinned, and whether this one is. */
 bool state_files_are_pending(void);
 bool state_file_is_pending(enum state_kind kind, uint64_t key);
 
-/* Keeps whoever adds files apart from whoever removes them. Returns an fd to close, or -1. */
+/*
+ * Held while adding or removing files, so that no new one is taken for unused. Returns an fd to
+ * close, or -1.
+ */
 int state_files_lock(void);
 
 /* Returns 0, or -1 with errno set. */

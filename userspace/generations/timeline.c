@@ -2,7 +2,6 @@
 #include "generations/timeline.h"
 
 #include "generations/entries.h"
-#include "lists/groups.h"
 
 /* How many entries of one version of a list hold the subject. */
 struct version_count {
@@ -13,9 +12,8 @@ struct version_count {
 struct walk {
 	const struct entry *subject;
 	bool only_last;
-	struct vec counts; /* struct version_count */
-	struct vec
-		holders; /* struct list_crossing: the lists that hold it in the later generation */
+	struct vec counts;  /* struct version_count */
+	struct vec holders; /* struct list_crossing: lists that hold it in the later generation */
 };
 
 /* A port rule from anywhere says nothing about one address. */
@@ -40,30 +38,21 @@ static int64_t count_in_run(const struct list *list, enum item_type type, struct
 
 static int64_t count_in_list(const struct list *list, const struct entry *subject)
 {
-	const struct bw_flow flow = { .src = subject->src.first, .family = subject->family };
+	struct run runs[RUNS_NEAR];
 	int64_t count = 0;
 
 	for (enum item_type type = 0; type < ITEM_TYPES; type++) {
-		const size_t items = list->items[type].count;
-		const uint32_t group = group_of_source(items, type, &flow);
-
 		if (type == ITEM_TEXT)
 			continue;
-		if (!span_is_host(&subject->src)) {
-			count += count_in_run(list, type, (struct run){ 0, items }, subject);
-			continue;
-		}
-		count += count_in_run(list, type, entries_group(list, type, group), subject);
-		if (type >= ITEM_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-			count += count_in_run(list, type,
-					      entries_group(list, type, GROUP_OF_WIDE_RANGES),
-					      subject);
+		entries_runs_near(list, type, subject, runs);
+		for (size_t i = 0; i < RUNS_NEAR; i++)
+			count += count_in_run(list, type, runs[i], subject);
 	}
 	return count;
 }
 
 /* A packed version's base is a later one, so it has nearly always been counted just before. */
-static int64_t count_in_version(struct walk *walk, uint64_t digest, struct error *error)
+static int64_t count_in_version(struct walk *walk, uint64_t digest)
 {
 	const size_t index = walk->counts.count;
 	AUTO_ENTRIES struct entries entries = { 0 };
@@ -73,11 +62,11 @@ static int64_t count_in_version(struct walk *walk, uint64_t digest, struct error
 		if (((const struct version_count *)walk->counts.items)[i].digest == digest)
 			return ((const struct version_count *)walk->counts.items)[i].count;
 	*vec_push(&walk->counts, struct version_count) = (struct version_count){ digest, 0 };
-	if (!digest || !entries_open_unchecked(&entries, digest, error))
+	if (!digest || !entries_open_unchecked(&entries, digest))
 		return 0;
 	count = count_in_list(&entries.list, walk->subject) -
 		count_in_list(&entries.lacking, walk->subject) +
-		count_in_version(walk, entries.base, error);
+		count_in_version(walk, entries.base);
 	((struct version_count *)walk->counts.items)[index].count = count;
 	return count;
 }
@@ -93,7 +82,7 @@ static bool has_list(const struct vec *crossings, const char *name)
 }
 
 static void find_holders(struct walk *walk, const struct generation *generation, bool is_newest,
-			 struct vec *holders, struct error *error)
+			 struct vec *holders)
 {
 	const struct held_list *held;
 
@@ -103,7 +92,7 @@ static void find_holders(struct walk *walk, const struct generation *generation,
 
 		if (held->flags & HELD_LEFT_OUT ||
 		    (walk->only_last && !is_newest && !has_list(&walk->holders, held->name)) ||
-		    count_in_version(walk, held->digest, error) <= 0)
+		    count_in_version(walk, held->digest) <= 0)
 			continue;
 		memcpy(holder.list, held->name, sizeof(holder.list));
 		*vec_push(holders, struct list_crossing) = holder;
@@ -124,7 +113,7 @@ static void add_missing(struct vec *crossings, const struct vec *some, const str
 	}
 }
 
-static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings, struct error *error)
+static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings)
 {
 	AUTO_GENERATION struct generation generation = { 0 };
 	AUTO_VEC struct vec numbers = { 0 };
@@ -135,9 +124,9 @@ static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings, 
 		const uint64_t number = ((const uint64_t *)numbers.items)[i];
 		struct vec holders = { 0 };
 
-		if (number > newest || !generation_read(&generation, number, error))
+		if (number > newest || !generation_read(&generation, number))
 			continue;
-		find_holders(&walk, &generation, !later.generation, &holders, error);
+		find_holders(&walk, &generation, !later.generation, &holders);
 		if (later.generation) {
 			add_missing(crossings, &walk.holders, &holders, later, CROSSING_ENTERED);
 			add_missing(crossings, &holders, &walk.holders, later, CROSSING_LEFT);
@@ -154,14 +143,12 @@ static void walk_back(struct walk walk, uint64_t newest, struct vec *crossings, 
 	vec_free(&walk.counts);
 }
 
-void timeline_find(struct vec *crossings, uint64_t newest, const struct entry *subject,
-		   struct error *error)
+void timeline_find(struct vec *crossings, uint64_t newest, const struct entry *subject)
 {
-	walk_back((struct walk){ .subject = subject }, newest, crossings, error);
+	walk_back((struct walk){ .subject = subject }, newest, crossings);
 }
 
-void timeline_find_last(struct vec *crossings, uint64_t newest, const struct entry *subject,
-			struct error *error)
+void timeline_find_last(struct vec *crossings, uint64_t newest, const struct entry *subject)
 {
-	walk_back((struct walk){ .subject = subject, .only_last = true }, newest, crossings, error);
+	walk_back((struct walk){ .subject = subject, .only_last = true }, newest, crossings);
 }

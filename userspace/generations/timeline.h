@@ -2,7 +2,6 @@
 /* When an address entered and left each list, as far back as the generations on record go. */
 #pragma once
 
-#include "base/error.h"
 #include "generations/generation.h"
 
 enum crossing_kind {
@@ -22,9 +21,7 @@ struct list_crossing {
  * Appends a struct list_crossing for each, from the generation @newest back. A list holds @subject
  * while the sources of one of its entries overlap those of @subject.
  */
-void timeline_find(struct vec *crossings, uint64_t newest, const struct entry *subject,
-		   struct error *error);
+void timeline_find(struct vec *crossings, uint64_t newest, const struct entry *subject);
 
 /* Only the last crossing of each list that holds @subject in @newest. */
-void timeline_find_last(struct vec *crossings, uint64_t newest, const struct entry *subject,
-			struct error *error);
+void timeline_find_last(struct vec *crossings, uint64_t newest, const struct entry *subject);

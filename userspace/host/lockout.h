@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "kernel/instance.h"
 #include "image/allow.h"
+#include "kernel/instance.h"
 
 /* All zero is closed. */
 struct lockout {
@@ -20,7 +20,7 @@ struct lockout {
 
 int lockout_open(struct lockout *lockout, const struct instance *instance, struct error *error);
 
-/* What speaks against banning @entry, as a phrase that the caller frees; or NULL. */
+/* Why @entry must not be banned, as a phrase that the caller frees; or NULL. */
 char *lockout_objection(struct lockout *lockout, const struct entry *entry, struct error *error);
 
 /* Whether @entry is a flow from `*`, which singles out no host, and so is judged by its ports. */

@@ -151,9 +151,9 @@ int network_neighbours(address_reader *each, void *context, struct error *error)
 {
 	struct walk walk = { each, context };
 
-	return read_neighbours(AF_INET, &walk, error) || read_neighbours(AF_INET6, &walk, error) ?
-		       -1 :
-		       0;
+	if (read_neighbours(AF_INET, &walk, error))
+		return -1;
+	return read_neighbours(AF_INET6, &walk, error);
 }
 
 static void add_prefix(struct vec *entries, int af, const void *bytes, unsigned int length)

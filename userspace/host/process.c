@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "host/process.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
@@ -98,17 +97,14 @@ bool process_runs_roots_file(pid_t pid)
 
 void processes_running(const char *name, struct vec *pids)
 {
-	DIR *proc = opendir("/proc");
+	AUTO_DIR DIR *proc = opendir("/proc");
 
-	if (!proc)
-		return;
-	for (const struct dirent *entry; (entry = readdir(proc));) {
+	directory_for_each(entry, proc) {
 		const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
 		if (pid > 0 && process_runs(pid, name))
 			*vec_push(pids, pid_t) = pid;
 	}
-	closedir(proc);
 }
 
 bool process_runs(pid_t pid, const char *name)
@@ -121,19 +117,16 @@ bool process_runs(pid_t pid, const char *name)
 
 void process_inodes(pid_t pid, const char *kind, mode_t access, struct vec *inodes)
 {
-	DIR *folder = opendir(path_of(pid, "fd").text);
+	AUTO_DIR DIR *folder = opendir(path_of(pid, "fd").text);
 	const size_t length = strlen(kind);
 	char target[64];
 	struct stat link;
 
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
+	directory_for_each(entry, folder) {
 		read_link(dirfd(folder), entry->d_name, target, sizeof(target));
 		if (!strncmp(target, kind, length) && !strncmp(target + length, ":[", 2) &&
 		    !fstatat(dirfd(folder), entry->d_name, &link, AT_SYMLINK_NOFOLLOW) &&
 		    link.st_mode & access)
 			*vec_push(inodes, uint64_t) = strtoull(target + length + 2, NULL, 10);
 	}
-	closedir(folder);
 }

@@ -171,7 +171,8 @@ static void describe_sockets(struct scan *scan, struct error *error)
 	qsort(scan->sockets.items, scan->sockets.count, sizeof(struct held_socket), by_holder);
 }
 
-/* A holder may forward ports too. The client came in where root listens, and the holder does not.
+/*
+ * A holder may forward ports too. The client came in where root listens, and the holder does not.
  */
 static void add_client(struct vec *logins, const struct scan *scan, const struct held_socket *first,
 		       const struct held_socket *end)

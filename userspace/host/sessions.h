@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-/* Appends a struct bw_flow, with the client's address and both ports, for each that has logged in.
+/*
+ * Appends a struct bw_flow, with the client's address and both ports, for each that has logged in.
  */
 void sessions_find(struct vec *logins, struct error *error);

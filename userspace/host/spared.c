@@ -6,7 +6,6 @@
 #undef entry
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "base/file.h"
 #include "client/bloomwall.h"
 #include "host/address.h"
@@ -157,7 +156,10 @@ static void test_neighbour(void *context, int af, const void *bytes, const char 
 	test->any_listed |= answer.verdict;
 }
 
-/* A next hop that is in use is a neighbour. So the other routes matter only if one is dropped. */
+/*
+ * A next hop that is in use is a neighbour. So all routes are read only if the filter drops a
+ * neighbour.
+ */
 static int collect_hosts_in_use(struct allowances *set, struct error *error)
 {
 	struct neighbour_test test = { 0 };
@@ -173,7 +175,9 @@ static int collect_hosts_in_use(struct allowances *set, struct error *error)
 
 int spared_find(struct allowances *set, struct error *error)
 {
-	return collect_hosts_in_use(set, error) ?: collect_broadcasts(set, error);
+	if (collect_hosts_in_use(set, error))
+		return -1;
+	return collect_broadcasts(set, error);
 }
 
 bool spared_has_own_address(const struct allowances *set)

@@ -13,16 +13,15 @@
 int spared_collect(struct allowances *set, bool all_routes, struct error *error);
 
 /*
- * For the timer, at about the same cost for any number of routes. It finds every one of those that
- * the filter in force is dropping.
+ * For the timer, at about the same cost for any number of routes. It may miss a next hop, but none
+ * that the filter in force is dropping.
  */
 int spared_find(struct allowances *set, struct error *error);
 
 /* False while no network is up. */
 bool spared_has_own_address(const struct allowances *set);
 
-/* Adds those that were spared, and that this command could not find even if they are still there.
- */
+/* Adds the hosts that are spared now and that this command cannot see, as from a container. */
 void spared_keep_unseen(struct allowances *set, const struct bw_view *in_force);
 
 /*

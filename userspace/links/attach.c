@@ -4,17 +4,16 @@
 #include <errno.h>
 #include <net/if_arp.h>
 
-#include "base/error.h"
 #include "kernel/dispatcher.h"
 #include "kernel/program.h"
 #include "links/clsact.h"
 #include "links/drivers.h"
-#include "links/sync.h"
 #include "links/notes.h"
 #include "links/put.h"
 #include "links/stacking.h"
+#include "links/sync.h"
 
-/* The driver's settings when native mode was last refused, or this. */
+/* This note holds the driver's settings when it last refused native mode, or TC_WAS_CHOSEN. */
 #define NATIVE_NOTE "native"
 #define TC_WAS_CHOSEN "not wanted"
 
@@ -222,13 +221,13 @@ int link_attach(const struct instance *instance, const struct link *link, enum l
 	if (!attach_ingress(instance, link, mode, error))
 		return link->needs_egress ? 0 : link_remove_tc(instance, link, TC_EGRESS, error);
 	if (link->needs_egress)
-		links_sync(instance, error);
+		links_sync(instance, NULL, error);
 	return -1;
 }
 
 /* A driver is asked once for each set of settings, as even a refusal may reset the link. */
 static int try_native(const struct instance *instance, const struct link *link, bool insists,
-		      struct error *error)
+		      bool *changed, struct error *error)
 {
 	const struct mark note = note_read(link, NATIVE_NOTE);
 	AUTO_FREE char *settings = describe_settings(link);
@@ -239,15 +238,19 @@ static int try_native(const struct instance *instance, const struct link *link, 
 		return 0;
 	warn_of_reset(link, error);
 	code = link_put(instance, link, MODE_NATIVE, error);
-	if (code <= 0)
-		return finish(instance, link, MODE_NATIVE, code, error) ? -1 : 1;
+	if (code <= 0) {
+		if (finish(instance, link, MODE_NATIVE, code, error))
+			return -1;
+		*changed = true;
+		return 0;
+	}
 	if (link_is_gone(link))
 		return 0;
 	say_native_is_refused(link, code, error);
 	return insists ? -1 : 0;
 }
 
-/* No driver minds tc, whatever MTU the interface is about to get. */
+/* Attaches in tc mode, which works with whatever MTU the interface is about to get. */
 static int attach_for_now(const struct instance *instance, const struct link *link,
 			  enum link_mode mode, struct error *error)
 {
@@ -271,7 +274,8 @@ int link_attach_unattended(const struct instance *instance, const struct link *l
 	return attach_for_now(instance, link, mode, error);
 }
 
-int link_mend(const struct instance *instance, const struct link *link, struct error *error)
+int link_mend(const struct instance *instance, const struct link *link, bool *changed,
+	      struct error *error)
 {
 	const bool mends_egress = tc_attachment_is_misplaced(&link->tc[TC_EGRESS]);
 	const bool mends_ingress = (link->mode != MODE_TC && link->tc[TC_INGRESS].count) ||
@@ -282,19 +286,22 @@ int link_mend(const struct instance *instance, const struct link *link, struct e
 		return -1;
 	if (mends_ingress && attach_ingress(instance, link, MODE_ANY, error))
 		return -1;
-	return mends_egress || mends_ingress;
+	if (mends_egress || mends_ingress)
+		*changed = true;
+	return 0;
 }
 
 int link_improve(const struct instance *instance, const struct vec *links, const struct link *link,
-		 enum link_mode mode, struct error *error)
+		 enum link_mode mode, bool *changed, struct error *error)
 {
 	if (link->mode != MODE_TC || mode == MODE_TC || !link->up)
 		return 0;
 	if (!mode || mode == MODE_NATIVE)
-		return try_native(instance, link, mode, error);
-	return link_check(links, link, mode, error) || link_attach(instance, link, mode, error) ?
-		       -1 :
-		       1;
+		return try_native(instance, link, mode == MODE_NATIVE, changed, error);
+	if (link_check(links, link, mode, error) || link_attach(instance, link, mode, error))
+		return -1;
+	*changed = true;
+	return 0;
 }
 
 int link_detach(const struct instance *instance, const struct link *link, struct error *error)

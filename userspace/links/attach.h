@@ -23,17 +23,18 @@ int link_attach(const struct instance *instance, const struct link *link, enum l
 int link_attach_unattended(const struct instance *instance, const struct link *link,
 			   enum link_mode mode, bool network_is_set_up, struct error *error);
 
-/* These two take a link that is OWNER_US, and return 1 if they changed it, 0 or -1. */
+/* These two take a link that is OWNER_US, and set *@changed if they changed it. */
 
 /*
  * Finishes a move between modes that was killed, leaves a native mode that loses packets, and goes
  * ahead of tc programs that came later.
  */
-int link_mend(const struct instance *instance, const struct link *link, struct error *error);
+int link_mend(const struct instance *instance, const struct link *link, bool *changed,
+	      struct error *error);
 
 /* Once the network is set up: moves from tc to @mode, or to native mode if that works now. */
 int link_improve(const struct instance *instance, const struct vec *links, const struct link *link,
-		 enum link_mode mode, struct error *error);
+		 enum link_mode mode, bool *changed, struct error *error);
 
 /* Removes whatever this instance has on @link. */
 int link_detach(const struct instance *instance, const struct link *link, struct error *error);

@@ -8,26 +8,33 @@
 struct pass {
 	const struct instance *instance;
 	const struct link_wishes *wishes;
-	struct following how;
+	struct follow_options how;
 	struct vec links;
 	struct vec notes; /* struct wanted_link */
 	bool is_stopped;
+	bool *changed;
 };
 
 /* These two return 1 if they changed @link, 0 or -1. */
 
 static int tend_attached(const struct pass *pass, const struct link *link, struct error *error)
 {
-	int mended;
+	bool mended = false;
 
-	/* A policy's program of this release has jumped to the new one by itself. */
-	if (pass->how.renew && !link_program(link)->sequence)
-		return link_attach(pass->instance, link, MODE_ANY, error) ? -1 : 1;
-	mended = link_mend(pass->instance, link, error);
+	/* Only a program with a sequence number is known to jump to its successor. */
+	if (pass->how.renew && !link_program(link)->sequence) {
+		if (link_attach(pass->instance, link, MODE_ANY, error))
+			return -1;
+		mended = true;
+	} else if (link_mend(pass->instance, link, &mended, error)) {
+		return -1;
+	}
+	*pass->changed |= mended;
 	if (mended || !pass->how.network_is_set_up ||
 	    !link_is_configured(pass->wishes, &pass->links, link))
-		return mended;
-	return link_improve(pass->instance, &pass->links, link, pass->wishes->mode, error);
+		return 0;
+	return link_improve(pass->instance, &pass->links, link, pass->wishes->mode, pass->changed,
+			    error);
 }
 
 static int attach_if_configured(const struct pass *pass, struct link *link, struct error *error)
@@ -43,33 +50,30 @@ static int attach_if_configured(const struct pass *pass, struct link *link, stru
 		return -1;
 	/* For the checks of the links that lie on it or under it. */
 	link->owner = OWNER_US;
-	return 1;
+	*pass->changed = true;
+	return 0;
 }
 
 int links_follow(const struct instance *instance, const struct link_wishes *wishes,
-		 struct following how, bool *changed, struct error *error)
+		 struct follow_options how, bool *changed, struct error *error)
 {
-	struct pass pass = { instance, wishes, how, .is_stopped = wanted_links_are_stopped() };
+	struct pass pass = { instance, wishes, how, .is_stopped = wanted_links_are_stopped(),
+			     .changed = changed };
 	bool failed = how.renew && publish_again(instance, error);
 	struct link *link;
-	int synced;
 
 	if (links_read(instance, &pass.links, error)) {
 		vec_free(&pass.links);
 		return -1;
 	}
 	wanted_links_read(&pass.notes);
-	vec_for_each(link, &pass.links) {
-		const int result = link_is_attached(link) ?
-					   tend_attached(&pass, link, error) :
-					   attach_if_configured(&pass, link, error);
-
-		*changed |= result > 0;
-		failed |= result < 0;
-	}
+	vec_for_each(link, &pass.links)
+		if (link_is_attached(link) ? tend_attached(&pass, link, error) :
+					     attach_if_configured(&pass, link, error))
+			failed = true;
 	vec_free(&pass.links);
 	vec_free(&pass.notes);
-	synced = links_sync(instance, error);
-	*changed |= synced > 0;
-	return failed || synced < 0 ? -1 : 0;
+	if (links_sync(instance, changed, error) || failed)
+		return -1;
+	return 0;
 }

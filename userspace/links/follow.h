@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "links/wanted.h"
 
-struct following {
+struct follow_options {
 	bool network_is_set_up; /* so the interfaces have their MTUs */
 	bool renew; /* load this release's programs, and put them in place of any other's */
 };
@@ -15,4 +15,4 @@ struct following {
  * that can take one. It does all that it can, and sets *@changed if it did anything.
  */
 int links_follow(const struct instance *instance, const struct link_wishes *wishes,
-		 struct following how, bool *changed, struct error *error);
+		 struct follow_options how, bool *changed, struct error *error);

@@ -53,7 +53,6 @@ static void examine_link(const struct examination *exam, const struct link *link
 	const bool is_configured = link_is_configured(exam->wishes, &exam->links, link);
 	const char *mode = link_runs_bloomwall(link) ? link_mode_name(link->mode) : NULL;
 	const char *problem;
-	struct link_report *report;
 
 	if (link->owner != OWNER_US && !is_configured && !(note && note->attached))
 		return;
@@ -69,9 +68,7 @@ static void examine_link(const struct examination *exam, const struct link *link
 		add_fault(exam->health, LINK_FAULT_INTERFACE, link->name,
 			  must_printf("it is in %s mode, and not in the configured %s mode", mode,
 				      link_mode_name(exam->wishes->mode)));
-	report = add_report(exam->health, link->name, LINK_FAULT_INTERFACE, problem);
-	report->mode = mode;
-	report->is_configured = is_configured;
+	add_report(exam->health, link->name, LINK_FAULT_INTERFACE, problem)->mode = mode;
 }
 
 static bool is_reported(const struct link_health *health, const char *name)
@@ -124,7 +121,7 @@ static bool is_filtered(const struct vec *links, const struct link *link)
 	return link_is_kind(link, "bond") ? filtered == link->ports : filtered > 0;
 }
 
-/* A glob may match nothing for a while. A name that does is a mistake. */
+/* A glob may match no interface for a while, but a plain name that matches none is a mistake. */
 static bool pattern_is_unfiltered(const char *pattern, const struct vec *links)
 {
 	bool is_expected = !interface_is_glob(pattern);

@@ -10,7 +10,6 @@ struct link_report {
 	char name[LINK_NAME_BYTES];
 	const char *mode;    /* NULL if it runs none */
 	const char *problem; /* NULL if it filters */
-	bool is_configured;
 };
 
 enum link_fault_kind {

@@ -7,7 +7,6 @@
 #undef entry
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "constants.h"
 #include "links/drivers.h"
 #include "links/netlink.h"

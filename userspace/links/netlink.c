@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/memory.h"
 
 /* One interface's other names may take 64 KiB. */

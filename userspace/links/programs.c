@@ -79,7 +79,10 @@ static int identify_shared(struct reading *reading, struct link *link, struct er
 	return 0;
 }
 
-/* Takes a hook's programs in their order. Another instance's hands on all that it passes. */
+/*
+ * Call it for a hook's programs in their order. Another instance's program hands on all that it
+ * passes, so ours is not behind it.
+ */
 static void note_tc_program(struct tc_attachment *ours, const struct tc_program *place,
 			    const struct program_identity *program)
 {

@@ -3,9 +3,7 @@
 
 #include <errno.h>
 
-#include "base/error.h"
 #include "kernel/dispatcher.h"
-#include "kernel/program.h"
 #include "kernel/publish.h"
 #include "links/xdp.h"
 

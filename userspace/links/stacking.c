@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/stacking.h"
 
-#include "base/error.h"
-
 #define NAMES_SHOWN 8
 
 /* The names of @master's ports that run no Bloomwall, apart from @skip; NULL if there are none. */

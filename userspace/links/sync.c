@@ -47,7 +47,7 @@ static bool is_superseded(const struct instance *instance, const struct program_
 	       program->sequence < instance->state->sequence;
 }
 
-/* A program that the kernel does not let go stays right, so a refusal is no failure. */
+/* A superseded program jumps to the current one, so failing to replace it does no harm. */
 static void renew(const struct instance *instance, const struct vec *links, const struct link *link,
 		  struct error *error)
 {
@@ -70,10 +70,10 @@ void links_renew(const struct instance *instance, struct error *error)
 		renew(instance, &links, link, error);
 }
 
-int links_sync(const struct instance *instance, struct error *error)
+int links_sync(const struct instance *instance, bool *changed, struct error *error)
 {
 	AUTO_VEC struct vec links = { 0 };
-	bool changed = false, failed = false;
+	bool hooks_differ = false, failed = false;
 	const struct link *link;
 
 	if (links_read(instance, &links, error))
@@ -84,16 +84,20 @@ int links_sync(const struct instance *instance, struct error *error)
 
 		if (wanted == (egress->count > 0) || egress->program.orphaned)
 			continue;
-		changed = true;
+		hooks_differ = true;
 		if (wanted ? link_put_egress(instance, link, error) :
 			     link_remove_tc(instance, link, TC_EGRESS, error))
 			failed = true;
 	}
-	if (changed)
+	if (hooks_differ) /* @links are then out of date */
 		links_renew(instance, error);
 	else
 		vec_for_each(link, &links)
 			renew(instance, &links, link, error);
 	notes_forget_vanished();
-	return failed ? -1 : changed;
+	if (failed)
+		return -1;
+	if (changed && hooks_differ)
+		*changed = true;
+	return 0;
 }

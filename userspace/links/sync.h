@@ -11,9 +11,9 @@ int links_prepare_egress(const struct instance *instance, const struct bw_view *
 
 /*
  * After a publish. It adds and removes egress hooks until they match the policy, and does
- * links_renew(). Returns 1 if it added or removed one, 0 if not, or -1.
+ * links_renew(). If it adds or removes one it sets *@changed, unless that is NULL.
  */
-int links_sync(const struct instance *instance, struct error *error);
+int links_sync(const struct instance *instance, bool *changed, struct error *error);
 
 /*
  * Replaces superseded programs wherever that resets no link. They follow the policy anyway, but

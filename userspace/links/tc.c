@@ -4,7 +4,6 @@
 #include <bpf/bpf.h>
 #include <errno.h>
 
-#include "base/error.h"
 #include "kernel/program.h"
 #include "links/clsact.h"
 

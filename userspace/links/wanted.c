@@ -32,7 +32,7 @@ static bool is_matched(const struct link_wishes *wishes, const struct link *link
 	return is_named(wishes, link);
 }
 
-/* A glob passes over loopback, and over a link whose packets are seen on another level. */
+/* A glob skips loopback, and a link that lies on or under one that is filtered. */
 bool link_is_configured(const struct link_wishes *wishes, const struct vec *links,
 			const struct link *link)
 {

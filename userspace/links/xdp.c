@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "base/error.h"
 #include "kernel/program.h"
 #include "links/drivers.h"
 #include "links/notes.h"

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* An XDP program that has an interface to itself, and what that does to the interface's settings.
+/*
+ * An XDP program that has an interface to itself, and what that does to the interface's settings.
  */
 #pragma once
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/zoning.h"
 
-#include "base/error.h"
 #include "filter/lookup.h"
 
 /* The kernel's own limit, which also ends a loop in a dump of a changing stack. */
@@ -35,7 +34,10 @@ static bool entry_is_current(const struct vec *links, const struct link *link,
 	return bw_zones_off(image, link->index) == zones_off_for(image, &interface);
 }
 
-/* So it is on a bond that `ip link` attached, or that found no hook of its own. */
+/*
+ * Native XDP on a bond sees the index of the port, unless the program was made for that bond. It
+ * was not if `ip link` attached it, or if no hook was free.
+ */
 static bool program_sees_ports(const struct link *link)
 {
 	return link_is_kind(link, "bond") && link->mode == MODE_NATIVE && !link->xdp.shared &&

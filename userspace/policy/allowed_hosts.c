@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "feeds/resolve.h"
 #include "policy/allowlist.h"
 #include "policy/guard.h"
@@ -38,7 +37,8 @@ static void look_up_new(struct vec *lookups, const struct vec *names)
 		resolve_hosts((struct host_lookup *)lookups->items + known, lookups->count - known);
 }
 
-/* Fills @list from @lookup, and from @last for a family that failed. Returns NULL or the problem.
+/*
+ * Fills @list from @lookup, and from @last for a family that failed. Returns NULL or the problem.
  */
 static const char *add_addresses(struct list *list, const struct host_lookup *lookup,
 				 const struct list *last)
@@ -64,21 +64,20 @@ static const char *add_addresses(struct list *list, const struct host_lookup *lo
 	return problem;
 }
 
-static void hold_list(struct change *change, const struct list *list, const struct held_list *last,
-		      struct error *error)
+static void hold_list(struct change *change, const struct list *list, const struct held_list *last)
 {
 	struct held_list held = guard_describe(list);
 
 	held.settings = (char[]){ ALLOW_FILES_SETTINGS };
 	held.flags |= HELD_ALLOWANCES;
 	held_lists_add(&change->next.lists, &held);
-	if (!last || last->digest != held.digest || !shelf_has(&change->old.shelf, last, error))
+	if (!last || last->digest != held.digest || !shelf_has(&change->old.shelf, last))
 		shelf_add(&change->old.shelf, held.digest, list, 0);
 }
 
-/* Returns NULL, or why @lookup is not all that the name has now. */
+/* Returns NULL, or why the lookup failed in one family or both. */
 static const char *take_lookup(struct change *change, const struct host_lookup *lookup,
-			       const struct held_list *last, struct error *error)
+			       const struct held_list *last)
 {
 	const struct resolved *ipv4 = &lookup->of[BW_IPV4], *ipv6 = &lookup->of[BW_IPV6];
 	struct list list = { .options.allowlist = true }, before = { .path = NULL };
@@ -87,12 +86,12 @@ static const char *take_lookup(struct change *change, const struct host_lookup *
 	if (!ipv4->count && !ipv6->count)
 		return ipv4->problem ?: ipv6->problem ?: "it has no address";
 	if (last)
-		shelf_get(&change->old.shelf, last, &before, error);
+		shelf_get(&change->old.shelf, last, &before);
 	snprintf(list.name, sizeof(list.name), ALLOW_HOSTS "/%s", lookup->name);
 	list.path = must_printf("allow-host %s", lookup->name);
 	problem = add_addresses(&list, lookup, &before);
 	*vec_push(&change->old.shelf.owned, struct list) = list;
-	hold_list(change, &list, last, error);
+	hold_list(change, &list, last);
 	return problem;
 }
 
@@ -100,10 +99,10 @@ static void refresh_host(struct allowed_hosts *hosts, struct change *change, con
 			 const struct held_list *last, struct error *error)
 {
 	const struct host_lookup *lookup = find_lookup(&hosts->lookups, name);
-	const char *problem = lookup ? take_lookup(change, lookup, last, error) : NULL;
+	const char *problem = lookup ? take_lookup(change, lookup, last) : NULL;
 
 	/* At a boot, addresses that the disk has lost must not keep the lists out. */
-	if (last && !change->old.view.base && !shelf_has(&change->old.shelf, last, error))
+	if (last && !change->old.view.base && !shelf_has(&change->old.shelf, last))
 		last = NULL;
 	if (last && !allowed_host_find(&change->next.lists, name))
 		held_lists_add(&change->next.lists, last);

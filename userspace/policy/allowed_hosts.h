@@ -13,15 +13,14 @@
 
 /* All zero is empty. */
 struct allowed_hosts {
-	struct vec
-		lookups; /* struct host_lookup: kept, so that a plan that runs again asks no more */
-	char *failure;	 /* of the last name that failed, or NULL */
+	struct vec lookups;   /* struct host_lookup: kept for a plan that runs again */
+	char *failure;	      /* of the last name that failed, or NULL */
 	bool lacks_addresses; /* a name that failed has no earlier ones */
 };
 
 /*
- * For a plan. Gives @change->next the addresses of the names in its configuration. A name that
- * fails keeps those that it had, and so do all unless it @looks_up.
+ * For a plan. Gives @change->next the addresses of the names in its configuration. A name whose
+ * lookup fails keeps its last addresses. Without @looks_up, all names do.
  */
 void allowed_hosts_refresh(struct allowed_hosts *hosts, struct change *change, bool looks_up,
 			   struct error *error);

@@ -23,7 +23,7 @@ static void add_on_ports(struct allowances *set, const struct list *list,
 	}
 }
 
-/* A download has no say in local space, here as in a blocklist. */
+/* A feed may not allow local address space, just as it may not block it. */
 static void add_public_part(struct allowances *set, const struct list *list,
 			    struct allowance allowance)
 {

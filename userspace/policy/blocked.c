@@ -2,7 +2,6 @@
 #include "policy/blocked.h"
 
 #include "bans/live_search.h"
-#include "base/error.h"
 #include "image/allow.h"
 #include "image/edges.h"
 #include "lists/local.h"
@@ -36,7 +35,7 @@ static int loaded_open(struct loaded *loaded, struct error *error)
 static int get_entries(struct loaded *loaded, const struct held_list *held, struct list *list,
 		       struct error *error)
 {
-	if (shelf_get(&loaded->policy.shelf, held, list, error))
+	if (shelf_get(&loaded->policy.shelf, held, list))
 		return 0;
 	return error_fail(
 		error,
@@ -86,10 +85,10 @@ static int add_named(struct blocked *blocked, struct loaded *loaded, const char 
 		add_list(blocked, &list);
 		found = true;
 	}
-	return found ? 0 :
-		       error_fail(error,
-				  "no list \"%s\" is in force; `bloomwall status` names them",
-				  name);
+	if (!found)
+		return error_fail(
+			error, "no list \"%s\" is in force; `bloomwall status` names them", name);
+	return 0;
 }
 
 int blocked_by_lists(struct blocked *blocked, const char *const *names, size_t count,

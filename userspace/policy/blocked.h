@@ -20,7 +20,10 @@ struct blocked {
 int blocked_by_lists(struct blocked *blocked, const char *const *names, size_t count,
 		     struct error *error);
 
-/* Every address that `test` calls blocked now: lists and bans, less allowances and spared hosts. */
+/*
+ * Every address that is blocked now: lists and live bans, less allowances and spared hosts. It
+ * leaves out the bans that limits have made.
+ */
 int blocked_now(struct blocked *blocked, struct error *error);
 
 void blocked_free(struct blocked *blocked);

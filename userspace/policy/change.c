@@ -2,7 +2,6 @@
 #include "policy/change.h"
 
 #include "bans/saved_bans.h"
-#include "base/error.h"
 #include "generations/confirmed.h"
 #include "generations/history.h"
 #include "host/spared.h"
@@ -28,7 +27,7 @@ void change_free(struct change *change)
 static int get_entries(struct change *change, const struct held_list *held, struct list *list,
 		       struct error *error)
 {
-	if (shelf_get(&change->old.shelf, held, list, error))
+	if (shelf_get(&change->old.shelf, held, list))
 		return 0;
 	if (held->options.allowlist)
 		return error_fail(
@@ -52,9 +51,9 @@ static int gather_allowlist(struct change *change, struct error *error)
 	vec_for_each(held, &change->next.lists) {
 		if (!held_allows(held))
 			continue;
-		/* The image has them too, so no fault of the disk loses allowances in force. */
+		/* If the disk has lost an unchanged allowlist, take it from the image in force. */
 		if (change->old.view.base && !change->allowlist_changes &&
-		    !shelf_has(&change->old.shelf, held, error)) {
+		    !shelf_has(&change->old.shelf, held)) {
 			allowances_free(&change->allowlist);
 			allowances_read(&change->allowlist, &change->old.view, BW_ALLOW_LISTED);
 			return 0;
@@ -73,7 +72,7 @@ static int build_lists(struct change *change, struct error *error)
 	const struct bw_view *file;
 
 	if (next->filter_file) {
-		file = shelf_get_filter_file(&change->old.shelf, next->filter_file, error);
+		file = shelf_get_filter_file(&change->old.shelf, next->filter_file);
 		if (!file)
 			return error_fail(error,
 					  "the filter file is no longer on record; load it again");
@@ -100,7 +99,9 @@ int change_build(struct change *change, struct error *error)
 		return -1;
 	if (!change->lists_change)
 		return 0;
-	return build_lists(change, error) ?: image_set_limits(&change->image, &limits, error);
+	if (build_lists(change, error))
+		return -1;
+	return image_set_limits(&change->image, &limits, error);
 }
 
 static int keep_generation(struct change *change, void *unused, struct error *error)
@@ -111,13 +112,13 @@ static int keep_generation(struct change *change, void *unused, struct error *er
 }
 
 /* At a boot, a blocklist whose entries are lost must not keep the others out. */
-static void leave_out_lost(struct change *change, struct error *error)
+static void leave_out_lost(struct change *change)
 {
 	struct held_list *held;
 
 	vec_for_each(held, &change->next.lists)
 		if (held_is_in_image(held) && !held->options.allowlist &&
-		    !change->next.filter_file && !shelf_has(&change->old.shelf, held, error))
+		    !change->next.filter_file && !shelf_has(&change->old.shelf, held))
 			held->flags |= HELD_LEFT_OUT;
 }
 
@@ -125,13 +126,16 @@ static int make_plan(struct change *change, change_plan *plan, void *context, st
 {
 	change->is_void = change->sets_lists = false;
 	image_free(&change->image);
-	generation_copy(&change->next, &change->old.generation, error);
+	generation_copy(&change->next, &change->old.generation);
 	if (!change->old.view.base)
-		leave_out_lost(change, error);
+		leave_out_lost(change);
 	return plan(change, context, error);
 }
 
-/* Whether the policy is still the one that was planned against. If so, it takes the newer image. */
+/*
+ * Whether the policy is still the one that was planned against. Its image may have been published
+ * again meanwhile, so @planned then takes the one of @now.
+ */
 static bool follow_image(struct in_force *planned, struct in_force *now)
 {
 	const struct mapped older = planned->map;
@@ -146,7 +150,10 @@ static bool follow_image(struct in_force *planned, struct in_force *now)
 	return true;
 }
 
-/* Reading and building are slow, and hold no lock unless they have been overtaken once. */
+/*
+ * Planning is slow, so it first runs with no lock. If another command has changed the policy by the
+ * time that the lock is taken, it runs again under the lock.
+ */
 static int plan_and_lock(struct change *change, change_plan *plan, void *context,
 			 struct error *error)
 {
@@ -172,7 +179,7 @@ static int plan_and_lock(struct change *change, change_plan *plan, void *context
 	return make_plan(change, plan, context, error);
 }
 
-/* All interfaces share the lists, which `attach IFACE LIST` does not look like it changes. */
+/* `attach IFACE LIST` replaces the lists of every interface, so it must not drop one unasked. */
 static int check_other_links(const struct change *change, struct error *error)
 {
 	const struct bw_view fresh = change_view(change);
@@ -207,7 +214,7 @@ static int check_link(struct change *change, struct error *error)
 	return check_other_links(change, error);
 }
 
-/* Sets @matter if a verdict depends on the difference. Most hosts are on no list. */
+/* Finds the hosts to spare, and sets @matter if a list holds one that has come or gone. */
 static int gather_spared(struct change *change, bool *matter, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances old = { 0 }, differing = { 0 };
@@ -242,7 +249,10 @@ static int gather_zones(struct change *change, bool *matter, struct error *error
 	return 0;
 }
 
-/* A boot publishes the confirmed generation again, unless a later one has been in force. */
+/*
+ * Whether @change->next needs a number and a record of its own. A boot reuses the confirmed
+ * generation, unless a later one is on record.
+ */
 static bool is_new_generation(const struct change *change)
 {
 	const struct in_force *old = &change->old;
@@ -278,7 +288,7 @@ int change_add_host_part(struct change *change, struct error *error)
 	return links_set_zones(&change->links, &change->image, error);
 }
 
-/* On a host without the service, this is how they outlast a reboot. A failure stops no change. */
+/* Without the service, only this brings bans back after a reboot. A failure stops no change. */
 static void restore_bans(const struct change *change, enum restoring what, struct error *error)
 {
 	if (!change->request.leaves_bans && saved_bans_exist())
@@ -309,6 +319,6 @@ int change_run(struct change *change, change_plan *plan, void *context, struct e
 	if (result)
 		change->changed = false;
 	else if (plan && !change->is_void && !change->request.dry_run)
-		history_tidy(&change->next, change->is_new && change->request.packs_history, error);
+		history_tidy(&change->next, change->is_new && change->request.packs_history);
 	return result;
 }

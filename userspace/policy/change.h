@@ -12,21 +12,22 @@
 #include "policy/in_force.h"
 
 struct load_request {
-	/* At most one of these. */
+	/* Only load_change() and load_preview() read these. Set at most one of the first two. */
 	const struct vec *lists; /* struct list, as read */
 	const struct bw_view *filter_file;
 	const struct vec *settings; /* char *: the text of each of @lists' settings; or NULL */
 	bool only; /* @lists join those in force, and replace only their namesakes */
 	struct approx_request approx;
-	const struct vec
-		*limits; /* struct limit: for load_preview(), which has none in force; or NULL */
+	const struct vec *limits; /* struct limit: for load_preview(); or NULL */
+
+	/* For every plan. */
 
 	const struct allowances *allowlist; /* NULL keeps the one in force */
 	bool keep_spared;		    /* spare those hosts too that are spared now */
 	bool rezone;			    /* work the interfaces' zones out anew */
 	bool force;			    /* take lists that the guard would refuse */
 	bool rebuild;			    /* even if the same lists are in force */
-	bool packs_history;		    /* it has the time for that */
+	bool packs_history;		    /* also pack old generations, which is slow */
 	bool leaves_bans; /* the service restores them itself, after it has attached */
 	bool dry_run;
 	uint64_t trial; /* nanoseconds, or 0 */
@@ -44,9 +45,9 @@ struct change {
 	/* What the plan gives. */
 	struct generation next;
 	bool is_void;	      /* there is nothing to put in force */
-	bool sets_lists;      /* the operator said which lists to have, which ends a trial */
+	bool sets_lists;      /* the operator chose the lists, which ends a trial */
 	bool declines_config; /* no boot is to bring back the configuration that was in force */
-	bool declines_edits;  /* it is a boot that cannot tell which edits were only tried */
+	bool declines_edits;  /* a boot with no note of trials distrusts every edit */
 	struct vec lists;     /* struct list: borrowed, those that @image was built from */
 	struct image image;   /* empty if the one in force will do */
 	struct build_notes notes;
@@ -74,7 +75,10 @@ int change_run(struct change *change, change_plan *plan, void *context, struct e
 /* Builds the lists and the allowlist of @change->next, unless they are in force. */
 int change_build(struct change *change, struct error *error);
 
-/* The step between building and committing, for an image that is not to be published. */
+/*
+ * Adds what is this host's own to the image: allowances, spared hosts and zones. change_run() calls
+ * it before the commit, and load_preview() in place of one.
+ */
 int change_add_host_part(struct change *change, struct error *error);
 
 /* What packets meet after the change. */

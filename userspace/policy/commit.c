@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "bans/live.h"
-#include "base/error.h"
 #include "generations/confirmed.h"
 #include "generations/state_file.h"
 #include "host/spared.h"
@@ -15,13 +14,13 @@
 #include "links/wanted.h"
 #include "policy/trial.h"
 
-/* A record past the generation in force is that of a change that was killed, and is replaced. */
-static void assign_number(struct change *change, struct error *error)
+/* A killed change may have left a record with this number, which is then overwritten. */
+static void assign_number(struct change *change)
 {
 	const uint64_t old = change->old.generation.number;
 
-	/* A plain `rollback` must not make lasting what was never confirmed. */
-	change->next.parent = change->old.on_trial ? confirmed_number(error) : old;
+	/* `rollback` goes to the parent, which must not be a trial that was never confirmed. */
+	change->next.parent = change->old.on_trial ? confirmed_number() : old;
 	change->next.number = (change->old.view.base ? old : MAX(old, newest_number())) + 1;
 }
 
@@ -43,19 +42,22 @@ static bool stays_on_trial(const struct change *change)
 	return change->request.trial || (change->old.on_trial && !change->sets_lists);
 }
 
-/* The same entries may have moved to other lines, or their file may have been lost. */
+/*
+ * Entries are stored even if the generation is not new, as their line numbers may have changed or
+ * their file may be lost.
+ */
 static void record(struct change *change, struct error *error)
 {
 	AUTO_CLOSE const int lock = state_files_lock();
 	AUTO_GENERATION struct generation confirmed = { 0 };
 	const struct in_force *old = &change->old;
 
-	state_files_flush(error);
+	state_files_flush();
 	shelf_store(&change->old.shelf, &change->next, &old->generation, error);
 	if (!change->is_new)
 		return;
 	if (stays_on_trial(change)) {
-		generation_read(&confirmed, confirmed_number(error), error);
+		generation_read(&confirmed, confirmed_number());
 		decline_lists(&change->next, &confirmed, error);
 	}
 	if (change->declines_config)
@@ -67,9 +69,9 @@ static void record(struct change *change, struct error *error)
 static const struct link *read_link_again(const struct change *change, struct vec *links,
 					  struct error *error)
 {
-	return links_read(&change->instance, links, error) ?
-		       NULL :
-		       links_find(links, change->link->name, error);
+	if (links_read(&change->instance, links, error))
+		return NULL;
+	return links_find(links, change->link->name, error);
 }
 
 static int detach_again(const struct change *change, struct error *error)
@@ -88,43 +90,61 @@ static int adopt_orphan(const struct change *change, struct error *error)
 	return link ? link_attach(&change->instance, link, change->request.mode, error) : -1;
 }
 
-/* Only an egress hook that the change itself calls for can refuse it. The check reports others. */
+/*
+ * Fails if an egress hook that the new lists need cannot be attached. Other faults of interfaces
+ * stop nothing, and show in `status --check`.
+ */
 static int publish_lists(const struct instance *instance, const struct mapped *map,
 			 struct error *error)
 {
 	const struct bw_view image = mapped_view(map);
-	const bool failed = map->base && (links_prepare_egress(instance, &image, error) < 0 ||
+	const bool failed = map->base && (links_prepare_egress(instance, &image, error) ||
 					  live_publish_with_lists(instance, map, error));
 
-	links_sync(instance, error);
+	links_sync(instance, NULL, error);
 	return failed ? -1 : 0;
 }
 
 /*
- * A new attachment comes before the swap, since it is the step that a driver may refuse. An
+ * A new attachment comes before the publish, since it is the step that a driver may refuse. An
  * orphaned program is replaced after it, as it filters with its last policy until then.
  */
+static int attach_and_publish(const struct change *change, const struct mapped *map,
+			      bool *is_attached, struct error *error)
+{
+	const struct instance *instance = &change->instance;
+	const struct link *link = change->link;
+
+	if (!link)
+		return publish_lists(instance, map, error);
+	if (link_program(link)->orphaned) {
+		if (publish_lists(instance, map, error))
+			return -1;
+		return adopt_orphan(change, error);
+	}
+	if (link_attach(instance, link, change->request.mode, error))
+		return -1;
+	*is_attached = true;
+	return publish_lists(instance, map, error);
+}
+
+/* Starts the trial, if there is one, and puts @map in force. A failure takes both back. */
 static int swap(const struct change *change, const struct mapped *map, struct error *error)
 {
-	const struct load_request *request = &change->request;
 	const struct instance *instance = &change->instance;
+	const uint64_t trial = change->request.trial, deadline = instance->state->trial_until;
 	const uint32_t new_link =
 		change->link && change->link->owner != OWNER_US ? change->link->index : 0;
-	const uint64_t deadline = instance->state->trial_until;
+	bool is_attached = false;
 
-	if (request->trial && trial_begin(instance, request->trial, new_link, error))
+	if (trial && trial_begin(instance, trial, new_link, error))
 		return -1;
-	if (change->link && link_program(change->link)->orphaned) {
-		if (!publish_lists(instance, map, error) && !adopt_orphan(change, error))
-			return 0;
-	} else if (!change->link || !link_attach(instance, change->link, request->mode, error)) {
-		if (!publish_lists(instance, map, error))
-			return 0;
-		/* What cannot be detached now is left to the trial's timer. */
-		if (new_link && detach_again(change, error))
-			return -1;
-	}
-	if (request->trial)
+	if (!attach_and_publish(change, map, &is_attached, error))
+		return 0;
+	/* What cannot be detached now is left to the trial's timer. */
+	if (new_link && is_attached && detach_again(change, error))
+		return -1;
+	if (trial)
 		trial_withdraw(instance, deadline, new_link);
 	return -1;
 }
@@ -167,7 +187,7 @@ int change_commit(struct change *change, struct error *error)
 	if (change->old.view.base && !change->old.on_trial && !change->old.is_lost)
 		confirmed_set(&change->old.generation, error);
 	if (change->is_new)
-		assign_number(change, error);
+		assign_number(change);
 	if (change->image.lines.count && stage(change, &map, error))
 		return -1;
 	if (!change->is_void)

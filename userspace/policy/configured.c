@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "config/text.h"
 #include "feeds/feed.h"
 #include "generations/confirmed.h"
@@ -29,7 +28,9 @@ static void fall_short(struct configured *configured, const char *cause, struct 
 	refresh_note_failure(&configured->refresh, cause);
 }
 
-/* Downloads take long, and what the operator has done meanwhile is the later word. */
+/*
+ * Whether the operator changed the policy or the file during the downloads. That change then wins.
+ */
 static bool is_overtaken(const struct configured *configured, const struct in_force *old,
 			 struct error *error)
 {
@@ -37,16 +38,6 @@ static bool is_overtaken(const struct configured *configured, const struct in_fo
 
 	return old->generation.number != configured->read_under || config_read(&now, error) ||
 	       strcmp(now.text, configured->config->text) != 0;
-}
-
-static bool has_rolled_back_by_hand(const struct generation *generation)
-{
-	const struct held_list *held;
-
-	vec_for_each(held, &generation->lists)
-		if (held->flags & HELD_BY_HAND && held->flags & HELD_ROLLED_BACK)
-			return true;
-	return false;
 }
 
 static void drop_lists_by_hand(struct generation *next)
@@ -72,7 +63,8 @@ static void adopt(struct configured *configured, struct change *change, struct e
 	config_free(&next->config);
 	config_from_text(&next->config, configured->config->text, error);
 	if (occasion == OCCASION_LOAD ||
-	    (!change->old.view.base && next->config.lists.count && !has_rolled_back_by_hand(next)))
+	    (!change->old.view.base && next->config.lists.count &&
+	     !held_lists_have(&next->lists, NULL, HELD_BY_HAND | HELD_ROLLED_BACK)))
 		drop_lists_by_hand(next);
 	if (occasion == OCCASION_LOAD)
 		vec_free(&next->limits_by_hand);
@@ -91,14 +83,14 @@ static void consider_config(struct configured *configured, struct change *change
 		refresh->named = NULL;
 		configured->config = NULL;
 	} else if (refresh->occasion != OCCASION_LOAD &&
-		   config_is_declined(configured->config, &change->old.generation, error)) {
+		   config_is_declined(configured->config, &change->old.generation)) {
 		fall_short(configured, DECLINED, error);
 	} else {
 		adopt(configured, change, error);
 	}
 }
 
-/* For the service's start it is no failure that the lists are as the operator left them. */
+/* Says that the lists were not refreshed. That is a failure, except at the service's start. */
 static void say_lists_stay(struct configured *configured, const struct change *change,
 			   const char *cause, struct error *error)
 {
@@ -120,7 +112,10 @@ static bool has_lists_in_image(const struct generation *generation)
 	return false;
 }
 
-/* A boot has no network yet. `load` puts no lists in force that could lock a name's owner out. */
+/*
+ * A boot looks no name up, as it has no network yet. `load` fails for a name with no address, since
+ * the lists could then lock that host out.
+ */
 static int refresh_hosts(struct configured *configured, struct change *change, struct error *error)
 {
 	const enum occasion occasion = configured->refresh.occasion;
@@ -135,7 +130,10 @@ static int refresh_hosts(struct configured *configured, struct change *change, s
 	return 0;
 }
 
-/* A disk that takes no file at a boot may have refused the note of a trial before it. */
+/*
+ * If the disk is unwritable at a boot, it may also have failed to note a trial before it. So no
+ * edit since the confirmed generation is trusted.
+ */
 static void decline_edits_if_unwritable(const struct configured *configured, struct change *change,
 					struct error *error)
 {
@@ -161,7 +159,7 @@ static int plan_configured(struct change *change, void *context, struct error *e
 		say_lists_stay(configured, change, ON_TRIAL, error);
 		return change_build(change, error);
 	}
-	if (!is_load && !change->old.generation.number && confirmed_is_expected(error)) {
+	if (!is_load && !change->old.generation.number && confirmed_is_expected()) {
 		fall_short(configured, LOST, error);
 		if (!change->request.dry_run)
 			mark_set(MARK_LOST, LOST);
@@ -194,7 +192,7 @@ static void accept_downloads(struct refresh *refresh, const struct config *confi
 
 	vec_for_each(held, &refresh->fetched)
 		if (feed_accept(config_find(config, held->name),
-				names_include(refresh->forced, held->name), error))
+				strings_include(refresh->forced, held->name), error))
 			refresh_note_failure(refresh, error->cause);
 }
 
@@ -204,9 +202,12 @@ int configured_change(struct configured *configured, struct change *change, stru
 	struct refresh *refresh = &configured->refresh;
 	AUTO_GENERATION struct generation confirmed = { 0 };
 
-	/* First of all, so that no boot takes it although this command is killed. */
+	/*
+	 * Declined before the trial starts, so that no boot takes it even if this command is
+	 * killed.
+	 */
 	if (request->trial && !request->dry_run) {
-		generation_read(&confirmed, confirmed_number(error), error);
+		generation_read(&confirmed, confirmed_number());
 		decline_config(configured->config, &confirmed, error);
 	}
 	if (change_run(change, plan_configured, configured, error))

@@ -6,7 +6,7 @@
 #include "policy/allowed_hosts.h"
 #include "policy/refresh.h"
 
-/* Start from all zero but @config and the first members of @refresh. */
+/* Set @config, @read_under and the inputs of @refresh, and the rest to zero. */
 struct configured {
 	const struct config *config; /* as read from the file, or NULL to keep the generation's */
 	struct refresh refresh;

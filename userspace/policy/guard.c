@@ -5,7 +5,6 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "base/error.h"
 #include "generations/entries.h"
 
 #define SHRINK_ENTRIES_MIN 100
@@ -13,14 +12,14 @@
 /* What a new feed may cover, and any list gain. */
 #define STEP_SHARE (1.0 / 16)
 
-/* An inverted feed names countries, and blocks nothing once it holds everything. */
+/* What a new inverted feed may cover. It lists whom to let in, so it may be wide, but not all. */
 #define INVERTED_SHARE 0.75
 
 /* A feed may gain half of what was accepted, and a little over an IPv4 /10. */
 #define FEED_GROWTH 0.5
 #define FEED_SLACK 0.00125
 
-/* The line that a refusal offers leaves this much room to grow. */
+/* The max-coverage that a refusal suggests leaves this much room to grow. */
 #define HEADROOM 1.1
 
 /* @value is NULL for a flag. */
@@ -64,7 +63,10 @@ int guard_judge_count(const struct held_list *now, const struct held_list *befor
 	return 0;
 }
 
-/* To name a file is to accept what it holds now. Nobody has seen a feed's first download. */
+/*
+ * The share of @family that @list may cover. A file's first version may cover anything, since the
+ * operator chose it, but nobody has seen a feed's first download.
+ */
 static double coverage_limit(const struct list *list, const struct held_list *held,
 			     const struct guard_terms *terms, enum bw_family family)
 {
@@ -108,7 +110,7 @@ static int check_coverage(const struct list *list, const struct held_list *held,
 	return 0;
 }
 
-/* What an inverted list loses, it blocks. So its coverage counts, however few its entries. */
+/* An inverted list blocks what it lacks, so it must not lose much of its coverage. */
 static int check_inverted(const struct held_list *held, const struct coverage *now,
 			  const struct guard_terms *terms, struct error *error)
 {
@@ -169,7 +171,7 @@ int guard_judge(const struct list *list, const struct held_list *before,
 	if ((list->options.invert && !may_shrink && check_inverted(held, &now, terms, error)) ||
 	    (!terms->force && check_coverage(list, held, &now, terms, error)))
 		return -1;
-	/* Only the operator moves the mark, or small steps would add up. */
+	/* Only the operator raises what is accepted, or a feed could grow in small steps. */
 	if (terms->force || !(held->flags & HELD_MEASURED) ||
 	    (terms->limits.max_coverage > 0 && !list->options.invert))
 		held->accepted = now;

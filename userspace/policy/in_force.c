@@ -60,9 +60,8 @@ int in_force_open(struct in_force *policy, const struct instance *instance, stru
 	policy->view = mapped_view(&policy->map);
 	policy->on_trial = instance->state && trial_time_left(instance);
 	if (!policy->view.base)
-		generation_read(&policy->generation, confirmed_number(error), error);
-	else if (!generation_read(&policy->generation, bw_view_header(&policy->view)->generation,
-				  error))
+		generation_read(&policy->generation, confirmed_number());
+	else if (!generation_read(&policy->generation, bw_view_header(&policy->view)->generation))
 		recover_from_image(policy);
 	return 0;
 }

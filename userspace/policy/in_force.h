@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "generations/shelf.h"
+#include "image/allow.h"
 #include "kernel/slot.h"
 
 /* All zero is nothing loaded. */
@@ -29,6 +30,5 @@ void in_force_close(struct in_force *policy);
 void held_lists_of_image(struct vec *lists, const struct bw_view *image);
 
 /* Replaces the `allow` files of @generation with @set, whose entries go to @shelf. */
-struct allowances;
 void hold_allowlist(struct generation *generation, struct shelf *shelf,
 		    const struct allowances *set);

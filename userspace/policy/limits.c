@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "policy/limits.h"
 
-#include "base/error.h"
-
 static int plan_limit(struct change *change, void *context, struct error *error)
 {
 	const struct limit *limit = context;

@@ -3,13 +3,15 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "config/text.h"
 #include "generations/confirmed.h"
 #include "kernel/marks.h"
 #include "policy/guard.h"
 
-/* A configured list waits aside, for a boot at which its source does not read. */
+/*
+ * Keeps a configured list that is being replaced by hand. A boot returns to it, and needs this copy
+ * if its source cannot be read then.
+ */
 static void displace(struct generation *next, const struct held_list *held)
 {
 	if (!(held->flags & HELD_BY_HAND) && held->digest)
@@ -57,17 +59,14 @@ static int take_list(struct change *change, const struct list *list, const char 
 {
 	const struct held_list *before = held_lists_find(&change->old.generation.lists, list->name);
 	struct held_list *place = held_lists_find(&change->next.lists, list->name);
-	struct guard_terms terms = { .force = change->request.force };
-	struct config_list section = { 0 };
+	const struct guard_terms terms = { .limits = list_settings_guard(settings),
+					   .force = change->request.force };
 	struct held_list held;
 
 	if (name_is_under(list->name, ALLOW_FILES))
 		return error_fail(error,
 				  "%s stands for the allow files; give another name as NAME=FILE",
 				  ALLOW_FILES);
-	list_settings_apply(&section, settings);
-	terms.limits = section.guard;
-	config_list_free(&section);
 	if (guard_judge(list, change->old.view.base ? before : NULL, &terms, &held, error))
 		return -1;
 	held.flags |= HELD_BY_HAND;

@@ -142,18 +142,13 @@ static void find_in_run(const struct search *search, enum item_type type, struct
 static void find_in_type(const struct search *search, enum item_type type)
 {
 	const struct list *list = search->kind.list;
-	const struct bw_flow flow = entry_to_flow(&search->subject);
-	const size_t count = list->items[type].count;
-	const uint32_t group = group_of_source(count, type, &flow);
 	const bool has_flows = type == ITEM_TUPLE4 || type == ITEM_TUPLE6 || type == ITEM_OTHER;
+	struct run runs[RUNS_NEAR] = { { 0, list->items[type].count } };
 
-	if (!span_is_host(&search->subject.src) || (search->kind.of_destination && has_flows)) {
-		find_in_run(search, type, (struct run){ 0, count });
-		return;
-	}
-	find_in_run(search, type, entries_group(list, type, group));
-	if (type >= ITEM_RANGE4 && group != GROUP_OF_WIDE_RANGES)
-		find_in_run(search, type, entries_group(list, type, GROUP_OF_WIDE_RANGES));
+	if (!search->kind.of_destination || !has_flows)
+		entries_runs_near(list, type, &search->subject, runs);
+	for (size_t i = 0; i < RUNS_NEAR; i++)
+		find_in_run(search, type, runs[i]);
 }
 
 /* The reasons from @first on are an inverted list's entries. */
@@ -226,7 +221,10 @@ static bool is_exempt(const struct bw_exempt *exempt, const struct entry *subjec
 	return false;
 }
 
-/* For a destination, @subject is the mirror of @besides, and only allowances bear on it. */
+/*
+ * Adds the bans and allowances that bear on @subject. To ask about a destination, @subject is the
+ * mirror of the flow @besides: then it adds only allowances that the flow itself did not find.
+ */
 static void find_overrides(struct reasons *reasons, const struct bw_filter *filter,
 			   const struct entry *subject, const struct entry *besides,
 			   bool is_second_family)
@@ -295,12 +293,12 @@ static void find_for_family(struct reasons *reasons, const struct bw_filter *fil
 }
 
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct entry *subject, struct error *error)
+		  const struct entry *subject)
 {
 	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
 	bool is_second_family = false;
 
-	loaded_lists_open(&reasons->loaded, header, error);
+	loaded_lists_open(&reasons->loaded, header);
 	reasons->unrecorded = header && header->lists.count != reasons->loaded.lists.count;
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++) {
 		const struct entry own = entry_for_family(subject, family);
@@ -344,25 +342,24 @@ static void find_text_in_list(struct reasons *reasons, const struct list *list, 
 			};
 }
 
-void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text,
-		       struct error *error)
+void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text)
 {
 	const struct list *list;
 
-	loaded_lists_open(&reasons->loaded, bw_view_header(&filter->slot[BW_SLOT_LISTS]), error);
+	loaded_lists_open(&reasons->loaded, bw_view_header(&filter->slot[BW_SLOT_LISTS]));
 	vec_for_each(list, &reasons->loaded.lists)
 		find_text_in_list(reasons, list, text);
 }
 
 void reasons_date(struct reasons *reasons, const struct bw_header *image,
-		  const struct entry *subject, struct error *error)
+		  const struct entry *subject)
 {
 	AUTO_VEC struct vec crossings = { 0 };
 	const struct list_crossing *crossing;
 	struct list_reason *reason;
 
 	if (reasons->lists.count)
-		timeline_find_last(&crossings, image->generation, subject, error);
+		timeline_find_last(&crossings, image->generation, subject);
 	vec_for_each(reason, &reasons->lists)
 		vec_for_each(crossing, &crossings)
 			if (!reason->lacking && !strcmp(crossing->list, reason->list->name) &&

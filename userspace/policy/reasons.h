@@ -2,12 +2,11 @@
 /* The entries, bans and allowances behind the verdicts on some addresses or flows. */
 #pragma once
 
-#include "base/error.h"
+#include "bans/ban.h"
 #include "generations/loaded_lists.h"
 #include "generations/timeline.h"
-#include "kernel/slot.h"
 #include "image/allow.h"
-#include "bans/ban.h"
+#include "kernel/slot.h"
 
 struct list_reason {
 	const struct list *list;
@@ -36,7 +35,7 @@ struct reasons {
 
 /* @subject is any entry. The instance is locked. */
 void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct entry *subject, struct error *error);
+		  const struct entry *subject);
 
 /* Adds the bans that limits have made. They last as long as @slots. */
 void reasons_add_limit_bans(struct reasons *reasons, const struct slots *slots,
@@ -51,12 +50,11 @@ bool subject_has_destination(const struct entry *subject);
 /* The flow entry of the packets that would come back. */
 struct entry entry_mirror(const struct entry *entry);
 
-void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text,
-		       struct error *error);
+void reasons_find_text(struct reasons *reasons, const struct bw_filter *filter, const char *text);
 
 /* Sets each @since. It may read much of the history, so hold no lock. */
 void reasons_date(struct reasons *reasons, const struct bw_header *image,
-		  const struct entry *subject, struct error *error);
+		  const struct entry *subject);
 
 void reasons_free(struct reasons *reasons);
 #define AUTO_REASONS __attribute__((cleanup(reasons_free)))

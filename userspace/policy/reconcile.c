@@ -2,7 +2,6 @@
 #include "policy/reconcile.h"
 
 #include "bans/rescue.h"
-#include "base/error.h"
 #include "links/follow.h"
 
 int reconcile_step(struct reconciling *how, const struct load_request *request, struct error *error)
@@ -18,13 +17,13 @@ int reconcile_step(struct reconciling *how, const struct load_request *request, 
 
 static int follow_links(struct reconciling *how, const struct config *config, struct error *error)
 {
-	const struct link_wishes wishes = { &config->interfaces, config->mode };
+	const struct link_wishes wishes = config_link_wishes(config);
 	AUTO_INSTANCE struct instance instance = { 0 };
 
 	if (instance_open(&instance, INSTANCE_WRITE, error))
 		return -1;
 	return links_follow(&instance, &wishes,
-			    (struct following){ how->network_is_set_up, how->renews_programs },
+			    (struct follow_options){ how->network_is_set_up, how->renews_programs },
 			    &how->changed, error);
 }
 
@@ -72,5 +71,7 @@ int reconcile(struct reconciling *how, struct error *error)
 		result = -1;
 	if (follow_links(how, &survey.policy.generation.config, error))
 		result = -1;
-	return report_absent_links(how, &survey, error) ?: result;
+	if (report_absent_links(how, &survey, error))
+		result = -1;
+	return result;
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Making the kernel follow the host: what the timer, udev and the service's start have in common.
+/*
+ * Making the kernel follow the host: what the timer, udev and the service's start have in common.
  */
 #pragma once
 

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
 
@@ -32,18 +31,6 @@ void refresh_note_failure(struct refresh *refresh, const char *cause)
 	refresh->failure = must(strdup(cause));
 }
 
-bool names_include(const struct vec *names, const char *name)
-{
-	const char *const *each;
-
-	if (!names)
-		return false;
-	vec_for_each(each, names)
-		if (!strcmp(*each, name))
-			return true;
-	return false;
-}
-
 static void add_section(struct plan *plan, const struct config_list *source, struct error *error)
 {
 	const struct refresh *refresh = plan->refresh;
@@ -51,29 +38,30 @@ static void add_section(struct plan *plan, const struct config_list *source, str
 
 	*section = (struct section){
 		.source = source,
-		.force =
-			plan->change->request.force || names_include(refresh->forced, source->name),
+		.force = plan->change->request.force ||
+			 strings_include(refresh->forced, source->name),
 		.resumes = refresh->occasion == OCCASION_LOAD ||
-			   names_include(refresh->named, source->name),
+			   strings_include(refresh->named, source->name),
 	};
 	section_read(section, plan->change, refresh->occasion, error);
 	held_lists_remove_under(&plan->others, source->name);
 }
 
-/* What was accepted of a list that is switched off still binds its next version. */
+/*
+ * Removes the lists whose section is gone. One that is only disabled stays on record, so that the
+ * guard can judge its next version by it.
+ */
 static void prune_others(struct plan *plan)
 {
 	struct held_list *lists = plan->others.items;
 
 	for (size_t i = plan->others.count; i--;) {
-		AUTO_FREE char *section = must(strndup(lists[i].name, strcspn(lists[i].name, "/")));
-
 		if (plan->refresh->occasion == OCCASION_LOAD)
 			lists[i].flags &= ~HELD_ROLLED_BACK;
 		/* Without `allow` keys, the allowlist in force stays. */
 		if (lists[i].flags & (HELD_BY_HAND | HELD_ALLOWANCES))
 			continue;
-		if (config_find(&plan->change->next.config, section))
+		if (config_section_of(&plan->change->next.config, lists[i].name))
 			lists[i].flags = (lists[i].flags | HELD_LEFT_OUT) & ~HELD_ROLLED_BACK;
 		else
 			held_lists_remove(&plan->others, &lists[i]);
@@ -102,7 +90,7 @@ static const struct vec *lists_of(const struct section *section)
 	return &section->versions[section_version(section)];
 }
 
-/* The first section that is to allow, and has nothing to allow with; or NULL. */
+/* The first allowlist that is configured and has no version to put in force, or NULL. */
 static const struct section *missing_allowlist(const struct plan *plan)
 {
 	const struct section *section;
@@ -117,7 +105,7 @@ static const struct section *missing_allowlist(const struct plan *plan)
 	return NULL;
 }
 
-/* While an allowlist is missing, only a blocklist that is in force with these settings moves on. */
+/* While an allowlist is missing, a blocklist that is new or has new settings must wait. */
 static bool waits_for_allowlist(const struct plan *plan, const struct section *section)
 {
 	const struct held_list *old =
@@ -168,18 +156,18 @@ static int build(const struct plan *plan, struct error *error)
 	return change_build(plan->change, error);
 }
 
-/* Moves each of @some on to the version @kind if that builds. It halves to find out which do. */
+/* Gives each of @some its version @kind if they all build. If not, it tries each half. */
 static void admit(struct plan *plan, struct section **some, size_t count, enum version_kind kind,
 		  struct error *error)
 {
 	struct error attempt = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		some[i]->reach = kind;
+		some[i]->ceiling = kind;
 	if (!count || !build(plan, &attempt))
 		return;
 	for (size_t i = 0; i < count; i++)
-		some[i]->reach = kind - 1;
+		some[i]->ceiling = kind - 1;
 	if (count > 1) {
 		admit(plan, some, count / 2, kind, error);
 		admit(plan, some + count / 2, count - count / 2, kind, error);
@@ -204,13 +192,12 @@ static void admit_all(struct plan *plan, bool allowlists, struct error *error)
 	}
 }
 
-static bool has_lost_entries(const struct plan *plan, struct error *error)
+static bool has_lost_entries(const struct plan *plan)
 {
 	const struct held_list *held;
 
 	vec_for_each(held, &plan->change->next.lists)
-		if (!(held->flags & HELD_LEFT_OUT) &&
-		    !shelf_has(&plan->change->old.shelf, held, error))
+		if (!(held->flags & HELD_LEFT_OUT) && !shelf_has(&plan->change->old.shelf, held))
 			return true;
 	return false;
 }
@@ -222,10 +209,10 @@ static int build_what_fits(struct plan *plan, struct error *error)
 
 	if (!build(plan, &(struct error){ 0 }))
 		return 0;
-	if (has_lost_entries(plan, error))
+	if (has_lost_entries(plan))
 		return build(plan, error);
 	vec_for_each(section, &plan->sections)
-		section->reach = VERSION_HELD;
+		section->ceiling = VERSION_HELD;
 	admit_all(plan, true, error);
 	admit_all(plan, false, error);
 	return build(plan, error);
@@ -282,7 +269,7 @@ static void tell_of_section(const struct plan *plan, const struct section *secti
 			   name);
 }
 
-/* For `status`. The note of a refused download outlasts a load that has not looked at it. */
+/* Notes the outcome for `status`. A refused download stays noted until it is replaced. */
 static void note_outcome(const struct plan *plan, const struct section *section)
 {
 	const struct config_list *source = section->source;
@@ -340,7 +327,7 @@ int refresh_lists(struct refresh *refresh, struct change *change, bool prunes, s
 		return section ? hold_back_limits(change, error) : 0;
 	if (section)
 		return error_fail(error, "nothing was changed");
-	/* A download that is refused leaves its copy, which is all that `load` asks for. */
+	/* `load` needs only a feed's last good copy, so a refused download is no failure. */
 	free(refresh->failure);
 	refresh->failure = NULL;
 	return 0;

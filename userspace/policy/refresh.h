@@ -24,6 +24,4 @@ int refresh_lists(struct refresh *refresh, struct change *change, bool prunes, s
 /* Keeps @cause as the failure. */
 void refresh_note_failure(struct refresh *refresh, const char *cause);
 
-bool names_include(const struct vec *names, const char *name);
-
 void refresh_free(struct refresh *refresh);

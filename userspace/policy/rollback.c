@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "base/error.h"
 #include "policy/allowed_hosts.h"
 
 static bool has_same_lists_under(const struct generation *a, const struct generation *b,
@@ -50,11 +49,9 @@ static int read_target(const struct rollback *rollback, const struct generation 
 
 static bool has_section(const struct generation *generation, const char *name)
 {
-	AUTO_FREE char *section = must(strndup(name, strcspn(name, "/")));
-
-	if (!strcmp(section, ALLOW_FILES))
+	if (name_is_under(name, ALLOW_FILES))
 		return generation->config.allows.count;
-	return config_find(&generation->config, section);
+	return config_section_of(&generation->config, name);
 }
 
 /* The lists keep their place, which decides whose counter a packet goes to. */
@@ -68,9 +65,7 @@ static int take_only(struct generation *next, const struct generation *target, c
 	if ((next->filter_file || target->filter_file) && !name_is_under(name, ALLOW_FILES))
 		return error_fail(error,
 				  "a filter file is a whole set of lists, so roll all of it back");
-	vec_for_each(held, &target->lists)
-		if (name_is_under(held->name, name))
-			held_lists_add(&earlier, held);
+	held_lists_add_under(&earlier, &target->lists, name);
 	vec_for_each(held, &earlier) {
 		const struct held_list *now = held_lists_find(&next->lists, held->name);
 		const bool by_hand = held->flags & HELD_BY_HAND;
@@ -95,7 +90,10 @@ static int take_only(struct generation *next, const struct generation *target, c
 	return 0;
 }
 
-/* Marks what differs from @old, so that no timer and no boot brings that back. */
+/*
+ * Marks each list that differs from @old, so that no timer or boot refreshes it. A configured list
+ * that is now absent gets a marked placeholder, for the same reason.
+ */
 static void mark_rolled_back(struct generation *next, const struct generation *old)
 {
 	struct held_list *held;
@@ -131,7 +129,7 @@ static int plan_rollback(struct change *change, void *context, struct error *err
 	rollback->taken = target.number;
 	change->sets_lists = change->declines_config = true;
 	if (!rollback->only) {
-		generation_copy(&change->next, &target, error);
+		generation_copy(&change->next, &target);
 		change->next.number = old->number;
 		change->next.parent = old->parent;
 	} else if (take_only(&change->next, &target, rollback->only, error)) {

@@ -8,7 +8,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/error.h"
 #include "config/settings.h"
 #include "config/text.h"
 #include "feeds/feed.h"
@@ -69,14 +68,17 @@ static uint64_t source_inputs(const struct config_list *source)
 	return add_files(&digest, source) ? digest : 0;
 }
 
-/* Each file of a directory notes the digest of all, so that one more or less shows. */
+/*
+ * What is stored with each list of a section. It takes in the digests of all of them, so that a
+ * file which joins or leaves a directory makes every one stale.
+ */
 static uint64_t noted_inputs(uint64_t inputs, const struct vec *lists, const char *name)
 {
 	return inputs ? inputs ^ held_lists_digest(lists, name) : 0;
 }
 
 static bool is_read_from(const struct config_list *source, uint64_t inputs, const struct vec *lists,
-			 struct shelf *shelf, struct error *error)
+			 struct shelf *shelf)
 {
 	const uint64_t noted = noted_inputs(inputs, lists, source->name);
 	AUTO_FREE char *stated = list_settings_text(source, 0);
@@ -87,7 +89,7 @@ static bool is_read_from(const struct config_list *source, uint64_t inputs, cons
 		if (!name_is_under(held->name, source->name))
 			continue;
 		if (!noted || strcmp(held->settings, stated) != 0 ||
-		    shelf_inputs(shelf, held, error) != noted)
+		    shelf_inputs(shelf, held) != noted)
 			return false;
 		found = true;
 	}
@@ -95,9 +97,9 @@ static bool is_read_from(const struct config_list *source, uint64_t inputs, cons
 }
 
 bool section_is_current(const struct config_list *source, const struct vec *lists,
-			struct shelf *shelf, struct error *error)
+			struct shelf *shelf)
 {
-	return is_read_from(source, source_inputs(source), lists, shelf, error);
+	return is_read_from(source, source_inputs(source), lists, shelf);
 }
 
 void section_of_allow_files(struct config_list *source, const struct config *config)
@@ -137,7 +139,10 @@ static int read_lists(struct vec *lists, const struct section *section, enum ver
 			 section->force, error);
 }
 
-/* A local list that was never configured is judged by one of its name that was given by hand. */
+/*
+ * What the guard compares a list with. For a file with no held version, that is a list of the same
+ * name that was given by hand.
+ */
 static const struct held_list *predecessor(const struct section *section,
 					   const struct change *change, const char *name)
 {
@@ -195,7 +200,9 @@ static int judge(struct section *section, const struct change *change, enum occa
 		held.settings = stated;
 		held_lists_add(version, &held);
 	}
-	return result ?: judge_vanished(section, version, &terms, stated, error);
+	if (result)
+		return -1;
+	return judge_vanished(section, version, &terms, stated, error);
 }
 
 static int read_version(struct section *section, struct change *change, enum occasion occasion,
@@ -214,7 +221,7 @@ static int read_version(struct section *section, struct change *change, enum occ
 	if (change->declines_edits && !config_list_is_feed(section->source))
 		decline_lists(&(struct generation){ .lists = *version }, &change->next, error);
 	if (occasion != OCCASION_LOAD && !section->resumes &&
-	    lists_are_declined(version, &change->next, name, error))
+	    lists_are_declined(version, &change->next, name))
 		return error_fail(
 			error,
 			"this version of %s was tried and not confirmed; mend it, or run `bloomwall load`",
@@ -233,32 +240,26 @@ void section_refuse(struct section *section, enum version_kind kind, const char 
 	section->local_has_failed |= kind == VERSION_LOCAL;
 }
 
-/* Returns whether it was rolled back until now. */
-static bool recall_held(struct section *section, struct change *change, enum occasion occasion,
-			struct error *error)
+/* Fills the held version, and finds out whether the section stays as it is. */
+static void recall_held(struct section *section, struct change *change, enum occasion occasion)
 {
 	struct vec *version = &section->versions[VERSION_HELD];
 	uint32_t staying = HELD_BY_HAND | HELD_ROLLED_BACK;
-	bool was_rolled_back = false;
 	struct held_list *held;
 
-	/* Whoever reads the configured lists takes the `allow` keys over an earlier --allow. */
+	/* Except for the timer, loading the configured lists puts `allow` keys over --allow. */
 	if (is_allow_files(section->source) && occasion != OCCASION_TIMER &&
 	    !change->request.allowlist && !change->next.by_hand)
 		staying &= ~HELD_BY_HAND;
-	vec_for_each(held, &change->next.lists)
-		if (name_is_under(held->name, section->source->name))
-			held_lists_add(version, held);
+	held_lists_add_under(version, &change->next.lists, section->source->name);
 	vec_for_each(held, version) {
-		was_rolled_back |= !!(held->flags & HELD_ROLLED_BACK);
 		if (section->resumes)
 			held->flags &= ~HELD_ROLLED_BACK;
 		section->stays |= held->flags & staying;
 	}
 	vec_for_each(held, version)
-		if (!section->stays && shelf_has(&change->old.shelf, held, error))
+		if (!section->stays && shelf_has(&change->old.shelf, held))
 			held->flags &= ~HELD_LEFT_OUT;
-	return was_rolled_back;
 }
 
 /* Only `update` looks again at a download that has been refused. */
@@ -276,17 +277,19 @@ void section_read(struct section *section, struct change *change, enum occasion 
 	const struct config_list *source = section->source;
 	const bool is_feed = config_list_is_feed(source);
 	const bool downloaded = is_feed && has_download(source, occasion);
-	const bool was_rolled_back = recall_held(section, change, occasion, error);
+	const bool was_rolled_back =
+		held_lists_have(&change->next.lists, source->name, HELD_ROLLED_BACK);
 	uint64_t inputs;
 
-	section->reach = VERSION_DOWNLOAD;
+	recall_held(section, change, occasion);
+	section->ceiling = VERSION_DOWNLOAD;
 	if (section->stays)
 		return;
 	inputs = source_inputs(source);
 	if ((!is_feed || feed_has(source, FEED_ACCEPTED)) &&
-	    (was_rolled_back || !is_read_from(source, inputs, &section->versions[VERSION_HELD],
-					      &change->old.shelf, error))) {
-		/* A damaged copy is no news if a download is about to replace it. */
+	    (was_rolled_back ||
+	     !is_read_from(source, inputs, &section->versions[VERSION_HELD], &change->old.shelf))) {
+		/* A damaged copy is not reported if a download is about to replace it. */
 		struct error unheard = { 0 };
 		struct error *of_copy = downloaded ? &unheard : error;
 
@@ -306,7 +309,7 @@ void section_read(struct section *section, struct change *change, enum occasion 
 
 enum version_kind section_version(const struct section *section)
 {
-	enum version_kind kind = section->reach;
+	enum version_kind kind = section->ceiling;
 
 	while (kind != VERSION_HELD && !section->versions[kind].count)
 		kind--;

@@ -6,7 +6,7 @@
 #include "policy/change.h"
 
 enum occasion {
-	OCCASION_LOAD,	 /* any failure changes nothing, and the lists that were given by hand go */
+	OCCASION_LOAD,	 /* any failure changes nothing; lists given by hand are dropped */
 	OCCASION_UPDATE, /* in this and the rest, a list that fails stays as it was */
 	OCCASION_START,
 	OCCASION_TIMER, /* it never reads the configuration */
@@ -30,7 +30,7 @@ struct section {
 	bool resumes; /* if it was rolled back, it is refreshed again */
 
 	struct vec versions[VERSIONS]; /* struct held_list: several for a directory, or none */
-	enum version_kind reach;       /* it uses the best version up to this one */
+	enum version_kind ceiling;     /* it uses the best version up to this one */
 	uint32_t stays;		       /* HELD_BY_HAND or HELD_ROLLED_BACK, if it was not read */
 	char *failure;		       /* why a version was refused, or NULL */
 	bool local_has_failed;
@@ -43,14 +43,14 @@ void section_of_allow_files(struct config_list *source, const struct config *con
 void section_read(struct section *section, struct change *change, enum occasion occasion,
 		  struct error *error);
 
-/* Gives up the version @kind, for the cause that was said last. */
+/* Gives up the version @kind, and keeps @cause as the section's failure. */
 void section_refuse(struct section *section, enum version_kind kind, const char *cause);
 
-/* The best version that it has within its reach. The held one may have no lists. */
+/* The best version that it has up to its ceiling. The held one may have no lists. */
 enum version_kind section_version(const struct section *section);
 
 void section_free(struct section *section);
 
 /* Whether @lists hold just what @source would give now. It parses nothing, and says nothing. */
 bool section_is_current(const struct config_list *source, const struct vec *lists,
-			struct shelf *shelf, struct error *error);
+			struct shelf *shelf);

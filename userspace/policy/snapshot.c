@@ -4,11 +4,11 @@
 #include <bpf/libbpf.h>
 #include <stdlib.h>
 
+#include "bans/live_search.h"
+#include "image/allow.h"
 #include "kernel/device.h"
 #include "kernel/requests.h"
 #include "policy/trial.h"
-#include "image/allow.h"
-#include "bans/live_search.h"
 
 static struct totals totals_of(const struct counts *counts)
 {

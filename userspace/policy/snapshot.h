@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "kernel/counts.h"
 #include "base/memory.h"
+#include "kernel/counts.h"
 #include "kernel/slot.h"
 
 /* Every packet is in exactly one of @passed and @dropped. The others are parts of those. */

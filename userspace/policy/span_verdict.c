@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "image/lookup.h"
 #include "lists/local.h"
 #include "lists/syntax.h"
@@ -263,7 +262,7 @@ static struct entry flows_from(const struct walk *walk, struct entry entry)
 	return entry;
 }
 
-/* An edge too many does no harm, so any entry is taken to bear on destinations as well. */
+/* A needless edge only costs time, so each entry is also added as a destination. */
 static void add_entry(struct walk *walk, const struct entry *entry)
 {
 	add_box(walk, entry);

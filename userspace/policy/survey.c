@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "bans/rescue.h"
-#include "base/error.h"
 #include "config/text.h"
 #include "feeds/feed.h"
 #include "feeds/store.h"
@@ -23,6 +22,7 @@
 #include "policy/section.h"
 #include "policy/trial.h"
 
+#define RECONCILE "`bloomwall service reconcile` puts that right"
 #define RELOAD "`bloomwall load` puts that right"
 
 const char *gap_kind_name(enum gap_kind kind)
@@ -64,7 +64,7 @@ static int survey_links(struct survey *survey, const struct instance *instance, 
 					       [LINK_FAULT_LIST] = GAP_LIST };
 	const struct config *in_force = &survey->policy.generation.config;
 	const struct config *config = in_force->text ? in_force : &survey->config;
-	const struct link_wishes wishes = { &config->interfaces, config->mode };
+	const struct link_wishes wishes = config_link_wishes(config);
 	struct link_health health = { 0 };
 	const int result = links_examine(instance, &wishes, &health, error);
 	const struct link_fault *fault;
@@ -78,7 +78,7 @@ static int survey_links(struct survey *survey, const struct instance *instance, 
 	return result;
 }
 
-/* A host that is run by hand needs no file. One that has loaded from a file misses it. */
+/* A missing file is a gap only if the policy in force was loaded from one. */
 static void survey_config(struct survey *survey, struct error *error)
 {
 	const char *in_force = survey->policy.generation.config.text;
@@ -99,7 +99,10 @@ static void survey_config(struct survey *survey, struct error *error)
 	}
 }
 
-/* A host that is only within reach of a limit is work for the timer, and no fault to report. */
+/*
+ * The timer also spares a host that only a limit could drop, but `status --check` does not report
+ * it.
+ */
 static int survey_spared(struct survey *survey, enum survey_depth depth, struct error *error)
 {
 	AUTO_ALLOWANCES struct allowances needed = { 0 }, spared = { 0 }, missing = { 0 };
@@ -149,16 +152,10 @@ bool survey_has_list(const struct survey *survey, const struct config_list *sour
 
 static bool is_rolled_back(const struct survey *survey, const char *section)
 {
-	const struct held_list *held;
-
-	vec_for_each(held, &survey->policy.generation.lists)
-		if (name_is_under(held->name, section) && held->flags & HELD_ROLLED_BACK)
-			return true;
-	return false;
+	return held_lists_have(&survey->policy.generation.lists, section, HELD_ROLLED_BACK);
 }
 
-static const char *list_problem(struct survey *survey, const struct config_list *source,
-				struct error *error)
+static const char *list_problem(struct survey *survey, const struct config_list *source)
 {
 	const struct held_list *held = held_in_force(survey, source->name);
 	struct in_force *policy = &survey->policy;
@@ -174,21 +171,20 @@ static const char *list_problem(struct survey *survey, const struct config_list 
 		return "its content is older than its max-age";
 	if (!held)
 		return "it is not in force; " RELOAD;
-	if (!shelf_has(&policy->shelf, held, error))
+	if (!shelf_has(&policy->shelf, held))
 		return "its entries are no longer on record; " RELOAD;
-	if (!section_is_current(source, &policy->generation.lists, &policy->shelf, error))
+	if (!section_is_current(source, &policy->generation.lists, &policy->shelf))
 		return "it has changed since it was loaded; " RELOAD;
 	return NULL;
 }
 
-static void survey_sections(struct survey *survey, struct error *error)
+static void survey_sections(struct survey *survey)
 {
 	const struct config_list *source;
 
 	vec_for_each(source, &survey->config.lists) {
 		const struct list_health health = store_health(source);
-		const char *problem =
-			health.failed ? health.failure : list_problem(survey, source, error);
+		const char *problem = health.failed ? health.failure : list_problem(survey, source);
 
 		if (problem)
 			survey_add(survey, GAP_LIST, source->name, "%s", problem);
@@ -212,16 +208,13 @@ static void survey_limits(struct survey *survey)
 
 static bool is_configured(const struct config *config, const char *name)
 {
-	const struct config_list *source;
+	const struct config_list *section = config_section_of(config, name);
 
-	vec_for_each(source, &config->lists)
-		if (name_is_under(name, source->name))
-			return true;
-	return false;
+	return section && section->enabled;
 }
 
 /* The timers do not read the file, so an edit waits for the operator. */
-static void survey_edits(struct survey *survey, size_t gaps_before, struct error *error)
+static void survey_edits(struct survey *survey, size_t gaps_before)
 {
 	const struct generation *generation = &survey->policy.generation;
 	const struct held_list *held;
@@ -237,7 +230,7 @@ static void survey_edits(struct survey *survey, size_t gaps_before, struct error
 	if (!generation->by_hand && generation->approx.rate != survey->config.approximate)
 		survey_add(survey, GAP_CONFIG, "",
 			   "`approximate` has changed since the load; " RELOAD);
-	if (config_is_declined(&survey->config, generation, error))
+	if (config_is_declined(&survey->config, generation))
 		survey_add(
 			survey, GAP_CONFIG, "",
 			"%s was tried and not confirmed, or was rolled back; mend it, or run `bloomwall load`",
@@ -285,19 +278,19 @@ static void survey_allowed_hosts(struct survey *survey)
 				   "it has not been looked up yet; `bloomwall update` does that");
 }
 
-/* No source gives these again, so the next boot would leave them out, or the last one has. */
-static void survey_lists_by_hand(struct survey *survey, struct error *error)
+/* A list that was given by hand has no source to read again, so losing its entries is a gap. */
+static void survey_lists_by_hand(struct survey *survey)
 {
 	const struct held_list *held;
 
 	vec_for_each(held, &survey->policy.generation.lists)
 		if (held->flags & HELD_BY_HAND && held->digest &&
-		    (held->flags & HELD_LEFT_OUT || !shelf_has(&survey->policy.shelf, held, error)))
+		    (held->flags & HELD_LEFT_OUT || !shelf_has(&survey->policy.shelf, held)))
 			survey_add(survey, GAP_LIST, held->name,
 				   "its entries are no longer on record; load it again");
 }
 
-static void survey_disk(struct survey *survey, struct error *error)
+static void survey_disk(struct survey *survey)
 {
 	AUTO_VEC struct vec marks = { 0 };
 	const struct mark *mark;
@@ -306,27 +299,26 @@ static void survey_disk(struct survey *survey, struct error *error)
 		survey_add(survey, GAP_DISK, "",
 			   "the record of the generation in force is lost; " RELOAD);
 	else
-		survey_lists_by_hand(survey, error);
+		survey_lists_by_hand(survey);
 	marks_read(MARK_LOST, &marks);
 	marks_read(MARK_UNSAVED, &marks);
 	vec_for_each(mark, &marks)
 		survey_add(survey, GAP_DISK, "", "%s", mark->text);
 }
 
-static void survey_progress(struct survey *survey, const struct instance *instance,
-			    struct error *error)
+static void survey_progress(struct survey *survey, const struct instance *instance)
 {
 	const struct in_force *policy = &survey->policy;
 
 	survey->is_loaded = instance->state;
 	if (!survey->is_loaded)
 		survey_add(survey, GAP_UNLOADED, "", "nothing is loaded in %s", instance_pin_dir());
-	else if (trial_time_left(instance) == 1)
+	else if (trial_is_overdue(instance))
 		survey_add(survey, GAP_UNFINISHED, "",
 			   "a --try has run out, and is not undone yet; " RECONCILE);
 	else if (publish_is_unfinished(instance) ||
 		 (!policy->on_trial && !policy->is_lost &&
-		  policy->generation.number != confirmed_number(error) && policy->view.base))
+		  policy->generation.number != confirmed_number() && policy->view.base))
 		survey_add(survey, GAP_UNFINISHED, "", "a change was killed halfway; " RECONCILE);
 	else if (former_is_pinned())
 		survey_add(
@@ -350,7 +342,7 @@ int survey_take(struct survey *survey, enum survey_depth depth, struct error *er
 		return -1;
 	if (depth == SURVEY_ALL)
 		survey_config(survey, error);
-	survey_progress(survey, &instance, error);
+	survey_progress(survey, &instance);
 	if (survey_links(survey, &instance, error))
 		return -1;
 	instance_close(&instance);
@@ -361,13 +353,13 @@ int survey_take(struct survey *survey, enum survey_depth depth, struct error *er
 	if (survey_banned(survey, error))
 		return -1;
 	gaps_before = survey->gaps.count;
-	survey_sections(survey, error);
+	survey_sections(survey);
 	survey_limits(survey);
 	if (survey->config.allows.count)
 		survey_allowlist(survey);
 	survey_allowed_hosts(survey);
-	survey_edits(survey, gaps_before, error);
-	survey_disk(survey, error);
+	survey_edits(survey, gaps_before);
+	survey_disk(survey);
 	if (device_is_foreign())
 		survey_add(survey, GAP_MODULE, "", DEVICE_IS_FOREIGN);
 	return 0;

@@ -53,10 +53,8 @@ struct survey {
 /* It says nothing unless it fails, and holds no lock when it returns. */
 int survey_take(struct survey *survey, enum survey_depth depth, struct error *error);
 
-/* Whether the version of @source in force, if any, is the configuration's and not a hand's. */
+/* Whether @source is in force as a configured list, and not as one that was given by hand. */
 bool survey_has_list(const struct survey *survey, const struct config_list *source);
 
 void survey_free(struct survey *survey);
 #define AUTO_SURVEY __attribute__((cleanup(survey_free)))
-
-#define RECONCILE "`bloomwall service reconcile` puts that right"

@@ -8,7 +8,6 @@
 #include <spawn.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "generations/confirmed.h"
 #include "links/attach.h"
 #include "links/sync.h"
@@ -26,6 +25,11 @@ uint64_t trial_time_left(const struct instance *instance)
 	if (!until)
 		return 0;
 	return until > now ? until - now : 1;
+}
+
+bool trial_is_overdue(const struct instance *instance)
+{
+	return trial_time_left(instance) == 1;
 }
 
 /* In a session of its own and with none of our files, so that it outlives the terminal. */
@@ -140,8 +144,9 @@ static bool was_attached_on_trial(const struct bw_state *state, const struct lin
 static bool is_configured(const struct config *config, const struct vec *links,
 			  const struct link *link)
 {
-	return link_is_configured(&(struct link_wishes){ &config->interfaces, config->mode }, links,
-				  link);
+	const struct link_wishes wishes = config_link_wishes(config);
+
+	return link_is_configured(&wishes, links, link);
 }
 
 /* Those that `attach --try` named, and those that only the configuration on trial names. */
@@ -177,7 +182,7 @@ int trial_undo(const struct instance *instance, const char *why, struct error *e
 	if (in_force_open(&tried, instance, error) || open_prior(&prior, error))
 		return -1;
 	header = (struct bw_header *)prior.base;
-	generation_read(&confirmed, header ? header->generation : confirmed_number(error), error);
+	generation_read(&confirmed, header ? header->generation : confirmed_number());
 	detached = detach_trial_links(instance, &tried.generation.config, &confirmed.config, error);
 	if (header && confirmed.number && confirmed.number < tried.generation.number) {
 		confirmed.number = tried.generation.number + 1;
@@ -189,14 +194,16 @@ int trial_undo(const struct instance *instance, const char *why, struct error *e
 	if (confirmed.number)
 		confirmed_set(&confirmed, error);
 	trial_end(instance);
-	return links_sync(instance, error) < 0 ? -1 : detached;
+	if (links_sync(instance, NULL, error))
+		return -1;
+	return detached;
 }
 
 int trial_open_settled(struct instance *instance, enum instance_access access, struct error *error)
 {
 	if (instance_open(instance, access, error))
 		return -1;
-	if (trial_time_left(instance) != 1)
+	if (!trial_is_overdue(instance))
 		return 0;
 	error_warn(error, "--try was not confirmed in time, so its change is undone");
 	return trial_undo(instance, EXPIRED, error);
@@ -217,7 +224,7 @@ int trial_wait(struct error *error)
 
 		if (result || !trial_time_left(&instance))
 			return result < 0 ? -1 : 0;
-		if (terminated || trial_time_left(&instance) == 1)
+		if (terminated || trial_is_overdue(&instance))
 			return trial_undo(&instance, EXPIRED, error);
 		instance_unlock(&instance);
 		while (!terminated && trial_time_left(&instance) > 1)

@@ -12,6 +12,9 @@
 /* Nanoseconds until the trial is undone; at least 1 while there is one, and 0 if there is none. */
 uint64_t trial_time_left(const struct instance *instance);
 
+/* Whether that time has run out, and nothing has undone the trial yet. */
+bool trial_is_overdue(const struct instance *instance);
+
 /*
  * Call it before the change. @link is an interface that the change newly attaches, or 0. During a
  * trial it sets a new deadline, and what will be restored stays what was last confirmed.

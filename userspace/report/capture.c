@@ -8,8 +8,8 @@
 #include <sys/param.h>
 
 #include "batch/prefetch.h"
-#include "packet/parse.h"
 #include "image/lookup.h"
+#include "packet/parse.h"
 #include "report/played_hook.h"
 #include "report/terminal.h"
 

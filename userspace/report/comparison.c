@@ -20,8 +20,8 @@ char *list_title(const char *name)
 static bool get_sides(const struct list_change *change, struct shelf *shelf, struct list *before,
 		      struct list *after)
 {
-	return (!change->before || shelf_get(shelf, change->before, before, &terminal)) &&
-	       (!change->after || shelf_get(shelf, change->after, after, &terminal));
+	return (!change->before || shelf_get(shelf, change->before, before)) &&
+	       (!change->after || shelf_get(shelf, change->after, after));
 }
 
 /* Calls @show for the first @most entries and text keys. */

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "lists/diff.h"
 #include "lists/syntax.h"
 #include "report/comparison.h"
 #include "report/names.h"

@@ -31,7 +31,7 @@ static void begin_event(struct log *log, const char *kind, time_t time, const ch
 			const char *command, uint64_t generation)
 {
 	const bool is_on_trial =
-		generation && log->policy->on_trial && generation > confirmed_number(&terminal);
+		generation && log->policy->on_trial && generation > confirmed_number();
 	AUTO_FREE char *number = NULL;
 
 	log->is_empty = false;
@@ -76,7 +76,7 @@ static void show_generation(struct log *log, const struct generation *generation
 	AUTO_GENERATION struct generation before = { 0 };
 	const struct list_change *change;
 
-	if (generation->number == 1 || generation_read(&before, generation->number - 1, &terminal))
+	if (generation->number == 1 || generation_read(&before, generation->number - 1))
 		comparison = generations_compare(&before, generation);
 	begin_event(log, "generation", generation->made, generation->user, generation->command,
 		    generation->number);
@@ -129,7 +129,7 @@ static void show_steps_after(struct log *log, time_t time)
 		if (step->time <= time)
 			return;
 		if (step->time < log->request->since ||
-		    !generation_read(&generation, step->generation, &terminal))
+		    !generation_read(&generation, step->generation))
 			continue;
 		end_batch(log);
 		if (log->request->subject)
@@ -196,7 +196,7 @@ static void list_generations(struct vec *steps, uint64_t newest)
 	for (size_t i = numbers.count; i--;) {
 		const uint64_t number = ((const uint64_t *)numbers.items)[i];
 
-		if (number <= newest && generation_read(&generation, number, &terminal))
+		if (number <= newest && generation_read(&generation, number))
 			*vec_push(steps, struct list_crossing) =
 				(struct list_crossing){ .generation = number,
 							.time = generation.made };
@@ -216,7 +216,7 @@ int log_show(const struct log_request *request)
 	query.history_ns = config_history(&policy.generation.config);
 	newest = policy.view.base ? policy.generation.number : newest_number();
 	if (request->subject)
-		timeline_find(&log.steps, newest, request->subject, &terminal);
+		timeline_find(&log.steps, newest, request->subject);
 	else
 		list_generations(&log.steps, newest);
 	if (request->json) {

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The Prometheus text format. */
 #include "base/text.h"
-#include "report/limits.h"
-#include "report/names.h"
-#include "report/status.h"
 #include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
-#include "report/terminal.h"
+#include "report/limits.h"
+#include "report/names.h"
+#include "report/status.h"
 
 /* The samples of a family follow its heading, so this remembers the name. */
 struct page {

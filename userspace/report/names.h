@@ -2,9 +2,9 @@
 /* How several commands name and print the same things. */
 #pragma once
 
-#include "image/sizing.h"
 #include "bans/ban.h"
 #include "base/units.h"
+#include "image/sizing.h"
 
 /* "drop", "inbound", "count-only" or "count-only inbound". */
 const char *list_mode_name(uint32_t mode);

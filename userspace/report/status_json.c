@@ -2,13 +2,13 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "feeds/store.h"
+#include "image/image.h"
+#include "image/sizing.h"
 #include "report/limits.h"
 #include "report/names.h"
 #include "report/reach.h"
 #include "report/status.h"
-#include "feeds/store.h"
-#include "image/image.h"
-#include "image/sizing.h"
 
 static void count_json(const char *name, struct bw_count count)
 {

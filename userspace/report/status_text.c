@@ -3,13 +3,13 @@
 #include <sys/param.h>
 
 #include "base/units.h"
+#include "feeds/store.h"
+#include "image/image.h"
+#include "image/sizing.h"
 #include "report/limits.h"
 #include "report/names.h"
 #include "report/reach.h"
 #include "report/status.h"
-#include "feeds/store.h"
-#include "image/image.h"
-#include "image/sizing.h"
 #include "report/terminal.h"
 
 static void show_links(const struct survey *survey)

@@ -5,10 +5,10 @@
 #include <sys/param.h>
 
 #include "base/units.h"
-#include "policy/allowlist.h"
-#include "report/differences.h"
 #include "lists/local.h"
 #include "lists/syntax.h"
+#include "policy/allowlist.h"
+#include "report/differences.h"
 #include "report/terminal.h"
 
 #define EXAMPLES 8
@@ -87,19 +87,13 @@ static void tell_approximate(const struct bw_view *image)
 				     "innocent sources will be dropped");
 }
 
-static void tell_cautions(const struct bw_view *image, const struct build_notes *notes,
-			  const struct allowances *set, bool is_configured)
+void summary_cautions(const struct bw_view *image, const struct build_notes *notes,
+		      const struct allowances *set, bool is_configured)
 {
 	tell_local(notes, is_configured);
 	if (set)
 		tell_spared(image, set);
 	tell_approximate(image);
-}
-
-void summary_cautions(const struct bw_view *image, const struct build_notes *notes,
-		      const struct allowances *set)
-{
-	tell_cautions(image, notes, set, false);
 }
 
 /* An inverted list blocks all of a family of which it holds nothing. */
@@ -188,7 +182,7 @@ void summary_of_change(struct change *change)
 		report("the allowlist %s %zu %s", change->allowlist_changes ? "has" : "keeps its",
 		       allowed, entry_or_entries(allowed));
 	if (fresh.base && (change->lists_change || request->dry_run))
-		tell_cautions(&fresh, &change->notes, &change->spared, !change->next.by_hand);
+		summary_cautions(&fresh, &change->notes, &change->spared, !change->next.by_hand);
 	if (change->lists_change && !change->is_void)
 		tell_shut_out(&change->lists);
 	if (request->dry_run && change->link)

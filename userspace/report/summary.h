@@ -17,7 +17,9 @@ int summary_of_refresh(const struct refresh *refresh, struct change *change, int
 /* @old is an empty view if nothing was loaded before. */
 void summary_loaded(const struct bw_view *old, const struct bw_view *fresh, size_t bytes);
 
-/* What was spared, and what may be dropped that the user does not expect. The spared hosts, @set,
- * may be NULL. */
+/*
+ * What was spared, and what may be dropped that the user does not expect. The spared hosts, @set,
+ * may be NULL. With @is_configured, the advice names keys and not options.
+ */
 void summary_cautions(const struct bw_view *image, const struct build_notes *notes,
-		      const struct allowances *set);
+		      const struct allowances *set, bool is_configured);

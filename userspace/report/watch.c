@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/json.h"
-#include "report/status.h"
 #include "image/image.h"
+#include "report/status.h"
 #include "report/terminal.h"
 
 #define BUSIEST_SHOWN 10

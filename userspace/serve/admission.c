@@ -14,7 +14,7 @@
 #include "lists/scan.h"
 #include "report/terminal.h"
 
-/* It stands for a source port that is not known, since rules on those name the ports of servers. */
+/* Used where the source port is unknown. Rules name the source ports of servers, not this one. */
 #define EPHEMERAL_PORT 49152
 
 /* Following a reload opens a few files, and connections may have taken all other descriptors. */

@@ -5,7 +5,7 @@
 #include "client/bloomwall.h"
 #include "filter/flow.h"
 
-/* Of two admissions on one request, the later here stands. */
+/* If a request gets several admissions, the one that comes last here wins. */
 enum admission {
 	ADMISSION_GRANTED,
 	ADMISSION_UNKNOWN, /* the filter could not be asked */
@@ -16,7 +16,8 @@ enum admission {
 /* Opens the device and gives up root, or else opens the pins, for which it must stay root. */
 int admission_open_filter(struct bloomwall **filter);
 
-/* Sets @client to an address alone. @text may have brackets, a zone or a port, which are ignored.
+/*
+ * Sets @client to an address alone. @text may have brackets, a zone or a port, which are ignored.
  */
 bool client_parse(const char *text, struct bw_flow *client);
 

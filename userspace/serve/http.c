@@ -9,12 +9,12 @@
 #include <sys/queue.h>
 
 #include "base/memory.h"
+#include "serve/admission.h"
 #include "serve/connection.h"
 #include "serve/forwarded.h"
 #include "serve/protocols.h"
-#include "serve/admission.h"
 
-/* Of one request, which so costs no more than a few lookups for each address. */
+/* The most ports in one request, which bounds the lookups that it costs. */
 #define PORTS_MAX 8
 
 struct reply {
@@ -97,7 +97,8 @@ static void read_query(struct question *question, const char *query)
 	}
 }
 
-/* The lines of X-Forwarded-For are one list, in order. Of another header's, any may be the proxy's.
+/*
+ * The lines of X-Forwarded-For are one list, in order. Of another header's, any may be the proxy's.
  */
 static void read_headers(struct question *question, const struct evkeyvalq *headers)
 {

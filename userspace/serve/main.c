@@ -9,10 +9,10 @@
 #include "base/units.h"
 #include "filter/platform.h"
 #include "report/terminal.h"
+#include "serve/admission.h"
 #include "serve/connection.h"
 #include "serve/forwarded.h"
 #include "serve/sockets.h"
-#include "serve/admission.h"
 
 #define DEFAULT_HTTP_PORT "8412"
 

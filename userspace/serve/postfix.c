@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "serve/admission.h"
 #include "serve/connection.h"
 #include "serve/protocols.h"
-#include "serve/admission.h"
 
 /* DUNNO leaves the client to the restrictions that follow. OK would skip them. */
 static const char *const actions[] = {

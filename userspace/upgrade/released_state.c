@@ -5,10 +5,10 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "client/published.h"
 #include "config/settings.h"
 #include "config/text.h"
@@ -116,13 +116,13 @@ static bool any_lists_are_loaded(void)
 	return false;
 }
 
-bool released_lacks_lists(struct error *error)
+bool released_lacks_lists(void)
 {
 	AUTO_GLOB glob_t noted = { 0 }, found = { 0 };
 
 	if (find_files(LISTS_UNSAVED, &noted))
 		return true;
-	return !confirmed_number(error) && !find_files("lists-*", &found) && any_lists_are_loaded();
+	return !confirmed_number() && !find_files("lists-*", &found) && any_lists_are_loaded();
 }
 
 bool released_lacks_allowlist(void)
@@ -134,15 +134,8 @@ bool released_lacks_allowlist(void)
 
 static struct unread map_file(struct state_file *file, const char *path)
 {
-	AUTO_CLOSE const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-	void *mapping = MAP_FAILED;
-
-	if (fd >= 0 && !fstat(fd, &status))
-		mapping = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (mapping != MAP_FAILED)
-		*file = (struct state_file){ mapping, status.st_size, mapping, status.st_size };
-	return (struct unread){ file->bytes, file->size };
+	file->mapping = file_map(path, &file->mapped);
+	return (struct unread){ file->mapping, file->mapped };
 }
 
 static void read_accepted(struct conversion *conversion)
@@ -158,7 +151,8 @@ static void read_accepted(struct conversion *conversion)
 		(struct vec){ (void *)unread.at, unread.size / sizeof(struct released_facts), 0 };
 }
 
-/* The file, unless it was tried and not confirmed or does not read. Returns whether it was tried.
+/*
+ * The file, unless it was tried and not confirmed or does not read. Returns whether it was tried.
  */
 static bool read_config(struct generation *generation, struct error *error)
 {
@@ -261,8 +255,8 @@ static const struct released_facts *facts_of(const struct conversion *conversion
 /* Only the image said where its lists came from, so the paths have to tell. */
 static bool is_configured(const struct conversion *conversion, const struct list *list)
 {
-	AUTO_FREE char *name = must(strndup(list->name, strcspn(list->name, "/")));
-	const struct config_list *section = config_find(&conversion->generation.config, name);
+	const struct config_list *section =
+		config_section_of(&conversion->generation.config, list->name);
 	const struct released_facts *facts = facts_of(conversion, list->name);
 	const char *const *path;
 
@@ -281,13 +275,10 @@ static void hold_list(struct conversion *conversion, const struct released_headi
 {
 	const struct released_facts *facts = facts_of(conversion, list->name);
 	AUTO_FREE char *text = settings_of(heading);
-	struct config_list section = { 0 };
 	struct held_list held;
 
-	list_settings_apply(&section, text);
-	list->options = section.options;
+	list->options = list_settings_options(text);
 	list->options.fetched = heading->fetched;
-	config_list_free(&section);
 	guard_judge(list, NULL, &(struct guard_terms){ .force = true }, &held, error);
 	held.settings = text;
 	if (!is_configured(conversion, list))
@@ -321,7 +312,7 @@ static void hold_lists(struct conversion *conversion, bool was_tried, struct err
 		generation->approx.rate = generation->config.approximate;
 }
 
-/* What was accepted of a list whose entries are gone still binds its next version. */
+/* Keeps the size and coverage of each list whose entries are gone, for the guard. */
 static void hold_facts(struct conversion *conversion)
 {
 	struct generation *generation = &conversion->generation;
@@ -387,9 +378,9 @@ bool released_state_convert(bool is_running, struct error *error)
 {
 	AUTO_GLOB glob_t found = { 0 };
 	const size_t count = find_files(OLD_FILES, &found);
-	const bool is_whole = !count || confirmed_number(error) || convert(is_running, error);
+	const bool is_whole = !count || confirmed_number() || convert(is_running, error);
 
-	for (size_t i = 0; i < count && state_files_flush(error); i++)
+	for (size_t i = 0; i < count && state_files_flush(); i++)
 		unlink(found.gl_pathv[i]);
 	return is_whole;
 }

@@ -9,7 +9,7 @@
 bool released_state_exists(void);
 
 /* Whether the release that is running has lists, or an allowlist, that its directory lacks. */
-bool released_lacks_lists(struct error *error);
+bool released_lacks_lists(void);
 bool released_lacks_allowlist(void);
 
 /*

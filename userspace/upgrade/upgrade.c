@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "bans/saved_bans.h"
-#include "base/error.h"
 #include "kernel/former.h"
 #include "kernel/marks.h"
 #include "links/attach.h"
@@ -19,12 +18,15 @@
 #define RELEASE_POLLS 50
 #define POLL_MICROSECONDS 10000
 
-/* Marks outlast the old files, and so a command that was to give a part and failed. */
-static void note_lacking_parts(struct error *error)
+/*
+ * Notes which parts the old release has only in its maps. Marks keep that known after the old files
+ * are gone, in case the command that was to give those parts fails.
+ */
+static void note_lacking_parts(void)
 {
 	if (!former_is_alone())
 		return;
-	if (released_lacks_lists(error))
+	if (released_lacks_lists())
 		mark_set(MARK_LACKS_LISTS, "yes");
 	if (released_lacks_allowlist())
 		mark_set(MARK_LACKS_ALLOWLIST, "yes");
@@ -51,7 +53,7 @@ int upgrade_begin(unsigned int gives, struct error *error)
 
 	if (!is_running && !released_state_exists())
 		return 0;
-	note_lacking_parts(error);
+	note_lacking_parts();
 	if (check_parts(gives, error) || instance_open(&instance, INSTANCE_TAKE_OVER, error))
 		return -1;
 	if (!released_state_convert(is_running, error) && is_running)
@@ -60,7 +62,7 @@ int upgrade_begin(unsigned int gives, struct error *error)
 		return 0;
 	if (check_parts(gives, error))
 		return -1;
-	/* Each says its own failure, and the command may well be the one that mends it. */
+	/* A failure of either is printed and ignored, as the command itself may mend it. */
 	saved_bans_restore(&instance, RESTORE_ALL, error);
 	instance_close(&instance);
 	change_run(&change, NULL, NULL, error);
@@ -83,7 +85,9 @@ static int replace_programs(const struct instance *instance, bool *replaced, str
 		if (link_attach(instance, link, MODE_ANY, error))
 			result = -1;
 	}
-	return links_sync(instance, error) < 0 ? -1 : result;
+	if (links_sync(instance, NULL, error))
+		return -1;
+	return result;
 }
 
 static bool is_still_attached(void)
