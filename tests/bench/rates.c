@@ -2,7 +2,7 @@
 /* Approximate mode's measured rate and size, over what was asked for. A JSON object a line. */
 #include <math.h>
 
-#include "base/json.h"
+#include "report/json.h"
 #include "report/terminal.h"
 #include "support/rates.h"
 

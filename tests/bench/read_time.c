@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "base/json.h"
+#include "report/json.h"
 #include "lists/read.h"
 #include "report/terminal.h"
 

@@ -27,6 +27,8 @@ some_hosts() {
 	gives '.bloomwall | [.bytes, (.rate * 1e6 | round)]' '[1048576,100]'
 	run -2 bloomwall plan --entries 10
 	run -2 bloomwall plan --entries 10 --rate 0.5
+	run -2 bloomwall plan --entries 10 --memory 1MiB --bits 64
+	[[ $output == *"give either --memory or --bits"* ]]
 }
 
 @test "a rate that no filter can reach is refused at once" {

@@ -93,7 +93,7 @@ int journal_append(struct journal_draft *draft)
 	end = fd < 0 ? -1 : end_of_lines(fd);
 	if (end < 0)
 		return -1;
-	if (lseek(fd, end, SEEK_SET) == end && !file_write_all(fd, draft->text, draft->bytes) &&
+	if (!file_write_at(fd, draft->text, draft->bytes, end) &&
 	    !ftruncate(fd, end + (off_t)draft->bytes) && !fdatasync(fd))
 		return 0;
 	error = errno;

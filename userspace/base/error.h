@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Errors as values. A function that can fail takes a struct error from its caller, puts the cause
- * there and returns -1. Nothing below report/ prints: the caller decides what the user sees.
+ * there and returns -1. The caller decides what the user sees. Below report/, only what ends the
+ * process prints: die(), and --help or a mistake in base/options.h.
  */
 #pragma once
 

@@ -109,10 +109,11 @@ ssize_t file_read_start(const char *path, void *bytes, size_t size)
 	return fd < 0 ? -1 : read(fd, bytes, size);
 }
 
-int file_write_all(int fd, const void *bytes, size_t size)
+int file_write_at(int fd, const void *bytes, size_t size, off_t offset)
 {
 	for (size_t done = 0; done < size;) {
-		const ssize_t written = write(fd, (const char *)bytes + done, size - done);
+		const ssize_t written =
+			pwrite(fd, (const char *)bytes + done, size - done, offset + (off_t)done);
 
 		if (written < 0)
 			return -1;

@@ -28,8 +28,8 @@ int file_replace(const char *path, const void *bytes, size_t size, bool durable)
 /* As read(), of the first @size bytes. It does not wait for a pipe. */
 ssize_t file_read_start(const char *path, void *bytes, size_t size);
 
-/* As write(), until all is written. Returns 0, or -1 with errno set. */
-int file_write_all(int fd, const void *bytes, size_t size);
+/* As pwrite(), until all is written. Returns 0, or -1 with errno set. */
+int file_write_at(int fd, const void *bytes, size_t size, off_t offset);
 
 /* Maps all of a file for reading, and sets @size. NULL if it is missing or empty. */
 void *file_map(const char *path, size_t *size);

@@ -1,36 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 #include "bans/of_limits.h"
-#include "base/json.h"
-#include "base/options.h"
 #include "cli/commands.h"
+#include "cli/shared_options.h"
+#include "report/json.h"
 #include "report/names.h"
 #include "report/terminal.h"
-
-enum {
-	KEY_JSON = 0x100,
-	KEY_OWNER,
-};
 
 struct listing {
 	bool json;
 	const char *owner; /* NULL for everyone */
 };
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct listing *listing = state->input;
-
-	if (key == KEY_JSON)
-		listing->json = true;
-	else if (key == KEY_OWNER)
-		listing->owner = argument;
-	else if (key == ARGP_KEY_ARG)
-		argp_error(state, "it takes no argument such as \"%s\"", argument);
-	else
-		return ARGP_ERR_UNKNOWN;
-	return 0;
-}
 
 static void print_ban(const struct listing *listing, const struct ban *ban)
 {
@@ -44,24 +24,18 @@ static void print_ban(const struct listing *listing, const struct ban *ban)
 
 int command_bans(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "owner", KEY_OWNER, "NAME", 0, "Print only those of NAME", 0 },
-		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
-		{ 0 },
-	};
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.doc = "Print the live bans and allowances, one a line, as `add -` and `del -` take them.\v"
-		       "Example:\n  bloomwall bans --owner fail2ban-sshd",
-	};
+	static const char doc[] =
+		"Print the live bans and allowances, one a line, as `add -` and `del -` take them.\v"
+		"Example:\n  bloomwall bans --owner fail2ban-sshd";
 	AUTO_VEC struct vec of_limits = { 0 };
 	AUTO_SLOTS struct slots slots = { 0 };
 	const struct ban *made;
 	struct listing listing = { 0 };
 	struct ban ban;
 
-	options_parse(&argp, argc, argv, 0, NULL, &listing);
+	option_text("owner", "NAME", &listing.owner, "Print only those of NAME");
+	option_json(&listing.json);
+	options_parse(argc, argv, NULL, doc);
 	if (live_open(&slots, &terminal))
 		return EXIT_ERROR;
 	if (listing.json) {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <unistd.h>
 
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
-#include "cli/usage.h"
 #include "kernel/device.h"
 #include "kernel/instance.h"
 #include "report/terminal.h"
@@ -11,19 +11,17 @@
 
 int command_bind(int argc, char **argv)
 {
-	static const struct usage usage = {
-		.doc = "Serve this filter on " BLOOMWALL_DEVICE
-		       ", in place of any other instance's. "
-		       "Loading the module binds the default instance, and `load` and `attach` "
-		       "bind theirs if the device is free.\v"
-		       "Example:\n  BLOOMWALL_PIN_DIR=/sys/fs/bpf/edge bloomwall bind",
-		.changes = true,
-	};
+	static const char doc[] =
+		"Serve this filter on " BLOOMWALL_DEVICE ", in place of any other instance's. "
+		"Loading the module binds the default instance, and `load` and `attach` "
+		"bind theirs if the device is free.\v"
+		"Example:\n  BLOOMWALL_PIN_DIR=/sys/fs/bpf/edge bloomwall bind";
 	AUTO_INSTANCE struct instance instance = { 0 };
 	bool was_bound;
 	int result;
 
-	usage_parse(&usage, argc, argv);
+	options_outcome();
+	options_parse(argc, argv, NULL, doc);
 	if (access("/sys/module/bloomwall", F_OK) || access(BLOOMWALL_DEVICE, F_OK)) {
 		error_set(&terminal, "there is no " BLOOMWALL_DEVICE
 				     "; load the module with `modprobe bloomwall`");

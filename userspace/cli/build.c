@@ -7,40 +7,6 @@
 #include "report/summary.h"
 #include "report/terminal.h"
 
-#define KEY_ALLOW 0x100
-
-struct arguments {
-	struct sources sources;
-	const char *output;
-};
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct arguments *arguments = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->sources;
-		return 0;
-	case 'o':
-		arguments->output = argument;
-		return 0;
-	case KEY_ALLOW:
-		argp_error(state,
-			   "a filter file holds no allowlist; give --allow to `load` or `attach`");
-		return 0;
-	case ARGP_KEY_ARG:
-		sources_add(&arguments->sources, argument);
-		return 0;
-	case ARGP_KEY_END:
-		if (!arguments->output || !sources_any(&arguments->sources))
-			argp_error(state, "it needs at least one LIST, and -o FILE");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
 static int build(struct sources *sources, const char *output)
 {
 	AUTO_IMAGE struct image image = { 0 };
@@ -65,25 +31,24 @@ static int build(struct sources *sources, const char *output)
 
 int command_build(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "output", 'o', "FILE", 0, "The filter file to write", 0 },
-		{ "allow", KEY_ALLOW, "FILE", OPTION_HIDDEN, NULL, 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &build_sources_argp }, { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.args_doc = "LIST... -o FILE",
-		.doc = "Compile lists to a filter file, which `load`, `test --filter` and the library take with no parsing.\v"
-		       "Example:\n  bloomwall build ipsum.txt spamhaus-drop.txt -o fleet.bloom",
-		.children = children,
-	};
-	struct arguments arguments = { 0 };
+	static const char doc[] =
+		"Compile lists to a filter file, which `load`, `test --filter` and the library take with no parsing.\v"
+		"Example:\n  bloomwall build ipsum.txt spamhaus-drop.txt -o fleet.bloom";
+	struct sources sources = { 0 };
+	const char *output = NULL, *allow = NULL;
+	struct operands lists;
 	int result;
 
-	options_parse(&argp, argc, argv, 0, NULL, &arguments);
-	result = build(&arguments.sources, arguments.output);
-	sources_free(&arguments.sources);
+	option_text("output", "FILE", &output, "The filter file to write")->letter = 'o';
+	option_text("allow", "FILE", &allow, NULL);
+	options_build_sources(&sources);
+	lists = options_parse(argc, argv, "LIST... -o FILE", doc);
+	if (allow)
+		usage_fail("a filter file holds no allowlist; give --allow to `load` or `attach`");
+	sources_take(&sources, lists.at, lists.count);
+	if (!output || !sources_any(&sources))
+		usage_fail("it needs at least one LIST, and -o FILE");
+	result = build(&sources, output);
+	sources_free(&sources);
 	return result ? EXIT_ERROR : EXIT_OK;
 }

@@ -1,21 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <inttypes.h>
 
-#include "base/json.h"
 #include "base/options.h"
 #include "cli/check_config.h"
 #include "cli/commands.h"
 #include "cli/settings_options.h"
 #include "lists/census.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 #include "report/terminal.h"
-
-enum {
-	OPTION_JSON = 0x100,
-	OPTION_TEXT,
-	OPTION_CONFIG,
-	OPTION_KEYS,
-};
 
 struct argument {
 	const char *list;
@@ -35,61 +28,38 @@ struct finding {
 	struct census census;
 };
 
-static const struct argp_option options[] = {
-	{ "text", OPTION_TEXT, "FILE", OPTION_ADDS_UP, "Read FILE as text keys, not addresses", 0 },
-	{ "config", OPTION_CONFIG, "FILE", 0,
-	  "Validate this configuration file and the conf.d beside it, in place of lists", 0 },
-	{ "keys", OPTION_KEYS, NULL, 0, "List the keys that a configuration file takes", 0 },
-	{ "json", OPTION_JSON, NULL, 0, "Print one JSON object", 0 },
-	{ 0 },
-};
-
-static error_t parse_option(int key, char *argument, struct argp_state *state)
+/* An argument is a list of addresses, and has no @name. The value of --text is one of keys. */
+static void read_list_name(void *arguments, const char *name, char *value)
 {
-	struct request *request = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->given;
-		return 0;
-	case OPTION_JSON:
-		request->json = true;
-		return 0;
-	case OPTION_CONFIG:
-		request->config = argument;
-		return 0;
-	case OPTION_KEYS:
-		request->keys = true;
-		return 0;
-	case OPTION_TEXT:
-	case ARGP_KEY_ARG:
-		/* "--text --json FILE" has no file named --json. */
-		if (key == OPTION_TEXT && !strcmp(argument, "--json"))
-			argp_error(state, "--text takes the file after it: --json --text FILE");
-		*vec_push(&request->arguments, struct argument) =
-			(struct argument){ argument, key == OPTION_TEXT };
-		return 0;
-	case ARGP_KEY_END:
-		if (!request->arguments.count && !request->config && !request->keys)
-			argp_error(state, "give a list to check: a file, a directory or -");
-		if ((request->config || request->keys) &&
-		    (request->arguments.count || request->given.list.stated.count))
-			argp_error(state,
-				   "--config and --keys take no list, and no option for one");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	/* "--text --json FILE" has no file named --json. */
+	if (name && !strcmp(value, "--json"))
+		usage_fail("--text takes the file after it: --json --text FILE");
+	*vec_push(arguments, struct argument) = (struct argument){ value, name };
 }
 
-static const struct argp argp = {
-	.options = options,
-	.parser = parse_option,
-	.args_doc = "LIST...\n--config FILE",
-	.doc = "Read lists and report what they hold, as written. It needs no privileges.\v"
-	       "Example:\n  bloomwall check spamhaus-drop.txt feeds/ --text domains.txt",
-	.children = (const struct argp_child[]){ { .argp = &read_settings_argp }, { 0 } },
-};
+static void parse(struct request *request, int argc, char **argv)
+{
+	static const char doc[] =
+		"Read lists and report what they hold, as written. It needs no privileges.\v"
+		"Example:\n  bloomwall check spamhaus-drop.txt feeds/ --text domains.txt";
+
+	option_call("text", "FILE", read_list_name, &request->arguments,
+		    "Read FILE as text keys, not addresses")
+		->adds_up = true;
+	option_text("config", "FILE", &request->config,
+		    "Validate this configuration file and the conf.d beside it, in place of lists");
+	option_flag("keys", &request->keys, "List the keys that a configuration file takes");
+	option_flag("json", &request->json, "Print one JSON object");
+	options_settings(&request->given, SETTING_READ);
+	options_read_arguments(read_list_name, &request->arguments);
+	options_parse(argc, argv, "LIST...\n--config FILE", doc);
+	given_settings_check(&request->given);
+	if (!request->arguments.count && !request->config && !request->keys)
+		usage_fail("give a list to check: a file, a directory or -");
+	if ((request->config || request->keys) &&
+	    (request->arguments.count || request->given.list.stated.count))
+		usage_fail("--config and --keys take no list, and no option for one");
+}
 
 static void print_count(const char *label, uint64_t count)
 {
@@ -240,7 +210,7 @@ int command_check(int argc, char **argv)
 	struct finding total;
 	int error;
 
-	options_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &request);
+	parse(&request, argc, argv);
 	if (request.keys)
 		print_keys();
 	if (request.config && check_config(request.config, request.json))

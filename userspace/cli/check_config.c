@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "config/limit_settings.h"
+#include "report/json.h"
 #include "report/terminal.h"
 
 /* Only a caution: the file may be checked on another host, or before its lists are copied in. */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <inttypes.h>
 
-#include "base/json.h"
 #include "cli/commands.h"
-#include "cli/usage.h"
+#include "cli/shared_options.h"
 #include "policy/in_force.h"
 #include "report/comparison.h"
+#include "report/json.h"
 #include "report/terminal.h"
 
 static void show_text(const struct comparison *comparison, struct shelf *shelf)
@@ -73,14 +73,13 @@ static int diff(char *const *numbers, int count, bool json)
 
 int command_diff(int argc, char **argv)
 {
+	static const char doc[] =
+		"Show the settings and entries in which two generations differ: by default the last change, and with FROM alone all changes since.\v"
+		"Example:\n  bloomwall diff\n  bloomwall diff --json 0 1";
 	bool json = false;
-	const struct usage usage = {
-		.arguments = "[FROM [TO]]",
-		.doc = "Show the settings and entries in which two generations differ: by default the last change, and with FROM alone all changes since.\v"
-		       "Example:\n  bloomwall diff\n  bloomwall diff --json 0 1",
-		.json = &json,
-	};
-	const int first = usage_parse(&usage, argc, argv);
+	struct operands numbers;
 
-	return diff(argv + first, argc - first, json) ? EXIT_ERROR : EXIT_OK;
+	option_json(&json);
+	numbers = options_parse(argc, argv, "[FROM [TO]]", doc);
+	return diff(numbers.at, numbers.count, json) ? EXIT_ERROR : EXIT_OK;
 }

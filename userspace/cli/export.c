@@ -26,20 +26,18 @@ static void print_prefixes(const struct bw_span *span, enum bw_family family)
 
 int command_export(int argc, char **argv)
 {
-	static const struct argp argp = {
-		.args_doc = "[NAME...]",
-		.doc = "Print the lists with these names, or all that is blocked by address now, as merged prefixes.\v"
-		       "With no NAME, that takes in the live bans, and leaves out the allowances, the spared hosts, and lists that only count, have ports or judge destinations.\n\n"
-		       "Example:\n  bloomwall export",
-	};
+	static const char doc[] =
+		"Print the lists with these names, or all that is blocked by address now, as merged prefixes.\v"
+		"With no NAME, that takes in the live bans, and leaves out the allowances, the spared hosts, and lists that only count, have ports or judge destinations.\n\n"
+		"Example:\n  bloomwall export";
 	AUTO_BLOCKED struct blocked blocked = BLOCKED_EMPTY;
 	const struct bw_span *span;
-	int first = argc;
+	struct operands names;
 
-	options_parse(&argp, argc, argv, 0, &first, NULL);
-	if (first < argc ? blocked_by_lists(&blocked, (const char *const *)argv + first,
-					    argc - first, &terminal) :
-			   blocked_now(&blocked, &terminal))
+	names = options_parse(argc, argv, "[NAME...]", doc);
+	if (names.count ? blocked_by_lists(&blocked, (const char *const *)names.at, names.count,
+					   &terminal) :
+			  blocked_now(&blocked, &terminal))
 		return EXIT_ERROR;
 	for (enum bw_family family = 0; family < BW_FAMILIES; family++)
 		vec_for_each(span, &blocked.spans[family].items)

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "base/json.h"
 #include "cli/commands.h"
 #include "cli/query.h"
 #include "image/probes.h"
+#include "report/json.h"
 #include "report/names.h"
 #include "report/terminal.h"
 

@@ -1,76 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `limit`. */
-#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
 #include "cli/settings_options.h"
-#include "cli/trial_options.h"
+#include "cli/shared_options.h"
 #include "config/limit_settings.h"
 #include "policy/limits.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "upgrade/upgrade.h"
 
-enum {
-	KEY_REMOVE = 0x100,
-	KEY_FIRST_SETTING,
-};
-
-struct arguments {
+struct given_limit {
 	struct limit limit;
 	bool has_settings;
-	bool remove;
-	struct load_request *request;
 };
 
-static const char *check_arguments(const struct arguments *arguments)
+static void read_setting(void *target, const char *name, char *value)
 {
-	if (!*arguments->limit.name)
+	struct given_limit *given = target;
+	const char *problem =
+		limit_setting_apply(limit_setting_find(name), &given->limit, value ?: "yes");
+
+	if (problem)
+		usage_fail("--%s: %s", name, problem);
+	given->has_settings = true;
+}
+
+/* Gives the limit its name. Returns NULL, or what is wrong. */
+static const char *complete(struct given_limit *given, struct operands names, bool removes)
+{
+	const char *problem;
+
+	if (!names.count)
 		return "name the limit; `bloomwall status` shows those in force";
-	if (arguments->remove)
-		return arguments->has_settings ? "--remove takes only the limit's name" : NULL;
-	return limit_conflict(&arguments->limit);
-}
-
-static void take_setting(struct argp_state *state, const struct setting *setting, const char *value)
-{
-	struct arguments *arguments = state->input;
-	const char *problem = limit_setting_apply(setting, &arguments->limit, value ?: "yes");
-
+	problem = limit_set_name(&given->limit, names.at[0]);
 	if (problem)
-		argp_error(state, "--%s: %s", setting->name, problem);
-	arguments->has_settings = true;
-}
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct arguments *arguments = state->input;
-	const char *problem = NULL;
-
-	switch (key) {
-	case KEY_REMOVE:
-		arguments->remove = true;
-		break;
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = arguments->request;
-		break;
-	case KEY_FIRST_SETTING ... KEY_FIRST_SETTING + LIMIT_SETTINGS - 1:
-		take_setting(state, &limit_settings[key - KEY_FIRST_SETTING], argument);
-		break;
-	case ARGP_KEY_ARG:
-		if (state->arg_num)
-			return ARGP_ERR_UNKNOWN;
-		problem = limit_set_name(&arguments->limit, argument);
-		break;
-	case ARGP_KEY_END:
-		problem = check_arguments(arguments);
-		break;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-	if (problem)
-		argp_error(state, "%s", problem);
-	return 0;
+		return problem;
+	if (names.count > 1)
+		return "Too many arguments";
+	if (removes)
+		return given->has_settings ? "--remove takes only the limit's name" : NULL;
+	return limit_conflict(&given->limit);
 }
 
 static int run(struct change *change, const struct limit *limit)
@@ -87,25 +57,25 @@ static int run(struct change *change, const struct limit *limit)
 
 int command_limit(int argc, char **argv)
 {
-	struct argp_option options[LIMIT_SETTINGS + 2] = {
-		{ "remove", KEY_REMOVE, NULL, 0, "Take the limit away, with its bans", 0 },
-	};
-	const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.args_doc = "NAME",
-		.doc = "Drop what is sent above a rate. It replaces the limit of that NAME, and keeps the others and the lists. --traffic and --rate are required.\v"
-		       "Example:\n  bloomwall limit ssh --traffic syn --ports tcp/22 --rate 10/m --burst 20\n"
-		       "  bloomwall limit --remove ssh",
-		.children = trial_children,
-	};
+	static const char doc[] =
+		"Drop what is sent above a rate. It replaces the limit of that NAME, and keeps the others and the lists. --traffic and --rate are required.\v"
+		"Example:\n  bloomwall limit ssh --traffic syn --ports tcp/22 --rate 10/m --burst 20\n"
+		"  bloomwall limit --remove ssh";
 	AUTO_CHANGE struct change change = { 0 };
-	struct arguments arguments = { .request = &change.request };
+	struct given_limit given = { 0 };
+	struct operands names;
+	bool removes = false;
+	const char *problem;
 	int result;
 
-	for (int i = 0; i < LIMIT_SETTINGS; i++)
-		options[1 + i] = setting_as_option(&limit_settings[i], KEY_FIRST_SETTING + i);
-	options_parse(&argp, argc, argv, 0, NULL, &arguments);
-	result = run(&change, &arguments.limit);
+	option_flag("remove", &removes, "Take the limit away, with its bans");
+	for (const struct setting *setting = limit_settings; setting->name; setting++)
+		option_setting(setting, read_setting, &given);
+	options_change(&change.request);
+	names = options_parse(argc, argv, "NAME", doc);
+	problem = complete(&given, names, removes);
+	if (problem)
+		usage_fail("%s", problem);
+	result = run(&change, &given.limit);
 	return outcome_finish(change.changed, result);
 }

@@ -3,66 +3,22 @@
 #include <unistd.h>
 
 #include "bans/ban_stream.h"
-#include "base/json.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/decisions.h"
-#include "cli/numbers.h"
 #include "cli/outcome.h"
 #include "kernel/former.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 #include "report/terminal.h"
 
-enum {
-	KEY_FORCE = 0x100,
-	KEY_GUARD,
-	KEY_BOGONS,
-	KEY_MAX_COVERAGE,
-	KEY_SPARE,
-	KEY_CROWDSEC,
-	KEY_NEW_BOUNCER,
-	KEY_FOR,
-	KEY_REPLACE,
-	KEY_NOTE,
-	KEY_OWNER,
-	KEY_PREFIX6,
-	KEY_PORTS,
-	KEY_SET,
-	KEY_ALL,
-};
-
-/* Each command takes those from its @first_option to its @last_option. */
-static const struct argp_option options[] = {
-	{ "force", KEY_FORCE, NULL, 0, "Ban even this host's gateway, resolver or SSH client", 0 },
-	{ "guard", KEY_GUARD, NULL, 0,
-	  "Refuse what a feed may not block: local blocks, or very much", 0 },
-	{ "bogons", KEY_BOGONS, NULL, 0, "With --guard, take local addresses", 0 },
-	{ "max-coverage", KEY_MAX_COVERAGE, "SHARE", 0,
-	  "With --guard, let the owner's bans cover this much, such as 40%", 0 },
-	{ "spare", KEY_SPARE, "ADDRESSES", 0, "With --guard, refuse bans on these too", 0 },
-	{ "crowdsec", KEY_CROWDSEC, NULL, 0,
-	  "- follows the stream of crowdsec-custom-bouncer, with --guard", 0 },
-	{ "new-bouncer", KEY_NEW_BOUNCER, NULL, 0,
-	  "With --crowdsec, end the owner's bans that the stream does not start with", 0 },
-	{ "for", KEY_FOR, "TIME", 0, "End after TIME, such as 90s, 1h30m or 7d", 0 },
-	{ "replace", KEY_REPLACE, NULL, 0, "Take the new time even if it is shorter", 0 },
-	{ "note", KEY_NOTE, "TEXT", 0, "Keep TEXT for `bans` and `why` to show", 0 },
-	{ "owner", KEY_OWNER, "NAME", 0,
-	  "Act for NAME alone; an entry holds while any owner's does", 0 },
-	{ "prefix6", KEY_PREFIX6, "LENGTH", 0, "Widen each IPv6 host to its prefix, such as 64",
-	  0 },
-	{ "ports", KEY_PORTS, "PORTS", OPTION_ADDS_UP,
-	  "Only these destination ports, as tcp/22,25,udp/53", 0 },
-	{ "set", KEY_SET, "NAMES", OPTION_ADDS_UP, "Take only these sets of an ipset dump", 0 },
-	{ "all", KEY_ALL, NULL, 0, "Remove all that --owner has", 0 },
-};
+struct invocation;
 
 struct live_command {
 	enum bw_live_list list;
-	int first_option;
-	int last_option;
+	void (*declare_options)(struct invocation *run);
 	int (*apply)(struct live_change *change, const struct vec *entries);
 	const char *doc;
 };
@@ -77,50 +33,82 @@ struct invocation {
 	bool new_bouncer;
 };
 
-static const char *parse_option(struct invocation *run, int key, char *argument,
-				struct argp_state *state)
+static void refuse_if(const char *problem)
 {
-	struct ban_guard *guard = &run->change.guard;
+	if (problem)
+		usage_fail("%s", problem);
+}
+
+static void read_option(void *target, const char *name, char *value)
+{
+	struct invocation *run = target;
 	struct ban *defaults = &run->input.defaults;
 
-	switch (key) {
-	case KEY_FOR:
-		if (duration_parse(argument, &run->input.duration))
-			return NULL;
-		return "--for takes a duration such as 90s, 1h30m or 7d";
-	case KEY_NOTE:
+	if (!strcmp(name, "note")) {
 		/* A note often quotes a log, and no byte of that should prevent the ban. */
-		free_indirect(&run->note);
-		defaults->note = run->note = text_escape(argument, strlen(argument));
-		return ban_check_note(run->note);
-	case KEY_OWNER:
-		defaults->owner = argument;
-		return ban_check_owner(argument);
-	case KEY_PORTS:
-		return ports_parse(argument, &run->change.reach.ports);
-	case KEY_PREFIX6:
-		run->change.reach.prefix6 = count_argument(state, argument, family_bits(BW_IPV6));
-		return NULL;
-	case KEY_MAX_COVERAGE:
-		if (coverage_parse(argument, &guard->max_coverage))
-			return NULL;
-		return "--max-coverage takes a percentage such as 40%";
-	case KEY_SPARE:
-		return ban_guard_spare(guard, argument);
-	case KEY_SET:
-		must_append(&run->sets, "%s%s", run->sets ? "," : "", argument);
+		defaults->note = run->note = text_escape(value, strlen(value));
+		refuse_if(ban_check_note(run->note));
+	} else if (!strcmp(name, "ports")) {
+		refuse_if(ports_parse(value, &run->change.reach.ports));
+	} else if (!strcmp(name, "prefix6")) {
+		run->change.reach.prefix6 = count_argument(value, family_bits(BW_IPV6));
+	} else if (!strcmp(name, "spare")) {
+		refuse_if(ban_guard_spare(&run->change.guard, value));
+	} else if (!strcmp(name, "set")) {
+		must_append(&run->sets, "%s%s", run->sets ? "," : "", value);
 		run->input.ipset.chosen = run->sets;
-		return NULL;
-	default:
-		run->change.force |= key == KEY_FORCE;
-		guard->is_on |= key == KEY_GUARD || key == KEY_CROWDSEC;
-		guard->bogons |= key == KEY_BOGONS;
-		run->new_bouncer |= key == KEY_NEW_BOUNCER;
-		run->input.crowdsec |= key == KEY_CROWDSEC;
-		defaults->replaces |= key == KEY_REPLACE;
-		run->all |= key == KEY_ALL;
-		return NULL;
+	} else if (!coverage_parse(value, &run->change.guard.max_coverage)) {
+		usage_fail("--max-coverage takes a percentage such as 40%%");
 	}
+}
+
+static void options_common(struct invocation *run)
+{
+	option_text("owner", "NAME", &run->input.defaults.owner,
+		    "Act for NAME alone; an entry holds while any owner's does");
+	option_call("prefix6", "LENGTH", read_option, run,
+		    "Widen each IPv6 host to its prefix, such as 64");
+	option_call("ports", "PORTS", read_option, run,
+		    "Only these destination ports, as tcp/22,25,udp/53")
+		->adds_up = true;
+	option_call("set", "NAMES", read_option, run, "Take only these sets of an ipset dump")
+		->adds_up = true;
+}
+
+static void options_of_del(struct invocation *run)
+{
+	options_common(run);
+	option_flag("all", &run->all, "Remove all that --owner has");
+}
+
+static void options_of_allow(struct invocation *run)
+{
+	option_duration("for", &run->input.duration, "90s, 1h30m or 7d",
+			"End after TIME, such as 90s, 1h30m or 7d");
+	option_flag("replace", &run->input.defaults.replaces,
+		    "Take the new time even if it is shorter");
+	option_call("note", "TEXT", read_option, run, "Keep TEXT for `bans` and `why` to show");
+	options_common(run);
+}
+
+static void options_of_add(struct invocation *run)
+{
+	struct ban_guard *guard = &run->change.guard;
+
+	option_flag("force", &run->change.force,
+		    "Ban even this host's gateway, resolver or SSH client");
+	option_flag("guard", &guard->is_on,
+		    "Refuse what a feed may not block: local blocks, or very much");
+	option_flag("bogons", &guard->bogons, "With --guard, take local addresses");
+	option_call("max-coverage", "SHARE", read_option, run,
+		    "With --guard, let the owner's bans cover this much, such as 40%");
+	option_call("spare", "ADDRESSES", read_option, run,
+		    "With --guard, refuse bans on these too");
+	option_flag("crowdsec", &run->input.crowdsec,
+		    "- follows the stream of crowdsec-custom-bouncer, with --guard");
+	option_flag("new-bouncer", &run->new_bouncer,
+		    "With --crowdsec, end the owner's bans that the stream does not start with");
+	options_of_allow(run);
 }
 
 static const char *check_options(const struct invocation *run, bool has_entries)
@@ -139,22 +127,6 @@ static const char *check_options(const struct invocation *run, bool has_entries)
 	if (run->new_bouncer && !run->input.crowdsec)
 		return "--new-bouncer needs --crowdsec";
 	return NULL;
-}
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct invocation *run = state->input;
-	const char *problem;
-
-	if (key >= KEY_FORCE && key <= KEY_ALL)
-		problem = parse_option(run, key, argument, state);
-	else if (key == ARGP_KEY_SUCCESS)
-		problem = check_options(run, state->next < state->argc);
-	else
-		return ARGP_ERR_UNKNOWN;
-	if (problem)
-		argp_error(state, "%s", problem);
-	return 0;
 }
 
 static int apply(struct invocation *run, const struct vec *entries)
@@ -230,14 +202,6 @@ static int summarise(const struct live_change *change, int result)
 
 static int run_command(const struct live_command *command, int argc, char **argv)
 {
-	struct argp_option own[ARRAY_SIZE(options) + 1] = { { 0 } };
-	const struct argp argp = {
-		.options = own,
-		.parser = parse,
-		.args_doc = "ENTRY...",
-		.doc = command->doc,
-		.children = outcome_children,
-	};
 	struct invocation run = {
 		.command = command,
 		.input = { .fd = STDIN_FILENO,
@@ -245,15 +209,19 @@ static int run_command(const struct live_command *command, int argc, char **argv
 			   .defaults = ban_of((struct entry){ .family = 0 }, command->list,
 					      BW_FOREVER) },
 	};
-	int first = argc, result;
+	struct operands entries;
+	int result;
 
-	for (int key = command->first_option; key <= command->last_option; key++)
-		own[key - command->first_option] = options[key - KEY_FORCE];
-	options_parse(&argp, argc, argv, 0, &first, &run);
+	command->declare_options(&run);
+	options_outcome();
+	entries = options_parse(argc, argv, "ENTRY...", command->doc);
+	run.change.guard.is_on |= run.input.crowdsec;
+	refuse_if(ban_check_owner(run.input.defaults.owner));
+	refuse_if(check_options(&run, entries.count));
 	if (run.input.crowdsec && !*run.input.defaults.owner)
 		run.input.defaults.owner = "crowdsec";
 	result = run.all ? live_change_del_owner(&run.change, run.input.defaults.owner) :
-			   apply_arguments(&run, argc - first, argv + first);
+			   apply_arguments(&run, entries.count, entries.at);
 	if (!result)
 		result = former_check_replaced(&terminal);
 	ban_stream_free(&run.input);
@@ -266,7 +234,7 @@ static int run_command(const struct live_command *command, int argc, char **argv
 int command_add(int argc, char **argv)
 {
 	static const struct live_command add = {
-		BW_LIVE_BAN, KEY_FORCE, KEY_SET, live_change_add,
+		BW_LIVE_BAN, options_of_add, live_change_add,
 		"Ban addresses, prefixes, ranges or flows at once. Bans outlast reloads, and only --replace shortens one. - reads lines as `bans` or `ipset save` prints them.\v"
 		"Example:\n  bloomwall add --for 1h --note 'ssh scan' 203.0.113.7\n  bloomwall add --prefix6 64 --ports tcp/25,465 2001:db8:1::7"
 	};
@@ -277,7 +245,7 @@ int command_add(int argc, char **argv)
 int command_allow(int argc, char **argv)
 {
 	static const struct live_command allow = {
-		BW_LIVE_ALLOW, KEY_FOR, KEY_SET, live_change_add,
+		BW_LIVE_ALLOW, options_of_allow, live_change_add,
 		"Let entries pass at once, whatever lists or bans them. Allowances outlast reloads. - reads lines from stdin.\v"
 		"Example:\n  bloomwall allow --note 'wrongly listed' 198.51.100.20"
 	};
@@ -288,7 +256,7 @@ int command_allow(int argc, char **argv)
 int command_del(int argc, char **argv)
 {
 	static const struct live_command del = {
-		BW_LIVE_BAN, KEY_OWNER, KEY_ALL, live_change_del,
+		BW_LIVE_BAN, options_of_del, live_change_del,
 		"Remove the live bans and allowances of exactly these entries: everyone's, or with --owner only that owner's. - reads lines from stdin.\v"
 		"Example:\n  bloomwall del 203.0.113.7\n  bloomwall del --owner fail2ban-sshd --all"
 	};

@@ -1,83 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `load` and `attach`. */
-#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
+#include "cli/shared_options.h"
 #include "cli/sources.h"
-#include "cli/trial_options.h"
 #include "policy/reconcile.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 #include "upgrade/upgrade.h"
-
-enum {
-	KEY_ONLY = 0x100,
-	KEY_MODE
-};
-
-struct arguments {
-	struct sources sources;
-	struct load_request *request;
-};
-
-static error_t parse_load(int key, char *argument, struct argp_state *state)
-{
-	struct arguments *arguments = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &arguments->sources;
-		state->child_inputs[1] = arguments->request;
-		return 0;
-	case KEY_ONLY:
-		arguments->request->only = true;
-		return 0;
-	case ARGP_KEY_END:
-		if (arguments->request->only && !sources_any(&arguments->sources))
-			argp_error(state, "--only needs a LIST, such as NAME=FILE");
-		return 0;
-	case ARGP_KEY_ARG:
-		sources_add(&arguments->sources, argument);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static error_t parse_attach(int key, char *argument, struct argp_state *state)
-{
-	struct load_request *request = ((struct arguments *)state->input)->request;
-
-	switch (key) {
-	case KEY_MODE:
-		request->mode = link_mode_named(argument);
-		if (!request->mode)
-			argp_error(state, "--mode is " LINK_MODE_NAMES);
-		return 0;
-	case ARGP_KEY_NO_ARGS:
-		argp_error(state, "name the interface to filter");
-		return 0;
-	case ARGP_KEY_ARG:
-		if (request->interface)
-			break;
-		request->interface = argument;
-		return 0;
-	}
-	return parse_load(key, argument, state);
-}
-
-/* `load` takes all but the first. */
-static const struct argp_option options[] = {
-	{ "mode", KEY_MODE, "MODE", 0, "Insist on " LINK_MODE_NAMES " mode", 0 },
-	{ "only", KEY_ONLY, NULL, 0,
-	  "Replace or add these lists, and keep the others; a configured list keeps its settings",
-	  0 },
-	{ 0 },
-};
-
-static const struct argp_child children[] = {
-	{ .argp = &sources_argp }, { .argp = &trial_argp }, { .argp = &outcome_argp }, { 0 }
-};
 
 static int load_given(struct change *change)
 {
@@ -149,60 +79,77 @@ static int load(struct sources *sources, struct change *change)
 }
 
 /* Which parts of the policy this command replaces whole. A plain `load` replaces the lists. */
-static unsigned int parts_given(const struct arguments *arguments)
+static unsigned int parts_given(const struct sources *sources, const struct load_request *request)
 {
-	const bool gives_allowlist = arguments->sources.given.global.allows.count;
+	const bool gives_allowlist = sources->given.global.allows.count;
 	unsigned int parts = gives_allowlist ? PART_ALLOWLIST : 0;
 
-	if (sources_any(&arguments->sources) ? !arguments->request->only :
-					       !arguments->request->interface && !gives_allowlist)
+	if (sources_any(sources) ? !request->only : !request->interface && !gives_allowlist)
 		parts |= PART_LISTS;
 	return parts;
 }
 
-static int run(const struct argp *argp, int argc, char **argv)
+static int run(struct sources *sources, struct change *change)
 {
-	AUTO_CHANGE struct change change = { 0 };
-	struct arguments arguments = { .request = &change.request };
-	unsigned int gives;
+	const unsigned int gives = parts_given(sources, &change->request);
+	const bool dry_run = change->request.dry_run;
 	int result;
 
-	options_parse(argp, argc, argv, 0, NULL, &arguments);
-	gives = parts_given(&arguments);
-	result = change.request.dry_run ? 0 : upgrade_begin(gives, &terminal);
+	if (change->request.only && !sources_any(sources))
+		usage_fail("--only needs a LIST, such as NAME=FILE");
+	result = dry_run ? 0 : upgrade_begin(gives, &terminal);
 	if (!result)
-		result = load(&arguments.sources, &change);
-	if (!result && !change.request.dry_run)
-		result = upgrade_finish(gives, &change.changed, &terminal);
-	sources_free(&arguments.sources);
-	return outcome_finish(change.changed, result);
+		result = load(sources, change);
+	if (!result && !dry_run)
+		result = upgrade_finish(gives, &change->changed, &terminal);
+	sources_free(sources);
+	return outcome_finish(change->changed, result);
+}
+
+static void options_of_load(struct sources *sources, struct load_request *request)
+{
+	option_flag(
+		"only", &request->only,
+		"Replace or add these lists, and keep the others; a configured list keeps its settings");
+	options_sources(sources);
+	options_change(request);
 }
 
 int command_load(int argc, char **argv)
 {
-	static const struct argp argp = {
-		.options = options + 1,
-		.parser = parse_load,
-		.args_doc = "[LIST...]",
-		.doc = "Replace the whole set of lists, atomically. With no LIST, load those of the configuration file.\v"
-		       "A LIST is a file, a directory of files, - for stdin, or NAME=FILE. A filter file from `bloomwall build` stands alone.\n\n"
-		       "Example:\n  bloomwall load --allow office.txt --try 60s ipsum.txt spamhaus-drop.txt",
-		.children = children,
-	};
+	static const char doc[] =
+		"Replace the whole set of lists, atomically. With no LIST, load those of the configuration file.\v"
+		"A LIST is a file, a directory of files, - for stdin, or NAME=FILE. A filter file from `bloomwall build` stands alone.\n\n"
+		"Example:\n  bloomwall load --allow office.txt --try 60s ipsum.txt spamhaus-drop.txt";
+	AUTO_CHANGE struct change change = { 0 };
+	struct sources sources = { 0 };
+	struct operands lists;
 
-	return run(&argp, argc, argv);
+	options_of_load(&sources, &change.request);
+	lists = options_parse(argc, argv, "[LIST...]", doc);
+	sources_take(&sources, lists.at, lists.count);
+	return run(&sources, &change);
 }
 
 int command_attach(int argc, char **argv)
 {
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse_attach,
-		.args_doc = "IFACE [LIST...]",
-		.doc = "Filter what arrives on an interface, loading the lists first if any are given. All interfaces share one set of lists.\v"
-		       "Example:\n  bloomwall attach eth0 ipsum.txt spamhaus-drop.txt",
-		.children = children,
-	};
+	static const char doc[] =
+		"Filter what arrives on an interface, loading the lists first if any are given. All interfaces share one set of lists.\v"
+		"Example:\n  bloomwall attach eth0 ipsum.txt spamhaus-drop.txt";
+	AUTO_CHANGE struct change change = { 0 };
+	struct sources sources = { 0 };
+	const char *mode = NULL;
+	struct operands words;
 
-	return run(&argp, argc, argv);
+	option_text("mode", "MODE", &mode, "Insist on " LINK_MODE_NAMES " mode");
+	options_of_load(&sources, &change.request);
+	words = options_parse(argc, argv, "IFACE [LIST...]", doc);
+	change.request.mode = link_mode_named(mode ?: "");
+	if (mode && !change.request.mode)
+		usage_fail("--mode is " LINK_MODE_NAMES);
+	if (!words.count)
+		usage_fail("name the interface to filter");
+	change.request.interface = words.at[0];
+	sources_take(&sources, words.at + 1, words.count - 1);
+	return run(&sources, &change);
 }

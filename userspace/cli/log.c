@@ -3,22 +3,12 @@
 #include <unistd.h>
 
 #include "bans/saved_bans.h"
-#include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/shared_options.h"
 #include "lists/syntax.h"
 #include "report/log.h"
 #include "report/terminal.h"
-
-enum {
-	KEY_JSON = 0x100,
-	KEY_SINCE
-};
-
-struct arguments {
-	struct log_request request;
-	struct entry subject;
-};
 
 static bool since_parse(const char *text, time_t *since)
 {
@@ -29,34 +19,6 @@ static bool since_parse(const char *text, time_t *since)
 		return date_parse(text, since) || date_parse(midnight, since);
 	*since = time(NULL) - (time_t)(nanoseconds / BW_SECOND);
 	return true;
-}
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct arguments *arguments = state->input;
-	const char *problem;
-
-	switch (key) {
-	case KEY_JSON:
-		arguments->request.json = true;
-		return 0;
-	case KEY_SINCE:
-		if (!since_parse(argument, &arguments->request.since))
-			argp_error(
-				state,
-				"--since takes a duration such as 2d, or a time in UTC such as 2027-01-31 or 2027-01-31T18:00:00Z");
-		return 0;
-	case ARGP_KEY_ARG:
-		problem = entry_parse(argument, strlen(argument), &arguments->subject, NULL);
-		if (problem)
-			argp_error(state, "\"%s\": %s", argument, problem);
-		if (state->arg_num || arguments->subject.scope.protocol)
-			argp_error(state, "give one address, prefix or range");
-		arguments->request.subject = &arguments->subject;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
 }
 
 /*
@@ -72,22 +34,30 @@ static void note_bans_of_limits(void)
 
 int command_log(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "since", KEY_SINCE, "TIME", 0,
-		  "Go back only so far: a duration such as 2d, or a date in UTC", 0 },
-		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
-		{ 0 },
-	};
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.args_doc = "[ADDRESS]",
-		.doc = "Show the generations and the bans, newest first: when, by which user and command, and what changed. With an address, prefix or range, show when it entered and left each list, and each of its bans and allowances.\v"
-		       "Example:\n  bloomwall log --since 1d\n  bloomwall log 203.0.113.7",
-	};
-	struct arguments arguments = { 0 };
+	static const char doc[] =
+		"Show the generations and the bans, newest first: when, by which user and command, and what changed. With an address, prefix or range, show when it entered and left each list, and each of its bans and allowances.\v"
+		"Example:\n  bloomwall log --since 1d\n  bloomwall log 203.0.113.7";
+	struct log_request request = { 0 };
+	const char *since = NULL;
+	struct operands words;
+	struct entry subject;
 
-	options_parse(&argp, argc, argv, 0, NULL, &arguments);
+	option_text("since", "TIME", &since,
+		    "Go back only so far: a duration such as 2d, or a date in UTC");
+	option_json(&request.json);
+	words = options_parse(argc, argv, "[ADDRESS]", doc);
+	if (since && !since_parse(since, &request.since))
+		usage_fail(
+			"--since takes a duration such as 2d, or a time in UTC such as 2027-01-31 or 2027-01-31T18:00:00Z");
+	for (int i = 0; i < words.count; i++) {
+		const char *problem = entry_parse(words.at[i], strlen(words.at[i]), &subject, NULL);
+
+		if (problem)
+			usage_fail("\"%s\": %s", words.at[i], problem);
+		if (i || subject.scope.protocol)
+			usage_fail("give one address, prefix or range");
+		request.subject = &subject;
+	}
 	note_bans_of_limits();
-	return log_show(&arguments.request) ? EXIT_ERROR : EXIT_OK;
+	return log_show(&request) ? EXIT_ERROR : EXIT_OK;
 }

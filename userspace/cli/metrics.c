@@ -19,33 +19,19 @@ static int write_page(const char *path, const struct snapshot *snapshot,
 	return error_fail(&terminal, "cannot write %s: %m", path);
 }
 
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	if (key != 'o')
-		return ARGP_ERR_UNKNOWN;
-	*(const char **)state->input = argument;
-	return 0;
-}
-
 int command_metrics(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "output", 'o', "FILE", 0, "Replace FILE in one step, for a textfile collector",
-		  0 },
-		{ 0 },
-	};
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.doc = "Print the counters, sizes and feed ages in Prometheus's text format.\v"
-		       "Example:\n  bloomwall metrics -o /var/lib/prometheus/node-exporter/bloomwall.prom",
-	};
+	static const char doc[] =
+		"Print the counters, sizes and feed ages in Prometheus's text format.\v"
+		"Example:\n  bloomwall metrics -o /var/lib/prometheus/node-exporter/bloomwall.prom";
 	AUTO_SNAPSHOT struct snapshot snapshot = { 0 };
 	AUTO_SURVEY struct survey survey = { 0 };
 	const char *path = NULL;
 	int taken;
 
-	options_parse(&argp, argc, argv, 0, NULL, &path);
+	option_text("output", "FILE", &path, "Replace FILE in one step, for a textfile collector")
+		->letter = 'o';
+	options_parse(argc, argv, NULL, doc);
 	taken = snapshot_take(&snapshot, &terminal);
 	if (taken < 0 || survey_take(&survey, SURVEY_ALL, &terminal))
 		return EXIT_ERROR;

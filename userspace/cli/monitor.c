@@ -5,7 +5,6 @@
 
 #include "base/options.h"
 #include "cli/commands.h"
-#include "cli/numbers.h"
 #include "cli/sample.h"
 #include "cli/sampler.h"
 #include "image/image.h"
@@ -15,12 +14,6 @@
 
 #define RATE_DEFAULT 100
 #define RATE_MAX 100000
-
-enum {
-	KEY_JSON = 0x100,
-	KEY_RATE,
-	KEY_COUNT,
-};
 
 struct monitor {
 	struct sampler sampler;
@@ -85,51 +78,23 @@ static bool print_second(struct sampler *sampler)
 	return monitor->left;
 }
 
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct monitor *monitor = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &monitor->sampler;
-		return 0;
-	case KEY_JSON:
-		monitor->json = true;
-		return 0;
-	case KEY_RATE:
-		monitor->picker.rate = count_argument(state, argument, RATE_MAX);
-		return 0;
-	case KEY_COUNT:
-		monitor->left = count_argument(state, argument, UINT32_MAX);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
 int command_monitor(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "json", KEY_JSON, NULL, 0, "Print one JSON object a line", 0 },
-		{ "rate", KEY_RATE, "N", 0, "Take up to N samples a second (default 100)", 0 },
-		{ "count", KEY_COUNT, "N", 0, "Stop after N samples", 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &sampler_argp }, { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.doc = "Show an even sample of the packets as they arrive, by default the dropped ones: time, interface, tuple and reason.\v"
-		       "Example:\n  bloomwall monitor --rate 10 --for 1m\n  bloomwall monitor --counted",
-		.children = children,
-	};
+	static const char doc[] =
+		"Show an even sample of the packets as they arrive, by default the dropped ones: time, interface, tuple and reason.\v"
+		"Example:\n  bloomwall monitor --rate 10 --for 1m\n  bloomwall monitor --counted";
 	AUTO_FREE void *names = must_calloc(BW_COUNTERS, BW_NAME_BYTES);
 	struct monitor monitor = { .sampler = { .take = offer_sample, .each_second = print_second },
 				   .picker = { .rate = RATE_DEFAULT },
 				   .left = UINT64_MAX,
 				   .names = names };
 
-	options_parse(&argp, argc, argv, 0, NULL, &monitor);
+	option_flag("json", &monitor.json, "Print one JSON object a line");
+	option_count("rate", "N", &monitor.picker.rate, RATE_MAX,
+		     "Take up to N samples a second (default 100)");
+	option_count("count", "N", &monitor.left, UINT32_MAX, "Stop after N samples");
+	options_sampler(&monitor.sampler);
+	options_parse(argc, argv, NULL, doc);
 	monitor.sampler.fates = monitor.sampler.fates ?: BW_FATE_DROPPED;
 	return sampler_run(&monitor.sampler) ? EXIT_ERROR : EXIT_OK;
 }

@@ -1,36 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/outcome.h"
 
-#include "base/json.h"
-#include "report/terminal.h"
+#include <string.h>
 
-#define KEY_JSON 0x900
+#include "base/options.h"
+#include "report/json.h"
+#include "report/terminal.h"
 
 static bool as_json;
 
-static error_t parse(int key, char *argument, struct argp_state *state)
+static void read_option(void *unused, const char *name, char *value)
 {
-	(void)argument;
-	(void)state;
-	if (key != KEY_JSON && key != 'q')
-		return ARGP_ERR_UNKNOWN;
-	as_json |= key == KEY_JSON;
+	(void)unused, (void)value;
+	as_json |= !strcmp(name, "json");
 	terminal_hide_results();
-	return 0;
 }
 
-const struct argp outcome_argp = {
-	.options =
-		(const struct argp_option[]){
-			{ "json", KEY_JSON, NULL, 0, "Print JSON, with \"changed\" and \"error\"",
-			  0 },
-			{ "quiet", 'q', NULL, 0, "Print only warnings and errors", 0 },
-			{ 0 },
-		},
-	.parser = parse,
-};
-
-const struct argp_child outcome_children[] = { { .argp = &outcome_argp }, { 0 } };
+void options_outcome(void)
+{
+	option_call("json", NULL, read_option, NULL, "Print JSON, with \"changed\" and \"error\"");
+	option_call("quiet", NULL, read_option, NULL, "Print only warnings and errors")->letter =
+		'q';
+}
 
 bool outcome_begin(bool changed, int result)
 {

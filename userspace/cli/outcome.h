@@ -2,12 +2,10 @@
 /* --json and -q, which each command that changes something takes. Both mute report(). */
 #pragma once
 
-#include <argp.h>
 #include <stdbool.h>
 
-/* An argp child with no input, and the children of a command that has no other. */
-extern const struct argp outcome_argp;
-extern const struct argp_child outcome_children[];
+/* Declares the two. */
+void options_outcome(void);
 
 /*
  * Under --json, opens the object with "changed" and "error", and returns true: the caller may then

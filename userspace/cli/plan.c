@@ -3,28 +3,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/json.h"
-#include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/numbers.h"
+#include "cli/shared_options.h"
 #include "image/keys.h"
 #include "image/measure.h"
 #include "image/sizing.h"
+#include "report/json.h"
 #include "report/terminal.h"
 
 #define ENTRIES_MAX 10000000000ULL
 #define MEASURE_ENTRIES_MAX 250000000
 #define MEASURE_STEPS 10
 #define BAR_COLUMNS 40
-
-enum {
-	KEY_ENTRIES = 0x100,
-	KEY_MEMORY,
-	KEY_RATE,
-	KEY_MEASURE,
-	KEY_JSON
-};
 
 struct plan {
 	uint64_t entries;
@@ -40,40 +31,6 @@ struct figures {
 	uint32_t hashes;
 	double rate;
 };
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct plan *plan = state->input;
-	uint64_t bytes = 0;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &plan->request;
-		return 0;
-	case KEY_ENTRIES:
-		plan->entries = count_argument(state, argument, ENTRIES_MAX);
-		return 0;
-	case KEY_MEMORY:
-		if (!bytes_parse(argument, &bytes) || bytes > APPROX_BITS_MAX / 8)
-			argp_error(state,
-				   "--memory takes a size of up to 16GiB, such as 512KiB or 2MB");
-		plan->request.bits = bytes * 8;
-		return 0;
-	case KEY_RATE:
-		plan->request.rate = rate_argument(state, argument);
-		return 0;
-	case KEY_MEASURE:
-	case KEY_JSON:
-		*(key == KEY_JSON ? &plan->json : &plan->measure) = true;
-		return 0;
-	case ARGP_KEY_END:
-		if ((plan->entries > 0) + (plan->request.bits > 0) + (plan->request.rate > 0) != 2)
-			argp_error(state, "give two of --entries, --memory (or --bits) and --rate");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
 
 /* With k pinned, (1 - e^(-kn/m))^k = p is solved for m/n as it stands. */
 static double classic_bits_per_key(const struct approx_request *request)
@@ -226,25 +183,30 @@ static int show_plan(const struct plan *plan)
 
 int command_plan(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "entries", KEY_ENTRIES, "N", 0, "The number of keys, such as 250000 or 10M", 0 },
-		{ "memory", KEY_MEMORY, "SIZE", 0, "The filter's size, such as 512KiB or 2MB", 0 },
-		{ "rate", KEY_RATE, "RATE", 0, "The false-positive rate, such as 1e-4 or 1%", 0 },
-		{ "measure", KEY_MEASURE, NULL, 0,
-		  "Build the filter, and measure its rate as it fills", 0 },
-		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &approx_size_argp }, { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.doc = "Size an approximate filter: from two of entries, memory and rate, find the third and k.\v"
-		       "Example:\n  bloomwall plan --entries 1M --rate 1% --measure",
-		.children = children,
-	};
+	static const char doc[] =
+		"Size an approximate filter: from two of entries, memory and rate, find the third and k.\v"
+		"Example:\n  bloomwall plan --entries 1M --rate 1% --measure";
+	const char *memory = NULL, *rate = NULL;
 	struct plan plan = { 0 };
+	uint64_t bytes = 0;
 
-	options_parse(&argp, argc, argv, 0, NULL, &plan);
+	option_count("entries", "N", &plan.entries, ENTRIES_MAX,
+		     "The number of keys, such as 250000 or 10M");
+	option_text("memory", "SIZE", &memory, "The filter's size, such as 512KiB or 2MB");
+	option_text("rate", "RATE", &rate, "The false-positive rate, such as 1e-4 or 1%");
+	option_flag("measure", &plan.measure, "Build the filter, and measure its rate as it fills");
+	option_json(&plan.json);
+	options_approx_size(&plan.request);
+	options_parse(argc, argv, NULL, doc);
+	if (memory && (!bytes_parse(memory, &bytes) || bytes > APPROX_BITS_MAX / 8))
+		usage_fail("--memory takes a size of up to 16GiB, such as 512KiB or 2MB");
+	if (memory && plan.request.bits)
+		usage_fail("give either --memory or --bits");
+	if (memory)
+		plan.request.bits = bytes * 8;
+	if (rate && !share_parse(rate, RATE_LOWEST, RATE_HIGHEST, &plan.request.rate))
+		usage_fail("a rate is from 1e-9 to 0.1, such as 1e-4 or 1%%");
+	if ((plan.entries > 0) + (plan.request.bits > 0) + (plan.request.rate > 0) != 2)
+		usage_fail("give two of --entries, --memory (or --bits) and --rate");
 	return show_plan(&plan) ? EXIT_ERROR : EXIT_OK;
 }

@@ -1,48 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/query.h"
 
-#include "base/options.h"
 #include "cli/filter_file.h"
-#include "cli/interface_option.h"
+#include "cli/shared_options.h"
 #include "client/file.h"
 #include "image/lookup.h"
 #include "lists/logged_key.h"
 #include "lists/syntax.h"
 #include "report/terminal.h"
-
-enum {
-	KEY_JSON = 0x100,
-	KEY_TEXT,
-	KEY_FILTER
-};
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct query *query = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		if (query->explains)
-			state->child_inputs[0] = &query->interface;
-		return 0;
-	case KEY_JSON:
-		query->json = true;
-		return 0;
-	case KEY_TEXT:
-		query->text = true;
-		return 0;
-	case KEY_FILTER:
-		query->file = argument;
-		return 0;
-	case ARGP_KEY_ARG:
-		if (query->key)
-			argp_error(state, "it takes one KEY; put a tuple in quotes");
-		query->key = argument;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
 
 static const char *parse_subject(struct query *query)
 {
@@ -85,23 +50,18 @@ static int open_filter(struct query *query)
 
 int query_open(struct query *query, const char *arguments, const char *doc, int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "text", KEY_TEXT, NULL, 0, "KEY is a text key", 0 },
-		{ "filter", KEY_FILTER, "FILE", 0, "Ask a filter file, not the kernel", 0 },
-		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &interface_argp }, { 0 } };
-	const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.args_doc = arguments,
-		.doc = doc,
-		.children = query->explains ? children : NULL,
-	};
 	struct bw_filter *filter = &query->slots.filter;
+	struct operands keys;
 
-	options_parse(&argp, argc, argv, 0, NULL, query);
+	option_flag("text", &query->text, "KEY is a text key");
+	option_text("filter", "FILE", &query->file, "Ask a filter file, not the kernel");
+	option_json(&query->json);
+	if (query->explains)
+		option_interface(&query->interface);
+	keys = options_parse(argc, argv, arguments, doc);
+	if (keys.count > 1)
+		usage_fail("it takes one KEY; put a tuple in quotes");
+	query->key = keys.count ? keys.at[0] : NULL;
 	if (!query->key && *arguments != '[')
 		return error_fail(&terminal,
 				  "name a KEY: an address, a tuple, or with --text a text key");

@@ -2,8 +2,6 @@
 /* One key and the filter to ask about it, as `why` and `inspect` take them. */
 #pragma once
 
-#include <argp.h>
-
 #include "kernel/slot.h"
 #include "links/zoning.h"
 #include "lists/entry.h"

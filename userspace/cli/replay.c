@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
 
-#include "base/json.h"
-#include "base/options.h"
 #include "cli/commands.h"
-#include "cli/interface_option.h"
-#include "cli/numbers.h"
+#include "cli/shared_options.h"
 #include "cli/sources.h"
 #include "config/limit_settings.h"
 #include "kernel/counts.h"
@@ -13,15 +10,10 @@
 #include "limits/image.h"
 #include "lists/syntax.h"
 #include "report/capture.h"
+#include "report/json.h"
 #include "report/limits.h"
 #include "report/names.h"
 #include "report/terminal.h"
-
-enum {
-	KEY_JSON = 0x100,
-	KEY_TOP,
-	KEY_LIMIT,
-};
 
 struct replay {
 	struct sources sources;
@@ -36,48 +28,14 @@ struct replay {
 };
 
 /* The limits are named 1, 2 and so on. */
-static void add_limit(struct argp_state *state, struct vec *limits, const char *keys)
+static void read_limit(void *target, const char *name, char *keys)
 {
+	struct vec *limits = target;
 	AUTO_FREE char *text = must_printf("%zu %s", limits->count + 1, keys);
 	const char *problem = limit_parse(text, vec_push(limits, struct limit));
 
 	if (problem)
-		argp_error(state, "--limit: %s", problem);
-}
-
-static error_t parse(int key, char *argument, struct argp_state *state)
-{
-	struct replay *replay = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &replay->sources;
-		state->child_inputs[1] = &replay->interface;
-		return 0;
-	case KEY_JSON:
-		replay->json = true;
-		return 0;
-	case KEY_TOP:
-		replay->top = count_argument(state, argument, UINT32_MAX);
-		return 0;
-	case KEY_LIMIT:
-		add_limit(state, &replay->limits, argument);
-		return 0;
-	case ARGP_KEY_ARG:
-		if (replay->capture)
-			sources_add(&replay->sources, argument);
-		else
-			replay->capture = argument;
-		return 0;
-	case ARGP_KEY_END:
-		if (!replay->capture)
-			argp_error(state, "name the capture to read");
-		if (replay->sources.given.global.allows.count && !sources_any(&replay->sources))
-			argp_error(state, "--allow needs the lists that it is to be tried with");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+		usage_fail("--%s: %s", name, problem);
 }
 
 /* In JSON, a row with a @member is an item of an array, and one without is named by @label. */
@@ -218,28 +176,28 @@ static int run(struct replay *replay)
 
 int command_replay(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "limit", KEY_LIMIT, "KEYS", OPTION_ADDS_UP,
-		  "Try this limit, such as 'traffic=syn rate=10/m', by the capture's clock", 0 },
-		{ "top", KEY_TOP, "N", 0, "Show the N busiest dropped sources, not 10", 0 },
-		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &sources_argp },
-						      { .argp = &interface_argp },
-						      { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.args_doc = "CAPTURE [LIST...]",
-		.doc = "Show what lists and limits would have dropped from a packet capture. With no LIST and no --limit, use the loaded lists, bans and limits.\v"
-		       "Example:\n  bloomwall replay attack.pcap ipsum.txt spamhaus-drop.txt",
-		.children = children,
-	};
+	static const char doc[] =
+		"Show what lists and limits would have dropped from a packet capture. With no LIST and no --limit, use the loaded lists, bans and limits.\v"
+		"Example:\n  bloomwall replay attack.pcap ipsum.txt spamhaus-drop.txt";
 	struct replay replay = { .top = 10 };
+	struct operands files;
 	int result;
 
-	options_parse(&argp, argc, argv, 0, NULL, &replay);
+	option_call("limit", "KEYS", read_limit, &replay.limits,
+		    "Try this limit, such as 'traffic=syn rate=10/m', by the capture's clock")
+		->adds_up = true;
+	option_count("top", "N", &replay.top, UINT32_MAX,
+		     "Show the N busiest dropped sources, not 10");
+	option_json(&replay.json);
+	options_sources(&replay.sources);
+	option_interface(&replay.interface);
+	files = options_parse(argc, argv, "CAPTURE [LIST...]", doc);
+	if (!files.count)
+		usage_fail("name the capture to read");
+	replay.capture = files.at[0];
+	sources_take(&replay.sources, files.at + 1, files.count - 1);
+	if (replay.sources.given.global.allows.count && !sources_any(&replay.sources))
+		usage_fail("--allow needs the lists that it is to be tried with");
 	result = run(&replay);
 	sources_free(&replay.sources);
 	vec_free(&replay.limits);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "cli/sample.h"
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 #include "report/names.h"
 #include "report/terminal.h"
 

@@ -4,46 +4,37 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/units.h"
+#include "base/options.h"
 #include "kernel/tap.h"
 #include "report/terminal.h"
 
 /* Samples thin out as the ring fills, so this pause bounds what a flood of them costs. */
 #define DRAIN_PAUSE (BW_SECOND / 25)
 
-#define KEY_FOR 0x800
-#define KEY_FATE(fate) (KEY_FOR + (fate))
-
-static error_t parse(int key, char *argument, struct argp_state *state)
+static void read_fate(void *target, const char *name, char *value)
 {
-	struct sampler *sampler = state->input;
+	uint32_t *fates = target;
 
-	if (key > KEY_FOR && key <= KEY_FATE(BW_FATE_COUNTED))
-		sampler->fates |= key - KEY_FOR;
-	else if (key != KEY_FOR)
-		return ARGP_ERR_UNKNOWN;
-	else if (!duration_parse(argument, &sampler->duration))
-		argp_error(state, "--for takes a duration such as 10s or 5m");
-	return 0;
+	(void)value;
+	if (!strcmp(name, "dropped"))
+		*fates |= BW_FATE_DROPPED;
+	else
+		*fates |= strcmp(name, "passed") ? BW_FATE_COUNTED : BW_FATE_PASSED;
 }
 
-const struct argp sampler_argp = {
-	.options =
-		(const struct argp_option[]){
-			{ "for", KEY_FOR, "TIME", 0, "Stop after TIME", 0 },
-			{ "dropped", KEY_FATE(BW_FATE_DROPPED), NULL, 0, "Take dropped packets",
-			  0 },
-			{ "passed", KEY_FATE(BW_FATE_PASSED), NULL, 0, "Take passed packets", 0 },
-			{ "counted", KEY_FATE(BW_FATE_COUNTED), NULL, 0,
-			  "Take passed packets that a count-only list holds", 0 },
-			{ 0 },
-		},
-	.parser = parse,
-};
+void options_sampler(struct sampler *sampler)
+{
+	option_duration("for", &sampler->duration, "10s or 5m", "Stop after TIME");
+	option_call("dropped", NULL, read_fate, &sampler->fates, "Take dropped packets");
+	option_call("passed", NULL, read_fate, &sampler->fates, "Take passed packets");
+	option_call("counted", NULL, read_fate, &sampler->fates,
+		    "Take passed packets that a count-only list holds");
+}
 
 static volatile sig_atomic_t interrupted;
 

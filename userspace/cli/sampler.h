@@ -2,8 +2,6 @@
 /* Reading random samples of packets, for `monitor` and `top`. */
 #pragma once
 
-#include <argp.h>
-
 #include "kernel/instance.h"
 
 /* Set @fates, @duration and the two functions, and the rest to zero. */
@@ -18,8 +16,8 @@ struct sampler {
 	uint32_t drained; /* samples taken since the last pause */
 };
 
-/* --for, --dropped, --passed and --counted: an argp child whose input is a struct sampler. */
-extern const struct argp sampler_argp;
+/* Declares --for, --dropped, --passed and --counted. */
+void options_sampler(struct sampler *sampler);
 
 /* @duration becomes how long it ran. */
 int sampler_run(struct sampler *sampler);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The steps that the systemd units run. Each does all that it can, and fails if any part did. */
 #include "bans/saved_bans.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
-#include "cli/usage.h"
 #include "generations/state_file.h"
 #include "host/spared.h"
 #include "links/attach.h"
@@ -151,6 +151,14 @@ static int stop(struct reconciling *how)
 
 int command_service(int argc, char **argv)
 {
+	static const char doc[] =
+		"Run one step of the service, as the systemd units do.\v"
+		"  start      Load the configured lists, attach with no gap, and restore the bans\n"
+		"  online     Work the spared addresses out afresh, and reconcile\n"
+		"  reconcile  Attach to new interfaces, and spare new gateways and resolvers\n"
+		"  save       Reconcile, and write to disk whatever is behind\n"
+		"  stop       Save, and detach everywhere\n\n"
+		"Example:\n  bloomwall service start";
 	static const struct {
 		const char *name;
 		int (*run)(struct reconciling *how);
@@ -158,22 +166,16 @@ int command_service(int argc, char **argv)
 		{ "start", start }, { "online", online }, { "reconcile", follow_host },
 		{ "save", save },   { "stop", stop },
 	};
-	const struct usage usage = {
-		.arguments = "start|online|reconcile|save|stop",
-		.doc = "Run one step of the service, as the systemd units do.\v"
-		       "  start      Load the configured lists, attach with no gap, and restore the bans\n"
-		       "  online     Work the spared addresses out afresh, and reconcile\n"
-		       "  reconcile  Attach to new interfaces, and spare new gateways and resolvers\n"
-		       "  save       Reconcile, and write to disk whatever is behind\n"
-		       "  stop       Save, and detach everywhere\n\n"
-		       "Example:\n  bloomwall service start",
-		.changes = true,
-	};
-	const int first = usage_parse(&usage, argc, argv);
 	struct reconciling how = { 0 };
+	struct operands words;
 
-	for (size_t i = 0; first == argc - 1 && i < ARRAY_SIZE(steps); i++) {
-		if (!strcmp(argv[first], steps[i].name)) {
+	options_outcome();
+	words = options_parse(argc, argv, "start|online|reconcile|save|stop", doc);
+	if (!words.count)
+		usage_fail_with_synopsis();
+
+	for (size_t i = 0; words.count == 1 && i < ARRAY_SIZE(steps); i++) {
+		if (!strcmp(words.at[0], steps[i].name)) {
 			const int result = steps[i].run(&how);
 
 			return outcome_finish(how.changed, result);

@@ -1,22 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The options that come from the table of settings, as an argp child for each step. */
+/* The options that come from the table of settings. */
 #pragma once
 
-#include <argp.h>
-
+#include "base/options.h"
 #include "config/settings.h"
 
-/* The input of each child. All zero is empty. */
+/* All zero is empty. */
 struct given_settings {
 	struct config global;
 	struct config_list list;
 };
 
-/* It has --force too. */
-extern const struct argp read_settings_argp;
-extern const struct argp build_settings_argp;
-extern const struct argp load_settings_argp;
+void option_setting(const struct setting *setting, option_reader *read, void *target);
 
-struct argp_option setting_as_option(const struct setting *setting, int key);
+/* Declares the settings of one step. Those of SETTING_READ come with --force. */
+void options_settings(struct given_settings *given, enum setting_trait step);
+
+/* After options_parse(): calls usage_fail() if they do not go together. */
+void given_settings_check(const struct given_settings *given);
 
 void given_settings_free(struct given_settings *given);

@@ -4,74 +4,42 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/options.h"
 #include "cli/filter_file.h"
-#include "cli/numbers.h"
+#include "cli/shared_options.h"
 #include "client/file.h"
 #include "config/text.h"
 #include "policy/allowlist.h"
 #include "report/terminal.h"
 
-#define KEY_TEXT 0x600
-
-static error_t parse_source(int key, char *argument, struct argp_state *state)
+static void read_text_path(void *texts, const char *name, char *path)
 {
-	struct sources *sources = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = state->child_inputs[1] = &sources->given;
-		state->child_inputs[2] = &sources->approx;
-		return 0;
-	case KEY_TEXT:
-		*vec_push(&sources->texts, char *) = argument;
-		return 0;
-	case ARGP_KEY_END:
-		sources->approx.rate = sources->given.global.approximate;
-		if (sources->approx.hashes && !approx_requested(&sources->approx))
-			argp_error(state, "--hashes needs --approximate or --bits");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	(void)name;
+	*vec_push(texts, char *) = path;
 }
 
-const struct argp build_sources_argp = {
-	.options =
-		(const struct argp_option[]){
-			{ "text", KEY_TEXT, "FILE", OPTION_ADDS_UP,
-			  "Also take text keys, one a line, for daemons", 0 },
-			{ 0 },
-		},
-	.parser = parse_source,
-	.children = (const struct argp_child[]){ { .argp = &read_settings_argp },
-						 { .argp = &build_settings_argp },
-						 { .argp = &approx_size_argp },
-						 { 0 } },
-};
-
-static error_t share_sources(int key, char *argument, struct argp_state *state)
+void options_build_sources(struct sources *sources)
 {
-	struct sources *sources = state->input;
-
-	(void)argument;
-	if (key != ARGP_KEY_INIT)
-		return ARGP_ERR_UNKNOWN;
-	state->child_inputs[0] = sources;
-	state->child_inputs[1] = &sources->given;
-	return 0;
+	option_call("text", "FILE", read_text_path, &sources->texts,
+		    "Also take text keys, one a line, for daemons")
+		->adds_up = true;
+	options_settings(&sources->given, SETTING_READ);
+	options_settings(&sources->given, SETTING_BUILD);
+	options_approx_size(&sources->approx);
 }
 
-const struct argp sources_argp = {
-	.parser = share_sources,
-	.children = (const struct argp_child[]){ { .argp = &build_sources_argp },
-						 { .argp = &load_settings_argp },
-						 { 0 } },
-};
-
-void sources_add(struct sources *sources, const char *argument)
+void options_sources(struct sources *sources)
 {
-	*vec_push(&sources->arguments, const char *) = argument;
+	options_build_sources(sources);
+	options_settings(&sources->given, SETTING_LOAD);
+}
+
+void sources_take(struct sources *sources, char *const *lists, int count)
+{
+	vec_append(&sources->arguments, lists, count, sizeof(*lists));
+	given_settings_check(&sources->given);
+	sources->approx.rate = sources->given.global.approximate;
+	if (sources->approx.hashes && !approx_requested(&sources->approx))
+		usage_fail("--hashes needs --approximate or --bits");
 }
 
 bool sources_any(const struct sources *sources)

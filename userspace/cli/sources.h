@@ -2,15 +2,13 @@
 /* The LIST arguments and their options, which `load`, `attach`, `build` and `replay` share. */
 #pragma once
 
-#include <argp.h>
-
 #include "cli/settings_options.h"
 #include "policy/load.h"
 
 /* All zero is empty. */
 struct sources {
 	/* From the command line. */
-	struct vec arguments; /* const char *: the caller adds each LIST with sources_add() */
+	struct vec arguments; /* const char * */
 	struct vec texts;     /* const char * */
 	struct given_settings given;
 	struct approx_request approx;
@@ -26,11 +24,12 @@ struct sources {
 	struct allowances allowlist;
 };
 
-/* argp children whose input is a struct sources. The second lacks what only a load can use. */
-extern const struct argp sources_argp;
-extern const struct argp build_sources_argp;
+/* These declare the options. The second lacks those that only a load can use. */
+void options_sources(struct sources *sources);
+void options_build_sources(struct sources *sources);
 
-void sources_add(struct sources *sources, const char *argument);
+/* After options_parse(): takes the LIST arguments, and checks that the options go together. */
+void sources_take(struct sources *sources, char *const *lists, int count);
 
 /* Whether any LIST or --text was given. */
 bool sources_any(const struct sources *sources);

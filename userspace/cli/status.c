@@ -1,56 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "base/options.h"
 #include "base/units.h"
 #include "cli/commands.h"
-#include "cli/numbers.h"
+#include "cli/shared_options.h"
 #include "report/status.h"
 #include "report/terminal.h"
 
-enum {
-	KEY_JSON = 0x100,
-	KEY_CHECK,
-	KEY_WATCH,
-	KEY_COUNT
-};
-
-struct arguments {
-	bool json;
-	bool check;
-	uint64_t interval; /* 0 without --watch */
-	uint64_t count;
-};
-
-static error_t parse(int key, char *argument, struct argp_state *state)
+static void read_interval(void *nanoseconds, const char *name, char *value)
 {
-	struct arguments *arguments = state->input;
-
-	switch (key) {
-	case KEY_JSON:
-		arguments->json = true;
-		return 0;
-	case KEY_CHECK:
-		arguments->check = true;
-		return 0;
-	case KEY_WATCH:
-		if (!duration_parse(argument ?: "1s", &arguments->interval))
-			argp_error(state, "--watch takes a duration such as 2s or 500ms");
-		return 0;
-	case KEY_COUNT:
-		arguments->count = count_argument(state, argument, UINT32_MAX);
-		return 0;
-	case ARGP_KEY_ARG:
-		argp_error(state, "it takes no argument such as \"%s\"%s", argument,
-			   arguments->interval ? "; write an interval as --watch=2s" : "");
-		return 0;
-	case ARGP_KEY_END:
-		if (arguments->count && !arguments->interval)
-			argp_error(state, "--count needs --watch");
-		if (arguments->check && arguments->interval)
-			argp_error(state, "give either --check or --watch");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	if (!duration_parse(value ?: "1s", nanoseconds))
+		usage_fail("--%s takes a duration such as 2s or 500ms", name);
 }
 
 static int show(bool json)
@@ -83,29 +41,31 @@ static enum exit_status check(bool json)
 
 int command_status(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
-		{ "check", KEY_CHECK, NULL, 0,
-		  "Exit with 1, and a line for each, if anything configured is not in force, unfiltered, failing or stale",
-		  0 },
-		{ "watch", KEY_WATCH, "TIME", OPTION_ARG_OPTIONAL,
-		  "Show rates and the busiest lists every second, or every TIME", 0 },
-		{ "count", KEY_COUNT, "N", 0, "Stop watching after N reports", 0 },
-		{ 0 },
-	};
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.doc = "Show the interfaces, lists, feeds, memory, fill and counters.\v"
-		       "Example:\n  bloomwall status --json | jq .dropped.packets",
-	};
-	struct arguments given = { 0 };
+	static const char doc[] = "Show the interfaces, lists, feeds, memory, fill and counters.\v"
+				  "Example:\n  bloomwall status --json | jq .dropped.packets";
+	bool json = false, checks = false;
+	uint64_t interval = 0, count = 0;
+	struct operands stray;
 	int result;
 
-	options_parse(&argp, argc, argv, 0, NULL, &given);
-	if (given.check)
-		return check(given.json);
-	result = given.interval ? status_watch(given.interval, given.count, given.json) :
-				  show(given.json);
+	option_json(&json);
+	option_flag(
+		"check", &checks,
+		"Exit with 1, and a line for each, if anything configured is not in force, unfiltered, failing or stale");
+	option_call("watch", "TIME", read_interval, &interval,
+		    "Show rates and the busiest lists every second, or every TIME")
+		->value_is_optional = true;
+	option_count("count", "N", &count, UINT32_MAX, "Stop watching after N reports");
+	stray = options_parse(argc, argv, "", doc);
+	if (stray.count)
+		usage_fail("it takes no argument such as \"%s\"%s", stray.at[0],
+			   interval ? "; write an interval as --watch=2s" : "");
+	if (count && !interval)
+		usage_fail("--count needs --watch");
+	if (checks && interval)
+		usage_fail("give either --check or --watch");
+	if (checks)
+		return check(json);
+	result = interval ? status_watch(interval, count, json) : show(json);
 	return result ? EXIT_ERROR : EXIT_OK;
 }

@@ -6,12 +6,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "base/memory.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/interface_option.h"
+#include "cli/shared_options.h"
 #include "client/bloomwall.h"
 #include "client/file.h"
 #include "client/handle.h"
@@ -20,6 +18,7 @@
 #include "lists/logged_key.h"
 #include "lists/words.h"
 #include "policy/limit_verdict.h"
+#include "report/json.h"
 #include "report/terminal.h"
 
 #define PENDING_MAX 1024
@@ -290,66 +289,29 @@ static int add_stdin(struct tester *tester)
 	return 0;
 }
 
-enum {
-	OPTION_JSON = 256,
-	OPTION_TEXT,
-	OPTION_FILTER
-};
-
-static error_t parse_option(int key, char *value, struct argp_state *state)
-{
-	struct tester *tester = state->input;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &tester->interface;
-		return 0;
-	case OPTION_JSON:
-		tester->json = true;
-		return 0;
-	case OPTION_TEXT:
-		tester->text = true;
-		return 0;
-	case OPTION_FILTER:
-		tester->filter = value;
-		return 0;
-	case ARGP_KEY_NO_ARGS:
-		argp_error(state, "give a key, or - to read keys from stdin");
-		return EINVAL;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
 int command_test(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "filter", OPTION_FILTER, "FILE", 0, "Ask a filter file, not the loaded filter",
-		  0 },
-		{ "text", OPTION_TEXT, NULL, 0, "The keys are text, not addresses or tuples", 0 },
-		{ "json", OPTION_JSON, NULL, 0, "Print a JSON object for each key", 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &interface_argp }, { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse_option,
-		.children = children,
-		.args_doc = "KEY...",
-		.doc = "Say whether keys are blocked. A KEY is an address, perhaps with brackets "
-		       "and a port as logs write it, or a full tuple; - reads "
-		       "one a line from stdin. The status is 0 if any key is blocked or maybe, 1 if "
-		       "none is, and 2 after an error.\v"
-		       "Example:\n  bloomwall test 203.0.113.7 'tcp 203.0.113.7:40000 -> 192.0.2.1:443'",
-	};
+	static const char doc[] =
+		"Say whether keys are blocked. A KEY is an address, perhaps with brackets "
+		"and a port as logs write it, or a full tuple; - reads "
+		"one a line from stdin. The status is 0 if any key is blocked or maybe, 1 if "
+		"none is, and 2 after an error.\v"
+		"Example:\n  bloomwall test 203.0.113.7 'tcp 203.0.113.7:40000 -> 192.0.2.1:443'";
 	AUTO_FREE struct tester *tester = must_calloc(1, sizeof(*tester));
-	int next, err;
+	struct operands keys;
+	int err;
 
-	options_parse(&argp, argc, argv, 0, &next, tester);
+	option_text("filter", "FILE", &tester->filter, "Ask a filter file, not the loaded filter");
+	option_flag("text", &tester->text, "The keys are text, not addresses or tuples");
+	option_flag("json", &tester->json, "Print a JSON object for each key");
+	option_interface(&tester->interface);
+	keys = options_parse(argc, argv, "KEY...", doc);
+	if (!keys.count)
+		usage_fail("give a key, or - to read keys from stdin");
 	__fsetlocking(stdout, FSETLOCKING_BYCALLER);
 	err = open_filter(tester);
-	for (; !err && next < argc; next++)
-		err = strcmp(argv[next], "-") ? add_key(tester, argv[next], strlen(argv[next]), 0) :
+	for (int i = 0; !err && i < keys.count; i++)
+		err = strcmp(keys.at[i], "-") ? add_key(tester, keys.at[i], strlen(keys.at[i]), 0) :
 						add_stdin(tester);
 	if (!err)
 		err = answer_pending(tester);

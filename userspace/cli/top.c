@@ -1,33 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* `top`: the busiest sources, destinations or ports, estimated from samples. */
-#include "base/json.h"
-#include "base/options.h"
 #include "cli/commands.h"
-#include "cli/numbers.h"
 #include "cli/sampler.h"
+#include "cli/shared_options.h"
 #include "limit/traffic.h"
 #include "limits/limit.h"
 #include "links/link.h"
+#include "report/json.h"
 #include "report/ranking.h"
 #include "report/terminal.h"
 
 #define DURATION_DEFAULT (3 * BW_SECOND)
 #define ROWS_DEFAULT 10
 #define ROWS_MAX 1000000
-
-enum {
-	KEY_INTERFACE = 'i',
-	KEY_JSON = 0x100,
-	KEY_BY,
-	KEY_TRAFFIC,
-	KEY_PORTS,
-	KEY_SOURCE_PORTS,
-	KEY_COUNT,
-	KEY_MIN_RATE,
-	KEY_PREFIXES,
-	KEY_PREFIX4,
-	KEY_PREFIX6,
-};
 
 struct top {
 	struct sampler sampler;
@@ -121,94 +106,58 @@ static const char *by_parse(const char *text, enum rank_by *by)
 	return "write source, destination, port or source-port";
 }
 
-static error_t parse(int key, char *argument, struct argp_state *state)
+static void read_option(void *target, const char *name, char *value)
 {
-	struct top *top = state->input;
-	struct ranking_options *options = &top->options;
-	const char *mistake = NULL;
+	struct top *top = target;
+	const char *mistake;
 
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &top->sampler;
-		break;
-	case KEY_BY:
-		mistake = by_parse(argument, &options->by);
-		break;
-	case KEY_TRAFFIC:
-		mistake = traffic_parse(argument, &top->traffic);
-		break;
-	case KEY_PORTS:
-		mistake = limit_ports_parse(argument, &top->ports);
-		break;
-	case KEY_SOURCE_PORTS:
-		mistake = limit_ports_parse(argument, &top->source_ports);
-		break;
-	case KEY_INTERFACE:
-		top->interface_name = argument;
-		break;
-	case KEY_JSON:
-		options->json = true;
-		break;
-	case KEY_COUNT:
-		options->rows = count_argument(state, argument, ROWS_MAX);
-		break;
-	case KEY_MIN_RATE:
-		options->min_rate = count_argument(state, argument, UINT32_MAX);
-		break;
-	case KEY_PREFIXES:
-		options->prefixes_are_entries = true;
-		break;
-	case KEY_PREFIX4:
-	case KEY_PREFIX6:
-		options->prefix_length[key - KEY_PREFIX4] =
-			count_argument(state, argument, family_bits(key - KEY_PREFIX4));
-		break;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	if (!strcmp(name, "by"))
+		mistake = by_parse(value, &top->options.by);
+	else if (!strcmp(name, "traffic"))
+		mistake = traffic_parse(value, &top->traffic);
+	else
+		mistake = limit_ports_parse(value, strcmp(name, "ports") ? &top->source_ports :
+									   &top->ports);
 	if (mistake)
-		argp_error(state, "\"%s\": %s", argument, mistake);
-	return 0;
+		usage_fail("\"%s\": %s", value, mistake);
 }
 
 int command_top(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "by", KEY_BY, "WHAT", 0,
-		  "Add up by source (the default), destination, port or source-port", 0 },
-		{ "traffic", KEY_TRAFFIC, "KIND", 0, "Count only syn, udp, icmp or fragments", 0 },
-		{ "ports", KEY_PORTS, "PORTS", OPTION_ADDS_UP,
-		  "Count only packets to these, such as tcp/22,udp/53", 0 },
-		{ "source-ports", KEY_SOURCE_PORTS, "PORTS", OPTION_ADDS_UP,
-		  "Count only packets from these", 0 },
-		{ "interface", KEY_INTERFACE, "IFACE", 0, "Count only what arrives there", 0 },
-		{ "count", KEY_COUNT, "N", 0, "Show the N busiest of each kind (default 10)", 0 },
-		{ "min-rate", KEY_MIN_RATE, "N", 0, "Show none under N packets a second", 0 },
-		{ "prefixes", KEY_PREFIXES, NULL, 0,
-		  "For `add -`, make the prefixes the entries, and not the sources", 0 },
-		{ "prefix4", KEY_PREFIX4, "LENGTH", 0, "The IPv4 prefixes' length (default 24)",
-		  0 },
-		{ "prefix6", KEY_PREFIX6, "LENGTH", 0, "The IPv6 prefixes' length (default 64)",
-		  0 },
-		{ "json", KEY_JSON, NULL, 0, "Print JSON", 0 },
-		{ 0 },
-	};
-	static const struct argp_child children[] = { { .argp = &sampler_argp }, { 0 } };
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.doc = "Sample arriving packets for three seconds, and show the busiest sources, destinations or ports among those passed and those dropped.\v"
-		       "Example:\n  bloomwall top --for 1s --by source-port --traffic udp",
-		.children = children,
-	};
+	static const char doc[] =
+		"Sample arriving packets for three seconds, and show the busiest sources, destinations or ports among those passed and those dropped.\v"
+		"Example:\n  bloomwall top --for 1s --by source-port --traffic udp";
 	struct top top = {
 		.sampler = { .duration = DURATION_DEFAULT, .take = count_sample },
 		.options = { .rows = ROWS_DEFAULT, .prefix_length = { 24, 64 } },
 		.traffic = BW_TRAFFIC_ALL,
 	};
+	struct ranking_options *options = &top.options;
 	bool failed;
 
-	options_parse(&argp, argc, argv, 0, NULL, &top);
+	option_call("by", "WHAT", read_option, &top,
+		    "Add up by source (the default), destination, port or source-port");
+	option_call("traffic", "KIND", read_option, &top, "Count only syn, udp, icmp or fragments");
+	option_call("ports", "PORTS", read_option, &top,
+		    "Count only packets to these, such as tcp/22,udp/53")
+		->adds_up = true;
+	option_call("source-ports", "PORTS", read_option, &top, "Count only packets from these")
+		->adds_up = true;
+	option_text("interface", "IFACE", &top.interface_name, "Count only what arrives there")
+		->letter = 'i';
+	option_count("count", "N", &options->rows, ROWS_MAX,
+		     "Show the N busiest of each kind (default 10)");
+	option_count("min-rate", "N", &options->min_rate, UINT32_MAX,
+		     "Show none under N packets a second");
+	option_flag("prefixes", &options->prefixes_are_entries,
+		    "For `add -`, make the prefixes the entries, and not the sources");
+	option_count("prefix4", "LENGTH", &options->prefix_length[BW_IPV4], family_bits(BW_IPV4),
+		     "The IPv4 prefixes' length (default 24)");
+	option_count("prefix6", "LENGTH", &options->prefix_length[BW_IPV6], family_bits(BW_IPV6),
+		     "The IPv6 prefixes' length (default 64)");
+	option_json(&options->json);
+	options_sampler(&top.sampler);
+	options_parse(argc, argv, NULL, doc);
 	top.sampler.fates = top.sampler.fates ?: BW_FATE_PASSED | BW_FATE_DROPPED;
 	failed = (top.interface_name && find_interface(&top)) || sampler_run(&top.sampler);
 	if (!failed)

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/options.h"
 #include "cli/commands.h"
 #include "cli/outcome.h"
-#include "cli/usage.h"
 #include "generations/confirmed.h"
 #include "generations/state_file.h"
 #include "kernel/device.h"
@@ -45,24 +45,24 @@ static int detach(const struct instance *instance, const struct vec *links, cons
 
 int command_detach(int argc, char **argv)
 {
-	const struct usage usage = {
-		.arguments = "IFACE...",
-		.doc = "Stop filtering an interface. The lists and bans stay loaded.\v"
-		       "Example:\n  bloomwall detach eth0",
-		.changes = true,
-	};
-	const int first = usage_parse(&usage, argc, argv);
+	static const char doc[] = "Stop filtering an interface. The lists and bans stay loaded.\v"
+				  "Example:\n  bloomwall detach eth0";
 	AUTO_INSTANCE struct instance instance = { 0 };
 	AUTO_VEC struct vec links = { 0 };
+	struct operands names;
 	bool changed = false;
 	int result = 0;
 
+	options_outcome();
+	names = options_parse(argc, argv, "IFACE...", doc);
+	if (!names.count)
+		usage_fail_with_synopsis();
 	if (upgrade_begin(0, &terminal) || upgrade_finish(0, &changed, &terminal) ||
 	    instance_try_open(&instance, INSTANCE_WRITE, &terminal) < 0 ||
 	    links_read(&instance, &links, &terminal))
 		return outcome_finish(false, -1);
-	for (int i = first; i < argc; i++)
-		if (detach(&instance, &links, argv[i], &changed))
+	for (int i = 0; i < names.count; i++)
+		if (detach(&instance, &links, names.at[i], &changed))
 			result = -1;
 	return outcome_finish(changed, result);
 }
@@ -109,16 +109,15 @@ static int remove_files(bool *changed)
 
 int command_unload(int argc, char **argv)
 {
-	const struct usage usage = {
-		.doc = "Detach everywhere, and remove the lists, bans, allowances, counters and history.\v"
-		       "Example:\n  bloomwall unload",
-		.changes = true,
-	};
+	static const char doc[] =
+		"Detach everywhere, and remove the lists, bans, allowances, counters and history.\v"
+		"Example:\n  bloomwall unload";
 	AUTO_INSTANCE struct instance instance = { 0 };
 	bool changed;
 	int result;
 
-	usage_parse(&usage, argc, argv);
+	options_outcome();
+	options_parse(argc, argv, NULL, doc);
 	result = instance_try_open(
 		&instance, former_is_pinned() ? INSTANCE_TAKE_OVER : INSTANCE_WRITE, &terminal);
 	if (result == INSTANCE_ABSENT)

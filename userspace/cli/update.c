@@ -14,11 +14,6 @@
 
 #define MARK_UPDATE MARK_UNSAVED "failure_note"
 
-enum {
-	KEY_FORCE = 0x100,
-	KEY_DUE
-};
-
 struct arguments {
 	struct vec forced; /* const char * */
 	struct vec names;  /* const char * */
@@ -26,30 +21,15 @@ struct arguments {
 	bool due;
 };
 
-static error_t parse(int key, char *argument, struct argp_state *state)
+static void read_force(void *target, const char *name, char *list)
 {
-	struct arguments *arguments = state->input;
+	struct arguments *arguments = target;
 
-	switch (key) {
-	case KEY_FORCE:
-		if (argument)
-			*vec_push(&arguments->forced, const char *) = argument;
-		else
-			arguments->forces_all = true;
-		return 0;
-	case ARGP_KEY_ARG:
-		*vec_push(&arguments->names, const char *) = argument;
-		return 0;
-	case KEY_DUE:
-		arguments->due = true;
-		return 0;
-	case ARGP_KEY_END:
-		if (arguments->due && arguments->names.count)
-			argp_error(state, "give either --due or the names of feeds");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	(void)name;
+	if (list)
+		*vec_push(&arguments->forced, const char *) = list;
+	else
+		arguments->forces_all = true;
 }
 
 static int check_names(const struct config *config, const struct vec *names)
@@ -156,27 +136,26 @@ static int update(struct arguments *arguments, struct change *change)
 
 int command_update(int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "due", KEY_DUE, NULL, 0,
-		  "As the timer: keep the configuration that is in force, and fetch only the feeds whose interval has passed",
-		  0 },
-		{ "force", KEY_FORCE, "NAME", OPTION_ARG_OPTIONAL | OPTION_ADDS_UP,
-		  "Take the list NAME, or every list, although it looks damaged", 0 },
-		{ 0 },
-	};
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.args_doc = "[NAME...]",
-		.doc = "Read the configuration file, fetch its feeds or those named, and reload what has changed. A feed that fails keeps its last good copy, and makes the exit status 2. Lists that were loaded by hand or are on trial stay in force, and so do those that were rolled back unless they are named.\v"
-		       "Example:\n  bloomwall update",
-		.children = outcome_children,
-	};
+	static const char doc[] =
+		"Read the configuration file, fetch its feeds or those named, and reload what has changed. A feed that fails keeps its last good copy, and makes the exit status 2. Lists that were loaded by hand or are on trial stay in force, and so do those that were rolled back unless they are named.\v"
+		"Example:\n  bloomwall update";
 	AUTO_CHANGE struct change change = { .request.packs_history = true };
 	struct arguments arguments = { 0 };
+	struct command_option *force;
+	struct operands names;
 	int result = -1;
 
-	options_parse(&argp, argc, argv, 0, NULL, &arguments);
+	option_flag(
+		"due", &arguments.due,
+		"As the timer: keep the configuration that is in force, and fetch only the feeds whose interval has passed");
+	force = option_call("force", "NAME", read_force, &arguments,
+			    "Take the list NAME, or every list, although it looks damaged");
+	force->adds_up = force->value_is_optional = true;
+	options_outcome();
+	names = options_parse(argc, argv, "[NAME...]", doc);
+	if (arguments.due && names.count)
+		usage_fail("give either --due or the names of feeds");
+	vec_append(&arguments.names, names.at, names.count, sizeof(*names.at));
 	if (!(arguments.due && former_refuse(&terminal)) && !upgrade_begin(0, &terminal)) {
 		result = update(&arguments, &change);
 		if (upgrade_finish(0, &change.changed, &terminal))

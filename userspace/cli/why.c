@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-#include "base/json.h"
 #include "base/units.h"
 #include "cli/blocked_part.h"
 #include "cli/commands.h"
@@ -9,6 +8,7 @@
 #include "lists/local.h"
 #include "lists/remarks.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 #include "report/names.h"
 #include "report/reach.h"
 #include "report/terminal.h"

@@ -43,7 +43,7 @@ static const char *parse_seconds(char *text, void *field)
 #define IN_LIMIT(field) offsetof(struct limit, field)
 
 /* clang-format off */
-const struct setting limit_settings[LIMIT_SETTINGS + 1] = {
+const struct setting limit_settings[] = {
 	{ "traffic", "KIND", 0, parse_traffic, IN_LIMIT(traffic),
 	  "Count and drop this: syn (new TCP connections), udp, icmp, fragments (after the first) or all" },
 	{ "rate", "RATE", 0, parse_rate, IN_LIMIT(rate),
@@ -69,6 +69,8 @@ const struct setting limit_settings[LIMIT_SETTINGS + 1] = {
 	{ 0 },
 };
 /* clang-format on */
+
+_Static_assert(ARRAY_SIZE(limit_settings) <= 32, "parse.c keeps a bit for each");
 
 const struct setting *limit_setting_find(const char *name)
 {

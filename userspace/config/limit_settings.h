@@ -4,10 +4,8 @@
 
 #include "config/settings.h"
 
-#define LIMIT_SETTINGS 11
-
 /* Their fields are in a struct limit. It ends with one that has no name. */
-extern const struct setting limit_settings[LIMIT_SETTINGS + 1];
+extern const struct setting limit_settings[];
 
 const struct setting *limit_setting_find(const char *name);
 

@@ -205,11 +205,11 @@ static const char *take_limit_pair(struct parser *parser, const char *key, const
 static const char *take_other_pair(struct parser *parser, const char *key, const char *value)
 {
 	const struct setting *setting = setting_find(key, parser->heading_line);
+	const char *problem = misuse(parser, setting, value);
 
 	if (!setting && limit_setting_find(key))
 		return "put this key under a [limit NAME]";
-	return misuse(parser, setting, value) ?:
-		       setting_apply(setting, parser->config, &parser->list, value);
+	return problem ?: setting_apply(setting, parser->config, &parser->list, value);
 }
 
 static int take_pair(void *context, const char *section, const char *key, const char *value)

@@ -334,8 +334,6 @@ const struct setting settings[] = {
 };
 /* clang-format on */
 
-_Static_assert(ARRAY_SIZE(settings) <= SETTINGS_MAX, "the options are made in arrays of this size");
-
 const struct setting *setting_find(const char *name, bool in_list)
 {
 	const struct setting *found = NULL;

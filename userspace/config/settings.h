@@ -6,8 +6,6 @@
 
 #include "config/config.h"
 
-#define SETTINGS_MAX 48
-
 enum setting_trait {
 	SETTING_GLOBAL = 1 << 0, /* it comes before the first list */
 	SETTING_FEED = 1 << 1,	 /* it needs a url */

@@ -60,7 +60,7 @@ static void store_chunk(struct download *download, const uint8_t *bytes, size_t 
 	if (download->bytes > download->max_bytes)
 		give_up(&download->result, "the download is over its max-size of %" PRIu64 " bytes",
 			download->max_bytes);
-	else if (file_write_all(download->file, bytes, size))
+	else if (file_write_at(download->file, bytes, size, (off_t)(download->bytes - size)))
 		give_up(&download->result, "cannot store the download: %m");
 }
 

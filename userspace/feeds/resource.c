@@ -11,10 +11,14 @@
 static int request_compare(const struct subscriber *a, const struct subscriber *b)
 {
 	const struct config_list *left = a->source.feed, *right = b->source.feed;
+	int order = strcmp(source_url(a->source), source_url(b->source));
 
-	return strcmp(source_url(a->source), source_url(b->source)) ?:
-		       strcmp(source_header_file(a->source) ?: "", source_header_file(b->source) ?: "") ?:
-		       strcmp(left->ca_file ?: "", right->ca_file ?: "");
+	if (!order)
+		order = strcmp(source_header_file(a->source) ?: "",
+			       source_header_file(b->source) ?: "");
+	if (!order)
+		order = strcmp(left->ca_file ?: "", right->ca_file ?: "");
+	return order;
 }
 
 /* Within a resource, in the order of the sections. */

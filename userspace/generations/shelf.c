@@ -99,7 +99,7 @@ const struct bw_view *shelf_get_filter_file(struct shelf *shelf, uint64_t digest
 	if (!state_file_open(&file, STATE_ENTRIES, digest))
 		return NULL;
 	copy = memfd_create("filter", MFD_CLOEXEC);
-	if (file_write_all(copy, file.bytes, file.size))
+	if (file_write_at(copy, file.bytes, file.size, 0))
 		return NULL;
 	path = must_printf("/proc/self/fd/%d", copy);
 	if (bw_file_read(path, &shelf->filter_file))

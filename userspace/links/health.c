@@ -59,9 +59,9 @@ static void examine_link(const struct examination *exam, const struct link *link
 	problem = mode ? link_problem(link) : why_unattached(note);
 	if (!link_zones_are_current(&exam->links, link, &exam->image)) {
 		exam->health->zones_are_stale = true;
-		problem =
-			problem ?:
-				  "it gets other lists than their `interfaces` give it; `bloomwall service reconcile` puts that right";
+		if (!problem)
+			problem =
+				"it gets other lists than their `interfaces` give it; `bloomwall service reconcile` puts that right";
 	}
 	if (is_configured && link->owner == OWNER_US && link->up &&
 	    !link_is_in_mode(link, exam->wishes->mode))

@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 
-#include "base/json.h"
 #include "lists/diff.h"
 #include "lists/slice.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 #include "report/terminal.h"
 
 char *list_title(const char *name)

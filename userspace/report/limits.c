@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "report/limits.h"
 
-#include "base/json.h"
 #include "limits/bans.h"
+#include "report/json.h"
 #include "report/names.h"
 #include "report/terminal.h"
 

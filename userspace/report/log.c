@@ -4,13 +4,13 @@
 #include <inttypes.h>
 
 #include "bans/ban_history.h"
-#include "base/json.h"
 #include "generations/confirmed.h"
 #include "generations/state_file.h"
 #include "generations/timeline.h"
 #include "lists/syntax.h"
 #include "policy/in_force.h"
 #include "report/comparison.h"
+#include "report/json.h"
 #include "report/terminal.h"
 
 /* One command may add a million bans. Without a subject, the rest are only counted. */

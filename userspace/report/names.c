@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "base/json.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 
 const char *list_mode_name(uint32_t mode)
 {

@@ -3,9 +3,9 @@
 
 #include <sys/param.h>
 
-#include "base/json.h"
 #include "limit/traffic.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 #include "report/names.h"
 #include "report/terminal.h"
 

@@ -17,7 +17,7 @@ extern const char *const rank_by_names[RANK_BYS];
 
 struct ranking_options {
 	enum rank_by by;
-	unsigned int prefix_length[BW_FAMILIES];
+	uint64_t prefix_length[BW_FAMILIES];
 	uint64_t rows; /* the most of each table */
 	uint64_t min_rate;
 	bool prefixes_are_entries; /* and single addresses are comments, not the other way round */

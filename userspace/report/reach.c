@@ -3,11 +3,11 @@
 
 #include <sys/param.h>
 
-#include "base/json.h"
 #include "config/settings.h"
 #include "image/exempt.h"
 #include "image/zones.h"
 #include "lists/syntax.h"
+#include "report/json.h"
 
 struct list_reach list_reach_of(const struct list_options *options)
 {

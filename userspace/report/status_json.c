@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <math.h>
 
-#include "base/json.h"
 #include "feeds/store.h"
 #include "image/image.h"
 #include "image/sizing.h"
+#include "report/json.h"
 #include "report/limits.h"
 #include "report/names.h"
 #include "report/reach.h"

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/json.h"
 #include "image/image.h"
+#include "report/json.h"
 #include "report/status.h"
 #include "report/terminal.h"
 

@@ -16,14 +16,6 @@
 
 #define DEFAULT_HTTP_PORT "8412"
 
-enum {
-	KEY_HTTP = 0x100,
-	KEY_POSTFIX,
-	KEY_CLIENT_HEADER,
-	KEY_TRUSTED_PROXY,
-	KEY_TIMEOUT,
-};
-
 static const char *check_header_name(const char *name)
 {
 	if (!strcasecmp(name, "Forwarded"))
@@ -34,68 +26,58 @@ static const char *check_header_name(const char *name)
 	return *name ? NULL : "the name is empty";
 }
 
-static error_t parse(int key, char *argument, struct argp_state *state)
+static void read_address(void *services, const char *name, char *address)
 {
-	const char *problem;
+	if (sockets_listen(services, strcmp(name, "http") ? postfix_serve : http_serve, address))
+		exit(EXIT_ERROR);
+}
+
+static void read_option(void *unused, const char *name, char *value)
+{
+	const char *problem = NULL;
 	uint64_t time;
 
-	switch (key) {
-	case KEY_HTTP:
-	case KEY_POSTFIX:
-		if (sockets_listen(state->input, key == KEY_HTTP ? http_serve : postfix_serve,
-				   argument))
-			exit(EXIT_ERROR);
-		return 0;
-	case KEY_CLIENT_HEADER:
-		problem = check_header_name(argument);
-		if (problem)
-			argp_error(state, "--client-header: %s", problem);
-		http_client_header = argument;
-		return 0;
-	case KEY_TRUSTED_PROXY:
-		problem = forwarded_trust(argument);
-		if (problem)
-			argp_error(state, "--trusted-proxy: %s", problem);
-		return 0;
-	case KEY_TIMEOUT:
-		if (!duration_parse(argument, &time) || time < BW_SECOND || time > 3600 * BW_SECOND)
-			argp_error(state, "--timeout takes a time from 1s to 1h");
+	(void)unused;
+	if (!strcmp(name, "client-header")) {
+		problem = check_header_name(value);
+		http_client_header = value;
+	} else if (!strcmp(name, "trusted-proxy")) {
+		problem = forwarded_trust(value);
+	} else if (duration_parse(value, &time) && time >= BW_SECOND && time <= 3600 * BW_SECOND) {
 		connection_timeout.tv_sec = time / BW_SECOND;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
+	} else {
+		usage_fail("--timeout takes a time from 1s to 1h");
 	}
+	if (problem)
+		usage_fail("--%s: %s", name, problem);
 }
 
 static int open_sockets(struct vec *services, int argc, char **argv)
 {
-	static const struct argp_option options[] = {
-		{ "http", KEY_HTTP, "ADDRESS", OPTION_ADDS_UP,
-		  "Answer GET /check with 403 or 204, for the address in ?ip= or the client header, and the port in port=",
-		  0 },
-		{ "postfix", KEY_POSTFIX, "ADDRESS", OPTION_ADDS_UP,
-		  "Answer Postfix's policy requests", 0 },
-		{ "client-header", KEY_CLIENT_HEADER, "NAME", 0,
-		  "The header in which the proxy puts the client's address (default X-Real-IP). Of a list, the last that is no trusted proxy's counts",
-		  0 },
-		{ "trusted-proxy", KEY_TRUSTED_PROXY, "PREFIXES", OPTION_ADDS_UP,
-		  "The addresses of balancers in front of the proxy, between commas", 0 },
-		{ "timeout", KEY_TIMEOUT, "TIME", 0,
-		  "Close a connection that is idle or slow for this long (default 10s)", 0 },
-		{ 0 },
-	};
-	static const struct argp argp = {
-		.options = options,
-		.parser = parse,
-		.doc = "Tell proxies and mail servers whether a client is listed. ADDRESS is the path "
-		       "of a Unix socket, a port on 127.0.0.1, or HOST:PORT. With no ADDRESS and no "
-		       "socket from systemd, it answers HTTP on port " DEFAULT_HTTP_PORT ".\v"
-		       "Example:\n  bloomwall serve --http /run/bloomwall-http.sock --postfix 8413",
-	};
+	static const char doc[] =
+		"Tell proxies and mail servers whether a client is listed. ADDRESS is the path "
+		"of a Unix socket, a port on 127.0.0.1, or HOST:PORT. With no ADDRESS and no "
+		"socket from systemd, it answers HTTP on port " DEFAULT_HTTP_PORT ".\v"
+		"Example:\n  bloomwall serve --http /run/bloomwall-http.sock --postfix 8413";
 
 	if (sockets_inherit(services))
 		return -1;
-	options_parse(&argp, argc, argv, 0, NULL, services);
+	option_call(
+		"http", "ADDRESS", read_address, services,
+		"Answer GET /check with 403 or 204, for the address in ?ip= or the client header, and the port in port=")
+		->adds_up = true;
+	option_call("postfix", "ADDRESS", read_address, services,
+		    "Answer Postfix's policy requests")
+		->adds_up = true;
+	option_call(
+		"client-header", "NAME", read_option, NULL,
+		"The header in which the proxy puts the client's address (default X-Real-IP). Of a list, the last that is no trusted proxy's counts");
+	option_call("trusted-proxy", "PREFIXES", read_option, NULL,
+		    "The addresses of balancers in front of the proxy, between commas")
+		->adds_up = true;
+	option_call("timeout", "TIME", read_option, NULL,
+		    "Close a connection that is idle or slow for this long (default 10s)");
+	options_parse(argc, argv, NULL, doc);
 	return services->count ? 0 : sockets_listen(services, http_serve, DEFAULT_HTTP_PORT);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdlib.h>
 
-#include "base/json.h"
+#include "report/json.h"
 #include "base/memory.h"
 #include "bench/lookups/race.h"
 #include "filter/hash.h"
