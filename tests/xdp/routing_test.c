@@ -84,7 +84,7 @@ static void compare_reasons(const struct policy *policy, size_t count)
 
 		if (!list || is_mapped(query.family, query.src))
 			continue;
-		reasons_find(&reasons, &slots.filter, &subject);
+		reasons_find(&reasons, &slots, &subject);
 		vec_for_each(reason, &reasons.lists)
 			explained |= reason->applies &&
 				     reason->lacking == reason->list->options.invert &&

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "bans/journal_mark.h"

@@ -50,4 +50,4 @@ int directory_lock(const char *path);
 void closedir_indirect(DIR **directory);
 #define AUTO_DIR __attribute__((cleanup(closedir_indirect)))
 #define directory_for_each(entry, directory) \
-	for (const struct dirent *entry; (directory) && ((entry) = readdir(directory));)
+	for (const struct dirent *(entry); (directory) && ((entry) = readdir(directory));)

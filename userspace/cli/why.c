@@ -307,9 +307,7 @@ int command_why(int argc, char **argv)
 	if (query.text)
 		reasons_find_text(&reasons, &query.slots.filter, query.key);
 	else
-		reasons_find(&reasons, &query.slots.filter, &query.subject);
-	if (!query.text)
-		reasons_add_limit_bans(&reasons, &query.slots, &query.subject);
+		reasons_find(&reasons, &query.slots, &query.subject);
 	if (!query.file) {
 		attached = !query.text && warn_if_unattached(&query.instance);
 		instance_unlock(&query.instance);

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/statvfs.h>
 
 #include "base/file.h"
 #include "generations/confirmed.h"

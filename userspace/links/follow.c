@@ -15,8 +15,6 @@ struct pass {
 	bool *changed;
 };
 
-/* These two return 1 if they changed @link, 0 or -1. */
-
 static int tend_attached(const struct pass *pass, const struct link *link, struct error *error)
 {
 	bool mended = false;

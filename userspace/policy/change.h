@@ -21,7 +21,6 @@ struct load_request {
 	const struct vec *limits; /* struct limit: for load_preview(); or NULL */
 
 	/* For every plan. */
-
 	const struct allowances *allowlist; /* NULL keeps the one in force */
 	bool keep_spared;		    /* spare those hosts too that are spared now */
 	bool rezone;			    /* work the interfaces' zones out anew */
@@ -55,6 +54,7 @@ struct change {
 	bool lists_change;
 	bool allowlist_changes;
 
+	/* What change_run() adds. */
 	struct allowances spared;
 	struct vec links;
 	const struct link *link; /* the one to attach */

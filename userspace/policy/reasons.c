@@ -292,9 +292,21 @@ static void find_for_family(struct reasons *reasons, const struct bw_filter *fil
 		find_overrides(reasons, filter, &reply, subject, is_second_family);
 }
 
-void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct entry *subject)
+static void find_limit_bans(struct reasons *reasons, const struct slots *slots,
+			    const struct entry *subject)
 {
+	AUTO_VEC struct vec bans = { 0 };
+	const struct ban *ban;
+
+	bans_of_limits(slots_limiter(slots), &bans);
+	vec_for_each(ban, &bans)
+		if (bears_on(&ban->entry, subject))
+			*vec_push(&reasons->bans, struct ban) = *ban;
+}
+
+void reasons_find(struct reasons *reasons, const struct slots *slots, const struct entry *subject)
+{
+	const struct bw_filter *filter = &slots->filter;
 	const struct bw_header *header = bw_view_header(&filter->slot[BW_SLOT_LISTS]);
 	bool is_second_family = false;
 
@@ -308,21 +320,10 @@ void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
 		find_for_family(reasons, filter, &own, is_second_family);
 		is_second_family = true;
 	}
+	find_limit_bans(reasons, slots, subject);
 	if (reasons->lists.count)
 		qsort(reasons->lists.items, reasons->lists.count, sizeof(struct list_reason),
 		      compare_places);
-}
-
-void reasons_add_limit_bans(struct reasons *reasons, const struct slots *slots,
-			    const struct entry *subject)
-{
-	AUTO_VEC struct vec bans = { 0 };
-	const struct ban *ban;
-
-	bans_of_limits(slots_limiter(slots), &bans);
-	vec_for_each(ban, &bans)
-		if (bears_on(&ban->entry, subject))
-			*vec_push(&reasons->bans, struct ban) = *ban;
 }
 
 static void find_text_in_list(struct reasons *reasons, const struct list *list, const char *text)

@@ -33,13 +33,8 @@ struct reasons {
 	bool approximate; /* hosts that no list holds may be blocked */
 };
 
-/* @subject is any entry. The instance is locked. */
-void reasons_find(struct reasons *reasons, const struct bw_filter *filter,
-		  const struct entry *subject);
-
-/* Adds the bans that limits have made. They last as long as @slots. */
-void reasons_add_limit_bans(struct reasons *reasons, const struct slots *slots,
-			    const struct entry *subject);
+/* @subject is any entry. The instance is locked. The bans' strings last as long as @slots. */
+void reasons_find(struct reasons *reasons, const struct slots *slots, const struct entry *subject);
 
 /* Whether @entry holds some of @subject. No port rule holds addresses alone. */
 bool reason_applies(const struct entry *entry, const struct entry *subject);
