@@ -155,7 +155,7 @@ struct operands options_parse(int argc, char **argv, const char *synopsis, const
 			.doc = option->help,
 		};
 	*vec_push(&argp_options, struct argp_option) = (struct argp_option){ 0 };
-	argp = (struct argp){ .options = argp_options.items,
+	argp = (struct argp){ .options = declared.count ? argp_options.items : NULL,
 			      .parser = collect,
 			      .args_doc = synopsis && *synopsis ? synopsis : NULL,
 			      .doc = doc };
