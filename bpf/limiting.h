@@ -21,6 +21,16 @@ BW_INLINE __u64 bw_frame_packets(const struct bw_frame *frame)
 #endif
 }
 
+/* The zones whose limits have met @frame on a lower interface. An upper one is in tc mode. */
+BW_INLINE __u32 bw_frame_zones_charged(const struct bw_frame *frame)
+{
+	const struct bw_filter filter = bw_own_filter(0);
+
+	if (!BW_FRAME_CAN_LEAVE)
+		return 0;
+	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_own_interface(frame) | BW_BENEATH);
+}
+
 BW_INLINE bool bw_has_limits(void)
 {
 	return BW_HAS(LIMITS) && bw_constants.rules.count && !bw_is_egress();
@@ -102,7 +112,8 @@ BW_INLINE __u32 bw_limit_flow(struct bw_frame *frame, const struct bw_flow *flow
 	if (!bw_has_limits() || bw_outcome_drops(verdict.outcome) ||
 	    !(bw_flow_traffic(flow) & bw_constants.rules.traffic) || bw_own_flow_is_unlimited(flow))
 		return 0;
-	return bw_own_limits(frame, flow, bytes, bw_frame_zones_off(frame));
+	return bw_own_limits(frame, flow, bytes,
+			     bw_frame_zones_off(frame) | bw_frame_zones_charged(frame));
 }
 
 /*
@@ -135,7 +146,7 @@ BW_INLINE struct bw_arrival bw_arrival_of_ordinary(const struct bw_frame *frame,
 
 /*
  * The later limits of a lean shape, whose own frame has no room for a struct bw_arrival. @kind is
- * its traffic, family and outside, a byte each.
+ * its traffic and family, a byte each, and its BW_OUTSIDE_PUBLIC_SPACE.
  */
 BW_OUTLINE __u32 bw_own_later_limits(struct bw_frame *frame, __u64 source, __u32 ports, __u32 kind,
 				     __u32 counter)
@@ -145,7 +156,7 @@ BW_OUTLINE __u32 bw_own_later_limits(struct bw_frame *frame, __u64 source, __u32
 				      .flags = BW_FLOW_PORTS,
 				      .traffic = (__u8)kind,
 				      .family = (__u8)(kind >> 8),
-				      .outside = kind >> 16 };
+				      .outside = kind & BW_OUTSIDE_PUBLIC_SPACE };
 
 	if (!bw_has_limits())
 		return counter;
@@ -173,7 +184,7 @@ BW_INLINE __u32 bw_limit_source(struct bw_frame *frame, struct bw_arrival arriva
 	if (bw_constants.rules.count == 1 || bw_limit_drops(counter))
 		return counter;
 	return bw_own_later_limits(frame, arrival.source, arrival.ports,
-				   arrival.traffic | family << 8 | arrival.outside << 16, counter);
+				   arrival.traffic | family << 8 | arrival.outside, counter);
 }
 
 /* As bw_report(). */

@@ -21,6 +21,9 @@
 #define BW_LISTS_MAX 1000
 #define BW_NAME_BYTES 96
 #define BW_ZONES_MAX 29
+
+/* With this in an interface's index, @zones_off gives the zones that are in force beneath it. */
+#define BW_BENEATH (1U << 31)
 #define BW_TEXT_BYTES_MAX 4096
 
 /* The bounds of the lookup's loops. The builder keeps every image within them. */

@@ -18,8 +18,8 @@
 /* The top half of an IPv4 address's key. Only a forged IPv6 source starts so. */
 #define BW_KEY_IPV4 0xffffffff00000000ULL
 
-/* Beside the bits of the zones, which start at 1: the source is in a local block. */
-#define BW_OUTSIDE_PUBLIC_SPACE 1
+/* Above the bits of the zones: the source is in a local block. */
+#define BW_OUTSIDE_PUBLIC_SPACE (1U << 30)
 
 /*
  * The time is @start and @tick for each of the kernel's jiffies, which are the cheapest clock. With

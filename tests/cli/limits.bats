@@ -72,6 +72,33 @@ limits_are() {
 	gets_through 203.0.113.7
 }
 
+@test "a packet that crosses a port and its bridge is charged once, whichever of them is attached" {
+	ip link add bridge0 type bridge
+	ip address flush dev eth0
+	ip -batch - <<-END
+		link set eth0 master bridge0
+		address add 192.0.2.1/24 dev bridge0
+		link set bridge0 up
+		route add 203.0.113.0/24 dev bridge0
+	END
+	local rate=4
+	# A limit with another rate has whole budgets.
+	passes_its_burst() {
+		bloomwall status --check
+		[[ $(answers 203.0.113.6 $((rate + 2))) == "$rate" ]]
+		bloomwall limit ping --traffic icmp --rate $((++rate))/h "$@"
+	}
+	bloomwall limit ping --traffic icmp --rate $rate/h
+	bloomwall attach bridge0
+	eventually gets_through 203.0.113.7
+	passes_its_burst
+	bloomwall attach eth0
+	passes_its_burst --interfaces bridge0
+	passes_its_burst
+	bloomwall detach eth0
+	passes_its_burst
+}
+
 @test "--try, diff and rollback cover limits" {
 	bloomwall load seven
 	bloomwall limit a --traffic syn --rate 5/s

@@ -102,6 +102,8 @@ static int run(struct sources *sources, struct change *change)
 		result = load(sources, change);
 	if (!result && !dry_run)
 		result = upgrade_finish(gives, &change->changed, &terminal);
+	if (!result && !dry_run && change->request.interface)
+		result = reconcile_zones(&terminal);
 	sources_free(sources);
 	return outcome_finish(change->changed, result);
 }

@@ -14,6 +14,7 @@
 #include "kernel/publish.h"
 #include "links/attach.h"
 #include "links/wanted.h"
+#include "policy/reconcile.h"
 #include "policy/trial.h"
 #include "report/terminal.h"
 #include "upgrade/upgrade.h"
@@ -64,6 +65,9 @@ int command_detach(int argc, char **argv)
 	for (int i = 0; i < names.count; i++)
 		if (detach(&instance, &links, names.at[i], &changed))
 			result = -1;
+	instance_close(&instance);
+	if (changed && reconcile_zones(&terminal))
+		result = -1;
 	return outcome_finish(changed, result);
 }
 

@@ -127,9 +127,13 @@ int image_set_zones(struct image *image, const struct vec *interfaces, struct er
 	vec_for_each(interface, interfaces) {
 		const struct step own = { { { interface->index } },
 					  zones_off_for(&view, interface) };
+		const struct step beneath = { { { interface->index | BW_BENEATH } },
+					      interface->beneath };
 
 		if (own.class)
 			*vec_push(&sorted, struct step) = own;
+		if (beneath.class)
+			*vec_push(&sorted, struct step) = beneath;
 	}
 	if (sorted.count)
 		qsort(sorted.items, sorted.count, sizeof(*step), by_address);

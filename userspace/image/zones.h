@@ -25,9 +25,11 @@ int zones_write(const struct zones *zones, struct image *image, struct error *er
 void zones_free(struct zones *zones);
 #define AUTO_ZONES __attribute__((cleanup(zones_free)))
 
+/* Whether the host's part of @image has something to say about interfaces. */
 static inline bool image_has_zones(const struct bw_view *image)
 {
-	return image->base && bw_view_header(image)->zones.count;
+	return image->base &&
+	       (bw_view_header(image)->zones.count || bw_view_header(image)->limits.count);
 }
 
 /* The names and globs of a list's zone, with a space between two. Empty if it applies everywhere.
@@ -37,6 +39,7 @@ struct bw_zone zone_of_list(const struct bw_view *image, const struct bw_list_in
 struct zone_interface {
 	uint32_t index;
 	const char *names; /* all that it goes by, with a space between two */
+	uint32_t beneath; /* bit n: all that arrives has met zone n's limits on a lower interface */
 };
 
 /* Whether the name or glob @pattern stands for one of @names, which are as above. */

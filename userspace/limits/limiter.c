@@ -121,8 +121,7 @@ static void add_rule(struct limiter *limiter, const struct limit *limit, size_t 
 				   .sees = limit->ban ? BW_TRAFFIC_ALL : limit->traffic,
 				   .only_inside = limit->bogons ? 0 : BW_OUTSIDE_PUBLIC_SPACE };
 	limiter->rules.traffic |= rule->sees;
-	if (limit->zone)
-		rule->only_inside |= 1U << limit->zone;
+	rule->only_inside |= 1U << limit->zone;
 	place_tables(rule, limit, end);
 	set_costs(rule, limit, limiter->clock.tick);
 	set_masks(rule, limit);

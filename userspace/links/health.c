@@ -61,7 +61,7 @@ static void examine_link(const struct examination *exam, const struct link *link
 		exam->health->zones_are_stale = true;
 		if (!problem)
 			problem =
-				"it gets other lists than their `interfaces` give it; `bloomwall service reconcile` puts that right";
+				"it gets other lists or limits than it should; `bloomwall service reconcile` puts that right";
 	}
 	if (is_configured && link->owner == OWNER_US && link->up &&
 	    !link_is_in_mode(link, exam->wishes->mode))

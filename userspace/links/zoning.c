@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "links/zoning.h"
 
+#include <sys/param.h>
+
 #include "filter/lookup.h"
+#include "links/stacking.h"
 
 /* The kernel's own limit, which also ends a loop in a dump of a changing stack. */
 #define MASTERS_MAX 8
@@ -15,7 +18,35 @@ static struct zone_interface link_zoning(const struct vec *links, const struct l
 		must_append(&names, " %s", master->names);
 		master = links_at(links, master->master);
 	}
-	return (struct zone_interface){ link->index, link_names_keep(names) };
+	return (struct zone_interface){ .index = link->index, .names = link_names_keep(names) };
+}
+
+/* The zones that every packet has been through by the time it reaches @upper. */
+static uint32_t zones_beneath(const struct vec *links, const struct link *upper,
+			      const struct bw_view *image, int depth)
+{
+	const struct bw_header *header = bw_view_header(image);
+	const bool has_lower =
+		upper->ports || (link_is_kind(upper, "vlan") && links_at(links, upper->lower));
+	uint32_t common = (2U << MIN(header->zones.count, BW_ZONES_MAX)) - 1;
+	const struct link *lower;
+
+	if (!header->limits.count || !has_lower || depth == MASTERS_MAX)
+		return 0;
+	vec_for_each(lower, links) {
+		uint32_t met;
+
+		if (!stacking_lies_on(upper, lower))
+			continue;
+		met = zones_beneath(links, lower, image, depth + 1);
+		if (link_is_attached(lower)) {
+			const struct zone_interface interface = link_zoning(links, lower);
+
+			met |= ~zones_off_for(image, &interface);
+		}
+		common &= met;
+	}
+	return common;
 }
 
 bool link_needs_egress_for(const struct vec *links, const struct link *link,
@@ -31,7 +62,9 @@ static bool entry_is_current(const struct vec *links, const struct link *link,
 {
 	const struct zone_interface interface = link_zoning(links, link);
 
-	return bw_zones_off(image, link->index) == zones_off_for(image, &interface);
+	return bw_zones_off(image, link->index) == zones_off_for(image, &interface) &&
+	       bw_zones_off(image, link->index | BW_BENEATH) ==
+		       zones_beneath(links, link, image, 0);
 }
 
 /*
@@ -66,8 +99,12 @@ int links_set_zones(const struct vec *links, struct image *image, struct error *
 
 	if (!image_has_zones(&view))
 		return 0;
-	vec_for_each(link, links)
-		*vec_push(&interfaces, struct zone_interface) = link_zoning(links, link);
+	vec_for_each(link, links) {
+		struct zone_interface interface = link_zoning(links, link);
+
+		interface.beneath = zones_beneath(links, link, &view, 0);
+		*vec_push(&interfaces, struct zone_interface) = interface;
+	}
 	return image_set_zones(image, &interfaces, error);
 }
 

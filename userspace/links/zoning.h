@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Which lists apply on which of this namespace's interfaces; see image/zones.h. An interface goes
- * by its own names, and by those of each bond or bridge above it.
+ * by its own names, and by those of each bond or bridge above it. A packet that crosses several
+ * filtered interfaces is charged to a limit only on the lowest.
  */
 #pragma once
 

@@ -2,6 +2,7 @@
 #include "policy/reconcile.h"
 
 #include "bans/rescue.h"
+#include "limits/image.h"
 #include "links/follow.h"
 
 int reconcile_step(struct reconciling *how, const struct load_request *request, struct error *error)
@@ -13,6 +14,18 @@ int reconcile_step(struct reconciling *how, const struct load_request *request, 
 	result = change_run(&change, NULL, NULL, error);
 	how->changed |= change.changed;
 	return result;
+}
+
+int reconcile_zones(struct error *error)
+{
+	AUTO_IN_FORCE struct in_force policy = { 0 };
+
+	if (in_force_read(&policy, error))
+		return -1;
+	if (!view_limits(&policy.view).count)
+		return 0;
+	return reconcile_step(&(struct reconciling){ 0 },
+			      &(struct load_request){ .keep_spared = true }, error);
 }
 
 static int follow_links(struct reconciling *how, const struct config *config, struct error *error)
@@ -70,6 +83,8 @@ int reconcile(struct reconciling *how, struct error *error)
 	if (rescue_sync(&how->changed, error))
 		result = -1;
 	if (follow_links(how, &survey.policy.generation.config, error))
+		result = -1;
+	if (how->changed && reconcile_zones(error))
 		result = -1;
 	if (report_absent_links(how, &survey, error))
 		result = -1;

@@ -21,6 +21,9 @@ struct reconciling {
  */
 int reconcile(struct reconciling *how, struct error *error);
 
+/* Follows an attachment or its end, which can move a limit to another interface of a stack. */
+int reconcile_zones(struct error *error);
+
 /* Runs @request, which keeps the lists, and notes in @how whether that changed anything. */
 int reconcile_step(struct reconciling *how, const struct load_request *request,
 		   struct error *error);
