@@ -85,12 +85,12 @@ limits_are() {
 	# A limit with another rate has whole budgets.
 	passes_its_burst() {
 		bloomwall status --check
+		eventually gets_through 203.0.113.7
 		[[ $(answers 203.0.113.6 $((rate + 2))) == "$rate" ]]
 		bloomwall limit ping --traffic icmp --rate $((++rate))/h "$@"
 	}
 	bloomwall limit ping --traffic icmp --rate $rate/h
 	bloomwall attach bridge0
-	eventually gets_through 203.0.113.7
 	passes_its_burst
 	bloomwall attach eth0
 	passes_its_burst --interfaces bridge0

@@ -31,6 +31,33 @@ try_and_undo() {
 	bloomwall confirm --undo
 }
 
+@test "the check passes after a trial by hand of a configured list's own entries" {
+	start
+	bloomwall load --try 1h b
+	bloomwall confirm --undo
+	bloomwall status --check
+	echo 192.0.2.2 >b
+	run -1 bloomwall status --check
+	[[ $output == *"list b: it has changed"* ]]
+}
+
+@test "with the last allow key gone, the check fails until load takes its files away" {
+	start
+	config "[list a]" "file = $PWD/a"
+	reboot_and_start
+	bloomwall update
+	run -1 bloomwall test 203.0.113.1
+	run -1 bloomwall status --check
+	[[ $output == *"keys are gone"* ]]
+	bloomwall load
+	bloomwall test 203.0.113.1
+	bloomwall status --check
+	bloomwall load --allow allowed
+	bloomwall load
+	run -1 bloomwall test 203.0.113.1
+	bloomwall status --check
+}
+
 @test "after a trial that was undone, every reboot brings the confirmed lists and allowances back" {
 	start
 	echo 192.0.2.2 >b

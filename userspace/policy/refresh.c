@@ -58,8 +58,11 @@ static void prune_others(struct plan *plan)
 	for (size_t i = plan->others.count; i--;) {
 		if (plan->refresh->occasion == OCCASION_LOAD)
 			lists[i].flags &= ~HELD_ROLLED_BACK;
-		/* Without `allow` keys, the allowlist in force stays. */
-		if (lists[i].flags & (HELD_BY_HAND | HELD_ALLOWANCES))
+		if (lists[i].flags & HELD_BY_HAND)
+			continue;
+		/* Only `load` takes away the files of `allow` keys that are gone. */
+		if (lists[i].flags & HELD_ALLOWANCES &&
+		    (plan->refresh->occasion != OCCASION_LOAD || strcmp(section, ALLOW_FILES) != 0))
 			continue;
 		if (config_section_of(&plan->change->next.config, lists[i].name))
 			lists[i].flags = (lists[i].flags | HELD_LEFT_OUT) & ~HELD_ROLLED_BACK;

@@ -96,12 +96,6 @@ static bool is_read_from(const struct config_list *source, uint64_t inputs, cons
 	return found;
 }
 
-bool section_is_current(const struct config_list *source, const struct vec *lists,
-			struct shelf *shelf)
-{
-	return is_read_from(source, source_inputs(source), lists, shelf);
-}
-
 void section_of_allow_files(struct config_list *source, const struct config *config)
 {
 	AUTO_FREE char *stated = must(strdup(ALLOW_FILES_SETTINGS));
@@ -137,6 +131,30 @@ static int read_lists(struct vec *lists, const struct section *section, enum ver
 	*list = (struct list){ 0 };
 	return feed_read(list, source, kind == VERSION_LOCAL ? FEED_ACCEPTED : FEED_CANDIDATE,
 			 section->force, error);
+}
+
+static bool reads_the_same(const struct config_list *source, const struct vec *lists)
+{
+	AUTO_FREE char *stated = list_settings_text(source, 0);
+	AUTO_LISTS struct vec fresh = { 0 };
+	const struct list *list;
+	uint64_t digest = 0;
+
+	if (read_lists(&fresh, &(struct section){ .source = source }, VERSION_LOCAL,
+		       &(struct error){ 0 }))
+		return false;
+	vec_for_each(list, &fresh)
+		digest += guard_describe(list).digest;
+	return digest == held_lists_digest(lists, source->name) &&
+	       !strcmp(held_lists_find_under(lists, source->name)->settings, stated);
+}
+
+/* A trial may have read the same entries last, and left other inputs on record. */
+bool section_is_current(const struct config_list *source, const struct vec *lists,
+			struct shelf *shelf)
+{
+	return is_read_from(source, source_inputs(source), lists, shelf) ||
+	       reads_the_same(source, lists);
 }
 
 /*

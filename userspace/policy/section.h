@@ -51,6 +51,7 @@ enum version_kind section_version(const struct section *section);
 
 void section_free(struct section *section);
 
-/* Whether @lists hold just what @source would give now. It parses nothing, and says nothing. */
+/* Whether @lists hold just what @source would give now. It parses only in doubt, and says nothing.
+ */
 bool section_is_current(const struct config_list *source, const struct vec *lists,
 			struct shelf *shelf);

@@ -263,6 +263,15 @@ static void survey_allowlist(struct survey *survey)
 			   "the configured one is not in force; " RELOAD);
 }
 
+static void survey_former_allowlist(struct survey *survey)
+{
+	const struct held_list *held = held_in_force(survey, ALLOW_FILES);
+
+	if (held && !(held->flags & HELD_BY_HAND))
+		survey_add(survey, GAP_ALLOWLIST, "",
+			   "it is still in force, although its `allow` keys are gone; " RELOAD);
+}
+
 static void survey_allowed_hosts(struct survey *survey)
 {
 	const char *const *name;
@@ -357,6 +366,8 @@ int survey_take(struct survey *survey, enum survey_depth depth, struct error *er
 	survey_limits(survey);
 	if (survey->config.allows.count)
 		survey_allowlist(survey);
+	else
+		survey_former_allowlist(survey);
 	survey_allowed_hosts(survey);
 	survey_edits(survey, gaps_before);
 	survey_disk(survey);
