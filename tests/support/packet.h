@@ -21,21 +21,21 @@ enum piece {
 struct packet {
 	u128 src;
 	u128 dst;
+	const struct packet *quotes; /* what an ICMP error is about, or NULL */
 	enum bw_family family;
-	uint8_t protocol;
+	enum piece piece;
 	uint16_t src_port;
 	uint16_t dst_port;
+	uint16_t identification; /* also IPv6's flow label */
+	uint8_t protocol;
 	uint8_t tcp_flags;
 	uint8_t icmp_type;
 	uint8_t icmp_code;
-	const struct packet *quotes; /* what an ICMP error is about, or NULL */
-	uint16_t identification;     /* also IPv6's flow label */
-	bool on_link;		     /* a hop limit of 255 */
-	enum piece piece;
+	bool on_link; /* a hop limit of 255 */
 
 	bool bare; /* no Ethernet header */
-	unsigned int vlan_tags;
 	bool pppoe;
+	unsigned int vlan_tags;
 	unsigned int options; /* words of IPv4 options, or IPv6 extension headers */
 	unsigned int padding; /* bytes of payload */
 };
