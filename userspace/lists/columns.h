@@ -92,8 +92,9 @@ const char *column_read_any(struct column *column, const struct reader *reader, 
  * Applies a value that is not empty to its row's @facts and @entry, which may be NULL. Returns as
  * entry_parse(). Most values under no clear name are other words, dates and plain numbers.
  */
-static inline const char *column_read(struct column *column, const struct reader *reader,
-				      struct slice text, struct scanned *entry, struct facts *facts)
+static ALWAYS_INLINE const char *column_read(struct column *column, const struct reader *reader,
+					     struct slice text, struct scanned *entry,
+					     struct facts *facts)
 {
 	struct slice rest = text;
 	uint32_t number;

@@ -35,6 +35,8 @@ enum action action_of(struct slice word)
 		if (words[i].length == length && (*word.at | 0x20) == *words[i].text &&
 		    block_bits(lower == block_at(words[i].text)) == (1U << length) - 1)
 			return words[i].action;
+	if (length < strlen("permit_") || (word.at[6] != '-' && word.at[6] != '_'))
+		return ACTION_NONE;
 	if (slice_starts(word, "REJECT-") || slice_is(word, "reject-drop"))
 		return ACTION_BLOCK;
 	return slice_starts(word, "permit_") && !slice_find(word, ' ') ? ACTION_OK : ACTION_NONE;

@@ -16,9 +16,7 @@ static const uint8_t hex_digits[256] = {
 	12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
 };
 
-#define INLINED static inline __attribute__((always_inline))
-
-INLINED uint32_t scan_group(struct slice *text)
+static ALWAYS_INLINE uint32_t scan_group(struct slice *text)
 {
 	const char *const start = text->at;
 	uint32_t value = 0, count = 0;
@@ -38,7 +36,7 @@ INLINED uint32_t scan_group(struct slice *text)
 	return value;
 }
 
-INLINED bool scan_ipv6_number(struct slice *text, u128 *number)
+static ALWAYS_INLINE bool scan_ipv6_number(struct slice *text, u128 *number)
 {
 	struct slice rest = { text->at, text->end };
 	bool gap = take(&rest, "::");
@@ -94,7 +92,7 @@ bool scan_ipv6(struct slice *text, struct bw_addr *addr)
 	return true;
 }
 
-INLINED bool scan_addr(struct slice *text, struct bw_addr *addr, uint32_t *family)
+static ALWAYS_INLINE bool scan_addr(struct slice *text, struct bw_addr *addr, uint32_t *family)
 {
 	uint32_t ipv4;
 
@@ -148,7 +146,7 @@ bool scan_mentions_address(struct slice text)
 	return false;
 }
 
-INLINED void set_host(struct scanned *out, struct bw_addr addr, enum bw_family family)
+static ALWAYS_INLINE void set_host(struct scanned *out, struct bw_addr addr, enum bw_family family)
 {
 	out->entry.src.first = out->entry.src.last = addr;
 	out->entry.scope = (struct bw_scope){ 0 };
@@ -161,17 +159,18 @@ bool scan_integer(struct slice text, struct scanned *out)
 	enum bw_family family = BW_IPV4;
 	u128 number = 0;
 
-	if (slice_empty(text))
+	if (!is_digit(slice_peek(text)))
 		return false;
-	text = whole_part(text);
-	for (const char *at = text.at; at < text.end; at++)
-		if (!is_digit(*at) || __builtin_mul_overflow(number, 10U, &number) ||
-		    __builtin_add_overflow(number, (unsigned int)(*at - '0'), &number))
+	for (; is_digit(slice_peek(text)); text.at++)
+		if (__builtin_mul_overflow(number, 10U, &number) ||
+		    __builtin_add_overflow(number, (unsigned int)(*text.at - '0'), &number))
 			return false;
+	if (!slice_empty(text) && !is_zero_fraction(text))
+		return false;
 	if (number >> 32 && number >> 32 != 0xffff)
 		family = BW_IPV6;
 	set_host(out, addr_from_number(number, family), family);
-	return !slice_empty(text);
+	return true;
 }
 
 const char *scan_apply_netmask(struct scanned *out, uint32_t netmask)
@@ -186,8 +185,7 @@ const char *scan_apply_netmask(struct scanned *out, uint32_t netmask)
 	return NULL;
 }
 
-inline __attribute__((always_inline)) const char *scan_apply_length(struct scanned *out,
-								    uint32_t length)
+ALWAYS_INLINE const char *scan_apply_length(struct scanned *out, uint32_t length)
 {
 	struct bw_span *span = &out->entry.src;
 	uint32_t shortest_masked = 8;
@@ -219,7 +217,7 @@ inline __attribute__((always_inline)) const char *scan_apply_length(struct scann
 	return NULL;
 }
 
-INLINED const char *scan_prefix_length(struct slice *text, struct scanned *out)
+static ALWAYS_INLINE const char *scan_prefix_length(struct slice *text, struct scanned *out)
 {
 	struct slice mask = { text->at, text->end };
 	uint32_t value;
@@ -255,7 +253,7 @@ bool scan_starts_range_word(struct slice text)
 }
 
 /* A dash with a blank before it may also lead to a remark, or be a flow's arrow. */
-INLINED const char *scan_range_end(struct slice *text, struct entry *entry)
+static ALWAYS_INLINE const char *scan_range_end(struct slice *text, struct entry *entry)
 {
 	struct slice rest = { text->at, text->end };
 	const bool spaced = take_blanks(&rest);
@@ -274,7 +272,7 @@ INLINED const char *scan_range_end(struct slice *text, struct entry *entry)
 	return bw_addr_less(&entry->src.last, &entry->src.first) ? "the range is reversed" : NULL;
 }
 
-INLINED const char *scan_span_end(struct slice *text, struct scanned *out)
+static ALWAYS_INLINE const char *scan_span_end(struct slice *text, struct scanned *out)
 {
 	const char next = slice_peek(*text);
 
@@ -300,7 +298,7 @@ static const char *scan_ipv6_span(struct slice *text, struct scanned *out)
 	return error;
 }
 
-inline __attribute__((always_inline)) const char *scan_span(struct slice *text, struct scanned *out)
+ALWAYS_INLINE const char *scan_span(struct slice *text, struct scanned *out)
 {
 	uint32_t addr;
 
@@ -397,8 +395,7 @@ static const char *scan_flow(struct slice *text, uint32_t protocol, struct scann
 	return NULL;
 }
 
-inline __attribute__((always_inline)) const char *scan_entry(struct slice *text,
-							     struct scanned *out)
+ALWAYS_INLINE const char *scan_entry(struct slice *text, struct scanned *out)
 {
 	const uint32_t protocol = scan_protocol(text);
 
@@ -436,6 +433,8 @@ const char *scan_published(struct slice *text, struct scanned *out)
 		return error == scan_not_an_address ? scan_disguised(text, start, out) : error;
 	if (bracket && !take(text, "]"))
 		return scan_trailing_text;
+	if (slice_empty(*text))
+		return NULL;
 	rest = (struct slice){ text->at, text->end };
 	if (bracket && span_is_host(&out->entry.src) && take(text, "/"))
 		return scan_prefix_length(text, out);

@@ -9,7 +9,7 @@
 #include "lists/entry.h"
 
 /* No branch depends on an octet's width, which a processor cannot predict. */
-static inline __attribute__((always_inline)) bool scan_ipv4(struct slice *text, uint32_t *addr)
+static ALWAYS_INLINE bool scan_ipv4(struct slice *text, uint32_t *addr)
 {
 	const char *const at = text->at;
 	const block_t block = block_at(at);
@@ -113,15 +113,17 @@ const char *scan_apply_netmask(struct scanned *out, uint32_t netmask);
 /* "192.0.2", "192.0.2." or "192.0.2.*", for every address that starts so. */
 bool scan_leading_octets(struct slice *text, struct scanned *out);
 
-/* @text without the ".0" that a spreadsheet or a data frame puts after a whole number. */
+/* What a spreadsheet or a data frame puts after a whole number. */
+static inline bool is_zero_fraction(struct slice text)
+{
+	return slice_is(text, ".0") || slice_is(text, ".00");
+}
+
 static inline struct slice whole_part(struct slice text)
 {
-	struct slice rest = { slice_before(text, '.').end, text.end };
-	const char *const point = rest.at;
+	const struct slice whole = slice_before(text, '.');
 
-	return take(&rest, ".0") && (slice_empty(rest) || slice_is(rest, "0")) ?
-		       (struct slice){ text.at, point } :
-		       text;
+	return is_zero_fraction((struct slice){ whole.end, text.end }) ? whole : text;
 }
 
 /* An address written as one decimal number, which is all of @text. */

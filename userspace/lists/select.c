@@ -190,15 +190,14 @@ static bool hits_number(struct reader *reader, const struct condition *condition
 	return compares(condition, isnan(english) ? other : english);
 }
 
-static inline bool hits(struct reader *reader, const struct condition *condition,
-			struct slice value)
+/* Inlined, it would cost the test of a country as much again. */
+static __attribute__((noinline)) bool
+hits_other(struct reader *reader, const struct condition *condition, struct slice value)
 {
 	struct slice rest = condition->values, item;
 	bool hit = false;
 	uint32_t asn;
 
-	if (condition->role == ROLE_COUNTRY)
-		return is_wanted(condition, country_number(value));
 	if (condition->role == ROLE_ASN) {
 		/* A prefix may have several origins, as in 64496_64497. */
 		do
@@ -214,14 +213,14 @@ static inline bool hits(struct reader *reader, const struct condition *condition
 	return hit;
 }
 
-uint32_t selection_test(struct reader *reader, uint32_t conditions, struct slice value)
+uint32_t selection_test(struct reader *reader, uint32_t index, struct slice value)
 {
-	uint32_t found = 0;
+	const struct condition *condition = &reader->selection.conditions[index];
 
-	for (; conditions; conditions &= conditions - 1)
-		if (hits(reader, &reader->selection.conditions[__builtin_ctz(conditions)], value))
-			found |= conditions & -conditions;
-	return found;
+	return (uint32_t)(condition->role == ROLE_COUNTRY ?
+				  is_wanted(condition, country_number(value)) :
+				  hits_other(reader, condition, value))
+	       << index;
 }
 
 void selection_count(struct selection *selection, const struct entry *entry,
@@ -248,23 +247,13 @@ static char *put_asn(char *at, uint32_t asn)
 	return mempcpy(stpcpy(at, " AS"), first, digits + sizeof(digits) - first);
 }
 
-void selection_add(struct reader *reader, const struct scanned *scanned, const struct facts *facts,
-		   struct slice comment)
+static __attribute__((noinline)) void add_place(struct reader *reader,
+						const struct scanned *scanned,
+						const struct facts *facts, struct slice comment)
 {
 	char remark[sizeof("DE AS4294967295 ") + COMMENT_BYTES_MAX + SLICE_PADDING], *end = remark;
 
-	reader->selection.rows++;
-	if (facts->widened)
-		reader_count(reader, &reader->summary.networks);
-	if (facts->action)
-		exceptions_add_row(reader, scanned, facts->action, REACH_AROUND);
-	else
-		reader_add(reader, scanned);
 	selection_count(&reader->selection, &scanned->entry, facts);
-	if (!facts->country && !facts->asn) {
-		reader_remark(reader, scanned, comment);
-		return;
-	}
 	if (facts->country) {
 		*end++ = (char)(facts->country >> 8);
 		*end++ = (char)facts->country;
@@ -275,6 +264,22 @@ void selection_add(struct reader *reader, const struct scanned *scanned, const s
 		end = mempcpy(stpcpy(end, " "), comment.at,
 			      MIN(slice_length(comment), COMMENT_BYTES_MAX));
 	reader_remark(reader, scanned, (struct slice){ remark, end });
+}
+
+void selection_add(struct reader *reader, const struct scanned *scanned, const struct facts *facts,
+		   struct slice comment)
+{
+	reader->selection.rows++;
+	if (facts->widened)
+		reader_count(reader, &reader->summary.networks);
+	if (facts->action)
+		exceptions_add_row(reader, scanned, facts->action, REACH_AROUND);
+	else
+		reader_add(reader, scanned);
+	if (facts->country || facts->asn || facts->place)
+		add_place(reader, scanned, facts, comment);
+	else
+		reader_remark(reader, scanned, comment);
 }
 
 void selection_require(struct reader *reader, const char *what)

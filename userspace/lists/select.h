@@ -29,8 +29,7 @@ struct selection {
 	bool every_country;    /* --country all */
 	uint32_t seen;	       /* the conditions that some row has a field for */
 	uint64_t rows;	       /* that were taken */
-	/* With no condition: how much of the world the rows cover, and a hash set of their places.
-	 */
+	/* How much of the world the rows cover, and a hash set of their places. */
 	uint64_t share;
 	uint64_t places[16];
 };
@@ -38,8 +37,8 @@ struct selection {
 void selection_start(struct reader *reader);
 void selection_free(struct selection *selection);
 
-/* Those of @conditions that @value hits. A row meets a negated one if none of its values hits. */
-uint32_t selection_test(struct reader *reader, uint32_t conditions, struct slice value);
+/* The bit of condition @index if @value hits it. A row meets a negated one if no value hits. */
+uint32_t selection_test(struct reader *reader, uint32_t index, struct slice value);
 
 /* Adds a chosen row, with its facts and @comment as its remark. */
 void selection_add(struct reader *reader, const struct scanned *scanned, const struct facts *facts,

@@ -9,6 +9,9 @@
 /* Numbers are read a word at a time, so this many readable bytes must follow every slice. */
 #define SLICE_PADDING 16
 
+/* For the few functions whose call would cost as much as their work, on every line. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 struct slice {
 	const char *at;
 	const char *end;

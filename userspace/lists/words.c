@@ -6,27 +6,33 @@
 #define LABEL_BYTES_MAX 64
 #define WORD_BYTES_MAX 32
 
-static const char *const unusual_spaces[] = {
-	" ",	    "\t",   "\r",	    "\n",	    "\f",	    "\v",	    "\x1a",
-	"\xc2\xa0", "\xa0", "\xef\xbb\xbf", "\xe2\x80\x8b", "\xe2\x80\xaf", "\xe3\x80\x80", NULL,
-};
+/* The length of the space that @text starts with, or 0. */
+static inline size_t space_length(struct slice text)
+{
+	const char first = slice_peek(text);
+
+	if (first == ' ' || (first >= '\t' && first <= '\r') || first == '\x1a' || first == '\xa0')
+		return 1;
+	if (slice_starts(text, "\xc2\xa0"))
+		return 2;
+	return slice_starts(text, "\xef\xbb\xbf") || slice_starts(text, "\xe2\x80\x8b") ||
+			       slice_starts(text, "\xe2\x80\xaf") ||
+			       slice_starts(text, "\xe3\x80\x80") ?
+		       3 :
+		       0;
+}
 
 struct slice trim_unusual_spaces(struct slice text)
 {
-	text = slice_trim(text);
-	for (const char *const *space = unusual_spaces; *space && !slice_empty(text);) {
-		const size_t length = strlen(*space);
-
-		if ((signed char)text.at[0] > ' ' && (signed char)text.end[-1] > ' ')
-			break;
-		if (take(&text, *space)) {
-			space = unusual_spaces;
-		} else if (slice_length(text) >= length &&
-			   !memcmp(text.end - length, *space, length)) {
+	while (space_length(text))
+		text.at += space_length(text);
+	for (size_t length = 3; length;) {
+		if (length <= slice_length(text) &&
+		    space_length((struct slice){ text.end - length, text.end }) == length) {
 			text.end -= length;
-			space = unusual_spaces;
+			length = 3;
 		} else {
-			space++;
+			length--;
 		}
 	}
 	return text;

@@ -34,8 +34,7 @@ void take_quoted(struct slice *text);
 struct slice unquote(struct slice text);
 
 /* Takes the padded @text up to the first of the constant @stops that is outside double quotes. */
-static inline __attribute__((always_inline)) struct slice take_until(struct slice *text,
-								     const char *stops)
+static ALWAYS_INLINE struct slice take_until(struct slice *text, const char *stops)
 {
 	const char *const start = text->at;
 

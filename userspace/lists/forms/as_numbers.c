@@ -95,8 +95,9 @@ static void read_as_numbers(struct reader *reader)
 	struct json_tokens tokens;
 
 	if (sample_next(&sample, &first) && (*first.at == '[' || *first.at == '{')) {
-		for (json_start(&tokens, reader); json_goes_on(&tokens);)
+		for (json_start(&tokens, reader); json_take_space(reader);)
 			read_json(&tokens, true);
+		yajl_free(tokens.decoder);
 	} else {
 		read_lines(reader);
 	}

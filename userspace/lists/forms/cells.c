@@ -10,13 +10,16 @@
 static const char delimiters[] = ",;\t| ";
 
 /* One bit for each of the first 16 bytes of @text that is a quote, a line feed or a delimiter. */
-static inline uint32_t find_marks(struct slice text, char delimiter)
+static inline uint32_t find_marks(struct slice text, char delimiter, bool blanks)
 {
 	const block_t block = block_at(text.at);
+	const uint32_t marks =
+		block_bits((block == '"') | (block == '\n') | (block == (signed char)delimiter) |
+			   (block == (signed char)(blanks ? '\t' : delimiter)));
 
-	return block_bits((block == '"') | (block == '\n') | (block == (signed char)delimiter) |
-			  (block == (signed char)(delimiter == ' ' ? '\t' : delimiter))) &
-	       ~block_past_end(text);
+	return __builtin_expect(slice_length(text) < sizeof(block), 0) ?
+		       marks & ~block_past_end(text) :
+		       marks;
 }
 
 static inline bool starts_cell(const char *start, const char *at)
@@ -26,30 +29,35 @@ static inline bool starts_cell(const char *start, const char *at)
 	return at == start;
 }
 
-const char *cells_split(struct cells *cells, struct slice text, char delimiter)
+static ALWAYS_INLINE const char *split(struct cells *cells, struct slice text, char delimiter,
+				       bool blanks)
 {
+	struct slice *cell = cells->all, *const spare = cell + CELLS_MAX;
 	const char *start = text.at, *closing = NULL, *at;
-	size_t count = 0;
 	bool quoted = false;
 
 	cells->breaks = 0;
 	for (struct slice rest = text; rest.at < rest.end; rest.at += sizeof(block_t)) {
-		for (uint32_t marks = find_marks(rest, delimiter); marks; marks &= marks - 1) {
-			at = rest.at + __builtin_ctz(marks);
-			if (quoted) {
-				quoted = *at != '"';
-				closing = at;
-				cells->breaks += *at == '\n';
-			} else if (*at == '"') {
+		for (uint32_t marks = find_marks(rest, delimiter, blanks); marks;
+		     marks &= marks - 1) {
+			at = rest.at + (uint32_t)__builtin_ctz(marks);
+			if (*at == '"') {
 				/* Inside quotes, "" is a quote. */
-				quoted = closing ? at == closing + 1 : starts_cell(start, at);
-				start = quoted && !closing ? at + 1 : start;
+				if (quoted)
+					closing = at;
+				else if (closing ? at != closing + 1 : !starts_cell(start, at))
+					continue;
+				else if (!closing)
+					start = at + 1;
+				quoted = !quoted;
+			} else if (quoted) {
+				cells->breaks += *at == '\n';
 			} else if (*at == '\n') {
 				goto ended;
 			} else {
-				if (count < CELLS_MAX)
-					cells->all[count] = (struct slice){ start, closing ?: at };
-				count += at > start || delimiter != ' ';
+				*cell = (struct slice){ start, closing ?: at };
+				if (cell < spare && (!blanks || at > start))
+					cell++;
 				start = at + 1;
 				closing = NULL;
 			}
@@ -58,13 +66,17 @@ const char *cells_split(struct cells *cells, struct slice text, char delimiter)
 	at = text.end;
 ended:
 	cells->line = (struct slice){ text.at, at - (at > start && at[-1] == '\r') };
-	if (count < CELLS_MAX)
-		cells->all[count] =
-			(struct slice){ start, closing && !quoted ? closing : cells->line.end };
-	cells->count = MIN(count + 1, CELLS_MAX);
-	cells->too_wide = count >= CELLS_MAX;
+	*cell = (struct slice){ start, closing && !quoted ? closing : cells->line.end };
+	cells->too_wide = cell == spare;
+	cells->count = cell - cells->all + (cell < spare);
 	cells->open = quoted;
 	return at < text.end ? at + 1 : NULL;
+}
+
+const char *cells_split(struct cells *cells, struct slice text, char delimiter)
+{
+	return delimiter == ' ' ? split(cells, text, ' ', true) :
+				  split(cells, text, delimiter, false);
 }
 
 uint32_t cells_count(struct slice line, char delimiter)

@@ -12,7 +12,7 @@ struct cells {
 	uint32_t breaks;   /* line ends inside quotes */
 	bool too_wide;	   /* it has more cells */
 	bool open;	   /* the text ends inside quotes */
-	struct slice all[CELLS_MAX];
+	struct slice all[CELLS_MAX + 1];
 };
 
 /*

@@ -146,7 +146,7 @@ static inline bool is_chosen_row(struct reader *reader, const struct table *tabl
 				 const struct row *row)
 {
 	for (uint32_t i = reader->selection.count; i--;)
-		if (selection_test(reader, 1U << i, cell_at(&row->cells, table->tested[i])) ==
+		if (selection_test(reader, i, cell_at(&row->cells, table->tested[i])) ==
 		    (reader->selection.negated & 1U << i))
 			return false;
 	return true;

@@ -26,7 +26,7 @@ struct ruleset {
 	struct vec inserted, appended; /* struct step */
 };
 
-static bool is_option(struct slice word, const char *brief, const char *full)
+static ALWAYS_INLINE bool is_option(struct slice word, const char *brief, const char *full)
 {
 	return slice_is(word, brief) || slice_is(word, full);
 }

@@ -9,11 +9,14 @@
 #include "lists/forms/forms.h"
 #include "lists/forms/json_members.h"
 
+#define PLACES_MAX 99
+
 struct json {
 	struct reader *reader;
 	struct json_tokens tokens;
 	struct records records;
 	struct members members;
+	struct member *places[PLACES_MAX + 1]; /* in a row, by their numbers */
 	bool has_values;
 	bool has_lines; /* a value has ended at the top */
 	const struct member *blocking, *allowing;
@@ -103,7 +106,7 @@ static void count_strays(struct reader *reader, struct member *member)
 
 static inline void add_entry(struct json *json, const struct scanned *scanned)
 {
-	const struct frame *top = json->records.top;
+	struct frame *top = json->records.top;
 
 	if (top->member->strays)
 		count_strays(json->reader, top->member);
@@ -111,7 +114,11 @@ static inline void add_entry(struct json *json, const struct scanned *scanned)
 		top->member->entry_depth = top - json->records.frames + 1;
 		members_path(&json->records, top->member->entry_path);
 	}
-	if (!scanned->entry.scope.protocol) {
+	/* The next address of an array tells nothing new. */
+	if (!scanned->entry.scope.protocol &&
+	    (top->is_object || top->holder[scanned->entry.family] != top->member)) {
+		if (!top->is_object)
+			top->holder[scanned->entry.family] = top->member;
 		if (!json->reader->options->column)
 			note_holders(json, scanned->entry.family);
 		if (!top->under_address)
@@ -167,12 +174,15 @@ static inline void enter_member(struct json *json, struct member *member)
 
 static void enter_place(struct json *json, uint32_t place)
 {
-	const char digits[2 + SLICE_PADDING] = { (char)('0' + place / 10),
-						 (char)('0' + place % 10) };
-	const struct slice name = { digits + (place < 10), digits + 2 };
+	/* A spare member does not keep its name. */
+	if (!json->places[place] || json->places[place] >= json->members.spare) {
+		char digits[3 + SLICE_PADDING] = "";
 
-	enter_member(json, members_expect(&json->members, name) ?:
-				   members_find(&json->members, &json->records, name));
+		snprintf(digits, sizeof(digits), "%u", place);
+		json->places[place] =
+			members_find(&json->members, &json->records, slice_of(digits));
+	}
+	enter_member(json, json->places[place]);
 }
 
 /* A name that is an address is column 1 of a row, and what stands under it is column 2. */
@@ -215,7 +225,7 @@ static inline void read_name(struct json *json, struct slice name)
 		frame->member = outer;
 }
 
-static inline void read_value(struct json *json, struct slice text, bool is_string)
+static ALWAYS_INLINE void read_value(struct json *json, struct slice text, bool is_string)
 {
 	struct frame *frame = json->records.top;
 	struct member *member = frame->member;
@@ -270,28 +280,36 @@ static void add_lone_ends(struct json *json)
 	}
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): it goes JSON_DEPTH_MAX deep at most
-static void read_element(struct json *json)
+// NOLINTBEGIN(misc-no-recursion): it goes JSON_DEPTH_MAX deep at most
+static void read_container(struct json *json, enum json_type type);
+
+static ALWAYS_INLINE void read_element(struct json *json)
 {
-	struct records *records = &json->records;
 	struct slice text;
 	const enum json_type type = json_take_value(&json->tokens, &text);
 
 	if (type >= JSON_STRING)
 		read_value(json, text, type == JSON_STRING);
-	if (!json_is_container(type))
-		return;
-	records_open(records, type == JSON_OBJECT);
-	for (uint64_t place = 1; json_next(&json->tokens, type, place == 1, &text); place++) {
+	else if (type)
+		read_container(json, type);
+}
+
+static void read_container(struct json *json, enum json_type type)
+{
+	struct slice name;
+
+	records_open(&json->records, type == JSON_OBJECT);
+	for (uint64_t place = 1; json_next(&json->tokens, type, place == 1, &name); place++) {
 		if (type == JSON_OBJECT)
-			read_name(json, text);
-		else if (records->top->is_row)
-			enter_place(json, MIN(place, 99));
+			read_name(json, name);
+		else if (json->records.top->is_row)
+			enter_place(json, MIN(place, PLACES_MAX));
 		read_element(json);
 	}
 	add_lone_ends(json);
-	records_close(records);
+	records_close(&json->records);
 }
+// NOLINTEND(misc-no-recursion)
 
 /* What shows only once all records are seen. */
 static void judge_members(struct json *json)
@@ -326,10 +344,11 @@ static void read_json(struct reader *reader)
 	records->top->is_record = true;
 	records->top->member = json->members.recent =
 		members_find(&json->members, records, slice_of(json->members.all->column.name));
-	for (json_start(&json->tokens, reader); json_goes_on(&json->tokens); json->has_lines = true)
+	for (json_start(&json->tokens, reader); json_take_space(reader); json->has_lines = true)
 		read_element(json);
 	records_flush(records);
 	judge_members(json);
+	yajl_free(json->tokens.decoder);
 	vec_free(&records->waiting);
 	vec_free(&records->comments);
 }

@@ -182,6 +182,6 @@ void members_test(struct records *records, struct slice value)
 			subject->hits &= ~bit;
 		}
 		subject->seen |= bit;
-		subject->hits |= selection_test(reader, bit, value);
+		subject->hits |= selection_test(reader, __builtin_ctz(bit), value);
 	}
 }

@@ -50,10 +50,9 @@ struct frame {
 	bool under_address;   /* that value is */
 	bool unread_array;
 	bool has_own[BW_FAMILIES];
-	/* In an object: the members under which each family's addresses were found. */
+	/* The members under which each family's addresses were found. */
 	const struct member *holder[BW_FAMILIES], *rival[BW_FAMILIES];
-	/* In a record: the last member with an address that an object inside it has, and that
-	 * object. */
+	/* In a record: the last member with an address in an inner object, and that object. */
 	const struct member *inner[BW_FAMILIES], *inner_holder[BW_FAMILIES];
 	uint64_t first; /* the number of the first entry in it */
 	uint64_t own;	/* that of its last own entry, plus 1; or 0 */

@@ -3,15 +3,27 @@
 #include "lists/forms/json_tokens.h"
 
 #include <sys/param.h>
-#include <yajl/yajl_parse.h>
 
 #define TOKEN_MIB_MAX 1
 
+/* No escape is shorter than what it stands for, so a string is decoded in place. */
+static int overwrite(void *context, const unsigned char *decoded, size_t length)
+{
+	struct slice *text = context;
+
+	text->end = mempcpy((char *)text->at, decoded, length);
+	return true;
+}
+
 void json_start(struct json_tokens *tokens, struct reader *reader)
 {
+	static const yajl_callbacks callbacks = { .yajl_string = overwrite };
 	struct slice *unread = &reader->source.unread, sample = *unread, first;
 
 	*tokens = (struct json_tokens){ .reader = reader };
+	tokens->decoder = must(yajl_alloc(&callbacks, NULL, &tokens->escaped));
+	yajl_config(tokens->decoder, yajl_allow_multiple_values, 1);
+	yajl_config(tokens->decoder, yajl_dont_validate_strings, 1);
 	/* Comment lines of any style may come first. */
 	if (!sample_next(&sample, &first))
 		first.at = unread->end;
@@ -19,7 +31,7 @@ void json_start(struct json_tokens *tokens, struct reader *reader)
 		reader->line += *unread->at == '\n';
 }
 
-static bool refuse_damage(struct reader *reader)
+bool json_refuse(struct reader *reader)
 {
 	const char *const at = reader->source.unread.at;
 
@@ -50,8 +62,7 @@ static const char *find_comment_end(const char *at)
 	return at[1] == '/' || !at[1] ? strchrnul(at, '\n') : at;
 }
 
-/* Takes white space and comments. Returns the byte after them, or NUL at the end. */
-static char take_space(struct reader *reader)
+char json_take_space(struct reader *reader)
 {
 	struct slice *unread = &reader->source.unread;
 
@@ -72,86 +83,37 @@ static char take_space(struct reader *reader)
 	return '\0';
 }
 
-/* The same, but quick where there is one blank or none. */
-static inline char peek(struct reader *reader)
+/* @escape is the first backslash of @text. */
+static bool decode(struct json_tokens *tokens, struct slice *text, char *escape)
 {
-	const char next = *(reader->source.unread.at += *reader->source.unread.at == ' ');
-
-	return next > ' ' && next != '/' ? next : take_space(reader);
-}
-
-static inline bool take_mark(struct reader *reader, char mark)
-{
-	if (*reader->source.unread.at != mark && peek(reader) != mark)
-		return false;
-	reader->source.unread.at++;
-	return true;
-}
-
-/* The first quote, backslash or control character from @at on. */
-static inline const char *find_string_mark(const char *at)
-{
-	for (;; at += sizeof(block_t)) {
-		const block_t block = block_at(at);
-		const uint32_t marks =
-			block_bits((block == '"') | (block == '\\') | ((block & -32) == 0));
-
-		if (marks)
-			return at + __builtin_ctz(marks);
-	}
-}
-
-/* No escape is shorter than what it stands for. */
-static int overwrite(void *context, const unsigned char *decoded, size_t length)
-{
-	struct slice *text = context;
-
-	text->end = mempcpy((char *)text->at, decoded, length);
-	return true;
-}
-
-/* Decodes in place the @text whose first backslash is @escape. */
-static bool decode(struct slice *text, char *escape)
-{
-	static const yajl_callbacks callbacks = { .yajl_string = overwrite };
-	yajl_handle decoder;
-	yajl_status status;
-
 	/* PHP writes every prefix as 192.0.2.0\/24. */
-	if (escape[1] == '/' && find_string_mark(escape + 2) == text->end) {
+	if (escape[1] == '/' && json_find_mark(escape + 2) == text->end) {
 		memmove(escape, escape + 1, --text->end - escape);
 		return true;
 	}
-	decoder = must(yajl_alloc(&callbacks, NULL, text));
-	yajl_config(decoder, yajl_dont_validate_strings, 1);
-	status = yajl_parse(decoder, (const unsigned char *)text->at - 1, slice_length(*text) + 2);
-	yajl_free(decoder);
-	return status == yajl_status_ok;
-}
-
-static bool take_any_string(struct reader *reader, struct slice *text)
-{
-	const char *escape, *end;
-
-	do {
-		escape = end = find_string_mark(reader->source.unread.at + 1);
-		while (*end == '\\')
-			end = find_string_mark(end + (end[1] ? 2 : 1));
-	} while (read_on(reader, end));
-	*text = (struct slice){ reader->source.unread.at + 1, end };
-	if (reader->refused || *end != '"' || (escape < end && !decode(text, (char *)escape)))
-		return refuse_damage(reader);
-	reader->source.unread.at = end + 1;
+	tokens->escaped = *text;
+	if (yajl_parse(tokens->decoder, (const unsigned char *)text->at - 1,
+		       slice_length(*text) + 2))
+		return false;
+	*text = tokens->escaped;
 	return true;
 }
 
-static inline bool take_string(struct reader *reader, struct slice *text)
+bool json_take_any_string(struct json_tokens *tokens, struct slice *text)
 {
-	text->at = reader->source.unread.at + 1;
-	text->end = find_string_mark(text->at);
-	if (*text->end != '"')
-		return take_any_string(reader, text);
-	reader->source.unread.at = text->end + 1;
+	struct reader *reader = tokens->reader;
+	const char *escape, *end;
+
+	do {
+		escape = end = json_find_mark(reader->source.unread.at + 1);
+		while (*end == '\\')
+			end = json_find_mark(end + (end[1] ? 2 : 1));
+	} while (read_on(reader, end));
+	*text = (struct slice){ reader->source.unread.at + 1, end };
+	if (reader->refused || *end != '"' ||
+	    (escape < end && !decode(tokens, text, (char *)escape)))
+		return json_refuse(reader);
+	reader->source.unread.at = end + 1;
 	return true;
 }
 
@@ -163,7 +125,7 @@ static bool is_literal(struct slice text)
 	return is_digit(slice_peek(text)) && is_digit(text.end[-1]);
 }
 
-static bool take_literal(struct reader *reader, struct slice *text)
+bool json_take_literal(struct reader *reader, struct slice *text)
 {
 	const char *end;
 
@@ -175,58 +137,9 @@ static bool take_literal(struct reader *reader, struct slice *text)
 	} while (read_on(reader, end));
 	*text = (struct slice){ reader->source.unread.at, end };
 	if (reader->refused || !is_literal(*text))
-		return refuse_damage(reader);
+		return json_refuse(reader);
 	reader->source.unread.at = end;
 	if (*text->at == 'n')
 		text->end = text->at;
 	return true;
-}
-
-bool json_goes_on(struct json_tokens *tokens)
-{
-	return take_space(tokens->reader);
-}
-
-enum json_type json_take_value(struct json_tokens *tokens, struct slice *text)
-{
-	struct reader *reader = tokens->reader;
-	char first;
-
-	if (tokens->after_name && !take_mark(reader, ':') && !refuse_damage(reader))
-		return JSON_REFUSED;
-	first = peek(reader);
-	tokens->after_name = false;
-	if (first == '"')
-		return take_string(reader, text) ? JSON_STRING : JSON_REFUSED;
-	if (first != '{' && first != '[')
-		return take_literal(reader, text) ? JSON_LITERAL : JSON_REFUSED;
-	if (++tokens->depth > JSON_DEPTH_MAX) {
-		reader_refuse(
-			reader, reader->line,
-			"the JSON is nested deeper than the limit of %d; check that this is a list",
-			JSON_DEPTH_MAX);
-		return JSON_REFUSED;
-	}
-	reader->source.unread.at++;
-	return first == '{' ? JSON_OBJECT : JSON_ARRAY;
-}
-
-bool json_next(struct json_tokens *tokens, enum json_type container, bool first, struct slice *name)
-{
-	struct reader *reader = tokens->reader;
-
-	if (reader->refused)
-		return false;
-	if (first || !take_mark(reader, ',')) {
-		if (take_mark(reader, container == JSON_OBJECT ? '}' : ']')) {
-			tokens->depth--;
-			return false;
-		}
-		if (!first)
-			return refuse_damage(reader);
-	}
-	if (container == JSON_ARRAY)
-		return true;
-	tokens->after_name = true;
-	return peek(reader) == '"' ? take_string(reader, name) : refuse_damage(reader);
 }

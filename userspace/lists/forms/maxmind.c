@@ -89,14 +89,16 @@ static void read_record(struct reader *reader, MMDB_entry_s *entry, struct recor
 			continue;
 		facts_note(&record->facts, fields[i].role, value);
 		selection->seen |= selection->about[fields[i].role];
-		hits |= selection_test(reader, selection->about[fields[i].role], value);
+		if (selection->about[fields[i].role])
+			hits |= selection_test(
+				reader, __builtin_ctz(selection->about[fields[i].role]), value);
 	}
 	for (uint32_t i = 0; i < selection->count; i++) {
 		if (selection->conditions[i].role ||
 		    !get_value(entry, selection->conditions[i].name, buffer, &value))
 			continue;
 		selection->seen |= 1U << i;
-		hits |= selection_test(reader, 1U << i, value);
+		hits |= selection_test(reader, i, value);
 	}
 	record->chosen = (hits ^ selection->negated) == selection->all;
 }

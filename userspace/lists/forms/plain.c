@@ -56,8 +56,7 @@ static inline bool is_detour(struct slice word)
 	       is_among(word, " warn info hold prepend filter redirect bcc ");
 }
 
-/* Postfix and HAProxy expect an action first. False for one word that allows, as any cell may be.
- */
+/* Postfix and HAProxy expect an action first. False for one word that allows, as in any cell. */
 static inline bool read_leading_word(struct plain *plain, struct slice cell, struct facts *facts)
 {
 	struct column *column = plain->later;
@@ -102,7 +101,7 @@ static inline bool read_leading_code(struct plain *plain, struct slice text, str
 	return true;
 }
 
-static inline void read_columns(struct plain *plain, struct row *row, struct facts *facts)
+static ALWAYS_INLINE void read_columns(struct plain *plain, struct row *row, struct facts *facts)
 {
 	struct slice rest = { row->columns.at, block_find(row->columns, '#', ';') };
 	const bool takes_actions = plain->later->role >= ROLE_UNNAMED;
@@ -131,7 +130,7 @@ static enum reach reach_of(const struct plain *plain, const struct row *row, enu
 	return action == ACTION_EXCEPT && is_letter(*row->rest.at) ? REACH_LATER : REACH_WIDER;
 }
 
-static inline __attribute__((always_inline)) void add_row(struct plain *plain, struct row *row)
+static ALWAYS_INLINE void add_row(struct plain *plain, struct row *row)
 {
 	struct reader *reader = plain->reader;
 	const struct slice rest = { row->rest.at, row->rest.end };
@@ -203,33 +202,16 @@ static inline bool take_simple_tail(struct plain *plain, struct slice *text,
 	return true;
 }
 
-/* Counts the columns of @words if all are dates or free text, which need no closer look. */
-static inline bool pass_idle_columns(struct plain *plain, struct slice words)
+/* A quick test for the @words after an IPv4 entry: false if they are surely no more than columns.
+ */
+static inline bool may_change_entry(const struct entry *entry, struct slice words)
 {
-	size_t count = 0;
+	const char first = *words.at | 0x20;
 
-	for (; count < LATER_COLUMNS && words.at < words.end; count++) {
-		const block_t block = block_at(words.at) | 0x20;
-		const char *end = block_find(words, '\t', '\t');
-		struct slice word = words;
-
-		if (is_letter(*words.at)) {
-			word.end = word.at +
-				   __builtin_ctz(~block_bits(block >= 'a') | block_past_end(words));
-			if (slice_length(word) <= 2 || word.at[1] < 'a' || action_of(word))
-				return false;
-		} else {
-			end = end < words.end ? end : block_find(words, ' ', ' ');
-			if (!is_date((struct slice){ words.at, end }))
-				return false;
-		}
-		words.at = end + 1;
-	}
-	while (count--) {
-		plain->later[count].values++;
-		plain->later[count].words |= WORD_OTHER;
-	}
-	return true;
+	return is_sink(entry) || block_find(words, '.', is_digit(first) ? '.' : ':') < words.end ||
+	       (is_digit(first) ? block_find(words, ':', ':') < words.end && !is_date(words) :
+				  first == 'c' || first == 'm' || first == 'n' || first == 'p' ||
+					  first == 's');
 }
 
 /* Adds @row, whose entry is scanned and has @words after it, unless it is bad or may go on. */
@@ -238,17 +220,17 @@ static inline bool add_row_with_words(struct plain *plain, struct row *row, stru
 	words = trim_spaces(words);
 	if (!is_letter(slice_peek(words)) && !is_digit(slice_peek(words)))
 		return false;
-	if (slice_length(words) < sizeof("blacklisted") && action_of(words) == ACTION_BLOCK &&
-	    !reader_allows(plain->reader)) {
+	if (slice_length(words) > 2 && slice_length(words) < sizeof("blacklisted") &&
+	    action_of(words) == ACTION_BLOCK && !reader_allows(plain->reader)) {
 		plain->later->words |= WORD_BLOCKS;
 		reader_add(plain->reader, &row->scanned);
 		return true;
 	}
-	if (((*words.at | 0x20) == 't' && scan_starts_range_word(words)) ||
-	    row_scan_words(row, words) || row->scanned.masked)
+	row_start(row, words);
+	if (!may_change_entry(&row->scanned.entry, words))
+		row->columns = words;
+	else if (scan_starts_range_word(words) || row_scan_words(row, words) || row->scanned.masked)
 		return false;
-	if (pass_idle_columns(plain, row->columns))
-		row->columns.at = row->columns.end;
 	add_row(plain, row);
 	return !plain->reader->refused;
 }

@@ -5,28 +5,6 @@
 
 static const char two_addresses[] = "two addresses on one line";
 
-static inline void start_row(struct row *row, struct slice rest)
-{
-	row->rest = rest;
-	row->form = &form_plain;
-	row->blocks = true;
-	row->columns = (struct slice){ rest.end, rest.end };
-	row->delimiter = '\t';
-	row->action = ACTION_NONE;
-	row->widened = row->partial = false;
-}
-
-/* Hosts files send names to these. */
-static inline bool is_sink(const struct entry *entry)
-{
-	const uint32_t first = entry->src.first.word[0];
-
-	if (entry->family == BW_IPV4)
-		return (!first || first >> 24 == 127 || first == UINT32_MAX) &&
-		       span_is_host(&entry->src);
-	return addr_number(&entry->src.last, BW_IPV6) <= 1;
-}
-
 static bool take_level(struct slice text, uint32_t *level)
 {
 	if (!take(&text, ","))
@@ -86,9 +64,7 @@ static bool joins_second_address(const struct entry *entry, struct slice word, s
 	       second.entry.src.first.word[0] >> 16 == entry->src.first.word[0] >> 16;
 }
 
-/* The @words that follow an entry and a blank. */
-static inline __attribute__((always_inline)) const char *scan_words(struct row *row,
-								    struct slice words)
+const char *row_scan_words(struct row *row, struct slice words)
 {
 	const struct entry *entry = &row->scanned.entry;
 	struct slice word;
@@ -100,12 +76,6 @@ static inline __attribute__((always_inline)) const char *scan_words(struct row *
 		return scan_second_address(row, second, words);
 	if (starts_with_address(words))
 		return two_addresses;
-	/* After a number or a date, only another address could matter. */
-	if (is_digit(*words.at) && entry->family == BW_IPV4 &&
-	    block_find(words, '.', '.') == words.end) {
-		row->columns = words;
-		return NULL;
-	}
 	word = block_take_word(&words);
 	/* "netmask 255.255.255.0" or "prefixlen 24". */
 	if (is_letter(*word.at) && (is_digit(*words.at) || *words.at == '\xef') &&
@@ -128,12 +98,6 @@ static inline __attribute__((always_inline)) const char *scan_words(struct row *
 		return two_addresses;
 	row->columns = (struct slice){ word.at, words.end };
 	return NULL;
-}
-
-const char *row_scan_words(struct row *row, struct slice words)
-{
-	start_row(row, words);
-	return scan_words(row, words);
 }
 
 /* A number after a range and a comma is an eMule level. */
@@ -167,7 +131,7 @@ static const char *scan_columns(struct row *row, const char *start, bool levels)
 		return scan_trailing_text;
 	if (*rest->at == '/' || slice_starts(*rest, "->"))
 		return "a blank splits the entry, or a flow lacks its tcp or udp";
-	return scan_words(row, after);
+	return row_scan_words(row, after);
 }
 
 /* Postfix's "192.0.2 REJECT". */
@@ -212,7 +176,7 @@ const char *row_scan(struct slice line, struct row *row, bool levels)
 {
 	const char *error;
 
-	start_row(row, line);
+	row_start(row, line);
 	error = scan_published(&row->rest, &row->scanned);
 	if (error == scan_not_an_address)
 		return scan_led_row(line, row);

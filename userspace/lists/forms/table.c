@@ -5,17 +5,18 @@
 #include <sys/param.h>
 
 #define PREVIEW_ROWS 2000
+#define TITLES_MAX 50
 
 bool table_lacks_first_cells(struct slice sample)
 {
 	bool found = false;
 
-	while (!slice_empty(sample)) {
+	for (uint32_t titles = 0; !slice_empty(sample);) {
 		const struct slice line = trim_spaces(take_line(&sample));
 
 		if (is_comment(line))
 			found = found || may_lack_first_cell(line);
-		else if (!is_prose(line) || cells_delimiter(line))
+		else if (!is_prose(line) || cells_delimiter(line) || ++titles > TITLES_MAX)
 			return false;
 	}
 	return found;
