@@ -92,14 +92,6 @@ static void tally_size(struct column *column, const struct reader *reader, struc
 		column->size_line = reader->line;
 }
 
-void column_weigh_any(struct column *column, const struct reader *reader, const struct entry *entry,
-		      uint32_t number)
-{
-	if (column->role != ROLE_AMOUNT)
-		tally_size(column, reader, &column->lengths, length_fit(entry, number));
-	tally_size(column, reader, &column->counts, count_fit(entry, number));
-}
-
 static const char *widen(struct scanned *entry, enum role role, struct slice text,
 			 struct facts *facts)
 {
@@ -127,7 +119,10 @@ static void read_size(struct column *column, const struct reader *reader, struct
 		if (facts->widened && !column->masks++)
 			column->size_line = reader->line;
 	} else if (!is_letter(*text.at) && size_parse(text, &number)) {
-		column_weigh(column, reader, &entry->entry, number);
+		if (column->role != ROLE_AMOUNT)
+			tally_size(column, reader, &column->lengths,
+				   length_fit(&entry->entry, number));
+		tally_size(column, reader, &column->counts, count_fit(&entry->entry, number));
 	}
 }
 

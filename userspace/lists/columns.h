@@ -69,20 +69,13 @@ void column_watch(struct column *column, const struct reader *reader, struct sli
 /* The host bits, up to 8, that @length would give @entry; or -1 if it is no length of it. */
 int length_fit(const struct entry *entry, uint32_t length);
 
-/* Counts the value @number as a possible size. */
-void column_weigh_any(struct column *column, const struct reader *reader, const struct entry *entry,
-		      uint32_t number);
-
-/* The same, but quick for what is surely none: a size needs zeros at the end of a host. */
-static inline void column_weigh(struct column *column, const struct reader *reader,
-				const struct entry *entry, uint32_t number)
+/* A quick test that every size passes: it needs zeros at the end of a host. */
+static inline bool may_be_size(const struct entry *entry, uint32_t number)
 {
 	const uint32_t addr = entry->src.first.word[0];
 
-	if (number >= 8 && column->role != ROLE_STATUS &&
-	    (entry->family != BW_IPV4 || !((addr | number) & 15) ||
-	     (number <= 32 && !(uint32_t)((uint64_t)addr << number))))
-		column_weigh_any(column, reader, entry, number);
+	return number >= 8 && (entry->family != BW_IPV4 || !((addr | number) & 15) ||
+			       (number <= 32 && !(uint32_t)((uint64_t)addr << number)));
 }
 
 const char *column_read_any(struct column *column, const struct reader *reader, struct slice text,
@@ -100,13 +93,11 @@ static ALWAYS_INLINE const char *column_read(struct column *column, const struct
 	uint32_t number;
 
 	if (column->role < ROLE_SIZE || column->role > ROLE_STATUS || !entry ||
-	    (is_letter(*text.at) && action_of(text)))
+	    (is_letter(*text.at) ?
+		     action_of(text) :
+		     !is_date(text) && (!scan_number(&rest, UINT32_MAX, &number) ||
+					!slice_empty(rest) || may_be_size(&entry->entry, number))))
 		return column_read_any(column, reader, text, entry, facts);
-	if (!is_letter(*text.at) && !is_date(text)) {
-		if (!scan_number(&rest, UINT32_MAX, &number) || !slice_empty(rest))
-			return column_read_any(column, reader, text, entry, facts);
-		column_weigh(column, reader, &entry->entry, number);
-	}
 	column->values++;
 	column->words |= WORD_OTHER;
 	return NULL;

@@ -101,7 +101,7 @@ static inline bool read_leading_code(struct plain *plain, struct slice text, str
 	return true;
 }
 
-static ALWAYS_INLINE void read_columns(struct plain *plain, struct row *row, struct facts *facts)
+static void read_columns(struct plain *plain, struct row *row, struct facts *facts)
 {
 	struct slice rest = { row->columns.at, block_find(row->columns, '#', ';') };
 	const bool takes_actions = plain->later->role >= ROLE_UNNAMED;
@@ -183,40 +183,64 @@ static inline bool take_line_end(struct slice *text)
 	return take(text, "\n") || take(text, "\r\n");
 }
 
-/* Takes the end of a line, and a count or a score before it. */
-static inline bool take_simple_tail(struct plain *plain, struct slice *text,
-				    const struct entry *entry)
+/* Counts a value with no effect in each of the first @count columns. */
+static inline void pass_columns(struct plain *plain, size_t count)
 {
-	struct slice rest = *text;
-	uint32_t number = 0;
-	const bool counted = scan_number(&rest, UINT32_MAX, &number);
-
-	if (!take_line_end(&rest))
-		return false;
-	*text = rest;
-	if (counted && !plain->reader->harmless_columns) {
-		plain->later->values++;
-		plain->later->words |= is_reply_code(number) ? 0 : WORD_OTHER;
-		column_weigh(plain->later, plain->reader, entry, number);
+	for (struct column *column = plain->later; column < plain->later + count; column++) {
+		column->values++;
+		column->words |= WORD_OTHER;
 	}
-	return true;
 }
 
-/* A quick test for the @words after an IPv4 entry: false if they are surely no more than columns.
- */
+static inline bool take_idle_number(struct slice *text, const struct entry *entry)
+{
+	uint32_t number;
+
+	return scan_number(text, UINT32_MAX, &number) && !is_reply_code(number) &&
+	       !may_be_size(entry, number);
+}
+
+/* How many columns @words has, if all are free text, dates or such numbers; or else 0. */
+static inline size_t count_idle_columns(const struct entry *entry, struct slice words)
+{
+	size_t count = 0;
+
+	for (; words.at < words.end && count < LATER_COLUMNS; count++) {
+		const uint32_t letters = block_bits((block_at(words.at) | 0x20) >= 'a');
+		const struct slice word = {
+			words.at, words.at + __builtin_ctz(~letters | block_past_end(words))
+		};
+		struct slice cell = { words.at, block_find(words, '\t', '\t') };
+
+		if (cell.end == words.end && slice_length(word) <= 2 &&
+		    (slice_empty(word) || *word.end == ' '))
+			cell.end = block_find(words, ' ', ' ');
+		words.at = cell.end + 1;
+		if (slice_length(word) > 2 ?
+			    !is_letter(*word.at) || word.at[1] < 'a' || action_of(word) :
+		    slice_length(word) == 2 ? (*word.at | 0x20) == 'o' || !is_letter(*word.at) ||
+						      !is_letter(word.at[1]) :
+					      !is_date(cell) && !(take_idle_number(&cell, entry) &&
+								  slice_empty(cell)))
+			return 0;
+	}
+	return count;
+}
+
+/* False if the @words after an IPv4 @entry surely hold no address, length or hosts row. */
 static inline bool may_change_entry(const struct entry *entry, struct slice words)
 {
-	const char first = *words.at | 0x20;
+	const char first = (char)(*words.at | 0x20);
 
-	return is_sink(entry) || block_find(words, '.', is_digit(first) ? '.' : ':') < words.end ||
-	       (is_digit(first) ? block_find(words, ':', ':') < words.end && !is_date(words) :
-				  first == 'c' || first == 'm' || first == 'n' || first == 'p' ||
-					  first == 's');
+	return is_sink(entry) || block_find(words, '.', is_date(words) ? '.' : ':') < words.end ||
+	       first == 'c' || first == 'm' || first == 'n' || first == 'p' || first == 's';
 }
 
 /* Adds @row, whose entry is scanned and has @words after it, unless it is bad or may go on. */
 static inline bool add_row_with_words(struct plain *plain, struct row *row, struct slice words)
 {
+	size_t idle;
+
 	words = trim_spaces(words);
 	if (!is_letter(slice_peek(words)) && !is_digit(slice_peek(words)))
 		return false;
@@ -231,6 +255,11 @@ static inline bool add_row_with_words(struct plain *plain, struct row *row, stru
 		row->columns = words;
 	else if (scan_starts_range_word(words) || row_scan_words(row, words) || row->scanned.masked)
 		return false;
+	idle = count_idle_columns(&row->scanned.entry, row->columns);
+	if (idle) {
+		pass_columns(plain, idle);
+		row->columns.at = row->columns.end;
+	}
 	add_row(plain, row);
 	return !plain->reader->refused;
 }
@@ -251,22 +280,27 @@ static bool read_simple_rows(struct plain *plain)
 		reader->line++;
 		if (!take_line_end(&rest)) {
 			const char *newline;
+			struct slice after;
 
 			row.scanned.entry.src.first.word[0] = first;
 			row.scanned.entry.src.last.word[0] = last;
 			if (!take_blanks(&rest))
 				goto give_back;
-			if (!take_simple_tail(plain, &rest, &row.scanned.entry)) {
+			after = rest;
+			if (take_idle_number(&after, &row.scanned.entry) && take_line_end(&after)) {
+				pass_columns(plain, 1);
+				rest = after;
+			} else {
 				newline = block_find(rest, '\n', '\n');
 				if (newline == rest.end)
 					goto give_back;
 				tail = take_line_to(&rest, newline);
 			}
 		}
-		if (!tail.at || *tail.at == '#' || *tail.at == ';') {
+		if (slice_empty(tail) || *tail.at == '#' || *tail.at == ';') {
 			reader->good_lines++;
 			list_add_ipv4(&reader->list, first, last, reader->line);
-			if (tail.at)
+			if (!slice_empty(tail))
 				remarks_add(&reader->list, first, last, reader->line, tail);
 		} else if (!add_row_with_words(plain, &row, tail)) {
 			goto give_back;
