@@ -101,6 +101,9 @@ advises() {
 	advises 10 2 -- --column 1
 	advises 10 2 -- --column 2
 	reads "CSV 4 0 0" --column 1,2 list
+	list '[["192.0.2.30", "192.0.2.32"], ["192.0.2.3", "192.0.2.9"]]'
+	advises 10 2 -- --column 1
+	advises 10 2 -- --column 2
 	list 192.0.2.30,203.0.113.1 198.51.100.3,203.0.113.1
 	reads "CSV 2 0 0" --column 1 list
 }

@@ -71,6 +71,19 @@ static inline bool field_is_mask(struct slice text)
 	return (slice_starts(text, "255.") || slice_starts(text, "0.0.")) && !slice_find(text, '/');
 }
 
+static inline bool hosts_ascend(const struct entry *first, const struct entry *last)
+{
+	return first->family == last->family && span_is_host(&first->src) &&
+	       span_is_host(&last->src) && bw_addr_less(&first->src.first, &last->src.first);
+}
+
+/* The ends of a range are seldom further apart than a /8. A source and its target often are. */
+static inline bool may_be_range(const struct entry *first, const struct entry *last)
+{
+	return hosts_ascend(first, last) &&
+	       first->src.first.word[0] >> 24 == last->src.first.word[0] >> 24;
+}
+
 /* Widens a host by a field of ROLE_LAST, ROLE_LENGTH or ROLE_COUNT. Returns as entry_parse(). */
 const char *field_extend(struct scanned *host, enum role role, struct slice text);
 

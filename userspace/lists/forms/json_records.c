@@ -114,6 +114,22 @@ void records_add(struct records *records, const struct scanned *scanned)
 	frame->own_member = frame->member;
 }
 
+/* One chosen place of a row, which holds @host, may be half of a range with the place @other. */
+static void check_half(struct reader *reader, const struct entry *host, const char *chosen,
+		       const char *other, struct slice text)
+{
+	const bool starts = strverscmp(chosen, other) < 0;
+	struct scanned end;
+
+	if (!scan_may_be_address(text) || scan_whole_span(text, &end) ||
+	    !may_be_range(starts ? host : &end.entry, starts ? &end.entry : host))
+		return;
+	reader_refuse(
+		reader, reader->line,
+		"ambiguous: a pair of addresses may be a range; read ranges with --column %s-%s, or single addresses with --column %s-%s",
+		starts ? chosen : other, starts ? other : chosen, chosen, chosen);
+}
+
 /* Applies a value to the last entry that @frame has of its own, if any, and to @facts. */
 static void read_value(struct records *records, struct frame *frame, struct member *member,
 		       struct slice text, struct facts *facts)
@@ -123,6 +139,9 @@ static void read_value(struct records *records, struct frame *frame, struct memb
 
 	if (own)
 		member->column.entry_name = frame->own_member->column.name;
+	if (own && frame->is_row && frame->own_member->column.role != ROLE_FIRST)
+		check_half(records->reader, &own->scanned.entry, frame->own_member->column.name,
+			   member->column.name, text);
 	if (member->column.role == ROLE_LAST &&
 	    !(own && frame->own_member->column.role == ROLE_FIRST))
 		return;
@@ -182,9 +201,7 @@ static void join_pair(struct records *records, const struct frame *frame)
 	struct waiting *first = find_waiting(records, frame->first);
 	const struct entry *last = first ? &first[1].scanned.entry : NULL;
 
-	if (!first || last->family != first->scanned.entry.family || !span_is_host(&last->src) ||
-	    !span_is_host(&first->scanned.entry.src) ||
-	    !bw_addr_less(&first->scanned.entry.src.first, &last->src.first))
+	if (!first || !hosts_ascend(&first->scanned.entry, last))
 		return;
 	if (frame->is_row && !records->reader->options->column) {
 		reader_refuse(

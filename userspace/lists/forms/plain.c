@@ -200,7 +200,17 @@ static inline bool take_idle_number(struct slice *text, const struct entry *entr
 	       !may_be_size(entry, number);
 }
 
-/* How many columns @words has, if all are free text, dates or such numbers; or else 0. */
+/* Whether a @cell that starts with the letters @word is free text, a date or such a number. */
+static inline bool is_idle_cell(const struct entry *entry, struct slice cell, struct slice word)
+{
+	if (!is_letter(*cell.at))
+		return is_date(cell) || (take_idle_number(&cell, entry) && slice_empty(cell));
+	if (slice_length(word) <= 2)
+		return (*word.at | 0x20) != 'o';
+	return word.at[1] >= 'a' && !action_of(word);
+}
+
+/* How many columns @words has, if all are idle; or else 0. */
 static inline size_t count_idle_columns(const struct entry *entry, struct slice words)
 {
 	size_t count = 0;
@@ -215,14 +225,9 @@ static inline size_t count_idle_columns(const struct entry *entry, struct slice 
 		if (cell.end == words.end && slice_length(word) <= 2 &&
 		    (slice_empty(word) || *word.end == ' '))
 			cell.end = block_find(words, ' ', ' ');
-		words.at = cell.end + 1;
-		if (slice_length(word) > 2 ?
-			    !is_letter(*word.at) || word.at[1] < 'a' || action_of(word) :
-		    slice_length(word) == 2 ? (*word.at | 0x20) == 'o' || !is_letter(*word.at) ||
-						      !is_letter(word.at[1]) :
-					      !is_date(cell) && !(take_idle_number(&cell, entry) &&
-								  slice_empty(cell)))
+		if (!is_idle_cell(entry, cell, word))
 			return 0;
+		words.at = cell.end + 1;
 	}
 	return count;
 }

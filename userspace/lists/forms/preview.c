@@ -172,17 +172,15 @@ enum fit preview_fit_ends(const struct preview *preview, uint32_t entry)
 
 	for (uint32_t i = 0; i < preview->row_count; i++) {
 		const struct bw_span *span = &row.entry.src;
-		bool is_range;
 
 		if (!scan_row(preview, i, entry, &row, &next) ||
 		    field_scan(&last, next, preview->integers))
 			continue;
-		is_range = !field_extend(&row, ROLE_LAST, next);
-		if (is_range && span->first.word[0] >> 24 == span->last.word[0] >> 24)
-			near += !span_is_host(span);
+		if (may_be_range(&row.entry, &last.entry))
+			near++;
 		else
-			far++;
-		if (!is_range)
+			far += !bw_addr_equal(&span->first, &last.entry.src.first);
+		if (field_extend(&row, ROLE_LAST, next))
 			continue;
 		rows++;
 		round += !((addr_number(&span->first, row.entry.family) |
