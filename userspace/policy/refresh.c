@@ -62,7 +62,8 @@ static void prune_others(struct plan *plan)
 			continue;
 		/* Only `load` takes away the files of `allow` keys that are gone. */
 		if (lists[i].flags & HELD_ALLOWANCES &&
-		    (plan->refresh->occasion != OCCASION_LOAD || strcmp(section, ALLOW_FILES) != 0))
+		    (plan->refresh->occasion != OCCASION_LOAD ||
+		     !name_is_under(lists[i].name, ALLOW_FILES)))
 			continue;
 		if (config_section_of(&plan->change->next.config, lists[i].name))
 			lists[i].flags = (lists[i].flags | HELD_LEFT_OUT) & ~HELD_ROLLED_BACK;
