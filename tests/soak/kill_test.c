@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* SIGKILL at a random moment of each command that writes, under traffic. */
 #include <bpf/bpf.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
@@ -179,11 +180,11 @@ static void check_bans(int finished)
 
 static size_t files;
 
+/* Each change leaves its record on purpose. A temporary file has a name that starts with a dot. */
 static int count_file(const char *path, const struct stat *file, int type)
 {
-	(void)path;
 	(void)file;
-	files += type == FTW_F;
+	files += type == FTW_F && fnmatch("*/generations/[0-9]*", path, 0);
 	return 0;
 }
 
