@@ -206,7 +206,8 @@ struct bw_header {
 	struct bw_extent allowance_sources; /* the strings that those name */
 	__u16 counter[1024];	 /* each list's index in the counters map; lists start at 1 */
 	struct bw_extent limits; /* struct limit, for the loader */
-	struct bw_bands overruled[BW_FAMILIES]; /* no allowance outside holds what a list does */
+	/* Where an allowance overlaps a list. A listed source elsewhere needs no look at @allow. */
+	struct bw_bands overruled[BW_FAMILIES];
 	struct bw_tree zones_off; /* by interface index: bit n if it is outside zone n */
 };
 

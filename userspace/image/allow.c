@@ -84,7 +84,7 @@ struct stretch {
 	int64_t last;
 };
 
-/* Returns how many there are then: if one is too many, the two nearest become one. */
+/* Returns the new count. Past BW_BANDS_MAX, the two stretches that are nearest are merged. */
 static size_t stretches_add(struct stretch *all, size_t count, const struct bw_span *span)
 {
 	size_t at = count++, nearest = 1;
@@ -102,7 +102,7 @@ static size_t stretches_add(struct stretch *all, size_t count, const struct bw_s
 	return count;
 }
 
-/* A source alone does not tell what tuples and port rules hold, so any allowance may meet those. */
+/* Where allowances overlap lists. With tuples or port rules, every allowance is taken to. */
 static struct bw_bands find_overruled(const struct image *image, const struct allowances *set,
 				      enum bw_family family)
 {

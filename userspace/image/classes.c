@@ -133,7 +133,10 @@ static void rules_divide(const struct bw_rule *rules, size_t count, const struct
 	}
 }
 
-/* Keeps the tail while it serves. The next is what two sets of rules in a row have in common. */
+/*
+ * Neighbouring classes mostly have the same rules, and share those as the @tail of their chains.
+ * Once it no longer fits @rules, the new tail is what they and the previous class have in common.
+ */
 static uint32_t class_with_tail(struct classes *classes, struct bw_rule *rules, size_t count,
 				struct shared_tail *tail)
 {

@@ -198,7 +198,10 @@ static bool is_plausible(const struct migration *m)
 	return true;
 }
 
-/* The hash that ends in the slot's bits and comes first from the earliest home of its @line. */
+/*
+ * A slot has only the low bits of a hash. The whole is the first number with those bits, counting
+ * from the earliest bucket whose keys can spill into @line.
+ */
 static uint64_t slot_hash(const struct bw_table *table, uint64_t line, uint32_t reach,
 			  uint64_t slot)
 {

@@ -24,7 +24,7 @@ void factors_draw(struct bw_lanes *lanes)
 	lanes->factor[1] |= 1;
 }
 
-/* Two attempts in a row seldom fail, and those after them each add an eighth. */
+/* From the third attempt on, which is rare, each makes the table an eighth larger. */
 static uint64_t with_room(uint64_t buckets, uint32_t attempt)
 {
 	for (; attempt > 1; attempt--)
@@ -50,7 +50,7 @@ static struct bw_lanes lanes_of(uint32_t count, uint32_t class_bits)
 
 uint64_t hosts4_plan(struct bw_header *header, uint32_t attempt)
 {
-	/* A little short of where two choices among buckets of that many lanes give out. */
+	/* A little below the fullest that a cuckoo table with this many lanes can get. */
 	static const uint8_t percent_full[] = { [2] = 75, [3] = 87, [4] = 91 };
 	struct bw_table *table = &header->table[BW_HOST4];
 	uint64_t best = UINT64_MAX;

@@ -7,7 +7,7 @@
 #include "filter/tree.h"
 
 #define DIRECTORY_BITS_MAX 16
-/* What fine grids may take in all. IPv4 traffic reads them all over, and IPv6 traffic few lines. */
+/* The room for all fine grids. IPv4 gets less, as its traffic spreads over all of them. */
 #define FINE_GRID_WORDS(family) ((family) == BW_IPV4 ? 384U << 10 : 1U << 20)
 /* A fine grid has up to 2^(FINE_GRID_SLACK + 1) cells for each segment. */
 #define FINE_GRID_SLACK 7

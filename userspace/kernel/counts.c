@@ -56,7 +56,7 @@ struct bw_count counts_of_all_limits(const struct counts *counts, bool count_onl
 	return sum_every_other(counts, BW_COUNTER_LIMITS + count_only, BW_COUNTERS);
 }
 
-/* One that the old lists do not use if there is any, since they are still counting. */
+/* It prefers a counter that the old lists do not use, since they are still counting. */
 static uint32_t free_counter(const uint8_t *users, bool count_only)
 {
 	uint32_t best = BW_COUNTER_LISTS + count_only;

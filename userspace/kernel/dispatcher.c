@@ -74,7 +74,7 @@ int dispatcher_programs(uint32_t interface, struct dispatched programs[DISPATCHE
 	return found.count;
 }
 
-/* With only this instance's programs in it, and orphaned ones. */
+/* The dispatcher of @interface, less all programs but this instance's and orphaned ones. */
 static struct dispatcher dispatcher_read_own(const struct instance *instance, uint32_t interface)
 {
 	struct dispatcher found = dispatcher_read(interface);
@@ -134,7 +134,7 @@ static int attach_program(const struct instance *instance, struct xdp_program *p
 	if (error)
 		return error;
 	instance->state->dispatcher_program = xdp_program__id(program);
-	/* It never jumps through the array, but is known for an orphan when that is emptied. */
+	/* It never uses the array. Bound to it, it shows as an orphan once the pins are gone. */
 	return bpf_prog_bind_map(xdp_program__fd(program), instance->main_fd, NULL);
 }
 

@@ -163,7 +163,7 @@ int instance_try_open(struct instance *instance, enum instance_access access, st
 	result = open_locked(instance, access, error);
 	if (!result && access >= INSTANCE_CREATE)
 		result = device_pin(instance, error);
-	/* If this fails it says why, and the command may well be the one that mends the cause. */
+	/* A failure here does not stop the command, which may be the one that mends the cause. */
 	if (!result && access != INSTANCE_READ && publish_is_unfinished(instance))
 		publish_again(instance, error);
 	if (result)

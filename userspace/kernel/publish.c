@@ -114,8 +114,8 @@ int publish_again(const struct instance *instance, struct error *error)
 }
 
 /*
- * Just after a publish, whatever is attached anywhere is a superseded program. So later publishes
- * can leave out the hooks that have none.
+ * Just after a publish, every interface still runs an older program. A hook with no older program
+ * left is therefore attached nowhere, and later publishes need not load a program for it.
  */
 static void retire_unused_hooks(const struct instance *instance)
 {

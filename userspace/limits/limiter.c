@@ -190,7 +190,7 @@ static bool has_counter(const struct limiter *limiter, uint32_t counter)
 	return false;
 }
 
-/* One that the old limits do not use either, since they are still counting. */
+/* The counter is one that neither new nor old limits use, as the old ones are still counting. */
 static void give_counter(struct limiter *limiter, uint32_t index, const struct limiter_past *past)
 {
 	uint32_t counter = BW_COUNTER_LIMITS + limiter->limit[index].count_only;
