@@ -421,7 +421,7 @@ bool scan_leading_octets(struct slice *text, struct scanned *out)
 	return bits && !is_digit(slice_peek(*text));
 }
 
-const char *scan_published(struct slice *text, struct scanned *out)
+ALWAYS_INLINE const char *scan_published(struct slice *text, struct scanned *out)
 {
 	const char *const start = text->at;
 	const bool bracket = take(text, "[");

@@ -30,7 +30,7 @@ static void add_number(struct reader *reader, struct slice text, struct slice li
 // NOLINTNEXTLINE(misc-no-recursion): it goes JSON_DEPTH_MAX deep at most
 static void read_json(struct json_tokens *tokens, bool holds_numbers)
 {
-	struct slice text;
+	struct slice text = { 0 };
 	const enum json_type type = json_take_value(tokens, &text);
 
 	if (type >= JSON_STRING && holds_numbers && !slice_empty(text))

@@ -285,7 +285,7 @@ static void read_container(struct json *json, enum json_type type);
 
 static ALWAYS_INLINE void read_element(struct json *json)
 {
-	struct slice text;
+	struct slice text = { 0 };
 	const enum json_type type = json_take_value(&json->tokens, &text);
 
 	if (type >= JSON_STRING)
@@ -296,7 +296,7 @@ static ALWAYS_INLINE void read_element(struct json *json)
 
 static void read_container(struct json *json, enum json_type type)
 {
-	struct slice name;
+	struct slice name = { 0 };
 
 	records_open(&json->records, type == JSON_OBJECT);
 	for (uint64_t place = 1; json_next(&json->tokens, type, place == 1, &name); place++) {

@@ -43,13 +43,15 @@ bool json_refuse(struct reader *reader);
 bool json_take_any_string(struct json_tokens *tokens, struct slice *text);
 bool json_take_literal(struct reader *reader, struct slice *text);
 
-/* As json_take_space(), but quick where there is one blank or none. */
+/* As json_take_space(), but quick where there is one blank or line end, or none. */
 static inline char json_peek(struct reader *reader)
 {
 	const char *at = reader->source.unread.at;
 
-	if (*at == ' ')
+	if (*at == ' ' || *at == '\n') {
+		reader->line += *at == '\n';
 		reader->source.unread.at = ++at;
+	}
 	return *at > ' ' && *at != '/' ? *at : json_take_space(reader);
 }
 
