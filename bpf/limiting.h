@@ -25,9 +25,10 @@ BW_INLINE __u64 bw_frame_packets(const struct bw_frame *frame)
 BW_INLINE __u32 bw_frame_zones_charged(const struct bw_frame *frame)
 {
 	const struct bw_filter filter = bw_own_filter(0);
-	const struct bw_view *lists = &filter.slot[BW_SLOT_LISTS];
 
-	return BW_FRAME_CAN_LEAVE ? bw_zones_off(lists, bw_own_interface(frame) | BW_BENEATH) : 0;
+	if (!BW_FRAME_CAN_LEAVE)
+		return 0;
+	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_own_interface(frame) | BW_BENEATH);
 }
 
 BW_INLINE bool bw_has_limits(void)
