@@ -24,7 +24,7 @@ BPF_FLAGS = -std=gnu11 -target bpf -mcpu=v3 -O2 -g -Wall -Wextra -Werror -fno-st
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CLI_SOURCES := $(wildcard userspace/cli/*.c)
-CORE_PARTS := base lists image limits client kernel links host bans config feeds generations policy upgrade report
+CORE_PARTS := base lists image limits client specialize kernel links host bans config feeds generations policy upgrade report
 CORE_SOURCES := $(wildcard $(CORE_PARTS:%=userspace/%/*.c) $(CORE_PARTS:%=userspace/%/*/*.c))
 CORE := $(BUILD)/libcore.a
 

@@ -24,3 +24,8 @@ struct bw_constants {
 #define BW_SEQUENCE_NEVER (~0ULL)
 
 #define BW_CONSTANTS_SECTION ".rodata.policy"
+
+/* The sections of a policy's program. libbpf hands one with such a name to the loader to rewrite.
+ */
+#define BW_XDP_SECTION "policy_xdp"
+#define BW_TC_SECTION "policy_tc"

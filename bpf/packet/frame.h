@@ -17,7 +17,7 @@
 #include <linux/pkt_cls.h>
 
 #define bw_frame __sk_buff
-#define BW_FRAME_SECTION "tc"
+#define BW_FRAME_SECTION BW_TC_SECTION
 #define BW_FRAME_CAN_LEAVE true
 #define BW_FRAME_PASS TC_ACT_UNSPEC /* on to the next filter */
 #define BW_FRAME_DROP TC_ACT_SHOT
@@ -27,7 +27,7 @@
 #define bw_frame_copy(frame, offset, to, length) (!bpf_skb_load_bytes(frame, offset, to, length))
 #elif defined(__bpf__)
 #define bw_frame xdp_md
-#define BW_FRAME_SECTION "xdp"
+#define BW_FRAME_SECTION BW_XDP_SECTION
 #define BW_FRAME_CAN_LEAVE false
 #define BW_FRAME_PASS XDP_PASS
 #define BW_FRAME_DROP XDP_DROP

@@ -17,10 +17,11 @@ struct bw_ordinary {
 /* The result has @room bytes from the start of the IP header. */
 BW_INLINE struct bw_ordinary bw_parse_ordinary(struct bw_frame *frame, __u32 room)
 {
-	const char *start = bw_frame_direct(frame, 0, ETH_HLEN + BW_VLAN_BYTES + room);
+	const char *start = (const char *)(long)frame->data;
 	__u32 offset = ETH_HLEN;
 
-	if (BW_UNLIKELY(!start))
+	if (BW_UNLIKELY(start + offset + BW_VLAN_BYTES + room >
+			(const char *)(long)frame->data_end))
 		return (struct bw_ordinary){ NULL, 0, 0 };
 	if (BW_UNLIKELY(bw_get16(start, offset - 2) == ETH_P_8021Q))
 		return (struct bw_ordinary){ start + offset + BW_VLAN_BYTES, offset + BW_VLAN_BYTES,
