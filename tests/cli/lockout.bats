@@ -44,6 +44,8 @@ check_home_network() {
 	echo after >&"${COPROC[1]}"
 	read -rt 10 -u "${COPROC[0]}" second
 	[[ $first$second == beforeafter ]]
+	eval "exec ${COPROC[1]}>&-"
+	wait "$COPROC_PID"
 
 	peer ip address add "$1/32" dev eth0
 	peer ip address add "$2/128" dev eth0 nodad

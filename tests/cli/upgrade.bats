@@ -20,6 +20,10 @@ no_old_pins() {
 	! compgen -G '/sys/fs/bpf/xdp/globals/bloomwall[12]_*'
 }
 
+no_timer_runs() {
+	! pgrep --ns $$ --nslist net -f 'confirm --timer' >/dev/null
+}
+
 # Whatever the command does, no ping of 203.0.113.7 may be answered, and each of .6 must be.
 under_traffic() {
 	local dropped passing
@@ -92,9 +96,15 @@ kill_until_through() {
 
 @test "an upgrade during a trial brings back the lists from before it" {
 	old load six
-	old load --try 1h --force seven
+	old load --try 3s --force seven
 	bloomwall attach eth0
 	verdicts "blocked clear" 203.0.113.6 203.0.113.7
+
+	# The old release's timer must find nothing left to do.
+	bloomwall load --force seven
+	eventually no_timer_runs
+	no_old_pins
+	verdicts "clear blocked" 203.0.113.6 203.0.113.7
 }
 
 @test "what is not on the disk holds the upgrade back, until load gives it" {

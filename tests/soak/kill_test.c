@@ -219,7 +219,9 @@ static uint64_t run_whole(const struct victim *victim, int side)
 static void kill_again_and_again(void **state)
 {
 	const struct victim *victim = *state;
-	const size_t kills = sized(3, 20, 250), spare = 4;
+	const size_t kills = sized(3, 20, 250);
+	/* Two more feeds of three files each, two candidates, and two files being written. */
+	const size_t spare = 10;
 	uint64_t duration[SIDES];
 	size_t remains;
 

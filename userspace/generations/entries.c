@@ -253,11 +253,12 @@ void entries_pack(uint64_t digest, uint64_t base)
 struct run entries_group(const struct list *list, enum item_type type, uint32_t group)
 {
 	const struct vec *items = &list->items[type];
-	const uint32_t *start = (const void *)((const char *)items->items +
-					       roundup(items->count * item_size(type), ALIGNMENT));
+	const uint32_t *start;
 
 	if (!items->count)
 		return (struct run){ 0, 0 };
+	start = (const void *)((const char *)items->items +
+			       roundup(items->count * item_size(type), ALIGNMENT));
 	return (struct run){ start[group], MIN(start[group + 1], items->count) };
 }
 
