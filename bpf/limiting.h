@@ -24,11 +24,14 @@ BW_INLINE __u64 bw_frame_packets(const struct bw_frame *frame)
 /* The zones whose limits have met @frame on a lower interface. An upper one is in tc mode. */
 BW_INLINE __u32 bw_frame_zones_charged(const struct bw_frame *frame)
 {
+#ifdef BW_TC
 	const struct bw_filter filter = bw_own_filter(0);
 
-	if (!BW_FRAME_CAN_LEAVE)
-		return 0;
 	return bw_zones_off(&filter.slot[BW_SLOT_LISTS], bw_own_interface(frame) | BW_BENEATH);
+#else
+	(void)frame;
+	return 0;
+#endif
 }
 
 BW_INLINE bool bw_has_limits(void)

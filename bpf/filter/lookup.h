@@ -87,7 +87,7 @@ BW_INLINE void bw_gather_approximate(const struct bw_view *view, const struct bw
 {
 	const struct bw_header *header = bw_view_header(view);
 
-	if (BW_HAS(APPROXIMATE) && header->approx.kinds & 1U << kind &&
+	if (header->approx.kinds & 1U << kind && BW_HAS(APPROXIMATE) &&
 	    (bw_key_lacks_ports(flow, kind) ||
 	     bw_approx_holds(view, &header->approx, bw_approx_hash(header, flow, kind), kind)))
 		evidence->found |= BW_FOUND_APPROXIMATE;

@@ -4,6 +4,7 @@
 #include <linux/if_ether.h>
 #include <unistd.h>
 
+#include "specialize/function.h"
 #include "specialize/specialize.h"
 #include "support/harness.h"
 
@@ -69,7 +70,7 @@ static void emit_load(uint8_t target, int map)
 	emit(LOAD_WIDE, POINTER, BPF_PSEUDO_MAP_VALUE, 0, map);
 	emit(0, 0, 0, 0, SLOT_BYTES * (int)random_below(2));
 	if (step)
-		emit(BPF_ALU64 | BPF_ADD | BPF_K, POINTER, 0, 0, step);
+		emit(ADD_CONSTANT, POINTER, 0, 0, step);
 	emit(BPF_LDX | BPF_MEM | random_size(), target, POINTER,
 	     SLOT_BYTES * (int)random_below(WORDS - 2), 0);
 }
@@ -103,7 +104,7 @@ static void emit_stack_access(void)
 
 	if (one_in(4)) {
 		emit(BPF_ALU64 | BPF_MOV | BPF_X, POINTER, BPF_REG_10, 0, 0);
-		emit(BPF_ALU64 | BPF_ADD | BPF_K, POINTER, 0, 0, VARIABLE);
+		emit(ADD_CONSTANT, POINTER, 0, 0, VARIABLE);
 		emit(BPF_STX | BPF_ATOMIC | BPF_DW, POINTER, random_of(data), 0,
 		     random_of(((int32_t[]){ BPF_ADD, BPF_XCHG, BPF_CMPXCHG })));
 	} else if (one_in(2)) {
@@ -166,7 +167,7 @@ static void emit_loop(void)
 	emit(BPF_ALU64 | BPF_MOV | BPF_K, COUNTER, 0, 0, 0);
 	enter = emit_condition();
 	leave = emit(GOTO, 0, 0, 0, 0);
-	again = emit(BPF_ALU64 | BPF_ADD | BPF_K, COUNTER, 0, 0, 1);
+	again = emit(ADD_CONSTANT, COUNTER, 0, 0, 1);
 	emit(GOTO, 0, 0, 0, 0);
 	jump_here(enter);
 	emit_simple_steps(false);

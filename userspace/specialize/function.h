@@ -9,6 +9,7 @@
 #define STACK_BYTES 512
 #define SLOT_BYTES 8
 #define LOAD_WIDE (BPF_LD | BPF_IMM | BPF_DW)
+#define ADD_CONSTANT (BPF_ALU64 | BPF_ADD)
 #define GOTO (BPF_JMP | BPF_JA)
 
 /* One instruction, even if it takes two places in the program. */

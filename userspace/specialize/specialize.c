@@ -32,8 +32,8 @@ static int32_t find_spills_end(const struct function *function)
 		}
 		if (insn->src_reg != BPF_REG_10 || class == BPF_LDX)
 			continue;
-		if (insn->code != (BPF_ALU64 | BPF_MOV | BPF_X) ||
-		    next->code != (BPF_ALU64 | BPF_ADD | BPF_K) || next->dst_reg != insn->dst_reg)
+		if (insn->code != (BPF_ALU64 | BPF_MOV | BPF_X) || next->code != ADD_CONSTANT ||
+		    next->dst_reg != insn->dst_reg)
 			return -STACK_BYTES;
 		end = MIN(end, next->imm);
 	}

@@ -296,7 +296,7 @@ static ALWAYS_INLINE void read_element(struct json *json)
 
 static void read_container(struct json *json, enum json_type type)
 {
-	struct slice name = { 0 };
+	struct slice name = slice_of("");
 
 	records_open(&json->records, type == JSON_OBJECT);
 	for (uint64_t place = 1; json_next(&json->tokens, type, place == 1, &name); place++) {
