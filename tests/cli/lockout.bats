@@ -31,6 +31,7 @@ check_home_network() {
 	done | ip -n peer -batch -
 	serve_echo 7000
 	coproc peer socat - TCP:192.168.1.10:7000,bind=192.168.1.20 3>&-
+	client=$COPROC_PID
 	echo before >&"${COPROC[1]}"
 	read -rt 10 -u "${COPROC[0]}" first
 
@@ -45,7 +46,7 @@ check_home_network() {
 	read -rt 10 -u "${COPROC[0]}" second
 	[[ $first$second == beforeafter ]]
 	eval "exec ${COPROC[1]}>&-"
-	wait "$COPROC_PID"
+	wait "$client"
 
 	peer ip address add "$1/32" dev eth0
 	peer ip address add "$2/128" dev eth0 nodad
