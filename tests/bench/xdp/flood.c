@@ -7,6 +7,8 @@
  */
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <ifaddrs.h>
+#include <linux/if_link.h>
 #include <linux/if_packet.h>
 #include <net/if.h>
 #include <sched.h>
@@ -20,6 +22,20 @@
 
 #define ROUNDS 10
 #define FIRST_INTERFACE 4
+
+/* The packets that found the far end's ring full. */
+static uint32_t count_lost(const char *interface)
+{
+	struct ifaddrs *all;
+	uint32_t lost = 0;
+
+	race_require(!getifaddrs(&all), "the interfaces can be listed");
+	for (const struct ifaddrs *one = all; one; one = one->ifa_next)
+		if (one->ifa_data && !strcmp(one->ifa_name, interface))
+			lost = ((const struct rtnl_link_stats *)one->ifa_data)->tx_dropped;
+	freeifaddrs(all);
+	return lost;
+}
 
 /* Returns the nanoseconds a packet. */
 static double flood(const struct contest *contest, const char *interface, uint32_t packets)
@@ -45,6 +61,20 @@ static double flood(const struct contest *contest, const char *interface, uint32
 	return (double)(bw_now() - start) / packets;
 }
 
+/* A sender that runs ahead of ksoftirqd overflows the ring, and such a round would look fast. */
+static double flood_without_loss(const struct contest *contest, const char *interface,
+				 uint32_t packets)
+{
+	for (int tries = 0;; tries++) {
+		const uint32_t lost = count_lost(interface);
+		const double ns = flood(contest, interface, packets);
+
+		if (count_lost(interface) - lost <= packets / 200)
+			return ns;
+		race_require(tries < ROUNDS, "the far end takes what is sent");
+	}
+}
+
 /* Takes main()'s arguments. */
 static void race_interfaces(const struct contest *contest, const char *load, int argc, char **argv)
 {
@@ -56,7 +86,7 @@ static void race_interfaces(const struct contest *contest, const char *load, int
 	for (int turn = 0; turn < count * ROUNDS; turn++) {
 		const char *equals = must(strchr(pairs[turn % count], '='));
 
-		ns[turn % count][turn / count] = flood(contest, equals + 1, packets);
+		ns[turn % count][turn / count] = flood_without_loss(contest, equals + 1, packets);
 	}
 	for (int i = 0; i < count; i++) {
 		AUTO_FREE char *name = must(strndup(pairs[i], strcspn(pairs[i], "=")));
