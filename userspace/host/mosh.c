@@ -19,7 +19,7 @@ void mosh_find_sessions(struct vec *pids)
 	AUTO_VEC struct vec servers = { 0 };
 	const pid_t *pid;
 
-	processes_running(MOSH, &servers);
+	processes_running((const char *[]){ MOSH, NULL }, &servers);
 	vec_for_each(pid, &servers)
 		if (mosh_is_session(*pid))
 			*vec_push(pids, pid_t) = *pid;

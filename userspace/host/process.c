@@ -95,24 +95,31 @@ bool process_runs_roots_file(pid_t pid)
 	return !stat(path_of(pid, "exe").text, &program) && !program.st_uid;
 }
 
-void processes_running(const char *name, struct vec *pids)
+static bool runs_any(pid_t pid, const char *const *names)
+{
+	char program[PATH_MAX];
+
+	read_link(AT_FDCWD, path_of(pid, "exe").text, program, sizeof(program));
+	while (*names && strncmp(basename(program), *names, strlen(*names)) != 0)
+		names++;
+	return *names;
+}
+
+bool process_runs(pid_t pid, const char *name)
+{
+	return runs_any(pid, (const char *[]){ name, NULL });
+}
+
+void processes_running(const char *const *names, struct vec *pids)
 {
 	AUTO_DIR DIR *proc = opendir("/proc");
 
 	directory_for_each(entry, proc) {
 		const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (pid > 0 && process_runs(pid, name))
+		if (pid > 0 && runs_any(pid, names))
 			*vec_push(pids, pid_t) = pid;
 	}
-}
-
-bool process_runs(pid_t pid, const char *name)
-{
-	char program[PATH_MAX];
-
-	read_link(AT_FDCWD, path_of(pid, "exe").text, program, sizeof(program));
-	return !strncmp(basename(program), name, strlen(name));
 }
 
 void process_inodes(pid_t pid, const char *kind, mode_t access, struct vec *inodes)

@@ -19,8 +19,8 @@ bool process_is_root(pid_t pid);
 /* Whether the name of the file that it executes starts with @name. A link cannot fake that. */
 bool process_runs(pid_t pid, const char *name);
 
-/* Appends a pid_t for each process of which that is true. */
-void processes_running(const char *name, struct vec *pids);
+/* Appends a pid_t for each process that runs one of @names, which end with NULL. */
+void processes_running(const char *const *names, struct vec *pids);
 
 /* Whether root owns the file that it executes. */
 bool process_runs_roots_file(pid_t pid);

@@ -103,14 +103,15 @@ static void add_sockets(struct vec *sockets, pid_t holder)
 			(struct held_socket){ .inode = *inode, .holder = holder };
 }
 
-static void find_holders(struct vec *sockets, const char *server, pid_t (*holder_of)(pid_t pid))
+static void find_holders(struct vec *sockets)
 {
 	AUTO_VEC struct vec pids = { 0 };
 	const pid_t *pid;
 
-	processes_running(server, &pids);
+	processes_running((const char *[]){ OPENSSH, DROPBEAR, NULL }, &pids);
 	vec_for_each(pid, &pids) {
-		const pid_t holder = holder_of(*pid);
+		const pid_t holder =
+			process_runs(*pid, OPENSSH) ? openssh_holder(*pid) : dropbear_holder(*pid);
 
 		if (holder)
 			add_sockets(sockets, holder);
@@ -199,8 +200,7 @@ void sessions_find(struct vec *logins, struct error *error)
 	AUTO_FREE struct scan *scan = must_calloc(1, sizeof(*scan));
 	const struct held_socket *first, *next, *end;
 
-	find_holders(&scan->sockets, OPENSSH, openssh_holder);
-	find_holders(&scan->sockets, DROPBEAR, dropbear_holder);
+	find_holders(&scan->sockets);
 	if (!scan->sockets.count)
 		return;
 	describe_sockets(scan, error);
