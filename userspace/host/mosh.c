@@ -6,23 +6,10 @@
 
 #include "host/process.h"
 
-#define MOSH "mosh-server"
-
 bool mosh_is_session(pid_t pid)
 {
 	return process_runs(pid, MOSH) && process_runs_roots_file(pid) &&
 	       process_user_may_log_in(pid);
-}
-
-void mosh_find_sessions(struct vec *pids)
-{
-	AUTO_VEC struct vec servers = { 0 };
-	const pid_t *pid;
-
-	processes_running((const char *[]){ MOSH, NULL }, &servers);
-	vec_for_each(pid, &servers)
-		if (mosh_is_session(*pid))
-			*vec_push(pids, pid_t) = *pid;
 }
 
 /* From /proc, since netlink lists UDP sockets only with a module that a host may lack. */
@@ -50,9 +37,10 @@ void mosh_find_ports(struct vec *ports)
 	AUTO_VEC struct vec pids = { 0 }, inodes = { 0 };
 	const pid_t *pid;
 
-	mosh_find_sessions(&pids);
+	processes_running((const char *[]){ MOSH, NULL }, &pids);
 	vec_for_each(pid, &pids)
-		process_inodes(*pid, "socket", S_IRUSR, &inodes);
+		if (mosh_is_session(*pid))
+			process_inodes(*pid, "socket", S_IRUSR, &inodes);
 	read_ports("/proc/net/udp", &inodes, ports);
 	read_ports("/proc/net/udp6", &inodes, ports);
 }

@@ -16,9 +16,6 @@
 #include "host/process.h"
 #include "links/netlink.h"
 
-#define OPENSSH "sshd"
-#define DROPBEAR "dropbear"
-
 /* A socket of a process that serves one logged-in client. */
 struct held_socket {
 	uint64_t inode;
@@ -103,16 +100,17 @@ static void add_sockets(struct vec *sockets, pid_t holder)
 			(struct held_socket){ .inode = *inode, .holder = holder };
 }
 
-static void find_holders(struct vec *sockets)
+static void find_holders(const struct vec *pids, struct vec *sockets)
 {
-	AUTO_VEC struct vec pids = { 0 };
 	const pid_t *pid;
 
-	processes_running((const char *[]){ OPENSSH, DROPBEAR, NULL }, &pids);
-	vec_for_each(pid, &pids) {
-		const pid_t holder =
-			process_runs(*pid, OPENSSH) ? openssh_holder(*pid) : dropbear_holder(*pid);
+	vec_for_each(pid, pids) {
+		pid_t holder = 0;
 
+		if (process_runs(*pid, OPENSSH))
+			holder = openssh_holder(*pid);
+		else if (process_runs(*pid, DROPBEAR))
+			holder = dropbear_holder(*pid);
 		if (holder)
 			add_sockets(sockets, holder);
 	}
@@ -195,12 +193,12 @@ static void add_client(struct vec *logins, const struct scan *scan, const struct
 	}
 }
 
-void sessions_find(struct vec *logins, struct error *error)
+void sessions_find(const struct vec *pids, struct vec *logins, struct error *error)
 {
 	AUTO_FREE struct scan *scan = must_calloc(1, sizeof(*scan));
 	const struct held_socket *first, *next, *end;
 
-	find_holders(&scan->sockets);
+	find_holders(pids, &scan->sockets);
 	if (!scan->sockets.count)
 		return;
 	describe_sockets(scan, error);

@@ -5,7 +5,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#define OPENSSH "sshd"
+#define DROPBEAR "dropbear"
+
 /*
- * Appends a struct bw_flow, with the client's address and both ports, for each that has logged in.
+ * Appends a struct bw_flow, with the client's address and both ports, for each login that one of
+ * the processes in @pids serves.
  */
-void sessions_find(struct vec *logins, struct error *error);
+void sessions_find(const struct vec *pids, struct vec *logins, struct error *error);

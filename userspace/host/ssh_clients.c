@@ -69,14 +69,13 @@ static void read_utmp(struct vec *logins)
 }
 
 /* On a system that keeps no utmp, only the address from which each session began is known. */
-static void read_mosh_origins(struct vec *logins)
+static void read_mosh_origins(const struct vec *servers, struct vec *logins)
 {
-	AUTO_VEC struct vec pids = { 0 };
 	const pid_t *pid;
 
-	mosh_find_sessions(&pids);
-	vec_for_each(pid, &pids)
-		read_environment(logins, *pid);
+	vec_for_each(pid, servers)
+		if (mosh_is_session(*pid))
+			read_environment(logins, *pid);
 }
 
 /* Whoever started this command may allow any address, so their word is taken. sudo strips it. */
@@ -90,10 +89,13 @@ static void read_ancestors(struct vec *logins)
 
 void ssh_clients_find(struct vec *logins, struct error *error)
 {
-	sessions_find(logins, error);
+	AUTO_VEC struct vec servers = { 0 };
+
+	processes_running((const char *[]){ OPENSSH, DROPBEAR, MOSH, NULL }, &servers);
+	sessions_find(&servers, logins, error);
 	read_ancestors(logins);
 	if (access(_PATH_UTMP, F_OK))
-		read_mosh_origins(logins);
+		read_mosh_origins(&servers, logins);
 	else
 		read_utmp(logins);
 }
