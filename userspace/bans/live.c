@@ -118,6 +118,18 @@ static int set_kinds(struct live *live, uint32_t kinds, struct error *error)
 	return publish_table(live->instance, &live->table, error);
 }
 
+/* New kinds and a larger table both take new programs, so one rebuild serves for both. */
+static int admit_kinds(struct live *live, const struct live_demand *demand, struct error *error)
+{
+	const uint32_t kinds = live->table.base ? index_header(live->table.base)->kinds : 0;
+
+	if (!(demand->kinds & ~kinds))
+		return 0;
+	if (live->table.base && live_table_has_room(live->table.base, demand))
+		return set_kinds(live, kinds | demand->kinds, error);
+	return rebuild(live, *demand, error);
+}
+
 /* After a failure from here on, the table stays dirty, and the next writer starts afresh. */
 static int live_begin(struct live *live, const struct instance *instance, struct error *error)
 {
@@ -241,11 +253,7 @@ int live_add(const struct instance *instance, const struct vec *bans, struct liv
 	const struct live_tally before = *tally;
 	AUTO_LIVE struct live live = { .draft = draft };
 
-	if (live_begin(&live, instance, error))
-		return -1;
-	if (live.table.base ?
-		    set_kinds(&live, index_header(live.table.base)->kinds | demand.kinds, error) :
-		    demand.records && rebuild(&live, demand, error))
+	if (live_begin(&live, instance, error) || admit_kinds(&live, &demand, error))
 		return -1;
 	if (add_list(&live, bans, BW_LIVE_ALLOW, tally, error))
 		return -1;

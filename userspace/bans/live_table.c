@@ -73,6 +73,11 @@ static bool has_room(const union bw_line *table, uint64_t records, uint64_t byte
 	       bytes / WORD <= ledger->capacity - ledger->end;
 }
 
+bool live_table_has_room(const union bw_line *table, const struct live_demand *demand)
+{
+	return has_room(table, demand->records, demand->row_bytes);
+}
+
 bool live_table_is_sparse(const union bw_line *table)
 {
 	const struct ledger *ledger = ledger_of(table);

@@ -23,6 +23,8 @@ void live_demand_add(struct live_demand *demand, const struct ban *ban);
 size_t live_table_bytes(const struct live_demand *demand);
 void live_table_init(union bw_line *table, const struct live_demand *demand);
 
+bool live_table_has_room(const union bw_line *table, const struct live_demand *demand);
+
 /* Whether a much smaller table would do, and whether this one will soon need a successor. */
 bool live_table_is_sparse(const union bw_line *table);
 bool live_table_is_worn(const union bw_line *table);
