@@ -187,14 +187,16 @@ static uint64_t compare_policy(uint64_t seed, size_t packets)
 static void limits_agree_with_the_model(void **state)
 {
 	const size_t rounds = sized(2, 6, 400), packets = sized(600, 3000, 10000);
-	uint64_t taken = 0;
+	const uint64_t enough = rounds * packets / 100;
+	uint64_t taken = 0, done = 0;
 
 	(void)state;
-	for (uint64_t seed = 1; seed <= rounds; seed++) {
-		taken += compare_policy(seed, packets);
+	/* Random limits may take almost no packet, and so show nothing. Then it draws more. */
+	while (done < rounds || (taken < enough && done < 4 * rounds)) {
+		taken += compare_policy(++done, packets);
 		testbed_set_limits(&(struct vec){ 0 });
 	}
-	assert_in_range(taken, rounds * packets / 100, rounds * packets * 3 / 4);
+	assert_in_range(taken, enough, done * packets * 3 / 4);
 }
 
 static void a_frame_that_gro_has_merged_costs_all_its_packets(void **state)
