@@ -161,3 +161,18 @@ kill_until_through() {
 	bloomwall allow 203.0.113.7
 	gets_through 203.0.113.7
 }
+
+@test "a rollback to the generation that the upgrade made passes the check" {
+	old --version
+	mkdir folder
+	cp six folder/a
+	echo 45.0.0.1 >folder/b
+	printf '%s\n' "interfaces = eth0" "[list web]" "file = $PWD/seven" \
+		"ports = tcp/443" "[list all]" "file = $PWD/folder" >"$BLOOMWALL_CONFIG"
+	"$FIRST/bloomwall" service start
+	bloomwall service start
+	bloomwall limit pings --traffic icmp --rate 1/s
+	bloomwall rollback 1
+	bloomwall status --check
+	verdicts "blocked clear blocked" 203.0.113.6 203.0.113.7 'tcp 203.0.113.7:1 -> 192.0.2.1:443'
+}

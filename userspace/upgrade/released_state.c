@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -270,21 +271,42 @@ static bool is_configured(const struct conversion *conversion, const struct list
 	return false;
 }
 
+/*
+ * A heading has only the settings that decide verdicts. Returns all those of the list's section,
+ * or NULL unless they agree with @recorded.
+ */
+static char *section_settings(const struct config *config, const char *name, const char *recorded)
+{
+	const struct config_list *section = config_section_of(config, name);
+	char *stated = section ? list_settings_text(section, 0) : NULL;
+	const struct list_options had = list_settings_options(recorded);
+	const struct list_options has = list_settings_options(stated ?: "");
+
+	if (!memcmp(&had, &has, sizeof(had)))
+		return stated;
+	free(stated);
+	return NULL;
+}
+
 static void hold_list(struct conversion *conversion, const struct released_heading *heading,
 		      struct list *list, struct error *error)
 {
 	const struct released_facts *facts = facts_of(conversion, list->name);
 	AUTO_FREE char *text = settings_of(heading);
+	AUTO_FREE char *stated = section_settings(&conversion->generation.config, list->name, text);
 	struct held_list held;
 
 	list->options = list_settings_options(text);
 	list->options.fetched = heading->fetched;
 	guard_judge(list, NULL, &(struct guard_terms){ .force = true }, &held, error);
 	held.settings = text;
-	if (!is_configured(conversion, list))
+	if (is_configured(conversion, list)) {
+		held.settings = stated ?: text;
+		if (facts && facts->flags & FACTS_COVERAGE)
+			held.accepted = facts->accepted;
+	} else {
 		held.flags |= HELD_BY_HAND;
-	else if (facts && facts->flags & FACTS_COVERAGE)
-		held.accepted = facts->accepted;
+	}
 	if (held.flags & HELD_BY_HAND && !held.count && strcmp(list->path, "/dev/null") != 0)
 		conversion->has_hollow_list = true;
 	held_lists_add(&conversion->generation.lists, &held);
