@@ -65,17 +65,12 @@ void live_table_init(union bw_line *table, const struct live_demand *demand)
 	*ledger_of(table) = ledger;
 }
 
-static bool has_room(const union bw_line *table, uint64_t records, uint64_t bytes)
+bool live_table_has_room(const union bw_line *table, const struct live_demand *demand)
 {
 	const struct ledger *ledger = ledger_of(table);
 
-	return records <= index_header(table)->public_lines - ledger->next_record &&
-	       bytes / WORD <= ledger->capacity - ledger->end;
-}
-
-bool live_table_has_room(const union bw_line *table, const struct live_demand *demand)
-{
-	return has_room(table, demand->records, demand->row_bytes);
+	return demand->records <= index_header(table)->public_lines - ledger->next_record &&
+	       demand->row_bytes / WORD <= ledger->capacity - ledger->end;
 }
 
 bool live_table_is_sparse(const union bw_line *table)
@@ -90,9 +85,12 @@ bool live_table_is_sparse(const union bw_line *table)
 bool live_table_is_worn(const union bw_line *table)
 {
 	const struct ledger *ledger = ledger_of(table);
+	const struct live_demand eighth = {
+		.records = ledger->bucket_count / 8,
+		.row_bytes = (ledger->capacity - ledger->first_row) / 8 * WORD,
+	};
 
-	return !has_room(table, ledger->bucket_count / 8,
-			 (ledger->capacity - ledger->first_row) / 8 * WORD);
+	return !live_table_has_room(table, &eighth);
 }
 
 uint32_t live_table_kinds(const union bw_line *table)
@@ -193,7 +191,7 @@ static enum live_outcome add_row(union bw_line *table, const struct ban *ban, st
 	if (!old && (ledger->rows[ban->list] >= LIVE_ENTRIES_MAX ||
 		     ledger->claims[ban->list] + keys.count > LIVE_CLAIMS_MAX))
 		return LIVE_FULL;
-	if (!has_room(table, demand.records, demand.row_bytes))
+	if (!live_table_has_room(table, &demand))
 		return LIVE_NEEDS_REBUILD;
 	for (unsigned int i = 0; i < keys.count; i++) {
 		const enum live_outcome got =

@@ -293,7 +293,7 @@ static void hold_list(struct conversion *conversion, const struct released_headi
 {
 	const struct released_facts *facts = facts_of(conversion, list->name);
 	AUTO_FREE char *text = settings_of(heading);
-	AUTO_FREE char *stated = section_settings(&conversion->generation.config, list->name, text);
+	AUTO_FREE char *stated = NULL;
 	struct held_list held;
 
 	list->options = list_settings_options(text);
@@ -301,6 +301,7 @@ static void hold_list(struct conversion *conversion, const struct released_headi
 	guard_judge(list, NULL, &(struct guard_terms){ .force = true }, &held, error);
 	held.settings = text;
 	if (is_configured(conversion, list)) {
+		stated = section_settings(&conversion->generation.config, list->name, text);
 		held.settings = stated ?: text;
 		if (facts && facts->flags & FACTS_COVERAGE)
 			held.accepted = facts->accepted;
